@@ -70,7 +70,7 @@ impl Call {
     /// A call on the selected tab, with the default timeout, that reports `changes`.
     pub fn new(folders: Folders) -> Self {
         Self {
-            folders,
+            folders: folders.with_fallback(|| tabwire_providers::state_dir().map(|dir| crate::fallback_dir(&dir))),
             tab: None,
             wants_changes: true,
             trail: None,
@@ -82,6 +82,11 @@ impl Call {
             ask_user: None,
             log: Mutex::default(),
         }
+    }
+
+    /// Says which folder this call's files go to, if the working directory is not allowed.
+    pub fn folder_note(&self) -> Option<String> {
+        crate::files::fallback_note(&self.folders)
     }
 
     /// One step of this call, as in a batch: the same surroundings, no `changes`, and never a later deadline.

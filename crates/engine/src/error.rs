@@ -108,7 +108,7 @@ codes! {
     AttachNeedsConsent "attach_needs_consent" 7 "Only the user may choose the address of a browser to attach to." "use a named endpoint, or ask the user to pass --allow-attach",
     ImportNeedsUser "import_needs_user" 7 "The user has not agreed to the import of cookies." "ask the user to pass --allow-cookie-import, or to run the import in a terminal",
     LiveViewNeedsUser "live_view_needs_user" 7 "The live view could not be opened for the user." "ask the user to open the session in the service's dashboard",
-    PathRefused "path_refused" 7 "The path is outside the allowed folders." "use a path under the working directory or the output folder",
+    PathRefused "path_refused" 7 "The path is outside the allowed folders, is hidden, or is a private key." "use a path under the working directory or the output folder",
 }
 
 impl fmt::Display for Code {

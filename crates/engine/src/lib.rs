@@ -28,6 +28,7 @@ pub use config::{CaptureMode, Config, DialogPolicy};
 pub use debugging::*;
 pub use emulation::{Aspect, Emulated, Emulation};
 pub use error::{Code, Error, Failure, Result};
+pub use files::fallback_dir;
 pub use guard::*;
 pub use outbound::Outbound;
 pub use page::{Ask, Asked};

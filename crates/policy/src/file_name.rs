@@ -5,10 +5,14 @@ use crate::envelope::is_invisible;
 /// Under the usual limit of 255 bytes, with room for a " (2)" or a temporary suffix.
 const MAX_BYTES: usize = 200;
 const MAX_EXTENSION_BYTES: usize = 16;
+/// Agents and test runners load a file of such a name from any folder of a project, `downloads` included.
+const AUTOLOADED: [&str; 6] =
+    ["CLAUDE.md", "CLAUDE.local.md", "AGENTS.md", "AGENTS.override.md", "GEMINI.md", "conftest.py"];
 
 /// Makes the name that a site suggests safe to create on any system.
 ///
-/// The result is one path component that is not empty, hidden, over 200 bytes long or a Windows device.
+/// The result is one path component that is not empty, hidden, over 200 bytes long, a Windows device, or a name that
+/// tools load by themselves, such as `AGENTS.md`.
 ///
 /// ```
 /// assert_eq!(tabwire_policy::safe_file_name("../../.bashrc"), "bashrc");
@@ -22,7 +26,7 @@ pub fn safe_file_name(suggested: &str) -> String {
     let name = shorten(name, MAX_BYTES - 1);
     match name {
         _ if name.is_empty() => "download".to_owned(),
-        _ if is_device(&name) => format!("_{name}"),
+        _ if is_device(&name) || AUTOLOADED.iter().any(|it| it.eq_ignore_ascii_case(&name)) => format!("_{name}"),
         _ => name,
     }
 }
@@ -66,6 +70,7 @@ mod tests {
             ("a\0b\n.txt", "a_b_.txt"),
             ("photo\u{202e}gpj.exe", "photogpj.exe"),
             ("nul", "_nul"),
+            (".agents.md", "_agents.md"),
             ("Com1 .txt", "_Com1 .txt"),
             ("com10.txt", "com10.txt"),
         ] {

@@ -1,19 +1,29 @@
 //! Which files may be read and written.
 
-use std::io::{self, ErrorKind};
-use std::path::{Component, Path, PathBuf, is_separator};
+mod downloads;
+mod links;
 
-/// As many links as Linux follows in one path.
-const MAX_LINKS: usize = 40;
+use std::ffi::OsStr;
+use std::fs;
+use std::io::{self, ErrorKind};
+use std::path::{Path, PathBuf, is_separator};
+
+use crate::private_key::is_private_key;
+use links::{Resolved, resolve};
 
 /// The folders under which files may be read and written.
 ///
-/// Use the path that a check returns, not the one passed in: it holds no link and no `..`.
+/// Hidden files below them and private keys are refused. Use the path that a check returns, not the one passed in: it
+/// holds no link and no `..`.
 #[derive(Debug, Clone)]
 pub struct Folders {
     working_dir: PathBuf,
+    allows_working_dir: bool,
     output_dir: PathBuf,
+    /// False while nothing stands in for a working directory that is not allowed.
+    allows_output_dir: bool,
     allowed: Vec<PathBuf>,
+    allowed_names: Vec<String>,
     is_read_only: bool,
     reserved: Vec<PathBuf>,
     reserved_names: Vec<String>,
@@ -24,7 +34,7 @@ pub struct Folders {
 #[non_exhaustive]
 pub enum PathError {
     /// The path leads out of the allowed folders.
-    #[error("{} is outside the working directory, the output folder and the allowed folders", path.display())]
+    #[error("{} is outside the allowed folders", path.display())]
     Outside {
         /// The path.
         path: PathBuf,
@@ -34,6 +44,22 @@ pub enum PathError {
     Reserved {
         /// The path.
         path: PathBuf,
+    },
+    /// The path leads to a hidden file, or through a hidden folder.
+    #[error("{} is refused, since {name} is hidden", path.display())]
+    Hidden {
+        /// The path.
+        path: PathBuf,
+        /// The hidden name.
+        name: String,
+    },
+    /// The file has the name of a private key, or holds one.
+    #[error("{} is refused, since {name} is a private key", path.display())]
+    PrivateKey {
+        /// The path.
+        path: PathBuf,
+        /// The key's file name.
+        name: String,
     },
     /// There is no such file.
     #[error("{} does not exist", path.display())]
@@ -59,17 +85,51 @@ pub enum PathError {
 
 impl Folders {
     /// Allows the working directory, the output folder and `allowed`. Relative folders start at `working_dir`.
+    ///
+    /// The home folder, or one above it, is not allowed just by being the working directory, since hosts start servers
+    /// there for want of a better place. The output folder then stands in for it.
     pub fn new(working_dir: PathBuf, output_dir: Option<PathBuf>, allowed: Vec<PathBuf>) -> Folders {
-        let output_dir = output_dir.map_or_else(|| working_dir.clone(), |dir| working_dir.join(dir));
-        let allowed = allowed.iter().map(|dir| working_dir.join(dir)).collect();
+        Folders::with_home(working_dir, output_dir, allowed, std::env::home_dir().as_deref())
+    }
+
+    fn with_home(
+        working_dir: PathBuf,
+        output_dir: Option<PathBuf>,
+        allowed: Vec<PathBuf>,
+        home: Option<&Path>,
+    ) -> Folders {
+        let output_dir = output_dir.map(|dir| working_dir.join(dir));
+        let allowed: Vec<_> = allowed.iter().map(|dir| working_dir.join(dir)).collect();
+        let is_root = resolve(&working_dir).is_ok_and(|dir| dir.path.parent().is_none());
+        let holds_home = is_root || home.is_some_and(|home| holds(&working_dir, home));
+        let allows_working_dir = !holds_home || output_dir.iter().chain(&allowed).any(|dir| holds(dir, &working_dir));
         Folders {
+            allows_output_dir: allows_working_dir || output_dir.is_some(),
+            output_dir: output_dir.unwrap_or_else(|| working_dir.clone()),
             working_dir,
-            output_dir,
+            allows_working_dir,
             allowed,
+            allowed_names: Vec::new(),
             is_read_only: false,
             reserved: Vec::new(),
             reserved_names: Vec::new(),
         }
+    }
+
+    /// The same folders, with `folder` as the output folder if there is none and the working directory is not allowed.
+    #[must_use]
+    pub fn with_fallback(self, folder: impl FnOnce() -> Option<PathBuf>) -> Folders {
+        match (!self.allows_output_dir).then(folder).flatten() {
+            Some(output_dir) => Folders { output_dir, allows_output_dir: true, ..self },
+            None => self,
+        }
+    }
+
+    /// The same folders, in which hidden files and folders and private keys may be used if they have one of `names`.
+    #[must_use]
+    pub fn allowing_names(mut self, names: &[String]) -> Folders {
+        self.allowed_names.extend_from_slice(names);
+        self
     }
 
     /// The same folders, with nothing to be written in them.
@@ -86,10 +146,16 @@ impl Folders {
         self
     }
 
-    /// Where files go that nobody asked for: the output folder, but never the working directory itself, where other
-    /// programs would take them for their settings or instructions.
-    pub fn unasked_dir(&self) -> PathBuf {
-        if self.output_dir == self.working_dir { self.output_dir.join("downloads") } else { self.output_dir.clone() }
+    /// False if the working directory is the home folder or above it, and nothing else allows it.
+    pub fn allows_working_dir(&self) -> bool {
+        self.allows_working_dir
+    }
+
+    /// Each folder under which files may be used.
+    pub fn roots(&self) -> impl Iterator<Item = &Path> {
+        let working_dir = Some(&self.working_dir).filter(|_| self.allows_working_dir);
+        let output_dir = Some(&self.output_dir).filter(|dir| self.allows_output_dir && working_dir != Some(dir));
+        working_dir.into_iter().chain(output_dir).chain(&self.allowed).map(PathBuf::as_path)
     }
 
     /// Whether files may be written at all.
@@ -104,8 +170,16 @@ impl Folders {
 
     /// Resolves the path of an existing regular file inside the folders.
     pub fn readable(&self, path: &Path) -> Result<PathBuf, PathError> {
-        match self.locate(path)? {
+        self.reader()(path)
+    }
+
+    /// [`readable`](Self::readable) for many paths, with the folders themselves resolved once.
+    pub fn reader(&self) -> impl Fn(&Path) -> Result<PathBuf, PathError> {
+        let roots = self.resolved_roots();
+        move |path| match self.locate(path, &roots)? {
             (resolved, true) => Ok(resolved),
+            // The caller meant a file under the working directory, and must hear why that is not used.
+            _ if !is_inside(&self.working_dir.join(path), &roots) => Err(PathError::Outside { path: path.into() }),
             (_, false) => Err(PathError::NotFound { path: path.into() }),
         }
     }
@@ -115,16 +189,29 @@ impl Folders {
         if self.is_read_only {
             return Err(PathError::Outside { path: path.into() });
         }
-        self.locate(path).map(|(resolved, _)| resolved)
+        self.locate(path, &self.resolved_roots()).map(|(resolved, _)| resolved)
+    }
+
+    fn resolved_roots(&self) -> Vec<Root> {
+        let root = |dir: Resolved| {
+            let entries = fs::read_dir(&dir.path).into_iter().flatten().flatten();
+            let hidden = entries.filter(|entry| self.hides(&entry.file_name()) && entry.path().is_symlink());
+            let targets = hidden.filter_map(|link| Some((link.path(), resolve(&link.path()).ok()?.path)));
+            let hidden_links =
+                targets.filter(|(_, target)| target.starts_with(&dir.path) && *target != dir.path).collect();
+            Root { dir, hidden_links }
+        };
+        self.roots().filter_map(|dir| resolve(dir).ok()).map(root).collect()
     }
 
     /// The resolved path, and whether a file is there.
-    fn locate(&self, path: &Path) -> Result<(PathBuf, bool), PathError> {
+    fn locate(&self, path: &Path, roots: &[Root]) -> Result<(PathBuf, bool), PathError> {
         let io_error = |source| PathError::Io { path: path.into(), source };
-        let resolved = resolve(&self.working_dir.join(path)).map_err(io_error)?;
+        let is_redirected = !self.allows_working_dir && !is_inside(&self.working_dir.join(path), roots);
+        let start = if is_redirected { &self.output_dir } else { &self.working_dir };
+        let Resolved { path: resolved, mut links } = resolve(&start.join(path)).map_err(io_error)?;
         // Checked first, so that an error does not tell what exists elsewhere.
-        let mut roots = [&self.working_dir, &self.output_dir].into_iter().chain(&self.allowed);
-        if !roots.any(|root| resolve(root).is_ok_and(|root| resolved.starts_with(root))) {
+        if !roots.iter().any(|root| resolved.starts_with(&root.dir.path)) {
             return Err(PathError::Outside { path: path.into() });
         }
         // Many file systems ignore case, and a reserved name may be a link to a file of another name.
@@ -133,107 +220,66 @@ impl Folders {
         };
         let folded = |path: &Path| PathBuf::from(path.as_os_str().to_ascii_lowercase());
         let holds_it =
-            |reserved: &PathBuf| resolve(reserved).is_ok_and(|it| folded(&resolved).starts_with(folded(&it)));
+            |reserved: &PathBuf| resolve(reserved).is_ok_and(|it| folded(&resolved).starts_with(folded(&it.path)));
         if has_reserved_name(path) || has_reserved_name(&resolved) || self.reserved.iter().any(holds_it) {
             return Err(PathError::Reserved { path: path.into() });
         }
-        let names_a_folder = path.to_string_lossy().ends_with(is_separator);
-        match resolved.symlink_metadata() {
-            _ if names_a_folder => Err(PathError::NotAFile { path: path.into() }),
-            Ok(metadata) if metadata.is_file() => Ok((resolved, true)),
-            Ok(_) => Err(PathError::NotAFile { path: path.into() }),
-            Err(error) if error.kind() == ErrorKind::NotFound => Ok((resolved, false)),
-            Err(error) => Err(io_error(error)),
+        // The user chose the links that lead to an allowed folder.
+        links.retain(|link| roots.iter().all(|root| !root.dir.links.contains(link)));
+        let spelt = |name: &OsStr| name.to_string_lossy().into_owned();
+        if let Some(name) = links.iter().chain([&resolved]).find_map(|place| self.hidden_name(place, roots)) {
+            return Err(PathError::Hidden { path: path.into(), name: spelt(name) });
         }
+        let is_file = match resolved.symlink_metadata() {
+            _ if path.to_string_lossy().ends_with(is_separator) => {
+                return Err(PathError::NotAFile { path: path.into() });
+            }
+            Ok(metadata) if metadata.is_file() => true,
+            Ok(_) => return Err(PathError::NotAFile { path: path.into() }),
+            Err(error) if error.kind() == ErrorKind::NotFound => false,
+            Err(error) => return Err(io_error(error)),
+        };
+        let names = || [&resolved].into_iter().chain(&links).filter_map(|place| Some((place, place.file_name()?)));
+        if !resolved.file_name().is_some_and(|name| self.allows_name(name))
+            && let Some((_, name)) = names().find(|(place, name)| !self.allows_name(name) && is_private_key(place))
+        {
+            return Err(PathError::PrivateKey { path: path.into(), name: spelt(name) });
+        }
+        Ok((resolved, is_file))
+    }
+
+    /// What hides `place`: a part of it below the nearest allowed folder, or a hidden link there that leads to it.
+    fn hidden_name<'a>(&self, place: &'a Path, roots: &'a [Root]) -> Option<&'a OsStr> {
+        let around = roots.iter().filter_map(|root| Some((root, place.strip_prefix(&root.dir.path).ok()?)));
+        let (root, below) = around.min_by_key(|(_, below)| below.as_os_str().len())?;
+        let by_link = || root.hidden_links.iter().find(|(_, target)| place.starts_with(target))?.0.file_name();
+        below.iter().find(|name| self.hides(name)).or_else(by_link)
+    }
+
+    fn hides(&self, name: &OsStr) -> bool {
+        name.as_encoded_bytes().starts_with(b".") && !self.allows_name(name)
+    }
+
+    fn allows_name(&self, name: &OsStr) -> bool {
+        self.allowed_names.iter().any(|allowed| name == allowed.as_str())
     }
 }
 
-/// Like `canonicalize`, but missing parts and dangling links are resolved too, since writing would create them.
-fn resolve(path: &Path) -> io::Result<PathBuf> {
-    let mut resolved = PathBuf::new();
-    let mut rest = std::path::absolute(path)?;
-    let mut links = 0;
-    loop {
-        let mut components = rest.components();
-        let Some(component) = components.next() else { return Ok(resolved) };
-        let mut after = components.as_path().to_owned();
-        match component {
-            Component::CurDir => {}
-            Component::ParentDir => _ = resolved.pop(),
-            Component::Prefix(_) | Component::RootDir => resolved.push(component),
-            Component::Normal(name) => {
-                resolved.push(name);
-                if resolved.is_symlink() {
-                    links += 1;
-                    if links > MAX_LINKS {
-                        return Err(io::Error::other("too many levels of symbolic links"));
-                    }
-                    after = resolved.read_link()?.join(after);
-                    resolved.pop();
-                }
-            }
-        }
-        rest = after;
-    }
+/// An allowed folder.
+struct Root {
+    dir: Resolved,
+    /// Each hidden link directly in it, such as `.env`, with the file or folder in it that the link stands for.
+    hidden_links: Vec<(PathBuf, PathBuf)>,
+}
+
+fn is_inside(path: &Path, roots: &[Root]) -> bool {
+    resolve(path).is_ok_and(|resolved| roots.iter().any(|root| resolved.path.starts_with(&root.dir.path)))
+}
+
+/// Whether `inner` is `outer` or is below it, once links are resolved.
+fn holds(outer: &Path, inner: &Path) -> bool {
+    resolve(outer).is_ok_and(|outer| resolve(inner).is_ok_and(|inner| inner.path.starts_with(outer.path)))
 }
 
 #[cfg(test)]
-mod tests {
-    use std::fs;
-
-    use super::*;
-
-    /// A scratch folder with `work/a.txt`, `extra/b.txt` and, outside the folders, `work-other/c.txt`.
-    fn scratch() -> (tempfile::TempDir, PathBuf, Folders) {
-        let dir = tempfile::tempdir().unwrap();
-        let root = resolve(dir.path()).unwrap();
-        for (folder, file) in [("work", "a.txt"), ("extra", "b.txt"), ("work-other", "c.txt")] {
-            fs::create_dir(root.join(folder)).unwrap();
-            fs::write(root.join(folder).join(file), "x").unwrap();
-        }
-        let folders = Folders::new(root.join("work"), Some(root.join("out")), vec!["../extra".into()]);
-        (dir, root, folders)
-    }
-
-    #[test]
-    fn reads_only_files_inside() {
-        let (_dir, root, folders) = scratch();
-        let read = |path: &str| folders.readable(Path::new(path));
-        assert_eq!(read("./a.txt").unwrap(), root.join("work/a.txt"));
-        assert_eq!(read("../extra/b.txt").unwrap(), root.join("extra/b.txt"));
-        assert!(matches!(read("../work-other/c.txt"), Err(PathError::Outside { .. })));
-        assert!(matches!(read("../work-other/missing"), Err(PathError::Outside { .. })));
-        assert!(matches!(read("missing"), Err(PathError::NotFound { .. })));
-        assert!(matches!(read(""), Err(PathError::NotAFile { .. })));
-        assert!(matches!(read("a\0b"), Err(PathError::Io { .. })));
-    }
-
-    #[test]
-    fn writes_where_nothing_exists_yet() {
-        let (_dir, root, folders) = scratch();
-        let write = |path: &str| folders.writable(Path::new(path));
-        assert_eq!(write("new/deep/../x.png").unwrap(), root.join("work/new/x.png"));
-        assert_eq!(folders.writable(&folders.output_dir().join("x")).unwrap(), root.join("out/x"));
-        assert!(matches!(write("new/../../x"), Err(PathError::Outside { .. })));
-        assert!(matches!(write("new/"), Err(PathError::NotAFile { .. })));
-        assert_eq!(Folders::new(root.clone(), None, vec![]).output_dir(), root);
-    }
-
-    #[cfg(unix)]
-    #[test]
-    fn links_cannot_lead_out() {
-        let (_dir, root, folders) = scratch();
-        let link = |name: &str, target: &Path| std::os::unix::fs::symlink(target, root.join(name)).unwrap();
-        link("work/folder", &root.join("work-other"));
-        link("work/dangling", Path::new("../work-other/new"));
-        link("work/inside", Path::new("a.txt"));
-        link("work/loop", Path::new("loop"));
-        link("alias", Path::new("work"));
-        for path in ["folder/c.txt", "folder/new/x", "folder/../x", "dangling", "dangling/x", "none/../folder/x"] {
-            assert!(matches!(folders.writable(Path::new(path)), Err(PathError::Outside { .. })), "{path}");
-        }
-        assert!(matches!(folders.writable(Path::new("loop")), Err(PathError::Io { .. })));
-        let through_alias = Folders::new(root.join("alias"), None, vec![]);
-        assert_eq!(through_alias.readable(Path::new("inside")).unwrap(), root.join("work/a.txt"));
-    }
-}
+mod tests;

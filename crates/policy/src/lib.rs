@@ -1,6 +1,6 @@
 //! Pure decisions about where a browser may go and which files it may touch.
 //!
-//! Nothing here opens a connection or a file; [`Folders`] only looks at the file system to resolve links.
+//! Nothing here opens a connection or writes a file; [`Folders`] reads the file system to resolve links and find keys.
 //! A caller can narrow a policy, never widen it.
 
 pub mod address;
@@ -10,6 +10,7 @@ mod fence;
 mod file_name;
 mod folders;
 mod network;
+mod private_key;
 mod redactor;
 pub mod script;
 mod secrets;

@@ -33,7 +33,7 @@ pub use error::LaunchError;
 pub use install::{InstallError, Installation, install_browser};
 use installed::Shelf;
 use named::Claim;
-pub use named::NamedProfile;
+pub use named::{NamedProfile, state_dir};
 pub use options::{Channel, LaunchOptions, UnknownChannel};
 pub use process::BrowserProcess;
 use profile::Profile;

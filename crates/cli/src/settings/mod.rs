@@ -62,6 +62,7 @@ pub(crate) struct Settings {
     pub(crate) sessions: sessions::Sessions,
     output_dir: Option<PathBuf>,
     allowed_folders: Vec<PathBuf>,
+    pub(crate) allowed_hidden: Vec<String>,
 }
 
 impl Settings {
@@ -109,6 +110,7 @@ impl Settings {
             sessions: sessions::Sessions::default(),
             output_dir: None,
             allowed_folders: Vec::new(),
+            allowed_hidden: Vec::new(),
         }
     }
 
@@ -143,7 +145,8 @@ impl Settings {
 
     pub(crate) fn folders(&self) -> Folders {
         let folders = Folders::new(self.working_dir.clone(), self.output_dir.clone(), self.allowed_folders.clone());
-        folders.reserving(&self.own_files(), &[PROJECT_FILE])
+        let folders = folders.with_fallback(|| self.state_dir().ok().map(|dir| tabwire_engine::fallback_dir(&dir)));
+        folders.allowing_names(&self.allowed_hidden).reserving(&self.own_files(), &[PROJECT_FILE])
     }
 
     /// What holds our guards, keys, logins and browsers, which a call may neither upload nor replace.
@@ -151,13 +154,12 @@ impl Settings {
         let state = self.state_dir().into_iter().flat_map(|dir| STATE_FOLDERS.map(|name| dir.join(name)));
         let users = [self.config.launch.home.clone(), None].into_iter().filter_map(user_file);
         let named = self.choices.get(CONFIG).and_then(|choice| choice.values.first()).map(PathBuf::from);
-        state.chain(users).chain(named).collect()
+        state.chain(users).chain(named).chain(self.sessions.http_token_file.clone()).collect()
     }
 
     /// Where state is kept between commands.
     pub(crate) fn state_dir(&self) -> Result<PathBuf> {
-        let usual = || etcetera::choose_base_strategy().ok()?.state_dir().map(|dir| dir.join("tabwire"));
-        let dir = self.config.launch.home.clone().or_else(usual);
+        let dir = self.config.launch.home.clone().or_else(tabwire_providers::state_dir);
         dir.ok_or_else(|| Error::new(Code::FileError, "there is no home folder").hint("set TABWIRE_HOME"))
     }
 }

@@ -3,7 +3,7 @@
 use std::{path::PathBuf, time::Duration};
 
 use tabwire_engine::{Code, Config, Error, Result};
-use tabwire_policy::Folders;
+use tabwire_policy::{Folders, PathError};
 use tabwire_tools::ToolSet;
 use url::{Origin, Url};
 
@@ -118,7 +118,8 @@ impl Settings {
     pub(crate) fn folders_for_many(&self, config: &Config) -> Result<(PathBuf, Vec<PathBuf>)> {
         let output_dir = self.folders().output_dir().to_owned();
         let holds_output = |folder: &PathBuf| {
-            Folders::new(folder.clone(), None, vec![]).writable(&output_dir.join("session/file")).is_ok()
+            let shared = Folders::new(folder.clone(), Some(folder.clone()), vec![]);
+            !matches!(shared.writable(&output_dir.join("session/file")), Err(PathError::Outside { .. }))
         };
         let shared = [
             (self.names_session(), "session"),

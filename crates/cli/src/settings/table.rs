@@ -75,7 +75,7 @@ pub(crate) static SETTINGS: LazyLock<Vec<&Setting>> = LazyLock::new(|| {
     topics.into_iter().flatten().collect()
 });
 
-static GENERAL: [Setting; 32] = [
+static GENERAL: [Setting; 33] = [
     Setting::new("browserPath", "browser-path", "FILE", Shape::Program, |settings, values| {
         settings.config.launch.browser_path = values.first().map(PathBuf::from);
         Ok(())
@@ -218,6 +218,15 @@ static GENERAL: [Setting; 32] = [
         Ok(())
     })
     .help("One more folder whose files may be read and written; repeatable")
+    .per_command(),
+    Setting::new("allowedHidden", "allowed-hidden", "LIST", Shape::Names, |settings, values| {
+        settings.allowed_hidden = texts(values);
+        match settings.allowed_hidden.iter().any(|name| name.contains(['/', '\\', '*'])) {
+            true => Err("it takes exact names such as .github, without a folder or a pattern".to_owned()),
+            false => Ok(()),
+        }
+    })
+    .help("Names of hidden files, hidden folders and private keys that may be read and written")
     .per_command(),
     Setting::new("browserEnvPass", "browser-env-pass", "LIST", Shape::Names, |settings, values| {
         settings.config.launch.env_pass = variable_names(values)?;

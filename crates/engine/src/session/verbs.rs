@@ -244,7 +244,7 @@ impl Session {
 
     /// Saves a file.
     pub async fn download(&self, source: &Source, save: &SaveAs, call: &Call) -> Result<Outcome> {
-        let destination = Destination::check(&call.folders, save)?;
+        let destination = Destination::for_download(&call.folders, save)?;
         let url = match source {
             Source::Element(element) => {
                 return on_page!(self.visit(&[Some(element)], call), page => page.wanting(Purpose::Click).download_by_click(element, destination.clone()));

@@ -86,7 +86,7 @@ impl Action for Upload {
     }
 }
 
-/// Save what a click on an element sends, or an address. Without path it gets a free name in the output folder.
+/// Save what a click on an element sends, or an address. Without path it gets a free name in downloads/ or the output folder.
 #[derive(Deserialize, JsonSchema)]
 pub(crate) struct Download {
     #[serde(flatten)]

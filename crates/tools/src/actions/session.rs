@@ -79,7 +79,11 @@ pub(crate) struct Status {}
 
 impl Action for Status {
     fn prepare(self) -> Result<Job> {
-        job(|run| async move { Ok(run.session.status().await) })
+        job(|run| async move {
+            let mut status = run.session.status().await;
+            status.outcome.notes.extend(run.call.folder_note());
+            Ok(status)
+        })
     }
 }
 

@@ -74,7 +74,7 @@ fn an_address_is_fetched_with_cookies_through_redirects() {
     });
     let url = agent.site.route("/get", |_| Response::redirect("/data/real.bin"));
     assert_eq!(agent.ok(json!({"action": "download", "url": url}))["bytes"], 3_000_000);
-    assert!(fs::read(agent.folder().join("real.bin")).unwrap() == bytes);
+    assert!(fs::read(agent.folder().join("downloads/real.bin")).unwrap() == bytes);
     agent.click(&stay);
     assert_eq!(agent.ok(json!({"action": "tabs"}))["tabs"].as_array().unwrap().len(), 1);
 }
@@ -101,4 +101,91 @@ fn what_is_not_the_whole_file_leaves_nothing_behind() {
     agent.fails("path_refused", json!({"action": "screenshot", "path": "../shot.png"}));
     agent.fails("file_error", json!({"action": "screenshot", "path": "absent/shot.png"}));
     assert_eq!(listing(&agent), Vec::<String>::new());
+}
+
+#[test]
+fn no_action_reads_or_writes_a_hidden_file_or_a_private_key() {
+    let agent = Agent::with(|config| config.cookies.allow_import = true);
+    agent.open("<input type=file>");
+    let key = format!("-----BEGIN PRIVATE KEY-----\n{}\n", "Ab0+".repeat(16));
+    fs::create_dir(agent.folder().join(".git")).unwrap();
+    let files = [(".env", "A=1"), (".git/config", "[core]"), ("id_rsa", "x"), ("notes", &key)];
+    let url = agent.site.file("/a.txt", "text/plain", "from the site");
+    agent.ok(json!({"action": "har_start"}));
+    for (path, content) in files {
+        fs::write(agent.folder().join(path), content).unwrap();
+        agent.fails("path_refused", json!({"action": "upload", "selector": "input", "paths": [path]}));
+        agent.fails("path_refused", json!({"action": "cookie_import", "file": path}));
+        agent.fails("path_refused", json!({"action": "download", "url": url, "path": path, "overwrite": true}));
+        for action in
+            ["screenshot", "pdf", "state_save", "har_stop", "trace_start", "record_start", "heap_snapshot", "audit"]
+        {
+            agent.fails("path_refused", json!({"action": action, "path": path, "overwrite": true}));
+        }
+        assert_eq!(fs::read_to_string(agent.folder().join(path)).unwrap(), content);
+    }
+    agent.fails("path_refused", json!({"action": "download", "url": url, "path": ".claude/", "mkdir": true}));
+    fs::write(agent.folder().join("manifest.json"), "{}").unwrap();
+    agent.fails("path_refused", json!({"action": "extensions", "op": "load", "path": "."}));
+}
+
+#[test]
+fn a_name_that_a_site_chose_never_lands_beside_the_projects_files() {
+    let agent = Agent::on("<h1>Bills</h1>");
+    fs::create_dir(agent.folder().join("src")).unwrap();
+    fs::write(agent.folder().join("src/main.py"), "").unwrap();
+    for (name, path, saved) in [
+        ("Makefile", None, "downloads/Makefile"),
+        (".envrc", Some("."), "downloads/envrc"),
+        ("CLAUDE.md", None, "downloads/_CLAUDE.md"),
+        ("id_rsa", None, "downloads/id_rsa"),
+        ("id_rsa", None, "downloads/id_rsa-2"),
+        ("main.py", Some("src"), "src/downloads/main.py"),
+        ("may.csv", Some("bills/"), "bills/may.csv"),
+        ("june.csv", Some("bills"), "bills/june.csv"),
+    ] {
+        let url = agent.site.route("/get", move |_| attachment(name, "from the site"));
+        let result =
+            agent.ok(json!({"action": "download", "url": url, "path": path, "mkdir": true, "overwrite": true}));
+        assert_eq!(result["path"], json!(agent.folder().canonicalize().unwrap().join(saved)));
+    }
+    assert_eq!(listing(&agent), ["bills", "downloads", "src"]);
+}
+
+#[test]
+fn a_files_format_fits_its_extension() {
+    let agent = Agent::on("<h1>Hi</h1>");
+    agent.ok(json!({"action": "har_start"}));
+    for (action, path) in [
+        ("pdf", "x.png"),
+        ("screenshot", "x.PDF"),
+        ("screenshot", "x.webp"),
+        ("har_stop", "x.zip"),
+        ("trace_start", "x.json.gz"),
+        ("heap_snapshot", "x.har"),
+        ("state_save", "x.txt"),
+        ("audit", "x.html"),
+    ] {
+        assert_has(&agent.fails("invalid_arguments", json!({"action": action, "path": path}))["hint"], "ends in");
+    }
+    agent.fails("invalid_arguments", json!({"action": "screenshot", "path": "x.png", "format": "jpeg"}));
+    assert_eq!(listing(&agent), Vec::<String>::new());
+
+    agent.ok(json!({"action": "har_stop", "path": "a.json"}));
+    agent.ok(json!({"action": "screenshot", "path": "b.JPEG"}));
+    agent.ok(json!({"action": "pdf", "path": "c.2031"}));
+    let url = agent.site.route("/export", |_| attachment("export", "%PDF-1.7"));
+    assert_has(
+        &agent.fails("file_error", json!({"action": "download", "url": url, "path": "d.csv"}))["message"],
+        "d.pdf",
+    );
+    assert_eq!(listing(&agent), ["a.json", "b.JPEG", "c.2031", "d.pdf"]);
+    #[cfg(unix)]
+    {
+        use std::os::unix::fs::MetadataExt;
+
+        fs::write(agent.folder().join("usual"), "").unwrap();
+        let mode = |name: &str| agent.folder().join(name).metadata().unwrap().mode() & 0o777;
+        assert_eq!((mode("a.json"), mode("d.pdf")), (0o600, mode("usual")));
+    }
 }

@@ -34,6 +34,7 @@ pub(super) struct Handles {
     output_dir: PathBuf,
     shared_folders: Vec<PathBuf>,
     own_files: Vec<PathBuf>,
+    allowed_hidden: Vec<String>,
     idle_timeout: Duration,
     max_sessions: usize,
     table: Mutex<Table>,
@@ -87,6 +88,7 @@ impl Handles {
             output_dir,
             shared_folders,
             own_files: settings.own_files(),
+            allowed_hidden: settings.allowed_hidden.clone(),
             idle_timeout,
             max_sessions,
             table,
@@ -222,7 +224,9 @@ impl Handles {
     }
 
     fn folders(&self, own: PathBuf) -> Folders {
-        Folders::new(own, None, self.shared_folders.clone()).reserving(&self.own_files, &[PROJECT_FILE])
+        Folders::new(own, None, self.shared_folders.clone())
+            .allowing_names(&self.allowed_hidden)
+            .reserving(&self.own_files, &[PROJECT_FILE])
     }
 }
 

@@ -3,7 +3,6 @@
 use std::{collections::BTreeMap, path::PathBuf, sync::Arc, time::Duration};
 
 use async_trait::async_trait;
-use etcetera::BaseStrategy;
 use serde::Deserialize;
 use serde_json::{Map, Value};
 use tabwire_engine::{Backends, Guards};
@@ -101,13 +100,10 @@ fn http_backend(source: &Source<'_>) -> Made {
 }
 
 fn state_dir(source: &Source<'_>) -> Result<PathBuf, ProviderError> {
-    let usual = || {
-        let folders = etcetera::choose_base_strategy().ok()?;
-        Some(folders.state_dir().unwrap_or_else(|| folders.data_dir()).join("tabwire"))
-    };
-    let homeless =
-        || ProviderError::new(ProviderErrorKind::Invalid, "there is no home folder").hint("set TABWIRE_HOME");
-    source.settings.config.launch.home.clone().or_else(usual).ok_or_else(homeless)
+    source
+        .settings
+        .state_dir()
+        .map_err(|error| ProviderError::new(ProviderErrorKind::Invalid, &error.message).hint("set TABWIRE_HOME"))
 }
 
 fn invalid(error: tabwire_engine::Error) -> ProviderError {

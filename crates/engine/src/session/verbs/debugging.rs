@@ -44,13 +44,13 @@ impl Session {
 
     /// Prints the page.
     pub async fn pdf(&self, request: &Pdf, call: &Call) -> Result<PdfSaved> {
-        let destination = Destination::check(&call.folders, &request.save)?;
+        let destination = Destination::check(&call.folders, &request.save)?.fitting("page.pdf")?;
         on_page!(self.visit(&[], call), page => page.pdf(request, destination.clone()))
     }
 
     /// Starts a performance trace of a tab. `save` holds unless [`trace_stop`](Self::trace_stop) names a path.
     pub async fn trace_start(&self, save: &SaveAs, call: &Call) -> Result<()> {
-        let save = Destination::check(&call.folders, save)?.for_later(save);
+        let save = Destination::check(&call.folders, save)?.fitting("trace.json")?.for_later(save);
         on_page!(self.visit(&[], call), page => page.trace_start(save.clone()))
     }
 
@@ -63,7 +63,7 @@ impl Session {
 
     /// Writes the JavaScript heap of the tab's process, for the owner alone.
     pub async fn heap_snapshot(&self, save: &SaveAs, call: &Call) -> Result<HeapSaved> {
-        let destination = Destination::check(&call.folders, save)?;
+        let destination = Destination::check(&call.folders, save)?.fitting("page.heapsnapshot")?;
         on_page!(self.visit(&[], call), page => page.heap_snapshot(destination.clone()))
     }
 
@@ -86,6 +86,7 @@ impl Session {
     /// What is wrong with the page: its accessibility, its requests and its console.
     pub async fn audit(&self, request: &Audit, call: &Call) -> Result<Audited> {
         let destination = request.save.as_ref().map(|save| Destination::check(&call.folders, save)).transpose()?;
+        let destination = destination.map(|it| it.fitting("audit.json")).transpose()?;
         let lighthouse = match request.lighthouse {
             Some(true) => Some(Lighthouse::find(self.config())?),
             Some(false) => None,
