@@ -9,6 +9,7 @@
  * @property {boolean} later A timer too long to wait for was set.
  * @property {boolean} followsFrames The page may have code that runs when a frame is drawn.
  * @property {string[]} background Addresses requested by work that the input did not cause.
+ * @property {string[] | null} internals The tags of the custom elements that have `ElementInternals`; null if unknown.
  */
 
 /**
@@ -40,6 +41,8 @@ function trackActivity(channel, awaitsRequests = false) {
   let later = false;
   // What a document did before this script came is not known.
   let followsFrames = document.readyState !== 'loading';
+  /** @type {Set<string> | null} */
+  const internals = document.documentElement?.firstElementChild ? null : new Set();
   let inBackground = false;
   let turn = 0;
   let arming = 0;
@@ -162,6 +165,7 @@ function trackActivity(channel, awaitsRequests = false) {
   for (const reader of ['json', 'text', 'blob', 'arrayBuffer']) wrap(Response.prototype, reader, awaitPromise);
   wrap(WebSocket.prototype, 'send', awaitAnswer);
   wrap(Worker.prototype, 'postMessage', awaitAnswer);
+  wrap(HTMLElement.prototype, 'attachInternals', (attach, host, args) => (internals?.add(host?.localName), apply(attach, host, args)));
   /** @type {[unknown, string][]} */
   const frameFollowers = [[window, 'requestAnimationFrame'], [ResizeObserver.prototype, 'observe'],
     [IntersectionObserver.prototype, 'observe'], [Document.prototype, 'startViewTransition']];
@@ -192,7 +196,7 @@ function trackActivity(channel, awaitsRequests = false) {
 
   function report() {
     /** @type {Activity} */
-    const detail = { once: 0, beat: 0, later, followsFrames, background };
+    const detail = { once: 0, beat: 0, later, followsFrames, background, internals: internals && [...internals] };
     pending.forEach(({ beat, until }, key) => {
       if (until < clock()) pending.delete(key);
       else if (beat === 0) detail.once += 1;

@@ -12,21 +12,22 @@ const FRACTIONS = [0.5, 0.25, 0.75, 0.08, 0.92];
 
 /** @param {Element} element */
 function isToggle(element) {
-  return element.matches('input[type=checkbox], input[type=radio], input[type=file]');
+  return native(element).matches('input[type=checkbox], input[type=radio], input[type=file]');
 }
 
 /** @param {Element} element @returns {Element[]} */
 function labelsOf(element) {
-  return 'labels' in element && element.labels instanceof NodeList ? [.../** @type {NodeListOf<Element>} */ (element.labels)] : [];
+  const { labels } = /** @type {{labels?: unknown}} */ (native(element));
+  return labels instanceof NodeList ? [.../** @type {NodeListOf<Element>} */ (labels)] : [];
 }
 
 /** The boxes that an element draws, or those of its content when it has no size of its own. @param {Element} element @returns {Box[]} */
 function boxesOf(element) {
   if (element instanceof HTMLAreaElement) return areaBoxes(element);
   const style = getComputedStyle(element);
-  if (style.display !== 'contents' && !element.checkVisibility({ visibilityProperty: true })) return [];
+  if (style.display !== 'contents' && !native(element).checkVisibility({ visibilityProperty: true })) return [];
   const sized = (/** @type {DOMRectList} */ boxes) => [...boxes].filter(box => box.width > 0 && box.height > 0);
-  const own = sized(element.getClientRects());
+  const own = sized(native(element).getClientRects());
   if (own.length > 0 || style.overflow !== 'visible') return own;
   const content = new Range();
   content.selectNodeContents(element);
@@ -36,7 +37,7 @@ function boxesOf(element) {
 /** @param {HTMLAreaElement} area @returns {Box[]} */
 function areaBoxes(area) {
   const map = area.closest('map');
-  const image = [...document.images].find(({ useMap }) => map !== null && useMap === `#${map.name}`);
+  const image = [...native(document).images].find(({ useMap }) => map !== null && useMap === `#${map.name}`);
   if (!image) return [];
   const whole = image.getBoundingClientRect();
   const numbers = area.coords.split(/[\s,]+/).map(Number);
@@ -54,13 +55,13 @@ function windowOnto(element) {
   let view = viewportBox();
   let escapes = false;
   for (const at of lineage(element)) {
-    if (at === document.body || at === document.documentElement) break;
+    if (at === native(document).body || at === native(document).documentElement) break;
     const { position, overflow, display, transform } = getComputedStyle(at);
     const contains = !escapes || position !== 'static' || transform !== 'none';
     if (at !== element && contains && overflow !== 'visible' && display !== 'inline' && display !== 'contents') {
-      view = overlap(view, at.getBoundingClientRect());
+      view = overlap(view, native(at).getBoundingClientRect());
     }
-    if (position === 'fixed' || at.matches(':modal, :popover-open')) break;
+    if (position === 'fixed' || native(at).matches(':modal, :popover-open')) break;
     if (contains) escapes = position === 'absolute';
   }
   return view;
@@ -82,32 +83,32 @@ function spreadOver(boxes, view) {
 function receives(element, hit) {
   if (!hit) return false;
   if (holds(element, hit)) return true;
-  const control = lineage(hit).find(at => at.matches(CONTROLS));
+  const control = lineage(hit).find(at => native(at).matches(CONTROLS));
   if (labelsOf(element).some(label => holds(label, hit) && !(control && holds(label, control)))) return true;
   // Text that lets the pointer through to its button, or that is slotted into one.
-  if (control && !element.matches(CONTROLS) && (holds(control, element) || element.shadowRoot?.contains(control))) return true;
+  if (control && !native(element).matches(CONTROLS) && (holds(control, element) || native(element).shadowRoot?.contains(control))) return true;
   if (element instanceof HTMLLabelElement) return element.control === hit;
   // A drawn box laid over the real one.
   const wrapper = parentOf(element);
   if (!isToggle(element) || control || !wrapper || !holds(wrapper, hit)) return false;
-  return wrapper.querySelectorAll(CONTROLS).length === 1 && hit.getBoundingClientRect().height <= 64;
+  return native(wrapper).querySelectorAll(CONTROLS).length === 1 && native(hit).getBoundingClientRect().height <= 64;
 }
 
 /** Whether `hit` is only another part of the widget that a text field belongs to. @param {Element} field @param {Element} hit */
 function sharesWidget(field, hit) {
-  const near = lineage(field).slice(1, 4).filter(at => !at.matches('html, body, main, form, dialog'));
+  const near = lineage(field).slice(1, 4).filter(at => !native(at).matches('html, body, main, form, dialog'));
   const line = lineage(hit);
   const common = line.findIndex(at => near.includes(at));
-  return common >= 0 && line.slice(0, common).every(at => getComputedStyle(at).position !== 'fixed' && !at.matches('[role$=dialog], dialog'));
+  return common >= 0 && line.slice(0, common).every(at => getComputedStyle(at).position !== 'fixed' && !native(at).matches('[role$=dialog], dialog'));
 }
 
 /** @param {Element} element */
 async function holdsStill(element) {
   if (performance.now() - watch.movedAt > 100 && runningAnimations(GEOMETRY, element).length === 0) return true;
-  const first = middleOf(element.getBoundingClientRect());
+  const first = middleOf(native(element).getBoundingClientRect());
   for (let frames = 0; frames < 2; frames += 1) {
     await nextFrame();
-    const { x, y } = middleOf(element.getBoundingClientRect());
+    const { x, y } = middleOf(native(element).getBoundingClientRect());
     if (Math.hypot(x - first.x, y - first.y) > 0.5) return false;
   }
   return true;
@@ -127,7 +128,7 @@ async function comesToRest(element) {
  */
 function departure(element) {
   const { element: under, at } = watch.underRestingPointer ?? {};
-  const list = lineage(element).slice(1, 4).findLast(outer => !outer.matches('html, body'));
+  const list = lineage(element).slice(1, 4).findLast(outer => !native(outer).matches('html, body'));
   if (!under || !at || !list || !holds(list, under) || holds(element, under) || holds(under, element)) return {};
   return { leaving: { x: at.x + 1, y: at.y } };
 }
@@ -144,17 +145,18 @@ function departure(element) {
 /** @param {Element} element @param {AimOptions} options @returns {Promise<Aim>} */
 async function aim(element, options) {
   startWatching();
-  if (!element.isConnected) return { state: 'detached' };
+  if (!native(element).isConnected) return { state: 'detached' };
   const surfaces = [element, ...(isToggle(element) ? labelsOf(element) : [])];
   // An editor's hidden text field has no size, or is out of sight, on purpose.
-  if (options.keyboard && isEditorProxy(element) && element.parentElement) surfaces.push(element.parentElement);
+  const { parentElement } = native(element);
+  if (options.keyboard && isEditorProxy(element) && parentElement) surfaces.push(parentElement);
   const drawn = surfaces.filter(surface => boxesOf(surface).length > 0);
   if (!drawn[0]) return { state: 'hidden' };
   const control = element instanceof HTMLLabelElement ? (element.control ?? element) : element;
   if (options.enabled && isDisabled(control)) return { state: 'disabled' };
   if (!options.keyboard && !(await holdsStill(drawn[0]))) return { state: 'moving' };
 
-  const origin = element.getBoundingClientRect();
+  const origin = native(element).getBoundingClientRect();
   const root = rootOf(element);
   /** @type {Point[]} */
   const free = [];
@@ -179,8 +181,8 @@ async function aim(element, options) {
   }
   const points = free.length > 0 ? free : onInnerControl;
   if (points.length > 0) {
-    const seen = control.matches('input, select, textarea, area') || options.keyboard || getComputedStyle(element).display === 'contents';
-    const state = seen || element.checkVisibility({ opacityProperty: true }) ? 'ready' : 'transparent';
+    const seen = native(control).matches('input, select, textarea, area') || options.keyboard || getComputedStyle(element).display === 'contents';
+    const state = seen || native(element).checkVisibility({ opacityProperty: true }) ? 'ready' : 'transparent';
     const { leaving } = options.keyboard ? {} : departure(element);
     if (leaving) return { state, points, leaving };
     if (state !== 'ready' || !options.brace) return { state, points };
@@ -190,16 +192,16 @@ async function aim(element, options) {
   }
   // A component or wrapper that is nothing but a disabled control.
   if (onDisabledPart) return { state: 'disabled' };
-  cover ??= inView ? ([...document.querySelectorAll(':modal')].find(modal => !holds(modal, element)) ?? null) : null;
+  cover ??= inView ? ([...native(document).querySelectorAll(':modal')].find(modal => !holds(modal, element)) ?? null) : null;
   if (cover) return { state: 'covered', by: cover };
   return { state: inView ? 'inert' : 'outOfView' };
 }
 
 /** Scrolls at once, whatever `scroll-behavior` says. @param {Element} element @param {ScrollLogicalPosition} block */
 async function reveal(element, block) {
-  const shown = isToggle(element) ? [...labelsOf(element), element] : [element, ...element.children];
-  const surface = shown.find(each => each.getClientRects().length > 0) ?? element;
-  surface.scrollIntoView({ block, inline: block === 'center' || block === 'nearest' ? 'nearest' : 'center', behavior: 'instant' });
+  const shown = isToggle(element) ? [...labelsOf(element), element] : [element, ...native(element).children];
+  const surface = shown.find(each => native(each).getClientRects().length > 0) ?? element;
+  native(surface).scrollIntoView({ block, inline: block === 'center' || block === 'nearest' ? 'nearest' : 'center', behavior: 'instant' });
   await nextFrame();
 }
 
@@ -248,15 +250,15 @@ async function aimThrough(frame, points) {
  * @param {Element} element @param {'on' | 'before' | 'after'} place
  */
 function dropPoint(element, place) {
-  const box = element.getBoundingClientRect();
+  const box = native(element).getBoundingClientRect();
   const view = windowOnto(element);
   if (place === 'on') {
     const part = overlap(box, view);
     return part.width >= Math.min(box.width, 24) && part.height >= Math.min(box.height, 24) ? middleOf(part) : null;
   }
-  const neighbour = [element.previousElementSibling, element.nextElementSibling]
+  const neighbour = [native(element).previousElementSibling, native(element).nextElementSibling]
     .filter(each => each && !/absolute|fixed/.test(getComputedStyle(each).position))
-    .map(each => each?.getBoundingClientRect())
+    .map(each => native(each)?.getBoundingClientRect())
     .find(each => each && each.width > 0);
   const inRow = neighbour !== undefined && overlap(box, neighbour).height > box.height / 2;
   const mirrored = inRow && getComputedStyle(element).direction === 'rtl';
@@ -267,7 +269,7 @@ function dropPoint(element, place) {
 
 /** The corners of an element's box. @param {Element} element @returns {Point[]} */
 function cornersOf(element) {
-  const { left, top, right, bottom } = element.getBoundingClientRect();
+  const { left, top, right, bottom } = native(element).getBoundingClientRect();
   return [{ x: left, y: top }, { x: right, y: top }, { x: right, y: bottom }, { x: left, y: bottom }];
 }
 

@@ -3,15 +3,28 @@
 /** @typedef {{x: number, y: number}} Point */
 /** @typedef {Point & {width: number, height: number}} Box */
 
-// A form's fields shadow its properties, in every world.
-const parentNodeOf = /** @type {(this: Node) => Node | null} */ (
-  Object.getOwnPropertyDescriptor(Node.prototype, 'parentNode')?.get
-);
+/** @type {ProxyHandler<any>} */
+const PROTOTYPE_ONLY = {
+  get(node, name) {
+    const member = Reflect.get(Object.getPrototypeOf(node), name, node);
+    return typeof member === 'function' ? member.bind(node) : member;
+  },
+};
+
+/**
+ * A node's built-in members. A form's field named `matches` takes the place of `form.matches`, in every world, and in
+ * the page's world a named form or image does the same to `document`. Use this for any node that may be one of those.
+ * @template T @param {T} node @returns {T}
+ */
+function native(node) {
+  return node instanceof HTMLFormElement || node instanceof Document ? new Proxy(node, PROTOTYPE_ONLY) : node;
+}
 
 /** The parent as rendered, through slots and shadow roots. @param {Element} element @returns {Element | null} */
 function parentOf(element) {
-  if (element.assignedSlot instanceof HTMLSlotElement) return element.assignedSlot;
-  const parent = parentNodeOf.call(element);
+  const slot = native(element).assignedSlot;
+  if (slot) return slot;
+  const parent = native(element).parentNode;
   if (parent instanceof ShadowRoot) return parent.host;
   return parent instanceof Element ? parent : null;
 }
@@ -28,22 +41,21 @@ function holds(outer, inner) {
   const line = lineage(inner);
   if (line.includes(outer)) return true;
   // Slots of a closed shadow root can only be followed from the inside.
-  const slots = outer.getRootNode() instanceof ShadowRoot ? [...outer.querySelectorAll('slot')] : [];
+  const slots = native(outer).getRootNode() instanceof ShadowRoot ? [...native(outer).querySelectorAll('slot')] : [];
   return slots.some(slot => slot.assignedElements({ flatten: true }).some(slotted => line.includes(slotted)));
 }
 
 /** @param {Element} element */
 function rootOf(element) {
-  const root = element.getRootNode();
+  const root = native(element).getRootNode();
   return root instanceof ShadowRoot ? root : document;
 }
 
 /** The deepest element at a point. @param {Point} point @param {Document | ShadowRoot} root May be a closed root. */
 function elementAt(point, root = document) {
-  // Under WebDriver this shares the page's world, where the document may have a property of that name.
-  let hit = (root === document ? Document.prototype : root).elementFromPoint.call(root, point.x, point.y);
-  while (hit?.shadowRoot && hit.shadowRoot !== root) {
-    const inner = hit.shadowRoot.elementFromPoint(point.x, point.y);
+  let hit = native(root).elementFromPoint(point.x, point.y);
+  for (let shadow; (shadow = native(hit)?.shadowRoot) && shadow !== root; ) {
+    const inner = shadow.elementFromPoint(point.x, point.y);
     if (!inner || inner === hit) break;
     hit = inner;
   }
@@ -52,8 +64,8 @@ function elementAt(point, root = document) {
 
 /** @param {Document | ShadowRoot} root */
 function focusedElement(root = document) {
-  let focused = root.activeElement;
-  while (focused?.shadowRoot?.activeElement) focused = focused.shadowRoot.activeElement;
+  let focused = native(root).activeElement;
+  for (let inner; (inner = native(focused)?.shadowRoot?.activeElement); ) focused = inner;
   return focused;
 }
 
@@ -61,12 +73,14 @@ function focusedElement(root = document) {
 function deepElements(scope) {
   /** @type {ParentNode[]} */
   const scopes = [scope];
-  if (scope instanceof Element && scope.shadowRoot) scopes.push(scope.shadowRoot);
+  const own = scope instanceof Element ? native(scope).shadowRoot : null;
+  if (own) scopes.push(own);
   const all = [];
   for (const each of scopes) {
-    for (const element of each.querySelectorAll('*')) {
+    for (const element of native(each).querySelectorAll('*')) {
       all.push(element);
-      if (element.shadowRoot) scopes.push(element.shadowRoot);
+      const { shadowRoot } = native(element);
+      if (shadowRoot) scopes.push(shadowRoot);
     }
   }
   return all;
@@ -74,8 +88,8 @@ function deepElements(scope) {
 
 /** @param {Element} element */
 function isDisabled(element) {
-  if (element.matches(':disabled')) return true;
-  return lineage(element).some(at => at.getAttribute('aria-disabled') === 'true' || at.matches('button:disabled'));
+  if (native(element).matches(':disabled')) return true;
+  return lineage(element).some(at => native(at).getAttribute('aria-disabled') === 'true' || native(at).matches('button:disabled'));
 }
 
 /** @param {Box} box @returns {Point} */
@@ -126,9 +140,9 @@ function afterQueuedTasks() {
 function runningAnimations(properties, near) {
   const roots = new Set([document, near ? rootOf(near) : document]);
   return [...roots]
-    .flatMap(root => root.getAnimations())
+    .flatMap(root => native(root).getAnimations())
     .filter(({ playState, effect, timeline }) => {
-      if (playState !== 'running' || timeline !== document.timeline || !(effect instanceof KeyframeEffect)) return false;
+      if (playState !== 'running' || timeline !== native(document).timeline || !(effect instanceof KeyframeEffect)) return false;
       return effect.getKeyframes().some(frame => Object.keys(frame).some(name => properties.test(name)));
     });
 }

@@ -6,7 +6,7 @@ const TYPED_TYPES = ['text', 'search', 'url', 'tel', 'email', 'password', 'numbe
 
 /** @param {Element} element */
 function hasEditContext(element) {
-  return 'editContext' in element && Boolean(element.editContext);
+  return Boolean(/** @type {{editContext?: unknown}} */ (native(element)).editContext);
 }
 
 /** A code editor draws its own text, and takes keys through a field that nobody sees. @param {Element} element */
@@ -15,7 +15,8 @@ function isEditorProxy(element) {
   if (!(element instanceof HTMLTextAreaElement) || !element.checkVisibility({ visibilityProperty: true })) return false;
   const { width, height } = element.getBoundingClientRect();
   const { position, opacity, zIndex } = getComputedStyle(element);
-  const clipped = element.parentElement?.clientHeight === 0 && getComputedStyle(element.parentElement).overflow !== 'visible';
+  const parent = element.parentElement;
+  const clipped = parent !== null && native(parent).clientHeight === 0 && getComputedStyle(parent).overflow !== 'visible';
   return position === 'absolute' && (width <= 12 || height <= 2 || clipped || opacity === '0' || Number(zIndex) < 0);
 }
 
@@ -29,75 +30,75 @@ function kindOf(element) {
     if (TYPED_TYPES.includes(element.type)) return 'text';
     return element.type === 'file' ? 'file' : 'none';
   }
-  if (element instanceof HTMLElement && element.isContentEditable) return 'rich';
-  return element.matches('[role=slider], [role=spinbutton]') ? 'slider' : 'none';
+  if (element instanceof HTMLElement && native(element).isContentEditable) return 'rich';
+  return native(element).matches('[role=slider], [role=spinbutton]') ? 'slider' : 'none';
 }
 
 /** The field that a label, a wrapper or a part of an editor stands for. @param {Element} element */
 function fieldFor(element) {
   if (kindOf(element) === 'rich') {
     const line = lineage(element);
-    return line[line.findIndex(at => !(at instanceof HTMLElement && at.isContentEditable)) - 1] ?? element;
+    return line[line.findIndex(at => !(at instanceof HTMLElement && native(at).isContentEditable)) - 1] ?? element;
   }
-  if (kindOf(element) !== 'none' || element.matches(CONTROLS)) return element;
-  const labelled = element.closest('label')?.control;
+  if (kindOf(element) !== 'none' || native(element).matches(CONTROLS)) return element;
+  const labelled = native(element).closest('label')?.control;
   if (labelled) return labelled;
-  if (element instanceof HTMLIFrameElement || element === document.body) return element;
-  const inside = deepElements(element).filter(each => kindOf(each) !== 'none' && !parentOf(each)?.matches(':read-write'));
-  const usable = inside.filter(each => kindOf(each) === 'file' || (each.checkVisibility() && !each.matches('[readonly][aria-hidden]')));
+  if (element instanceof HTMLIFrameElement || element === native(document).body) return element;
+  const inside = deepElements(element).filter(each => kindOf(each) !== 'none' && !native(parentOf(each))?.matches(':read-write'));
+  const usable = inside.filter(each => kindOf(each) === 'file' || (native(each).checkVisibility() && !native(each).matches('[readonly][aria-hidden]')));
   return usable.length === 1 && usable[0] ? usable[0] : element;
 }
 
 /** An editor's text with one line break between blocks, as it was typed. @param {HTMLElement} editor */
 function textOfEditor(editor) {
-  const blocks = [...editor.childNodes].filter(node => node instanceof Element || node.textContent?.trim());
+  const blocks = [...native(editor).childNodes].filter(node => node instanceof Element || node.textContent?.trim());
   const isBlock = (/** @type {Node} */ node) => node instanceof HTMLElement && getComputedStyle(node).display === 'block';
   const lines = blocks.length > 0 && blocks.every(isBlock) ? /** @type {HTMLElement[]} */ (blocks) : [editor];
-  return lines.map(line => line.innerText.replace(/\n$/, '')).join('\n').replaceAll('\u00a0', ' ').replace(/[\u200b\ufeff]/g, '');
+  return lines.map(line => native(line).innerText.replace(/\n$/, '')).join('\n').replaceAll('\u00a0', ' ').replace(/[\u200b\ufeff]/g, '');
 }
 
 /** What a field holds; null when it has gone, or keeps its text elsewhere. @param {Element} field */
 function valueOf(field) {
-  if (!field.isConnected) return null;
+  if (!native(field).isConnected) return null;
   const kind = kindOf(field);
   if (kind === 'code' || kind === 'none') return null;
-  if (kind === 'slider') return field.getAttribute('aria-valuenow');
+  if (kind === 'slider') return native(field).getAttribute('aria-valuenow');
   if (kind === 'rich' && field instanceof HTMLElement) return textOfEditor(field);
   return 'value' in field ? String(field.value) : null;
 }
 
 /** @param {Element | null} element The focused element, if null. */
 function inspect(element) {
-  const field = fieldFor(element ?? focusedElement() ?? document.documentElement);
+  const field = fieldFor(element ?? focusedElement() ?? native(document).documentElement);
   const type = field instanceof HTMLInputElement ? field.type : '';
   // Some sign-in forms stay read-only until focused, to keep autofill out.
-  const locked = field.hasAttribute('readonly') && !field.getAttribute('onfocus')?.toLowerCase().includes('readonly');
+  const locked = native(field).hasAttribute('readonly') && !native(field).getAttribute('onfocus')?.toLowerCase().includes('readonly');
   return {
     field,
     kind: kindOf(field),
     type,
     value: valueOf(field),
-    readonly: locked || field.getAttribute('aria-readonly') === 'true',
+    readonly: locked || native(field).getAttribute('aria-readonly') === 'true',
     disabled: isDisabled(field),
     secret: type === 'password' || watch.secrets.has(field),
-    multiple: field.hasAttribute('multiple'),
+    multiple: native(field).hasAttribute('multiple'),
   };
 }
 
 /** @param {Element} element */
 function hasFocus(element) {
   const focused = focusedElement(rootOf(element));
-  return focused !== null && (holds(element, focused) || (focused.matches(':read-write') && holds(focused, element)));
+  return focused !== null && (holds(element, focused) || (native(focused).matches(':read-write') && holds(focused, element)));
 }
 
 /** @param {Element} element @param {'all' | 'end' | 'keep'} selection Where the caret goes; `end` spares one that is there. */
 function focusOn(element, selection) {
   // A body is the active element of its frame even while another frame has the keyboard.
-  const isIdleFrame = element.matches('html, body') && !document.hasFocus();
+  const isIdleFrame = native(element).matches('html, body') && !native(document).hasFocus();
   if (isIdleFrame) window.focus();
   const hadFocus = hasFocus(element) && !isIdleFrame;
   const target = element instanceof HTMLLabelElement ? (element.control ?? element) : element;
-  if (!hadFocus && (target instanceof HTMLElement || target instanceof SVGElement)) target.focus({ preventScroll: true });
+  if (!hadFocus && (target instanceof HTMLElement || target instanceof SVGElement)) native(target).focus({ preventScroll: true });
   if (!hasFocus(target)) return false;
   if (selection === 'keep' || (selection === 'end' && hadFocus) || isEditorProxy(target)) return true;
   const isPlain = target instanceof HTMLInputElement || target instanceof HTMLTextAreaElement;
@@ -119,7 +120,7 @@ function announceChange(field) {
 function suits(type, value) {
   if (type === 'color') return /^#[0-9a-f]{6}$/i.test(value);
   if (type === 'range') return value.trim() !== '' && Number.isFinite(Number(value));
-  const sample = /** @type {HTMLInputElement} */ (document.createElementNS('http://www.w3.org/1999/xhtml', 'input'));
+  const sample = /** @type {HTMLInputElement} */ (native(document).createElementNS('http://www.w3.org/1999/xhtml', 'input'));
   sample.type = type;
   sample.value = value;
   return value === '' || sample.value !== '';
@@ -140,12 +141,12 @@ async function paste(field, text) {
   clipboardData.setData('text/plain', text);
   const event = new ClipboardEvent('paste', { clipboardData, bubbles: true, cancelable: true, composed: true });
   if (!hasFocus(field)) return false;
-  return !(focusedElement(rootOf(field)) ?? field).dispatchEvent(event);
+  return !native(focusedElement(rootOf(field)) ?? field).dispatchEvent(event);
 }
 
 /** @param {HTMLSelectElement | HTMLInputElement} field A select, or a text field with a list of suggestions. */
 function optionsOf(field) {
-  if (!field.isConnected) return null;
+  if (!native(field).isConnected) return null;
   const options = field instanceof HTMLSelectElement ? field.options : (field.list?.options ?? []);
   return [...options].map(option => ({
     value: option.value,

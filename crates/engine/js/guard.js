@@ -29,7 +29,7 @@ function landing(event, root) {
   if (!(target instanceof Element)) return hit;
   // The event names neither what is in a closed shadow root nor what is under a captured pointer.
   const isVeiled = hit !== null && rootOf(hit) !== rootOf(target) && holds(target, hit);
-  return isVeiled || (event instanceof PointerEvent && target.hasPointerCapture(event.pointerId)) ? hit : target;
+  return isVeiled || (event instanceof PointerEvent && native(target).hasPointerCapture(event.pointerId)) ? hit : target;
 }
 
 /** @param {Event} event */
@@ -40,12 +40,12 @@ function screenInput(event) {
     const root = element ? rootOf(element) : document;
     const byPointer = event instanceof MouseEvent;
     const hit = byPointer ? landing(event, root) : focusedElement(root);
-    const onTarget = element !== null && element.isConnected && (byPointer ? receives(element, hit) : hasFocus(element));
+    const onTarget = element !== null && native(element).isConnected && (byPointer ? receives(element, hit) : hasFocus(element));
     if (guard.verdict === 'unseen') guard.verdict = onTarget ? 'delivered' : 'stopped';
     if (!onTarget) guard.other ??= hit;
   }
   // With the pressed element gone, the click goes to an ancestor.
-  if (event.type === 'click') guard.clickDue &&= !element?.isConnected;
+  if (event.type === 'click') guard.clickDue &&= !native(element)?.isConnected;
   else if (event.type === 'pointerup' && event instanceof MouseEvent) guard.clickDue = event.button === 0;
   if (guard.verdict === 'stopped') {
     event.preventDefault();
@@ -53,8 +53,18 @@ function screenInput(event) {
   }
 }
 
+/**
+ * The release of an abandoned drag has a twist, which no real mouse has. The mark travels with the event because a busy
+ * page handles input before any call of ours.
+ * @param {PointerEvent} event
+ */
+function noteRelease(event) {
+  if (event.isTrusted && event.pointerType === 'mouse' && event.twist !== 0) swallowClick();
+}
+
 function listenForInput() {
   for (const type of [...PRESS_EVENTS, ...KEY_EVENTS]) addEventListener(type, screenInput, true);
+  addEventListener('pointerup', noteRelease, true);
 }
 
 /** @param {Element | null} element @param {'pointer' | 'keys'} device */
@@ -67,5 +77,18 @@ function raiseGuard(element, device) {
 function lowerGuard() {
   const { verdict = 'unseen', other = null, element = null, clickDue = false } = guard ?? {};
   guard = undefined;
-  return { verdict, other, attached: element?.isConnected ?? false, unclicked: clickDue };
+  return { verdict, other, attached: native(element)?.isConnected ?? false, unclicked: clickDue };
+}
+
+/** Keeps the release of an abandoned drag from counting as a click on what was dragged. */
+function swallowClick() {
+  const until = new AbortController();
+  const options = { capture: true, signal: until.signal };
+  addEventListener('click', event => {
+    if (!event.isTrusted) return;
+    event.preventDefault();
+    event.stopImmediatePropagation();
+    until.abort();
+  }, options);
+  for (const type of ['pointerdown', 'keydown']) addEventListener(type, () => until.abort(), options);
 }

@@ -7,10 +7,11 @@ function install(channel) {
     watch.activity = /** @type {CustomEvent<Activity>} */ (event).detail;
   });
   listenForInput();
+  addEventListener('textInput', takeLongText);
   return {
     ...{ stamp, vitals, arm, settle, nextChange, nextFrame, isDragging, layOutSkipped, pageTitle, countNodes, keepSecret },
-    ...{ aim, aimThrough, reveal, outOfFrame, dropPoint, comesToRest, cornersOf, hitAt, raiseGuard, lowerGuard },
+    ...{ aim, aimThrough, reveal, outOfFrame, dropPoint, comesToRest, cornersOf, hitAt, raiseGuard, lowerGuard, swallowClick },
     ...{ inspect, focusOn, suits, setPicked, paste, optionsOf, setOptions, readBack },
-    ...{ paneFor, paneState, wheelPoint, scrollPane, scrollListPast, paneAtRest, select, annotate, shrink },
+    ...{ paneFor, paneState, wheelPoint, scrollPane, scrollListPast, paneAtRest, noteScroll, scrollBack, select, annotate, shrink },
   };
 }

@@ -1,20 +1,20 @@
 // Which pane a scroll moves, and where the wheel has to be for that.
 
 function documentPane() {
-  return document.scrollingElement ?? document.documentElement;
+  return native(document).scrollingElement ?? native(document).documentElement;
 }
 
 /** @param {Element} element @param {boolean} sideways */
 function scrolls(element, sideways) {
-  const room = sideways ? element.scrollWidth - element.clientWidth : element.scrollHeight - element.clientHeight;
+  const room = sideways ? native(element).scrollWidth - native(element).clientWidth : native(element).scrollHeight - native(element).clientHeight;
   if (room < 2) return false;
   const overflowOf = (/** @type {Element} */ each) => getComputedStyle(each)[sideways ? 'overflowX' : 'overflowY'];
-  const rootOverflow = overflowOf(document.documentElement);
+  const rootOverflow = overflowOf(native(document).documentElement);
   if (element !== documentPane()) {
     // The body's overflow belongs to the viewport unless the root has its own.
-    return /auto|scroll/.test(overflowOf(element)) && !(element === document.body && rootOverflow === 'visible');
+    return /auto|scroll/.test(overflowOf(element)) && !(element === native(document).body && rootOverflow === 'visible');
   }
-  return !/hidden|clip/.test(rootOverflow === 'visible' && document.body ? overflowOf(document.body) : rootOverflow);
+  return !/hidden|clip/.test(rootOverflow === 'visible' && native(document).body ? overflowOf(native(document).body) : rootOverflow);
 }
 
 /** @param {Element | null} element @param {boolean} sideways */
@@ -28,8 +28,8 @@ function largestPaneIn(scope, sideways) {
   let bestArea = 0;
   for (const element of deepElements(scope)) {
     if (element === documentPane() || !scrolls(element, sideways)) continue;
-    const { width, height } = overlap(element.getBoundingClientRect(), viewportBox());
-    if (width > 0 && width * height > bestArea && element.checkVisibility({ visibilityProperty: true })) {
+    const { width, height } = overlap(native(element).getBoundingClientRect(), viewportBox());
+    if (width > 0 && width * height > bestArea && native(element).checkVisibility({ visibilityProperty: true })) {
       [best, bestArea] = [element, width * height];
     }
   }
@@ -43,12 +43,12 @@ function largestPaneIn(scope, sideways) {
 function paneFor(element, sideways, lookInside) {
   const page = documentPane();
   if (!page) return null;
-  if (element && element !== document.body && element !== document.documentElement) {
+  if (element && element !== native(document).body && element !== native(document).documentElement) {
     if (scrolls(element, sideways)) return element;
     const around = paneAround(element, sideways);
     return (around !== page && around) || (lookInside && largestPaneIn(element, sideways).pane) || around;
   }
-  const room = sideways ? page.scrollWidth - page.clientWidth : page.scrollHeight - page.clientHeight;
+  const room = sideways ? native(page).scrollWidth - native(page).clientWidth : native(page).scrollHeight - native(page).clientHeight;
   if (scrolls(page, sideways) && room > 100) return page;
   const { pane, share } = largestPaneIn(document, sideways);
   return scrolls(page, sideways) && share < 0.4 ? page : pane;
@@ -57,10 +57,10 @@ function paneFor(element, sideways, lookInside) {
 /** @param {Element | null} pane */
 function paneState(pane) {
   const scroller = pane ?? documentPane() ?? new Image();
-  const { scrollWidth, scrollHeight, clientWidth, clientHeight } = scroller;
+  const { scrollWidth, scrollHeight, clientWidth, clientHeight } = native(scroller);
   // A phone's screen first moves within the layout viewport.
   const { x, y } = scroller === documentPane() ? viewportBox() : { x: 0, y: 0 };
-  const [scrollLeft, scrollTop] = [scroller.scrollLeft + x, scroller.scrollTop + y];
+  const [scrollLeft, scrollTop] = [native(scroller).scrollLeft + x, native(scroller).scrollTop + y];
   const reversed = pane !== null && getComputedStyle(pane).flexDirection === 'column-reverse';
   return {
     offset: { x: Math.round(scrollLeft), y: Math.round(scrollTop) },
@@ -72,18 +72,31 @@ function paneState(pane) {
 
 /** A point at which the wheel moves this pane and no other. @param {Element} pane @param {boolean} sideways */
 function wheelPoint(pane, sideways) {
-  const box = pane === documentPane() ? viewportBox() : pane.getBoundingClientRect();
+  const box = pane === documentPane() ? viewportBox() : native(pane).getBoundingClientRect();
   const takesWheel = 'iframe, frame, object, embed, canvas, select, input';
   const movesPane = (/** @type {Point} */ point) => {
     const hit = elementAt(point, rootOf(pane));
-    return hit !== null && !hit.matches(takesWheel) && (paneAround(hit, sideways) ?? documentPane()) === pane;
+    return hit !== null && !native(hit).matches(takesWheel) && (paneAround(hit, sideways) ?? documentPane()) === pane;
   };
   return spreadOver([box], windowOnto(pane)).find(movesPane) ?? null;
 }
 
 /** @param {Element} pane @param {number} left @param {number} top */
 function scrollPane(pane, left, top) {
-  pane.scrollBy({ left, top, behavior: 'instant' });
+  native(pane).scrollBy({ left, top, behavior: 'instant' });
+}
+
+/** @type {{pane: Element, left: number, top: number}[]} */
+let notedScroll = [];
+
+/** Remembers how the panes around an element are scrolled. @param {Element} element */
+function noteScroll(element) {
+  notedScroll = lineage(element).map(pane => ({ pane, left: native(pane).scrollLeft, top: native(pane).scrollTop }));
+}
+
+async function scrollBack() {
+  for (const { pane, left, top } of notedScroll.splice(0)) native(pane).scrollTo({ left, top, behavior: 'instant' });
+  await nextFrame();
 }
 
 /** Scrolls a list, and nothing around it, until an item is the first or the last in view. @param {Element} item @param {boolean} downwards */
@@ -91,7 +104,7 @@ async function scrollListPast(item, downwards) {
   const pane = paneAround(item, false);
   if (!pane || pane === documentPane()) return;
   const edge = downwards ? 'top' : 'bottom';
-  scrollPane(pane, 0, item.getBoundingClientRect()[edge] - pane.getBoundingClientRect()[edge]);
+  scrollPane(pane, 0, native(item).getBoundingClientRect()[edge] - native(pane).getBoundingClientRect()[edge]);
   await nextFrame();
 }
 

@@ -37,10 +37,10 @@ function compoundsOf(selector) {
 
 /** Matches as if every shadow root were a child list of its host. @param {Element} element @param {ReturnType<typeof compoundsOf>} compounds @returns {boolean} */
 function matchesAcross(element, [first, ...rest]) {
-  if (!first || !element.matches(first.compound)) return false;
+  if (!first || !native(element).matches(first.compound)) return false;
   if (rest.length === 0) return true;
   const { combinator } = first;
-  const next = (/** @type {Element} */ at) => (/[+~]/.test(combinator) ? at.previousElementSibling : parentOf(at));
+  const next = (/** @type {Element} */ at) => (/[+~]/.test(combinator) ? native(at).previousElementSibling : parentOf(at));
   for (let at = next(element); at; at = /[>+]/.test(combinator) ? null : next(at)) {
     if (matchesAcross(at, rest)) return true;
   }
@@ -49,7 +49,7 @@ function matchesAcross(element, [first, ...rest]) {
 
 /** @param {Element | Document} scope @param {string} selector */
 function selectByCss(scope, selector) {
-  const found = [...scope.querySelectorAll(selector)];
+  const found = [...native(scope).querySelectorAll(selector)];
   const inShadow = deepElements(scope).filter(element => rootOf(element) !== (scope instanceof Element ? rootOf(scope) : document));
   const choices = splitOutside(selector, /,/).filter(part => part !== ',').map(compoundsOf);
   return [...found, ...inShadow.filter(element => choices.some(compounds => matchesAcross(element, compounds)))];
@@ -60,7 +60,7 @@ function selectByXPath(scope, path) {
   const relative = path.replace(/^(\(*)\//, '$1./');
   /** @param {string} expression @param {Node} context */
   const run = (expression, context) => {
-    const result = document.evaluate(expression, context, null, XPathResult.ORDERED_NODE_SNAPSHOT_TYPE);
+    const result = native(document).evaluate(expression, context, null, XPathResult.ORDERED_NODE_SNAPSHOT_TYPE);
     const nodes = Array.from({ length: result.snapshotLength }, (_, at) => result.snapshotItem(at));
     return nodes.map(node => (node instanceof Element ? node : (node?.parentElement ?? null))).filter(node => node !== null);
   };
@@ -68,7 +68,7 @@ function selectByXPath(scope, path) {
   if (found.length > 0 || !path.startsWith('//')) return found;
   // A shadow root cannot be a context, but `//` from inside one starts at that root.
   const hosts = [...(scope instanceof Element ? [scope] : []), ...deepElements(scope)];
-  return hosts.flatMap(({ shadowRoot }) => (shadowRoot?.firstElementChild ? run(path, shadowRoot.firstElementChild) : []));
+  return hosts.map(native).flatMap(({ shadowRoot }) => (shadowRoot?.firstElementChild ? run(path, shadowRoot.firstElementChild) : []));
 }
 
 /** @param {Element | null} scope @param {'css' | 'xpath'} language @param {string} selector */
@@ -76,7 +76,7 @@ function select(scope, language, selector) {
   try {
     const found = (language === 'css' ? selectByCss : selectByXPath)(scope ?? document, selector);
     const all = [...new Set(found)];
-    const drawn = all.length > MOST_MATCHES ? all.filter(element => element.checkVisibility()) : [];
+    const drawn = all.length > MOST_MATCHES ? all.filter(element => native(element).checkVisibility()) : [];
     return { valid: true, elements: (drawn.length > 0 ? drawn : all).slice(0, MOST_MATCHES) };
   } catch {
     return { valid: false, elements: [] };

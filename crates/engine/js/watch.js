@@ -104,7 +104,7 @@ function watchRoot(root) {
   typeObserver.observe(root, { subtree: true, attributeFilter: ['type'], attributeOldValue: true });
   for (const type of [...UNSEEN_CHANGES, 'scroll', 'submit', 'dragstart', 'invalid']) {
     const target = root === document && type !== 'load' ? window : root;
-    target.addEventListener(type, noteEvent, { capture: true, passive: true });
+    native(target).addEventListener(type, noteEvent, { capture: true, passive: true });
   }
 }
 
@@ -121,15 +121,15 @@ function startWatching() {
 /** Text that stays the same only while the document looks the same; null when that cannot be told. */
 function stamp() {
   startWatching();
-  if (document.readyState === 'loading' || runningAnimations(APPEARANCE).length > 0) return null;
+  if (native(document).readyState === 'loading' || runningAnimations(APPEARANCE).length > 0) return null;
   const parts = [watch.token, watch.mutations, watch.events, location.href];
-  for (const field of document.querySelectorAll('input, textarea, select')) {
+  for (const field of native(document).querySelectorAll('input, textarea, select')) {
     if (field instanceof HTMLSelectElement) parts.push([...field.selectedOptions].map(option => option.index).join());
     else if (field instanceof HTMLInputElement) parts.push(field.value, +field.checked, +field.indeterminate, +field.validity.valid);
     else if (field instanceof HTMLTextAreaElement) parts.push(field.value);
   }
-  parts.push(document.querySelectorAll(':popover-open').length);
-  for (const sheet of [...document.styleSheets, ...document.adoptedStyleSheets]) {
+  parts.push(native(document).querySelectorAll(':popover-open').length);
+  for (const sheet of [...native(document).styleSheets, ...native(document).adoptedStyleSheets]) {
     parts.push(+sheet.disabled, sheet.href ?? sheet.cssRules.length);
   }
   // Hashed, so that no field's value leaves the page.
@@ -143,13 +143,16 @@ function stamp() {
 function vitals() {
   const now = stamp();
   const focused = focusedElement();
-  const mixed = [...document.querySelectorAll('input[type=checkbox]:indeterminate')];
-  for (const field of document.querySelectorAll('input')) {
+  // The page's own script could have put anything there.
+  const tags = currentActivity().internals;
+  const internals = Array.isArray(tags) ? tags.map(String) : null;
+  const mixed = [...native(document).querySelectorAll('input[type=checkbox]:indeterminate')];
+  for (const field of native(document).querySelectorAll('input')) {
     const dots = getComputedStyle(field).getPropertyValue('-webkit-text-security');
     if (field.type !== 'password' && dots && dots !== 'none') watch.secrets.add(field);
   }
-  for (const field of watch.secrets) if (!field.isConnected) watch.secrets.delete(field);
-  return { stamp: now, focus: focused === document.body ? null : focused, secrets: [...watch.secrets], mixed };
+  for (const field of watch.secrets) if (!native(field).isConnected) watch.secrets.delete(field);
+  return { stamp: now, focus: focused === native(document).body ? null : focused, secrets: [...watch.secrets], mixed, internals };
 }
 
 /** @param {string} name @param {number} [detail] */
@@ -160,21 +163,21 @@ function tellTracker(name, detail) {
 /** @returns {Activity} */
 function currentActivity() {
   tellTracker('report');
-  return watch.activity ?? { once: 0, beat: 0, later: false, followsFrames: true, background: [] };
+  return watch.activity ?? { once: 0, beat: 0, later: false, followsFrames: true, background: [], internals: null };
 }
 
 /** Whatever starts from now on counts as caused by the coming input. @param {number} longestTimerMs @param {Element | null} near */
 function arm(longestTimerMs, near) {
   startWatching();
   if (near) watchRoot(rootOf(near));
-  watch.round = { ...newRound(), byInput: true, olderAnimations: new Set(document.getAnimations()) };
+  watch.round = { ...newRound(), byInput: true, olderAnimations: new Set(native(document).getAnimations()) };
   if (near && kindOf(near) === 'text') watch.round.typing = { field: near, offsets: scrollOffsets(near) };
   tellTracker('arm', longestTimerMs);
 }
 
 /** @param {Element} element */
 function scrollOffsets(element) {
-  return lineage(element).map(pane => `${pane.scrollLeft} ${pane.scrollTop}`).join();
+  return lineage(element).map(pane => `${native(pane).scrollLeft} ${native(pane).scrollTop}`).join();
 }
 
 /** Whether a field took text and the page did nothing, and has nothing that the next frame would set off. */
@@ -182,18 +185,18 @@ function needsNoFrame() {
   noteMutations(observer.takeRecords());
   const { typing, tookInput, mutated, submitted } = watch.round;
   if (!typing || !tookInput || mutated || submitted || currentActivity().followsFrames) return false;
-  return document.getAnimations().length === 0 && scrollOffsets(typing.field) === typing.offsets;
+  return native(document).getAnimations().length === 0 && scrollOffsets(typing.field) === typing.offsets;
 }
 
 function noteShownText() {
   const { written, shown } = watch.round;
   for (const element of written) {
-    if (!(element instanceof HTMLElement) || element.isContentEditable || shown.size >= MOST_NOTED) continue;
-    if (element.getElementsByTagName('*').length > MOST_NOTED) continue;
-    if (!element.checkVisibility({ opacityProperty: true, visibilityProperty: true })) continue;
-    const { width, height } = overlap(element.getBoundingClientRect(), viewportBox());
-    const text = width > 1 && height > 1 ? element.innerText.replace(/\s+/g, ' ').trim() : '';
-    if (text && text.length <= 200) shown.set(text, element.closest('[role=alert], [role=status], [aria-live]') !== null);
+    if (!(element instanceof HTMLElement) || native(element).isContentEditable || shown.size >= MOST_NOTED) continue;
+    if (native(element).getElementsByTagName('*').length > MOST_NOTED) continue;
+    if (!native(element).checkVisibility({ opacityProperty: true, visibilityProperty: true })) continue;
+    const { width, height } = overlap(native(element).getBoundingClientRect(), viewportBox());
+    const text = width > 1 && height > 1 ? native(element).innerText.replace(/\s+/g, ' ').trim() : '';
+    if (text && text.length <= 200) shown.set(text, native(element).closest('[role=alert], [role=status], [aria-live]') !== null);
   }
 }
 
@@ -236,8 +239,8 @@ async function settle({ workMs, motionMs, frame }) {
   noteMutations(observer.takeRecords());
   return {
     unfinished,
-    elements: Document.prototype.getElementsByTagName.call(document, '*').length,
-    title: document.title,
+    elements: native(document).getElementsByTagName('*').length,
+    title: native(document).title,
     mutated: round.mutated,
     edited: round.edited,
     scrolled: watch.scrolledAt > round.armedAt,
@@ -264,12 +267,12 @@ function keepSecret(field) {
 }
 
 function pageTitle() {
-  return document.title;
+  return native(document).title;
 }
 
 /** The nodes of the document itself. A capture also has those of its shadow roots and frames. */
 function countNodes() {
-  const walker = Document.prototype.createTreeWalker.call(document, document);
+  const walker = native(document).createTreeWalker(document);
   let count = 0;
   while (walker.nextNode()) count += 1;
   return count;
@@ -287,6 +290,6 @@ function layOutSkipped() {
     const content = new Range();
     content.selectNodeContents(section);
     content.getBoundingClientRect();
-    section.firstElementChild?.getBoundingClientRect();
+    native(native(section).firstElementChild)?.getBoundingClientRect();
   }
 }

@@ -1,6 +1,13 @@
 //! One call's clock, cancellation and surroundings, set once at the door and handed down.
 
-use std::{borrow::Cow, sync::Arc, time::Duration};
+use std::{
+    borrow::Cow,
+    sync::{
+        Arc,
+        atomic::{AtomicU64, Ordering},
+    },
+    time::Duration,
+};
 
 use futures::future::BoxFuture;
 use parking_lot::Mutex;
@@ -43,6 +50,8 @@ pub type AskUser = Arc<dyn Fn(String) -> BoxFuture<'static, Option<bool>> + Send
 
 /// One call's deadline, cancellation, tab and folders. Its clock starts when it is made.
 pub struct Call {
+    /// The same for a call and its steps.
+    pub(crate) id: u64,
     pub(crate) folders: Folders,
     pub(crate) tab: Option<TabId>,
     pub(crate) wants_changes: bool,
@@ -69,8 +78,10 @@ struct Log {
 impl Call {
     /// A call on the selected tab, with the default timeout, that reports `changes`.
     pub fn new(folders: Folders) -> Self {
+        static CALLS: AtomicU64 = AtomicU64::new(0);
         Self {
             folders: folders.with_fallback(|| tabwire_providers::state_dir().map(|dir| crate::fallback_dir(&dir))),
+            id: CALLS.fetch_add(1, Ordering::Relaxed),
             tab: None,
             wants_changes: true,
             trail: None,
@@ -92,6 +103,7 @@ impl Call {
     /// One step of this call, as in a batch: the same surroundings, no `changes`, and never a later deadline.
     pub fn step(&self) -> Self {
         Self {
+            id: self.id,
             tab: self.tab,
             wants_changes: false,
             outer_deadline: Some(self.deadline()),

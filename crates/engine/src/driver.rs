@@ -4,6 +4,8 @@ pub(crate) mod board;
 mod carried;
 pub(crate) mod cdp;
 pub(crate) mod console;
+mod logins;
+pub(crate) mod news;
 pub(crate) mod page_size;
 pub(crate) mod script;
 pub(crate) mod tab;
@@ -20,6 +22,7 @@ use url::Url;
 use crate::{
     Button, Code, Error, ImageFormat, Pdf, Result, TabId,
     keys::{Modifiers, Stroke},
+    outbound::Login,
 };
 use board::Board;
 use script::Argument;
@@ -48,6 +51,7 @@ pub(crate) enum Input {
     Release {
         at: Point,
         button: Button,
+        /// 0 for a release that must not count as a click.
         count: u8,
         modifiers: Modifiers,
     },
@@ -115,6 +119,8 @@ pub(crate) trait Driver: Send + Sync {
     /// Resolves when the browser, or with `tab` that tab's script thread, has answered.
     async fn ping(&self, tab: Option<TabId>) -> Result<()>;
     async fn enforce(&self, fence: Fence) -> Result<()>;
+    /// From now on, answers the HTTP authentication challenges of the address's origin. False if it cannot.
+    async fn add_login(&self, url: &Url, login: Login) -> Result<bool>;
     async fn shut_down(&self);
 
     async fn new_tab(&self) -> Result<TabId>;
@@ -151,8 +157,10 @@ pub(crate) trait Driver: Send + Sync {
 
     /// Sends events in order, and resolves when the page has handled the last.
     async fn input(&self, tab: TabId, events: &[Input]) -> Result<()>;
-    /// While on, an HTML5 drag follows our pointer instead of the system's. Turning it off abandons one.
+    /// While on, an HTML5 drag follows our pointer instead of the system's.
     fn carry_drags(&self, tab: TabId, on: bool);
+    /// Ends the HTML5 drag that follows our pointer, if there is one, without a drop.
+    async fn abandon_drag(&self, tab: TabId) -> Result<()>;
     async fn set_files(&self, tab: TabId, input: NodeKey, files: &[PathBuf]) -> Result<()>;
 
     async fn extent(&self, tab: TabId) -> Result<Extent>;
@@ -162,8 +170,8 @@ pub(crate) trait Driver: Send + Sync {
     }
     async fn screenshot(&self, tab: TabId, shot: &Shot) -> Result<Vec<u8>>;
     async fn print(&self, tab: TabId, request: &Pdf) -> Result<Box<dyn Body>>;
-    /// Requests an address as a tab would, with the browser's cookies, and follows redirects.
-    async fn fetch(&self, url: &Url) -> Result<Fetched>;
+    /// Requests an address as the tab would, with the browser's cookies, and follows redirects.
+    async fn fetch(&self, tab: TabId, url: &Url) -> Result<Fetched>;
     fn cancel_download(&self, id: &str);
     /// Whether a download that a page starts gets on the board.
     fn sees_downloads(&self) -> bool {

@@ -16,7 +16,7 @@ const LONGEST_LOGIN: usize = 255;
 const BROWSERS_OWN: [&str; 9] =
     ["connection", "content-length", "cookie2", "host", "keep-alive", "te", "trailer", "transfer-encoding", "upgrade"];
 
-/// Extra headers, a proxy and the trust in certificates. No error and no `Debug` shows a header's value or a password.
+/// Extra headers, HTTP logins, a proxy and the trust in certificates. No error and no `Debug` shows a header's value or a password.
 #[derive(Clone, Default)]
 #[non_exhaustive]
 pub struct Outbound {
@@ -26,6 +26,8 @@ pub struct Outbound {
     pub ignore_certificate_errors: bool,
     pub(crate) proxy: Option<UserProxy>,
     pub(crate) headers: BTreeMap<String, String>,
+    /// By origin.
+    pub(crate) logins: BTreeMap<String, Login>,
 }
 
 #[derive(Clone)]
@@ -35,13 +37,20 @@ pub(crate) struct UserProxy {
     pub login: Option<Login>,
 }
 
-#[derive(Clone)]
+#[derive(Clone, PartialEq, Eq)]
 pub(crate) struct Login {
     pub name: String,
     pub password: String,
 }
 
 impl Login {
+    /// The login that an address has before its host.
+    pub(crate) fn of(url: &Url) -> Option<Self> {
+        let decoded = |part: &str| percent_decode_str(part).decode_utf8_lossy().into_owned();
+        let (name, password) = (decoded(url.username()), decoded(url.password().unwrap_or_default()));
+        (!name.is_empty() || !password.is_empty()).then_some(Self { name, password })
+    }
+
     pub(crate) fn in_base64(&self) -> String {
         STANDARD.encode(format!("{}:{}", self.name, self.password))
     }
@@ -99,6 +108,19 @@ impl Outbound {
         Ok(())
     }
 
+    /// Answers the HTTP authentication challenges of one origin, such as `https://staging.example.com`.
+    pub fn add_login(&mut self, origin: &str, name: &str, password: &str) -> Result<()> {
+        let is_origin = |url: &Url| {
+            matches!(url.scheme(), "http" | "https") && *url.as_str() == url.origin().ascii_serialization() + "/"
+        };
+        let origin = Url::parse(origin).ok().filter(is_origin);
+        let origin =
+            origin.ok_or_else(|| bad("a login is for an origin, such as https://example.com, with no path"))?;
+        let login = Login { name: name.to_owned(), password: password.to_owned() };
+        self.logins.insert(origin.origin().ascii_serialization(), login);
+        Ok(())
+    }
+
     pub(crate) fn adds_header(&self, name: &str) -> bool {
         self.headers.keys().any(|known| known.eq_ignore_ascii_case(name))
     }
@@ -109,6 +131,7 @@ impl Outbound {
         let after_scheme = self.headers.values().filter_map(|value| Some(value.split_once(' ')?.1.trim()));
         let values = self.headers.values().map(String::as_str).chain(after_scheme);
         let mut secrets: Vec<_> = values.filter(|value| value.len() >= SHORTEST_MASKED).map(str::to_owned).collect();
+        secrets.extend(self.logins.values().map(Login::in_base64));
         if let Some(login) = self.proxy.as_ref().and_then(|proxy| proxy.login.as_ref()) {
             let secret = if login.password.is_empty() { &login.name } else { &login.password };
             secrets.extend([secret.clone(), login.in_base64()]);
@@ -123,6 +146,7 @@ impl fmt::Debug for Outbound {
             .field("proxy", &self.proxy.as_ref().map(|proxy| &proxy.server))
             .field("proxy_bypass", &self.proxy_bypass)
             .field("headers", &self.headers.keys())
+            .field("logins", &self.logins.keys())
             .field("ignore_certificate_errors", &self.ignore_certificate_errors)
             .finish()
     }

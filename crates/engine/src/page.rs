@@ -17,6 +17,7 @@ mod form;
 mod helper;
 mod keyboard;
 mod locate;
+mod login;
 mod look;
 mod naming;
 mod navigate;
@@ -60,7 +61,7 @@ pub(crate) use sight::Sight;
 pub(crate) use target::check_target;
 pub(crate) use transfers::save_finished;
 
-/// One tab, for the length of one call.
+/// One tab, for the length of one call, which must have the tab's turn.
 pub(crate) struct Page<'a> {
     driver: &'a dyn Driver,
     config: &'a Config,
@@ -89,6 +90,7 @@ pub(crate) struct Memory {
     pub shown: Option<Arc<Look>>,
     /// The elements acted on since the latest capture.
     touched: Vec<NodeKey>,
+    drag: Option<drag::Held>,
     /// Counts the inputs that may have changed the page.
     revision: u64,
     /// The top document, if it may be too large to capture.
@@ -109,7 +111,12 @@ impl<'a> Page<'a> {
             // Its refs were evicted, so that capture must not stand in for a new one.
             memory.lock().last = None;
         }
-        let trace = driver.board().tab(tab, |tab| Trace::starting_at(tab)).unwrap_or_default();
+        driver.board().facts().busy.push(tab);
+        let trace = driver.board().tab(tab, |tab| {
+            tab.folders = Some(call.folders.clone());
+            Trace::starting_at(tab)
+        });
+        let trace = trace.unwrap_or_default();
         Self { driver, config, refs, masks, memory, tab, is_selected, call, trace: Mutex::new(trace) }
     }
 
@@ -134,5 +141,6 @@ impl<'a> Page<'a> {
 impl Drop for Page<'_> {
     fn drop(&mut self) {
         self.driver.release(self.tab);
+        self.driver.board().facts().busy.retain(|tab| *tab != self.tab);
     }
 }

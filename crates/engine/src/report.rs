@@ -167,6 +167,7 @@ pub struct NewTab {
 
 /// A file that a page sent.
 #[derive(Clone, Debug, Serialize)]
+#[serde(rename_all = "camelCase")]
 #[non_exhaustive]
 pub struct Download {
     /// The name that the site suggested.
@@ -174,6 +175,9 @@ pub struct Download {
     /// Where it was saved. Absent while it is arriving, and when it failed.
     #[serde(skip_serializing_if = "Option::is_none", serialize_with = "lossy")]
     pub path: Option<PathBuf>,
+    /// The tab that began it, if that is not the tab of this result.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub tab_id: Option<TabId>,
     /// Why it was not saved.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub error: Option<String>,

@@ -6,6 +6,7 @@ pub(crate) mod backends;
 pub(crate) mod cookies;
 pub(crate) mod handoff;
 mod reconnect;
+mod sequence;
 pub(crate) mod service;
 mod tabs;
 pub(crate) mod traffic;
@@ -37,8 +38,8 @@ use crate::{
 };
 use acquire::Acquired;
 use backends::{Choice, Held};
+pub use sequence::Mark;
 use unsaved::Unsaved;
-pub use verbs::Mark;
 
 /// After a timeout or a cancel, a browser that does not answer in this time is given up.
 const BROWSER_PATIENCE: Duration = Duration::from_secs(2);
@@ -52,6 +53,7 @@ type Arriving = Option<JoinHandle<Result<Acquired>>>;
 pub struct Session {
     common: Common,
     serials: Arc<Serials>,
+    sequences: sequence::Sequences,
     hand_off: handoff::HandOff,
     life: Arc<Mutex<Life>>,
     /// Held while a browser is started or closed.
@@ -100,7 +102,7 @@ struct Stay {
 
 #[derive(Default)]
 struct Slot {
-    turn: tokio::sync::Mutex<()>,
+    turn: Arc<tokio::sync::Mutex<()>>,
     memory: Mutex<Memory>,
 }
 
@@ -174,6 +176,7 @@ impl Session {
             hand_off: handoff::HandOff::new(&config.hand_off),
             common: Common { masks: Mutex::new(masks), refs: Mutex::default(), config },
             serials: Arc::default(),
+            sequences: sequence::Sequences::default(),
             life: Arc::new(Mutex::new(life)),
             changing: tokio::sync::Mutex::default(),
             abandoned: CancellationToken::new(),

@@ -296,9 +296,10 @@ impl Text {
         page.extend(outcome.pending_dialog.iter().map(|dialog| format!("pending {}", dialog_line(dialog))));
         page.extend(outcome.new_tabs.iter().map(|tab| format!("new tab {} {}", tab.id, address(&tab.url))));
         for file in &outcome.downloads {
+            let of_tab = file.tab_id.map(|tab| format!(" (begun earlier, in tab {tab})")).unwrap_or_default();
             page.push(match (&file.path, &file.error) {
-                (Some(path), _) => format!("downloaded {}", path.display()),
-                (None, Some(error)) => format!("download {} failed: {error}", quoted(&file.name)),
+                (Some(path), _) => format!("downloaded {}{of_tab}", path.display()),
+                (None, Some(error)) => format!("download {}{of_tab} failed: {error}", quoted(&file.name)),
                 (None, None) => format!("download {} is still arriving", quoted(&file.name)),
             });
         }

@@ -11,7 +11,7 @@ use super::{
 };
 
 // The device first, since it replaces the user agent.
-pub(super) static SETTINGS: [Setting; 15] = [
+pub(super) static SETTINGS: [Setting; 16] = [
     Setting::new("device", "device", "NAME", Shape::Word, |all, values| set(all, Aspect::Device, values))
         .help("The phone or tablet that each tab pretends to be, in place of viewport, such as iPhone 15"),
     Setting::new("userAgent", "user-agent", "TEXT", Shape::Word, |all, values| set(all, Aspect::UserAgent, values))
@@ -40,6 +40,8 @@ pub(super) static SETTINGS: [Setting; 15] = [
     .default("1"),
     Setting::new("extraHeaders", "extra-headers", "JSON", Shape::Table, extra_headers)
         .help("Headers to add to every request, whatever its host"),
+    Setting::new("httpLogins", "http-logins", "JSON", Shape::Table, http_logins)
+        .help("For each origin, the user:password that answers its HTTP authentication"),
     // A key that ends in `Url` is never quoted back.
     Setting::new("proxyUrl", "proxy", "URL", Shape::Word, |settings, values| {
         settings.config.outbound.set_proxy(&expand(&text(values))?).map_err(|error| error.message.clone())
@@ -81,6 +83,17 @@ fn extra_headers(settings: &mut Settings, values: &[OsString]) -> Result<(), Str
     })
 }
 
+fn http_logins(settings: &mut Settings, values: &[OsString]) -> Result<(), String> {
+    // A parser's message could quote a password.
+    let malformed = "it must be a table of origins, each with a text user:password";
+    let logins: BTreeMap<String, String> = serde_json::from_str(&text(values)).map_err(|_| malformed)?;
+    logins.iter().try_for_each(|(origin, login)| {
+        let login = expand(login)?;
+        let (name, password) = login.split_once(':').ok_or(malformed)?;
+        settings.config.outbound.add_login(origin, name, password).map_err(|error| error.message.clone())
+    })
+}
+
 #[cfg(test)]
 mod tests {
     use std::fs;
@@ -110,6 +123,7 @@ mod tests {
             "proxyUrl = 'a.test:1'",
             "proxyBypass = ['a.test']",
             "extraHeaders = { X-A = 'b' }",
+            "httpLogins = { 'https://a.test' = 'me:b' }",
             "ignoreCertificateErrors = true",
             "ffmpegPath = 'a'",
             "lighthousePath = 'a'",
@@ -123,6 +137,11 @@ mod tests {
     fn no_message_quotes_a_password_or_a_header() {
         for (wrong, one, other) in [
             ("proxyUrl = 'ftp://me:hunter@a.test'", "proxyUrl = 'me:hunter1@a.test'", "proxyUrl = 'me:hunter2@a.test'"),
+            (
+                "httpLogins = { 'https://a.test/path' = 'me:hunter' }",
+                "httpLogins = { 'https://a.test' = 'me:hunter1' }",
+                "httpLogins = { 'https://a.test' = 'me:hunter2' }",
+            ),
             (
                 "extraHeaders = { A = ['hunter'] }",
                 "extraHeaders = { A = 'hunter1' }",

@@ -69,7 +69,7 @@ function bridge(token, helpers) {
   addEventListener('beforeunload', () => (news.asksToLeave = true));
   addEventListener('pagehide', () => (news.asksToLeave = false));
   addEventListener('click', event => {
-    news.opensWindow ||= !event.defaultPrevented && event.target instanceof Element && event.target.closest('a[href][target=_blank]') !== null;
+    news.opensWindow ||= !event.defaultPrevented && event.target instanceof Element && native(event.target).closest('a[href][target=_blank]') !== null;
   });
   listenForDrags();
 
@@ -112,7 +112,7 @@ function bridge(token, helpers) {
       token,
       isTop: window === window.top,
       url: location.protocol === 'chrome-error:' ? (arrival?.name ?? location.href) : location.href,
-      title: typeof document.title === 'string' ? document.title : '',
+      title: native(document).title,
       isParsed: document.readyState === 'complete' || (document.readyState === 'interactive' && arrival?.domContentLoadedEventEnd !== 0),
       isLoaded: document.readyState === 'complete',
       status: arrival?.responseStatus || null,
@@ -132,7 +132,7 @@ function bridge(token, helpers) {
       return JSON.stringify({ outcome, pulse: pulse() });
     },
     /** @param {string} wanted @param {number} number */
-    element: (wanted, number) => (wanted === token && elementNumbered(number)?.isConnected ? elementNumbered(number) : null),
+    element: (wanted, number) => (wanted === token && native(elementNumbered(number))?.isConnected ? elementNumbered(number) : null),
   };
 }
 

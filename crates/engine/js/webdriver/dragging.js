@@ -18,7 +18,7 @@ function fireDrag(type, target, dataTransfer, at) {
   const event = new DragEvent(type, { clientX: at.x, clientY: at.y, buttons: 1, bubbles: true, composed: true, cancelable, view: window });
   // Firefox would give each event a copy that cannot be read.
   Object.defineProperty(event, 'dataTransfer', { value: dataTransfer });
-  return target.dispatchEvent(event);
+  return native(target).dispatchEvent(event);
 }
 
 /** @param {MouseEvent} event */
@@ -38,7 +38,7 @@ function noteMove(event) {
 
 /** @param {MouseEvent} press */
 function notePress(press) {
-  const source = press.composedPath().find(at => at instanceof HTMLElement && at.draggable);
+  const source = press.composedPath().find(at => at instanceof HTMLElement && native(at).draggable);
   grip = source instanceof Element && press.button === 0 ? { source, press } : undefined;
 }
 
@@ -77,7 +77,7 @@ function dragBy(by) {
   if (hit && hit !== over) fireDrag('dragenter', hit, data, at);
   if (over && hit !== over) fireDrag('dragleave', over, data, at);
   carried.isAccepted = hit !== null && !fireDrag('dragover', hit, data, at);
-  return hit !== null && !hit.matches('iframe, frame');
+  return hit !== null && !native(hit).matches('iframe, frame');
 }
 
 function drop() {

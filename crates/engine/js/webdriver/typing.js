@@ -11,6 +11,7 @@ function insertText(text) {
     if (guard.verdict === 'stopped') return null;
   }
   const offer = new InputEvent('beforeinput', { inputType: 'insertText', data: text, bubbles: true, cancelable: true, composed: true });
-  if (focused?.dispatchEvent(offer)) document.execCommand('insertText', false, text);
+  if (!focused || !native(focused).dispatchEvent(offer)) return null;
+  if (!insertLongText(guard?.element ?? null, text)) document.execCommand('insertText', false, text);
   return null;
 }

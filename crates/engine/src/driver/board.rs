@@ -1,8 +1,7 @@
 //! What is known of the browser right now. A driver writes it as events arrive; verbs read it and wait on it.
 
 use std::{
-    collections::BTreeMap,
-    path::PathBuf,
+    collections::{BTreeMap, VecDeque},
     pin::pin,
     sync::{
         Arc,
@@ -14,12 +13,12 @@ use parking_lot::{Mutex, MutexGuard};
 use tabwire_snapshot::DocumentId;
 use tokio::{sync::Notify, time::Instant};
 
-use super::tab::Tab;
+use super::{
+    news::{Blocked, ClosedTab, Transfer},
+    tab::Tab,
+};
 use crate::TabId;
 
-const MOST_BLOCKED_HOSTS: usize = 20;
-/// A page that downloads in a loop cannot fill the disk faster than results report it.
-const MOST_TRANSFERS: usize = 50;
 /// The last tab is replaced before it is closed.
 const LEAST_TAB_LIMIT: usize = 2;
 
@@ -59,62 +58,26 @@ pub(crate) struct Facts {
     pub transfers: Vec<Transfer>,
     /// Tabs that no result has mentioned yet.
     pub opened: Vec<TabId>,
-    /// Tabs that closed themselves, which no result has mentioned yet.
-    pub closed: Vec<TabId>,
-    /// Hosts that the fence refused, which no result has mentioned yet.
-    pub blocked: Vec<String>,
+    pub closed: Vec<ClosedTab>,
+    /// The main frames of the tabs that closed last, each with the tab that answered for it.
+    pub departed: VecDeque<(String, TabId)>,
+    /// What the fence refused outside every tab.
+    pub blocked_elsewhere: Blocked,
+    /// The tabs on which a call is running.
+    pub busy: Vec<TabId>,
     /// What became of the recordings of the browser before this one, which no result has mentioned yet.
     pub inherited_notes: Vec<String>,
-    left_out: LeftOut,
+    pub(super) left_out: LeftOut,
 }
 
 /// What went past a limit, which no result has mentioned yet.
 #[derive(Default)]
-struct LeftOut {
+pub(super) struct LeftOut {
     tabs: usize,
-    transfers: usize,
-    blocked_requests: usize,
-}
-
-/// A download that the browser is making.
-pub(crate) struct Transfer {
-    pub id: String,
-    pub name: String,
-    pub began: Instant,
-    pub received: u64,
-    pub total: Option<u64>,
-    pub state: TransferState,
-    /// Where the browser is writing it.
-    pub file: PathBuf,
-}
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum TransferState {
-    Arriving,
-    Complete,
-    Failed,
-    TooLarge,
-    /// The browser keeps the file, in a folder or on a machine that is not ours.
-    Elsewhere,
+    pub transfers: usize,
 }
 
 impl Facts {
-    pub(crate) fn note_blocked(&mut self, host: &str) {
-        match self.blocked.iter().any(|known| known == host) {
-            true => {}
-            false if self.blocked.len() < MOST_BLOCKED_HOSTS => self.blocked.push(host.to_owned()),
-            false => self.left_out.blocked_requests += 1,
-        }
-    }
-
-    /// False if there is no room for it.
-    pub(crate) fn add_transfer(&mut self, transfer: Transfer) -> bool {
-        let has_room = self.transfers.len() < MOST_TRANSFERS;
-        self.transfers.extend(has_room.then_some(transfer));
-        self.left_out.transfers += usize::from(!has_room);
-        has_room
-    }
-
     /// A person's own tabs do not count.
     pub(crate) fn has_room_for_tab(&self, limit: usize) -> bool {
         self.tabs.values().filter(|tab| !tab.foreign && !tab.surplus).count() < limit.max(LEAST_TAB_LIMIT)
@@ -128,26 +91,20 @@ impl Facts {
 
     /// Notes on what has been lost or left out since this was last asked, in the browser and in `tab`.
     pub(crate) fn take_left_out(&mut self, tab: Option<TabId>) -> Vec<String> {
-        let LeftOut { tabs, transfers, blocked_requests } = std::mem::take(&mut self.left_out);
+        let LeftOut { tabs, transfers } = std::mem::take(&mut self.left_out);
         let dialogs =
             tab.and_then(|tab| self.tabs.get_mut(&tab)).map_or(0, |tab| std::mem::take(&mut tab.unlisted_dialogs));
+        let lacks_roles =
+            tab.and_then(|tab| self.tabs.get_mut(&tab)).is_some_and(|tab| std::mem::take(&mut tab.lacks_accessibility));
+        let lacks_roles = lacks_roles
+            .then(|| "the browser gave no accessibility data, so custom elements may lack roles and states".to_owned());
         let counts = [
             (tabs, "new tabs were closed at the limit on open tabs; tab_close makes room"),
             (transfers, "downloads were not kept, since too many were waiting for a result"),
-            (blocked_requests, "more requests were blocked, to hosts that are not listed"),
             (dialogs, "more dialogs are not listed"),
         ];
         let counted = counts.into_iter().filter(|(count, _)| *count > 0).map(|(count, what)| format!("{count} {what}"));
-        self.inherited_notes.drain(..).chain(counted).collect()
-    }
-
-    pub(crate) fn remove_tab(&mut self, id: TabId) {
-        let Some(tab) = self.tabs.remove(&id) else { return };
-        let was_mentioned = !self.opened.contains(&id);
-        self.opened.retain(|opened| *opened != id);
-        if was_mentioned && !tab.closing {
-            self.closed.push(id);
-        }
+        self.inherited_notes.drain(..).chain(counted).chain(lacks_roles).collect()
     }
 }
 
@@ -187,36 +144,5 @@ impl Board {
     /// Whether `holds` came true by `deadline`.
     pub(crate) async fn holds_by(&self, deadline: Instant, mut holds: impl FnMut(&Facts) -> bool) -> bool {
         tokio::time::timeout_at(deadline, self.until(|facts| holds(facts).then_some(()))).await.is_ok()
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn blocked_hosts_past_the_limit_are_counted_and_told_once() {
-        let mut facts = Facts::default();
-        (0..MOST_BLOCKED_HOSTS + 3).chain([0, 1]).for_each(|host| facts.note_blocked(&format!("{host}.test")));
-        assert_eq!(facts.blocked.len(), MOST_BLOCKED_HOSTS);
-        assert_eq!(facts.take_left_out(None), ["3 more requests were blocked, to hosts that are not listed"]);
-        assert!(facts.take_left_out(None).is_empty());
-    }
-
-    #[test]
-    fn downloads_past_the_limit_are_refused_and_counted() {
-        let mut facts = Facts::default();
-        let transfer = |id: usize| Transfer {
-            id: id.to_string(),
-            name: String::new(),
-            began: Instant::now(),
-            received: 0,
-            total: None,
-            state: TransferState::Arriving,
-            file: PathBuf::new(),
-        };
-        let refused: Vec<_> = (0..52).filter(|id| !facts.add_transfer(transfer(*id))).collect();
-        assert_eq!((refused, facts.transfers.len()), (vec![50, 51], 50));
-        assert_eq!(facts.take_left_out(None), ["2 downloads were not kept, since too many were waiting for a result"]);
     }
 }

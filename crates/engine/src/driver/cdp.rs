@@ -1,5 +1,6 @@
 //! The driver for browsers that speak the Chrome DevTools Protocol.
 
+mod accessibility;
 mod adoption;
 mod calls;
 mod capture;
@@ -8,11 +9,13 @@ mod cookies;
 mod emulation;
 mod evaluate;
 mod extensions;
+mod failures;
 mod fetch;
 mod frames;
 mod heap;
 mod input;
 mod link;
+mod logins;
 mod network;
 mod printing;
 mod routes;
@@ -33,7 +36,6 @@ use parking_lot::Mutex;
 use tabwire_cdp_wire::{
     Command,
     client::{CallError, Connection, Incoming, SessionId},
-    codec::EncodeError,
     protocol::{Event, browser, page, runtime, target},
 };
 use tabwire_policy::Fence;
@@ -44,10 +46,12 @@ use url::Url;
 use super::{
     Body, Departure, Driver, Extent, Fetched, Input, Shot,
     board::Board,
+    logins::Logins,
     script::{Argument, Scripts},
-    session_lost, tab_gone,
+    tab_gone,
 };
-use crate::{Code, Config, Error, Pdf, Result, TabId};
+use crate::{Config, Pdf, Result, TabId, outbound::Login};
+use failures::{failure, unless_gone};
 pub(crate) use link::Berth;
 use routes::Routes;
 
@@ -64,6 +68,7 @@ struct Shared {
     board: Board,
     routes: Mutex<Routes>,
     screen: screening::Screen,
+    logins: Logins,
     traffic: traffic::Traffic,
     origins: cookies::Origins,
     emulator: emulation::Emulator,
@@ -90,7 +95,8 @@ impl Shared {
 
     fn handle_event(self: &Arc<Self>, connection: &Connection, session: Option<SessionId>, event: Event) {
         if let Event::NetworkWebSocketCreated(socket) = &event {
-            self.screen_socket(&socket.url);
+            let tab = session.as_ref().and_then(|session| self.routes.lock().tab_of(session));
+            self.screen_socket(tab, &socket.url);
         }
         if let Some(session) = &session {
             self.observe_traffic(connection, session, &event);
@@ -113,12 +119,13 @@ impl Shared {
                 }
             }
             Event::FetchRequestPaused(paused) => self.screen_request(connection, session.as_ref(), paused),
+            Event::FetchAuthRequired(challenged) => self.answer_challenge(connection, session.as_ref(), challenged),
             Event::BrowserDownloadWillBegin(download) => {
-                self.begin_download(download.guid, download.suggested_filename, &download.frame_id)
+                self.begin_download(download.guid, download.suggested_filename, &download.url, &download.frame_id);
             }
             // Unlike the browser's, a page's event comes without a change to the download settings.
             Event::PageDownloadWillBegin(download) if self.download_dir.is_none() => {
-                self.begin_download(download.guid, download.suggested_filename, &download.frame_id);
+                self.begin_download(download.guid, download.suggested_filename, &download.url, &download.frame_id);
             }
             Event::BrowserDownloadProgress(progress) => self.advance_download(connection, &progress),
             event => {
@@ -179,25 +186,6 @@ fn major_version(product: &str) -> Option<u32> {
     product.rsplit('/').next()?.split('.').next()?.parse().ok()
 }
 
-fn failure<C: Command>(error: CallError) -> Error {
-    match error {
-        CallError::Closed | CallError::NotSent => session_lost(),
-        CallError::Detached => Error::new(Code::FrameUnavailable, "the tab or frame went away during the call"),
-        CallError::TimedOut => Error::new(Code::Timeout, format!("the browser did not answer {}", C::METHOD)),
-        CallError::Encode(error @ EncodeError::TooLarge) => Error::new(Code::LimitExceeded, error.to_string()),
-        error => Error::new(Code::Internal, format!("{}: {error}", C::METHOD)),
-    }
-}
-
-/// For commands that name a document or a node, which the browser refuses once that has gone.
-fn unless_gone<C: Command>(reply: Result<C::Reply, CallError>) -> Result<Option<C::Reply>> {
-    match reply {
-        Ok(reply) => Ok(Some(reply)),
-        Err(CallError::Remote { .. } | CallError::Detached) => Ok(None),
-        Err(error) => Err(failure::<C>(error)),
-    }
-}
-
 #[async_trait]
 impl Driver for Cdp {
     fn board(&self) -> &Board {
@@ -218,12 +206,20 @@ impl Driver for Cdp {
 
     async fn ping(&self, tab: Option<TabId>) -> Result<()> {
         let Some(tab) = tab else { return self.ask_browser(&browser::GetVersion::new()).await.map(drop) };
-        let reply = self.connection.send(Some(&self.session(tab)?), &runtime::Evaluate::new("0")).await;
-        unless_gone::<runtime::Evaluate>(reply).map(drop)
+        match self.connection.send(Some(&self.session(tab)?), &runtime::Evaluate::new("0")).await {
+            // A refusal is an answer too.
+            Err(CallError::Remote { .. }) => Ok(()),
+            reply => unless_gone::<runtime::Evaluate>(reply).map(drop),
+        }
     }
 
     async fn enforce(&self, fence: Fence) -> Result<()> {
         self.enforce_guards(fence).await
+    }
+
+    async fn add_login(&self, url: &Url, login: Login) -> Result<bool> {
+        self.shared.logins.add(url, login);
+        self.enforce_guards(self.shared.screen.fence()).await.map(|()| true)
     }
 
     async fn shut_down(&self) {
@@ -339,6 +335,10 @@ impl Driver for Cdp {
         self.intercept_drags(tab, on);
     }
 
+    async fn abandon_drag(&self, tab: TabId) -> Result<()> {
+        self.abandon_html_drag(tab).await
+    }
+
     async fn set_files(&self, tab: TabId, input: NodeKey, files: &[PathBuf]) -> Result<()> {
         self.give_files(tab, input, files).await
     }
@@ -365,7 +365,7 @@ impl Driver for Cdp {
         self.take_screenshot(tab, shot).await
     }
 
-    async fn fetch(&self, url: &Url) -> Result<Fetched> {
+    async fn fetch(&self, _tab: TabId, url: &Url) -> Result<Fetched> {
         self.fetch_in_own_tab(url).await
     }
 

@@ -12,6 +12,7 @@ const HELPERS: &str = concat!(
     include_str!("../../js/aim.js"),
     include_str!("../../js/guard.js"),
     include_str!("../../js/fields.js"),
+    include_str!("../../js/lines.js"),
     include_str!("../../js/panes.js"),
     include_str!("../../js/query.js"),
     include_str!("../../js/annotate.js"),
@@ -87,12 +88,22 @@ impl BridgeScripts {
 }
 
 /// What a capture of the DOM cannot tell.
-#[derive(Default, Deserialize)]
+#[derive(Deserialize)]
 pub(crate) struct Vitals {
     pub stamp: Option<String>,
     pub focus: Option<Handle>,
     pub secrets: Vec<Handle>,
     pub mixed: Vec<Handle>,
+    /// The tags of the custom elements that have `ElementInternals`. `None` if our script came after the page's.
+    pub internals: Option<Vec<String>>,
+}
+
+impl Vitals {
+    /// For a document that did not answer. Any of its fields may have been a password field, so all are kept secret.
+    pub(crate) fn unknown(fields: impl Iterator<Item = i64>) -> Self {
+        let secrets = fields.map(|node| Handle { node }).collect();
+        Self { stamp: None, focus: None, secrets, mixed: Vec::new(), internals: None }
+    }
 }
 
 /// An argument of a page-side function. Text crosses as a value, never as source.

@@ -2,11 +2,15 @@
 
 use std::collections::{HashMap, VecDeque};
 
+use tabwire_policy::Folders;
 use tabwire_snapshot::{DocumentId, NodeKey};
 use tokio::time::Instant;
 
-use super::console::ConsoleLog;
-use crate::{Dialog, Emulation};
+use super::{
+    console::ConsoleLog,
+    news::{Blocked, PressedLinks},
+};
+use crate::{Dialog, Emulation, Error, TabId};
 
 const MOST_REQUESTS: usize = 1000;
 const MOST_DIALOGS: usize = 20;
@@ -17,6 +21,11 @@ pub(crate) struct Tab {
     pub frames: HashMap<String, Frame>,
     pub title: String,
     pub created: Instant,
+    pub opener: Option<TabId>,
+    /// The folders of the latest call on this tab. `None` until there has been one.
+    pub folders: Option<Folders>,
+    pub blocked: Blocked,
+    pub pressed_links: PressedLinks,
     pub crashed: bool,
     /// We asked for it to close.
     pub closing: bool,
@@ -38,10 +47,14 @@ pub(crate) struct Tab {
     /// It was opened on an address. That navigation may have begun before its events could be heard.
     pub expects_page: bool,
     pub chooser: Option<Chooser>,
+    /// A capture went without the accessibility nodes that it asked for, and no result has said so yet.
+    pub lacks_accessibility: bool,
     /// An HTML5 drag has begun and follows our pointer.
     pub dragging: bool,
     /// A person's tab in an attached browser, which is never picked or closed unasked.
     pub foreign: bool,
+    /// Why no call may use it, if the browser refused to put the guards on it.
+    pub unguarded: Option<Error>,
     /// How many of its processes have yet to say which documents they had before we came.
     pub unsurveyed: usize,
     pub emulation: Emulation,
@@ -155,6 +168,10 @@ impl Tab {
             frames: HashMap::new(),
             title: String::new(),
             created: Instant::now(),
+            opener: None,
+            folders: None,
+            blocked: Blocked::default(),
+            pressed_links: PressedLinks::default(),
             crashed: false,
             closing: false,
             surplus: false,
@@ -168,8 +185,10 @@ impl Tab {
             awaits_openerless: None,
             expects_page: false,
             chooser: None,
+            lacks_accessibility: false,
             dragging: false,
             foreign: false,
+            unguarded: None,
             unsurveyed: 0,
             emulation: Emulation::default(),
         }

@@ -34,18 +34,23 @@ use async_trait::async_trait;
 use parking_lot::Mutex;
 use tabwire_policy::Fence;
 use tabwire_snapshot::{DocumentId, NodeKey, capture::Capture};
-use tokio::{sync::Notify, task::JoinHandle};
+use tokio::{
+    sync::{Notify, OnceCell},
+    task::JoinHandle,
+};
 use url::Url;
 
 use super::{
     Body, Departure, Driver, Extent, Fetched, Input, Shot,
     board::Board,
+    logins::Logins,
     script::{Argument, BridgeScripts},
     session_lost,
 };
 use crate::{
     Code, Config, Error, Pdf, Result, TabId,
     guard::{gate::Gate, proxy::Proxy},
+    outbound::Login,
 };
 use line::Fault;
 pub(crate) use setup::connect;
@@ -76,6 +81,9 @@ struct Shared {
     scripts: BridgeScripts,
     download_dir: Option<PathBuf>,
     gate: Arc<Gate>,
+    logins: Logins,
+    /// Whether the browser has agreed to hold HTTP authentication challenges for us.
+    holds_challenges: OnceCell<bool>,
     config: Config,
 }
 
@@ -167,6 +175,11 @@ impl Driver for WebDriver {
         Ok(())
     }
 
+    async fn add_login(&self, url: &Url, login: Login) -> Result<bool> {
+        self.shared.logins.add(url, login);
+        Ok(self.shared.hold_challenges().await)
+    }
+
     async fn shut_down(&self) {
         self.shared.end();
         self.tasks.iter().for_each(JoinHandle::abort);
@@ -182,7 +195,7 @@ impl Driver for WebDriver {
         };
         let site = shared.top(free.ok_or_else(|| shared.failure(Fault::Dialog))?)?;
         let opened = shared.line.at(&site.place, |client| async move { client.new_window(true).await }).await;
-        let tab = shared.add_tab(&String::from(opened.map_err(|fault| shared.failure(fault))?.handle));
+        let tab = shared.add_tab(&String::from(opened.map_err(|fault| shared.failure(fault))?.handle), None);
         shared.board.facts().opened.retain(|opened| *opened != tab);
         Ok(tab)
     }
@@ -259,6 +272,11 @@ impl Driver for WebDriver {
         self.shared.board.tab(tab, |tab| tab.dragging = false);
     }
 
+    async fn abandon_drag(&self, tab: TabId) -> Result<()> {
+        self.carry_drags(tab, false);
+        Ok(())
+    }
+
     async fn set_files(&self, tab: TabId, input: NodeKey, files: &[PathBuf]) -> Result<()> {
         self.shared.set_files(tab, input, files).await
     }
@@ -275,8 +293,8 @@ impl Driver for WebDriver {
         self.shared.screenshot(tab, shot).await
     }
 
-    async fn fetch(&self, url: &Url) -> Result<Fetched> {
-        self.shared.fetch(url).await
+    async fn fetch(&self, tab: TabId, url: &Url) -> Result<Fetched> {
+        self.shared.fetch(tab, url).await
     }
 
     /// WebDriver cannot stop one. A file that is no longer on the board is removed when it ends.

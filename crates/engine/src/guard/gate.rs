@@ -28,8 +28,8 @@ pub(crate) struct Gate {
     pub guards: Guards,
     pub fence: watch::Sender<Fence>,
     pub(super) resolver: Resolver,
-    /// The latest trouble of each host.
-    troubles: Mutex<HashMap<String, Trouble>>,
+    /// The latest trouble of each host and port.
+    troubles: Mutex<HashMap<(String, Option<u16>), Trouble>>,
 }
 
 /// A URL's host as results name it.
@@ -92,19 +92,29 @@ impl Gate {
         Ok(addresses)
     }
 
-    pub(crate) fn note(&self, host: String, trouble: Option<Trouble>) {
+    /// What became of the latest connection to this host and port.
+    pub(crate) fn note(&self, url: &Url, trouble: Option<Trouble>) {
         let mut troubles = self.troubles.lock();
         if troubles.len() >= MOST_REMEMBERED {
             troubles.clear();
         }
+        let server = (host_of(url), url.port_or_known_default());
         match trouble {
-            Some(trouble) => troubles.insert(host, trouble),
-            None => troubles.remove(&host),
+            Some(trouble) => troubles.insert(server, trouble),
+            None => troubles.remove(&server),
         };
     }
 
-    pub(crate) fn trouble(&self, host: &str) -> Option<Trouble> {
-        self.troubles.lock().get(host).cloned()
+    pub(crate) fn trouble(&self, url: &Url) -> Option<Trouble> {
+        self.troubles.lock().get(&(host_of(url), url.port_or_known_default())).cloned()
+    }
+
+    /// Why a guard stopped a request to this host, on whichever port.
+    pub(crate) fn refusal(&self, host: &str) -> Option<Error> {
+        self.troubles.lock().iter().find_map(|((troubled, _), trouble)| match trouble {
+            Trouble::Refused(error) if troubled == host => Some(error.clone()),
+            _ => None,
+        })
     }
 }
 

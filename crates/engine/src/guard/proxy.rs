@@ -18,7 +18,7 @@ use tokio::{
 use url::Url;
 
 use super::{
-    gate::{Gate, Trouble, host_of},
+    gate::{Gate, Trouble},
     resolver::unbracketed,
     upstream::{Hop, Upstream},
 };
@@ -89,7 +89,7 @@ impl Relay {
         let hop = self.upstream.hop(&request.url);
         let mut narrowed = self.gate.fence.subscribe();
         let connected = self.connect(&request, &hop).await;
-        self.gate.note(host_of(&request.url), connected.as_ref().err().cloned());
+        self.gate.note(&request.url, connected.as_ref().err().cloned());
         let Ok(mut server) = connected else { return Ok(()) };
         server.set_nodelay(true)?;
         let relayed = async {

@@ -32,7 +32,7 @@ pub(super) struct Trace {
     pub armed: Vec<DocumentId>,
     pub quiet: Vec<(DocumentId, Quiet)>,
     pub look_is_current: bool,
-    /// The page has said that it changed, so asking whether the last look still holds would waste a round trip.
+    /// The next look has to be a capture, whatever the page says of the last one.
     pub look_is_outdated: bool,
     /// The verb ends with its next guarded input, so the wait for its effects need not wait for the guard's verdict.
     pub ends_with_input: bool,
@@ -43,6 +43,7 @@ pub(super) struct Trace {
     /// The verb has more input to send.
     pub has_more_input: bool,
     pub is_navigation: bool,
+    pub answers_dialog: bool,
     /// What kind of element this call's targets are.
     pub purpose: Option<crate::Purpose>,
     /// Each target that has been classified, and the ref that it means.
@@ -52,6 +53,11 @@ pub(super) struct Trace {
 }
 
 impl Trace {
+    /// Whether the call is for a page that cannot answer, and so must not wait for it.
+    fn is_way_out(&self) -> bool {
+        self.is_navigation || self.answers_dialog
+    }
+
     pub(super) fn starting_at(tab: &Tab) -> Self {
         Self { start: Some((tab.main.document, tab.main.url.clone())), ..Self::default() }
     }
@@ -83,6 +89,12 @@ impl Page<'_> {
             cdp.keep_drawing(self.tab);
         }
         let board = self.driver.board();
+        let work = async {
+            if !self.trace.lock().is_way_out() {
+                self.let_go().await?;
+            }
+            work.await
+        };
         let work = async {
             tokio::select! {
                 biased;

@@ -12,7 +12,7 @@ use super::{
 };
 use crate::{
     Code, Error, Locator, Outcome, Result,
-    driver::{Driver, Fetched, board::Facts},
+    driver::{Driver, Fetched, board::Facts, news::Transfer},
     files::Destination,
 };
 
@@ -20,14 +20,18 @@ use crate::{
 const SNIFFED_BYTES: usize = 256 << 10;
 const SIGN_IN_WORDS: [&str; 7] = ["login", "log-in", "signin", "sign-in", "sign_in", "sso", "authorize"];
 
-/// Cancels the browser's download unless the call has taken it.
-struct Claim<'a>(&'a dyn Driver, Instant);
+/// Cancels the browser's download with this id, unless the call has taken it off the board.
+struct Claim<'a>(&'a dyn Driver, &'a str);
+
+impl Claim<'_> {
+    fn take(&self) -> Option<Transfer> {
+        self.0.board().facts().transfers.extract_if(.., |transfer| transfer.id == self.1).next()
+    }
+}
 
 impl Drop for Claim<'_> {
     fn drop(&mut self) {
-        let is_ours = |transfer: &mut crate::driver::board::Transfer| transfer.began >= self.1;
-        let abandoned: Vec<_> = self.0.board().facts().transfers.extract_if(.., is_ours).collect();
-        for transfer in abandoned {
+        if let Some(transfer) = self.take() {
             self.0.cancel_download(&transfer.id);
             let _ = std::fs::remove_file(transfer.file);
         }
@@ -93,8 +97,9 @@ impl Page<'_> {
     }
 
     async fn fetch_to(&self, url: &Url, destination: Destination) -> Result<()> {
+        let url = &self.without_login(url).await?;
         self.call.waiting_for(format!("an answer from {url}"));
-        let mut fetched = self.driver.fetch(url).await?;
+        let mut fetched = self.driver.fetch(self.tab, url).await?;
         match fetched.status {
             200..=299 if fetched.status != 204 => {}
             401 => return Err(sign_in_required(&fetched.url)),
@@ -156,7 +161,10 @@ impl Page<'_> {
             let began = Instant::now();
             self.trace.lock().may_submit = true;
             self.click_element(locator, &Gesture::plain()).await?;
-            let has_begun = |facts: &Facts| facts.transfers.iter().any(|transfer| transfer.began >= began);
+            let own = |facts: &Facts| {
+                facts.transfers.iter().find(|it| it.is_of(self.tab, began)).map(|transfer| transfer.id.clone())
+            };
+            let has_begun = |facts: &Facts| own(facts).is_some();
             let board = self.driver.board();
             tokio::select! {
                 settled = self.settle() => settled?,
@@ -167,11 +175,12 @@ impl Page<'_> {
             let shows_file = |facts: &Facts| self.shown_file(facts, began).is_some();
             board
                 .holds_by(self.call.element_deadline(), |facts| {
-                    has_begun(facts) || shows_file(facts) || !facts.blocked.is_empty()
+                    has_begun(facts) || shows_file(facts) || facts.has_blocked(self.tab)
                 })
                 .await;
-            if has_begun(&board.facts()) {
-                return self.claim_transfer(began, destination).await;
+            let begun = own(&board.facts());
+            if let Some(id) = begun {
+                return self.claim_transfer(&id, destination).await;
             }
             let shown = self.shown_file(&board.facts(), began);
             match shown {
@@ -184,27 +193,22 @@ impl Page<'_> {
 
     /// The address of an image, PDF or text that the click made a tab show in place of saving it.
     fn shown_file(&self, facts: &Facts, began: Instant) -> Option<Url> {
-        let moved = facts.tabs.iter().filter(|(id, tab)| {
-            (**id == self.tab || tab.created >= began) && tab.main.committed.is_some_and(|at| at >= began)
-        });
+        let tabs = facts.tabs.get(&self.tab).into_iter().chain(facts.windows_of(self.tab, began));
+        let mut moved = tabs.filter(|tab| tab.main.committed.is_some_and(|at| at >= began));
         let is_file = |request: &&crate::driver::tab::Request| {
             request.is_get && request.response.as_ref().is_some_and(|response| !response.mime_type.contains("html"))
         };
-        moved
-            .filter_map(|(_, tab)| tab.document_request().filter(is_file).and_then(|_| Url::parse(&tab.main.url).ok()))
-            .next()
+        moved.find_map(|tab| tab.document_request().filter(is_file).and_then(|_| Url::parse(&tab.main.url).ok()))
     }
 
-    async fn claim_transfer(&self, began: Instant, destination: Destination) -> Result<()> {
-        let claim = Claim(self.driver, began);
+    /// Further files that the click sent are saved and listed like any others.
+    async fn claim_transfer(&self, id: &str, destination: Destination) -> Result<()> {
+        let claim = Claim(self.driver, id);
         self.call.waiting_for("the rest of the file");
-        if !self.await_transfers(began, self.call.last_moment()).await {
+        if !self.await_transfers(|transfer| transfer.id == id, self.call.last_moment()).await {
             return Err(self.call.timed_out());
         }
-        let transfer = self.driver.board().facts().transfers.extract_if(.., |transfer| transfer.began >= began).next();
-        // Further files that the click sent are saved and listed like any others.
-        std::mem::forget(claim);
-        let transfer = transfer.ok_or_else(|| Error::new(Code::DownloadFailed, "another call took the download"))?;
+        let transfer = claim.take().ok_or_else(|| Error::new(Code::DownloadFailed, "the browser was closed first"))?;
         check_complete(&transfer)?;
         let mut start = Vec::new();
         let _ = std::fs::File::open(&transfer.file)

@@ -2,10 +2,12 @@
 
 use std::time::Duration;
 
+use tabwire_snapshot::DocumentId;
+
 use super::{Page, helper::vanished, locate::Element};
 use crate::{
-    Button, Code, DragTo, Error, Locator, Outcome, Place, Result, TabId,
-    driver::{Driver, Input, Point, script::Argument},
+    Button, Code, DragTo, Error, Locator, Outcome, Place, Result,
+    driver::{Input, Point, script::Argument},
     keys::Modifiers,
 };
 
@@ -16,13 +18,20 @@ const STEPS: u8 = 6;
 const CORRECTIONS: usize = 2;
 const HANDOVER_PATIENCE: Duration = Duration::from_secs(2);
 
-/// Gives HTML5 drags back to the system however the verb ends.
-struct Carrying<'a>(&'a dyn Driver, TabId);
+/// How long past the end of its call a drag may take to let go. A page that is slower is left to the next call.
+const LET_GO_TIMEOUT: Duration = Duration::from_millis(500);
 
-impl Drop for Carrying<'_> {
-    fn drop(&mut self) {
-        self.0.carry_drags(self.1, false);
-    }
+/// A drag that has pressed the button, and has not been seen to end.
+#[derive(Clone, Copy)]
+pub(super) struct Held {
+    /// The top document.
+    document: DocumentId,
+    /// The document of what is dragged.
+    source: DocumentId,
+    /// Where the button went down. `None` once its release has been sent.
+    grip: Option<Point>,
+    /// The document of the place to drop, if the drag scrolled to it.
+    scrolled: Option<DocumentId>,
 }
 
 fn between(from: Point, to: Point, share: f64) -> Point {
@@ -35,45 +44,80 @@ fn distance(from: Point, to: Point) -> f64 {
 
 impl Page<'_> {
     pub(crate) async fn drag(&self, source: &Locator, to: &DragTo) -> Result<Outcome> {
-        self.act(async {
-            self.trace.lock().needs_reaction = true;
-            let destination = match to {
-                DragTo::Element(locator, place) => {
-                    let element = self.locate(locator, &mut self.patience()).await?;
-                    self.check_droppable(&element).await?;
-                    Some((element, *place))
-                }
-                DragTo::Delta(..) => None,
-            };
-            self.driver.carry_drags(self.tab, true);
-            let _carrying = Carrying(self.driver, self.tab);
-            let (button, modifiers) = (Button::Left, Modifiers::NONE);
-            let (grip, _) = self
-                .press_on(source, |at| vec![Input::move_to(at), Input::Press { at, button, count: 1, modifiers }])
-                .await?;
-            self.trace.lock().has_more_input = true;
-            self.trace.lock().dragged = Some(grip.element.key());
+        let outcome = self
+            .act(async {
+                let dragged = self.press_and_carry(source, to).await;
+                self.let_go().await?;
+                dragged
+            })
+            .await;
+        // A timeout, a cancel or a dialog ends the call wherever it is, perhaps with the button down.
+        let _ = tokio::time::timeout(LET_GO_TIMEOUT, self.let_go()).await;
+        if self.memory.lock().drag.is_none() {
+            self.driver.carry_drags(self.tab, false);
+        }
+        outcome
+    }
 
-            let end = match (&destination, to) {
-                (Some((element, place)), _) => self.carry_to(&grip.element, grip.point, element, *place).await,
-                (None, DragTo::Delta(x, y)) => {
-                    let end = Point { x: grip.point.x + x, y: grip.point.y + y };
-                    let started = self.start_drag(&grip.element, grip.point, end).await?;
-                    self.glide(started, end).await.map(|()| end)
-                }
-                (None, _) => Ok(grip.point),
-            };
-            if end.is_err() {
-                // Put back where it was taken, not dropped on the way.
-                self.driver.carry_drags(self.tab, false);
-                self.hold_and_move(grip.point).await?;
+    async fn press_and_carry(&self, source: &Locator, to: &DragTo) -> Result<()> {
+        self.trace.lock().needs_reaction = true;
+        let destination = match to {
+            DragTo::Element(locator, place) => {
+                let element = self.locate(locator, &mut self.patience()).await?;
+                self.check_droppable(&element).await?;
+                Some((element, *place))
             }
-            self.trace.lock().has_more_input = false;
-            self.send(&[Input::Release { at: *end.as_ref().unwrap_or(&grip.point), button, count: 1, modifiers }])
-                .await?;
-            end.map(drop)
-        })
-        .await
+            DragTo::Delta(..) => None,
+        };
+        self.driver.carry_drags(self.tab, true);
+        let (button, modifiers) = (Button::Left, Modifiers::NONE);
+        let document = self.facts(|tab| tab.main.document)?;
+        let press = |at| {
+            self.memory.lock().drag = Some(Held { document, source: document, grip: Some(at), scrolled: None });
+            vec![Input::move_to(at), Input::Press { at, button, count: 1, modifiers }]
+        };
+        let (grip, _) = self.press_on(source, press).await?;
+        self.trace.lock().has_more_input = true;
+        self.trace.lock().dragged = Some(grip.element.key());
+        self.memory.lock().drag.iter_mut().for_each(|held| held.source = grip.element.key().document);
+
+        let end = match (&destination, to) {
+            (Some((element, place)), _) => self.carry_to(&grip.element, grip.point, element, *place).await?,
+            (None, DragTo::Delta(x, y)) => {
+                let end = Point { x: grip.point.x + x, y: grip.point.y + y };
+                let started = self.start_drag(&grip.element, grip.point, end).await?;
+                self.glide(started, end).await.map(|()| end)?
+            }
+            (None, _) => grip.point,
+        };
+        self.trace.lock().has_more_input = false;
+        self.memory.lock().drag = None;
+        self.send(&[Input::Release { at: end, button, count: 1, modifiers }]).await
+    }
+
+    /// Ends a drag that still holds the button: puts the element back where it was taken, and makes no click.
+    pub(super) async fn let_go(&self) -> Result<()> {
+        let Some(held) = self.memory.lock().drag else { return Ok(()) };
+        if let Some(at) = held.grip.filter(|_| self.facts(|tab| tab.main.document == held.document).unwrap_or(false)) {
+            if let Some(document) = held.scrolled {
+                self.ask::<()>(document, "scrollBack", Vec::new()).await?;
+            }
+            self.memory.lock().drag = Some(Held { grip: None, ..held });
+            let (button, modifiers) = (Button::Left, Modifiers::NONE);
+            let back = Input::Move { to: at, held: Some(button), modifiers };
+            let events = [back.clone(), back, Input::Release { at, button, count: 0, modifiers }];
+            // WebDriver cannot mark a release, so the page is also told by a call.
+            let swallow = self.ask::<()>(held.source, "swallowClick", Vec::new());
+            futures::try_join!(self.driver.abandon_drag(self.tab), swallow, self.driver.input(self.tab, &events))?;
+        } else {
+            // The page has to work off the release before HTML5 drags go back to the system.
+            self.ask::<serde::de::IgnoredAny>(held.document, "nextFrame", Vec::new()).await?;
+        }
+        // A slow page may have begun an HTML5 drag only now.
+        self.driver.abandon_drag(self.tab).await?;
+        self.driver.carry_drags(self.tab, false);
+        self.memory.lock().drag = None;
+        Ok(())
     }
 
     async fn hold_and_move(&self, to: Point) -> Result<()> {
@@ -108,6 +152,7 @@ impl Page<'_> {
         for round in 0..=if place == Place::On { 0 } else { CORRECTIONS } {
             let mut aim = self.drop_point(destination, place).await?;
             if aim.is_none() {
+                self.note_scroll(destination).await?;
                 self.reveal(destination, "center").await?;
                 aim = self.drop_point(destination, place).await?;
             }
@@ -121,6 +166,16 @@ impl Page<'_> {
             self.ask_about::<bool>(destination.key(), "comesToRest", Vec::new()).await?;
         }
         Ok(at)
+    }
+
+    /// Remembers how the page is scrolled, since the point of the press means the same place only then.
+    async fn note_scroll(&self, destination: &Element) -> Result<()> {
+        let before =
+            self.memory.lock().drag.as_mut().and_then(|held| held.scrolled.replace(destination.key().document));
+        if before.is_none() {
+            self.ask_about::<()>(destination.key(), "noteScroll", Vec::new()).await?;
+        }
+        Ok(())
     }
 
     /// `None` while it is out of view.

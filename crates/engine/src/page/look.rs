@@ -1,6 +1,9 @@
 //! One capture of a tab with its refs, taken anew only when the page may have changed.
 
-use std::sync::{Arc, OnceLock};
+use std::{
+    sync::{Arc, OnceLock},
+    time::{Duration, Instant},
+};
 
 use tabwire_refs::{Assigned, Ref};
 use tabwire_snapshot::{DocumentId, NodeId, NodeKey, Outline, RenderOptions, Role, Tree, query};
@@ -15,12 +18,15 @@ use crate::{
 };
 
 const LONGEST_NAME: usize = 100;
+/// A stamp misses an edit of a style rule, so a call that is waiting takes a new capture at least this often.
+const MAX_AGE_WHILE_WAITING: Duration = Duration::from_millis(500);
 
 pub(crate) struct Look {
     pub tree: Tree,
     refs: Assigned,
     /// Stays the same while the page looks the same. `None` if that cannot be told without a capture.
     stamp: Option<String>,
+    taken: Instant,
     pub focus: Option<NodeKey>,
     outline: OnceLock<Arc<Outline>>,
 }
@@ -89,7 +95,7 @@ impl Page<'_> {
         let stamp = stamp.filter(|_| !tree.has_unwatchable_content() && !has_frames());
         let mut memory = self.memory.lock();
         let refs = self.refs.lock().observe(self.tab_key(), &tree, &std::mem::take(&mut memory.touched));
-        let look = Arc::new(Look { tree, refs, stamp, focus, outline: OnceLock::new() });
+        let look = Arc::new(Look { tree, refs, stamp, taken: Instant::now(), focus, outline: OnceLock::new() });
         memory.last = Some(Arc::clone(&look));
         let mut trace = self.trace.lock();
         (trace.look_is_current, trace.look_is_outdated) = (true, false);
@@ -113,7 +119,10 @@ impl Page<'_> {
 
     /// Time has passed, or input has gone out: the next look has to check.
     pub(super) fn doubt_look(&self) {
-        self.trace.lock().look_is_current = false;
+        let is_old = self.memory.lock().last.as_ref().is_some_and(|last| last.taken.elapsed() > MAX_AGE_WHILE_WAITING);
+        let mut trace = self.trace.lock();
+        trace.look_is_current = false;
+        trace.look_is_outdated |= is_old;
     }
 
     /// The element's ref, given now if it has none. `look` must be the latest.

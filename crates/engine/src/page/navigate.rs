@@ -32,7 +32,7 @@ fn plain_error(setback: &Setback) -> Error {
         "CONNECTION_REFUSED" => error.hint("check that the server is running, and its port"),
         "SSL_PROTOCOL_ERROR" => error.hint("the server may not speak TLS: try http://"),
         "INVALID_AUTH_CREDENTIALS" => {
-            error.hint("the site asks for HTTP authentication: put user:password@ before the host")
+            error.hint("the site asks for HTTP authentication: put user:password@ before the host, or ask the user to set httpLogins")
         }
         "UNSAFE_PORT" => error.hint("browsers refuse this port: serve the page on another"),
         "INTERNET_DISCONNECTED" => error.hint("the machine is offline, or the tab is: emulate with offline false"),
@@ -62,15 +62,17 @@ impl Page<'_> {
 
     pub(crate) async fn open(&self, url: &Url, until: LoadState) -> Result<Outcome> {
         self.navigate(async |began| {
+            let url = &self.without_login(url).await?;
             self.call.waiting_for(format!("an answer from {url}"));
+            self.facts(|tab| tab.pressed_links.add(url.to_string()))?;
             let departure = self.driver.navigate(self.tab, url).await?;
             let notice = self.call.within(NOTICE_PATIENCE);
             match departure {
-                Departure::Left => self.arrive(began, until).await,
+                Departure::Left => self.arrive(self.shed_login(url, began).await?, until).await,
                 Departure::Download => {
                     self.driver
                         .board()
-                        .holds_by(notice, |facts| facts.transfers.iter().any(|file| file.began >= began))
+                        .holds_by(notice, |facts| facts.transfers.iter().any(|file| file.is_of(self.tab, began)))
                         .await;
                     self.trace.lock().before = self.memory.lock().last.clone();
                     Ok(())
@@ -130,7 +132,7 @@ impl Page<'_> {
                 self.driver.stop_loading(self.tab);
             }
         } else if outcome.is_err() {
-            self.driver.board().facts().blocked.clear();
+            self.driver.board().facts().take_blocked(self.tab);
         }
         let start = self.trace.lock().start.as_ref().map(|(document, _)| *document);
         self.driver.board().tab(self.tab, |tab| tab.crashed |= was_crashed && Some(tab.main.document) == start);
@@ -150,7 +152,7 @@ impl Page<'_> {
     }
 
     /// Waits for a navigation that the browser has agreed to.
-    async fn arrive(&self, began: Instant, until: LoadState) -> Result<()> {
+    pub(super) async fn arrive(&self, began: Instant, until: LoadState) -> Result<()> {
         let has_moved = |tab: &Tab| tab.main.moved.is_some_and(|at| at >= began);
         let was_tried = |tab: &Tab| {
             tab.requests.back().is_some_and(|last| last.began >= began && last.kind == RequestKind::Document)
@@ -216,6 +218,7 @@ impl Page<'_> {
         let Some(dialog) = self.facts(|tab| tab.pending_dialog.take())? else {
             return Err(Error::new(Code::NoDialog, format!("no dialog is open in tab {}", self.tab)));
         };
+        self.trace.lock().answers_dialog = true;
         self.act(async {
             // The page is still watching from the input that opened the dialog, and cannot be asked anything yet.
             self.commit_to_input();

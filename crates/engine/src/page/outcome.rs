@@ -6,7 +6,7 @@ use tabwire_snapshot::query;
 
 use super::{Look, Page, action::Trace};
 use crate::{
-    InvalidField, NewTab, Outcome, Result,
+    InvalidField, Outcome, Result,
     driver::tab::{RequestKind, Setback},
 };
 
@@ -124,17 +124,22 @@ impl Page<'_> {
 
     /// Adds what the browser did beside the page, and hands the outcome over.
     pub(super) async fn take_outcome(&self) -> Outcome {
-        let downloads = super::save_finished(self.driver, &self.call.folders).await;
+        let downloads = super::transfers::save_finished_for(Some(self.tab), self.driver, &self.call.folders).await;
         let masks = self.redactor();
         let mut trace = self.trace.lock();
         let mut outcome = std::mem::take(&mut trace.outcome);
         let is_recent = |at| trace.since.is_some_and(|since| at >= since);
         outcome.downloads = downloads;
         let facts = &mut *self.driver.board().facts();
-        let new_tab = |id| Some(NewTab { id, url: facts.tabs.get(&id)?.url().to_owned() });
-        outcome.new_tabs = facts.opened.drain(..).filter(|id| *id != self.tab).filter_map(new_tab).collect();
-        outcome.closed_tabs = std::mem::take(&mut facts.closed);
-        outcome.blocked = std::mem::take(&mut facts.blocked);
+        outcome.new_tabs = facts.take_opened(self.tab);
+        outcome.closed_tabs = facts.take_closed(Some(self.tab));
+        let blocked = facts.take_blocked(self.tab);
+        outcome.blocked = blocked.hosts;
+        if blocked.unlisted > 0 {
+            outcome
+                .notes
+                .push(format!("{} more requests were blocked, to hosts that are not listed", blocked.unlisted));
+        }
         let left_out = facts.take_left_out(Some(self.tab));
         outcome.no_effect &= left_out.is_empty();
         outcome.notes.extend(left_out);
@@ -148,7 +153,8 @@ impl Page<'_> {
             outcome.notes.push("this opens a file chooser: use upload on it".to_owned());
         }
         let tabs_changed = !outcome.new_tabs.is_empty() || !outcome.closed_tabs.is_empty();
-        let has_news = !outcome.downloads.is_empty() || !outcome.dialogs.is_empty() || !outcome.blocked.is_empty();
+        let has_downloads = outcome.downloads.iter().any(|download| download.tab_id.is_none());
+        let has_news = has_downloads || !outcome.dialogs.is_empty() || !outcome.blocked.is_empty();
         outcome.no_effect &=
             !(wants_files || tabs_changed || has_news || outcome.path.is_some() || outcome.still_loading);
         if outcome.no_effect {

@@ -39,6 +39,16 @@ impl Gesture {
     }
 }
 
+impl Element {
+    /// The address of the link that this element is, or is inside.
+    fn link(&self) -> Option<String> {
+        let tree = &self.look.tree;
+        let href = std::iter::once(self.id).chain(tree.ancestors(self.id)).find_map(|id| tree.node(id).href())?;
+        let url = url::Url::parse(&tree.document(self.id).base_url).ok()?.join(href).ok()?;
+        matches!(url.scheme(), "http" | "https").then(|| url.into())
+    }
+}
+
 impl Page<'_> {
     pub(crate) async fn click(&self, spot: &Spot, click: &Click) -> Result<Outcome> {
         let held = Held::parse(click.modifiers.iter().map(String::as_str), Platform::LOCAL)?;
@@ -107,6 +117,9 @@ impl Page<'_> {
                 continue;
             }
             self.mention(locator, &target.element);
+            if let Some(link) = target.element.link() {
+                self.facts(|tab| tab.pressed_links.add(link))?;
+            }
             let delivery = if target.is_guarded {
                 self.send_guarded(&target.element, &events(target.point)).await?
             } else {

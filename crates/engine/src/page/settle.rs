@@ -179,17 +179,17 @@ impl Page<'_> {
             break !is_loaded || is_busy || gave_up || has_news;
         };
         self.await_new_tabs(since).await;
-        self.await_transfers(since, self.call.within(WORK_PATIENCE)).await;
+        self.await_transfers(|transfer| transfer.is_of(self.tab, since), self.call.within(WORK_PATIENCE)).await;
         let mut trace = self.trace.lock();
         trace.armed.clear();
         trace.outcome.still_loading = is_unfinished;
-        trace.look_is_current = false;
+        // Even a page that saw no change may look different, since an edit of a style rule raises no event.
+        (trace.look_is_current, trace.look_is_outdated) = (false, true);
         Ok(())
     }
 
     fn keep_reports(&self, reports: Vec<(DocumentId, Quiet)>) {
         let mut trace = self.trace.lock();
-        trace.look_is_outdated |= reports.iter().any(|(_, quiet)| quiet.mutated || quiet.edited);
         trace.quiet.retain(|(old, _)| reports.iter().all(|(new, _)| new != old));
         trace.quiet.extend(reports);
     }
@@ -304,17 +304,15 @@ impl Page<'_> {
         let Some(asked) = self.facts(|tab| tab.opened_window).ok().flatten().filter(|at| *at >= since) else { return };
         let board = self.driver.board();
         let went_elsewhere =
-            |facts: &Facts| !facts.blocked.is_empty() || facts.transfers.iter().any(|transfer| transfer.began >= since);
+            |facts: &Facts| facts.has_blocked(self.tab) || facts.transfers.iter().any(|it| it.is_of(self.tab, since));
         let appeared = board.holds_by(self.call.last_moment().min(asked + START_PATIENCE * 2), |facts| {
-            facts.tabs.values().any(|tab| tab.created >= since && tab.url() != "about:blank") || went_elsewhere(facts)
+            facts.windows_of(self.tab, since).any(|tab| tab.url() != "about:blank") || went_elsewhere(facts)
         });
         appeared.await;
         // A window's first navigation may have started before its events could be heard.
-        let is_arriving = |tab: &Tab| {
-            tab.created >= since && tab.main.committed.is_none() && (tab.main.is_navigating() || tab.expects_page)
-        };
+        let is_arriving = |tab: &Tab| tab.main.committed.is_none() && (tab.main.is_navigating() || tab.expects_page);
         let arrived = board.holds_by(self.call.within(SIDE_PATIENCE), |facts| {
-            !facts.tabs.values().any(is_arriving) || went_elsewhere(facts)
+            !facts.windows_of(self.tab, since).any(is_arriving) || went_elsewhere(facts)
         });
         arrived.await;
     }

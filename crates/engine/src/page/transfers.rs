@@ -5,10 +5,10 @@ use tokio::time::Instant;
 
 use super::Page;
 use crate::{
-    Code, Download, Error, Result,
+    Code, Download, Error, Result, TabId,
     driver::{
         Driver,
-        board::{Transfer, TransferState},
+        news::{Transfer, TransferState},
     },
     files::Destination,
 };
@@ -36,33 +36,50 @@ pub(super) fn check_complete(transfer: &Transfer) -> Result<()> {
 
 /// Saves the downloads that have ended, and lists them with those that have not.
 pub(crate) async fn save_finished(driver: &dyn Driver, folders: &Folders) -> Vec<Download> {
-    let (ended, mut downloads) = {
-        let transfers = &mut driver.board().facts().transfers;
-        let ended: Vec<_> = transfers.extract_if(.., |transfer| transfer.state != TransferState::Arriving).collect();
-        let arriving =
-            transfers.iter().map(|transfer| Download { name: transfer.name.clone(), path: None, error: None });
-        (ended, arriving.collect::<Vec<_>>())
+    save_finished_for(None, driver, folders).await
+}
+
+/// The same for a result of `tab`. It leaves another tab's downloads to a call that is running there.
+pub(super) async fn save_finished_for(tab: Option<TabId>, driver: &dyn Driver, folders: &Folders) -> Vec<Download> {
+    let describe = |transfer: &Transfer| Download {
+        name: transfer.name.clone(),
+        path: None,
+        tab_id: transfer.owner.filter(|owner| tab.is_some_and(|tab| tab != *owner)),
+        error: None,
     };
+    let (mut downloads, mut ended) = (Vec::new(), Vec::new());
+    {
+        let facts = &mut *driver.board().facts();
+        for transfer in std::mem::take(&mut facts.transfers) {
+            let is_left = tab.is_some() && facts.is_left_to(transfer.owner, tab);
+            if transfer.state != TransferState::Arriving && !is_left {
+                ended.push(transfer);
+                continue;
+            }
+            downloads.extend(Some(describe(&transfer)).filter(|download| download.tab_id.is_none()));
+            facts.transfers.push(transfer);
+        }
+    }
     for transfer in ended {
         let saved = async {
             check_complete(&transfer)?;
-            Destination::unasked(folders)?.adopt(transfer.file.clone(), transfer.name.clone()).await
+            let destination = Destination::unasked(transfer.folders.as_ref().unwrap_or(folders))?;
+            destination.adopt(transfer.file.clone(), transfer.name.clone()).await
         };
         let saved = saved.await.map_err(|error| error.message.clone());
-        downloads.push(Download { name: transfer.name, path: saved.clone().ok(), error: saved.err() });
+        downloads.push(Download { path: saved.clone().ok(), error: saved.err(), ..describe(&transfer) });
     }
     downloads
 }
 
 impl Page<'_> {
-    /// Waits until the downloads that began since `since` have ended. False if one has not by `deadline`.
-    pub(super) async fn await_transfers(&self, since: Instant, deadline: Instant) -> bool {
+    /// Waits until the downloads that are `awaited` have ended. False if one has not by `deadline`.
+    pub(super) async fn await_transfers(&self, awaited: impl Fn(&Transfer) -> bool, deadline: Instant) -> bool {
         let mut reported = None;
         loop {
             let progress = |transfers: &[Transfer]| {
-                let arriving = transfers
-                    .iter()
-                    .find(|transfer| transfer.began >= since && transfer.state == TransferState::Arriving);
+                let arriving =
+                    transfers.iter().find(|transfer| awaited(transfer) && transfer.state == TransferState::Arriving);
                 arriving.map(|transfer| (transfer.received, transfer.total))
             };
             let board = self.driver.board();

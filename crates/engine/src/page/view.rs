@@ -5,7 +5,7 @@ use std::{sync::Arc, time::Duration};
 use tabwire_snapshot::{NodeId, RenderOptions, Role, markdown, query};
 
 use super::{Look, Page, paging::Content};
-use crate::{Code, Console, Error, Evaluated, Find, Found, Level, Locator, Read, Result, Snapshot, TextPage};
+use crate::{Code, Error, Evaluated, Find, Found, Locator, Read, Result, Snapshot, TextPage};
 
 const DEFAULT_MATCHES: usize = 10;
 const SPIN_PATIENCE: Duration = Duration::from_millis(300);
@@ -73,11 +73,6 @@ impl Page<'_> {
             Ok(Found { more, matches: self.offer(&look, ids.into_iter().take(limit)), ..Found::default() })
         })
         .await
-    }
-
-    pub(crate) fn console(&self, least: Level, clear: bool) -> Result<Console> {
-        let masks = self.redactor();
-        self.facts(|tab| tab.console.read(least, clear, &masks))
     }
 
     pub(crate) async fn evaluate(&self, script: &str, locator: Option<&Locator>) -> Result<Evaluated> {

@@ -66,7 +66,7 @@ impl Browser {
     pub(super) async fn tab_for(&self, is_fresh_start: bool) -> Result<TabId> {
         let wanted = self.selection.lock().last().copied();
         let is_unannounced =
-            |tab: &TabId| self.driver.board().facts().closed.extract_if(.., |closed| closed == tab).count() > 0;
+            |tab: &TabId| self.driver.board().facts().closed.extract_if(.., |closed| closed.id == *tab).count() > 0;
         let Some(closed) = wanted.filter(|tab| !is_fresh_start && is_unannounced(tab)) else {
             return self.selected_or_new().await;
         };
@@ -123,9 +123,7 @@ impl Browser {
             strangers = listed;
         }
         let mut facts = self.driver.board().facts();
-        // The list tells of both.
-        facts.opened.retain(|tab| !ids.contains(tab));
-        facts.closed.clear();
+        facts.note_listed(&ids);
         let describe = |(id, responsive)| {
             let tab = facts.tabs.get(&id)?;
             Some(TabInfo {
@@ -150,6 +148,18 @@ impl Session {
     pub(super) fn slot(&self, browser: &Browser, tab: TabId) -> Arc<Slot> {
         self.forget_closed_tabs(browser);
         Arc::clone(browser.slots.lock().entry(tab).or_default())
+    }
+
+    /// The tab for a call that names none. The steps of a batch keep theirs when another call selects another.
+    pub(super) async fn selected_for(&self, browser: &Browser, call: &Call, is_fresh_start: bool) -> Result<TabId> {
+        match self.sequences.selected(call).map(|tab| browser.check_open(tab)) {
+            Some(Ok(tab)) => return Ok(tab),
+            Some(Err(gone)) if !is_fresh_start => return Err(gone),
+            _ => {}
+        }
+        let tab = browser.tab_for(is_fresh_start).await?;
+        self.sequences.select(call, tab);
+        Ok(tab)
     }
 
     pub(super) fn forget_closed_tabs(&self, browser: &Browser) {
@@ -183,6 +193,7 @@ impl Session {
             browser.tab_for(true).await?
         };
         browser.select(tab);
+        self.sequences.select(call, tab);
         let outcome = match url {
             Some(url) => self.open_in(Some(tab), url, LoadState::Settled, call).await.map_err(|mut error| {
                 error.message += &format!("; the new tab {tab} is open and selected");
@@ -197,6 +208,7 @@ impl Session {
     pub async fn tab_select(&self, tab: TabId, call: &Call) -> Result<Tabs> {
         let browser = call.bound(self.browser(call, false)).await?;
         browser.select(self.on_browser(&browser, call, browser.reach(tab, self)).await?);
+        self.sequences.select(call, tab);
         self.on_browser(&browser, call, browser.driver.bring_to_front(tab)).await?;
         *browser.latest.lock() = Some((tab, call.folders.clone()));
         let tabs = browser.list_tabs().await;
@@ -216,7 +228,7 @@ impl Session {
         self.on_browser(&browser, call, async {
             let tab = match tab.or(call.tab) {
                 Some(tab) => browser.reach(tab, self).await?,
-                None => browser.tab_for(false).await?,
+                None => self.selected_for(&browser, call, false).await?,
             };
             // A browser ends with its last tab.
             if browser.driver.board().facts().tabs.values().filter(|tab| !tab.surplus).count() == 1 {
@@ -224,6 +236,7 @@ impl Session {
             }
             call.waiting_for(format!("tab {tab} to close"));
             browser.driver.close_tab(tab).await?;
+            self.sequences.note_closed(call, tab);
             if browser.has_ended() { Err(browser.lost()) } else { Ok(()) }
         })
         .await?;

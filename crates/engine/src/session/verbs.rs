@@ -1,22 +1,18 @@
 //! The page verbs of a session: each checks its arguments, finds its tab, and takes that tab's turn.
 
-use std::{collections::HashMap, path::PathBuf, sync::Arc};
+use std::{path::PathBuf, sync::Arc};
 
 use tabwire_snapshot::Role;
 
-use super::{Browser, Session, Slot};
+use super::{Browser, Mark, Session, Slot, sequence::Turn};
 use crate::{
     Call, Click, Code, Console, DragTo, Error, Evaluated, FieldValue, Find, Found, Image, Level, LoadState, Locator,
     Outcome, Purpose, Read, Result, SaveAs, Screenshot, Scroll, Snapshot, Source, Spot, TabId, TextPage, Wait,
+    driver::tab_gone,
     files::{self, Destination},
     guard::keys,
     page::{Cursor, Look, Page, Sight, check_target, leading_ref},
 };
-
-/// What the caller had seen of each tab when a batch began.
-pub struct Mark {
-    seen: HashMap<TabId, Arc<Look>>,
-}
 
 /// One call's hold on a tab.
 struct Visit<'a> {
@@ -28,6 +24,14 @@ struct Visit<'a> {
 }
 
 impl Visit<'_> {
+    async fn turn(&self) -> Result<Turn> {
+        self.call.waiting_for(format!("an earlier call on tab {}", self.tab));
+        let turn = self.session.sequences.take_turn(self.call, self.tab, &self.slot);
+        let turn = self.call.bound(async { Ok(turn.await) }).await?;
+        self.call.waiting_for("");
+        Ok(turn)
+    }
+
     fn page(&self) -> Page<'_> {
         let is_selected = self.browser.selected() == Some(self.tab);
         Page::new(&*self.browser.driver, &self.session.common, &self.slot.memory, (self.tab, is_selected), self.call)
@@ -39,12 +43,22 @@ impl Visit<'_> {
         self.session.config().guards.check_page(&url, &self.session.life.lock().fence)
     }
 
+    fn check_guarded(&self) -> Result<()> {
+        self.browser.driver.board().tab(self.tab, |tab| tab.unguarded.clone()).flatten().map_or(Ok(()), Err)
+    }
+
     /// Gives nothing of a page that may not be used, neither before `verb` nor after it.
     async fn guarded<T>(&self, verb: impl Future<Output = Result<T>>, is_way_out: bool) -> Result<T> {
+        self.check_guarded()?;
         if !is_way_out {
             self.check_place()?;
         }
+        let was_open = self.browser.check_open(self.tab).is_ok();
         let result = verb.await;
+        if was_open && self.browser.check_open(self.tab).is_err() {
+            self.session.sequences.note_closed(self.call, self.tab);
+        }
+        self.check_guarded()?;
         match self.check_place() {
             Err(mut refusal) if result.is_ok() || !is_way_out => {
                 refusal.input_sent = self.call.input_sent().then_some(true);
@@ -63,12 +77,12 @@ macro_rules! on_page {
     ($visit:expr, $page:ident => $verb:expr, is_way_out: $is_way_out:literal) => {{
         loop {
             let visit = $visit.await?;
-            visit.call.waiting_for(format!("an earlier call on tab {}", visit.tab));
-            let turn = visit.call.bound(async { Ok(visit.slot.turn.lock().await) }).await?;
-            visit.call.waiting_for("");
-            let $page = visit.page();
-            let result = visit.guarded(Box::pin($verb), $is_way_out).await;
-            drop(turn);
+            let result = {
+                // The page is dropped first, so that it frees its objects before the next call makes any.
+                let _turn = visit.turn().await?;
+                let $page = visit.page();
+                visit.guarded(Box::pin($verb), $is_way_out).await
+            };
             match result {
                 Ok(result) => break Ok(result),
                 // Only a verb that a dropped link kept from sending anything comes round again.
@@ -115,7 +129,7 @@ impl Session {
             let browser = self.browser(call, is_fresh_start).await?;
             let tab = match tab {
                 Some(tab) => browser.reach(tab, self).await?,
-                None => browser.tab_for(is_fresh_start).await?,
+                None => self.selected_for(&browser, call, is_fresh_start).await?,
             };
             *browser.latest.lock() = Some((tab, call.folders.clone()));
             Ok(Visit { session: self, call, slot: self.slot(&browser, tab), browser, tab })
@@ -335,27 +349,26 @@ impl Session {
     pub async fn console(&self, least: Level, clear: bool, call: &Call) -> Result<Console> {
         let visit = self.visit(&[], call).await?;
         visit.check_place()?;
-        visit.page().console(least, clear)
+        let masks = self.redactor();
+        let console = visit.browser.driver.board().tab(visit.tab, |tab| tab.console.read(least, clear, &masks));
+        console.ok_or_else(|| tab_gone(visit.tab))
     }
 
-    /// Remembers what the caller has seen, before steps that report no `changes` of their own.
-    pub async fn mark(&self, _call: &Call) -> Result<Mark> {
-        let slots = self.running().map(|browser| browser.slots.lock().clone()).unwrap_or_default();
-        let seen = |(tab, slot): (TabId, Arc<Slot>)| {
-            let memory = slot.memory.lock();
-            Some((tab, memory.shown.clone().or(memory.last.clone())?))
-        };
-        Ok(Mark { seen: slots.into_iter().filter_map(seen).collect() })
+    /// Begins a batch: steps of `call` that report no `changes` of their own. Other calls do not come between them.
+    pub async fn mark(&self, call: &Call) -> Result<Mark> {
+        Ok(self.sequences.begin(call))
     }
 
-    /// The `changes` since `mark`, in the tab that the last step used.
-    pub async fn changes_since(&self, mut mark: Mark, call: &Call) -> Result<Outcome> {
+    /// Ends a batch with the `changes` since `mark`, in the tab that the last step used.
+    pub async fn changes_since(&self, _mark: Mark, call: &Call) -> Result<Outcome> {
         let Some(browser) = self.running().filter(|browser| call.wants_changes && !browser.has_ended()) else {
             return Ok(Outcome::default());
         };
-        let latest = browser.latest.lock().as_ref().and_then(|(tab, _)| browser.check_open(*tab).ok());
+        let latest = self.sequences.latest(call).and_then(|tab| browser.check_open(tab).ok());
         match latest.or(browser.selected()) {
-            Some(tab) if browser.is_responsive(tab).await => self.catch_up(tab, mark.seen.remove(&tab), call).await,
+            Some(tab) if browser.is_responsive(tab).await => {
+                self.catch_up(tab, self.sequences.seen(call, tab), call).await
+            }
             _ => Ok(Outcome::default()),
         }
     }
@@ -367,7 +380,7 @@ impl Session {
         let latest = browser.latest.lock().as_ref().and_then(|(tab, _)| browser.check_open(*tab).ok());
         let Some(tab) = latest.or(browser.selected()) else { return Ok(None) };
         let visit = Visit { session: self, call, slot: self.slot(&browser, tab), browser, tab };
-        let _turn = call.bound(async { Ok(visit.slot.turn.lock().await) }).await?;
+        let _turn = visit.turn().await?;
         visit.guarded(visit.page().thumbnail(), false).await.map(Some)
     }
 

@@ -5,9 +5,6 @@ use tabwire_cdp_wire::protocol::dom_snapshot::CaptureSnapshotReply;
 use super::styles::CONTENT_VISIBILITY;
 use super::table::{ELEMENT, Table};
 
-/// Each costs a command, and few of those that give no sign of being a control are one.
-const MAX_QUIET_ELEMENTS: usize = 64;
-
 /// Where a reply to [`dom_command`](super::dom_command) falls short, as backend node ids.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
@@ -21,13 +18,18 @@ pub struct Gaps {
 
 /// Finds the gaps in a reply.
 pub fn gaps(reply: &CaptureSnapshotReply) -> Gaps {
+    gaps_among(reply, &|_, _| true)
+}
+
+/// The same for a caller that knows which custom elements have no `ElementInternals`, and so need no accessibility
+/// node. `may_have_internals` gets a frame's id and a tag.
+pub fn gaps_among(reply: &CaptureSnapshotReply, may_have_internals: &dyn Fn(&str, &str) -> bool) -> Gaps {
     let text =
         |index: i32| usize::try_from(index).ok().and_then(|index| reply.strings.get(index)).map_or("", String::as_str);
     let is_lazy = |styles: &[i32]| styles.get(CONTENT_VISIBILITY).is_some_and(|value| text(*value) == "auto");
     let is_special =
         |name: &str| name.contains('-') && !name.starts_with([':', '#']) || name.eq_ignore_ascii_case("dialog");
     let mut gaps = Gaps::default();
-    let mut quiet = Vec::new();
     for document in &reply.documents {
         let mut names = document.nodes.node_name.iter().flatten();
         if !names.any(|name| is_special(text(*name))) && !document.layout.styles.iter().any(|styles| is_lazy(styles)) {
@@ -47,24 +49,12 @@ pub fn gaps(reply: &CaptureSnapshotReply) -> Gaps {
                 gaps.skipped_content.push(table.backend_id(index));
             }
             let name = text(table.name(index));
-            if !is_special(name) {
-                continue;
-            }
-            let has = |attribute: &str| table.attributes(index).iter().any(|[name, _]| text(*name) == attribute);
-            if row.clickable || has("tabindex") || has("disabled") || !name.contains('-') {
+            if is_special(name) && (!name.contains('-') || may_have_internals(text(document.frame_id), name)) {
                 gaps.custom_elements.push(table.backend_id(index));
-            } else if !has("role") && !has("aria-hidden") {
-                let is_leaf = table.children(index).all(|child| !laid_out[child] || table.node_type(child) != ELEMENT);
-                let is_slim =
-                    table.children(index).all(|child| table.row(child).layout.is_none() || table.row(child).in_shadow);
-                if is_leaf || is_slim && table.children(index).nth(3).is_none() {
-                    quiet.push(table.backend_id(index));
-                }
             }
         }
     }
     gaps.custom_elements.reverse();
     gaps.skipped_content.reverse();
-    gaps.custom_elements.extend(quiet.into_iter().rev().take(MAX_QUIET_ELEMENTS));
     gaps
 }

@@ -15,7 +15,7 @@ use std::fmt;
 use tabwire_cdp_wire::protocol::accessibility::AxNode;
 use tabwire_cdp_wire::protocol::dom_snapshot::{CaptureSnapshot, CaptureSnapshotReply};
 
-pub use self::gaps::{Gaps, gaps};
+pub use self::gaps::{Gaps, gaps, gaps_among};
 use crate::{DocumentId, NodeKey, Tree};
 
 /// The command whose reply a [`Part`] holds.

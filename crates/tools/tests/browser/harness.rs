@@ -62,6 +62,13 @@ impl Agent {
         self.runtime.block_on(self.tools.call(action, &self.context)).to_json()
     }
 
+    /// Sends two actions without waiting for the first, as a model with parallel tool calls does.
+    pub(crate) fn together(&self, actions: [Value; 2]) -> [Value; 2] {
+        let [one, other] = actions.map(|action| self.tools.call(action, &self.context));
+        let (one, other) = self.runtime.block_on(async { tokio::join!(one, other) });
+        [one.to_json(), other.to_json()]
+    }
+
     #[track_caller]
     pub(crate) fn ok(&self, action: Value) -> Value {
         let result = self.call(action.clone());

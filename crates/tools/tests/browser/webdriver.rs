@@ -13,7 +13,7 @@ use tabwire_testkit::{OFFLINE_ARG, Response};
 
 use crate::{
     harness::{Agent, assert_has, assert_lacks, text},
-    limits,
+    limits, logins, unusual_pages,
 };
 use servers::{Chromedriver, Grid};
 
@@ -51,6 +51,9 @@ fn plays_every_scene(agent: &Agent) {
     scenes::files_go_in_and_come_out(agent);
     scenes::a_card_is_dragged(agent);
     scenes::scripts_and_the_console(agent);
+    logins::a_login_in_the_address_leaves_requests_working(agent);
+    unusual_pages::fields_named_like_dom_members_break_nothing(agent);
+    unusual_pages::many_lines_arrive_whole_and_at_once(agent);
 }
 
 #[test]

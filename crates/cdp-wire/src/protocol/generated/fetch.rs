@@ -81,6 +81,30 @@ impl crate::protocol::Command for ContinueRequest {
     type Reply = crate::protocol::Empty;
 }
 
+/// `Fetch.continueWithAuth`. Continues a request supplying authChallengeResponse following authRequired event.
+#[derive(Clone, Debug, Default, PartialEq, serde::Serialize)]
+#[non_exhaustive]
+pub struct ContinueWithAuth {
+    /// An id the client received in authRequired event.
+    #[serde(rename = "requestId")]
+    pub request_id: RequestId,
+    /// Response to with an authChallenge.
+    #[serde(rename = "authChallengeResponse")]
+    pub auth_challenge_response: AuthChallengeResponse,
+}
+
+impl ContinueWithAuth {
+    /// Takes the required fields and leaves the rest unset.
+    pub fn new(request_id: impl Into<RequestId>, auth_challenge_response: AuthChallengeResponse) -> Self {
+        Self { request_id: request_id.into(), auth_challenge_response }
+    }
+}
+
+impl crate::protocol::Command for ContinueWithAuth {
+    const METHOD: &'static str = "Fetch.continueWithAuth";
+    type Reply = crate::protocol::Empty;
+}
+
 /// `Fetch.enable`. Enables issuing of requestPaused events. A request will be paused until client calls one of
 /// failRequest, fulfillRequest or continueRequest/continueWithAuth.
 #[derive(Clone, Debug, Default, PartialEq, serde::Serialize)]
@@ -255,6 +279,29 @@ pub struct TakeResponseBodyAsStreamReply {
     pub stream: super::io::StreamHandle,
 }
 
+/// `Fetch.authRequired`. Issued when the domain is enabled with handleAuthRequests set to true. The request is
+/// paused until client responds with continueWithAuth.
+#[derive(Clone, Debug, Default, PartialEq, serde::Deserialize)]
+#[serde(default)]
+#[non_exhaustive]
+pub struct AuthRequired {
+    /// Each request the page makes will have a unique id.
+    #[serde(rename = "requestId")]
+    pub request_id: RequestId,
+    /// The details of the request.
+    pub request: super::network::Request,
+    /// The id of the frame that initiated the request.
+    #[serde(rename = "frameId")]
+    pub frame_id: super::page::FrameId,
+    /// How the requested resource will be used.
+    #[serde(rename = "resourceType")]
+    pub resource_type: super::network::ResourceType,
+    /// Details of the Authorization Challenge encountered. If this is set, client should respond with continueRequest
+    /// that contains AuthChallengeResponse.
+    #[serde(rename = "authChallenge")]
+    pub auth_challenge: AuthChallenge,
+}
+
 /// `Fetch.requestPaused`. Issued when the domain is enabled and the request URL matches the specified filter. The
 /// request is paused until the client responds with one of continueRequest, failRequest or fulfillRequest. The
 /// stage of the request can be determined by presence of responseErrorReason and responseStatusCode -- the
@@ -298,6 +345,74 @@ pub struct RequestPaused {
     /// redirect.
     #[serde(rename = "redirectedRequestId")]
     pub redirected_request_id: Option<RequestId>,
+}
+
+/// `Fetch.AuthChallenge`. Authorization challenge for HTTP status code 401 or 407.
+#[derive(Clone, Debug, Default, PartialEq, serde::Deserialize)]
+#[serde(default)]
+#[non_exhaustive]
+pub struct AuthChallenge {
+    /// Source of the authentication challenge.
+    pub source: Option<AuthChallengeSource>,
+    /// Origin of the challenger.
+    pub origin: String,
+    /// The authentication scheme used, such as basic or digest
+    pub scheme: String,
+    /// The realm of the challenge. May be empty.
+    pub realm: String,
+}
+
+string_enum! {
+    /// The values of `source` in [`AuthChallenge`].
+    AuthChallengeSource {
+        Server = "Server",
+        Proxy = "Proxy",
+    }
+}
+
+/// `Fetch.AuthChallengeResponse`. Response to an AuthChallenge.
+#[derive(Clone, Debug, Default, PartialEq, serde::Serialize)]
+#[non_exhaustive]
+pub struct AuthChallengeResponse {
+    /// The decision on what to do in response to the authorization challenge. Default means deferring to the default
+    /// behavior of the net stack, which will likely either the Cancel authentication or display a popup dialog box.
+    pub response: AuthChallengeResponseResponse,
+    /// The username to provide, possibly empty. Should only be set if response is ProvideCredentials.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub username: Option<String>,
+    /// The password to provide, possibly empty. Should only be set if response is ProvideCredentials.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub password: Option<String>,
+}
+
+impl AuthChallengeResponse {
+    /// Takes the required fields and leaves the rest unset.
+    pub fn new(response: AuthChallengeResponseResponse) -> Self {
+        Self { response, username: None, password: None }
+    }
+
+    /// Sets `username`.
+    #[must_use]
+    pub fn username(mut self, username: impl Into<String>) -> Self {
+        self.username = Some(username.into());
+        self
+    }
+
+    /// Sets `password`.
+    #[must_use]
+    pub fn password(mut self, password: impl Into<String>) -> Self {
+        self.password = Some(password.into());
+        self
+    }
+}
+
+string_enum! {
+    /// The values of `response` in [`AuthChallengeResponse`].
+    AuthChallengeResponseResponse {
+        Default = "Default",
+        CancelAuth = "CancelAuth",
+        ProvideCredentials = "ProvideCredentials",
+    }
 }
 
 /// `Fetch.HeaderEntry`. Response HTTP header entry

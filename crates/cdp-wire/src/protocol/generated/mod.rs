@@ -25,6 +25,7 @@ pub mod tracing;
 events! {
     BrowserDownloadProgress(browser::DownloadProgress) = "Browser.downloadProgress",
     BrowserDownloadWillBegin(browser::DownloadWillBegin) = "Browser.downloadWillBegin",
+    FetchAuthRequired(fetch::AuthRequired) = "Fetch.authRequired",
     FetchRequestPaused(fetch::RequestPaused) = "Fetch.requestPaused",
     HeapProfilerAddHeapSnapshotChunk(heap_profiler::AddHeapSnapshotChunk) = "HeapProfiler.addHeapSnapshotChunk",
     InputDragIntercepted(input::DragIntercepted) = "Input.dragIntercepted",

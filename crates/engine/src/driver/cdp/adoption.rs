@@ -18,7 +18,7 @@ use crate::{
 /// A page that is busy, or shows a dialog, does not say what it holds.
 const SURVEY_PATIENCE: Duration = Duration::from_secs(5);
 /// A link that is opened in a new tab with a modifier key names no opener. Its tab follows the request this closely.
-const OPENERLESS_WITHIN: Duration = Duration::from_millis(500);
+pub(super) const OPENERLESS_WITHIN: Duration = Duration::from_millis(500);
 
 /// What a target that the browser announced is to us.
 #[derive(Clone, Copy, PartialEq, Eq)]

@@ -6,7 +6,6 @@ use futures::future::{join_all, try_join_all};
 use tabwire_cdp_wire::{
     client::SessionId,
     protocol::{
-        accessibility::{AxNode, GetFullAxTree, GetPartialAxTree},
         dom,
         dom_snapshot::{CaptureSnapshot, CaptureSnapshotReply},
         page::GetLayoutMetrics,
@@ -27,7 +26,6 @@ use crate::{
 /// How long another process's frame gets to show that it is alive.
 const FRAME_PATIENCE: Duration = Duration::from_millis(1500);
 const ATTEMPTS: usize = 5;
-const MOST_CUSTOM_ELEMENTS: usize = 1000;
 
 /// A tab's viewport.
 pub(super) struct Window {
@@ -45,7 +43,7 @@ struct Share {
 }
 
 /// A captured share, and the vitals of its documents.
-type Captured = (Part, Vec<(DocumentId, Vitals)>);
+type Captured = (Part, HashMap<DocumentId, Vitals>);
 
 impl Cdp {
     pub(super) async fn capture_tab(&self, tab: TabId) -> Result<(Capture, Option<String>)> {
@@ -186,29 +184,36 @@ impl Cdp {
         // The stamp is asked for first: a change between the two then makes the capture look old, never new.
         let vitals = try_join_all(before.values().map(async |document| {
             let vitals = self.call_helper(tab, *document, "vitals", Vec::new()).await?;
-            Ok::<_, Error>((
-                *document,
-                vitals.and_then(|vitals| serde_json::from_value(vitals).ok()).unwrap_or_default(),
-            ))
+            let unreadable = |error| Error::new(Code::Internal, format!("the page-side vitals gave {error}"));
+            let vitals = vitals.map(serde_json::from_value::<Vitals>).transpose().map_err(unreadable)?;
+            Ok::<_, Error>(vitals.map(|vitals| (*document, vitals)))
         }));
         let (vitals, dom) = futures::join!(vitals, self.capture_dom(&share.session));
         let (vitals, Some(mut dom)) = (vitals?, dom?) else { return Ok(None) };
         size.admit(&dom)?;
+        let mut vitals: HashMap<_, _> = vitals.into_iter().flatten().collect();
+        let may_have_internals = |frame: &str, tag: &str| {
+            let tags = before.get(frame).and_then(|document| vitals.get(document)?.internals.as_ref());
+            tags.is_none_or(|tags| tags.iter().any(|known| known.eq_ignore_ascii_case(tag)))
+        };
 
-        let mut gaps = capture::gaps(&dom);
+        let mut gaps = capture::gaps_among(&dom, &may_have_internals);
         if !gaps.skipped_content.is_empty() {
             let lay_out = before.values().map(|document| self.call_helper(tab, *document, "layOutSkipped", Vec::new()));
             let (_, again) = futures::join!(join_all(lay_out), self.capture_dom(&share.session));
             dom = again?.unwrap_or(dom);
-            gaps = capture::gaps(&dom);
+            gaps = capture::gaps_among(&dom, &may_have_internals);
         }
-        let accessibility = self.accessibility(&share.session, &before, &gaps.custom_elements).await;
+        let accessibility = self.accessibility(tab, &share.session, &before, &gaps.custom_elements).await;
 
         // A document that was replaced meanwhile cannot be told from its successor.
         let mut documents = self.documents_in(tab, &share.session);
         documents.retain(|frame, document| before.get(frame).is_none_or(|earlier| earlier == document));
         if !documents.contains_key(&share.root_frame) {
             return Ok(None);
+        }
+        for (frame, document) in &documents {
+            vitals.entry(*document).or_insert_with(|| Vitals::unknown(text_inputs(&dom, frame).into_iter()));
         }
         let mut part = Part::new(dom, documents);
         part.accessibility = accessibility;
@@ -218,22 +223,22 @@ impl Cdp {
     async fn capture_dom(&self, session: &SessionId) -> Result<Option<CaptureSnapshotReply>> {
         unless_gone::<CaptureSnapshot>(self.connection.send(Some(session), &capture::dom_command()).await)
     }
+}
 
-    /// The browser's own nodes: all of them in the `ax` mode, else those that the DOM cannot explain.
-    async fn accessibility(
-        &self,
-        session: &SessionId,
-        documents: &HashMap<String, DocumentId>,
-        custom: &[i64],
-    ) -> Vec<AxNode> {
-        let session = Some(session);
-        if self.shared.config.capture == CaptureMode::Ax {
-            let trees =
-                documents.keys().map(|frame| self.connection.send(session, &GetFullAxTree::new().frame_id(frame)));
-            return join_all(trees).await.into_iter().flatten().flat_map(|tree| tree.nodes).collect();
-        }
-        let one_node = |node: &i64| GetPartialAxTree::new().backend_node_id(*node).fetch_relatives(false);
-        let nodes = custom.iter().take(MOST_CUSTOM_ELEMENTS).map(|node| self.connection.send(session, &one_node(node)));
-        join_all(nodes).await.into_iter().flatten().flat_map(|tree| tree.nodes).collect()
-    }
+/// The `input` elements of one frame's document, but for its buttons and boxes.
+fn text_inputs(dom: &CaptureSnapshotReply, frame: &str) -> Vec<i64> {
+    let text = |index: &i32| usize::try_from(*index).ok().and_then(|it| dom.strings.get(it)).map_or("", String::as_str);
+    let Some(document) = dom.documents.iter().find(|document| text(&document.frame_id) == frame) else {
+        return Vec::new();
+    };
+    let takes_no_text = |attributes: &[i32]| {
+        let kind = attributes.chunks(2).find(|pair| pair.first().map(text) == Some("type")).and_then(<[_]>::last);
+        kind.is_some_and(|kind| ["button", "submit", "reset", "checkbox", "radio", "image"].contains(&text(kind)))
+    };
+    let nodes = &document.nodes;
+    let names = nodes.node_name.iter().flatten().zip(nodes.attributes.iter().flatten());
+    let nodes = names.zip(nodes.backend_node_id.iter().flatten());
+    let inputs =
+        nodes.filter(|((name, attributes), _)| text(name).eq_ignore_ascii_case("input") && !takes_no_text(attributes));
+    inputs.map(|(_, node)| *node).collect()
 }

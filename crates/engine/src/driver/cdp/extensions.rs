@@ -5,10 +5,8 @@ use std::{path::Path, sync::atomic::Ordering};
 use tabwire_cdp_wire::{Command, client::CallError, protocol::extensions};
 use tabwire_providers::Tenancy;
 
-use super::{Cdp, failure};
+use super::{Cdp, failure, failures::METHOD_NOT_FOUND};
 use crate::{Code, Error, Extension, Result};
-
-const METHOD_NOT_FOUND: i64 = -32601;
 
 impl Cdp {
     async fn ask_about_extensions<C: Command + Sync>(&self, command: &C) -> Result<C::Reply> {

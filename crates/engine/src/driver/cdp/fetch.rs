@@ -60,7 +60,7 @@ impl Cdp {
         let session = session.ok_or_else(|| failed("its tab did not open"))?;
         let at_response = fetch::RequestPattern::new().request_stage(fetch::RequestStage::Response);
         let patterns = [self.shared.screen_errand(&session), vec![at_response]].concat();
-        let enable = self.connection.send(Some(&session), &fetch::Enable::new().patterns(patterns));
+        let enable = self.connection.send(Some(&session), &self.shared.intercept(patterns));
         enable.await.map_err(failure::<fetch::Enable>)?;
 
         let mut navigation = self.connection.send(Some(&session), &page::Navigate::new(url.as_str()));

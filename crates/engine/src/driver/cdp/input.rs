@@ -6,15 +6,14 @@ use tabwire_cdp_wire::{
     protocol::{
         Empty,
         input::{
-            CancelDragging, DispatchDragEvent, DispatchDragEventKind as DragKind, DispatchKeyEvent,
-            DispatchKeyEventKind as KeyKind, DispatchMouseEvent, DispatchMouseEventKind as MouseKind, InsertText,
-            MouseButton, SetInterceptDrags,
+            DispatchDragEvent, DispatchDragEventKind as DragKind, DispatchKeyEvent, DispatchKeyEventKind as KeyKind,
+            DispatchMouseEvent, DispatchMouseEventKind as MouseKind, InsertText, MouseButton, SetInterceptDrags,
         },
         page::VisualViewport,
     },
 };
 
-use super::{Cdp, failure};
+use super::{Cdp, failure, unless_gone};
 use crate::{
     Button, Result, TabId,
     driver::{Driver, Input, Point},
@@ -98,7 +97,9 @@ impl Cdp {
                 mouse(MouseKind::MousePressed, at, modifiers, Some(button), true).click_count(count.into())
             }
             Input::Release { at, button, count, modifiers } => {
-                mouse(MouseKind::MouseReleased, at, modifiers, Some(button), false).click_count(count.into())
+                let release = mouse(MouseKind::MouseReleased, at, modifiers, Some(button), false);
+                // Chromium makes a click whatever the count, so `guard.js` swallows the one that follows a twist.
+                if count == 0 { release.twist(1) } else { release.click_count(count.into()) }
             }
             Input::Wheel { at, by } => {
                 mouse(MouseKind::MouseWheel, at, Modifiers::NONE, None, false).delta_x(by.x).delta_y(by.y)
@@ -130,11 +131,19 @@ impl Cdp {
         Some(pending)
     }
 
+    /// Ends an HTML5 drag with a drop that allows no operation, so that the page gets `dragend` and no `drop`.
+    pub(super) async fn abandon_html_drag(&self, tab: TabId) -> Result<()> {
+        let drag = self.shared.routes.lock().tabs.get_mut(&tab).and_then(|route| route.drag.take());
+        let Some(mut drag) = drag else { return Ok(()) };
+        drag.data.drag_operations_mask = 0;
+        let session = self.session(tab)?;
+        let send =
+            |kind| self.connection.send(Some(&session), &DispatchDragEvent::new(kind, -1.0, -1.0, drag.data.clone()));
+        let kinds = (!drag.entered).then_some(DragKind::DragEnter).into_iter().chain([DragKind::Drop]);
+        unless_gone::<DispatchDragEvent>(try_join_all(kinds.map(send)).await.map(|_| Empty::default())).map(drop)
+    }
+
     pub(super) fn intercept_drags(&self, tab: TabId, on: bool) {
-        let abandoned = self.shared.routes.lock().tabs.get_mut(&tab).and_then(|route| route.drag.take());
-        if abandoned.is_some() {
-            self.tell_tab(tab, &CancelDragging::new());
-        }
         self.board().tab(tab, |tab| tab.dragging = false);
         self.tell_tab(tab, &SetInterceptDrags::new(on));
     }

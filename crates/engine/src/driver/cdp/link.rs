@@ -24,6 +24,7 @@ use crate::{
         Driver,
         board::{Board, Serials},
         console::ConsoleLog,
+        logins::Logins,
         script::Scripts,
     },
 };
@@ -52,6 +53,7 @@ impl Cdp {
             board: Board::new(serials),
             routes: Mutex::default(),
             screen,
+            logins: Logins::new(config.outbound.logins.clone()),
             traffic: Traffic::default(),
             origins: Origins::default(),
             emulator: Default::default(),

@@ -14,8 +14,8 @@ use tokio::time::Instant;
 
 use super::Shared;
 use crate::driver::{
-    board::{Transfer, TransferState},
     console::shortened,
+    news::{Transfer, TransferState},
     tab::{Request, RequestKind, Response, Setback, Tab},
 };
 
@@ -89,23 +89,23 @@ fn note_failed(tab: &mut Tab, failed: network::LoadingFailed) {
 }
 
 impl Shared {
-    pub(super) fn begin_download(&self, id: String, name: String, frame: &str) {
+    pub(super) fn begin_download(&self, id: String, name: String, url: &str, frame: &str) {
         let mut routes = self.routes.lock();
         self.board.update(|facts| {
-            let frame = facts.tabs.values_mut().find_map(|tab| tab.frame_mut(frame));
-            if let Some(frame) = frame {
-                frame.leaving.take_if(|leaving| leaving.loader.is_none());
-            } else if self.seat.tenancy != Tenancy::Whole {
-                // A shared browser tells every client of every download.
+            let source = facts.tab_with_frame(frame);
+            // A shared browser tells every client of every download.
+            if source.is_none() && self.seat.tenancy != Tenancy::Whole {
                 return;
+            }
+            if let Some(frame) = source.and_then(|tab| facts.tabs.get_mut(&tab)?.frame_mut(frame)) {
+                frame.leaving.take_if(|leaving| leaving.loader.is_none());
             }
             if facts.transfers.iter().all(|known| known.id != id) {
                 let file = self.download_file(&id);
                 let state = if file.is_some() { TransferState::Arriving } else { TransferState::Elsewhere };
-                let file = file.unwrap_or_default();
-                let transfer =
-                    Transfer { file, id: id.clone(), name, began: Instant::now(), received: 0, total: None, state };
-                if !facts.add_transfer(transfer) && state == TransferState::Arriving {
+                let mut transfer = Transfer::new(id.clone(), name, shortened(url, LONGEST_URL), state);
+                transfer.file = file.unwrap_or_default();
+                if !facts.add_transfer(source, transfer) && state == TransferState::Arriving {
                     routes.surplus_downloads.insert(id);
                 }
             }

@@ -12,7 +12,7 @@ use std::{
     time::Duration,
 };
 
-use futures::{FutureExt, future::BoxFuture};
+use futures::{FutureExt, StreamExt, future::BoxFuture, stream::FuturesUnordered};
 use parking_lot::Mutex;
 use tabwire_cdp_wire::{
     client::{CallError, Connection, SessionId},
@@ -24,12 +24,12 @@ use tabwire_cdp_wire::{
 };
 use tabwire_policy::{Fence, Network};
 use tabwire_providers::Tenancy;
-use tokio::time::Instant;
+use tokio::{task::JoinHandle, time::Instant};
 use url::Url;
 
-use super::{Cdp, Shared, failure, seat::TargetKind};
+use super::{Cdp, Shared, failure, failures::is_gone, seat::TargetKind};
 use crate::{
-    Code, Config, Error, Result,
+    Code, Config, Error, Result, TabId,
     driver::{domain_blocked, tab::Setback},
     emulation::Conditions,
     guard::{
@@ -174,25 +174,32 @@ impl Cdp {
         let version = super::major_version(&self.product);
         screen.lacks_socket_rules.store(version.is_none_or(|major: u32| major < SOCKET_RULES_SINCE), Ordering::Relaxed);
 
-        let mut patterns = screen.patterns();
-        if seat.tenancy != Tenancy::Whole {
+        let mut patterns = if self.shared.relies_on_resolver() { Vec::new() } else { screen.patterns() };
+        let enable = if seat.tenancy == Tenancy::Whole {
+            self.shared.intercept([patterns, self.shared.login_patterns()].concat())
+        } else {
             // A tab without an opener is on its way to its first page before its own session can pause anything.
             patterns.iter_mut().for_each(|pattern| pattern.resource_type = Some(ResourceType::Document));
-        }
-        if !patterns.is_empty() && !self.shared.relies_on_resolver() {
+            fetch::Enable::new().patterns(patterns)
+        };
+        if enable.patterns.as_ref().is_some_and(|patterns| !patterns.is_empty()) {
             // On the browser's own session this sees every tab, frame and worker, from its first request on.
-            match self.connection.send(None, &fetch::Enable::new().patterns(patterns)).await {
+            match self.connection.send(None, &enable).await {
                 Err(CallError::Remote { message, .. }) => return Err(unenforceable(message)),
                 reply => reply.map_err(failure::<fetch::Enable>)?,
             };
         }
-        let replies: Vec<_> = {
+        let verdicts: Vec<_> = {
             let targets = &mut *screen.targets.lock();
-            let tell = |(session, target)| self.shared.bring_up_to_date(&self.connection, session, target);
-            targets.iter_mut().flat_map(tell).collect()
+            let tell = |(session, target): (&SessionId, _)| {
+                let replies = self.shared.bring_up_to_date(&self.connection, session, target);
+                self.shared.cut_off_if_refused(&self.connection, session, replies)
+            };
+            targets.iter_mut().map(tell).collect()
         };
-        let replies = tokio::time::timeout(TARGET_PATIENCE, futures::future::join_all(replies)).await;
-        match replies.into_iter().flatten().flatten().next() {
+        // Each target has its own timeout, so that a busy one hides no other's refusal.
+        let verdicts = verdicts.into_iter().map(|verdict| tokio::time::timeout(TARGET_PATIENCE, verdict));
+        match futures::future::join_all(verdicts).await.into_iter().flatten().flatten().flatten().next() {
             Some(refusal) => Err(unenforceable(refusal)),
             None => Ok(()),
         }
@@ -200,10 +207,7 @@ impl Cdp {
 
     /// Why a request to `host` was stopped.
     pub(crate) fn refusal(&self, host: &str) -> Error {
-        match self.shared.screen.gate.trouble(host) {
-            Some(Trouble::Refused(error)) => error,
-            _ => domain_blocked(host),
-        }
+        self.shared.screen.gate.refusal(host).unwrap_or_else(|| domain_blocked(host))
     }
 
     /// What really happened to a request of which the browser says `reason`, if a guard under the browser ended it.
@@ -215,7 +219,7 @@ impl Cdp {
         let url = Url::parse(url)
             .ok()
             .filter(|_| self.shared.has_proxy() && hang_ups.iter().any(|it| reason.ends_with(it)))?;
-        self.shared.screen.gate.trouble(&host_of(&url))
+        self.shared.screen.gate.trouble(&url)
     }
 }
 
@@ -223,7 +227,8 @@ impl Cdp {
 fn refusal_in<T>(
     reply: impl Future<Output = Result<T, CallError>> + Send + 'static,
 ) -> BoxFuture<'static, Option<String>> {
-    reply.map(|reply| if let Err(CallError::Remote { message, .. }) = reply { Some(message) } else { None }).boxed()
+    let is_refusal = |error: &CallError| matches!(error, CallError::Remote { .. }) && !is_gone(error);
+    reply.map(move |reply| reply.err().filter(is_refusal).map(|error| error.to_string())).boxed()
 }
 
 impl Shared {
@@ -241,7 +246,7 @@ impl Shared {
         let mut measures = Measures::default();
         // The browser's own session would also pause every request of other people's tabs.
         if tenancy != Tenancy::Whole {
-            measures.intercepted = screen.patterns();
+            measures.intercepted = [screen.patterns(), self.login_patterns()].concat();
         }
         if !screen.gate.is_guarded() {
             return measures;
@@ -286,7 +291,7 @@ impl Shared {
         let is_document = matches!(kind, TargetKind::Page | TargetKind::Frame);
         // A dedicated worker's requests are paused on the session of its page.
         if *intercepted != told.intercepted && kind != TargetKind::Worker {
-            replies.push(refusal_in(connection.send(session, &fetch::Enable::new().patterns(intercepted.clone()))));
+            replies.push(refusal_in(connection.send(session, &self.intercept(intercepted.clone()))));
         }
         let (latency, down, up) = conditions.figures();
         if *conditions != told.conditions {
@@ -319,14 +324,42 @@ impl Shared {
     }
 
     /// Runs for each target of ours before it is let go.
-    pub(super) fn screen_target(&self, connection: &Connection, session: &SessionId, kind: TargetKind) {
+    pub(super) fn screen_target(self: &Arc<Self>, connection: &Connection, session: &SessionId, kind: TargetKind) {
         let mut targets = self.screen.targets.lock();
         let target = targets.entry(session.clone()).insert_entry(Screened {
             kind,
             conditions: Conditions::default(),
             measures: Measures::default(),
         });
-        drop(self.bring_up_to_date(connection, session, target.into_mut()));
+        let replies = self.bring_up_to_date(connection, session, target.into_mut());
+        drop(self.cut_off_if_refused(connection, session, replies));
+    }
+
+    /// Ends our use of a tab that refuses its guards, however late it says so. The task gives the browser's words.
+    fn cut_off_if_refused(
+        self: &Arc<Self>,
+        connection: &Connection,
+        session: &SessionId,
+        replies: Vec<BoxFuture<'static, Option<String>>>,
+    ) -> JoinHandle<Option<String>> {
+        let (shared, connection, session) = (Arc::clone(self), connection.clone(), session.clone());
+        tokio::spawn(async move {
+            let replies = FuturesUnordered::from_iter(replies);
+            let refusal = replies.filter_map(std::future::ready).next().await?;
+            tracing::warn!(%refusal, "a target refused its guards");
+            let tab = shared.routes.lock().tab_of(&session).filter(|_| shared.screen.is_guarded());
+            if let Some(tab) = tab {
+                let top = shared.routes.lock().tabs.get(&tab).map(|route| route.session.clone());
+                shared.board.tab(tab, |tab| {
+                    tab.unguarded = Some(unenforceable(&refusal));
+                    // A person's own tab is only refused to calls. Ours must not go on making requests.
+                    if !tab.foreign {
+                        drop(connection.send(top.as_ref(), &page::Navigate::new("about:blank")));
+                    }
+                });
+            }
+            Some(refusal)
+        })
     }
 
     /// Slows or cuts a target's network. Each future gives the browser's words if it refuses.
@@ -385,11 +418,11 @@ impl Shared {
     }
 
     /// Lists a WebSocket that the proxy or the rules are stopping.
-    pub(super) fn screen_socket(self: &Arc<Self>, url: &str) {
+    pub(super) fn screen_socket(self: &Arc<Self>, tab: Option<TabId>, url: &str) {
         if self.screen.gate.is_guarded() {
-            self.judge(url, |shared, stopped_host| {
+            self.judge(url, move |shared, stopped_host| {
                 if let Some(host) = stopped_host {
-                    shared.board.update(|facts| facts.note_blocked(&host));
+                    shared.board.update(|facts| facts.note_blocked(tab, &host));
                 }
             });
         }
@@ -400,7 +433,7 @@ impl Shared {
         let Ok(url) = Url::parse(url) else { return then(self, Some("an address that cannot be read".to_owned())) };
         let conclude = |shared: &Self, url: &Url, refusal: Option<Error>| {
             let stopped_host = refusal.map(|error| {
-                shared.screen.gate.note(host_of(url), Some(Trouble::Refused(error)));
+                shared.screen.gate.note(url, Some(Trouble::Refused(error)));
                 host_of(url)
             });
             then(shared, stopped_host);
@@ -421,7 +454,7 @@ impl Shared {
         match self.routes.lock().errands.get_mut(&paused.frame_id) {
             Some(errand) => errand.blocked_host = Some(host),
             None => self.board.update(|facts| {
-                facts.note_blocked(&host);
+                facts.note_blocked(facts.tab_with_frame(&paused.frame_id), &host);
                 let frame = facts.tabs.values_mut().find_map(|tab| tab.frame_mut(&paused.frame_id));
                 if let Some(frame) = frame.filter(|_| is_document) {
                     frame.setback = Some((Instant::now(), Setback::Blocked { host }));

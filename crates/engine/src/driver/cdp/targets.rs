@@ -10,7 +10,7 @@ use tokio::time::Instant;
 
 use super::{
     Shared,
-    adoption::Claim,
+    adoption::{Claim, OPENERLESS_WITHIN},
     calls::WORLD,
     fetch::ERRAND_URL,
     routes::{Errand, SessionRoute, TabRoute},
@@ -81,7 +81,8 @@ impl Shared {
                     attached.waiting_for_debugger && (info.opener_id.is_some() || info.url != "about:blank");
                 let is_surplus =
                     is_pop_up && claim == Claim::Ours && !self.board.facts().has_room_for_tab(self.config.max_tabs);
-                let id = self.add_tab(&session, info.target_id.clone(), claim, is_surplus);
+                let opener = self.opener_of(info.opener_id.as_deref(), is_pop_up);
+                let id = self.add_tab(&session, info.target_id.clone(), opener, claim, is_surplus);
                 match claim {
                     Claim::Ours => self.inherit_emulation(id, info.opener_id.as_deref()),
                     Claim::Known(_) => self.resume_filming(connection, &session, id),
@@ -120,7 +121,24 @@ impl Shared {
         self.emulate_in_target(connection, &session, kind, tab);
     }
 
-    fn add_tab(&self, session: &SessionId, target: String, claim: Claim, is_surplus: bool) -> TabId {
+    /// A link that is opened with a modifier key names no opener, so the tab that last asked for a window is taken.
+    fn opener_of(&self, named: Option<&str>, is_pop_up: bool) -> Option<TabId> {
+        let facts = self.board.facts();
+        if let Some(named) = named {
+            return facts.tab_with_frame(named);
+        }
+        let asking = facts.tabs.iter().filter_map(|(id, tab)| Some((tab.opened_window?, *id)));
+        asking.max().filter(|(at, _)| is_pop_up && at.elapsed() < OPENERLESS_WITHIN).map(|(_, id)| id)
+    }
+
+    fn add_tab(
+        &self,
+        session: &SessionId,
+        target: String,
+        opener: Option<TabId>,
+        claim: Claim,
+        is_surplus: bool,
+    ) -> TabId {
         let mut routes = self.routes.lock();
         let listed = routes.strangers.get(&target).copied();
         let id = match claim {
@@ -136,9 +154,9 @@ impl Shared {
             let main = Frame::new(target, None, self.board.serials.document());
             self.board.update(|facts| {
                 if is_surplus {
-                    return facts.add_surplus_tab(id, Tab::new(main));
+                    return facts.add_surplus_tab(id, Tab { opener, ..Tab::new(main) });
                 }
-                facts.tabs.insert(id, Tab { foreign: claim == Claim::Borrowed, ..Tab::new(main) });
+                facts.tabs.insert(id, Tab { opener, foreign: claim == Claim::Borrowed, ..Tab::new(main) });
                 facts.opened.extend(listed.is_none().then_some(id));
             });
         }

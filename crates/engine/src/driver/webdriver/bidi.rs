@@ -40,6 +40,20 @@ pub(super) enum Command<'a> {
     Pass { request: &'a str },
     #[serde(rename = "network.failRequest")]
     Refuse { request: &'a str },
+    #[serde(rename = "network.continueWithAuth")]
+    AnswerChallenge {
+        request: &'a str,
+        action: &'a str,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        credentials: Option<Credentials>,
+    },
+}
+
+#[derive(Serialize)]
+#[serde(tag = "type", rename = "password")]
+pub(super) struct Credentials {
+    pub username: String,
+    pub password: String,
 }
 
 #[derive(Serialize)]

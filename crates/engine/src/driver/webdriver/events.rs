@@ -10,7 +10,7 @@ use super::{Shared, bidi::Command, navigation::TRAVERSAL, pulse::level_named, ro
 use crate::{
     TabId,
     driver::{
-        board::{Transfer, TransferState},
+        news::{Transfer, TransferState},
         tab::{Leaving, Request, RequestKind, Tab},
     },
 };
@@ -23,6 +23,7 @@ pub(super) const MODULES: [&str; 3] = ["browsingContext", "log", "network"];
 struct ContextEvent {
     context: String,
     parent: Option<String>,
+    original_opener: Option<String>,
     navigation: Option<String>,
     url: String,
     #[serde(rename = "type")]
@@ -97,13 +98,20 @@ impl Shared {
 
     fn fold_context(&self, name: &str, event: ContextEvent) -> Option<()> {
         if name == "contextCreated" {
-            let tab = event.parent.as_ref().map_or_else(|| Some(self.add_tab(&event.context)), |it| self.tab_of(it))?;
+            let tab = match &event.parent {
+                Some(parent) => self.tab_of(parent)?,
+                None => self.add_tab(&event.context, event.original_opener.and_then(|opener| self.tab_of(&opener))),
+            };
             self.routes.lock().contexts.insert(event.context, tab);
             return None;
         }
         // A window that was opened for a download may have closed already.
         if name == "downloadEnd" {
             return self.end_download(&event);
+        }
+        if name == "downloadWillBegin" {
+            self.begin_download(self.tab_of(&event.context), event);
+            return None;
         }
         let id = self.tab_of(&event.context)?;
         let is_top = self.route(id, |route| route.window == event.context)?;
@@ -117,7 +125,6 @@ impl Shared {
             "userPromptClosed" => {
                 self.board.update(|facts| facts.tabs.get_mut(&id).map(|tab| tab.pending_dialog = None))?
             }
-            "downloadWillBegin" => self.begin_download(id, event),
             _ if is_top => {
                 let mut routes = self.routes.lock();
                 let is_front = routes.front == Some(id);
@@ -155,18 +162,12 @@ impl Shared {
         self.board.tab(id, |tab| tab.console.add(level_named(&entry.level), &text, &source.unwrap_or_default()))
     }
 
-    fn begin_download(&self, tab: TabId, event: ContextEvent) {
+    fn begin_download(&self, tab: Option<TabId>, event: ContextEvent) {
+        let state = if self.download_dir.is_some() { TransferState::Arriving } else { TransferState::Elsewhere };
         self.board.update(|facts| {
-            facts.add_transfer(Transfer {
-                id: event.download_id(),
-                name: event.suggested_filename,
-                began: Instant::now(),
-                received: 0,
-                total: None,
-                state: if self.download_dir.is_some() { TransferState::Arriving } else { TransferState::Elsewhere },
-                file: PathBuf::new(),
-            });
-            if let Some(main) = facts.tabs.get_mut(&tab).map(|tab| &mut tab.main) {
+            let source = facts.tab_with_frame(&event.context).or(tab);
+            facts.add_transfer(source, Transfer::new(event.download_id(), event.suggested_filename, event.url, state));
+            if let Some(main) = tab.and_then(|tab| facts.tabs.get_mut(&tab)).map(|tab| &mut tab.main) {
                 main.leaving.take_if(|leaving| leaving.loader.is_none() || leaving.loader == event.navigation);
             }
         });

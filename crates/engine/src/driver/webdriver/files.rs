@@ -16,7 +16,6 @@ use crate::{
         Body, Fetched,
         carried::{gone, read_all},
         script::Argument,
-        session_lost,
     },
 };
 
@@ -52,11 +51,8 @@ impl Shared {
         sent.await.map_err(|fault| self.failure(fault))
     }
 
-    /// The front tab's page makes the request, so it reaches that page's origin and those that let the page read.
-    pub(super) async fn fetch(self: &Arc<Self>, url: &Url) -> Result<Fetched> {
-        let front = self.routes.lock().front;
-        let tab = front.filter(|tab| self.top(*tab).is_ok()).or_else(|| self.board.facts().tabs.keys().next().copied());
-        let tab = tab.ok_or_else(session_lost)?;
+    /// The tab's page makes the request, so it reaches that page's origin and those that let the page read.
+    pub(super) async fn fetch(self: &Arc<Self>, tab: TabId, url: &Url) -> Result<Fetched> {
         let here = self.feel(&self.engage(tab)?).await?.and_then(|pulse| Url::parse(&pulse.url).ok());
         let site = self.top(tab)?;
         match self.ask::<Option<Head>>(&site, "fetchFile", vec![Argument::value(url.as_str())]).await?.flatten() {

@@ -80,7 +80,7 @@ impl Shared {
                 Some(Setback::Failed { reason, .. }) => Some(Departure::Failed(reason)),
                 Some(Setback::Blocked { host }) => Some(Departure::Failed(host)),
                 None if main.moved.is_some_and(|at| at >= began) => Some(Departure::Left),
-                None if facts.transfers.iter().any(|file| file.began >= began) => Some(Departure::Download),
+                None if facts.transfers.iter().any(|file| file.is_of(tab, began)) => Some(Departure::Download),
                 None => (!main.is_navigating()).then_some(Departure::Left),
             }
         };

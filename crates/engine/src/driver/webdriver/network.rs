@@ -4,17 +4,23 @@ use serde::Deserialize;
 use tokio::time::Instant;
 use url::Url;
 
-use super::{Shared, bidi::Command, navigation::UNANNOUNCED};
+use super::{
+    Shared,
+    bidi::{Command, Credentials},
+    navigation::UNANNOUNCED,
+};
 use crate::{
     Level, TabId,
     driver::{
         console::shortened,
+        logins::Answer,
         tab::{Request, RequestKind, Response, Setback, Tab},
     },
     guard::gate::host_of,
 };
 
 const LONGEST_URL: usize = 2000;
+const PROXY_CHALLENGE: u16 = 407;
 
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
@@ -68,7 +74,31 @@ impl Shared {
         if name == "beforeRequestSent" && event.is_blocked && !self.screen_request(tab, &event) {
             return None;
         }
+        if name == "authRequired" && event.is_blocked {
+            self.answer_challenge(&event);
+        }
         self.board.update(|facts| fold(facts.tabs.get_mut(&tab?)?, name, event))
+    }
+
+    /// False if the session cannot.
+    pub(super) async fn hold_challenges(&self) -> bool {
+        let hold = async || self.bidi.send(Command::Intercept { phases: ["authRequired"] }).await.is_ok();
+        // chromedriver passes no BiDi command on while a page loads, so it could never be given the answer.
+        self.is_firefox && *self.holds_challenges.get_or_init(hold).await
+    }
+
+    fn answer_challenge(&self, event: &NetworkEvent) {
+        let Sent { request, url, .. } = &event.request;
+        let is_proxys = event.response.as_ref().is_some_and(|response| response.status == PROXY_CHALLENGE);
+        let (action, credentials) =
+            match if is_proxys { Answer::LeaveToBrowser } else { self.logins.answer(request, url) } {
+                Answer::Give(login) => {
+                    ("provideCredentials", Some(Credentials { username: login.name, password: login.password }))
+                }
+                Answer::Cancel => ("cancel", None),
+                Answer::LeaveToBrowser => ("default", None),
+            };
+        drop(self.bidi.send(Command::AnswerChallenge { request, action, credentials }));
     }
 
     /// Lets a held request go on, or fails it. The proxy then judges what its name resolves to.
@@ -84,7 +114,7 @@ impl Shared {
         };
         drop(self.bidi.send(Command::Refuse { request }));
         self.board.update(|facts| {
-            facts.note_blocked(&host);
+            facts.note_blocked(tab, &host);
             let main = tab.and_then(|tab| facts.tabs.get_mut(&tab)).map(|tab| &mut tab.main);
             let is_page = event.request.kind() == RequestKind::Document;
             if let Some(main) = main.filter(|main| is_page && event.context.as_ref() == Some(&main.id)) {

@@ -178,7 +178,7 @@ impl Shared {
     /// All that a browser can tell of a refusal by the proxy is that it hung up.
     fn setback(&self, url: &str, reason: &str) -> Setback {
         let host = Url::parse(url).map(|url| host_of(&url)).unwrap_or_default();
-        match self.gate.trouble(&host) {
+        match Url::parse(url).ok().and_then(|url| self.gate.trouble(&url)) {
             Some(Trouble::Refused(_)) => Setback::Blocked { host },
             Some(Trouble::Network(reason)) => Setback::Failed { url: url.to_owned(), reason: reason.to_owned() },
             None => Setback::Failed { url: url.to_owned(), reason: reason_for(reason) },

@@ -97,19 +97,21 @@ impl Shared {
     }
 
     /// The window's tab, put on the board if it is new.
-    pub(super) fn add_tab(&self, window: &str) -> TabId {
+    pub(super) fn add_tab(&self, window: &str, opener: Option<TabId>) -> TabId {
         let mut routes = self.routes.lock();
         if let Some(known) = routes.contexts.get(window) {
+            // A list of the windows may have come before the event that names the opener.
+            self.board.tab(*known, |tab| tab.opener = tab.opener.or(opener));
             return *known;
         }
         let tab = self.board.serials.tab();
         routes.contexts.insert(window.to_owned(), tab);
         routes.tabs.insert(tab, TabRoute { window: window.to_owned(), ..TabRoute::default() });
         self.board.update(|facts| {
-            if let Some(opener) = routes.front.and_then(|front| facts.tabs.get_mut(&front)) {
+            if let Some(opener) = opener.or(routes.front).and_then(|id| facts.tabs.get_mut(&id)) {
                 opener.opened_window = Some(Instant::now());
             }
-            let fresh = Tab::new(Frame::new(window.to_owned(), None, self.board.serials.document()));
+            let fresh = Tab { opener, ..Tab::new(Frame::new(window.to_owned(), None, self.board.serials.document())) };
             if facts.has_room_for_tab(self.config.max_tabs) {
                 facts.tabs.insert(tab, fresh);
                 facts.opened.push(tab);

@@ -17,6 +17,7 @@ use crate::{
         Driver,
         board::{Board, Serials},
         cdp::screening::Screen,
+        logins::Logins,
         script::BridgeScripts,
     },
     guard::proxy::proxy_unusable,
@@ -57,6 +58,8 @@ pub(crate) async fn connect(
         scripts: BridgeScripts::new(),
         download_dir,
         gate,
+        logins: Logins::new(config.outbound.logins.clone()),
+        holds_challenges: Default::default(),
         config,
     });
     let mut driver = WebDriver { shared: Arc::clone(&shared), product, pid, proxy: None, tasks: Vec::new() };
@@ -72,6 +75,10 @@ pub(crate) async fn connect(
     }
     if shared.config.outbound.proxy.is_some() && driver.proxy.is_none() {
         return Err(proxy_unusable());
+    }
+    if !shared.config.outbound.logins.is_empty() && !shared.hold_challenges().await {
+        return Err(Error::new(Code::Unsupported, "over WebDriver, only Firefox takes httpLogins")
+            .hint("put user:password@ before the host of the address"));
     }
     driver.enforce(shared.config.fence.clone()).await?;
     shared.list_windows().await?;

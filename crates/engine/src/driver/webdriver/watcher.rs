@@ -60,8 +60,10 @@ impl Shared {
         for (tab, _) in known.iter().filter(|(_, window)| !windows.contains(window)) {
             self.remove_tab(*tab);
         }
-        for window in &windows {
-            self.add_tab(window);
+        // Without BiDi nothing names an opener, and only the tab in front gets input.
+        let opener = self.routes.lock().front.filter(|_| !self.hears());
+        for window in windows.iter().filter(|window| known.iter().all(|(_, known)| known != *window)) {
+            self.add_tab(window, opener.filter(|_| self.tab_of(window).is_none()));
         }
         Ok(())
     }

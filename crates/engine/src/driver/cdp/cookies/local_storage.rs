@@ -80,7 +80,10 @@ impl StorageTab<'_> {
         self.cdp.shared.origins.add(origin);
         let set = |(key, value): &(String, Secret)| self.send(&SetDomStorageItem::new(id(origin), key, value.expose()));
         for reply in join_all(items.iter().map(set)).await {
-            unless_gone::<SetDomStorageItem>(reply)?;
+            // An item over the quota is refused, and reading the items back counts it as missing.
+            if !matches!(reply, Err(CallError::Remote { .. })) {
+                unless_gone::<SetDomStorageItem>(reply)?;
+            }
         }
         let stored = self.items(origin).await?.unwrap_or_default();
         Ok(items.iter().filter(|(key, value)| stored.get(key) == Some(value)).count())

@@ -1,0 +1,73 @@
+//! What a command's failure means: that its subject has gone, or a fault whose cause the caller should see.
+
+use tabwire_cdp_wire::{Command, client::CallError, codec::EncodeError};
+
+use crate::{Code, Error, Result, driver::session_lost};
+
+pub(super) const METHOD_NOT_FOUND: i64 = -32601;
+
+/// Chromium has one error code for nearly everything, so only its words tell that a target, frame, script context,
+/// object or node no longer exists. These are in lower case.
+const GONE: [&str; 22] = [
+    "target navigated or closed",
+    "target closed",
+    "target crashed",
+    "no target with given id",
+    "not attached to an active page",
+    "no frame for given id",
+    "no frame with given id",
+    "frame with the given id",
+    "frame does not have a document",
+    "could not create isolated world",
+    "cannot find context",
+    "cannot find default execution context",
+    "uniquecontextid not found",
+    "execution context was destroyed",
+    "execution was terminated",
+    "promise was collected",
+    "could not find object with given id",
+    "should belong to the same javascript world",
+    "node with given id",
+    "no node found",
+    "node is detached",
+    "document is not available",
+];
+
+pub(super) fn is_gone(error: &CallError) -> bool {
+    match error {
+        CallError::Remote { message, .. } => {
+            let message = message.to_lowercase();
+            GONE.iter().any(|words| message.contains(words))
+        }
+        error => *error == CallError::Detached,
+    }
+}
+
+pub(super) fn failure<C: Command>(error: CallError) -> Error {
+    tracing::debug!(method = C::METHOD, %error, "a command failed");
+    match error {
+        CallError::Closed | CallError::NotSent => session_lost(),
+        error if is_gone(&error) => {
+            Error::new(Code::FrameUnavailable, format!("the tab or frame went away during the call: {error}"))
+        }
+        CallError::TimedOut => Error::new(Code::Timeout, format!("the browser did not answer {}", C::METHOD)),
+        CallError::Encode(error @ EncodeError::TooLarge) => Error::new(Code::LimitExceeded, error.to_string()),
+        CallError::Remote { code: METHOD_NOT_FOUND, message } => {
+            Error::new(Code::Unsupported, format!("the browser lacks {}: {message}", C::METHOD))
+                .hint("use a current Chrome, Chromium, Edge or Brave")
+        }
+        error => Error::new(Code::Internal, format!("{}: {error}", C::METHOD)),
+    }
+}
+
+/// `None` if the document or node that the command names has gone.
+pub(super) fn unless_gone<C: Command>(reply: Result<C::Reply, CallError>) -> Result<Option<C::Reply>> {
+    match reply {
+        Ok(reply) => Ok(Some(reply)),
+        Err(error) if is_gone(&error) => {
+            tracing::debug!(method = C::METHOD, %error, "the subject of a command has gone");
+            Ok(None)
+        }
+        Err(error) => Err(failure::<C>(error)),
+    }
+}

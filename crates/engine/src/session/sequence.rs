@@ -1,0 +1,88 @@
+//! Keeps the steps of a batch together while other calls run: in their tab, and with no other call between them.
+
+use std::{collections::HashMap, sync::Arc};
+
+use parking_lot::Mutex;
+use tokio::sync::OwnedMutexGuard;
+
+use super::Slot;
+use crate::{Call, TabId, page::Look};
+
+/// The right to use a tab. Other calls on that tab wait until every clone is dropped.
+pub(super) type Turn = Arc<OwnedMutexGuard<()>>;
+
+/// The batches that are running, by the id that a call shares with its steps.
+#[derive(Clone, Default)]
+pub(super) struct Sequences(Arc<Mutex<HashMap<u64, Sequence>>>);
+
+#[derive(Default)]
+struct Sequence {
+    /// The tab of the steps that name none.
+    selected: Option<TabId>,
+    /// The tab of the latest step.
+    latest: Option<TabId>,
+    /// Only one turn is kept at a time, so two batches never wait for each other.
+    held: Option<(Arc<Slot>, Turn)>,
+    /// What the caller had seen of each tab before the first step there.
+    seen: HashMap<TabId, Option<Arc<Look>>>,
+}
+
+/// The start of a batch. Until it is dropped, the call's steps are kept together.
+pub struct Mark {
+    sequences: Sequences,
+    call: u64,
+}
+
+impl Drop for Mark {
+    fn drop(&mut self) {
+        self.sequences.0.lock().remove(&self.call);
+    }
+}
+
+impl Sequences {
+    pub(super) fn begin(&self, call: &Call) -> Mark {
+        self.0.lock().insert(call.id, Sequence::default());
+        Mark { sequences: self.clone(), call: call.id }
+    }
+
+    /// `None` for a call that is no step of a batch.
+    fn of<T>(&self, call: &Call, read: impl FnOnce(&mut Sequence) -> T) -> Option<T> {
+        self.0.lock().get_mut(&call.id).map(read)
+    }
+
+    pub(super) fn selected(&self, call: &Call) -> Option<TabId> {
+        self.of(call, |sequence| sequence.selected)?
+    }
+
+    pub(super) fn select(&self, call: &Call, tab: TabId) {
+        self.of(call, |sequence| (sequence.selected, sequence.latest) = (Some(tab), Some(tab)));
+    }
+
+    /// A step has closed this tab, so later steps go on in the one that is selected then.
+    pub(super) fn note_closed(&self, call: &Call, tab: TabId) {
+        self.of(call, |sequence| sequence.selected.take_if(|selected| *selected == tab));
+    }
+
+    pub(super) fn latest(&self, call: &Call) -> Option<TabId> {
+        self.of(call, |sequence| sequence.latest)?
+    }
+
+    pub(super) fn seen(&self, call: &Call, tab: TabId) -> Option<Arc<Look>> {
+        self.of(call, |sequence| sequence.seen.remove(&tab).flatten())?
+    }
+
+    /// Waits for the earlier calls on a tab.
+    pub(super) async fn take_turn(&self, call: &Call, tab: TabId, slot: &Arc<Slot>) -> Turn {
+        let held = self.of(call, |sequence| sequence.held.take()).flatten();
+        let turn = match held.filter(|(held, _)| Arc::ptr_eq(held, slot)) {
+            Some((_, turn)) => turn,
+            None => Arc::new(Arc::clone(&slot.turn).lock_owned().await),
+        };
+        self.of(call, |sequence| {
+            let memory = slot.memory.lock();
+            sequence.seen.entry(tab).or_insert_with(|| memory.shown.clone().or(memory.last.clone()));
+            (sequence.latest, sequence.held) = (Some(tab), Some((Arc::clone(slot), Arc::clone(&turn))));
+        });
+        turn
+    }
+}
