@@ -65,8 +65,15 @@ impl Errand {
         let asker = attendant.clone();
         let context = self.format.context(folders).allow(self.allow).cancellation(attendant.cancel.clone());
         let context = context.ask_user(Arc::new(move |question| asker.clone().ask(question).boxed()));
-        let reply = progress::call(tools, self.action, context, |progress| attendant.report(progress)).await;
-        Printed::new(&reply, self.format)
+        let name = self.action["action"].as_str().unwrap_or_default().to_owned();
+        let work = async {
+            let reply = progress::call(tools, self.action, context, |progress| attendant.report(progress)).await;
+            if let Some(code) = reply.error_code() {
+                tracing::info!(%code, cause = %reply.to_json()["error"]["message"].as_str().unwrap_or_default(), "failed");
+            }
+            Printed::new(&reply, self.format)
+        };
+        crate::log::call(&name, Box::pin(work)).await
     }
 }
 

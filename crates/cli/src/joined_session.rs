@@ -53,6 +53,7 @@ impl JoinedSession {
             "close" if was_retained => settings.complete_config()?,
             _ => settings.config.clone(),
         });
+        let _masking = crate::log::mask_secrets_of(&tools);
         let closes = errand.name() == "close";
         let printed = errand.run(&tools, settings.folders(), attendant).await;
         if closes && printed.is_ok() {
@@ -66,7 +67,10 @@ impl Dispatch for JoinedSession {
     fn start(self: Arc<Self>, errand: Errand) -> Running {
         let format = errand.format;
         Running::spawn(format, &self.ending.clone(), |attendant| async move {
-            self.call(errand, &attendant).await.unwrap_or_else(|error| Printed::refusal(error, format))
+            let name = errand.name().to_owned();
+            let work =
+                async { self.call(errand, &attendant).await.unwrap_or_else(|error| Printed::refusal(error, format)) };
+            crate::log::call(&name, Box::pin(work)).await
         })
     }
 }

@@ -10,6 +10,8 @@ mod chores;
 mod command_line;
 mod edit;
 mod joined_session;
+mod json;
+mod log;
 mod mcp;
 mod one_action;
 mod output;
@@ -41,9 +43,13 @@ fn main() -> ExitCode {
 }
 
 fn enter(Invocation { door, flags }: Invocation, format: Format) -> Result<ExitCode> {
+    if let Door::Mcp { workspace: Some(folder), .. } = &door {
+        settings::enter_workspace(folder)?;
+    }
+    log::start()?;
     match door {
-        Door::Mcp { structured, http: None } => mcp::serve(&Settings::load(&flags)?, structured),
-        Door::Mcp { structured, http: Some(address) } => {
+        Door::Mcp { structured, http: None, .. } => mcp::serve(&Settings::load(&flags)?, structured),
+        Door::Mcp { structured, http: Some(address), .. } => {
             mcp::serve_http(&Settings::load(&flags)?, &address, structured)
         }
         Door::Run { file, bail } => run::play(&Settings::load(&flags)?, file, bail),

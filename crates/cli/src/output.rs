@@ -60,7 +60,7 @@ impl Printed {
     pub(crate) fn new(reply: &Reply, format: Format) -> Self {
         let output = match format {
             Format::Text | Format::Mcp | Format::McpStructured => reply.to_text(),
-            Format::Json | Format::Line => reply.to_json().to_string(),
+            Format::Json | Format::Line => crate::json::printable(reply.to_json().to_string()),
         };
         let pictures = if matches!(format, Format::Mcp | Format::McpStructured) { reply.pictures() } else { vec![] };
         let image = |picture: Picture| Image { mime_type: picture.mime_type.to_owned(), base64: picture.base64 };

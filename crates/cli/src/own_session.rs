@@ -23,11 +23,12 @@ pub(crate) struct OwnSession {
     pub(crate) activity: Activity,
     /// Cancels every call.
     pub(crate) ending: CancellationToken,
+    _masking: crate::log::Masking,
 }
 
 impl OwnSession {
     pub(crate) fn new(tools: Tools, folders: Folders, ending: CancellationToken) -> Self {
-        Self { tools, folders, activity: Activity::new(), ending }
+        Self { _masking: crate::log::mask_secrets_of(&tools), tools, folders, activity: Activity::new(), ending }
     }
 
     /// The session is busy from this moment on.

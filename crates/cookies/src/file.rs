@@ -23,13 +23,12 @@ pub fn read_file(bytes: &[u8], domains: Option<&Domains>) -> Result<Jar, Error> 
     if has_errors || text.contains('\0') {
         return Err(Error::BadFile("it is not UTF-8 text".to_owned()));
     }
-    let text = text.trim_start_matches('\u{feff}');
     let mut reading = Reading { jar: Jar::default(), domains, understood_any: false, first_problem: None };
     let is_json = is_start_of_json(text.trim_start());
     match text.trim() {
         "" => return Err(Error::BadFile("it is empty".to_owned())),
-        _ if is_json => json::read(text, &mut reading)?,
-        _ => netscape::read(text, &mut reading),
+        _ if is_json => json::read(&text, &mut reading)?,
+        _ => netscape::read(&text, &mut reading),
     }
     match reading.first_problem.filter(|_| !reading.understood_any) {
         None => Ok(reading.jar.without_duplicates()),

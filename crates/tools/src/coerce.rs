@@ -46,12 +46,12 @@ fn convert(value: &Value, kind: Kind, schema: &Value) -> Option<Value> {
         (Kind::Integer, Value::Number(number)) => whole(number),
         (Kind::Number, Value::String(text)) => text.trim().parse().ok().map(Value::Number),
         (Kind::Boolean, Value::String(text)) => text.trim().to_ascii_lowercase().parse().ok().map(Value::Bool),
-        (Kind::Object, Value::String(text)) => match serde_json::from_str(text).ok()? {
+        (Kind::Object, Value::String(text)) => match crate::json_text::parse(text).ok()? {
             list @ Value::Array(_) => convert(&list, kind, schema),
             other => Some(other).filter(Value::is_object),
         },
         (Kind::Object, Value::Array(items)) if schema["additionalProperties"].is_object() => by_name(items),
-        (Kind::List, Value::String(text)) => match serde_json::from_str(text) {
+        (Kind::List, Value::String(text)) => match crate::json_text::parse(text) {
             Ok(list @ Value::Array(_)) => Some(list),
             Err(_) if Kind::of(&schema["items"]) == Kind::Object => None,
             _ => Some(vec![value.clone()].into()),

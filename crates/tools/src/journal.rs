@@ -100,7 +100,7 @@ impl Journal {
              <code>{arguments}</code><pre>{result}</pre></div>{picture}</article>\n",
             heading.unwrap_or_default()
         );
-        page.file.write_all(html.as_bytes())
+        crate::record::append_whole(&mut page.file, &html)
     }
 }
 
@@ -118,7 +118,7 @@ fn hide(action: &mut Value, is_password: &dyn Fn(&str) -> bool) {
                         *value = HIDDEN.into();
                     } else if ["actions", "fields"].contains(&name.as_str()) && value.is_string() {
                         // A list may come as JSON text.
-                        *value = serde_json::from_str(&text).unwrap_or_else(|_| HIDDEN.into());
+                        *value = crate::json_text::parse(&text).unwrap_or_else(|_| HIDDEN.into());
                     }
                     open.push(value);
                 }

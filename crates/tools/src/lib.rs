@@ -24,6 +24,7 @@ mod dispatch;
 mod help;
 mod job;
 mod journal;
+mod json_text;
 mod listing;
 #[cfg(test)]
 mod manual;

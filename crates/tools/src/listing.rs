@@ -220,7 +220,7 @@ fn flatten(call: &mut Map<String, Value>) -> Result<(), Error> {
     let inner = match call.shift_remove("arguments") {
         None | Some(Value::Null) => Some(Map::new()),
         Some(Value::Object(inner)) => Some(inner),
-        Some(Value::String(text)) => serde_json::from_str(&text).ok(),
+        Some(Value::String(text)) => crate::json_text::parse(&text).ok(),
         Some(_) => None,
     };
     for (name, value) in inner.ok_or_else(|| refusal("arguments must be an object".to_owned()))? {

@@ -101,11 +101,12 @@ impl Recorder {
         if let Some(tab) = tab {
             line.entry("tabId").or_insert(json!(tab));
         }
-        if std::mem::take(&mut script.is_empty) {
+        if script.is_empty {
             line.insert("scriptVersion".to_owned(), json!(SCRIPT_VERSION));
         }
         let text = Value::Object(line).to_string() + "\n";
-        script.file.write_all(text.as_bytes()).map_err(|error| format!("this action was not recorded: {error}"))?;
+        append_whole(&mut script.file, &text).map_err(|error| format!("this action was not recorded: {error}"))?;
+        script.is_empty = false;
         if !is_whole {
             Err("a secret in this action's text is masked in the script, so a replay will not type it".to_owned())
         } else if is_lasting {
@@ -114,6 +115,12 @@ impl Recorder {
             Err("this action was recorded with a ref, which a replay will not know".to_owned())
         }
     }
+}
+
+/// Appends all of `text` or none of it, so that a full disk does not spoil what is appended next.
+pub(crate) fn append_whole(file: &mut File, text: &str) -> io::Result<()> {
+    let length = file.metadata()?.len();
+    file.write_all(text.as_bytes()).inspect_err(|_| _ = file.set_len(length))
 }
 
 /// Masks the secrets that are left in what an action typed. False if there were any.

@@ -59,7 +59,7 @@ fn explain(action: &ActionInfo, error: &ValidationError<'_>) -> Vec<String> {
             format!("{place}{dot}{} is missing", property.as_str().unwrap_or_default())
         }
         (Fault::MinLength { .. }, _) => format!("{place} is empty"),
-        (_, Value::String(text)) if Kind::of(schema) == Kind::List => match serde_json::from_str::<Value>(text) {
+        (_, Value::String(text)) if Kind::of(schema) == Kind::List => match crate::json_text::parse::<Value>(text) {
             Err(error) => format!("{place} is not valid JSON: {error}"),
             Ok(_) => format!("{place} must be: {}", schema::describe(schema)),
         },

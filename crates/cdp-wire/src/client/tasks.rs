@@ -87,7 +87,9 @@ fn dispatch(frame: &Bytes, connection: &Connection, handler: &mut Handler) -> Re
         }
         Message::Event { session, method, params } => {
             tracing::trace!(method, session = session.as_ref().map(SessionId::as_str), "event");
-            let Some(event) = Event::decode(&method, &params)? else { return Ok(()) };
+            let event = Event::decode(&method, &params)
+                .inspect_err(|error| tracing::warn!(method, %error, "dropped an event that cannot be decoded"));
+            let Ok(Some(event)) = event else { return Ok(()) };
             let mut detached = None;
             match (&event, &session) {
                 (Event::TargetAttachedToTarget(child), Some(parent)) => {

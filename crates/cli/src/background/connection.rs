@@ -34,7 +34,10 @@ impl Connection {
     }
 
     pub(super) async fn request(&mut self) -> Option<Request<Value>> {
-        serde_json::from_str(&tokio::time::timeout(TRANSFER_TIME, self.receive()).await.ok()??).ok()
+        let line = tokio::time::timeout(TRANSFER_TIME, self.receive()).await.ok()??;
+        // Our clients keep an action within the limit, and their settings come on top.
+        let is_bounded = crate::json::count_values(line.as_bytes()) <= 3 * crate::json::MAX_VALUES;
+        is_bounded.then(|| serde_json::from_str(&line).ok()).flatten()
     }
 
     pub(super) async fn send(&mut self, response: Response) {

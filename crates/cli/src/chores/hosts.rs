@@ -15,6 +15,8 @@ pub(crate) struct Host {
     pub(super) servers: &'static str,
     /// Whether its entries say `"type": "stdio"`.
     pub(super) names_transport: bool,
+    /// Whether it starts a server in the home folder, and expands `${workspaceFolder}` in an entry's arguments.
+    pub(super) needs_workspace: bool,
     mcp: Place,
     skills: Option<Place>,
 }
@@ -62,6 +64,7 @@ const USUAL: Host = Host {
     syntax: Syntax::Json,
     servers: "mcpServers",
     names_transport: true,
+    needs_workspace: false,
     mcp: place(Folder::Home, "", ""),
     skills: Some(SHARED_SKILLS),
 };
@@ -82,11 +85,17 @@ pub(crate) static HOSTS: [Host; 7] = [
         mcp: place(Folder::Movable("CODEX_HOME", ".codex"), "config.toml", ".codex/config.toml"),
         ..USUAL
     },
-    Host { name: "cursor", mcp: place(Folder::Home, ".cursor/mcp.json", ".cursor/mcp.json"), ..USUAL },
+    Host {
+        name: "cursor",
+        needs_workspace: true,
+        mcp: place(Folder::Home, ".cursor/mcp.json", ".cursor/mcp.json"),
+        ..USUAL
+    },
     Host {
         name: "vscode",
         aliases: &["vs-code", "code"],
         servers: "servers",
+        needs_workspace: true,
         mcp: place(Folder::Applications, "Code/User/mcp.json", ".vscode/mcp.json"),
         ..USUAL
     },

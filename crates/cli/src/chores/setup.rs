@@ -12,7 +12,7 @@ use tabwire_engine::Result;
 use super::{Host, Report, Scope, hosts::Syntax};
 use crate::{
     edit::{self, Readers, json::Document},
-    settings::Flags,
+    settings::{Flags, Settings},
 };
 
 const NAME: &str = "tabwire";
@@ -27,7 +27,8 @@ struct Fields {
 }
 
 pub(super) fn run(host: &Host, file: &Path, scope: Scope, write: bool, flags: &Flags) -> Result<Report> {
-    let entry = Entry::of_this_program(flags, scope)?;
+    let entry = Entry::of_this_program(host, flags, scope)?;
+    let warning = check_settings(flags)?;
     let path = std::path::absolute(file).unwrap_or_else(|_| file.to_owned()).display().to_string();
     let mut replaced = None;
     let mut merge = |text: &str| {
@@ -41,7 +42,9 @@ pub(super) fn run(host: &Host, file: &Path, scope: Scope, write: bool, flags: &F
     };
     if !write {
         let (text, note) = (merge("")?, format!("this belongs in {path}; --write puts it there"));
-        return Ok(Report::new(&Fields { path, text: Some(text.clone()), changed: None }, text.trim_end()).aside(note));
+        return Ok(Report::new(&Fields { path, text: Some(text.clone()), changed: None }, text.trim_end())
+            .notes(warning)
+            .aside(note));
     }
     let changed = edit::update(file, if scope == Scope::User { Readers::Owner } else { Readers::Usual }, merge)?;
     let text = match changed {
@@ -49,7 +52,19 @@ pub(super) fn run(host: &Host, file: &Path, scope: Scope, write: bool, flags: &F
         false => format!("{path} has the entry already"),
     };
     let note = replaced.map(|command| format!("the entry ran {command} before"));
-    Ok(Report::new(&Fields { path, text: None, changed: Some(changed) }, text).notes(note))
+    Ok(Report::new(&Fields { path, text: None, changed: Some(changed) }, text).notes(note).notes(warning))
+}
+
+/// Refuses an entry that names a settings file which cannot be loaded. Any other reason why the server would not start
+/// is a warning, since the host has its own working directory and variables.
+fn check_settings(flags: &Flags) -> Result<Option<String>> {
+    match Settings::load(flags) {
+        Err(error) if flags.iter().any(|(setting, _)| setting.key == "config") => Err(error),
+        loaded => {
+            let fault = loaded.and_then(|settings| settings.complete_config()).err();
+            Ok(fault.map(|error| format!("with the settings here, the server would not start: {}", error.message)))
+        }
+    }
 }
 
 /// The new text, and the command that the entry had.

@@ -38,7 +38,7 @@ pub(crate) struct Invocation {
 }
 
 pub(crate) enum Door {
-    Mcp { structured: bool, http: Option<String> },
+    Mcp { structured: bool, http: Option<String>, workspace: Option<OsString> },
     Run { file: Option<PathBuf>, bail: bool },
     Action(Value),
     Chore(Chore),
@@ -76,7 +76,11 @@ pub(crate) fn parse(words: Vec<OsString>) -> Result<Invocation> {
         flags.extend(headless.map(|setting| (setting, vec!["false".into()])));
     }
     let door = match name {
-        "mcp" => Door::Mcp { structured: matches.get_flag("structured"), http: matches.get_one("http").cloned() },
+        "mcp" => Door::Mcp {
+            structured: matches.get_flag("structured"),
+            http: matches.get_one("http").cloned(),
+            workspace: matches.get_one("workspace").cloned(),
+        },
         "run" => Door::Run { file: matches.get_one("file").cloned(), bail: matches.get_flag("bail") },
         BACKGROUND => Door::Background,
         PROFILE_HOST => Door::ProfileHost,
@@ -120,9 +124,12 @@ fn other_subcommand(name: &'static str) -> Command {
         "mcp" => {
             let http = Arg::new("http").long("http").value_name("ADDR").num_args(0..=1);
             let help = format!("Serve many clients over Streamable HTTP, by default at {DEFAULT_ADDRESS}");
+            let workspace =
+                Arg::new("workspace").long("workspace").value_name("DIR").value_parser(value_parser!(OsString));
             Command::new(name)
                 .about("Serve the tool browse over MCP, on standard input and output or over HTTP")
                 .arg(http.default_missing_value(DEFAULT_ADDRESS).help(help))
+                .arg(workspace.help("The working directory, for a host that starts the server elsewhere"))
                 .arg(flag("structured", "Add each result as JSON, in structuredContent"))
         }
         "run" => {

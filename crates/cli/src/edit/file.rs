@@ -8,7 +8,6 @@ use std::{
 
 use tabwire_engine::{Code, Error, Result};
 
-const BOM: &str = "\u{feff}";
 const MAX_LINKS: usize = 40;
 
 /// Who may read a file that is new.
@@ -21,14 +20,16 @@ pub(crate) enum Readers {
 
 /// Writes what `change` makes of the file's text, and says whether that differs. A missing file counts as empty.
 ///
-/// The file keeps its byte-order mark, mode and owner, and a link to it stays a link.
+/// The file keeps its byte-order mark, mode and owner, and a link to it stays a link. UTF-16 becomes plain UTF-8.
 pub(crate) fn update(path: &Path, readers: Readers, mut change: impl FnMut(&str) -> Result<String>) -> Result<bool> {
     let failed = |error: io::Error| left_alone(path, &error.to_string());
     let file = behind_links(path).map_err(failed)?;
     let mut changed = || -> Result<Option<String>> {
-        let text = read(&file).map_err(failed)?;
-        let (bom, old) = text.strip_prefix(BOM).map_or(("", text.as_str()), |rest| (BOM, rest));
-        Ok(Some(change(old)?).filter(|new| new != old).map(|new| format!("{bom}{new}")))
+        let bytes = read(&file).map_err(failed)?;
+        let old = crate::settings::decode(&bytes).map_err(failed)?;
+        // In UTF-8, whatever comes before the text is the byte-order mark.
+        let mark = str::from_utf8(&bytes).ok().and_then(|whole| whole.strip_suffix(&old)).unwrap_or_default();
+        Ok(Some(change(&old)?).filter(|new| *new != old).map(|new| format!("{mark}{new}")))
     };
     // A change that is refused, or that is none, makes no folder.
     if changed()?.is_none() {
@@ -58,11 +59,11 @@ fn behind_links(path: &Path) -> io::Result<PathBuf> {
     Err(io::Error::other("its links go round in a circle"))
 }
 
-fn read(file: &Path) -> io::Result<String> {
+fn read(file: &Path) -> io::Result<Vec<u8>> {
     match fs::metadata(file) {
-        Err(error) if error.kind() == ErrorKind::NotFound => Ok(String::new()),
+        Err(error) if error.kind() == ErrorKind::NotFound => Ok(Vec::new()),
         Ok(found) if !found.is_file() => Err(io::Error::other("it is not a regular file")),
-        _ => String::from_utf8(fs::read(file)?).map_err(|_| io::Error::other("it is not UTF-8")),
+        _ => fs::read(file),
     }
 }
 

@@ -1,50 +1,81 @@
-//! MCP as lines, where a request over the limit gets an answer.
+//! MCP as lines on standard input and output.
 //!
-//! rmcp answers one only if its id comes before its parameters, and the official TypeScript client puts it last.
+//! rmcp's own transport drops a line that it cannot parse, which leaves the client waiting for ever.
 
-use std::{
-    io::{self, Cursor},
-    pin::Pin,
-    task::{Context, Poll, ready},
-};
+use std::io;
 
 use rmcp::{
-    ErrorData, RoleServer,
-    model::{ClientJsonRpcMessage, RequestId, ServerJsonRpcMessage},
-    transport::{Transport, async_rw::AsyncRwTransport},
+    RoleServer,
+    model::{ClientJsonRpcMessage, ServerJsonRpcMessage},
+    transport::Transport,
 };
 use tokio::{
-    io::{AsyncBufRead, AsyncBufReadExt, AsyncRead, BufReader, ReadBuf},
-    sync::mpsc::{UnboundedReceiver, UnboundedSender, unbounded_channel},
+    io::{AsyncBufReadExt, AsyncWriteExt, BufReader},
+    sync::{mpsc, oneshot},
 };
 
-use super::skim::Skim;
+use super::{message, skim::Skim};
 use crate::{
     call::{MAX_MESSAGE_BYTES, too_long},
+    json,
     stdio::{Input, Output},
 };
 
-pub(super) struct Lines {
-    transport: AsyncRwTransport<RoleServer, Sieve, Output>,
-    refused: UnboundedReceiver<Option<RequestId>>,
-}
+/// How long the last answers may take to be written, since the client may have stopped reading.
+const FLUSH_TIMEOUT: std::time::Duration = std::time::Duration::from_secs(5);
 
-/// Passes on the lines that fit, and reports the id of each other.
-struct Sieve {
+/// Text to write, and who waits until it is written.
+type Outgoing = (String, oneshot::Sender<io::Result<()>>);
+
+pub(super) struct Lines {
     input: BufReader<Input>,
+    /// It is kept here because `receive` may be dropped at any point.
     arriving: Vec<u8>,
     /// Takes the place of `arriving` once that is too long.
     skim: Option<Skim>,
-    passed: Cursor<Vec<u8>>,
-    refused: UnboundedSender<Option<RequestId>>,
+    /// One task writes, so that a cancelled request cannot leave half a line.
+    outgoing: mpsc::UnboundedSender<Outgoing>,
 }
 
 impl Lines {
-    pub(super) fn new((input, output): (Input, Output)) -> Self {
-        let (sender, refused) = unbounded_channel();
-        let input = BufReader::new(input);
-        let sieve = Sieve { input, arriving: Vec::new(), skim: None, passed: Cursor::default(), refused: sender };
-        Self { transport: AsyncRwTransport::new(sieve, output).with_max_line_length(MAX_MESSAGE_BYTES), refused }
+    pub(super) fn new((input, mut output): (Input, Output)) -> Self {
+        let (outgoing, mut queue) = mpsc::unbounded_channel::<Outgoing>();
+        tokio::spawn(async move {
+            while let Some((text, written)) = queue.recv().await {
+                let _ = written.send(output.write_all(text.as_bytes()).await.and(output.flush().await));
+            }
+        });
+        Self { input: BufReader::with_capacity(1 << 16, input), arriving: Vec::new(), skim: None, outgoing }
+    }
+
+    /// The text is queued at once, whether or not the result is awaited.
+    fn write(&self, text: String) -> oneshot::Receiver<io::Result<()>> {
+        let (sender, written) = oneshot::channel();
+        let _ = self.outgoing.send((text, sender));
+        written
+    }
+
+    fn write_message(&self, message: &ServerJsonRpcMessage) -> io::Result<oneshot::Receiver<io::Result<()>>> {
+        Ok(self.write(json::printable(serde_json::to_string(message)?) + "\n"))
+    }
+
+    /// Reads up to the end of a line. False at the end of the input, if no line had begun.
+    async fn read_line(&mut self) -> io::Result<bool> {
+        loop {
+            let bytes = self.input.fill_buf().await?;
+            let Some(piece) = bytes.split_inclusive(|byte| *byte == b'\n').next() else {
+                return Ok(self.skim.is_some() || !self.arriving.is_empty());
+            };
+            self.arriving.extend_from_slice(piece);
+            let (length, is_whole) = (piece.len(), piece.ends_with(b"\n"));
+            self.input.consume(length);
+            if self.skim.is_some() || self.arriving.len() > MAX_MESSAGE_BYTES {
+                self.skim.get_or_insert_default().feed(&std::mem::take(&mut self.arriving));
+            }
+            if is_whole {
+                return Ok(true);
+            }
+        }
     }
 }
 
@@ -52,47 +83,29 @@ impl Transport<RoleServer> for Lines {
     type Error = io::Error;
 
     fn send(&mut self, message: ServerJsonRpcMessage) -> impl Future<Output = io::Result<()>> + Send + 'static {
-        self.transport.send(message)
+        let written = self.write_message(&message);
+        async { written?.await.map_err(io::Error::other)? }
     }
 
     async fn receive(&mut self) -> Option<ClientJsonRpcMessage> {
-        loop {
-            let id = tokio::select! {
-                biased;
-                Some(id) = self.refused.recv() => id,
-                message = self.transport.receive() => return message,
+        while self.read_line().await.inspect_err(|error| tracing::warn!(%error, "cannot read MCP")).unwrap_or(false) {
+            let line = std::mem::take(&mut self.arriving);
+            let refusal = match self.skim.take() {
+                Some(skim) => message::Refusal::over_limit(&too_long("the message"), &skim),
+                None if line.trim_ascii().is_empty() => continue,
+                None => match message::parse(&line) {
+                    Ok(message) => return Some(message),
+                    Err(refusal) => refusal,
+                },
             };
-            let error = too_long("the message");
-            let error = ErrorData::invalid_request(format!("{}: {}; {}", error.code, error.message, error.hint), None);
-            // In a task, since this future may be dropped at any point.
-            tokio::spawn(self.transport.send(ServerJsonRpcMessage::error(error, id)));
+            refusal.answers().for_each(|answer| drop(self.write_message(&answer)));
         }
+        // Before the handshake, the process ends without a call of `close`.
+        let _ = self.close().await;
+        None
     }
 
     async fn close(&mut self) -> io::Result<()> {
-        self.transport.close().await
-    }
-}
-
-impl AsyncRead for Sieve {
-    fn poll_read(self: Pin<&mut Self>, context: &mut Context<'_>, buffer: &mut ReadBuf<'_>) -> Poll<io::Result<()>> {
-        let Self { input, arriving, skim, passed, refused } = self.get_mut();
-        while passed.position() >= passed.get_ref().len() as u64 {
-            let bytes = ready!(Pin::new(&mut *input).poll_fill_buf(context))?;
-            let Some(piece) = bytes.split_inclusive(|byte| *byte == b'\n').next() else { return Poll::Ready(Ok(())) };
-            arriving.extend_from_slice(piece);
-            let (length, is_whole) = (piece.len(), piece.ends_with(b"\n"));
-            input.consume(length);
-            if skim.is_some() || arriving.len() > MAX_MESSAGE_BYTES {
-                skim.get_or_insert_default().feed(&std::mem::take(arriving));
-            }
-            if is_whole {
-                match skim.take() {
-                    Some(skim) => _ = refused.send(skim.request_id()),
-                    None => *passed = Cursor::new(std::mem::take(arriving)),
-                }
-            }
-        }
-        Pin::new(passed).poll_read(context, buffer)
+        tokio::time::timeout(FLUSH_TIMEOUT, self.write(String::new())).await?.map_err(io::Error::other)?
     }
 }

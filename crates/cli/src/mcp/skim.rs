@@ -1,47 +1,92 @@
-//! Finds the id of a JSON-RPC request that is too long to keep.
+//! Finds the id of a JSON-RPC request that is too long to keep, or too broken to parse.
+
+use std::fmt;
 
 use rmcp::model::RequestId;
-use serde::{Deserialize, de::IgnoredAny};
+use serde::{
+    Deserializer,
+    de::{IgnoredAny, MapAccess, Visitor},
+};
 
-const MOST_KEPT: usize = 4096;
+use crate::json::Scanner;
 
-/// A message's outermost object, with the objects and lists in it emptied.
+const MAX_KEPT_BYTES: usize = 64 << 10;
+const MAX_STRING_BYTES: usize = 4096;
+
+/// A message's outermost object, with the objects, lists and long strings in it emptied.
 #[derive(Default)]
 pub(super) struct Skim {
     kept: Vec<u8>,
-    depth: usize,
-    is_in_string: bool,
-    is_escaped: bool,
+    scanner: Scanner,
+    /// Where the latest string's content begins in `kept`, and how long it has become.
+    string_start: usize,
+    string_bytes: usize,
 }
 
-#[derive(Deserialize)]
-struct Request {
-    id: RequestId,
-    /// A response has an id too, of the other side's numbering.
-    #[serde(rename = "method")]
-    _method: IgnoredAny,
+/// The fields that tell what kind of message it is, as far as they could be read.
+#[derive(Default)]
+struct Envelope {
+    id: Option<RequestId>,
+    has_id: bool,
+    has_method: bool,
+    is_response: bool,
 }
 
 impl Skim {
+    pub(super) fn of(bytes: &[u8]) -> Self {
+        let mut skim = Self::default();
+        skim.feed(bytes);
+        skim
+    }
+
     pub(super) fn feed(&mut self, bytes: &[u8]) {
         for &byte in bytes {
-            let depth_before = self.depth;
-            match byte {
-                _ if self.is_escaped => self.is_escaped = false,
-                b'"' => self.is_in_string = !self.is_in_string,
-                _ if self.is_in_string => self.is_escaped = byte == b'\\',
-                b'{' | b'[' => self.depth += 1,
-                b'}' | b']' => self.depth = self.depth.saturating_sub(1),
-                _ => {}
+            let (depth_before, was_in_string) = (self.scanner.depth, self.scanner.is_in_string);
+            self.scanner.step(byte);
+            if (depth_before > 1 && self.scanner.depth > 1) || self.kept.len() >= MAX_KEPT_BYTES {
+                continue;
             }
-            if (depth_before <= 1 || self.depth <= 1) && self.kept.len() < MOST_KEPT {
-                self.kept.push(byte);
+            self.kept.push(byte);
+            if was_in_string && self.scanner.is_in_string {
+                self.string_bytes += 1;
+                if self.string_bytes > MAX_STRING_BYTES {
+                    self.kept.truncate(self.string_start);
+                }
+            } else {
+                (self.string_start, self.string_bytes) = (self.kept.len(), 0);
             }
         }
     }
 
-    pub(super) fn request_id(&self) -> Option<RequestId> {
-        serde_json::from_slice::<Request>(&self.kept).ok().map(|request| request.id)
+    /// `None` for a response or a notification, which get no answer. The inner `None` is an id that cannot be read.
+    pub(super) fn id_to_answer(&self) -> Option<Option<RequestId>> {
+        let mut envelope = Envelope::default();
+        let is_whole = serde_json::Deserializer::from_slice(&self.kept).deserialize_map(&mut envelope).is_ok();
+        // A response has an id too, of the other side's numbering.
+        let is_request = if envelope.has_method { envelope.has_id || !is_whole } else { !envelope.is_response };
+        is_request.then_some(envelope.id)
+    }
+}
+
+impl<'de> Visitor<'de> for &mut Envelope {
+    type Value = ();
+
+    fn expecting(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.write_str("a JSON-RPC message")
+    }
+
+    fn visit_map<A: MapAccess<'de>>(self, mut fields: A) -> Result<(), A::Error> {
+        while let Some(name) = fields.next_key::<String>()? {
+            self.has_method |= name == "method";
+            self.is_response |= name == "result" || name == "error";
+            if name == "id" {
+                self.has_id = true;
+                self.id = Some(fields.next_value()?);
+            } else {
+                fields.next_value::<IgnoredAny>()?;
+            }
+        }
+        Ok(())
     }
 }
 
@@ -54,15 +99,18 @@ mod tests {
     #[test]
     fn only_a_requests_own_id_is_found_wherever_it_stands() {
         for (message, id) in [
-            (r#"{"id":7,"method":"m","params":{"id":1}}"#, json!(7)),
-            (r#"{"method":"m","params":{"id":1,"a":["}]\"\\",{}]},"id":"x{"}"#, json!("x{")),
-            (r#"{"method":"m","params":{"id":1}}"#, Value::Null),
-            (r#"{"id":7,"result":{"method":"m"}}"#, Value::Null),
-            (r#"]]}"\"#, Value::Null),
+            (r#"{"id":7,"method":"m","params":{"id":1}}"#, Some(json!(7))),
+            (r#"{"method":"m","params":{"id":1,"a":["}]\"\\",{}]},"id":"x{"}"#, Some(json!("x{"))),
+            (&format!(r#"{{"method":"m","params":"{}","id":7}}"#, r#"a\""#.repeat(40_000)), Some(json!(7))),
+            (r#"{"id":7,"method":"m","params":{"a":"#, Some(json!(7))),
+            (r#"{"id":true,"method":"m"}"#, Some(Value::Null)),
+            (r#"]]}"\"#, Some(Value::Null)),
+            (r#"{"method":"m","params":{"id":1}}"#, None),
+            (r#"{"id":7,"result":{"method":"m"}}"#, None),
         ] {
             let mut skim = Skim::default();
             message.as_bytes().chunks(3).for_each(|piece| skim.feed(piece));
-            assert_eq!(json!(skim.request_id()), id, "{message}");
+            assert_eq!(skim.id_to_answer().map(|id| json!(id)), id, "{message}");
         }
     }
 }

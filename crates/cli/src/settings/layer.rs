@@ -2,7 +2,8 @@
 
 use std::{
     ffi::{OsStr, OsString},
-    fs, io,
+    fs,
+    io::{self, Read},
     path::{Path, PathBuf},
 };
 
@@ -47,7 +48,6 @@ pub(super) fn variables(lookup: &dyn Fn(&str) -> Option<OsString>, working_dir: 
 pub(super) fn file(path: &Path, rank: Rank) -> Result<Choices> {
     let broken = |problem: String| fault(&path.display().to_string(), &problem);
     let text = read(path).map_err(|error| broken(format!("it cannot be read: {error}")))?;
-    let text = text.trim_start_matches('\u{feff}');
     // Only the line's number is given: a project's file may be a link to something private.
     let mut table: toml::Table = text.parse().map_err(|error: toml::de::Error| {
         let line = error.span().map_or(0, |span| text.bytes().take(span.start).filter(|byte| *byte == b'\n').count());
@@ -76,8 +76,13 @@ pub(super) fn entry(setting: &Setting, value: toml::Value, rank: Rank, path: &Pa
 }
 
 fn read(path: &Path) -> io::Result<String> {
-    let text = io::read_to_string(io::Read::take(fs::File::open(path)?, MAX_FILE_BYTES + 1))?;
-    if text.len() as u64 > MAX_FILE_BYTES { Err(io::Error::other("it is larger than 1 MiB")) } else { Ok(text) }
+    let mut bytes = Vec::new();
+    fs::File::open(path)?.take(MAX_FILE_BYTES + 1).read_to_end(&mut bytes)?;
+    if bytes.len() as u64 > MAX_FILE_BYTES {
+        Err(io::Error::other("it is larger than 1 MiB"))
+    } else {
+        super::decode(&bytes)
+    }
 }
 
 /// What the spellings of one name have in common.
@@ -187,9 +192,7 @@ fn normalise(shape: Shape, value: OsString, base: &Path) -> Result<OsString, Str
         _ if value.is_empty() => Err("it is empty".into()),
         Shape::Program if path.file_name() == Some(&value) => Ok(value),
         Shape::Program | Shape::Path | Shape::Folders => {
-            // No shell has seen a path from a file or from an MCP host.
-            let in_home = path.strip_prefix("~").ok().and_then(|rest| Some(std::env::home_dir()?.join(rest)));
-            Ok(in_home.unwrap_or_else(|| base.join(path)).components().collect::<PathBuf>().into())
+            Ok(base.join(super::expand_home(path)).components().collect::<PathBuf>().into())
         }
         Shape::Switch => match value.to_string_lossy().trim().to_lowercase().as_str() {
             "true" | "1" | "yes" | "on" => Ok("true".into()),

@@ -162,3 +162,15 @@ fn changes_made_at_once_are_all_kept() {
     assert!(running.into_iter().all(|mut child| child.wait().unwrap().success()));
     assert_eq!(user.json(&["config", "get", "headers"])["value"].as_object().unwrap().len(), 8);
 }
+
+#[test]
+fn a_file_in_utf16_is_read_and_can_be_changed() {
+    let user = crate::support::User::new();
+    for order in [u16::to_le_bytes, u16::to_be_bytes] {
+        let bytes: Vec<_> = "\u{feff}# é\r\nviewport = '900x700'\r\n".encode_utf16().flat_map(order).collect();
+        write(&user.path("tabwire.toml"), bytes);
+        assert_eq!(user.json(&["config", "get", "viewport"])["value"], "900x700");
+        user.text(&["config", "set", "viewport", "9x9", "--project"]);
+        assert_eq!(read(&user.path("tabwire.toml")), "# é\r\nviewport = \"9x9\"\r\n");
+    }
+}

@@ -179,7 +179,9 @@ fn no_call_reads_or_replaces_our_own_settings() {
         user.json(&["wait", "#text"])["ok"] == true && user.path("downloads/tabwire-2.toml").exists()
     });
 
-    assert!(user.json(&["download", "--url", &planted])["path"].as_str().unwrap().ends_with("/tabwire-2.toml"));
+    assert!(
+        user.json(&["download", "--url", &planted])["path"].as_str().unwrap().ends_with("/downloads/tabwire-3.toml")
+    );
     let own = user.home.join("config.toml");
     for path in ["tabwire.toml", own.to_str().unwrap()] {
         assert!(

@@ -115,3 +115,40 @@ fn a_recorded_script_replays_with_a_secret_and_bails_at_a_failure() {
         ["word=first-word-1", "word=second-word", "word=third-word"]
     );
 }
+
+#[test]
+fn a_pipe_answers_a_cut_line_and_takes_actions_of_several_lines() {
+    let user = User::new();
+    let mut runner = user.talk(&["run"]);
+    for cut in ["{\"action\":\"stat\n", "{\"action\":\"status\",\n", "{\n"] {
+        runner.write(cut.as_bytes());
+        assert_fails(&runner.receive(), "invalid_arguments");
+        runner.write(format!("{:#}\n", json!({"action": "status"})).as_bytes());
+        assert_eq!(runner.receive()["state"], "not_started");
+    }
+    assert!(runner.finish().0.success());
+}
+
+#[test]
+fn an_array_runs_whole_or_not_at_all() {
+    let user = User::new();
+    let script = format!("\u{feff}{:#}", json!([{"action": "status"}, {"action": "help"}, {"action": "status"}]));
+    fs::write(user.path("script"), script.encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<_>>()).unwrap();
+    assert_eq!(user.text(&["run", "script"]).matches("{\"ok\":true").count(), 3);
+    fs::write(user.path("script"), script.replacen("},", "}", 1)).unwrap();
+    let output = user.tabwire(&["run", "script"]).output().unwrap();
+    assert_eq!(output.status.code(), Some(2));
+    let result: Value = serde_json::from_slice(&output.stdout).unwrap();
+    assert!(result["error"]["message"].as_str().unwrap().starts_with("line 5 is not JSON"), "{result}");
+}
+
+#[test]
+fn an_action_that_cannot_be_recorded_leaves_no_part_of_its_line() {
+    let user = User::new();
+    fs::write(user.path("script"), "{\"action\":\"close\"}\n".repeat(200)).unwrap();
+    let limited = "trap '' XFSZ; ulimit -f 2; exec \"$0\" run script --record out.jsonl";
+    let output = user.program("sh").args(["-c", limited, env!("CARGO_BIN_EXE_tabwire")]).output().unwrap();
+    assert!(crate::support::succeeded(output).contains("not recorded"));
+    let recorded = fs::read_to_string(user.path("out.jsonl")).unwrap();
+    assert!(recorded.ends_with("}\n") && recorded.lines().all(|line| serde_json::from_str::<Value>(line).is_ok()));
+}

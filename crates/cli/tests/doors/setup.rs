@@ -14,6 +14,8 @@ use crate::{
     support::succeeded,
 };
 
+const WORKSPACE: &str = "--workspace=${workspaceFolder}";
+
 fn program() -> String {
     fs::canonicalize(env!("CARGO_BIN_EXE_tabwire")).unwrap().display().to_string()
 }
@@ -31,11 +33,12 @@ fn each_host_gets_its_entry_in_its_own_file() {
     let applications = if cfg!(target_os = "macos") { "Library/Application Support" } else { ".config" };
     let plain = json!({"command": program(), "args": ["mcp"]});
     let typed = json!({"type": "stdio", "command": program(), "args": ["mcp"]});
+    let editor = json!({"type": "stdio", "command": program(), "args": ["mcp", WORKSPACE]});
     for (host, users, projects, servers, entry) in [
         ("claude-code", ".claude.json", ".mcp.json", "mcpServers", &typed),
         ("codex", ".codex/config.toml", ".codex/config.toml", "mcp_servers", &plain),
-        ("Cursor", ".cursor/mcp.json", ".cursor/mcp.json", "mcpServers", &typed),
-        ("vscode", &format!("{applications}/Code/User/mcp.json"), ".vscode/mcp.json", "servers", &typed),
+        ("Cursor", ".cursor/mcp.json", ".cursor/mcp.json", "mcpServers", &editor),
+        ("vscode", &format!("{applications}/Code/User/mcp.json"), ".vscode/mcp.json", "servers", &editor),
         ("lmstudio", ".lmstudio/mcp.json", "", "mcpServers", &plain),
         ("pi", ".pi/agent/mcp.json", ".pi/mcp.json", "mcpServers", &typed),
         ("omp", ".omp/agent/mcp.json", ".omp/mcp.json", "mcpServers", &typed),
@@ -72,7 +75,7 @@ fn the_entry_starts_a_server_with_the_flags_that_setup_was_given() {
     user.text(&["setup", "cursor", "--write", "--viewport=640x480", "--allowed-domains", "[]"]);
     let entry = parsed(&home.join(".cursor/mcp.json"))["mcpServers"]["tabwire"].take();
     let output_dir = format!("--output-dir={}", user.path("out").display());
-    let args = ["mcp", "--viewport=640x480", &output_dir, "--allowed-domains=[]"];
+    let args = ["mcp", WORKSPACE, "--viewport=640x480", &output_dir, "--allowed-domains=[]"];
     assert_eq!(entry["args"], json!(args));
     let mut server = handshake(&user, &[&args[..], &["--structured"]].concat());
     assert_eq!(structured(&mut server, json!({"action": "evaluate", "script": "innerWidth"}))["value"], 640);
@@ -93,13 +96,13 @@ fn the_rest_of_a_file_stays_as_it_was() {
             "vscode",
             "\u{feff}// mine\r\n{\r\n\t\"servers\": {\r\n\t\t\"é\": {\"n\": 1.50}, // last\r\n\t},\r\n\t\"inputs\": [],\r\n}",
             "\u{feff}// mine\r\n{\r\n\t\"servers\": {\r\n\t\t\"é\": {\"n\": 1.50}, // last\r\n\t\t\"tabwire\": {\r\n\
-             \t\t\t\"type\": \"stdio\",\r\n\t\t\t\"command\": \"US\",\r\n\t\t\t\"args\": [\"mcp\"]\r\n\t\t},\r\n\t},\r\n\
+             \t\t\t\"type\": \"stdio\",\r\n\t\t\t\"command\": \"US\",\r\n\t\t\t\"args\": [\"mcp\", \"--workspace=${workspaceFolder}\"]\r\n\t\t},\r\n\t},\r\n\
              \t\"inputs\": [],\r\n}",
         ),
         (
             "cursor",
             r#"{"mcpServers": {"tabwire": {"env": {"A": "b"}, "command": /* old */ "/old/tabwire", "args": ["--headed"]}}}"#,
-            r#"{"mcpServers": {"tabwire": {"env": {"A": "b"}, "command": /* old */ "US", "args": ["--headed", "mcp"]}}}"#,
+            r#"{"mcpServers": {"tabwire": {"env": {"A": "b"}, "command": /* old */ "US", "args": ["--headed", "mcp", "--workspace=${workspaceFolder}"]}}}"#,
         ),
         (
             "pi",
@@ -175,7 +178,7 @@ fn a_file_that_is_not_understood_is_left_alone() {
         ("cursor", br#"{"mcpServers": {"tabwire": {"command": "sandbox.sh"}}}"#, "another program"),
         ("cursor", br#"{"mcpServers": {"tabwire": {"command": ["tabwire"]}}}"#, "another program"),
         ("codex", b"[mcp_servers.tabwire]\ncommand = 'sandbox.sh'\nargs = ['mcp']", "another program"),
-        ("cursor", b"\xff\xfe{\0}\0", "not UTF-8"),
+        ("cursor", b"{\"caf\xe9\": 1}", "not UTF-8"),
         ("codex", b"a = 1\nkey = hunter2\n", "line 2"),
         ("codex", b"mcp_servers = 1", "not a table"),
     ] {
@@ -190,4 +193,13 @@ fn a_file_that_is_not_understood_is_left_alone() {
     assert!(user.failure(&["setup", "cursor", "--write", "--file", "file"], 6).contains("read-only"));
     assert!(user.failure(&["setup", "cursor", "--write", "--file", "."], 6).contains("not a regular file"));
     assert_eq!((read(&file), names_in(&user.path(""))), ("{}".to_owned(), vec!["file".to_owned()]));
+}
+
+#[test]
+fn an_entry_that_could_not_start_is_refused_or_remarked_on() {
+    let (user, home) = newcomer();
+    assert!(user.failure(&["setup", "cursor", "--write", "--config", "absent.toml"], 2).contains("absent.toml"));
+    assert!(!home.join(".cursor").exists());
+    write(&user.home.join("config.toml"), "viewport = 'big'");
+    assert!(user.json(&["setup", "cursor", "--write"])["notes"][0].as_str().unwrap().contains("would not start"));
 }

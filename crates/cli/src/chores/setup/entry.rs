@@ -6,17 +6,20 @@ use tabwire_engine::{Code, Error, Result};
 
 use super::NAME;
 use crate::{
-    chores::Scope,
+    chores::{Host, Scope},
     process::internal,
     settings::{self, Flags, Setting, Shape},
 };
 
 const SERVE: &str = "mcp";
+/// An argument and not `cwd`, which Cursor ignores.
+const WORKSPACE: &str = "--workspace";
 
 pub(super) struct Entry {
     pub(super) command: String,
     /// The settings that `setup` was given as flags, one value each.
     flags: Vec<(&'static Setting, String)>,
+    needs_workspace: bool,
 }
 
 /// An entry in a host's file. One that is not there has no command and no arguments.
@@ -29,7 +32,7 @@ pub(super) struct Existing {
 }
 
 impl Entry {
-    pub(super) fn of_this_program(flags: &Flags, scope: Scope) -> Result<Self> {
+    pub(super) fn of_this_program(host: &Host, flags: &Flags, scope: Scope) -> Result<Self> {
         let text = |value: std::ffi::OsString| {
             value.into_string().map_err(|value| {
                 Error::new(Code::InvalidArguments, format!("{} is not UTF-8", value.display()))
@@ -44,7 +47,11 @@ impl Entry {
         let is_us = |link: &std::path::PathBuf| real.is_some() && fs::canonicalize(link).ok() == real;
         let link = links.map(|dir| dir.join(format!("{NAME}{}", env::consts::EXE_SUFFIX))).find(is_us);
 
-        let mut entry = Self { command: text(link.unwrap_or(program).into())?, flags: Vec::new() };
+        let mut entry = Self {
+            command: text(link.unwrap_or(program).into())?,
+            flags: Vec::new(),
+            needs_workspace: host.needs_workspace,
+        };
         for (setting, mut values) in settings::portable(flags)? {
             if setting.key == "record" {
                 return Err(Error::new(Code::InvalidArguments, "a server with --record starts only once")
@@ -74,6 +81,9 @@ impl Entry {
             return Err(format!("its entry {NAME} is for a URL or another program; rename or remove that entry"));
         }
         let mut missing: Vec<_> = args.iter().all(|arg| arg != SERVE).then(|| SERVE.to_owned()).into_iter().collect();
+        if self.needs_workspace && args.iter().all(|arg| !arg.starts_with(WORKSPACE)) {
+            missing.push(format!("{WORKSPACE}=${{workspaceFolder}}"));
+        }
         for (setting, value) in &self.flags {
             let present = values_in(args, setting);
             if present.contains(&value.as_str()) {

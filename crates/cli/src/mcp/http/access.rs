@@ -58,13 +58,15 @@ fn given_token(settings: &Settings) -> Result<Option<String>> {
     let (token, source) = match (&settings.sessions.http_token_file, env::var_os(TOKEN_VARIABLE)) {
         (Some(file), _) => {
             let unreadable = |error| Error::new(Code::FileError, format!("cannot read {}: {error}", file.display()));
-            let token = fs::read_to_string(file).map_err(|error| unreadable(error).hint("check --http-token-file"))?;
+            let token = fs::read(file)
+                .and_then(|bytes| crate::settings::decode(&bytes))
+                .map_err(|error| unreadable(error).hint("check --http-token-file"))?;
             (token, file.display().to_string())
         }
         (None, Some(token)) if !token.is_empty() => (token.to_string_lossy().into_owned(), TOKEN_VARIABLE.to_owned()),
         (None, _) => return Ok(None),
     };
-    let token = token.trim_start_matches('\u{feff}').trim();
+    let token = token.trim();
     if token.len() < MIN_TOKEN_CHARS || !token.bytes().all(|byte| byte.is_ascii_graphic()) {
         let rule = format!("must be {MIN_TOKEN_CHARS} or more ASCII characters, without spaces");
         return Err(Error::new(Code::InvalidArguments, format!("the token in {source} {rule}"))

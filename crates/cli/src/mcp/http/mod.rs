@@ -1,6 +1,7 @@
 //! `tabwire mcp --http`: one server for many clients, over Streamable HTTP.
 
 mod access;
+mod body;
 mod handles;
 
 use std::{net::SocketAddr, process::ExitCode, sync::Arc, time::Duration};
@@ -75,6 +76,7 @@ fn routes(server: Server, access: Access, bound: SocketAddr, settings: &Settings
     *keep_alive = (*keep_alive).max(Some(settings.idle_timeout.max(settings.sessions.retain_timeout)));
     Router::new()
         .route_service("/mcp", StreamableHttpService::new(move || Ok(server.clone()), Arc::new(conversations), config))
+        .route_layer(middleware::from_fn(body::check))
         .route_layer(middleware::from_fn_with_state(Arc::new(access), access::check))
         .route("/health", get(|| async { "ok\n" }))
 }

@@ -1,0 +1,139 @@
+//! The diagnostic log that `TABWIRE_LOG` turns on. Every line is masked as a result is.
+
+use std::{
+    env,
+    fs::{File, OpenOptions},
+    io::{self, Write},
+    path::{Path, PathBuf},
+    sync::{Arc, LazyLock, Weak},
+    time::Instant,
+};
+
+use parking_lot::Mutex;
+use tabwire_engine::{Code, Error, Result};
+use tabwire_policy::Redactor;
+use tabwire_tools::Tools;
+use tracing::{Instrument, level_filters::LevelFilter};
+use tracing_subscriber::{filter::Targets, layer::SubscriberExt};
+
+use crate::output::Printed;
+
+const VARIABLE: &str = "TABWIRE_LOG";
+
+/// The sessions of this process. A line is masked with the secrets of all, since not every line belongs to a call.
+static SESSIONS: Mutex<Vec<Weak<Tools>>> = Mutex::new(Vec::new());
+/// For a process that has no session, or none yet.
+static CREDENTIAL_SHAPES: LazyLock<Redactor> = LazyLock::new(Redactor::with_credential_shapes);
+
+/// Keeps a session's secrets out of the log for as long as it is held.
+pub(crate) struct Masking {
+    _session: Arc<Tools>,
+}
+
+pub(crate) fn mask_secrets_of(tools: &Tools) -> Masking {
+    let (session, mut sessions) = (Arc::new(tools.clone()), SESSIONS.lock());
+    sessions.retain(|session| session.strong_count() > 0);
+    sessions.push(Arc::downgrade(&session));
+    Masking { _session: session }
+}
+
+/// The file that the log goes to, if any.
+pub(crate) fn file() -> Option<PathBuf> {
+    setting().1
+}
+
+/// The variable is `LEVEL`, `FILE` or `LEVEL:FILE`.
+fn setting() -> (LevelFilter, Option<PathBuf>) {
+    let level = |word: &str| match word.trim().to_ascii_lowercase().as_str() {
+        "" | "0" | "false" | "no" => Some(LevelFilter::OFF),
+        "1" | "true" | "yes" | "on" | "stderr" | "-" => Some(LevelFilter::DEBUG),
+        word => word.trim_start_matches("tabwire=").parse().ok(),
+    };
+    let value = env::var_os(VARIABLE).unwrap_or_default();
+    let text = value.to_str().map(|text| text.split_once(':').unwrap_or((text, "")));
+    let (level, file) = match text.and_then(|(word, file)| Some((level(word)?, file))) {
+        Some((level, "" | "stderr")) => return (level, None),
+        Some((level, file)) => (level, Path::new(file)),
+        None => (LevelFilter::DEBUG, Path::new(&value)),
+    };
+    (level, std::path::absolute(crate::settings::expand_home(file)).ok())
+}
+
+pub(crate) fn start() -> Result<()> {
+    let (level, path) = setting();
+    if level == LevelFilter::OFF {
+        return Ok(());
+    }
+    let open = |path: PathBuf| {
+        open_private(&path).map_err(|error| {
+            Error::new(Code::FileError, format!("{VARIABLE}: cannot write {}: {error}", path.display()))
+                .hint("set it to debug, or to a file in a folder that exists")
+        })
+    };
+    let sink = Arc::new(Sink(path.map(open).transpose()?));
+    // Other libraries log whole requests, with passwords that no mask knows yet.
+    let only_ours = Targets::new().with_target("tabwire", level);
+    let subscriber =
+        tracing_subscriber::registry().with(only_ours).with(tracing_subscriber::fmt::layer().with_writer(sink));
+    tracing::subscriber::set_global_default(subscriber).map_err(|error| Error::new(Code::Internal, error.to_string()))
+}
+
+/// Runs a call in a span of its own, and logs how it ended. Its arguments are never logged.
+pub(crate) fn call<Work: Future<Output = Printed>>(
+    action: &str,
+    work: Work,
+) -> impl Future<Output = Printed> + use<Work> {
+    static COUNT: std::sync::atomic::AtomicU64 = std::sync::atomic::AtomicU64::new(1);
+    let known = || tabwire_tools::actions().iter().map(|known| known.name).find(|name| *name == action);
+    // The span has the highest level, so that a warning names its call at any setting.
+    let span = tracing::error_span!(
+        "call",
+        pid = std::process::id(),
+        id = COUNT.fetch_add(1, std::sync::atomic::Ordering::Relaxed),
+        action = %known().unwrap_or("unknown")
+    );
+    let logged = async {
+        let began = Instant::now();
+        tracing::debug!("began");
+        let printed = work.await;
+        tracing::info!(status = printed.status, ms = began.elapsed().as_millis(), "ended");
+        printed
+    };
+    logged.instrument(span)
+}
+
+/// Several processes may append to one log.
+fn open_private(path: &Path) -> io::Result<File> {
+    let mut options = OpenOptions::new();
+    #[cfg(unix)]
+    std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
+    let file = options.create(true).append(true).open(path)?;
+    #[cfg(unix)]
+    if file.metadata()?.is_file() {
+        file.set_permissions(std::os::unix::fs::PermissionsExt::from_mode(0o600))?;
+    }
+    Ok(file)
+}
+
+/// The file, or else standard error.
+struct Sink(Option<File>);
+
+impl Write for &Sink {
+    /// It gets one whole event at a time, so no secret is split over two calls.
+    fn write(&mut self, event: &[u8]) -> io::Result<usize> {
+        let sessions: Vec<_> = SESSIONS.lock().iter().filter_map(Weak::upgrade).collect();
+        let mask = |text: String, tools: &Arc<Tools>| tools.session().redactor().redact(&text).into_owned();
+        let masked = sessions.iter().fold(String::from_utf8_lossy(event).into_owned(), mask);
+        // A page's text must neither start a line of its own nor drive the terminal.
+        let line = CREDENTIAL_SHAPES.redact(&masked).trim_end().replace(char::is_control, " ") + "\n";
+        match self.0.as_ref() {
+            Some(mut file) => file.write_all(line.as_bytes())?,
+            None => io::stderr().write_all(line.as_bytes())?,
+        }
+        Ok(event.len())
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
+    }
+}
