@@ -3,13 +3,15 @@
 //! A [`RefTable`] is shown every capture of every tab. A [`Ref`] that it gave out then means the same node, standing
 //! for the same thing, or is stale for good. The crate does no I/O and knows nothing of browsers.
 
-mod identity;
 mod list;
 mod outline;
+mod reading;
 mod reference;
+mod removal;
 mod rows;
 mod standing;
 mod table;
+mod time;
 mod wording;
 
 pub use reference::{Binding, ParseRefError, Ref, RefError, StaleReason, TabKey};

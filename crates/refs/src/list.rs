@@ -1,13 +1,16 @@
 //! Decides which rows of one list have come to show another record.
 
-use foldhash::{HashMap, HashSet};
+use foldhash::HashMap;
 
-use crate::identity::{Census, Change, Identity, Reading};
 use crate::outline::Row;
+use crate::reading::{Census, Reading};
+use crate::wording::{Change, Wording};
 
-/// An action on a row.
+/// An action on a row, or in a menu or dialog that such an action opened.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Touch {
+    /// The number of the first capture after the action on the row itself.
+    pub capture: u64,
     /// There has been a capture since.
     pub late: bool,
     /// It was a Delete or the like, after which any record in the row is another one.
@@ -24,67 +27,109 @@ pub(crate) struct Member<'a> {
 /// A row that was there both times.
 struct Survivor<'a> {
     at: usize,
-    identity: &'a Identity<'a>,
+    before: &'a Reading<'a>,
     after: &'a Reading<'a>,
     change: Change,
     touch: Option<Touch>,
-    /// Its record went to another row, or another row's record came to it.
+    /// A name went from it to another row, or came to it from one.
     traded: bool,
+    /// It changed places with other rows, as a virtual list's does when it is taken from one end to the other.
+    reordered: bool,
 }
 
-impl Survivor<'_> {
-    fn just_touched(&self) -> bool {
-        self.touch.is_some_and(|touch| !touch.late)
+/// What happened to a list as a whole.
+struct List<'a> {
+    census: &'a Census<'a>,
+    shrank: bool,
+    grew: bool,
+    /// Records have gone from row to row, or most rows have changed.
+    moved: bool,
+    /// A row that no action touched shows another record.
+    has_replaced_row: bool,
+    /// There was an action since the last capture, which may have filtered, sorted or paged it.
+    follows_action: bool,
+}
+
+impl List<'_> {
+    fn shows_another_record(&self, row: &Survivor<'_>) -> bool {
+        let is_named = self.census.singles_out(row.before);
+        let is_disturbed = self.shrank || self.grew || self.follows_action || self.has_replaced_row;
+        match (row.change, row.touch) {
+            // Of two rows that read the same, the one that was acted on is still there and the other is not.
+            (Change::None, touch) => {
+                let is_twin = !is_named && !row.before.names().any(|name| self.census.is_unique(name));
+                self.shrank
+                    && is_twin
+                    && touch.is_some_and(|touch| touch.removes || (!touch.late && !row.before.row.bare))
+            }
+            _ if row.traded => true,
+            (Change::Cosmetic, _) => self.moved,
+            (Change::Tick, _) => !is_named && is_disturbed,
+            (Change::Detail, Some(touch)) if !touch.late => self.shrank && (touch.removes || !is_named),
+            (Change::Detail, Some(_)) => self.shrank || self.grew || self.moved,
+            (Change::Detail, None) => !is_named || is_disturbed,
+            (Change::Doubtful, Some(touch)) if !touch.late => self.moved || (touch.removes && self.shrank),
+            (Change::Doubtful, _) => self.moved || self.shrank || row.reordered,
+            (Change::Replaced, touch) => !touch.is_some_and(|touch| self.is_explained_by(touch, row)),
+        }
     }
 
-    /// Whether an action on the row accounts for its change.
-    fn is_excused(&self, list_stirred: bool) -> bool {
-        if self.touch.is_some_and(|touch| touch.removes) && self.change == Change::Replaced {
+    /// Whether an action on the row accounts for its new text.
+    fn is_explained_by(&self, touch: Touch, row: &Survivor<'_>) -> bool {
+        if touch.removes || self.shrank || (touch.late && (self.grew || self.has_replaced_row || row.reordered)) {
             return false;
         }
-        if self.identity.echoes_a_field(self.after, self.touch.is_some()) {
+        if row.after.echoes_a_field(row.before) && !self.moved && (!touch.late || !self.follows_action) {
             return true;
         }
-        self.touch.is_some_and(|touch| {
-            let is_suspect = touch.late && (list_stirred || self.identity.is_renumbered(self.after));
-            !is_suspect && (self.change < Change::Replaced || !self.identity.is_wholly_gone(self.after))
-        })
+        let names: Vec<&Wording> = row.before.names().filter(|name| self.census.is_unique(name)).collect();
+        let lost: Vec<_> = names.iter().filter(|name| !row.after.shows(name)).collect();
+        let keeps_first = names.first().is_some_and(|first| row.after.shows(first));
+        if touch.late {
+            // A slow action may yet set a status. Anything more may as well be the work of something else.
+            return keeps_first
+                && !self.follows_action
+                && lost.len() <= 1
+                && !lost.iter().any(|it| it.has_long_number());
+        }
+        let is_wholly_gone = names.len() > 1 && lost.len() == names.len();
+        !is_wholly_gone && (keeps_first || !self.has_replaced_row)
     }
 }
 
 /// For each member, whether it now shows another record.
-pub(crate) fn judge(members: &[Member<'_>]) -> Vec<bool> {
+pub(crate) fn judge(members: &[Member<'_>], follows_action: bool) -> Vec<bool> {
     let before: Vec<_> = members.iter().map(|member| member.before.map(Reading::of)).collect();
     let after: Vec<_> = members.iter().map(|member| member.after.map(Reading::of)).collect();
     let census = Census::of(before.iter().flatten());
-    let identities: Vec<_> = before.iter().map(|row| Some(Identity::of(row.as_ref()?, &census))).collect();
-    let traded = find_trades(&identities, &before, &after);
+    let traded = find_trades(&census, &before, &after);
+    let (old_places, new_places) = (places(members, |it| it.before), places(members, |it| it.after));
+    let old_order = places(members, |it| it.after.and(it.before));
+    let new_order = places(members, |it| it.before.and(it.after));
     let survivor = |at: usize| {
-        let (identity, after) = (identities[at].as_ref()?, after[at].as_ref()?);
-        let change = identity.change(after);
-        let traded = traded[at] && change != Change::None;
-        Some(Survivor { at, identity, after, change, touch: members[at].touch, traded })
+        let (before, after) = (before[at].as_ref()?, after[at].as_ref()?);
+        let is_renumbered = after.is_renumbered(before, (old_places[at], new_places[at]));
+        let change = if is_renumbered { Change::None } else { census.change(before, after) };
+        let (traded, reordered) = (traded[at] && change != Change::None, old_order[at] != new_order[at]);
+        Some(Survivor { at, before, after, change, touch: members[at].touch, traded, reordered })
     };
     let survivors: Vec<_> = (0..members.len()).filter_map(survivor).collect();
 
     let changed = || survivors.iter().filter(|row| row.change >= Change::Doubtful);
-    let most_changed = changed().count() >= survivors.len().div_ceil(2).max(2);
-    let has_moved = survivors.iter().any(|row| row.traded) || (most_changed && !changed().all(Survivor::just_touched));
+    let is_untouched = |row: &Survivor<'_>| row.touch.is_none_or(|touch| touch.late);
+    let most_changed = changed().count() >= survivors.len().div_ceil(2).max(2) && changed().any(is_untouched);
     let (old_len, new_len) = (before.iter().flatten().count(), after.iter().flatten().count());
-    let reordered = find_reordered(members);
-
+    let list = List {
+        census: &census,
+        shrank: new_len < old_len,
+        grew: new_len > old_len,
+        moved: most_changed || survivors.iter().any(|row| row.traded),
+        has_replaced_row: changed().any(|row| row.change == Change::Replaced && row.touch.is_none()),
+        follows_action,
+    };
     let mut verdicts: Vec<_> = members.iter().map(has_another_id).collect();
     for row in &survivors {
-        let stirred = reordered[row.at] || new_len * 2 <= old_len;
-        let removes = row.touch.is_some_and(|touch| touch.removes);
-        verdicts[row.at] |= match row.change {
-            // Of two rows that read the same, the one told to go is still there and the other is not.
-            Change::None => removes && new_len < old_len && row.identity.is_anonymous(),
-            _ if has_moved => true,
-            Change::Faint => false,
-            Change::Doubtful => (removes && new_len < old_len) || (stirred && !row.is_excused(stirred)),
-            Change::Replaced => !row.is_excused(reordered[row.at] || new_len < old_len),
-        };
+        verdicts[row.at] |= list.shows_another_record(row);
     }
     verdicts
 }
@@ -94,25 +139,21 @@ fn has_another_id(member: &Member<'_>) -> bool {
     id(member.before).zip(id(member.after)).is_some_and(|(before, after)| before != after)
 }
 
-/// Finds the rows between which a record has moved: one no longer shows what singled it out, and the other newly does.
-fn find_trades(
-    identities: &[Option<Identity<'_>>],
-    before: &[Option<Reading<'_>>],
-    after: &[Option<Reading<'_>>],
-) -> Vec<bool> {
-    fn forms<'a>(row: &'a Option<Reading<'_>>) -> HashSet<&'a str> {
-        row.as_ref().map(Reading::forms).unwrap_or_default()
-    }
-    let now: Vec<_> = after.iter().map(forms).collect();
+/// Finds the rows between which a record has moved: one has lost the first name that was its alone, and the other has
+/// gained it. A later text may be a status that passes from row to row.
+fn find_trades(census: &Census<'_>, before: &[Option<Reading<'_>>], after: &[Option<Reading<'_>>]) -> Vec<bool> {
+    let shows = |row: &Option<Reading<'_>>, name| row.as_ref().is_some_and(|row| row.shows(name));
     let mut dropped = HashMap::default();
-    for (at, identity) in identities.iter().enumerate() {
-        let tracked = identity.iter().flat_map(Identity::tracked);
-        dropped.extend(tracked.filter(|form| !now[at].contains(form)).map(|form| (form, at)));
+    for (at, row) in before.iter().enumerate() {
+        // "Guest 2" may number the row and not its record, so the first name without a digit counts too.
+        let names = || row.iter().flat_map(Reading::names).filter(|name| census.is_unique(name));
+        let keys = names().next().into_iter().chain(names().find(|name| !name.gist.contains(char::is_numeric)));
+        dropped.extend(keys.filter(|key| !shows(&after[at], key)).map(|key| (key.gist.as_str(), at)));
     }
-    let mut traded = vec![false; identities.len()];
-    for (at, shown) in now.iter().enumerate() {
-        for form in shown.difference(&forms(&before[at])) {
-            if let Some(&from) = dropped.get(form) {
+    let mut traded = vec![false; before.len()];
+    for (at, row) in after.iter().enumerate() {
+        for name in row.iter().flat_map(Reading::names) {
+            if let Some(&from) = dropped.get(name.gist.as_str()).filter(|_| !shows(&before[at], name)) {
                 (traded[from], traded[at]) = (true, true);
             }
         }
@@ -120,16 +161,13 @@ fn find_trades(
     traded
 }
 
-/// Finds the rows that changed places, as a virtual list's does when it is taken from one end to the other.
-fn find_reordered(members: &[Member<'_>]) -> Vec<bool> {
-    let places = members.iter().enumerate().filter_map(|(at, row)| Some((row.before?.place, row.after?.place, at)));
-    let mut old: Vec<_> = places.collect();
-    old.sort_unstable();
-    let mut new = old.clone();
-    new.sort_unstable_by_key(|(_, place, _)| *place);
-    let mut reordered = vec![false; members.len()];
-    for ((.., was), (.., is)) in old.into_iter().zip(new) {
-        reordered[was] = was != is;
+/// Each member's position from 1 among those that have a row on one side, or 0.
+fn places<'a>(members: &[Member<'a>], side: impl Fn(&Member<'a>) -> Option<&'a Row>) -> Vec<usize> {
+    let mut rows: Vec<_> = members.iter().enumerate().filter_map(|(at, it)| Some((side(it)?.place, at))).collect();
+    rows.sort_unstable();
+    let mut places = vec![0; members.len()];
+    for (place, (_, at)) in (1..).zip(rows) {
+        places[at] = place;
     }
-    reordered
+    places
 }

@@ -8,17 +8,19 @@ use tabwire_snapshot::{Node, NodeId, NodeKey, Role, Tree};
 
 use crate::standing::{Standing, is_control, shapes, standings};
 
-/// A record is named near the start of its row. The limits keep nested rows linear in the size of the page.
+/// How much of a row is compared. The limits keep nested rows linear in the size of the page.
+const MAX_RECORD_PIECES: usize = 400;
 const MAX_PIECES: usize = 48;
-const MAX_PIECE_BYTES: usize = 240;
+const MAX_PIECE_BYTES: usize = 2000;
 
 /// Attributes by which a page says outright which record a row shows.
-const RECORD_ATTRIBUTES: [&str; 5] = ["data-id", "data-key", "data-row-id", "data-row-key", "data-item-id"];
+const RECORD_ATTRIBUTES: [&str; 6] = ["data-id", "data-key", "data-row-id", "data-row-key", "data-item-id", "row-id"];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Kind {
-    /// Prose, or the name of a link, option or field.
+    /// Prose, or the name of a link or option.
     Text,
+    FieldName,
     /// What a button or switch says, which often moves on in place.
     Label,
     /// What a field or dropdown holds.
@@ -31,6 +33,8 @@ pub(crate) struct Piece {
     pub text: String,
     pub kind: Kind,
     pub shown: bool,
+    /// It is in the same block as the piece before it.
+    pub continues_line: bool,
     /// The target of the link that it is in.
     pub link: Option<u64>,
     /// How many [`Standing::Record`] rows it is in.
@@ -50,12 +54,24 @@ pub(crate) struct Row {
     /// Sorts rows as a person reads them: by top edge, left edge and document order.
     pub place: (i64, i64, usize),
     pub visible: bool,
+    /// The number of the capture since which it has been visible.
+    pub shown_since: Option<u64>,
     pieces: (Arc<Vec<Piece>>, Range<usize>),
 }
 
 impl Row {
     pub(crate) fn pieces(&self) -> &[Piece] {
         self.pieces.0.get(self.pieces.1.clone()).unwrap_or_default()
+    }
+
+    /// Without those of the lists inside it.
+    pub(crate) fn own_pieces(&self) -> impl Iterator<Item = &Piece> {
+        self.pieces().iter().filter(|piece| piece.depth <= self.depth)
+    }
+
+    /// Whether it has more text than a card does, and nothing else says that it is a record.
+    pub(crate) fn is_region(&self) -> bool {
+        self.standing < Standing::Record && self.pieces().len() >= MAX_PIECES
     }
 
     pub(crate) fn is_blank(&self) -> bool {
@@ -78,7 +94,8 @@ pub(crate) fn outline(tree: &Tree, earlier: impl Fn(NodeKey) -> Standing) -> Vec
     let pieces = Arc::new(pieces);
     let row = |node: Node<'_>| {
         let (index, bounds) = (node.id().index(), node.bounds().unwrap_or_default());
-        let end = starts[index + 1 + tree.descendants(node.id()).len()].min(starts[index] + MAX_PIECES);
+        let room = if standings[index] >= Standing::Record { MAX_RECORD_PIECES } else { MAX_PIECES };
+        let end = starts[index + 1 + tree.descendants(node.id()).len()].min(starts[index] + room);
         let is_row = standings[index] != Standing::Alone;
         let record_id = || RECORD_ATTRIBUTES.iter().find_map(|name| node.attribute(name)).map(hash_of);
         Row {
@@ -89,6 +106,7 @@ pub(crate) fn outline(tree: &Tree, earlier: impl Fn(NodeKey) -> Standing) -> Vec
             record_id: is_row.then(record_id).flatten(),
             place: (bounds.y as i64, bounds.x as i64, index),
             visible: node.is_visible(),
+            shown_since: None,
             pieces: (Arc::clone(&pieces), starts[index]..end),
         }
     };
@@ -106,6 +124,7 @@ struct Scope {
     kind: Option<Kind>,
     link: Option<u64>,
     depth: u32,
+    block: Option<NodeId>,
 }
 
 struct Texts {
@@ -124,14 +143,16 @@ fn texts(tree: &Tree, nests: impl Fn(NodeId) -> bool) -> Texts {
     };
     // Frameworks write "Invoice " and "1002" as two text nodes.
     let mut open_run = None;
+    let mut last_block = None;
     for node in tree.ids().map(|id| tree.node(id)) {
         let parent = tree.parent(node.id());
         let outer = parent.and_then(|parent| all.scopes.get(parent.index()).copied());
-        let outer = outer.unwrap_or(Scope { kind: Some(Kind::Text), link: None, depth: 0 });
+        let outer = outer.unwrap_or(Scope { kind: Some(Kind::Text), link: None, depth: 0, block: None });
         let inner = || Scope {
             kind: outer.kind.and_then(|kind| kind_inside(node, kind)),
             link: node.href().map(hash_of).or(outer.link),
             depth: outer.depth + u32::from(nests(node.id())),
+            block: if node.is_block() { Some(node.id()) } else { outer.block },
         };
         let scope = if node.is_text() { outer } else { inner() };
         all.starts.push(all.pieces.len());
@@ -143,18 +164,24 @@ fn texts(tree: &Tree, nests: impl Fn(NodeId) -> bool) -> Texts {
             open_run = Some(parent);
             continue;
         }
-        let Some(kind) = scope.kind else { continue };
+        // The moment that a `time` element stands for stays the same while its text ticks.
+        let moment = outer.kind.and_then(|_| moment_of(node));
+        let Some(kind) = scope.kind.or(moment.and(outer.kind)) else { continue };
         let mut add = |text: &str, kind| {
             let text = cut(text.trim_start(), MAX_PIECE_BYTES);
-            let piece =
-                || Piece { text: text.into(), kind, shown: node.is_visible(), link: scope.link, depth: scope.depth };
-            all.pieces.extend((!text.is_empty()).then(piece));
+            if !text.is_empty() {
+                let continues_line = last_block.replace(scope.block) == Some(scope.block);
+                let (shown, Scope { link, depth, .. }) = (node.is_visible(), scope);
+                all.pieces.push(Piece { text: text.into(), kind, shown, continues_line, link, depth });
+            }
             !text.is_empty()
         };
         if node.is_text() {
             open_run = add(node.text(), kind).then_some(parent);
+        } else if let Some(moment) = moment {
+            add(moment, kind);
         } else if node.role().is_field() {
-            add(node.name(), Kind::Text);
+            add(node.name(), Kind::FieldName);
             add(node.value().unwrap_or(""), Kind::Value);
         } else if (is_control(node) || node.role() == Role::Img) && !is_named_by_text(tree, node) {
             add(node.name(), if node.role() == Role::Img && kind == Kind::Text { Kind::Label } else { kind });
@@ -162,6 +189,10 @@ fn texts(tree: &Tree, nests: impl Fn(NodeId) -> bool) -> Texts {
     }
     all.starts.push(all.pieces.len());
     all
+}
+
+fn moment_of(node: Node<'_>) -> Option<&str> {
+    node.attribute("datetime").filter(|moment| !moment.is_empty() && !matches!(node.tag(), "ins" | "del"))
 }
 
 fn is_named_by_text(tree: &Tree, node: Node<'_>) -> bool {
@@ -173,6 +204,7 @@ fn kind_inside(node: Node<'_>, outer: Kind) -> Option<Kind> {
     let picks = node.attribute("aria-haspopup").is_some_and(|popup| popup == "listbox");
     match node.role() {
         _ if matches!(node.tag(), "head" | "script" | "style" | "noscript" | "template" | "option") => None,
+        _ if moment_of(node).is_some() => None,
         Role::Alert | Role::Status | Role::Timer | Role::ProgressBar | Role::Tooltip => None,
         Role::Listbox | Role::Option | Role::Link => Some(Kind::Text),
         role if role.is_field() || picks || node.states().editable => Some(Kind::Value),

@@ -5,8 +5,8 @@ use tabwire_snapshot::{DocumentId, NodeId, NodeKey, Tree};
 
 use crate::list::{self, Member, Touch};
 use crate::outline::{Row, outline};
+use crate::removal::is_removal;
 use crate::standing::Standing;
-use crate::wording::removes;
 
 /// How each element of a tab last looked.
 #[derive(Debug, Default)]
@@ -16,6 +16,7 @@ pub(crate) struct Rows {
     missing: HashMap<NodeKey, Row>,
     /// Rows that were acted on, and whose change may still come.
     touched: HashMap<NodeKey, Touch>,
+    captures: u64,
 }
 
 impl Rows {
@@ -26,6 +27,7 @@ impl Rows {
         acted_on: &[NodeKey],
         has_ref: impl Fn(NodeKey) -> bool,
     ) -> Vec<bool> {
+        self.captures += 1;
         self.known.extend(self.missing.drain());
         let rows = outline(tree, |key| self.known.get(&key).map_or(Standing::Alone, |row| row.standing));
         self.note_action(tree, acted_on);
@@ -38,7 +40,7 @@ impl Rows {
             }
         }
         let mut recycled = vec![false; tree.node_count()];
-        for id in self.judge_lists(tree, &rows, &holds_ref) {
+        for id in self.judge_lists(tree, &rows, &holds_ref, !acted_on.is_empty()) {
             recycled[id.index()] = true;
         }
         for id in tree.ids() {
@@ -59,7 +61,8 @@ impl Rows {
         self.known.len() + self.missing.len()
     }
 
-    /// Marks all that holds an acted-on node. An action outside a row's list ends the wait for that row's change.
+    /// Marks all that holds an acted-on node. An action outside a row's list ends the wait for that row's change,
+    /// unless it is in something that has appeared since, such as the row's menu or dialog.
     fn note_action(&mut self, tree: &Tree, acted_on: &[NodeKey]) {
         self.touched.values_mut().for_each(|touch| touch.late = true);
         if acted_on.is_empty() {
@@ -67,7 +70,14 @@ impl Rows {
         }
         let mut fresh = HashMap::default();
         for &key in acted_on {
-            let touch = Touch { late: false, removes: tree.find(key).is_some_and(|id| is_removal(tree, id)) };
+            let removes = tree.find(key).is_some_and(|id| is_removal(tree, id));
+            let touch = Touch { capture: self.captures, late: false, removes };
+            let shown_since = self.known.get(&key).and_then(|row| row.shown_since);
+            for (opener, earlier) in &self.touched {
+                if shown_since.is_some_and(|since| since >= earlier.capture) {
+                    fresh.insert(*opener, Touch { capture: earlier.capture, ..touch });
+                }
+            }
             // By the last capture, since the action may have detached its own node.
             let holders = std::iter::successors(Some(key), |key| self.known.get(key)?.list.0);
             for holder in holders.take(self.known.len()) {
@@ -82,15 +92,15 @@ impl Rows {
     }
 
     /// The rows that show another record, in the lists where that would matter to a ref.
-    fn judge_lists(&self, tree: &Tree, rows: &[Option<Row>], holds_ref: &[bool]) -> Vec<NodeId> {
+    fn judge_lists(&self, tree: &Tree, rows: &[Option<Row>], holds_ref: &[bool], follows_action: bool) -> Vec<NodeId> {
         let rows = tree.ids().zip(rows).filter_map(|(id, row)| Some((id, tree.node(id).key(), row.as_ref()?)));
         let rows = rows.filter(|(.., row)| row.standing != Standing::Alone);
 
         let mut lists: HashMap<_, (Vec<NodeId>, Vec<Member<'_>>)> = HashMap::default();
         for (_, key, row) in rows.clone().filter(|(id, ..)| holds_ref[id.index()]) {
             let differs = |before: &Row| before.pieces() != row.pieces() || before.record_id != row.record_id;
-            let was_told_to_go = self.touched.get(&key).is_some_and(|touch| touch.removes);
-            if self.known.get(&key).is_some_and(|before| was_told_to_go || differs(before)) {
+            let may_have_gone = self.touched.get(&key).is_some_and(|touch| touch.removes || !touch.late);
+            if self.known.get(&key).is_some_and(|before| may_have_gone || differs(before)) {
                 lists.entry(row.list).or_default();
             }
         }
@@ -112,7 +122,8 @@ impl Rows {
                 members.push(Member { before: Some(row), after: None, touch: None });
             }
         }
-        let verdicts = lists.into_values().flat_map(|(ids, members)| ids.into_iter().zip(list::judge(&members)));
+        let verdicts =
+            lists.into_values().flat_map(|(ids, members)| ids.into_iter().zip(list::judge(&members, follows_action)));
         verdicts.filter_map(|(id, recycled)| recycled.then_some(id)).collect()
     }
 
@@ -123,6 +134,8 @@ impl Rows {
             let Some(mut row) = row else { continue };
             let key = tree.node(id).key();
             let before = self.missing.remove(&key).filter(|_| !recycled[id.index()]);
+            let shown_since =
+                row.visible.then(|| before.as_ref().and_then(|it| it.shown_since).unwrap_or(self.captures));
             // A row that is hidden or emptied for a while is judged, when it is back, against what it last showed.
             if let Some(before) = before.filter(|it| row.is_blank() && !it.is_blank() && it.standing != Standing::Alone)
             {
@@ -130,6 +143,7 @@ impl Rows {
                 row = before.detached();
                 row.list = list;
             }
+            row.shown_since = shown_since;
             if recycled[id.index()] {
                 self.touched.remove(&key);
             }
@@ -137,11 +151,4 @@ impl Rows {
         }
         self.touched.retain(|key, _| self.known.contains_key(key));
     }
-}
-
-/// Whether a control, by its name or its icon's class, takes its row's record out of the list.
-fn is_removal(tree: &Tree, control: NodeId) -> bool {
-    let parts = std::iter::once(control).chain(tree.descendants(control).take(3)).map(|id| tree.node(id));
-    let is_button = !tree.node(control).role().is_field();
-    is_button && parts.flat_map(|node| [node.name(), node.attribute("class").unwrap_or("")]).any(removes)
 }

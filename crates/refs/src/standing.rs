@@ -94,10 +94,12 @@ enum Likeness<'a> {
     Control(bool, &'a str),
     /// The first word of that name.
     Verb(bool, &'a str),
+    /// The last word of the last control's name, where many languages put the verb.
+    FinalVerb(&'a str),
     LeftEdge(i64),
 }
 
-const MOST_LIKENESSES: usize = 7;
+const MOST_LIKENESSES: usize = 8;
 
 fn likenesses<'a>(tree: &'a Tree, node: Node<'a>, shape: Shape) -> [Option<Likeness<'a>>; MOST_LIKENESSES] {
     let class = node.attribute("class").and_then(|classes| classes.split_whitespace().next());
@@ -112,6 +114,7 @@ fn likenesses<'a>(tree: &'a Tree, node: Node<'a>, shape: Shape) -> [Option<Liken
         last.filter(|name| !name.is_empty()).map(|name| Likeness::Control(false, name)),
         first.map(|name| Likeness::Verb(true, verb(name))),
         last.map(|name| Likeness::Verb(false, verb(name))),
+        last.filter(|_| !shape.is_bare()).and_then(|name| Some(Likeness::FinalVerb(name.rsplit_once(' ')?.1))),
     ]
 }
 
@@ -166,9 +169,11 @@ impl<'a> Kinship<'a> {
 
 fn rank<'a>(tree: &Tree, node: Node<'_>, shape: Shape, shared: impl Iterator<Item = (Likeness<'a>, u32)>) -> Standing {
     /// Fewer controls in a column may be a panel of settings.
-    const LONG_STACK: u32 = 5;
+    const LONG_STACK: u32 = 3;
     /// With more, siblings that share only a control are sections, such as a header and a footer with a Home link.
     const MAX_ODD_ROW_CONTROLS: u32 = 6;
+    /// With more, siblings that share only a class are the rows or columns of a layout.
+    const MAX_CLASS_ROW_CONTROLS: u32 = 16;
 
     let role = node.role();
     if is_row_by_tag(node) || matches!(role, Role::Row | Role::ListItem | Role::Option | Role::TreeItem) {
@@ -177,9 +182,10 @@ fn rank<'a>(tree: &Tree, node: Node<'_>, shape: Shape, shared: impl Iterator<Ite
     let (mut twin, mut same_control, mut same_verb, mut stacked) = (false, false, false, false);
     for (likeness, count) in shared {
         match likeness {
-            Likeness::Structure(_) | Likeness::Class(_) => twin |= count > 1,
+            Likeness::Structure(_) => twin |= count > 1,
+            Likeness::Class(_) => twin |= count > 1 && shape.controls <= MAX_CLASS_ROW_CONTROLS,
             Likeness::Control(..) => same_control |= count > 1,
-            Likeness::Verb(..) => same_verb |= count > 1,
+            Likeness::Verb(..) | Likeness::FinalVerb(_) => same_verb |= count > 1,
             Likeness::LeftEdge(_) => stacked |= count >= LONG_STACK,
         }
     }

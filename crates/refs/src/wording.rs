@@ -1,13 +1,8 @@
-//! Tells the words that name a record from those that come and go: ages, counts and states.
+//! Compares two texts, allowing for what comes and goes in one record: times, counts and states.
 //!
-//! The word lists are English. In another language a change is judged by the shape of the list alone.
+//! Any other difference tells of another record, so a word that is not listed here errs towards a stale ref.
 
-use crate::outline::Kind;
-
-const TIME_UNITS: &str = "s sec secs second seconds m min mins minute minutes h hr hrs hour hours d day days w wk wks \
-    week weeks mo month months y yr yrs year years";
-const AGE_WORDS: &str = "ago just now today yesterday moments";
-const AGE_FILLERS: &str = "a an about almost few in less over than";
+use crate::time::{self, Time};
 
 /// What a status cell, or a button that toggles, says.
 const STATES: &str = "active add added approved archived available away blocked building busy cancel canceled \
@@ -20,126 +15,120 @@ const STATES: &str = "active add added approved archived available away blocked 
     stop stopped stopping subscribe subscribed succeeded success synced syncing todo undo unfollow unhealthy unlike \
     unlock unmute unpaid unpin unread unstar unsubscribe unwatch up uploaded uploading waiting watch watching yes";
 
-const REMOVALS: &str = "archive bin clear close decline delete destroy discard dismiss next reject remove skip \
-    trash void × ✕ ✖ 🗑";
+/// How a text, or a whole row, has changed. Later ones say more strongly that it is another record.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Change {
+    None,
+    /// A label moved on, or a form gave feedback.
+    Cosmetic,
+    /// Time has passed.
+    Tick,
+    /// A state or a count moved on, or a text came or went. A record does that, but so may a namesake differ.
+    Detail,
+    /// It would be another record in a list, but a new label in a toolbar. The other rows decide.
+    Doubtful,
+    Replaced,
+}
 
-/// One text, with more and more of what can change taken out.
+/// One text in lower case, with more and more of what can change taken out.
+///
+/// No form has white space, so it does not matter how markup splits the text.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Wording {
-    /// Its words in lower case, without ages such as "3 min ago".
     pub exact: String,
-    /// Also without counts and states.
+    timeless: String,
+    /// Without times, counts and states.
     pub gist: String,
-    /// `exact` without any digit: what "Invoice 1002" and "Invoice 1102" share.
-    pub stem: String,
-    /// It is nothing but a state, such as "Running" or "Unmute".
-    pub is_state: bool,
+    times: Vec<Time>,
+    counts: Vec<u32>,
 }
 
 impl Wording {
-    pub(crate) fn of(text: &str, kind: Kind) -> Wording {
+    pub(crate) fn of(text: &str) -> Wording {
         let lower = text.to_lowercase();
-        let words = without_ages(lower.split_whitespace().filter(|word| !core(word).is_empty()).collect());
-        let mut gist = Vec::new();
-        let mut after_count = false;
-        for (at, word) in words.iter().enumerate() {
-            let counts = is_count(&words, at);
-            let is_state = (kind == Kind::Label || at + 1 == words.len()) && listed(STATES, core(word));
-            if !counts && !is_state {
-                gist.push(if after_count { core(word).trim_end_matches('s') } else { core(word) });
+        let tokens = tokens(&lower);
+        let (times, rest) = time::split_off(&tokens);
+        let (mut gist, mut counts, mut after_count) = (String::new(), Vec::new(), false);
+        for (at, token) in rest.iter().enumerate() {
+            let count = count_at(&rest, at);
+            let is_progress = rest.get(at + 1) == Some(&"%");
+            counts.extend(count.filter(|_| !is_progress));
+            let is_state = STATES.split(' ').any(|state| state == *token);
+            if count.is_none() && !is_state && !matches!(*token, "(" | ")" | "." | "…") {
+                gist.push_str(if after_count { token.trim_end_matches('s') } else { token });
             }
-            after_count = counts;
+            after_count = count.is_some();
         }
-        let exact = words.iter().map(|word| core(word)).collect::<Vec<_>>().join(" ");
-        let is_state = words.iter().any(|word| listed(STATES, core(word)))
-            && words
-                .iter()
-                .all(|word| listed(STATES, core(word)) || matches!(core(word), "in" | "not") || word.ends_with('%'));
-        Wording { stem: exact.replace(char::is_numeric, ""), gist: gist.join(" "), exact, is_state }
+        Wording { exact: tokens.concat(), timeless: rest.concat(), gist, times, counts }
     }
 
-    pub(crate) fn numbers(&self) -> impl Iterator<Item = &str> {
-        self.exact.split(|c: char| !c.is_ascii_digit()).filter(|digits| !digits.is_empty())
-    }
-
-    /// Whether it holds a number that is more likely a serial than a count or a position.
-    pub(crate) fn has_serial(&self) -> bool {
-        self.numbers().any(|digits| digits.len() >= 3)
-    }
-
-    /// Whether it holds a code such as "#1234" or "INV-1001".
-    pub(crate) fn has_code(&self) -> bool {
-        let is_code = |word: &str| {
-            word.starts_with(|c: char| c == '#' || c.is_alphabetic())
-                && word.chars().rev().take_while(char::is_ascii_digit).count() >= 3
+    pub(crate) fn change_to(&self, next: &Wording) -> Change {
+        let times = || self.times.iter().zip(&next.times);
+        let ticks = self.times.len() == next.times.len() && times().all(|(old, new)| old.ticks_to(*new));
+        let is_age = |time: &Time| matches!(time, Time::Span { relative: true, .. });
+        let spans_move = || {
+            times().all(|(old, new)| match (*old, *new) {
+                (Time::Span { seconds: a, unit, .. }, Time::Span { seconds: b, .. }) => {
+                    is_age(old) || a.abs_diff(b) <= 4 * unit
+                }
+                _ => old.ticks_to(*new),
+            })
         };
-        self.exact.split(' ').any(is_code)
+        let counts_step = self.counts.iter().zip(&next.counts).all(|(old, new)| old.abs_diff(*new) <= 1);
+        if self.exact == next.exact {
+            Change::None
+        } else if self.timeless == next.timeless && ticks {
+            Change::Tick
+        } else if self.gist == next.gist && counts_step && spans_move() {
+            Change::Detail
+        } else {
+            Change::Replaced
+        }
     }
 
-    /// Whether `next` is the same but for a small number that went up or down by one.
-    pub(crate) fn steps_to(&self, next: &Wording) -> bool {
-        let step = |(a, b): (&str, &str)| Some(a.parse::<u32>().ok()?.abs_diff(b.parse().ok()?));
-        let steps: Option<Vec<_>> = self.numbers().zip(next.numbers()).map(step).collect();
-        self.stem == next.stem && !self.has_serial() && steps.is_some_and(|steps| steps.iter().all(|step| *step <= 1))
+    /// What "Invoice 1002" and "Invoice 1102" share.
+    pub(crate) fn stem(&self) -> String {
+        self.exact.replace(|letter: char| !letter.is_alphabetic(), "")
+    }
+
+    /// Whether it holds a number that is more likely an id or an amount than a count or a position.
+    pub(crate) fn has_long_number(&self) -> bool {
+        self.gist.split(|letter: char| !letter.is_numeric()).any(|digits| digits.chars().count() >= 3)
+    }
+
+    /// Whether it could name a record, unlike "42", "Running" or "3 min ago".
+    pub(crate) fn is_name(&self) -> bool {
+        self.gist.contains(char::is_alphabetic) || self.has_long_number()
     }
 }
 
-/// Whether a control's name or class says that it takes something out of a list.
-pub(crate) fn removes(text: &str) -> bool {
-    text.to_lowercase().split([' ', '-', '_', '\u{fe0f}']).any(|word| listed(REMOVALS, core(word)))
-}
-
-fn listed(list: &str, word: &str) -> bool {
-    !word.is_empty()
-        && list.match_indices(word).any(|(at, _)| {
-            (at == 0 || list[..at].ends_with(' ')) && list[at + word.len()..].chars().next().is_none_or(|c| c == ' ')
-        })
-}
-
-/// A word without the punctuation around it. Signs stay, since "C#" is not "C++".
-fn core(word: &str) -> &str {
-    word.trim_matches(|c| "()[]{}.,:;!?\"'|·•…–—".contains(c)).trim_end_matches('-')
-}
-
-fn is_number(word: &str) -> bool {
-    word.contains(|c: char| c.is_ascii_digit()) && word.chars().all(|c| c.is_ascii_digit() || ".,/%+$€£".contains(c))
-}
-
-/// Whether a word counts something, as in "(3)", "45%", "12 votes" and "Likes: 3", and unlike in "Order 7".
-fn is_count(words: &[&str], at: usize) -> bool {
-    let (word, number) = (words[at], core(words[at]));
-    let is_short = !number.split(|c: char| !c.is_ascii_digit()).any(|digits| digits.len() > 3);
-    let leads = at == 0 && words.len() > 1;
-    let is_tally =
-        words.get(at + 1).is_some_and(|unit| core(unit).ends_with('s') || core(unit) == "of" || number == "1");
-    let is_labelled = at > 0 && words[at - 1].ends_with(':');
-    is_number(number)
-        && (word.starts_with('(') || number.ends_with('%') || (is_short && (leads || is_tally || is_labelled)))
-}
-
-fn without_ages(words: Vec<&str>) -> Vec<&str> {
-    let is_span = |word: &str| {
-        let unit = word.trim_start_matches(|c: char| c.is_ascii_digit());
-        unit.len() < word.len() && listed(TIME_UNITS, unit)
-    };
-    let in_age = |word: &&str| {
-        let word = core(word);
-        is_number(word) || is_span(word) || [TIME_UNITS, AGE_WORDS, AGE_FILLERS].iter().any(|list| listed(list, word))
-    };
-    let mut kept = Vec::new();
-    for run in words.chunk_by(|a, b| in_age(a) && in_age(b) && !is_number(core(a)) | !is_number(core(b))) {
-        let is_age = run.iter().any(|word| listed(AGE_WORDS, core(word)));
-        // A number is part of the age only if a unit follows it: not in "Invoice 1002 today".
-        let has_unit = |at: usize| run.get(at + 1).is_some_and(|unit| listed(TIME_UNITS, core(unit)));
-        let stays = |at: &usize| !is_age || (is_number(core(run[*at])) && !has_unit(*at));
-        kept.extend((0..run.len()).filter(stays).map(|at| run[at]));
+/// Words, numbers with their separators, and single signs.
+fn tokens(text: &str) -> Vec<&str> {
+    let mut tokens = Vec::new();
+    let mut rest = text.trim_start();
+    while let Some(first) = rest.chars().next() {
+        let end = |inside: fn(char) -> bool| rest.find(|letter| !inside(letter)).unwrap_or(rest.len());
+        let token = if first.is_ascii_digit() {
+            rest[..end(|it| it.is_ascii_digit() || ".,:".contains(it))].trim_end_matches(['.', ',', ':'])
+        } else if first.is_alphabetic() {
+            &rest[..end(char::is_alphabetic)]
+        } else {
+            &rest[..first.len_utf8()]
+        };
+        tokens.push(token);
+        rest = rest[token.len()..].trim_start();
     }
-    let is_bare_span = match kept.as_slice() {
-        [span] => is_span(core(span)),
-        [number, unit] => is_number(number) && listed(TIME_UNITS, core(unit)),
-        _ => false,
-    };
-    if is_bare_span { Vec::new() } else { kept }
+    tokens
+}
+
+/// The number at a token if it counts something, as in "(3)", "45%" and "12 votes", and unlike in "Order 7" and "$12".
+fn count_at(tokens: &[&str], at: usize) -> Option<u32> {
+    // Currency codes and units of measure are shorter.
+    const MIN_NOUN_CHARS: usize = 4;
+    let number = tokens[at].parse().ok().filter(|number| *number < 1000)?;
+    let (before, after) = (at.checked_sub(1).map(|before| tokens[before]), tokens.get(at + 1).copied().unwrap_or(""));
+    let leads = before.is_none() && after.chars().filter(|it| it.is_alphabetic()).count() >= MIN_NOUN_CHARS;
+    (leads || after == "%" || (before, after) == (Some("("), ")")).then_some(number)
 }
 
 #[cfg(test)]
@@ -147,24 +136,27 @@ mod tests {
     use super::*;
 
     #[test]
-    fn the_gist_drops_what_comes_and_goes() {
-        for (text, gist) in [
-            ("Ada commented about an hour ago", "ada commented"),
-            ("Invoice 1002 3 min ago", "invoice 1002"),
-            ("Invoice 1002 today", "invoice 1002"),
-            ("just now", ""),
-            ("5m", ""),
-            ("Inbox (12)", "inbox"),
-            ("12 votes", "vote"),
-            ("1 vote", "vote"),
-            ("Backup – running", "backup"),
-            ("Order 7", "order 7"),
-            ("Order 7 for Ada", "order 7 for ada"),
-            ("2024 report", "2024 report"),
-            ("Open questions", "open questions"),
+    fn only_times_counts_and_states_may_differ() {
+        for (old, new, change) in [
+            ("Ada Byron", "A da  byron", Change::None),
+            ("Ada wrote 59 seconds ago", "Ada wrote a minute ago", Change::Tick),
+            ("gerade eben", "vor 2 Minuten", Change::Tick),
+            ("à l'instant", "il y a 1 minute", Change::Tick),
+            ("3分前", "5分前", Change::Tick),
+            ("4 минуты назад", "5 минут назад", Change::Tick),
+            ("Invoice 12 12:03:59", "Invoice 12 12:04:20", Change::Tick),
+            ("3 min ago", "2 days ago", Change::Detail),
+            ("1 vote", "2 votes", Change::Detail),
+            ("Backup – running", "Backup – done", Change::Detail),
+            ("12%", "80%", Change::Detail),
+            ("Invoice 12 just now", "Invoice 13 just now", Change::Replaced),
+            ("09:00", "09:30", Change::Replaced),
+            ("30 min", "45 min", Change::Replaced),
+            ("12 EUR", "13 EUR", Change::Replaced),
+            ("$1.50", "$15.0", Change::Replaced),
+            ("3 items", "7 items", Change::Replaced),
         ] {
-            assert_eq!(Wording::of(text, Kind::Text).gist, gist, "{text}");
+            assert_eq!(Wording::of(old).change_to(&Wording::of(new)), change, "{old} → {new}");
         }
-        assert_eq!(Wording::of("Unfollow Ada", Kind::Label).gist, "ada");
     }
 }

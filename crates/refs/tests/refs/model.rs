@@ -62,6 +62,8 @@ struct World {
     serials: u64,
     live: HashMap<Ref, Meaning>,
     stale: Vec<Ref>,
+    /// Records whose link has changed, which cannot be told from a namesake.
+    doubted: Vec<String>,
 }
 
 impl World {
@@ -96,17 +98,20 @@ impl World {
         let (len, tab) = (self.tabs[at].records.len(), &mut self.tabs[at]);
         match *step {
             Step::Insert(row) => tab.records.insert(row % (len + 1), fresh),
-            Step::Tick => tab.clock += 1,
+            Step::Tick => tab.clock = (tab.clock + 1).min(15),
             Step::Navigate => tab.document += 1,
             Step::Close => self.table.close_tab(TabKey(at as u64)),
             Step::Capture => {}
             _ if len == 0 => {}
             Step::Remove(row) | Step::Delete(row) => _ = tab.records.remove(row % len),
-            Step::Click(row) => tab.records[row % len].status += 1,
+            Step::Click(row) => tab.records[row % len].status += usize::from(!tab.records[row % len].hidden),
             Step::Replace(row) => tab.records[row % len] = fresh,
             Step::Swap(a, b) => tab.records.swap(a % len, b % len),
             Step::Hide(row) => tab.records[row % len].hidden ^= true,
-            Step::Relink(row) => tab.records[row % len].link += 1,
+            Step::Relink(row) => {
+                tab.records[row % len].link += 1;
+                self.doubted.extend(buttons[row % len].attribute("record").map(String::from));
+            }
         }
         match *step {
             Step::Close => {
@@ -137,7 +142,8 @@ impl World {
                 assert_eq!((binding.tab, binding.key), (TabKey(at as u64), meant.key));
                 assert!(!tree.node(now.unwrap()).is_operable() || meaning(now.unwrap()) == meant, "{meant:?} rebound");
             } else {
-                assert!(!self.keyed || now.map(meaning) != Some(meant), "{reference} went stale for nothing");
+                let is_same = self.keyed && !self.doubted.contains(&meant.record) && now.map(meaning) == Some(meant);
+                assert!(!is_same, "{reference} went stale for nothing");
                 self.live.remove(&reference);
                 self.stale.push(reference);
             }

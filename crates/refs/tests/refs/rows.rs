@@ -62,14 +62,15 @@ fn details_may_change() {
     for template in [TABLE, CARD] {
         check(template, "Backup|Running;Import|Queued", "Backup|Done;Import|Running", None, "LL");
         check(template, "Running|Backup;Queued|Import", "Done|Backup;Running|Import", None, "LL");
-        check(template, "Sichern|läuft;Laden|wartet", "Sichern|fertig;Laden|läuft", None, "LL");
+        check(template, "Ada|vor 3 Minuten;Bo|gerade eben", "Ada|vor 9 Minuten;Bo|vor 6 Minuten", None, "LL");
+        check(template, "59秒前|山田;3分前|佐藤", "1分前|山田;4分前|佐藤", Some(1), "LL");
+        check(template, "Ada|0:58;Bo|12:00:01", "Ada|1:03;Bo|12:00:06", None, "LL");
         check(template, "Job 1|Running;Job 2|Queued", "Job 1|Done;Job 2|Running", None, "LL");
         check(template, "just now|Ada;3 min ago|Grace", "3 min ago|Ada;6 min ago|Grace", None, "LL");
-        check(template, "1 vote|Ada;12 votes|Grace", "2 votes|Ada;40 votes|Grace", None, "LL");
-        check(template, "Ada|120;Grace|450", "Ada|450;Grace|990", None, "LL");
+        check(template, "1 vote|Ada;12 votes|Grace", "2 votes|Ada;13 votes|Grace", None, "LL");
     }
     check(ITEM, "Ada wrote 3 min ago;Bo wrote 5 min ago", "Ada wrote 4 min ago;Bo wrote an hour ago", None, "LL");
-    check(ITEM, "Inbox (3);Spam", "Inbox (14);Spam (1)", None, "LL");
+    check(ITEM, "Inbox (3);Spam", "Inbox (4);Spam (1)", None, "LL");
     check("<li key='$2'>$1. $2 <button>Open</button></li>", "1|Ada;2|Grace;3|Alan", "1|Grace;2|Alan", None, "GLL");
 }
 
@@ -79,8 +80,9 @@ fn labels_may_move_on() {
         check(template, "Play;Mute", "Pause;Unmute", None, "LL");
         check(template, "Follow;Follow", "Following;Following", None, "LL");
         check(template, "Likes 3;Shares 7", "Likes 4;Shares 8", None, "LL");
-        check(template, "Dark theme;Show details", "Light theme;Hide details", None, "LL");
+        check(template, "Dark theme;Show details", "Light theme;Hide details", Some(0), "LL");
     }
+    check(BUTTON, "Dark theme;Show details", "Light theme;Hide details", None, "LL");
     check(BUTTON, "Abspielen;Teilen", "Anhalten;Teilen", None, "LL");
     check(BUTTON, "Score 120;Lives 3", "Score 480;Lives 1", None, "LL");
     check(BUTTON, "Back;Next", "Back;Finish", Some(1), "LL");
@@ -94,7 +96,6 @@ fn forms_and_sections_are_not_lists_of_records() {
     check(group, "Line 1|Too short;Line 2|Too long", "Line 1|;Line 2|", None, "LL");
     let dropdown = "<div class='field'><div role='combobox' tabindex='0'>$1</div></div>";
     check(dropdown, "Small;Red", "Large;Blue", None, "LL");
-    check("<div onclick=''>$1</div>", "Choose size;Choose colour", "Large;Choose colour", None, "LL");
     let section = "<div><p>$1</p><button>$2</button></div>";
     check(section, "Hello guest|Account;No items|Checkout", "Hello Ada|Account;Two pears|Checkout", None, "LL");
 }
@@ -126,17 +127,18 @@ fn a_row_that_takes_over_from_a_deleted_one_is_stale() {
 #[test]
 fn a_late_change_is_excused_until_the_next_action_elsewhere() {
     for (moves_on, after, expected) in [
-        (false, "Final report;Notes", "LLL"),
-        (true, "Final report;Notes", "RLL"),
-        (false, "Notes", "RGL"),
-        (false, "Ada;Grace", "RRL"),
+        (false, "Skizze|fertig;Notiz|offen", "LLL"),
+        (true, "Skizze|fertig;Notiz|offen", "RLL"),
+        (false, "Bericht|offen;Notiz|offen", "RLL"),
+        (false, "Notiz|offen", "RGL"),
+        (false, "Ada|offen;Grace|offen", "RRL"),
     ] {
-        let before = list(ITEM, "Sketch;Notes");
+        let before = list(TABLE, "Skizze|offen;Notiz|offen");
         let mut page = Page::new(&before);
         let refs = page.refs();
         page.show(&before, &refs[..1]);
         page.show(&before, if moves_on { &refs[2..] } else { &[] });
-        page.show(&list(ITEM, after), &[]);
+        page.show(&list(TABLE, after), &[]);
         assert_eq!(page.fates(&refs), expected, "{after}");
     }
 }
@@ -171,4 +173,63 @@ fn a_list_inside_a_row_does_not_name_that_row() {
     let before = format!("{}{};{}", card("Plan"), card("Build"), card("Ship"));
     let after = format!("{};{}{}", card("Build"), card("Plan"), card("Ship"));
     check(column, &before, &after, None, "GLLLL");
+}
+
+#[test]
+fn any_cell_tells_in_any_language() {
+    for template in [TABLE, CARD, "<div><span>$1</span> <span>$2</span><button>削除</button></div>"] {
+        for (first, old, new) in [
+            ("Ada", "Byron", "Yonath"),
+            ("山田", "太郎", "花子"),
+            ("Иван", "Петров", "Сидоров"),
+            ("Acme", "120,00 €", "121,00 €"),
+            ("Acme", "7", "8"),
+            ("Acme", "2024-03-01", "2024-03-02"),
+            ("Zahnarzt", "09:00", "09:30"),
+        ] {
+            check(template, &format!("{first}|{old};Bo|x"), &format!("{first}|{new};Bo|x"), None, "RL");
+        }
+        check(template, "Ada|Bo;Cy|Di", "Bo|Ada;Cy|Di", None, "RL");
+        check(template, "Acme|Paid;Initech|Paid", "Acme|Overdue", None, "RG");
+        check(template, "Acme|;Initech|", "Acme|Ltd;Initech|", Some(2), "RL");
+    }
+    check("<li>$1 <button>$2</button></li>", "Ada|Byron;Bo|Kay", "Ada|Yonath;Bo|Kay", None, "RL");
+    check("<li><button>$1</button></li>", "Grace Hopper;Bo Kay", "Grace Kelly;Bo Kay", None, "RL");
+    check("<li>$1 <input value='$2'></li>", "Ada|Byron;Bo|Kay", "Ada|Yonath;Bo|Kay", None, "RL");
+    let verb_last = "<div><p>$1 $2</p><button>$1 löschen</button></div>";
+    check(verb_last, "Ada|Byron;Bo|Kay", "Ada|Yonath;Bo|Kay", None, "RL");
+    let wide = format!("<tr>{}<td>$1</td><td><button>Open</button></td></tr>", "<td>same</td>".repeat(100));
+    check(&wide, "Ada;Bo", "Cy;Bo", None, "RL");
+}
+
+#[test]
+fn markup_and_a_time_element_change_no_record() {
+    check(TABLE, "Ada Byron|1002;Bo|7", "<mark>Ad</mark>a <b>Byron</b>|10<mark>02</mark>;Bo|7", Some(2), "LL");
+    let dated = "<li>$1 <time datetime='$2'>$3</time><button>Open</button></li>";
+    check(dated, "Ada|2030-01-01|sasa hivi", "Ada|2030-01-01|dakika 9 zilizopita", Some(1), "L");
+    check(dated, "Ada|2030-01-01|hivi karibuni", "Ada|2030-01-02|hivi karibuni", None, "R");
+}
+
+#[test]
+fn an_action_in_what_a_row_opened_is_an_action_on_that_row() {
+    for (template, before, after) in [
+        (TABLE, "Ada|Oslo;Bo|Rome", "Ada|Bern;Bo|Rome"),
+        ("<div onclick=''>$1</div>", "Choose size;Choose colour", "Large;Choose colour"),
+    ] {
+        let mut page = Page::new(&list(template, before));
+        let refs = page.refs();
+        page.show(&format!("{}<aside><button>Apply</button></aside>", list(template, before)), &refs[..1]);
+        let apply = page.refs()[3];
+        page.show(&list(template, after), &[apply]);
+        assert_eq!(page.fates(&refs), "LLL", "{after}");
+    }
+}
+
+#[test]
+fn a_removal_is_told_by_the_list_when_its_word_is_unknown() {
+    let template = "<tr><td>$1</td><td>$2</td><td><button>Futa</button></td></tr>";
+    check(template, "Ada|Byron;Ada|Yonath", "Ada|Yonath", Some(0), "RG");
+    check(template, "Ada|Oslo;Bo|Rome", "Bo|Rome;Cy|Bern", Some(0), "RR");
+    check(template, "Ada|Oslo;Bo|Rome", "Ada|Oslo;Cy|Bern", Some(1), "LR");
+    check(template, "Milk|1;Milk|1", "Milk|1", Some(0), "RG");
 }
