@@ -172,7 +172,9 @@ fn a_form_gives_values_and_states_but_no_password() {
             (Bool, "Is the full name required?", "true"),
             (Bool, "Is the email required?", "false"),
             (Bool, "Is there an error message?", "true"),
-            (Bool, "Is there an option to pay with Klarna?", "false"),
+            (Bool, "Is there an option to pay with Klarna?", "null"),
+            (Bool, "Is there a payment problem?", "null"),
+            (Bool, "Is there a CAPTCHA?", "null"),
         ],
     );
     assert!(page.text().contains("Omar Reyes") && !page.text().contains("hunter2"), "{}", page.text());
@@ -229,7 +231,7 @@ fn a_list_of_cards_keeps_its_records_apart() {
             (Date, "When was the Night porter job posted?", "2024-05-09"),
             (Text, "Location", "null"),
             (Bool, "Is there a job in Leeds?", "true"),
-            (Bool, "Is there a job in Oslo?", "false"),
+            (Bool, "Is there a job in Oslo?", "null"),
         ],
     );
 }

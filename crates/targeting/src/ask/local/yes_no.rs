@@ -50,10 +50,11 @@ const STATES: [(Asked, &str, &str); 6] = [
     ),
 ];
 
+/// A page that lacks the question's words may say it in others, so that gives no answer rather than a no.
 pub(super) fn judge(reading: &Reading<'_>, question: &Question) -> Option<Answer> {
     let (asked, inverted, question) = take_state(question);
     let scorer = Scorer::new(reading, &question);
-    let mut verdict = compare(&scorer).or_else(|| weigh(&scorer, asked)).or_else(|| absent(&scorer, asked))?;
+    let mut verdict = compare(&scorer).or_else(|| weigh(&scorer, asked))?;
     if let Some(Value::Bool(yes)) = verdict.value.as_mut().filter(|_| inverted) {
         *yes = !*yes;
         verdict.probability = verdict.probability.map(|it| ((1.0 - it) * 100.0).round() / 100.0);
@@ -305,16 +306,4 @@ fn count(line: &Line) -> Option<u64> {
     let mut numbers = line.words.iter().filter(|word| word.numeric);
     let number = numbers.next().filter(|_| numbers.next().is_none() && line.words.len() <= 5)?;
     slice(&line.text, &number.span).parse().ok().filter(|_| !line.text.contains(['$', '€', '£']))
-}
-
-/// Something with a name is not on a page that never has that name. A plain word could be there in other words.
-fn absent(scorer: &Scorer<'_>, asked: Asked) -> Option<Answer> {
-    let terms = || scorer.question.terms.iter().enumerate().filter(|(_, term)| term.part != Part::Incidental);
-    let is_missing = |(index, _): &(usize, &Term)| scorer.lines_with(*index).next().is_none();
-    let lacks_name = terms().filter(is_missing).any(|(_, term)| term.part == Part::Name);
-    let is_english = scorer.reading.language.is_empty() || scorer.reading.language.starts_with("en");
-    let lacks_all = is_english && terms().count() > 0 && terms().all(|term| is_missing(&term));
-    let is_about_page = scorer.question.says("is there|are there|page|site|form|offered|option|listed|shown");
-    (asked == Asked::Offered && is_about_page && (lacks_name || lacks_all) && !scorer.reading.truncated)
-        .then(|| answer(Some(Value::Bool(false)), 0.65, String::new()))
 }
