@@ -31,6 +31,13 @@ pub(crate) enum Overflow {
     Scroll,
 }
 
+/// A colour in sRGB.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Color {
+    pub rgb: [u8; 3],
+    pub alpha: u8,
+}
+
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Style {
     pub display: Display,
@@ -43,8 +50,32 @@ pub(crate) struct Style {
     pub transparent: bool,
     /// `filter` makes it as good as transparent.
     pub filtered_out: bool,
+    /// One minus `opacity`.
+    pub fade: f32,
+    /// It has a `filter`.
+    pub filtered: bool,
+    /// It has a `mix-blend-mode`.
+    pub blends: bool,
+    /// Its `mask-image` is transparent all over.
+    pub masked_out: bool,
     /// `color` is as good as transparent.
     pub inkless: bool,
+    /// The colour of its text, where known.
+    pub fill: Option<Color>,
+    /// It has a `text-shadow` that is not transparent.
+    pub shadowed: bool,
+    /// It has a `-webkit-text-stroke`.
+    pub stroked: bool,
+    pub background: Option<Color>,
+    /// It has a `background-image`, which may be a gradient.
+    pub has_picture: bool,
+    /// `contain` clips its content.
+    pub contains_paint: bool,
+    /// Its `transform` turns its back to the viewer.
+    pub turned: bool,
+    /// `backface-visibility: hidden`.
+    pub hides_back: bool,
+    pub sticky: bool,
     /// `clip` leaves next to nothing, which counts only where the box is out of the flow.
     pub empty_clip: bool,
     pub empty_clip_path: bool,
@@ -59,6 +90,17 @@ pub(crate) struct Style {
     pub lazy: bool,
     /// `content-visibility: hidden`.
     pub hides_content: bool,
+}
+
+impl Style {
+    /// Whether its text shows even without a fill that stands out.
+    pub(crate) fn is_outlined(&self) -> bool {
+        self.shadowed || self.stroked
+    }
+
+    pub(crate) fn has_background(&self) -> bool {
+        self.has_picture || self.background.is_some_and(|color| color.alpha > 0)
+    }
 }
 
 /// A node's box, in the coordinates of its document.

@@ -28,6 +28,22 @@ function answersClicks(element) {
   return Boolean(onclick ?? onmousedown ?? onmouseup) || isContentEditable === true;
 }
 
+/** Whether a pseudo-element without text draws a background. @param {CSSStyleDeclaration} style */
+function isPaintedBox({ content, display, backgroundImage, backgroundColor }) {
+  return content !== 'none' && content !== 'normal' && display !== 'none' && (backgroundImage !== 'none' || backgroundColor !== 'rgba(0, 0, 0, 0)');
+}
+
+/**
+ * A script cannot measure a pseudo-element, so this is the area in which one of its size may lie.
+ * @param {CSSStyleDeclaration} style @param {Box} box @returns {Box}
+ */
+function generatedArea(style, box) {
+  if (style.position === 'fixed') return { x: 0, y: 0, width: innerWidth, height: innerHeight };
+  const spare = (/** @type {string} */ size, /** @type {number} */ own) => Math.max(0, (parseFloat(size) || 0) - own);
+  const [x, y] = [spare(style.width, box.width), spare(style.height, box.height)];
+  return { x: box.x - x, y: box.y - y, width: box.width + 2 * x, height: box.height + 2 * y };
+}
+
 /** What the browser's accessibility tree would add to the DOM, in its form; or null. @param {Element} element */
 function reportOn(element) {
   const said = (/** @type {unknown} */ value) => (value === null || value === undefined ? undefined : { type: 'string', value: portable(`${value}`) });
@@ -128,11 +144,11 @@ function collect(styleNames) {
   /** @param {Element} element @param {Scope} scope @param {Box} box */
   function addGenerated(element, scope, box) {
     /** @param {string} kind @param {string} text @param {number[]} styles @param {number} offset */
-    const add = (kind, text, styles, offset) => {
+    const add = (kind, text, styles, offset, area = box) => {
       // Negative, so that they never meet a node's number.
       const index = addNode(scope.index, Node.ELEMENT_NODE, -3 * numberOf(element) - offset, `::${kind}`);
       mark(nodes.pseudoType, index, kind);
-      addBox(index, box, { styles, layer: scope.layer }, text);
+      addBox(index, area, { styles, layer: scope.layer }, text || undefined);
     };
     if (element instanceof HTMLLIElement && scope.style?.display === 'list-item') {
       if (element.hasAttribute('value')) scope.counter.next = element.value;
@@ -144,6 +160,7 @@ function collect(styleNames) {
       const style = getComputedStyle(element, `::${kind}`);
       const text = generatedText(element, style.content);
       if (text && style.display !== 'none') add(kind, drawnText(text, style), stylesOf(style), offset + 1);
+      else if (isPaintedBox(style)) add(kind, '', stylesOf(style), offset + 1, generatedArea(style, box));
     }
   }
 

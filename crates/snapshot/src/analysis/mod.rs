@@ -1,5 +1,6 @@
 //! Works out what a person sees and can do from what was captured. Each pass is one sweep over the arena.
 
+mod backdrop;
 mod ids;
 mod modal;
 mod names;
@@ -12,6 +13,7 @@ mod visibility;
 use std::collections::HashMap;
 
 use crate::node::Data;
+use crate::style::Layout;
 use crate::{NodeId, Role, States, Tree};
 
 /// What the browser's own accessibility tree says about an element.
@@ -30,6 +32,8 @@ pub(crate) struct Hints {
     pub reported: HashMap<NodeId, Reported>,
     /// Reported names and roles win for every element, not only for custom ones.
     pub prefer_reported: bool,
+    /// The boxes of `::before` and `::after` that have a background, in the order of their elements.
+    pub generated_boxes: Vec<(NodeId, Layout)>,
 }
 
 impl Hints {
@@ -43,7 +47,7 @@ impl Hints {
 }
 
 pub(crate) fn run(tree: &mut Tree, hints: &Hints) {
-    let exposure = visibility::assign(tree);
+    let exposure = visibility::assign(tree, hints);
     roles::assign(tree, hints);
     states::assign(tree, hints);
     let ids = ids::Ids::collect(tree);

@@ -1,6 +1,6 @@
 //! Which nodes a person could see after scrolling.
 
-use super::Inherited;
+use super::{Hints, Inherited, backdrop};
 use crate::style::{Display, Layout, Overflow, Position};
 use crate::text::is_readable;
 use crate::{Node, NodeId, Rect, Tree};
@@ -55,11 +55,13 @@ struct Context {
     /// The height of the outermost transparent ancestor.
     transparent: Option<f64>,
     paints_text: bool,
+    /// Transforms have turned its back to the viewer.
+    turned: bool,
     /// Inside a frame that cannot be seen.
     blind: bool,
 }
 
-pub(super) fn assign(tree: &mut Tree) -> Vec<Exposure> {
+pub(super) fn assign(tree: &mut Tree, hints: &Hints) -> Vec<Exposure> {
     let mut exposures = vec![Exposure::None; tree.node_count()];
     let all = Clip::to(EVERYWHERE);
     let mut inherited = Inherited::new(Context {
@@ -69,6 +71,7 @@ pub(super) fn assign(tree: &mut Tree) -> Vec<Exposure> {
         viewport: EVERYWHERE,
         transparent: None,
         paints_text: false,
+        turned: false,
         blind: false,
     });
     for (id, exposure) in tree.ids().zip(&mut exposures) {
@@ -96,6 +99,9 @@ pub(super) fn assign(tree: &mut Tree) -> Vec<Exposure> {
             tree.update(scroller, |data| data.states.scrollable = true);
         }
         tree.update(id, |data| data.visible = seen);
+    }
+    for id in backdrop::camouflaged(tree, &hints.generated_boxes) {
+        tree.update(id, |data| data.visible = false);
     }
     spread_upwards(tree);
     exposures
@@ -129,6 +135,7 @@ fn document_context(document: Node<'_>) -> Context {
         viewport,
         transparent: None,
         paints_text: false,
+        turned: false,
         blind: document.parent().is_some_and(|frame| !frame.data.visible || is_all_border(frame)),
     }
 }
@@ -162,20 +169,24 @@ fn enter(node: Node<'_>, layout: &Layout, context: &mut Context) -> Clip {
     let before_scroller = clip.scroller.is_some_and(|(_, left, top)| {
         out_of_flow && layout.bounds.area() > 0.0 && (layout.bounds.right() <= left || layout.bounds.bottom() <= top)
     });
-    if style.empty_clip && out_of_flow || style.empty_clip_path || before_scroller {
+    // Transforms do not apply to a box within a line.
+    let is_box = style.display != Display::Inline;
+    context.turned ^= style.turned && is_box;
+    let faces_away = context.turned && style.hides_back && is_box;
+    if style.empty_clip && out_of_flow || style.empty_clip_path || before_scroller || faces_away {
         clip = Clip::to(Rect::default());
         (context.absolute, context.fixed) = (clip, clip);
     }
-    if style.transparent || style.filtered_out || is_unpainted_svg_text(node) {
+    if style.transparent || style.filtered_out || style.masked_out || is_unpainted_svg_text(node) {
         context.transparent = context.transparent.or(Some(layout.bounds.height));
     }
-    context.paints_text |= style.paints_text;
+    context.paints_text |= style.paints_text && style.has_background();
     clip
 }
 
 fn expose_text(layout: &Layout, clip: &Clip, context: &Context) -> Exposure {
     let shown = layout.bounds.intersection(clip.seen);
-    let inked = !layout.style.inkless || context.paints_text;
+    let inked = !layout.style.inkless || context.paints_text || layout.style.is_outlined();
     let legible = shown.height > 2.0 && shown.width > 1.0;
     let seen = legible && inked && !layout.style.hidden && context.transparent.is_none() && !context.blind;
     if seen { Exposure::Seen } else { Exposure::None }
@@ -204,7 +215,13 @@ fn expose(layout: &Layout, clip: &Clip, context: &Context) -> Exposure {
 
 /// The context of an element's children.
 fn inside(node: Node<'_>, layout: &Layout, mut clip: Clip, mut context: Context) -> Context {
-    let style = &layout.style;
+    let mut layout = *layout;
+    for overflow in [&mut layout.style.overflow_x, &mut layout.style.overflow_y] {
+        if layout.style.contains_paint && *overflow == Overflow::Visible {
+            *overflow = Overflow::Hidden;
+        }
+    }
+    let (layout, style) = (&layout, &layout.style);
     let clips = style.overflow_x != Overflow::Visible || style.overflow_y != Overflow::Visible;
     // The root's overflow belongs to the viewport, and overflow does not apply to inline boxes or rows.
     let is_root = || matches!(node.tag(), "html" | "body");

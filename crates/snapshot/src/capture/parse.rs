@@ -97,6 +97,7 @@ pub(super) fn parse(mut capture: Capture) -> (Tree, Hints) {
     if let Some(window) = tree.node(tree.root()).bounds().filter(|window| window.area() > 0.0) {
         tree.viewport = (window.width, window.height);
     }
+    parser.hints.generated_boxes.sort_by_key(|(owner, _)| *owner);
     (tree, parser.hints)
 }
 
@@ -144,8 +145,14 @@ impl Parser<'_> {
         let source = self.sources.get(frame.source)?;
         match (row.pseudo.map(|kind| self.builder.tree.strings.get(source.string(kind))), frame.table.node_type(index))
         {
-            (Some("before"), _) => drop(self.generated_text(index)),
-            (Some("after"), _) => open.after = Some(index),
+            (Some("before"), _) => {
+                self.generated_box(row);
+                self.generated_text(index);
+            }
+            (Some("after"), _) => {
+                open.after = Some(index);
+                self.generated_box(row);
+            }
             (Some("marker"), _) => drop(self.marker(row)),
             (None, ELEMENT) => drop(self.element(index, row)),
             (None, TEXT | CDATA) => drop(self.text(index, row)),
@@ -255,6 +262,17 @@ impl Parser<'_> {
             bounds = Some(bounds.map_or(own, |bounds| bounds.union(own)));
         }
         Some((text, bounds?))
+    }
+
+    /// A pseudo-element has no node, but its background may be what a text stands on.
+    fn generated_box(&mut self, row: Row) -> Option<()> {
+        let layout = self.layout(row).filter(|layout| layout.style.has_background())?;
+        let latest = self.builder.tree.ids().next_back()?;
+        let key = self.builder.current()?.key;
+        let mut lineage = std::iter::once(latest).chain(self.builder.tree.ancestors(latest));
+        let owner = lineage.find(|id| self.builder.tree.node(*id).key() == key)?;
+        self.hints.generated_boxes.push((owner, layout));
+        Some(())
     }
 
     fn generated_text(&mut self, index: usize) -> Option<()> {

@@ -1,8 +1,8 @@
 //! The computed styles that are asked of the browser. Each costs time on every box, so each has to earn its place.
 
-use crate::style::{Display, Overflow, Position, Style};
+use crate::style::{Color, Display, Overflow, Position, Style};
 
-pub(super) const NAMES: [&str; 15] = [
+pub(super) const NAMES: [&str; 24] = [
     "display",
     "position",
     "visibility",
@@ -20,6 +20,16 @@ pub(super) const NAMES: [&str; 15] = [
     // The capture's paint order puts a layer before its negative layers, though its content is painted over them.
     "z-index",
     "filter",
+    "background-color",
+    "mask-image",
+    "contain",
+    "backface-visibility",
+    "transform",
+    // With any of these, text can be read although its fill is that of its background.
+    "background-image",
+    "text-shadow",
+    "-webkit-text-stroke-width",
+    "mix-blend-mode",
 ];
 pub(super) const CONTENT_VISIBILITY: usize = 12;
 
@@ -54,10 +64,14 @@ impl StyleReader {
 fn apply(style: &mut Style, name: &str, value: &str) {
     match name {
         "display" => style.display = display(value),
-        "position" => style.position = position(value),
+        "position" => (style.position, style.sticky) = (position(value), value == "sticky"),
         "visibility" => style.hidden = matches!(value, "hidden" | "collapse"),
-        "opacity" => style.transparent = is_faint(value),
+        "opacity" => {
+            style.transparent = is_faint(value);
+            style.fade = value.parse().map_or(0.0, |opacity: f32| 1.0 - opacity);
+        }
         "filter" => {
+            style.filtered = is_set(value);
             let opacity = value.split_once("opacity(").and_then(|(_, rest)| rest.split_once(')'));
             style.filtered_out = opacity.is_some_and(|(opacity, _)| is_faint(opacity));
         }
@@ -67,7 +81,19 @@ fn apply(style: &mut Style, name: &str, value: &str) {
         }
         "clip" => style.empty_clip = is_empty_clip(value),
         "clip-path" => style.empty_clip_path = is_empty_clip_path(value),
-        "-webkit-text-fill-color" => style.inkless = alpha(value).is_some_and(is_faint),
+        "-webkit-text-fill-color" => {
+            style.fill = color(value);
+            style.inkless = style.fill.is_some_and(is_clear);
+        }
+        "background-color" => style.background = color(value),
+        "background-image" => style.has_picture = is_set(value),
+        "text-shadow" => style.shadowed = is_set(value) && !has_only_clear_colors(value),
+        "-webkit-text-stroke-width" => style.stroked = number(value, "px").is_some_and(|width| width > 0.0),
+        "mix-blend-mode" => style.blends = !matches!(value, "" | "normal"),
+        "mask-image" => style.masked_out = is_set(value) && !value.contains("url(") && has_only_clear_colors(value),
+        "contain" => style.contains_paint = value.split(' ').any(|kind| matches!(kind, "paint" | "content" | "strict")),
+        "backface-visibility" => style.hides_back = value == "hidden",
+        "transform" => style.turned = is_turned(value),
         "background-clip" => style.paints_text = value.contains("text"),
         "z-index" => style.sunk = value.starts_with('-'),
         "cursor" => style.pointer_cursor = value.ends_with("pointer") || value == "grab",
@@ -109,10 +135,32 @@ fn is_faint(opacity: &str) -> bool {
     opacity != "1" && opacity.trim().parse::<f64>().is_ok_and(|opacity| opacity <= FAINTEST)
 }
 
-/// The alpha of `rgba(0, 0, 0, 0.5)` or `oklch(0 0 0 / 0.5)`.
-fn alpha(color: &str) -> Option<&str> {
-    let separator = if color.starts_with("rgba(") { ',' } else { '/' };
-    Some(color.strip_suffix(')')?.rsplit_once(separator)?.1)
+fn is_set(value: &str) -> bool {
+    !matches!(value, "" | "none")
+}
+
+fn color(value: &str) -> Option<Color> {
+    let color = color::parse_color(value).ok()?.to_alpha_color::<color::Srgb>().to_rgba8();
+    Some(Color { rgb: [color.r, color.g, color.b], alpha: color.a })
+}
+
+fn is_clear(color: Color) -> bool {
+    f64::from(color.alpha) <= FAINTEST * 255.0
+}
+
+/// Whether a gradient or shadow has colours, and all are transparent. A computed colour is always a function.
+fn has_only_clear_colors(value: &str) -> bool {
+    let calls = value.split_inclusive(')').filter_map(|part| {
+        let before_name = part[..part.rfind('(')?].trim_end_matches(|letter: char| letter.is_ascii_alphabetic());
+        color(&part[before_name.len()..])
+    });
+    calls.map(is_clear).reduce(|all, this| all && this) == Some(true)
+}
+
+/// The matrix's third row and column say where it sends the axis that points at the viewer.
+fn is_turned(transform: &str) -> bool {
+    let depth = arguments(transform, "matrix3d").and_then(|matrix| number(matrix.split(',').nth(10)?, ""));
+    depth.is_some_and(|depth| depth < 0.0)
 }
 
 fn arguments<'a>(value: &'a str, function: &str) -> Option<&'a str> {
@@ -181,7 +229,7 @@ mod tests {
 
     #[test]
     fn a_black_colour_is_not_a_transparent_one() {
-        let inkless = |color| alpha(color).is_some_and(is_faint);
+        let inkless = |value| color(value).is_some_and(is_clear);
         assert!(inkless("rgba(9, 9, 9, 0)") && inkless("oklch(0.5 0.1 20 / 0)"));
         assert!(!inkless("rgb(0, 0, 0)") && !inkless("rgba(0, 0, 0, 0.4)") && !inkless("oklch(0 0 0)"));
     }

@@ -56,3 +56,18 @@ fn a_name_means_the_control_that_is_not_inert() {
     agent.click("button \"Save\"");
     assert_eq!(agent.log(), json!(["live"]));
 }
+
+#[test]
+fn text_that_blends_into_its_backdrop_is_left_out() {
+    only_text_that_stands_out_is_shown(&Agent::new());
+}
+
+pub(crate) fn only_text_that_stands_out_is_shown(agent: &Agent) {
+    agent.open(include_str!("camouflage.html"));
+    let page = agent.snapshot();
+    let seen: Vec<_> = page.lines().filter_map(|line| line.trim().strip_prefix("Seen ")?.parse::<u32>().ok()).collect();
+    assert_eq!(seen, (1..=20).collect::<Vec<_>>(), "{page}");
+    assert_lacks(&json!(page), "unseen");
+    assert_lacks(&agent.ok(json!({"action": "read"})), "unseen");
+    assert_eq!(agent.ok(json!({"action": "find", "text": "unseen"}))["matches"], json!([]));
+}

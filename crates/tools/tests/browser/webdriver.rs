@@ -50,6 +50,7 @@ fn plays_every_scene(agent: &Agent) {
     scenes::windows_come_and_go(agent);
     scenes::files_go_in_and_come_out(agent);
     scenes::a_card_is_dragged(agent);
+    crate::sight::only_text_that_stands_out_is_shown(agent);
     scenes::scripts_and_the_console(agent);
     logins::a_login_in_the_address_leaves_requests_working(agent);
     unusual_pages::fields_named_like_dom_members_break_nothing(agent);
