@@ -35,9 +35,25 @@ function compoundsOf(selector) {
   return compounds;
 }
 
+/** As `matches`, with `:has-text("…")` too, which models write. @param {Element} element @param {string} compound */
+function matchesCompound(element, compound) {
+  if (!compound.includes(':has-text(')) return native(element).matches(compound);
+  /** @type {string[]} */
+  const texts = [];
+  let plain = '';
+  for (const part of splitOutside(compound, /:/)) {
+    const asked = plain.endsWith(':') && /^has-text\(\s*(["'])((?:\\.|[^\\])*?)\1\s*\)(.*)$/s.exec(part);
+    if (asked) texts.push(asked[2].replace(/\\(.)/gs, '$1'));
+    plain = asked ? plain.slice(0, -1) + asked[3] : plain + part;
+  }
+  if (!native(element).matches(plain || '*')) return false;
+  const fold = (/** @type {string | null} */ text) => `${text}`.replace(/\s+/g, ' ').trim().toLowerCase();
+  return texts.every(text => fold(native(element).textContent).includes(fold(text)));
+}
+
 /** Matches as if every shadow root were a child list of its host. @param {Element} element @param {ReturnType<typeof compoundsOf>} compounds @returns {boolean} */
 function matchesAcross(element, [first, ...rest]) {
-  if (!first || !native(element).matches(first.compound)) return false;
+  if (!first || !matchesCompound(element, first.compound)) return false;
   if (rest.length === 0) return true;
   const { combinator } = first;
   const next = (/** @type {Element} */ at) => (/[+~]/.test(combinator) ? native(at).previousElementSibling : parentOf(at));
@@ -49,10 +65,12 @@ function matchesAcross(element, [first, ...rest]) {
 
 /** @param {Element | Document} scope @param {string} selector */
 function selectByCss(scope, selector) {
+  const choices = splitOutside(selector, /,/).filter(part => part !== ',').map(compoundsOf);
+  const isSelected = (/** @type {Element} */ element) => choices.some(compounds => matchesAcross(element, compounds));
+  if (selector.includes(':has-text(')) return deepElements(scope).filter(isSelected);
   const found = [...native(scope).querySelectorAll(selector)];
   const inShadow = deepElements(scope).filter(element => rootOf(element) !== (scope instanceof Element ? rootOf(scope) : document));
-  const choices = splitOutside(selector, /,/).filter(part => part !== ',').map(compoundsOf);
-  return [...found, ...inShadow.filter(element => choices.some(compounds => matchesAcross(element, compounds)))];
+  return [...found, ...inShadow.filter(isSelected)];
 }
 
 /** @param {Element | Document} scope @param {string} path */

@@ -58,6 +58,16 @@ impl Query {
             screenshot: None,
         }
     }
+
+    /// Makes a pick [`Verdict::Uncertain`] if the control's name has more words than the description gave, as
+    /// "Delete account" has for "Delete button". Pass any classifier's decision through it before acting.
+    pub fn vet(&self, mut decision: Decision) -> Decision {
+        let picked = decision.pick().and_then(|pick| self.candidates.iter().find(|it| it.id == pick.id));
+        if picked.is_some_and(|candidate| crate::local::is_partly_named(self, candidate)) {
+            decision.verdict = Verdict::Uncertain;
+        }
+        decision
+    }
 }
 
 /// What an action should do with a ranking.

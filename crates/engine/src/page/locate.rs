@@ -20,8 +20,6 @@ use crate::{
 const MOST_LISTED: usize = 10;
 const MOST_NEAR_MISSES: usize = 5;
 const MOST_SCOPES: usize = 200;
-/// As much of a name as a recorded description holds.
-const COMPARED_NAME_CHARS: usize = 80;
 const FIRST_PAUSE: Duration = Duration::from_millis(10);
 const LONGEST_PAUSE: Duration = Duration::from_millis(150);
 
@@ -65,13 +63,10 @@ fn parse(locator: &Locator) -> Result<Selector> {
     Selector::parse(text).map_err(|error| bad_selector(text, &error.to_string()))
 }
 
-/// A name also matches a longer one, but a recorded "Delete" is not "Delete account". A counter may have moved on.
-fn has_other_name(locator: &Locator, selector: &Selector, element: &Element) -> bool {
-    let Locator::Remembered { fallback, .. } = locator else { return false };
-    let Some(Step::Role { name: Some(name), .. }) = selector.steps().last() else { return false };
-    let known = format!("{name} {fallback}").to_lowercase();
-    let now = element.node().name().chars().take(COMPARED_NAME_CHARS).collect::<String>().to_lowercase();
-    now.split(|letter: char| !letter.is_alphabetic()).any(|word| !known.contains(word))
+/// A recorded position names a neighbour once the page is rearranged, so the element has to fit its description too.
+fn is_displaced(locator: &Locator, element: &Element) -> bool {
+    let Locator::Remembered { selector, fallback } = locator else { return false };
+    query::is_positional(selector) && query::description(&element.look.tree, element.id) != *fallback
 }
 
 fn bad_selector(text: &str, why: &str) -> Error {
@@ -116,7 +111,13 @@ impl Page<'_> {
 
     /// Waits until the selector matches, and insists on one match.
     pub(super) async fn locate(&self, locator: &Locator, patience: &mut Patience) -> Result<Element> {
-        match (self.locate_as_given(locator, patience).await, locator) {
+        // A part of a name will do to look at a control, but not to work it or to replay a recorded step.
+        let is_worked = self.trace.lock().purpose.is_some() || matches!(locator, Locator::Remembered { .. });
+        self.locate_by(if is_worked { Names::Whole } else { Names::Partial }, locator, patience).await
+    }
+
+    pub(super) async fn locate_by(&self, names: Names, locator: &Locator, patience: &mut Patience) -> Result<Element> {
+        match (self.locate_as_given(names, locator, patience).await, locator) {
             (Err(miss), Locator::Remembered { fallback, .. })
                 if matches!(miss.code, Code::ElementNotFound | Code::AmbiguousSelector)
                     && self.held(locator).is_none() =>
@@ -128,13 +129,13 @@ impl Page<'_> {
                 self.trace.lock().targets.push((locator.clone(), picked));
                 self.note("the selector no longer names one element, so its fallback was used");
                 *patience = self.patience();
-                self.locate_as_given(locator, patience).await
+                self.locate_as_given(names, locator, patience).await
             }
             (result, _) => result,
         }
     }
 
-    async fn locate_as_given(&self, locator: &Locator, patience: &mut Patience) -> Result<Element> {
+    async fn locate_as_given(&self, names: Names, locator: &Locator, patience: &mut Patience) -> Result<Element> {
         let mut held = self.held(locator);
         if held.is_none() && matches!(locator, Locator::Target { .. }) {
             held = Some(self.pick(locator).await?);
@@ -145,13 +146,13 @@ impl Page<'_> {
         loop {
             let ((), look) = futures::join!(self.fetch_ahead(&selector), self.look());
             let look = look?;
-            match self.run_steps(&look, locator, &selector).await? {
+            match self.run_steps(&look, locator, &selector, names).await? {
                 Ok(ids) if ids.len() > 1 => return Err(self.ambiguous(&look, locator, ids)),
                 Ok(ids) => {
                     let element =
                         ids.first().map(|id| Element { look, id: *id }).ok_or_else(super::helper::vanished)?;
-                    if held.is_none() && has_other_name(locator, &selector, &element) {
-                        let message = format!("{locator} matches only a part of {:?}", element.node().name());
+                    if held.is_none() && is_displaced(locator, &element) {
+                        let message = format!("another element is now in the place of {locator}");
                         return Err(Error::new(Code::ElementNotFound, message));
                     }
                     self.leave_trail(locator, &element).await?;
@@ -175,7 +176,7 @@ impl Page<'_> {
     /// Every match there is right now.
     pub(super) async fn matches(&self, look: &Look, locator: &Locator) -> Result<Vec<NodeId>> {
         let selector = parse(self.held(locator).as_ref().unwrap_or(locator))?;
-        Ok(self.run_steps(look, locator, &selector).await?.unwrap_or_default())
+        Ok(self.run_steps(look, locator, &selector, Names::Partial).await?.unwrap_or_default())
     }
 
     /// The line of the element for the result, unless the selector already says as much.
@@ -201,9 +202,10 @@ impl Page<'_> {
         look: &Look,
         locator: &Locator,
         selector: &'s Selector,
+        names: Names,
     ) -> Result<Result<Vec<NodeId>, Miss<'s>>> {
         let mut scopes = vec![look.tree.root()];
-        for step in selector.steps() {
+        for (at, step) in selector.steps().iter().enumerate() {
             let mut found = match step {
                 Step::Ref(number) => self.by_ref(look, *number, &scopes)?,
                 Step::Css(css) => self.by_query(look, &scopes, ("css", css), locator).await?,
@@ -212,8 +214,24 @@ impl Page<'_> {
             };
             found.sort_unstable();
             found.dedup();
+            // A press on a part of a button is a press on the button, while a row or card only narrows the search.
+            let is_pressed = |id: NodeId| {
+                at + 1 == selector.steps().len()
+                    || matches!(look.tree.node(id).role(), Role::Button | Role::Link | Role::MenuItem)
+            };
+            let is_partial = |id: &NodeId| is_pressed(*id) && query::is_partly_named(&look.tree, step, *id);
+            if names == Names::Whole {
+                let whole: Vec<_> = found.iter().copied().filter(|id| !is_partial(id)).collect();
+                if whole.is_empty() {
+                    return Ok(Err(Miss { step, within: scopes.first().copied(), partial: found }));
+                }
+                // Prose that mentions the words does not win over the controls that were set aside.
+                if at + 1 < selector.steps().len() || whole.iter().all(|id| look.tree.node(*id).role().is_control()) {
+                    found = whole;
+                }
+            }
             if found.is_empty() {
-                return Ok(Err(Miss { step, within: scopes.first().copied() }));
+                return Ok(Err(Miss { step, within: scopes.first().copied(), partial: found }));
             }
             scopes = query::prefer(&look.tree, found);
         }
@@ -300,6 +318,11 @@ impl Page<'_> {
                 format!("the frame in {locator} has not loaded, or does not answer"),
             );
         }
+        if !miss.partial.is_empty() {
+            return Error::new(Code::ElementNotFound, format!("{locator} is only a part of a control's name"))
+                .hint("if a match is what you meant, use its ref or its whole name")
+                .matches(self.offer(look, miss.partial.iter().copied().take(MOST_LISTED)));
+        }
         let near = query::near_misses(&look.tree, miss.step, miss.within, MOST_NEAR_MISSES);
         let error = Error::new(Code::ElementNotFound, format!("nothing matches {locator}"));
         if near.is_empty() {
@@ -313,4 +336,13 @@ impl Page<'_> {
 struct Miss<'s> {
     step: &'s Step,
     within: Option<NodeId>,
+    /// The controls that it matched by only a part of their names.
+    partial: Vec<NodeId>,
+}
+
+/// How much of a control's name a step has to give.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Names {
+    Whole,
+    Partial,
 }

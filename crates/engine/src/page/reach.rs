@@ -7,7 +7,7 @@ use super::{
     Look, Page,
     action::LONGEST_TIMER_MS,
     helper::vanished,
-    locate::{Element, Patience},
+    locate::{Element, Names, Patience},
 };
 use crate::{
     Code, Error, Locator, Result,
@@ -113,7 +113,10 @@ impl Page<'_> {
         let mut has_left = false;
         loop {
             // Named anew each time: a scroll or a wait may have given its row another record.
-            let element = self.locate(locator, patience).await?;
+            let element = match need {
+                Need::Hover => self.locate(locator, patience).await?,
+                Need::Press | Need::Keys => self.locate_by(Names::Whole, locator, patience).await?,
+            };
             let (aim, seen_in) = self.aim(&element, need, self.brace_for(&element, need)).await?;
             match &aim {
                 Aim::Ready { leaving: Some(start), .. } if !std::mem::replace(&mut has_left, true) => {

@@ -151,7 +151,7 @@ impl Page<'_> {
         if !decision.ranked.iter().all(|ranked| is_candidate(ranked.id)) {
             return Err(ClassifierError::Failed("it ranked an element that is no candidate".into()).into());
         }
-        Ok(decision)
+        Ok(query.vet(decision))
     }
 
     fn candidates(&self, look: &Look, decision: &Decision, limit: usize) -> Vec<Match> {

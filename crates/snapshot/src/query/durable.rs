@@ -33,8 +33,13 @@ pub fn durable_selectors(tree: &Tree, id: NodeId) -> Vec<String> {
     selectors.extend(others.into_iter().flat_map(|card| by_anchor(card, id)).map(inside));
     selectors.extend(wrappers().flat_map(by_attributes).map(inside));
     selectors.extend(wrappers().take(3).map(|outer| inside(by_position(outer))));
-    selectors.push(by_position(node));
+    selectors.push(format!("{}{}", by_position(node), by_look(node)));
     selectors
+}
+
+/// Whether a selector from [`durable_selectors`] counts siblings, and so may come to match a neighbour.
+pub fn is_positional(selector: &str) -> bool {
+    selector.starts_with("css=html:nth-of-type(1)")
 }
 
 /// The element in plain words, such as `Delete button in the row for Ada`, for a classifier to find it by.
@@ -152,6 +157,23 @@ fn plain_tag(tag: &str) -> String {
     let is_plain = tag.starts_with(|first: char| first.is_ascii_alphabetic())
         && tag.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'-');
     if is_plain { tag } else { "*" }.to_owned()
+}
+
+/// CSS that tells a control without words from its neighbours: its own class or picture, and that of its icon.
+fn by_look(node: Node<'_>) -> String {
+    let marks = |part: Node<'_>| -> String {
+        let is_plain = |value: &&str| value.len() <= 2 * MAX_NAME_CHARS && !value.contains(char::is_control);
+        let mark = |name: &str| {
+            Some(format!("[{name}={}]", quoted(part.filled(name).and(part.attribute(name)).filter(is_plain)?)))
+        };
+        ["class", "src", "href", "d"].into_iter().filter_map(mark).collect()
+    };
+    if !node.name().is_empty() || !node.tree.visible_text(node.id(), 1).is_empty() {
+        return String::new();
+    }
+    let parts = node.descendants().take(4).filter(|part| part.data.in_shadow == node.data.in_shadow);
+    let icon = parts.map(marks).filter(|marks| !marks.is_empty()).map(|marks| format!(":has({marks})"));
+    std::iter::once(marks(node)).chain(icon).collect()
 }
 
 /// The path from the top document down, with a step into each frame on the way.

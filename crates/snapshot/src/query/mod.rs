@@ -13,10 +13,12 @@ mod selector;
 mod similar;
 #[cfg(test)]
 mod tests;
+mod words;
 
 pub use context::context;
-pub use durable::{description, durable_selectors};
+pub use durable::{description, durable_selectors, is_positional};
 pub use matching::{matches, matches_in, prefer};
 pub use search::{alerts, find, has_text};
 pub use selector::{Selector, SelectorError, Step};
 pub use similar::{near_misses, nearest_text};
+pub use words::{bare_name, is_partly_named};

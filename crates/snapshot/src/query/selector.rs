@@ -207,7 +207,7 @@ fn split_words(text: &str) -> impl Iterator<Item = &str> {
 }
 
 /// The quoted string at the start of `text`, unescaped, and what follows it.
-fn unquote(text: &str) -> Option<(String, &str)> {
+pub(super) fn unquote(text: &str) -> Option<(String, &str)> {
     let mut chars = text.chars();
     let quote = chars.next().filter(|c| matches!(c, '"' | '\''))?;
     let mut unescaped = String::new();

@@ -199,3 +199,38 @@ fn a_very_deep_page_is_searched() {
     assert_eq!(find(&page, Some("word"), None).len(), 10_000);
     assert_eq!(ids(&page, near_misses(&page, &step("text=Deep ending"), None, 1)), "b");
 }
+
+#[test]
+fn a_control_with_more_words_than_were_given_is_partly_named() {
+    for (markup, given, is_partial) in [
+        ("<button>Cancel subscription</button>", "Cancel", true),
+        ("<button><b>Cancel</b> subscription</button>", "Cancel", true),
+        ("<button>Cancel subscription</button>", "Cancel…", true),
+        ("<button>Following</button>", "Follow", true),
+        ("<button>Delete 3 items</button>", "Delete", true),
+        ("<button>Delete shift A</button>", "Delete", true),
+        ("<button>取消订阅</button>", "取消", true),
+        ("<button>ยกเลิกการสมัคร</button>", "ยกเลิก", true),
+        ("<button>Kontolöschung</button>", "Konto", true),
+        ("<button>Inbox (12)</button>", "inbox", false),
+        ("<button>Star 1.2k</button>", "Star", false),
+        ("<button>Next ›</button>", "Next", false),
+        ("<button>Save Ctrl+Shift+S</button>", "Save", false),
+        ("<button>Search ⌘K</button>", "Search", false),
+        ("<button>Rename F2</button>", "Rename", false),
+        ("<button>Send <kbd>Enter</kbd></button>", "Send", false),
+        ("<button>保存(S)</button>", "保存", false),
+        ("<button>通知3件</button>", "通知", false),
+    ] {
+        let page = tree(markup);
+        for kind in ["button ", "text="] {
+            let step = step(&format!("{kind}\"{given}\""));
+            let partial: Vec<_> =
+                matches(&page, &step, None).iter().map(|id| is_partly_named(&page, &step, *id)).collect();
+            assert_eq!(partial, [is_partial], "{kind}{given} on {markup}");
+        }
+    }
+    let page = tree("<div id='card' onclick=''><h3>Gold plan</h3><p>Ten seats</p></div>");
+    let is_partial = |selector| is_partly_named(&page, &step(selector), by_id(&page, "card"));
+    assert_eq!(["text=Gold plan", "text=Gold"].map(is_partial), [false, true]);
+}

@@ -4,6 +4,7 @@ mod evidence;
 mod features;
 mod lexicon;
 mod matcher;
+mod partial;
 mod position;
 mod semantic;
 mod sheet;
@@ -18,6 +19,7 @@ use std::sync::Arc;
 use async_trait::async_trait;
 use futures::channel::oneshot;
 
+pub(crate) use self::partial::is_partly_named;
 use self::sheet::{PICK_AT, Sheet};
 use self::weights::WEIGHTS;
 use crate::{CachedEmbedder, Classifier, ClassifierError, Decision, Embedder, Query};
@@ -60,7 +62,7 @@ impl Local {
     pub fn decide(&self, query: &Query) -> Decision {
         let conclude = |name: &str, sheet: Sheet, weights: &[f32]| {
             let (verdict, ranked) = sheet.decide(weights, PICK_AT);
-            Decision::new(name, verdict, ranked)
+            query.vet(Decision::new(name, verdict, ranked))
         };
         let notice = match self.embedder.as_deref().map(|embedder| Sheet::new(query, Some(embedder))) {
             Some(Ok(sheet)) => return conclude(SEMANTIC, sheet, &WEIGHTS.semantic),

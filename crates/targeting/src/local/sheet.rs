@@ -141,5 +141,16 @@ fn is_barred(case: &Case<'_>, facts: &Facts, evidence: &Evidence, features: &Fea
         };
         points_away(term) && evidence.said[at] < 0.5 || is_required(at, term) && support < 0.4
     };
-    features.opposed > 0.0 || features.position_miss > 0.0 || case.target.terms.iter().enumerate().any(contradicts)
+    // "Delete" is no "delete account", and "new" no "post a new link": the label leaves a part of the request out.
+    let is_left_out = |(at, term): (usize, &Term)| {
+        let is_action = at == 0 && case.target.opens_with_action;
+        term.in_head
+            && (term.part == Part::Content && case.explained(evidence, at) < 0.4 || is_action && evidence.own(at) < 0.4)
+    };
+    let says_less =
+        case.is_click && evidence.caption.is_quoted_whole && case.target.terms.iter().enumerate().any(is_left_out);
+    says_less
+        || features.opposed > 0.0
+        || features.position_miss > 0.0
+        || case.target.terms.iter().enumerate().any(contradicts)
 }

@@ -101,6 +101,8 @@ pub(super) struct Target {
     pub senses: Vec<Sense>,
     /// The first word says what to do, and the rest to which record.
     pub leads_with_verb: bool,
+    /// It opens with a verb that not every control is the object of, as in "post a comment".
+    pub opens_with_action: bool,
 }
 
 impl Target {
@@ -166,7 +168,9 @@ impl Target {
         let (first, last) = (head.next().cloned(), head.next_back().cloned());
         let head = first.and_then(|first| text.get(first.start..last.unwrap_or(first.clone()).end));
         let leads_with_verb = terms.first().is_some_and(|it| it.part == Part::Content) && has_object(&text, &tokens);
-        Self { head: head.unwrap_or(&text).to_owned(), text, terms, senses, leads_with_verb }
+        let opens_with_action =
+            tokens.first().is_some_and(|first| is_command(&text, first) && !is_in(PLAIN_VERBS, &first.text));
+        Self { head: head.unwrap_or(&text).to_owned(), text, terms, senses, leads_with_verb, opens_with_action }
     }
 
     /// The site's own name tells none of its controls from another, unless it is all that is asked for.

@@ -259,3 +259,27 @@ fn a_number_in_the_pages_address_does_not_excuse_another_on_the_control() {
     page.close();
     expect(&page.finish(), Purpose::Click, &[("Order 1 button", None), ("Order 12 button", Some("twelve"))]);
 }
+
+#[test]
+fn a_name_with_more_or_fewer_words_than_were_given_is_not_picked() {
+    let tree = page(
+        "<button data-is=delete>Delete account</button><button>Cancel subscription</button><button>Publish all</button>
+        <button>取消订阅</button><button>Abo kündigen</button><a href=/in data-is=inbox>Inbox (3)</a><button data-is=reset>Reset</button>
+        <button data-is=save>Save Ctrl+S</button><button aria-label=Archive+this+thread data-is=archive>Archive</button>",
+    );
+    let partial = [
+        "Delete button",
+        "remove",
+        "the red delete button",
+        "the \"Cancel\" button",
+        "Publish",
+        "Publish menuitem",
+        "取消",
+        "kündigen",
+        "reset password",
+    ];
+    expect(&tree, Purpose::Click, &partial.map(|target| (target, None)));
+    let whole =
+        [("Delete account", "delete"), ("Inbox link", "inbox"), ("Save", "save"), ("Archive button", "archive")];
+    expect(&tree, Purpose::Click, &whole.map(|(target, wanted)| (target, Some(wanted))));
+}

@@ -23,6 +23,8 @@ pub(crate) struct Facts {
     pub at: usize,
     /// Its name, else what stands in for one: its tooltip, or the text beside a field.
     pub caption: String,
+    /// The text that a person reads on it.
+    pub shown: String,
     /// Its other wordings: tooltips, a placeholder, visible text that its name replaces.
     pub aliases: Vec<String>,
     /// The name of its icon, in words.
@@ -85,6 +87,7 @@ impl Facts {
         Self {
             at,
             caption: wordings.next().unwrap_or_default(),
+            shown: shown.clone(),
             aliases: wordings.take(4).collect(),
             icon: if is_logo(scene, &parts, &shown) { "logo".into() } else { icon(&parts) },
             markup: markup(tree, scene, &parts),

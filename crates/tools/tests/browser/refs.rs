@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use crate::harness::{Agent, ref_in, text};
+use crate::harness::{Agent, BRIEFLY, ref_in, text};
 
 #[test]
 fn a_ref_outlives_snapshots_and_labels_but_not_its_node_link_or_page() {
@@ -67,4 +67,44 @@ fn an_ambiguous_selector_offers_refs_with_their_context() {
     agent.click(text(&matches[1]["ref"]));
     agent.click("li:first-child >> button");
     assert_eq!(agent.log(), json!(["rice", "milk"]));
+}
+
+#[test]
+fn a_namesake_in_the_same_nodes_is_another_record() {
+    let agent = Agent::on(
+        r#"<div><span>花子</span> <span id=family>山田</span> <span id=age>3分前</span> <button onclick="log.push(family.textContent)">削除</button></div>
+        <div><span>太郎</span> <span>鈴木</span> <span>5分前</span> <button>削除</button></div>"#,
+    );
+    let first = agent.ref_of("削除");
+    agent.js("age.textContent = '4分前'; family.innerHTML = '<mark>山</mark>田'");
+    agent.ok(json!({"action": "hover", "selector": first}));
+    agent.js("family.textContent = '佐藤'");
+    agent.click_fails("stale_ref", &first);
+    assert_eq!(agent.log(), json!([]));
+}
+
+#[test]
+fn a_control_with_more_words_than_the_selector_is_offered_and_not_pressed() {
+    let agent = Agent::on(
+        "<p><button><span>Cancel</span> subscription</button></p><a href=#>Inbox (3)</a><script>onclick = event => log.push(event.target.textContent)</script>",
+    );
+    for (action, selector) in [
+        ("click", "button \"Cancel\""),
+        ("click", "text=Cancel"),
+        ("click", "button:has-text('cancel')"),
+        ("press", "button \"Cancel\""),
+    ] {
+        let mut call = json!({"action": action, "selector": selector, "timeoutMs": BRIEFLY});
+        if action == "press" {
+            call["key"] = json!("Enter");
+        }
+        assert_eq!(agent.fails("element_not_found", call)["matches"][0]["name"], "Cancel subscription");
+    }
+    for around in ["span:has-text('Cancel')", "p:has-text('Cancel')"] {
+        agent.click_fails("element_not_found", around);
+    }
+    agent.ok(json!({"action": "snapshot", "selector": "button \"Cancel\""}));
+    agent.click("link \"Inbox\"");
+    agent.click("body:has-text(\"cancel sub\") > a:has-text('Inbox')[href]");
+    assert_eq!(agent.log(), json!(["Inbox (3)", "Inbox (3)"]));
 }

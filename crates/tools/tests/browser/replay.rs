@@ -135,3 +135,26 @@ fn a_step_is_recorded_with_the_tab_of_its_batch() {
     });
     assert_eq!(script[1], json!({"action": "reload", "tabId": "t1"}));
 }
+
+#[test]
+fn a_recorded_position_is_not_replayed_on_its_neighbour() {
+    let icons = |names: [&str; 2]| {
+        names
+            .map(|name| format!("<button onclick=\"log.push('{name}')\"><i class='icon-{name}'></i></button>"))
+            .concat()
+    };
+    let script = script_of(&icons(["star", "trash"]), |agent| _ = agent.click(&agent.ref_of("star")));
+    assert_has(&script[0]["selector"], "nth-of-type");
+    let mut step = script[0].clone();
+    step["timeoutMs"] = json!(3000);
+    for (names, allowed) in [(["star", "trash"], json!([["star"]])), (["trash", "star"], json!([[], ["star"]]))] {
+        let agent = Agent::on(&icons(names));
+        agent.call(step.clone());
+        assert!(allowed.as_array().unwrap().contains(&agent.log()), "{names:?}: {}", agent.log());
+    }
+
+    let agent = Agent::on("<button onclick=log.push(1)>Erase</button><button onclick=log.push(2)>Keep</button>");
+    let selector = "css=html:nth-of-type(1) > body:nth-of-type(1) > button:nth-of-type(1)";
+    agent.ok(json!({"action": "click", "selector": selector, "fallback": "Keep button"}));
+    assert_eq!(agent.log(), json!([2]));
+}

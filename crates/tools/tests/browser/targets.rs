@@ -118,3 +118,12 @@ fn what_cannot_be_classified_touches_nothing() {
     agent.fails("classifier_unavailable", json!({"action": "click", "target": "Delete for Ada Byron"}));
     assert_eq!(agent.log(), json!([]));
 }
+
+#[test]
+fn a_hosts_pick_of_a_longer_name_is_offered_and_not_pressed() {
+    let agent = Agent::with(|config| config.classifier = Arc::new(First::default()));
+    agent.open("<button onclick=log.push(1)>Delete account</button>");
+    let error = agent.fails("target_uncertain", json!({"action": "click", "target": "Delete button"}));
+    assert_eq!(error["candidates"][0]["name"], "Delete account");
+    assert_eq!(agent.log(), json!([]));
+}
