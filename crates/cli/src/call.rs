@@ -33,12 +33,14 @@ pub(crate) struct Errand {
     pub(crate) action: Value,
     pub(crate) format: Format,
     pub(crate) allow: Tier,
+    /// Added to the result if the action succeeds.
+    pub(crate) success_note: Option<String>,
 }
 
 impl Errand {
     /// Capped only by the session's settings.
     pub(crate) fn new(action: Value, format: Format) -> Self {
-        Self { action, format, allow: Tier::Exec }
+        Self { action, format, allow: Tier::Exec, success_note: None }
     }
 
     pub(crate) fn name(&self) -> &str {
@@ -52,7 +54,18 @@ impl Errand {
     /// Whether it is meant for pages that are open already, and so must not run in a new browser.
     pub(crate) fn needs_earlier_pages(&self) -> bool {
         let first = if self.name() == "batch" { &self.action["actions"][0] } else { &self.action };
-        self.needs_browser() && !matches!(first["action"].as_str(), Some("open" | "start" | "tab_new"))
+        self.needs_browser()
+            && !matches!(first["action"].as_str(), Some("open" | "start" | "tab_new" | "context_create"))
+    }
+
+    /// The timeout that the action names, or else the usual one.
+    #[cfg(unix)]
+    pub(crate) fn timeout(&self) -> std::time::Duration {
+        use tabwire_engine::{DEFAULT_TIMEOUT, MAX_TIMEOUT};
+
+        let given = &self.action["timeoutMs"];
+        let milliseconds = given.as_u64().or_else(|| given.as_str()?.trim().parse().ok());
+        milliseconds.map_or(DEFAULT_TIMEOUT, std::time::Duration::from_millis).min(MAX_TIMEOUT)
     }
 
     /// Whether the session is over once it has succeeded.
@@ -67,9 +80,11 @@ impl Errand {
         let context = context.ask_user(Arc::new(move |question| asker.clone().ask(question).boxed()));
         let name = self.action["action"].as_str().unwrap_or_default().to_owned();
         let work = async {
-            let reply = progress::call(tools, self.action, context, |progress| attendant.report(progress)).await;
+            let mut reply = progress::call(tools, self.action, context, |progress| attendant.report(progress)).await;
             if let Some(code) = reply.error_code() {
                 tracing::info!(%code, cause = %reply.to_json()["error"]["message"].as_str().unwrap_or_default(), "failed");
+            } else if let Some(note) = self.success_note {
+                reply.note(note);
             }
             Printed::new(&reply, self.format)
         };

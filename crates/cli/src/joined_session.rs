@@ -8,7 +8,7 @@ use tabwire_tools::Tools;
 use tokio_util::sync::CancellationToken;
 
 use crate::{
-    background::{self, Client},
+    background::{self, Client, Remains},
     call::{Attendant, Dispatch, Errand, Running},
     output::Printed,
     settings::Settings,
@@ -44,7 +44,7 @@ impl JoinedSession {
     }
 
     /// Answers an action that needs no browser from what the last process left behind.
-    async fn without_process(&self, errand: Errand, attendant: &Attendant) -> Result<Printed> {
+    async fn without_process(&self, mut errand: Errand, attendant: &Attendant) -> Result<Printed> {
         let mut settings = self.settings.clone();
         settings.sessions.is_keyed = true;
         let was_retained = settings.retention_record().is_ok_and(|record| record.exists());
@@ -54,8 +54,13 @@ impl JoinedSession {
             _ => settings.config.clone(),
         });
         let _masking = crate::log::mask_secrets_of(&tools);
-        let closes = errand.name() == "close";
+        let (closes, ends_session) = (errand.name() == "close", errand.ends_session());
+        let remains = Remains::of(&settings).filter(|_| errand.name() != "help");
+        remains.iter().for_each(|remains| remains.brief(tools.session(), &mut errand));
         let printed = errand.run(&tools, settings.folders(), attendant).await;
+        if let Some(remains) = remains.filter(|_| ends_session && printed.is_ok()) {
+            remains.forget()?;
+        }
         if closes && printed.is_ok() {
             tools.session().release(&Call::new(settings.folders())).await?;
         }

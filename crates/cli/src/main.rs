@@ -9,6 +9,8 @@ mod call;
 mod chores;
 mod command_line;
 mod edit;
+#[cfg(unix)]
+mod executable;
 mod joined_session;
 mod json;
 mod log;

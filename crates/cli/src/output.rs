@@ -78,7 +78,13 @@ impl Printed {
     }
 
     pub(crate) fn refusal(error: Error, format: Format) -> Self {
-        Self::new(&Reply::refusal(error), format)
+        Self::refusal_with_notes(error, &[], format)
+    }
+
+    pub(crate) fn refusal_with_notes(error: Error, notes: &[String], format: Format) -> Self {
+        let mut reply = Reply::refusal(error);
+        notes.iter().for_each(|note| reply.note(note.clone()));
+        Self::new(&reply, format)
     }
 
     /// A failure in text goes to standard error; all else to standard output.

@@ -16,6 +16,15 @@ use crate::{
 
 /// A timer stands still while the machine sleeps, and the time of an expiry does not.
 const CLOCK_CHECK: Duration = Duration::from_secs(30);
+/// The pages are asked no more often than this whether they still hold input.
+const MIN_RECHECK: Duration = Duration::from_secs(1);
+
+/// How long a session lasts without a call.
+#[derive(Clone, Copy)]
+pub(crate) struct IdleLimits {
+    pub(crate) usual: Duration,
+    pub(crate) with_unsaved_work: Duration,
+}
 
 pub(crate) struct OwnSession {
     pub(crate) tools: Tools,
@@ -45,18 +54,43 @@ impl OwnSession {
         self.activity.idle_time().filter(|_| self.tools.session().retained_until().is_none())
     }
 
-    /// Resolves once it has been idle for `limit`.
-    pub(crate) async fn idle_for(&self, limit: Duration) {
+    /// The same, and `None` as well while ending the browser would destroy work.
+    pub(crate) async fn evictable_time(&self) -> Option<Duration> {
+        let before = self.idle_time()?;
+        let has_unsaved_work = self.tools.session().has_unsaved_work().await;
+        // A call may have come while the pages were asked.
+        self.idle_time().filter(|idle| !has_unsaved_work && *idle >= before)
+    }
+
+    /// Resolves, to the limit that it has passed, once it has been idle for long enough.
+    pub(crate) async fn idle_for(&self, limits: IdleLimits) -> Duration {
+        let (usual, mut passed) = (limits.usual, limits.usual);
+        let longest = limits.with_unsaved_work.max(usual);
         loop {
             let change = self.activity.change();
             let wait = match self.idle_time() {
-                Some(idle) if idle >= limit => return,
-                Some(idle) => limit - idle,
+                Some(idle) if idle < usual => {
+                    passed = usual;
+                    usual - idle
+                }
+                Some(idle) if idle >= longest => return passed,
+                Some(_) if self.evictable_time().await.is_some_and(|idle| idle >= usual) => return usual,
+                Some(idle) => {
+                    passed = longest;
+                    usual.max(MIN_RECHECK).min(longest - idle)
+                }
                 // A retained browser can also end without a call.
                 None => CLOCK_CHECK,
             };
             let _ = tokio::time::timeout(wait, change).await;
         }
+    }
+
+    /// Gives the browser up, and returns masked notes on what was saved and what was lost.
+    pub(crate) async fn leave(&self) -> Vec<String> {
+        let notes = self.tools.session().leave().await;
+        let redactor = self.tools.session().redactor();
+        notes.iter().map(|note| redactor.redact(note).into_owned()).collect()
     }
 
     /// Resolves once the browser has been retained for as long as was promised.
@@ -71,10 +105,10 @@ impl OwnSession {
         }
     }
 
-    /// Closes the browser each time that it has been idle for `limit`.
-    pub(crate) async fn close_when_idle(&self, limit: Duration) {
+    /// Closes the browser each time that it has been idle for long enough.
+    pub(crate) async fn close_when_idle(&self, limits: IdleLimits) {
         loop {
-            self.idle_for(limit).await;
+            let limit = self.idle_for(limits).await;
             let next_call = self.activity.change();
             self.tools.session().close_idle(limit).await;
             next_call.await;
@@ -89,6 +123,9 @@ impl Dispatch for OwnSession {
 }
 
 pub(crate) fn all_sessions_busy(max_sessions: usize) -> Error {
-    Error::new(Code::LimitExceeded, format!("maxSessions is {max_sessions}, and every session is busy or retained"))
-        .hint("try again later, close a session, or ask the user to raise --max-sessions")
+    Error::new(
+        Code::LimitExceeded,
+        format!("maxSessions is {max_sessions}, and every session is busy, retained or has unsaved work"),
+    )
+    .hint("try again later, close a session, or ask the user to raise --max-sessions")
 }

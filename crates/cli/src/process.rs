@@ -1,6 +1,11 @@
 //! The life of a process that owns a browser: however it is asked to end, the browser is closed first.
 
-use std::{io, process::ExitCode, sync::Arc, time::Duration};
+use std::{
+    io::{self, Write},
+    process::ExitCode,
+    sync::Arc,
+    time::Duration,
+};
 
 use tabwire_engine::{Code, Error, Result};
 use tokio::runtime::Builder;
@@ -21,17 +26,28 @@ pub(crate) fn with_session(
         let session = Arc::new(JoinedSession::new(settings.clone(), ending.clone()));
         return block_on(until_signal(work(session, ending.clone()), &ending))?;
     }
-    with_own_session(settings, async |session| {
-        let (watched, idle_timeout) = (session.clone(), settings.idle_timeout);
-        tokio::spawn(async move { watched.close_when_idle(idle_timeout).await });
+    let work = async |session: Arc<OwnSession>| {
+        let (watched, limits) = (session.clone(), settings.idle_limits());
+        tokio::spawn(async move { watched.close_when_idle(limits).await });
         work(session.clone(), session.ending.clone()).await
-    })
+    };
+    with_own_session(settings, work, |notes| print_notes(&notes))
+}
+
+/// For notes that no result can carry any more.
+pub(crate) fn print_notes(notes: &[String]) {
+    for note in notes {
+        // Whoever read standard error may have gone first.
+        let _ = writeln!(io::stderr(), "note: {note}");
+    }
 }
 
 /// Runs `work` until it ends or a signal arrives. The session's calls are then cancelled, and its browser left.
+/// `report` gets the notes on that.
 pub(crate) fn with_own_session(
     settings: &Settings,
     work: impl AsyncFnOnce(Arc<OwnSession>) -> Result<()>,
+    report: impl FnOnce(Vec<String>),
 ) -> Result<ExitCode> {
     block_on(async {
         let session = Arc::new(OwnSession::new(settings.tools()?, settings.folders(), CancellationToken::new()));
@@ -39,13 +55,13 @@ pub(crate) fn with_own_session(
         let signal = end_signal().map_err(|error| internal("cannot watch for signals", &error))?;
         let impatience = async {
             tokio::time::sleep(QUIET_WAIT).await;
-            eprintln!("waiting to give the browser back; another signal leaves it to its back end");
+            let _ =
+                writeln!(io::stderr(), "saving recordings and giving the browser back; another signal gives that up");
             signal.await
         };
         tokio::select! {
-            notes = session.tools.session().leave() => {
-                let redactor = session.tools.session().redactor();
-                notes.iter().for_each(|note| eprintln!("note: {}", redactor.redact(note)));
+            notes = session.leave() => {
+                report(notes);
                 status
             }
             number = impatience => Ok(ExitCode::from(128 + number)),

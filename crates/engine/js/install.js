@@ -8,7 +8,9 @@ function install(channel) {
   });
   listenForInput();
   addEventListener('textInput', takeLongText);
+  listenForEdits();
   return {
+    hasUnsentInput,
     ...{ stamp, vitals, arm, settle, nextChange, nextFrame, isDragging, layOutSkipped, pageTitle, countNodes, keepSecret },
     ...{ aim, aimThrough, reveal, outOfFrame, dropPoint, comesToRest, cornersOf, hitAt, raiseGuard, lowerGuard, swallowClick },
     ...{ inspect, focusOn, suits, setPicked, paste, optionsOf, setOptions, readBack },

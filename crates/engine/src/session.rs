@@ -6,6 +6,7 @@ pub(crate) mod backends;
 pub(crate) mod cookies;
 pub(crate) mod handoff;
 mod reconnect;
+mod recordings;
 mod sequence;
 pub(crate) mod service;
 mod tabs;
@@ -39,7 +40,6 @@ use crate::{
 use acquire::Acquired;
 use backends::{Choice, Held};
 pub use sequence::Mark;
-use unsaved::Unsaved;
 
 /// After a timeout or a cancel, a browser that does not answer in this time is given up.
 const BROWSER_PATIENCE: Duration = Duration::from_secs(2);
@@ -69,8 +69,12 @@ struct Life {
     fence: Fence,
     /// Holds until `close`, so that a back end that fails is never replaced by another.
     choice: Choice,
-    /// What a browser that ended by itself has left for the one that replaces it.
-    unsaved: Unsaved,
+    /// Browsers that ended by themselves, and whose recordings are neither saved nor passed on.
+    ended: Vec<Arc<Browser>>,
+    /// An earlier browser ended without `close`, so the caller may believe that its logins are still there.
+    has_lost_browser: bool,
+    /// What has happened outside any call, until a result has said it.
+    notes: Vec<String>,
 }
 
 /// A browser as one link reaches it. A restored link makes a new value that shares all but the driver.
@@ -92,8 +96,6 @@ struct Stay {
     held: Held,
     /// Where the same browser can be reached again.
     redial: Option<Endpoint>,
-    /// What the provider had to say, until a result has said it.
-    notes: Mutex<Vec<String>>,
     was_restored: AtomicBool,
     /// The link dropped, and could not be restored.
     is_given_up: AtomicBool,
@@ -166,8 +168,15 @@ impl Session {
     /// A session that has not started a browser yet.
     pub fn new(config: Config) -> Self {
         let choice = Choice::usual(&config.backends, config.launch.headless);
-        let life =
-            Life { browser: None, was_closed: false, fence: config.fence.clone(), choice, unsaved: Unsaved::default() };
+        let life = Life {
+            browser: None,
+            was_closed: false,
+            fence: config.fence.clone(),
+            choice,
+            ended: Vec::new(),
+            has_lost_browser: false,
+            notes: config.backends.notes.clone(),
+        };
         let mut masks = Masks::new(&config);
         let endpoints = config.backends.endpoints.values().chain(&config.backends.attach);
         masks.hide(endpoints.flat_map(Endpoint::secrets).collect::<Vec<_>>().iter().map(String::as_str), CREDENTIAL);
@@ -216,6 +225,7 @@ impl Session {
         };
         let mut status = self.status().await;
         if self.running().is_none() {
+            self.add_notes(status.outcome.notes);
             return Err(Error::new(Code::SessionLost, "the browser was closed while it started"));
         }
         outcome.notes.append(&mut status.outcome.notes);
@@ -231,6 +241,7 @@ impl Session {
             let _ = self.receive(&mut arriving).await;
         }
         let mut status = self.bare_status();
+        status.outcome.notes = self.take_notes();
         let Ok(browser) = tokio::time::timeout(BROWSER_PATIENCE, self.linked()).await else {
             return Status { state: State::Unresponsive, ..status };
         };
@@ -242,8 +253,6 @@ impl Session {
         let expires_at = browser.held.expires_at.and_then(|at| jiff::Timestamp::try_from(at).ok());
         status.expires_at = expires_at.map(|at| format!("{at:.0}"));
         self.hand_off.describe(&mut status);
-        status.outcome.notes = std::mem::take(&mut browser.stay.notes.lock());
-        status.outcome.notes.append(&mut browser.driver.board().facts().inherited_notes);
         if !browser.answers(None, BROWSER_PATIENCE).await {
             status.state = if browser.is_lost() { State::Ended } else { State::Unresponsive };
             return status;
@@ -278,10 +287,12 @@ impl Session {
     }
 
     /// Gives the browser back: one that was launched here ends, and in an attached one only our tabs close.
-    /// Downloads that have finished are saved first.
+    /// Recordings, and downloads that have finished, are saved first.
     pub async fn close(&self) -> Status {
-        let status = self.give_back().await;
+        let mut status = self.give_back().await;
+        status.outcome.notes.splice(..0, self.take_notes());
         let mut life = self.life.lock();
+        life.has_lost_browser = false;
         life.choice = Choice::usual(&self.config().backends, life.choice.headless);
         status
     }
@@ -290,8 +301,7 @@ impl Session {
     async fn give_back(&self) -> Status {
         let mut arriving = self.changing.lock().await;
         let _ = self.receive(&mut arriving).await;
-        let notes = std::mem::take(&mut self.life.lock().unsaved).into_notes();
-        let mut outcome = Outcome { notes, ..Outcome::default() };
+        let mut outcome = Outcome { notes: self.save_recordings().await, ..Outcome::default() };
         if let Some(browser) = self.linked().await {
             let latest = browser.latest.lock().clone();
             if let Some((_, folders)) = latest {
@@ -300,7 +310,6 @@ impl Session {
                     unfinished.error.get_or_insert_with(|| "the browser was closed first".to_owned());
                 }
             }
-            outcome.notes.extend(Unsaved::take_from(&*browser.driver).into_notes());
             outcome.notes.extend(self.discard(&browser).await);
             self.life.lock().was_closed = true;
         }
@@ -308,22 +317,30 @@ impl Session {
     }
 
     /// Ends this client's use of the browser. It is the same as [`close`](Self::close), unless a back end has
-    /// retained the browser: then its pages stay as they are. The notes say what was lost.
+    /// retained the browser: then its pages stay as they are. The notes say what was saved, and what was lost.
     pub async fn leave(&self) -> Vec<String> {
         let is_retained = self.hand_off.retained_until().is_some_and(|until| until > std::time::SystemTime::now());
-        let retained = self
-            .life
-            .lock()
-            .browser
-            .take_if(|browser| is_retained && browser.driver.devtools().is_ok_and(|cdp| !cdp.seat().is_local));
-        match retained.as_ref().map(|browser| browser.driver.devtools()) {
-            Some(Ok(cdp)) => {
-                let notes = Unsaved::take_from(cdp).into_notes();
-                cdp.disconnect().await;
-                notes
-            }
-            _ => self.close().await.outcome.notes,
+        let is_kept =
+            |browser: &mut Arc<Browser>| is_retained && browser.driver.devtools().is_ok_and(|cdp| !cdp.seat().is_local);
+        if is_retained {
+            self.add_notes(self.save_recordings().await);
         }
+        let retained = self.life.lock().browser.take_if(is_kept);
+        match retained.as_ref().map(|browser| browser.driver.devtools()) {
+            Some(Ok(cdp)) => cdp.disconnect().await,
+            _ => self.add_notes(unsaved::into_notes(self.close().await.outcome)),
+        }
+        self.take_notes()
+    }
+
+    /// What has happened outside any call since this was last asked, such as where a recording went when its browser
+    /// ended. [`status`](Self::status) and [`close`](Self::close) take these notes too.
+    pub fn take_notes(&self) -> Vec<String> {
+        std::mem::take(&mut self.life.lock().notes)
+    }
+
+    fn add_notes(&self, notes: impl IntoIterator<Item = String>) {
+        self.life.lock().notes.extend(notes);
     }
 
     /// What to mask in results before a model sees them: the named secrets, and the passwords that have been typed.
@@ -383,8 +400,8 @@ impl Session {
             Some(browser)
                 if replace == Replace::Always || (replace == Replace::IfFree && browser.held.provider.is_free()) =>
             {
-                let unsaved = Unsaved::take_from(&*browser.driver);
-                self.life.lock().unsaved = unsaved;
+                self.keep_recordings_of(&browser);
+                self.note_lost_browser();
                 self.discard(&browser).await;
             }
             Some(browser) => return Err(browser.lost()),
@@ -408,11 +425,11 @@ impl Session {
         let Some(task) = arriving else { return Ok(()) };
         let acquired = task.await;
         *arriving = None;
-        let Acquired { browser, secrets } =
+        let Acquired { browser, secrets, notes } =
             acquired.map_err(|_| Error::new(Code::Internal, "the start of the browser was cut short"))??;
         self.hide(&secrets);
-        let unsaved = std::mem::take(&mut self.life.lock().unsaved);
-        unsaved.pass_to(&*browser.driver);
+        self.add_notes(notes);
+        self.pass_recordings_to(&browser);
         let browser = Arc::new(browser);
         self.life.lock().browser = Some(Arc::clone(&browser));
         self.hand_off.browser_changed(Some(&browser.held));
@@ -420,6 +437,16 @@ impl Session {
             tokio::spawn(reconnect::keep(Arc::clone(&self.life), browser, self.abandoned.clone()));
         }
         Ok(())
+    }
+
+    fn note_lost_browser(&self) {
+        let mut life = self.life.lock();
+        life.has_lost_browser = true;
+        if life.choice.keeps_logins() {
+            life.notes.push(
+                "the earlier browser did not close in order, so a login that it had just got may be missing".into(),
+            );
+        }
     }
 
     fn address(&self, url: &str) -> Result<Url> {

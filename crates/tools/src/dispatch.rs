@@ -85,17 +85,21 @@ impl Tools {
         if let Some(ask) = context.ask_user.clone() {
             call = call.ask_user(ask);
         }
+        let (notes, noted) = std::sync::mpsc::channel();
         let work = job.run(Run {
             session: self.session.clone(),
             call,
             delivery: context.delivery,
             recorder: self.recorder.clone(),
+            notes,
         });
         // A bug must cost one call, not leave its caller waiting for ever.
         let result = AssertUnwindSafe(work).catch_unwind().await;
         let result =
             result.unwrap_or_else(|_| Err(Error::new(Code::Internal, "the action panicked, and may have run")));
-        Reply::new(result).redacted(if is_script { self.session.script_redactor() } else { self.session.redactor() })
+        let mut reply = Reply::new(result);
+        noted.try_iter().chain(self.session.take_notes()).for_each(|note| reply.note(note));
+        reply.redacted(if is_script { self.session.script_redactor() } else { self.session.redactor() })
     }
 
     /// The session under the actions.
@@ -103,7 +107,7 @@ impl Tools {
         &self.session
     }
 
-    /// Closes the browser, if one runs, and removes its temporary profile.
+    /// Closes the browser, if one runs, after saving its recordings, and removes its temporary profile.
     pub async fn close(&self) {
         self.session.close().await;
     }

@@ -1,6 +1,9 @@
 //! What an action becomes once its arguments are known to be good.
 
-use std::{sync::Arc, time::Duration};
+use std::{
+    sync::{Arc, mpsc},
+    time::Duration,
+};
 
 use futures::{FutureExt, future::BoxFuture};
 use schemars::JsonSchema;
@@ -47,12 +50,20 @@ pub(crate) struct Run {
     pub(crate) call: Call,
     pub(crate) delivery: Delivery,
     pub(crate) recorder: Option<Arc<Recorder>>,
+    /// Takes remarks for the call's reply, where a result has no place of its own for them.
+    pub(crate) notes: mpsc::Sender<String>,
 }
 
 impl Run {
     /// The same surroundings, for one step of this job.
     pub(crate) fn step(&self, call: Call) -> Self {
-        Self { session: self.session.clone(), call, delivery: self.delivery, recorder: self.recorder.clone() }
+        Self {
+            session: self.session.clone(),
+            call,
+            delivery: self.delivery,
+            recorder: self.recorder.clone(),
+            notes: self.notes.clone(),
+        }
     }
 }
 
@@ -125,7 +136,7 @@ impl Job {
             run.call = run.call.trail(trail.clone());
         }
         let tab = run.call.named_tab();
-        let session = Arc::clone(&run.session);
+        let (session, notes) = (Arc::clone(&run.session), run.notes.clone());
         let mut result = (self.work)(run).await;
         if let Some((recorder, (action, arguments))) = recording {
             let note = match &result {
@@ -139,8 +150,10 @@ impl Job {
                 Ok(output) => output.outcome_mut(),
                 Err(error) => error.outcome.as_mut(),
             };
-            if let Some(outcome) = outcome {
-                outcome.notes.extend(note);
+            match (outcome, note) {
+                (Some(outcome), note) => outcome.notes.extend(note),
+                (None, Some(note)) => drop(notes.send(format!("{action}: {note}"))),
+                (None, None) => {}
             }
         }
         match &mut result {

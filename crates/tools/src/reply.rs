@@ -16,7 +16,12 @@ use crate::{mask, text};
 
 /// The result of one call, failed or not.
 #[derive(Debug)]
-pub struct Reply(Answer, Arc<Redactor>);
+pub struct Reply {
+    answer: Answer,
+    redactor: Arc<Redactor>,
+    /// Remarks on the call, which any kind of result can have.
+    notes: Vec<String>,
+}
 
 #[derive(Debug)]
 enum Answer {
@@ -176,26 +181,22 @@ outputs!(
 
 impl Reply {
     pub(crate) fn new(result: Result<Output>) -> Self {
-        Self(Answer::Ran(Box::new(result)), Arc::default())
+        Self { answer: Answer::Ran(Box::new(result)), redactor: Arc::default(), notes: Vec::new() }
     }
 
     /// Masks secrets in every form of the reply.
     pub(crate) fn redacted(self, redactor: Arc<Redactor>) -> Self {
-        Self(self.0, redactor)
+        Self { redactor, ..self }
     }
 
-    /// Adds a note, if the result has a place for one.
-    pub(crate) fn note(&mut self, note: String) {
-        if let Answer::Ran(result) = &mut self.0
-            && let Some(outcome) = (**result).as_mut().ok().and_then(Output::outcome_mut)
-        {
-            outcome.notes.push(note);
-        }
+    /// Adds a remark to the text, and to the `notes` of the result or of its error. It must not quote a page.
+    pub fn note(&mut self, note: String) {
+        self.notes.push(note);
     }
 
     /// The reply to a call that never ran, such as a line that is not JSON. The message must not quote a page.
     pub fn refusal(error: Error) -> Self {
-        Self(Answer::Refused(error), Arc::default())
+        Self { answer: Answer::Refused(error), redactor: Arc::default(), notes: Vec::new() }
     }
 
     /// Why the call failed, if it did.
@@ -219,14 +220,21 @@ impl Reply {
 
     /// The short text that a model reads. Whatever a page wrote is inside one `<untrusted>` envelope.
     pub fn to_text(&self) -> String {
-        match &self.0 {
-            Answer::Ran(result) => text::result((**result).as_ref(), &self.1),
-            Answer::Refused(error) => text::refusal(error, &self.1),
-        }
+        let text = match &self.answer {
+            Answer::Ran(result) => text::result((**result).as_ref(), &self.redactor),
+            Answer::Refused(error) => text::refusal(error, &self.redactor),
+        };
+        self.notes.iter().fold(text, |text, note| text + "\n" + &self.redactor.redact(note))
     }
 
     fn masked(&self, mut result: Value) -> Value {
-        mask::result(&mut result, &self.1);
+        if !self.notes.is_empty() {
+            // An error has its notes beside its message.
+            let notes = if self.result().is_ok() { &mut result["notes"] } else { &mut result["error"]["notes"] };
+            let own = notes.as_array().into_iter().flatten().cloned();
+            *notes = own.chain(self.notes.iter().map(|note| note.as_str().into())).collect();
+        }
+        mask::result(&mut result, &self.redactor);
         result
     }
 
@@ -239,7 +247,7 @@ impl Reply {
     }
 
     fn result(&self) -> Result<&Output, &Error> {
-        match &self.0 {
+        match &self.answer {
             Answer::Ran(result) => (**result).as_ref(),
             Answer::Refused(error) => Err(error),
         }
@@ -294,6 +302,24 @@ fn fields(result: Result<&Output, &Error>, with_pictures: bool) -> Map<String, V
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_note_reaches_every_kind_of_result() {
+        let mut outcome = Outcome::default();
+        outcome.notes.push("first".to_owned());
+        let error = || Error::new(Code::Timeout, "late");
+        for (mut reply, place, expected) in [
+            (Reply::new(Ok(outcome.into())), "/notes", json!(["first", "mind this"])),
+            (Reply::new(Ok(Report::default().into())), "/notes", json!(["mind this"])),
+            (Reply::new(Ok(Output::Steps(Steps::default()))), "/notes", json!(["mind this"])),
+            (Reply::new(Err(error())), "/error/notes", json!(["mind this"])),
+            (Reply::refusal(error()), "/error/notes", json!(["mind this"])),
+        ] {
+            reply.note("mind this".to_owned());
+            assert_eq!(reply.to_json().pointer(place), Some(&expected));
+            assert!(reply.to_text().ends_with("\nmind this"), "{}", reply.to_text());
+        }
+    }
 
     #[test]
     fn a_failed_batch_says_which_steps_ran() {

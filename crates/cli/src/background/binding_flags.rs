@@ -6,11 +6,16 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use tabwire_engine::{Code, Error, Result};
 
+use super::socket::remove_if_present;
+
 const VERSION: u32 = 1;
 
 /// The arguments of `start` that choose a browser or narrow the fence.
 const BINDING_ARGUMENTS: [&str; 8] =
     ["backend", "endpoint", "cdpUrl", "profile", "contextId", "proxyCountry", "allowedDomains", "blockedDomains"];
+
+/// The flags that choose a browser. All other binding flags are guards, or name a file that may hold some.
+const BROWSER_FLAGS: [&str; 5] = ["backend", "cdp-url", "profile", "context-id", "proxy-country"];
 
 /// Names only: a flag's value may be a credential.
 #[derive(Serialize, Deserialize)]
@@ -20,10 +25,13 @@ struct Record {
     /// A `start` had binding arguments.
     #[serde(default)]
     start: bool,
+    /// One of those narrowed the fence.
+    #[serde(default)]
+    fence: bool,
 }
 
 fn read(record: &Path) -> Option<Record> {
-    let unknown = Record { version: VERSION, flags: vec!["(unreadable)".to_owned()], start: false };
+    let unknown = Record { version: VERSION, flags: vec!["(unreadable)".to_owned()], start: false, fence: false };
     let read = serde_json::from_slice::<Record>(&fs::read(record).ok()?).ok();
     Some(read.filter(|read| read.version == VERSION).unwrap_or(unknown))
 }
@@ -42,9 +50,9 @@ pub(super) fn check(record: &Path, action: &str, is_set: impl Fn(&str) -> bool) 
 
 pub(super) fn write(record: &Path, flags: Vec<String>) -> io::Result<()> {
     if flags.is_empty() {
-        return forget(record);
+        return remove_if_present(record);
     }
-    fs::write(record, serde_json::to_vec(&Record { version: VERSION, flags, start: false })?)
+    fs::write(record, serde_json::to_vec(&Record { version: VERSION, flags, start: false, fence: false })?)
 }
 
 /// For an action that is about to go to the session.
@@ -53,10 +61,16 @@ pub(super) fn note(record: &Path, action: &Value) -> io::Result<()> {
     if !is_binding || tabwire_tools::check(action.clone()).is_err() {
         return Ok(());
     }
-    let flags = read(record).map(|earlier| earlier.flags).unwrap_or_default();
-    fs::write(record, serde_json::to_vec(&Record { version: VERSION, flags, start: true })?)
+    let (flags, had_fence) = read(record).map(|earlier| (earlier.flags, earlier.fence)).unwrap_or_default();
+    let fence = had_fence || !action["allowedDomains"].is_null() || !action["blockedDomains"].is_null();
+    fs::write(record, serde_json::to_vec(&Record { version: VERSION, flags, start: true, fence })?)
 }
 
-pub(super) fn forget(record: &Path) -> io::Result<()> {
-    fs::remove_file(record).or_else(|error| if error.kind() == io::ErrorKind::NotFound { Ok(()) } else { Err(error) })
+/// The note for a `close` that lifts guards.
+pub(super) fn lifted(record: &Path) -> Option<String> {
+    let Record { flags, fence, .. } = read(record)?;
+    let guards = flags.iter().filter(|flag| !BROWSER_FLAGS.contains(&flag.as_str())).map(|flag| format!("--{flag}"));
+    let guards: Vec<_> = guards.chain(fence.then(|| "the domain fence of start".to_owned())).collect();
+    let note = "a later command is not held to that unless it is given again";
+    (!guards.is_empty()).then(|| format!("this lifts {}: {note}", guards.join(", ")))
 }

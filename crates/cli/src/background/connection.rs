@@ -12,7 +12,7 @@ use tokio::{
     },
 };
 
-use super::{Request, Response, line};
+use super::{HEARTBEAT, Request, Response, line};
 use crate::{
     call::{Event, Running},
     output::Printed,
@@ -41,7 +41,27 @@ impl Connection {
     }
 
     pub(super) async fn send(&mut self, response: Response) {
-        let _ = tokio::time::timeout(TRANSFER_TIME, self.writer.write_all(&line(&response))).await;
+        self.try_send(response).await;
+    }
+
+    /// Says that the action is about to run. False if the client has given up, as it does on a process that is frozen.
+    pub(super) async fn accept(&mut self) -> bool {
+        self.try_send(Response::Accepted { process: std::process::id() }).await
+    }
+
+    async fn try_send(&mut self, response: Response) -> bool {
+        matches!(tokio::time::timeout(TRANSFER_TIME, self.writer.write_all(&line(&response))).await, Ok(Ok(())))
+    }
+
+    /// Sends heartbeats until `work` is done.
+    pub(super) async fn keep_alive<T>(&mut self, work: impl Future<Output = T>) -> T {
+        let mut work = std::pin::pin!(work);
+        loop {
+            match tokio::time::timeout(HEARTBEAT, &mut work).await {
+                Ok(done) => return done,
+                Err(_) => self.send(Response::Alive).await,
+            }
+        }
     }
 
     /// Passes on a call's progress and questions, and cancels it if the client hangs up.
@@ -53,6 +73,10 @@ impl Connection {
                 event = call.next() => event,
                 None = self.receive(), if !cancel.is_cancelled() => {
                     cancel.cancel();
+                    continue;
+                }
+                () = tokio::time::sleep(HEARTBEAT) => {
+                    self.send(Response::Alive).await;
                     continue;
                 }
             };

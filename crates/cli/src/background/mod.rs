@@ -6,12 +6,13 @@
 mod binding_flags;
 mod client;
 mod connection;
+mod ending;
 mod eviction;
 mod probe;
 mod server;
 mod socket;
 
-pub(crate) use client::send;
+pub(crate) use client::{Remains, send};
 pub(crate) use probe::running;
 use serde::{Deserialize, Serialize};
 pub(crate) use server::serve;
@@ -24,6 +25,8 @@ use crate::{
 };
 
 const VERSION: &str = env!("CARGO_PKG_VERSION");
+/// How often a process that is working on a call says so.
+const HEARTBEAT: std::time::Duration = std::time::Duration::from_secs(1);
 /// Hands a new background process the settings of the command that started it.
 const SETTINGS_VARIABLE: &str = "TABWIRE_BACKGROUND_SETTINGS";
 
@@ -79,8 +82,10 @@ enum Response {
     },
     /// For the person. The answer is `true`, `false`, or `null` if nobody can be asked.
     Question(String),
+    /// A heartbeat, by which a client tells a long call from a frozen process.
+    Alive,
     Done(Printed),
-    /// The answer to a probe: for how long the session has been idle, unless it is busy.
+    /// The answer to a probe: for how long the session has been idle, unless it must not be evicted.
     Idle(Option<std::time::Duration>),
     Standing(Standing),
 }

@@ -1,11 +1,11 @@
 //! The background process: serves clients until `close`, or until it has been idle or retained for long enough.
 
-use std::{io, os::fd::AsFd, process::ExitCode, sync::Arc};
+use std::{io, os::fd::AsFd, process::ExitCode, sync::Arc, time::Duration};
 
 use parking_lot::Mutex;
 use serde::Deserialize;
 use serde_json::{Value, json};
-use tabwire_engine::{Call, Code, Error, HandOffState, Result, State};
+use tabwire_engine::{Call, Code, Error, HandOffState, Result};
 use tabwire_tools::{Context, Folders, Reply};
 use tokio::{
     net::{UnixListener, UnixStream},
@@ -14,9 +14,10 @@ use tokio::{
 use tokio_util::sync::CancellationToken;
 
 use super::{
-    Caller, Probe, Request, Response, SETTINGS_VARIABLE, VERSION,
+    Caller, Probe, Request, Response, SETTINGS_VARIABLE, VERSION, binding_flags,
     connection::Connection,
-    socket::{OwnSocket, SessionFiles},
+    ending::Ending,
+    socket::{OwnSocket, SessionFiles, remove_if_present},
     used_process_ended,
 };
 use crate::{
@@ -31,10 +32,36 @@ use crate::{
 struct Server {
     session: Arc<OwnSession>,
     settings: Settings,
-    socket: OwnSocket,
+    exit: Arc<Exit>,
+    /// How the session before this process ended, unless it was closed.
+    earlier: Option<Ending>,
     /// No more calls are taken, and the process ends after those that are running.
     retired: CancellationToken,
     last_client: Mutex<String>,
+}
+
+/// Leaves the session's files as the next command must find them.
+struct Exit {
+    files: SessionFiles,
+    /// Taken by the first `finish`: after that, the files may be another process's.
+    socket: Mutex<Option<OwnSocket>>,
+}
+
+impl Exit {
+    /// Commands wait on the socket until the records are right, so it goes last.
+    fn finish(&self, update_records: impl FnOnce(&SessionFiles) -> io::Result<()>) {
+        let Some(socket) = self.socket.lock().take().filter(OwnSocket::is_in_place) else { return };
+        if let Err(error) = update_records(&self.files) {
+            eprintln!("cannot update the session's records: {error}");
+        }
+        socket.remove();
+    }
+
+    fn finish_with(&self, mut ending: Ending, notes: Vec<String>) {
+        process::print_notes(&notes);
+        ending.notes = notes;
+        self.finish(|files| ending.write(&files.ending()));
+    }
 }
 
 pub(crate) fn serve() -> Result<ExitCode> {
@@ -45,38 +72,22 @@ pub(crate) fn serve() -> Result<ExitCode> {
     settings.sessions.is_keyed = true;
     // Standard error is the session's log.
     eprintln!("tabwire {VERSION}, process {}", std::process::id());
-    let idle_timeout = settings.idle_timeout;
-    process::with_own_session(&settings.clone(), async |session| {
+    let files = SessionFiles::of(&settings)?;
+    let earlier = Ending::read(&files.ending());
+    let exit = Arc::new(Exit { socket: Mutex::new(Some(OwnSocket::new(files.socket()))), files });
+    let work = async |session: Arc<OwnSession>| {
         let listener = inherited_listener().map_err(|error| internal("cannot take over the socket", &error))?;
-        let socket = OwnSocket::new(SessionFiles::of(&settings)?.socket());
-        let (retired, last_client) = (CancellationToken::new(), Mutex::default());
-        let server = Arc::new(Server { session, settings, socket, retired, last_client });
-        let _retires_on_a_signal_too = Retire(&server);
-        let mut connections = JoinSet::new();
-        // Whoever started this process has connected already, and no idle limit may come before them.
-        let (first, _) = listener.accept().await.map_err(|error| internal("cannot accept a command", &error))?;
-        connections.spawn(server.clone().converse(first));
-        loop {
-            tokio::select! {
-                biased;
-                () = server.retired.cancelled() => break,
-                () = server.session.expiry() => {
-                    server.retire();
-                    server.session.tools.close().await;
-                }
-                Some(_) = connections.join_next() => {}
-                accepted = listener.accept() => match accepted {
-                    Ok((stream, _)) => _ = connections.spawn(server.clone().converse(stream)),
-                    // Out of descriptors, most likely: one comes free when a call ends.
-                    Err(_) if connections.join_next().await.is_some() => {}
-                    Err(error) => return Err(internal("cannot accept a command", &error)),
-                },
-                () = server.session.idle_for(idle_timeout), if connections.is_empty() => server.retire(),
-            }
+        Ending::unexpected().write(&exit.files.ending()).map_err(|error| exit.files.unusable(&error))?;
+        if let Some(earlier) = &earlier {
+            session.tools.session().follow_lost_session(earlier.message(&settings.session), earlier.notes.clone());
         }
-        while connections.join_next().await.is_some() {}
-        Ok(())
-    })
+        let (retired, last_client) = (CancellationToken::new(), Mutex::default());
+        let server = Server { session, settings: settings.clone(), exit: exit.clone(), earlier, retired, last_client };
+        let _retires_on_a_signal_too = server.retired.clone().drop_guard();
+        Arc::new(server).listen(listener).await
+    };
+    let report = |notes| exit.finish_with(Ending::new("its background process was told to end"), notes);
+    process::with_own_session(&settings, work, report)
 }
 
 fn inherited_listener() -> io::Result<UnixListener> {
@@ -86,6 +97,37 @@ fn inherited_listener() -> io::Result<UnixListener> {
 }
 
 impl Server {
+    async fn listen(self: Arc<Self>, listener: UnixListener) -> Result<()> {
+        let mut connections = JoinSet::new();
+        // Whoever started this process has connected already, and no idle limit may come before them.
+        let (first, _) = listener.accept().await.map_err(|error| internal("cannot accept a command", &error))?;
+        connections.spawn(self.clone().converse(first));
+        loop {
+            tokio::select! {
+                biased;
+                () = self.retired.cancelled() => break,
+                () = self.session.expiry() => {
+                    self.retired.cancel();
+                    self.session.tools.session().hand_off_status().await;
+                    self.end(Ending::new("it was retained, and that time is up")).await;
+                }
+                Some(_) = connections.join_next() => {}
+                accepted = listener.accept() => match accepted {
+                    Ok((stream, _)) => _ = connections.spawn(self.clone().converse(stream)),
+                    // Out of descriptors, most likely: one comes free when a call ends.
+                    Err(_) if connections.join_next().await.is_some() => {}
+                    Err(error) => return Err(internal("cannot accept a command", &error)),
+                },
+                limit = self.session.idle_for(self.settings.idle_limits()), if connections.is_empty() => {
+                    let reason = format!("it was closed after {} s without a call", limit.as_secs_f64());
+                    self.end_idle(limit, reason).await;
+                }
+            }
+        }
+        while connections.join_next().await.is_some() {}
+        Ok(())
+    }
+
     /// Returning without an answer tells the client to try again, with a new process.
     async fn converse(self: Arc<Self>, stream: UnixStream) {
         let mut client = Connection::new(stream);
@@ -96,13 +138,16 @@ impl Server {
         if let Some(probe) = probe {
             return client.send(self.answer(probe).await).await;
         }
-        let accepted = Response::Accepted { process: std::process::id() };
         let mut errand = Errand::new(action, format);
+        let ends_session = errand.ends_session();
+        errand.success_note = ends_session.then(|| binding_flags::lifted(&self.exit.files.flags())).flatten();
         if errand.name() == "close" && tabwire_tools::check(errand.action.clone()).is_ok() {
-            self.retire();
-            self.session.ending.cancel();
-            client.send(accepted).await;
-            return client.send(Response::Done(Printed::new(&self.close().await, format))).await;
+            if client.accept().await {
+                let mut reply = client.keep_alive(self.close()).await;
+                errand.success_note.into_iter().for_each(|note| reply.note(note));
+                client.send(Response::Done(Printed::new(&reply, format))).await;
+            }
+            return;
         }
         let folders = match self.admit(&version, &mut errand, caller).await {
             Ok(_) | Err(_) if self.retired.is_cancelled() => return,
@@ -110,13 +155,18 @@ impl Server {
             Err(error) => return client.send(Response::Done(Printed::refusal(error, format))).await,
         };
 
-        let (busy, ends_session) = (self.session.activity.begin(), errand.ends_session());
-        client.send(accepted).await;
+        let busy = self.session.activity.begin();
+        if !client.accept().await {
+            return;
+        }
         let printed = client.attend(self.session.start_in(folders, errand)).await;
         drop(busy);
-        // The cure for a failed launch may be in the next command's environment, which only a new process would see.
-        if ends_session || matches!(printed.error_code, Some(Code::BrowserNotFound | Code::LaunchFailed)) {
-            self.retire_if_browserless().await;
+        if ends_session && printed.is_ok() {
+            self.retired.cancel();
+            self.exit.finish(SessionFiles::forget);
+        } else if matches!(printed.error_code, Some(Code::BrowserNotFound | Code::LaunchFailed)) {
+            // The cure may be in the next command's environment, which only a new process would see.
+            client.keep_alive(self.retire_if_browserless()).await;
         }
         client.send(Response::Done(printed)).await;
     }
@@ -156,20 +206,21 @@ impl Server {
     }
 
     async fn answer(&self, probe: Probe) -> Response {
-        let idle = self.session.idle_time();
         if probe == Probe::Standing {
-            let retained_until = self.session.tools.session().retained_until();
+            let (idle, retained_until) = (self.session.idle_time(), self.session.tools.session().retained_until());
             return Response::Standing(Standing { process: std::process::id(), idle, retained_until });
         }
-        if probe == Probe::Evict && idle.is_some() {
-            eprintln!("evicted to make room for another session");
-            self.retire();
-            self.session.tools.close().await;
+        let idle = self.session.evictable_time().await;
+        if let Some(idle) = idle.filter(|_| probe == Probe::Evict) {
+            self.end_idle(idle, "it was the longest idle, and made way for another session".to_owned()).await;
         }
         Response::Idle(idle)
     }
 
     async fn close(&self) -> Reply {
+        self.retired.cancel();
+        self.exit.finish(SessionFiles::forget);
+        self.session.ending.cancel();
         let (tools, folders) = (&self.session.tools, &self.session.folders);
         let reply = tools.call(json!({"action": "close"}), &Context::new(folders.clone())).await;
         // An earlier process may have left a browser with a back end.
@@ -178,25 +229,27 @@ impl Server {
 
     /// A process without a browser has nothing to lose by making way for another.
     async fn retire_if_browserless(&self) {
-        let state = self.session.tools.session().status().await.state;
+        let state = self.session.tools.session().hand_off_status().await.state;
+        let has_browser = state == HandOffState::Active || self.session.tools.session().retained_until().is_some();
         // A call that is running may be launching one.
-        if matches!(state, State::NotStarted | State::Ended) && self.session.idle_time().is_some() {
-            self.retire();
+        if !has_browser && self.session.idle_time().is_some() {
+            self.end(self.earlier.clone().unwrap_or_else(|| Ending::new("it crashed, or could not be reached"))).await;
         }
     }
 
-    fn retire(&self) {
-        if !self.retired.is_cancelled() {
-            self.socket.remove();
-            self.retired.cancel();
-        }
+    async fn end_idle(&self, idle: Duration, reason: String) {
+        self.retired.cancel();
+        self.session.tools.session().close_idle(idle).await;
+        self.end(Ending::new(reason)).await;
     }
-}
 
-struct Retire<'a>(&'a Server);
-
-impl Drop for Retire<'_> {
-    fn drop(&mut self) {
-        self.0.retire();
+    /// Ends the session although nobody has asked for that.
+    async fn end(&self, ending: Ending) {
+        self.retired.cancel();
+        if self.session.tools.session().hand_off_status().await.state == HandOffState::NotStarted {
+            // There never were pages that a later command could be meant for.
+            return self.exit.finish(|files| remove_if_present(&files.ending()));
+        }
+        self.exit.finish_with(ending, self.session.leave().await);
     }
 }

@@ -18,7 +18,7 @@ use crate::settings::Settings;
 /// The longest path that fits a socket address on every Unix.
 const MAX_ADDRESS_BYTES: usize = 103;
 
-/// The socket and log of one session, in a folder that only its owner can enter.
+/// The socket, log and records of one session, in a folder that only its owner can enter.
 pub(super) struct SessionFiles {
     folder: PathBuf,
     pub(super) name: String,
@@ -57,6 +57,15 @@ impl SessionFiles {
         self.file("flags")
     }
 
+    pub(super) fn ending(&self) -> PathBuf {
+        self.file("ended")
+    }
+
+    /// Lets the next command begin as if there had been no session.
+    pub(super) fn forget(&self) -> io::Result<()> {
+        remove_if_present(&self.flags()).and(remove_if_present(&self.ending()))
+    }
+
     fn file(&self, extension: &str) -> PathBuf {
         self.folder.join(format!("{}.{extension}", self.name))
     }
@@ -80,10 +89,7 @@ impl SessionFiles {
 
     /// Replaces a dead socket. The caller holds the lock, and has seen that nothing listens.
     pub(super) fn listen(&self) -> io::Result<UnixListener> {
-        match fs::remove_file(self.socket()) {
-            Err(error) if error.kind() != ErrorKind::NotFound => return Err(error),
-            _ => {}
-        }
+        remove_if_present(&self.socket())?;
         let listener = self.by_short_path(|path| UnixListener::bind(path))?;
         fs::set_permissions(self.socket(), Permissions::from_mode(0o600))?;
         Ok(listener)
@@ -111,6 +117,10 @@ impl SessionFiles {
     }
 }
 
+pub(super) fn remove_if_present(file: &Path) -> io::Result<()> {
+    fs::remove_file(file).or_else(|error| if error.kind() == ErrorKind::NotFound { Ok(()) } else { Err(error) })
+}
+
 /// The socket's file. If it was deleted under us, the one at its path is another process's.
 pub(super) struct OwnSocket {
     path: PathBuf,
@@ -122,10 +132,12 @@ impl OwnSocket {
         Self { inode: fs::metadata(&path).ok().map(|file| file.ino()), path }
     }
 
-    pub(super) fn remove(&self) {
-        if fs::metadata(&self.path).is_ok_and(|file| Some(file.ino()) == self.inode) {
-            // One that stays is dead, and the next command replaces it.
-            let _ = fs::remove_file(&self.path);
-        }
+    pub(super) fn is_in_place(&self) -> bool {
+        fs::metadata(&self.path).is_ok_and(|file| Some(file.ino()) == self.inode)
+    }
+
+    pub(super) fn remove(self) {
+        // One that stays is dead, and the next command replaces it.
+        let _ = fs::remove_file(&self.path);
     }
 }

@@ -27,6 +27,21 @@ pub(crate) async fn send(
     if errand.needs_browser() { Err(unsupported()) } else { Ok(None) }
 }
 
+/// There is no process that could have left anything.
+pub(crate) struct Remains;
+
+impl Remains {
+    pub(crate) fn of(_: &Settings) -> Option<Self> {
+        None
+    }
+
+    pub(crate) fn brief(&self, _: &tabwire_engine::Session, _: &mut Errand) {}
+
+    pub(crate) fn forget(&self) -> Result<()> {
+        Ok(())
+    }
+}
+
 pub(crate) fn running(_: &Settings) -> Result<Vec<(String, Option<Standing>)>> {
     Ok(Vec::new())
 }

@@ -58,6 +58,6 @@ impl ListedTool {
     }
 
     pub(super) fn errand(&self, arguments: JsonObject, format: Format) -> Result<Errand> {
-        Ok(Errand { action: self.0.action(arguments)?, format, allow: self.0.tier })
+        Ok(Errand { allow: self.0.tier, ..Errand::new(self.0.action(arguments)?, format) })
     }
 }

@@ -12,7 +12,7 @@ use std::{
         },
     },
     path::{Path, PathBuf},
-    process::{Command, Stdio},
+    process::Stdio,
 };
 
 use tabwire_providers::NamedProfile;
@@ -60,7 +60,7 @@ fn listen(socket: &Path) -> io::Result<UnixListener> {
 }
 
 fn start_host(listener: UnixListener, profile: &NamedProfile) -> io::Result<()> {
-    let mut host = Command::new(std::env::current_exe()?)
+    let mut host = crate::executable::command()?
         .arg(PROFILE_HOST)
         .stdin(OwnedFd::from(listener))
         .stdout(Stdio::null())

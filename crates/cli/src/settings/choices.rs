@@ -59,16 +59,19 @@ impl Choices {
         self.get(setting.key).cloned().or_else(|| setting.default.map(default))
     }
 
-    /// Whether any source sets what this flag sets.
+    /// Whether this flag, or its variable, is given. A file's value may be the laxer one that the flag overrode.
     pub(crate) fn sets(&self, flag: &str) -> bool {
-        SETTINGS.iter().any(|setting| setting.flag == flag && self.get(setting.key).is_some())
+        SETTINGS.iter().any(|setting| setting.flag == flag && self.is_given(setting))
     }
 
-    /// The flags among these that a session must not lose unnoticed.
+    fn is_given(&self, setting: &Setting) -> bool {
+        self.get(setting.key).is_some_and(|choice| choice.rank >= Rank::Variable)
+    }
+
+    /// The flags, given as such or as variables, that a session must not lose unnoticed.
     pub(crate) fn binding_flags(&self) -> Vec<String> {
-        let is_flag = |setting: &Setting| self.get(setting.key).is_some_and(|choice| choice.rank == Rank::Flag);
         let binding = SETTINGS.iter().filter(|setting| BINDING.split_whitespace().any(|flag| flag == setting.flag));
-        binding.filter(|setting| is_flag(setting)).map(|setting| setting.flag.to_owned()).collect()
+        binding.filter(|setting| self.is_given(setting)).map(|setting| setting.flag.to_owned()).collect()
     }
 
     /// The higher rank wins, and `other` on a tie.

@@ -11,8 +11,9 @@ use super::{
     Setting, Settings, Shape,
     table::{Files, one_of, seconds, text, texts},
 };
+use crate::own_session::IdleLimits;
 
-pub(super) static SETTINGS: [Setting; 7] = [
+pub(super) static SETTINGS: [Setting; 8] = [
     Setting::new("report", "report", "FILE", Shape::Path, |settings, values| {
         settings.sessions.report = values.first().map(PathBuf::from);
         Ok(())
@@ -25,6 +26,12 @@ pub(super) static SETTINGS: [Setting; 7] = [
     })
     .help("How long a retained browser lasts")
     .default("1800"),
+    Setting::new("unsavedTimeout", "unsaved-timeout", "SECONDS", Shape::Number, |settings, values| {
+        settings.sessions.unsaved_timeout = seconds(values)?;
+        Ok(())
+    })
+    .help("How long a local browser with unsent input or a recording lasts without a call")
+    .default("86400"),
     Setting::new("maxSessions", "max-sessions", "COUNT", Shape::Number, |settings, values| {
         let count = text(values).parse().ok().filter(|count| *count > 0);
         settings.sessions.max_sessions = count.ok_or("it must be a whole number, 1 or more")?;
@@ -65,6 +72,7 @@ pub(super) static SETTINGS: [Setting; 7] = [
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Sessions {
     pub(crate) retain_timeout: Duration,
+    pub(crate) unsaved_timeout: Duration,
     pub(crate) max_sessions: usize,
     pub(crate) tool_set: ToolSet,
     pub(crate) report: Option<PathBuf>,
@@ -87,6 +95,10 @@ pub(super) fn install(settings: &Settings, config: &mut Config) -> Result<()> {
 }
 
 impl Settings {
+    pub(crate) fn idle_limits(&self) -> IdleLimits {
+        IdleLimits { usual: self.idle_timeout, with_unsaved_work: self.sessions.unsaved_timeout }
+    }
+
     /// Whether the user named a session, rather than leaving it at the default.
     pub(crate) fn names_session(&self) -> bool {
         self.choices.get("session").is_some()

@@ -141,7 +141,8 @@ fn an_endpoint_gets_its_variables_and_headers_go_only_with_their_own_address() {
     assert_says(&run_one(&user, start()).to_string(), "attach_failed");
     assert_says(&run_one(&user, json!({"action": "start", "endpoint": "lab"})).to_string(), "attach_failed");
     user.variables.push(("TABWIRE_CDP_URL", site.url("/?other")));
-    assert_says(&run_one(&user, start()).to_string(), "attach_failed");
+    let error = run_one(&user, start())["error"].take();
+    assert!(error["code"] == "attach_failed" && error["notes"].to_string().contains("are not sent"), "{error}");
     let seen = site.requests().into_iter().map(|it| format!("{} {}", it.path, it.header("x-key").unwrap_or("none")));
     let expected = [format!("usual usual {KEY}"), format!("token={KEY} lab {KEY}"), "other none".to_owned()];
     assert_eq!(seen.collect::<Vec<_>>(), expected.map(|rest| format!("/json/version?{rest}")));

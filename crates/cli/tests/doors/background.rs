@@ -69,7 +69,9 @@ fn a_killed_process_fails_its_call_once_and_is_replaced() {
     assert!(output.status.code() == Some(3) && output.stderr.starts_with(b"error session_lost"), "{output:?}");
     eventually("the browser exits", || !is_running(browser) && !is_running(background));
     assert!(user.socket().exists());
-    assert_eq!(user.text(&["status"]), "not_started\n");
+    assert_eq!(user.text(&["status"]), "ended\n");
+    assert!(user.failure(&["evaluate", "1"], 3).contains("its background process died"));
+    user.text(&["start"]);
     assert_eq!(user.text(&["evaluate", "1"]), "1\n");
 }
 

@@ -20,6 +20,7 @@ mod install;
 mod kills;
 mod lifetime;
 mod log;
+mod losses;
 mod mcp;
 mod messages;
 mod models;

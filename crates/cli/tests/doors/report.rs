@@ -92,9 +92,10 @@ fn a_report_is_never_added_to_another_kind_of_file() {
 }
 
 #[test]
-fn a_run_that_ends_with_a_recording_unsaved_says_so() {
+fn a_run_that_ends_with_a_recording_unsaved_saves_it_and_says_so() {
     let user = User::new();
     fs::write(user.path("script.jsonl"), json!({"action": "har_start"}).to_string()).unwrap();
     let output = user.tabwire(&["run", "script.jsonl"]).output().unwrap();
-    assert!(String::from_utf8_lossy(&output.stderr).contains("the HAR recording was discarded"), "{output:?}");
+    assert!(String::from_utf8_lossy(&output.stderr).contains("the HAR recording was saved to"), "{output:?}");
+    assert!(user.path("recording.har").is_file());
 }

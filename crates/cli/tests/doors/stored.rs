@@ -52,6 +52,14 @@ fn saved_state_and_a_profile_of_version_1() {
 }
 
 #[test]
+fn the_ending_of_a_session_of_version_1() {
+    let user = User::new();
+    restore("1/default.ended", &user.home.join("sessions/default.ended"), &Site::start());
+    let refusal = user.failure(&["snapshot"], 3);
+    assert!(refusal.contains("after 900 s") && refusal.contains("the video was saved"), "{refusal}");
+}
+
+#[test]
 fn the_flags_of_a_session_of_version_1() {
     let user = User::new();
     restore("1/default.flags", &user.home.join("sessions/default.flags"), &Site::start());

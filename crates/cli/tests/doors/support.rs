@@ -83,14 +83,7 @@ impl User {
     }
 
     pub(crate) fn talk(&self, words: &[&str]) -> Conversation {
-        let mut command = self.tabwire(words);
-        // On the terminal of whoever runs the tests, the program would ask them for consent.
-        let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
-        let log = BufReader::new(child.stderr.take().unwrap());
-        thread::spawn(move || log.lines().map_while(Result::ok).for_each(|line| eprintln!("{line}")));
-        let (output, (sender, lines)) = (BufReader::new(child.stdout.take().unwrap()), channel());
-        thread::spawn(move || output.lines().try_for_each(|line| sender.send(line.unwrap())));
-        Conversation { child, lines }
+        converse(self.tabwire(words))
     }
 
     pub(crate) fn socket(&self) -> PathBuf {
@@ -119,6 +112,16 @@ impl Drop for User {
             let _ = self.tabwire(&["close", "--session"]).arg(socket.file_stem().unwrap()).output();
         }
     }
+}
+
+pub(crate) fn converse(mut command: Command) -> Conversation {
+    // On the terminal of whoever runs the tests, the program would ask them for consent.
+    let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+    let log = BufReader::new(child.stderr.take().unwrap());
+    thread::spawn(move || log.lines().map_while(Result::ok).for_each(|line| eprintln!("{line}")));
+    let (output, (sender, lines)) = (BufReader::new(child.stdout.take().unwrap()), channel());
+    thread::spawn(move || output.lines().try_for_each(|line| sender.send(line.unwrap())));
+    Conversation { child, lines }
 }
 
 /// A running `tabwire run` or `tabwire mcp`.

@@ -18,6 +18,7 @@ mod link;
 mod logins;
 mod network;
 mod printing;
+mod replacement;
 mod routes;
 pub(crate) mod screencast;
 pub(crate) mod screening;
@@ -234,6 +235,7 @@ impl Driver for Cdp {
     }
 
     async fn close_tab(&self, tab: TabId) -> Result<()> {
+        self.secure_trace(tab).await;
         self.board().tab(tab, |tab| tab.closing = true);
         let reply = self.connection.send(None, &target::CloseTarget::new(self.target(tab)?)).await;
         unless_gone::<target::CloseTarget>(reply)?;

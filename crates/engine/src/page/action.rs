@@ -44,6 +44,8 @@ pub(super) struct Trace {
     pub has_more_input: bool,
     pub is_navigation: bool,
     pub answers_dialog: bool,
+    /// The page did not answer before a navigation, so its script was stopped.
+    pub was_interrupted: bool,
     /// What kind of element this call's targets are.
     pub purpose: Option<crate::Purpose>,
     /// Each target that has been classified, and the ref that it means.

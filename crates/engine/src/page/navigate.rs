@@ -19,6 +19,8 @@ use crate::{
 const SPIN_PATIENCE: Duration = Duration::from_secs(2);
 /// The browser announces a navigation, a download or an error page this soon after agreeing to it.
 const NOTICE_PATIENCE: Duration = Duration::from_secs(2);
+/// A process that stays silent for this long after its script was stopped is frozen.
+const FROZEN_TIMEOUT: Duration = Duration::from_secs(5);
 const NETWORK_IDLE: Duration = Duration::from_millis(500);
 
 fn plain_error(setback: &Setback) -> Error {
@@ -62,6 +64,7 @@ impl Page<'_> {
 
     pub(crate) async fn open(&self, url: &Url, until: LoadState) -> Result<Outcome> {
         self.navigate(async |began| {
+            self.replace_if_frozen().await?;
             let url = &self.without_login(url).await?;
             self.call.waiting_for(format!("an answer from {url}"));
             self.facts(|tab| tab.pressed_links.add(url.to_string()))?;
@@ -102,7 +105,11 @@ impl Page<'_> {
 
     pub(crate) async fn reload(&self) -> Result<Outcome> {
         self.navigate(async |began| {
-            self.driver.reload(self.tab).await?;
+            let address = self.facts(|tab| Url::parse(&tab.main.url))?;
+            match address {
+                Ok(url) if self.replace_if_frozen().await? => drop(self.driver.navigate(self.tab, &url).await?),
+                _ => self.driver.reload(self.tab).await?,
+            }
             self.arrive(began, LoadState::Settled).await
         })
         .await
@@ -147,8 +154,22 @@ impl Page<'_> {
         }
         if tokio::time::timeout(SPIN_PATIENCE, self.arm(None)).await.is_err() {
             self.driver.interrupt(self.tab);
+            self.trace.lock().was_interrupted = true;
         }
         Ok(())
+    }
+
+    /// True if the tab's process did not answer even with its script stopped, and the tab got a new one.
+    async fn replace_if_frozen(&self) -> Result<bool> {
+        let is_suspect = self.trace.lock().was_interrupted && !self.facts(|tab| tab.foreign)?;
+        let Some(cdp) = self.driver.devtools().ok().filter(|_| is_suspect) else { return Ok(false) };
+        self.call.waiting_for("the tab's process to answer");
+        if tokio::time::timeout(FROZEN_TIMEOUT, self.driver.ping(Some(self.tab))).await.is_ok() {
+            return Ok(false);
+        }
+        cdp.replace_target(self.tab).await?;
+        self.note("the tab's process was frozen and was replaced; the tab's history and session storage are gone");
+        Ok(true)
     }
 
     /// Waits for a navigation that the browser has agreed to.

@@ -11,11 +11,11 @@ use crate::{
 
 impl Page<'_> {
     pub(crate) async fn trace_start(&self, save: SaveAs) -> Result<()> {
-        self.observe(self.driver.devtools()?.start_trace(self.tab, save)).await
+        self.observe(self.driver.devtools()?.start_trace(self.tab, save, self.call.folders.clone())).await
     }
 
     pub(crate) async fn record_start(&self, ffmpeg: Ffmpeg, save: SaveAs) -> Result<()> {
-        self.observe(self.driver.devtools()?.start_video(self.tab, ffmpeg, save)).await
+        self.observe(self.driver.devtools()?.start_video(self.tab, ffmpeg, save, self.call.folders.clone())).await
     }
 
     pub(crate) async fn heap_snapshot(&self, destination: Destination) -> Result<HeapSaved> {

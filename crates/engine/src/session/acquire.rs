@@ -2,7 +2,6 @@
 
 use std::{sync::Arc, time::Duration};
 
-use parking_lot::Mutex;
 use tabwire_providers::{BrowserProvider, Endpoint, Launched, Lease, Link};
 use tokio_util::sync::CancellationToken;
 
@@ -27,6 +26,7 @@ const SET_UP_PATIENCE: Duration = Duration::from_secs(60);
 pub(super) struct Acquired {
     pub browser: Browser,
     pub secrets: Vec<String>,
+    pub notes: Vec<String>,
 }
 
 /// It must be driven to its end. If it fails, nothing stays acquired.
@@ -48,7 +48,6 @@ pub(super) async fn acquire(choice: Choice, mut config: Config, serials: Arc<Ser
             stay: Arc::new(Stay {
                 held: held.clone(),
                 redial,
-                notes: Mutex::new(notes),
                 was_restored: false.into(),
                 is_given_up: false.into(),
                 released: Default::default(),
@@ -73,7 +72,7 @@ pub(super) async fn acquire(choice: Choice, mut config: Config, serials: Arc<Ser
     };
     let silent = |_| Error::new(Code::LaunchFailed, "the browser did not answer within a minute");
     match tokio::time::timeout(SET_UP_PATIENCE, set_up).await.map_err(silent).flatten() {
-        Ok(browser) => Ok(Acquired { browser, secrets }),
+        Ok(browser) => Ok(Acquired { browser, secrets, notes }),
         // A page that was handed over must survive a failed attempt to take it up. It ends when its time does.
         Err(error) if held.resumed => Err(error),
         Err(mut error) => {

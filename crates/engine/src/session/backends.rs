@@ -27,6 +27,8 @@ pub struct Backends {
     pub proxy_country: Option<String>,
     /// The program that is given a live view's address, in place of the desktop's browser.
     pub viewer: Option<std::path::PathBuf>,
+    /// Remarks on these settings, for the session's first result.
+    pub notes: Vec<String>,
 }
 
 impl Backends {
@@ -49,6 +51,7 @@ impl Default for Backends {
             context_id: None,
             proxy_country: None,
             viewer: None,
+            notes: Vec::new(),
         }
     }
 }
@@ -137,6 +140,11 @@ impl Choice {
             return Err(Error::new(Code::InvalidArguments, "headless does not apply to an attached browser"));
         }
         choice.provider(backends).map(|_| choice)
+    }
+
+    /// Whether logins outlast the browser.
+    pub(super) fn keeps_logins(&self) -> bool {
+        self.profile.is_some() || self.context_id.is_some()
     }
 
     pub(super) fn provider(&self, backends: &Backends) -> Result<Arc<dyn BrowserProvider>> {

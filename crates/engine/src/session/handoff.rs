@@ -91,6 +91,8 @@ enum Phase {
     },
     Released,
     ClosedIdle(Duration),
+    /// The browser of an earlier process ended, in the way that the message says.
+    EndedEarlier(String),
 }
 
 impl HandOff {
@@ -132,6 +134,7 @@ impl HandOff {
             }
             Phase::Retained { .. } => "the retained browser ended with the process that kept it".to_owned(),
             Phase::ClosedIdle(idle) => format!("the browser was closed after {} s without a call", idle.as_secs_f64()),
+            Phase::EndedEarlier(message) => message.clone(),
             _ => return Ok(()),
         };
         Err(Error::new(Code::SessionLost, message))
@@ -141,9 +144,11 @@ impl HandOff {
     /// one that costs money or is somebody's.
     pub(super) fn check_may_acquire(&self, provider: &dyn BrowserProvider, is_start: bool) -> Result<()> {
         let waits_with = self.retention().filter(|retention| !retention.has_expired()).and_then(|it| it.backend);
+        // The command that started this process named the back end itself.
+        let is_new_process = matches!(*self.phase.lock(), Phase::EndedEarlier(_));
         match waits_with {
             Some(backend) if backend == provider.name() => Ok(()),
-            None if is_start || provider.is_free() => Ok(()),
+            None if is_start || is_new_process || provider.is_free() => Ok(()),
             Some(_) => self.check_not_lapsed(),
             None => self.check_not_lapsed().map_err(|error| error.hint("start gets a new browser")),
         }
@@ -218,7 +223,7 @@ impl Session {
         let has_expired = retention.as_ref().is_some_and(Retention::has_expired);
         let mut notes = Vec::new();
         if has_expired && self.running().is_some() {
-            notes = self.give_back().await.outcome.notes;
+            self.close_unasked().await;
         } else if has_expired {
             notes.extend(self.release_left_behind().await.err().map(|error| error.message.clone()));
         }
@@ -246,7 +251,7 @@ impl Session {
     pub async fn release(&self, call: &Call) -> Result<HandOffStatus> {
         call.waiting_for("the back end to release the browser");
         call.bound(self.release_left_behind()).await?;
-        let notes = self.close().await.outcome.notes;
+        let notes = super::unsaved::into_notes(self.close().await.outcome);
         self.hand_off.enter(Phase::Released);
         Ok(HandOffStatus { notes, ..self.hand_off_status().await })
     }
@@ -269,8 +274,19 @@ impl Session {
         let _ = self.receive(&mut *self.changing.lock().await).await;
         if self.held().is_some() {
             self.hand_off.enter(Phase::ClosedIdle(idle));
-            self.give_back().await;
+            self.close_unasked().await;
         }
+    }
+
+    /// Tells a new session that it follows one, in another process, whose browser ended without `close`. Until a call
+    /// starts a browser, actions on pages are `session_lost` with `message`. The next result has the `notes`.
+    pub fn follow_lost_session(&self, message: String, notes: Vec<String>) {
+        if self.hand_off.retention().is_none() {
+            self.hand_off.enter(Phase::EndedEarlier(message));
+        }
+        let mut life = self.life.lock();
+        (life.was_closed, life.has_lost_browser) = (true, true);
+        life.notes.extend(notes);
     }
 
     /// Has a back end give back the browser that an earlier process left with it.

@@ -52,6 +52,10 @@ pub(super) async fn keep(life: Arc<Mutex<Life>>, mut browser: Arc<Browser>, aban
             return;
         }
         next.stay.was_restored.store(true, Ordering::Relaxed);
+        if next.driver.devtools().is_ok_and(Cdp::has_har) {
+            life.notes
+                .push("the link to the browser dropped, so the HAR recording lacks the requests of that time".into());
+        }
         life.browser = Some(Arc::clone(&next));
         browser = next;
     }

@@ -9,7 +9,7 @@ use serde::Serialize;
 use tabwire_har::Summary;
 use tabwire_providers::Tenancy;
 
-use super::Session;
+use super::{Session, recordings::Kind};
 use crate::{Call, Code, Error, Result, SaveAs, files::Destination};
 pub(crate) use requests::failed_requests;
 pub use requests::{LoggedRequest, RequestDetail, RequestFilter, RequestId, Requests, StatusFilter};
@@ -77,11 +77,10 @@ impl Session {
 
     /// Writes the recording as HAR 1.2, for the owner alone, and ends it. After a failure it goes on.
     ///
-    /// It also saves the recording of a browser that has ended, until another is started.
+    /// It also saves the recording of a browser that has ended.
     pub async fn har_stop(&self, save: &SaveAs, call: &Call) -> Result<HarSaved> {
-        let browser = call.bound(async { self.linked().await.ok_or_else(HarStatus::missing) }).await?;
+        let browser = call.bound(async { self.browser_with(Kind::Har).await.ok_or_else(HarStatus::missing) }).await?;
         let cdp = browser.driver.devtools()?;
-        cdp.har_status().ok_or_else(HarStatus::missing)?;
         let saved = call.bound(async { cdp.save_recording(Destination::check(&call.folders, save)?, call).await });
         saved.await.map_err(|mut error| {
             if cdp.har_status().is_some() {

@@ -98,7 +98,7 @@ impl Action for TraceStart {
         let save = self.destination.into();
         job(|run| async move {
             run.session.trace_start(&save, &run.call).await?;
-            Ok(started("tracing; trace_stop saves it, and close discards it"))
+            Ok(started("tracing; trace_stop saves it. Until then it is in the browser's memory, and a crash loses it"))
         })
     }
 }
@@ -176,7 +176,7 @@ impl Action for RecordStart {
         let save = self.destination.into();
         job(|run| async move {
             run.session.record_start(&save, &run.call).await?;
-            Ok(started("recording; record_stop saves it, and close discards it"))
+            Ok(started("recording; record_stop saves it"))
         })
     }
 }

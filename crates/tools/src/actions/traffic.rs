@@ -116,7 +116,7 @@ impl Action for HarStart {
     fn prepare(self) -> Result<Job> {
         job(|run| async move {
             let mut report = Report::of(&Started { har: run.session.har_start(&run.call).await? });
-            report.lead.push("recording; har_stop saves it, and close discards it".to_owned());
+            report.lead.push("recording; har_stop saves it".to_owned());
             Ok(report)
         })
     }

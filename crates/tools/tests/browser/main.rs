@@ -37,5 +37,6 @@ mod tabs;
 mod targets;
 mod traffic;
 mod undone;
+mod unsaved;
 mod unusual_pages;
 mod webdriver;

@@ -97,6 +97,34 @@ mod killed {
     }
 
     #[test]
+    fn a_frozen_tab_gets_a_new_process_and_keeps_its_id_and_emulation() {
+        let agent = Agent::on("<button>Here</button><script>onbeforeunload = () => {}</script>");
+        agent.ok(json!({"action": "emulate", "timezone": "Asia/Tokyo"}));
+        let browser = agent.ok(json!({"action": "status"}))["browserPid"].to_string();
+        let resident_pages = |pid: &String| {
+            let sizes = std::fs::read_to_string(format!("/proc/{pid}/statm")).unwrap_or_default();
+            sizes.split(' ').nth(1).and_then(|pages| pages.parse::<u64>().ok())
+        };
+        for way_out in [json!({"action": "reload"}), json!({"action": "open", "url": agent.site.url("/?next")})] {
+            // Its size tells this tab's renderer from the others.
+            agent.js("(window.ballast = new Uint8Array(2e8).fill(1)).length");
+            let is_awake = |pid: &String| {
+                std::fs::read_to_string(format!("/proc/{pid}/stat")).is_ok_and(|it| !it.contains(") T "))
+            };
+            let renderer = renderers(&browser).into_iter().filter(is_awake).max_by_key(resident_pages).unwrap();
+            assert!(Command::new("kill").args(["-STOP", &renderer]).status().unwrap().success());
+            let result = agent.call(way_out);
+            // The browser may have ended it by now.
+            let _ = Command::new("kill").args(["-9", &renderer]).status();
+            assert_has(&result["notes"], "was frozen");
+            assert_has(&result["changes"], "Here");
+            assert_eq!(agent.js("Intl.DateTimeFormat().resolvedOptions().timeZone"), "Asia/Tokyo");
+            let tabs = agent.ok(json!({"action": "tabs"}))["tabs"].take();
+            assert_eq!((&tabs[0]["id"], tabs.get(1)), (&json!("t1"), None));
+        }
+    }
+
+    #[test]
     fn a_crashed_tab_comes_back_and_a_lost_browser_is_replaced_by_open() {
         let agent = Agent::on("<button>Here</button>");
         let browser = agent.ok(json!({"action": "status"}))["browserPid"].to_string();

@@ -1,13 +1,14 @@
 //! The sessions of an HTTP server, each under a handle, with a browser context and a folder of its own.
 
 use std::{
-    collections::{HashMap, VecDeque},
+    collections::{HashMap, HashSet, VecDeque},
     fs,
     path::{Path, PathBuf},
-    sync::Arc,
+    sync::{Arc, OnceLock},
     time::Duration,
 };
 
+use futures::future::join_all;
 use parking_lot::Mutex;
 use serde_json::Value;
 use tabwire_engine::{Code, Config, Error, Result};
@@ -19,14 +20,16 @@ use crate::{
     activity::{Activity, Busy},
     call::{Dispatch, Errand, Running},
     mcp::toolbox::HANDLE,
-    output::Printed,
-    own_session::{OwnSession, all_sessions_busy},
-    random,
+    output::{Format, Printed},
+    own_session::{IdleLimits, OwnSession, all_sessions_busy},
+    process, random,
     settings::{PROJECT_FILE, Settings},
 };
 
 /// Of so many handles, it is remembered why they ended.
 const MAX_ENDED: usize = 4096;
+/// How long a call with an ended handle waits to hear where the recordings went.
+const MAX_CLOSING_WAIT: Duration = Duration::from_secs(10);
 
 pub(super) struct Handles {
     config: Config,
@@ -35,7 +38,7 @@ pub(super) struct Handles {
     shared_folders: Vec<PathBuf>,
     own_files: Vec<PathBuf>,
     allowed_hidden: Vec<String>,
-    idle_timeout: Duration,
+    idle_limits: IdleLimits,
     max_sessions: usize,
     table: Mutex<Table>,
     /// In use for as long as any session has not closed.
@@ -46,31 +49,41 @@ pub(super) struct Handles {
 #[derive(Default)]
 struct Table {
     live: HashMap<String, Seat>,
-    ended: VecDeque<(String, End)>,
+    /// The live handles whose `start` is still running.
+    starting: HashSet<String>,
+    ended: VecDeque<(String, End, Arc<Closing>)>,
 }
 
 #[derive(Clone)]
 struct Seat {
     session: Arc<OwnSession>,
-    /// Its browser has been given back.
-    closed: CancellationToken,
+    closing: Arc<Closing>,
+}
+
+#[derive(Default)]
+struct Closing {
+    /// The browser has been given back.
+    done: CancellationToken,
+    /// What was saved then, and what was lost.
+    notes: OnceLock<Vec<String>>,
 }
 
 #[derive(Clone, Copy)]
 enum End {
     Closed,
-    Idle,
+    Idle(Duration),
     Evicted,
 }
 
 impl Table {
     fn end(&mut self, handle: &str, why: End) -> Option<Seat> {
         let seat = self.live.remove(handle)?;
+        self.starting.remove(handle);
         seat.session.ending.cancel();
         if self.ended.len() == MAX_ENDED {
             self.ended.pop_front();
         }
-        self.ended.push_back((handle.to_owned(), why));
+        self.ended.push_back((handle.to_owned(), why, seat.closing.clone()));
         Some(seat)
     }
 }
@@ -81,7 +94,7 @@ impl Handles {
         let (output_dir, shared_folders) = settings.folders_for_many(&config)?;
         config.backends.add(Arc::new(SharedBrowser::default()));
         config.hand_off.outlasts_clients = true;
-        let (idle_timeout, max_sessions) = (settings.idle_timeout, settings.sessions.max_sessions);
+        let (idle_limits, max_sessions) = (settings.idle_limits(), settings.sessions.max_sessions);
         let (table, open) = (Mutex::default(), Activity::new());
         Ok(Self {
             config,
@@ -89,7 +102,7 @@ impl Handles {
             shared_folders,
             own_files: settings.own_files(),
             allowed_hidden: settings.allowed_hidden.clone(),
-            idle_timeout,
+            idle_limits,
             max_sessions,
             table,
             open,
@@ -114,7 +127,7 @@ impl Handles {
                 let (tools, folders) = (Tools::new(self.config.clone()), self.folders(self.output_dir.clone()));
                 Ok(OwnSession::new(tools, folders.clone(), self.ending.clone()).start_in(folders, errand))
             }
-            Some(Value::String(handle)) => self.resume(handle, errand),
+            Some(Value::String(handle)) => Ok(self.resume(handle, errand)),
             Some(_) => {
                 Err(Error::new(Code::InvalidArguments, "handle must be a string").hint("pass it as start gave it"))
             }
@@ -129,9 +142,9 @@ impl Handles {
         }
     }
 
-    fn resume(self: Arc<Self>, handle: String, errand: Errand) -> Result<Running> {
-        let (seat, busy) = self.occupy(&handle)?;
-        Ok(Running::spawn(errand.format, &seat.session.ending.clone(), |attendant| async move {
+    fn resume(self: Arc<Self>, handle: String, errand: Errand) -> Running {
+        let Some((seat, busy)) = self.occupy(&handle) else { return self.refuse(&handle, errand.format) };
+        Running::spawn(errand.format, &seat.session.ending.clone(), |attendant| async move {
             let closes = errand.ends_session();
             let printed = errand.run(&seat.session.tools, seat.session.folders.clone(), &attendant).await;
             if closes && printed.is_ok() {
@@ -139,24 +152,33 @@ impl Handles {
             }
             drop(busy);
             printed
-        }))
+        })
     }
 
     /// Finding a session and making it busy are one step, so that it cannot be evicted in between.
-    fn occupy(&self, handle: &str) -> Result<(Seat, Busy)> {
-        let table = self.table.lock();
-        if let Some(seat) = table.live.get(handle) {
-            return Ok((seat.clone(), seat.session.activity.begin()));
-        }
-        let message = match table.ended.iter().find(|(ended, _)| ended == handle).map(|(_, why)| why) {
+    fn occupy(&self, handle: &str) -> Option<(Seat, Busy)> {
+        self.table.lock().live.get(handle).map(|seat| (seat.clone(), seat.session.activity.begin()))
+    }
+
+    /// Answers a call whose handle has no session.
+    fn refuse(&self, handle: &str, format: Format) -> Running {
+        let ended = self.table.lock().ended.iter().find(|(ended, ..)| ended == handle).cloned();
+        let message = match ended.as_ref().map(|(_, why, _)| why) {
             Some(End::Closed) => "that handle's session was closed".to_owned(),
-            Some(End::Idle) => {
-                format!("that handle's session ended after {} s without a call", self.idle_timeout.as_secs_f64())
+            Some(End::Idle(limit)) => {
+                format!("that handle's session ended after {} s without a call", limit.as_secs_f64())
             }
             Some(End::Evicted) => "that handle's session was the longest idle, and made way for another".to_owned(),
             None => "this server has no session with that handle".to_owned(),
         };
-        Err(Error::new(Code::SessionLost, message).hint("start without a handle gets a new session"))
+        let error = Error::new(Code::SessionLost, message).hint("start without a handle gets a new session");
+        let Some((.., closing)) = ended else { return Running::refused(error, format) };
+        Running::spawn(format, &self.ending, |_| async move {
+            let _ = tokio::time::timeout(MAX_CLOSING_WAIT, closing.done.cancelled()).await;
+            let unfinished = ["the session is still closing; call again to learn where its recordings went".to_owned()];
+            let notes = closing.notes.get().map_or(&unfinished[..], Vec::as_slice);
+            Printed::refusal_with_notes(error, notes, format)
+        })
     }
 
     fn begin(self: Arc<Self>, errand: Errand) -> Result<Running> {
@@ -166,18 +188,30 @@ impl Handles {
         let mut config = self.config.clone();
         config.hand_off.session_key = Some(name);
         let session = OwnSession::new(Tools::new(config), self.folders(folder.clone()), self.ending.child_token());
-        let seat = Seat { session: Arc::new(session), closed: CancellationToken::new() };
+        let seat = Seat { session: Arc::new(session), closing: Arc::default() };
         let busy = seat.session.activity.begin();
-        let evicted = self.admit(&handle, &seat)?;
+        let excess = {
+            let mut table = self.table.lock();
+            table.live.insert(handle.clone(), seat.clone());
+            table.starting.insert(handle.clone());
+            table.live.len().saturating_sub(self.max_sessions)
+        };
         tokio::spawn(self.clone().keep(handle.clone(), seat.clone(), self.open.begin()));
         Ok(Running::spawn(errand.format, &seat.session.ending.clone(), |attendant| async move {
-            if let Some(evicted) = evicted {
-                evicted.closed.cancelled().await;
-            }
-            let printed = match create_private(&folder) {
-                Ok(()) => errand.run(&seat.session.tools, seat.session.folders.clone(), &attendant).await,
-                Err(error) => Printed::refusal(error, errand.format),
+            let format = errand.format;
+            let started = async {
+                if excess > 0 && self.evictable().await.len() < excess {
+                    return Err(all_sessions_busy(self.max_sessions));
+                }
+                create_private(&folder)?;
+                let printed = errand.run(&seat.session.tools, seat.session.folders.clone(), &attendant).await;
+                // Only now, so that a start that fails costs nobody their session.
+                if printed.is_ok() && !attendant.cancel.is_cancelled() {
+                    self.make_room(&handle).await?;
+                }
+                Ok(printed)
             };
+            let printed = started.await.unwrap_or_else(|error| Printed::refusal(error, format));
             // Nobody has the handle of a start that failed.
             let has_failed = !printed.is_ok() || attendant.cancel.is_cancelled();
             if has_failed {
@@ -188,39 +222,71 @@ impl Handles {
         }))
     }
 
-    /// Gives the session that had to make way, if any did.
-    fn admit(&self, handle: &str, seat: &Seat) -> Result<Option<Seat>> {
-        let mut table = self.table.lock();
-        let mut evicted = None;
-        if table.live.len() >= self.max_sessions {
-            let idle = table.live.iter().filter_map(|(handle, seat)| Some((seat.session.idle_time()?, handle.clone())));
-            let (_, longest_idle) = idle.max().ok_or_else(|| all_sessions_busy(self.max_sessions))?;
-            evicted = table.end(&longest_idle, End::Evicted);
+    /// The sessions that may make way, each with its idle time, the longest first.
+    async fn evictable(&self) -> Vec<(Duration, String)> {
+        let live = self.table.lock().live.clone();
+        let ask = |(handle, seat): (String, Seat)| async move { Some((seat.session.evictable_time().await?, handle)) };
+        let mut evictable: Vec<_> = join_all(live.into_iter().map(ask)).await.into_iter().flatten().collect();
+        evictable.sort_by(|one, other| other.cmp(one));
+        evictable
+    }
+
+    /// Counts a session that has started among the others, and ends the longest idle if that is one too many.
+    async fn make_room(&self, handle: &str) -> Result<()> {
+        let is_full = |table: &Table| table.live.len() - table.starting.len() >= self.max_sessions;
+        let was_full = {
+            let mut table = self.table.lock();
+            is_full(&table) || !table.starting.remove(handle)
+        };
+        if !was_full {
+            return Ok(());
         }
-        table.live.insert(handle.to_owned(), seat.clone());
-        Ok(evicted)
+        let evictable = self.evictable().await;
+        let evicted = {
+            let mut table = self.table.lock();
+            let mut evicted = None;
+            if is_full(&table) {
+                // One may have had a call since it was asked.
+                let is_still_idle = |(idle, other): &&(Duration, String)| {
+                    table.live.get(other).is_some_and(|seat| seat.session.idle_time() >= Some(*idle))
+                };
+                let longest =
+                    evictable.iter().find(is_still_idle).ok_or_else(|| all_sessions_busy(self.max_sessions))?;
+                evicted = table.end(&longest.1, End::Evicted);
+            }
+            table.starting.remove(handle);
+            evicted
+        };
+        if let Some(evicted) = evicted {
+            let _ = tokio::time::timeout(MAX_CLOSING_WAIT, evicted.closing.done.cancelled()).await;
+        }
+        Ok(())
     }
 
     /// Watches a session's time limits, and closes it however it ends.
-    async fn keep(self: Arc<Self>, handle: String, Seat { session, closed }: Seat, _open: Busy) {
+    async fn keep(self: Arc<Self>, handle: String, Seat { session, closing }: Seat, _open: Busy) {
         loop {
             tokio::select! {
                 biased;
                 () = session.ending.cancelled() => break,
-                () = session.expiry() => session.tools.close().await,
-                () = session.idle_for(self.idle_timeout) => {
+                () = session.expiry() => drop(session.tools.session().hand_off_status().await),
+                limit = session.idle_for(self.idle_limits) => {
                     let mut table = self.table.lock();
-                    if session.idle_time().is_some() {
-                        table.end(&handle, End::Idle);
+                    if session.idle_time() >= Some(limit) {
+                        table.end(&handle, End::Idle(limit));
                     }
                 }
             }
         }
         session.activity.quiet().await;
-        session.tools.close().await;
+        // Unlike `leave`, this gives back a retained browser too: no later process could find it.
+        session.tools.session().close_idle(session.activity.idle_time().unwrap_or_default()).await;
+        let notes = session.leave().await;
+        process::print_notes(&notes);
         // It stays if it has files.
         let _ = fs::remove_dir(session.folders.output_dir());
-        closed.cancel();
+        let _ = closing.notes.set(notes);
+        closing.done.cancel();
     }
 
     fn folders(&self, own: PathBuf) -> Folders {

@@ -73,7 +73,8 @@ fn routes(server: Server, access: Access, bound: SocketAddr, settings: &Settings
     let mut conversations = LocalSessionManager::default();
     // A client's conversation must not end before its handles do.
     let keep_alive = &mut conversations.session_config.keep_alive;
-    *keep_alive = (*keep_alive).max(Some(settings.idle_timeout.max(settings.sessions.retain_timeout)));
+    *keep_alive = (*keep_alive)
+        .max(Some(settings.idle_timeout.max(settings.sessions.retain_timeout).max(settings.sessions.unsaved_timeout)));
     Router::new()
         .route_service("/mcp", StreamableHttpService::new(move || Ok(server.clone()), Arc::new(conversations), config))
         .route_layer(middleware::from_fn(body::check))

@@ -21,6 +21,10 @@ use crate::Result;
 pub(super) use origins::Origins;
 
 impl Cdp {
+    pub(crate) fn may_have_signed_in(&self) -> bool {
+        self.shared.routes.lock().may_have_signed_in
+    }
+
     pub(crate) async fn cookies(&self) -> Result<Vec<Cookie>> {
         let mut command = storage::GetCookies::new();
         command.browser_context_id = self.shared.context.get().cloned();
@@ -29,6 +33,7 @@ impl Cdp {
 
     /// Gives those that the browser has afterwards. It drops some without a word, and evicts others to make room.
     pub(crate) async fn set_cookies<'c>(&self, cookies: &'c [Cookie]) -> Result<Vec<&'c Cookie>> {
+        self.shared.routes.lock().may_have_signed_in = true;
         // One command each, since one bad cookie would fail a whole list.
         let replies = cookies.iter().map(|cookie| {
             let mut command = storage::SetCookies::new(vec![to_wire(cookie)]);

@@ -73,6 +73,7 @@ fn on_screen(event: &Input, view: &VisualViewport) -> Input {
 impl Cdp {
     pub(super) async fn send_input(&self, tab: TabId, events: &[Input]) -> Result<()> {
         let session = self.session(tab)?;
+        self.shared.routes.lock().may_have_signed_in = true;
         let is_key = |event: &Input| matches!(event, Input::KeyDown(_) | Input::KeyUp(_) | Input::Text(_));
         let view = if events.iter().all(is_key) { None } else { self.device_view(tab).await? };
         let moved = view.map(|view| events.iter().map(|event| on_screen(event, &view)).collect::<Vec<_>>());

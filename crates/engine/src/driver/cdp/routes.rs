@@ -25,6 +25,8 @@ pub(super) struct Routes {
     pub strangers: HashMap<String, TabId>,
     /// Downloads that the board had no room for, until they end.
     pub surplus_downloads: HashSet<String>,
+    /// Input or cookies have been sent, either of which can sign the browser in.
+    pub may_have_signed_in: bool,
 }
 
 impl Routes {

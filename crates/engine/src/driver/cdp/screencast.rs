@@ -10,6 +10,7 @@ use tabwire_cdp_wire::{
     client::{Connection, SessionId},
     protocol::page,
 };
+use tabwire_policy::Folders;
 use tabwire_providers::Tenancy;
 
 use super::{Cdp, Shared};
@@ -26,14 +27,12 @@ const LAST_PICTURE_PATIENCE: Duration = Duration::from_secs(2);
 #[derive(Default)]
 pub(super) struct Camera(Mutex<Option<Arc<Film>>>);
 
-/// A film whose browser is gone.
-pub(crate) struct Footage(Arc<Film>);
-
 struct Film {
     tab: TabId,
     reel: Reel,
     ffmpeg: Ffmpeg,
     save: SaveAs,
+    folders: Folders,
 }
 
 impl Film {
@@ -98,14 +97,13 @@ impl Cdp {
         self.shared.film().is_some()
     }
 
-    pub(crate) fn take_video(&self) -> Option<Footage> {
-        let film = self.shared.camera.0.lock().take()?;
-        film.reel.end(Instant::now());
-        Some(Footage(film))
+    pub(crate) fn video_folders(&self) -> Option<Folders> {
+        self.shared.film().map(|film| film.folders.clone())
     }
 
-    pub(crate) fn keep_video(&self, footage: Footage) {
-        *self.shared.camera.0.lock() = Some(footage.0);
+    /// Keeps the time between the end of the browser and the stop out of the video.
+    pub(crate) fn end_video(&self) {
+        self.shared.film().inspect(|film| film.reel.end(Instant::now()));
     }
 
     /// The screencast says nothing of a page that holds still, and may lag behind one that has just changed.
@@ -113,14 +111,14 @@ impl Cdp {
         self.take_screenshot(tab, &Shot { area: None, beyond_viewport: false, format: ImageFormat::Jpeg }).await
     }
 
-    pub(crate) async fn start_video(&self, tab: TabId, ffmpeg: Ffmpeg, save: SaveAs) -> Result<()> {
+    pub(crate) async fn start_video(&self, tab: TabId, ffmpeg: Ffmpeg, save: SaveAs, folders: Folders) -> Result<()> {
         let (window, first) = futures::try_join!(self.window(tab), self.picture(tab))?;
         let reel = Reel::new((window.size.0 as u32, window.size.1 as u32))?;
         if !reel.add(&first, Instant::now()) {
             return Err(Error::new(Code::FileError, "cannot write in the temporary folder")
                 .hint("ask the user to check the disk"));
         }
-        let film = Arc::new(Film { tab, reel, ffmpeg, save });
+        let film = Arc::new(Film { tab, reel, ffmpeg, save, folders });
         if !Arc::ptr_eq(self.shared.camera.0.lock().get_or_insert_with(|| Arc::clone(&film)), &film) {
             return Err(Error::new(Code::InvalidArguments, "a video has been started and not saved")
                 .hint("record_stop saves it"));

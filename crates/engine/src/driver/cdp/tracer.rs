@@ -12,6 +12,7 @@ use tabwire_cdp_wire::{
     client::{CallError, SessionId},
     protocol::tracing::{End, Start, StartTransferMode, TraceConfig, TracingComplete},
 };
+use tabwire_policy::Folders;
 use tabwire_providers::Tenancy;
 use tempfile::NamedTempFile;
 use tokio::{sync::oneshot, task::JoinHandle};
@@ -41,6 +42,8 @@ const CATEGORIES: [&str; 11] = [
 const PAINT_PATIENCE: Duration = Duration::from_secs(1);
 /// An interaction or a paint is traced only once its frame has been shown.
 const FRAMES_UNTIL_SHOWN: usize = 3;
+/// How long a tab that is about to close waits for its trace.
+const HAND_OVER_TIMEOUT: Duration = Duration::from_secs(20);
 
 #[derive(Default)]
 pub(super) struct Tracer {
@@ -52,6 +55,7 @@ struct Trace {
     tab: TabId,
     session: SessionId,
     save: SaveAs,
+    folders: Folders,
     stage: Stage,
 }
 
@@ -59,6 +63,7 @@ enum Stage {
     Running,
     Arriving(JoinHandle<Result<Arc<Arrived>>>),
     Arrived(Arc<Arrived>),
+    Failed(Error),
 }
 
 struct Arrived {
@@ -79,9 +84,9 @@ pub(crate) fn no_trace() -> Error {
     Error::new(Code::InvalidArguments, "no trace is running").hint("trace_start begins one")
 }
 
-fn lost() -> Error {
-    Error::new(Code::TabNotFound, "the trace was lost with its tab, or with the link to the browser")
-        .hint("trace_start begins another")
+pub(crate) fn lost() -> Error {
+    let why = "the browser holds a trace until it is stopped, and the tab, the browser or the link to it ended first";
+    Error::new(Code::TabNotFound, format!("the trace was lost: {why}")).hint("trace_start begins another")
 }
 
 fn unwritable(error: io::Error) -> Error {
@@ -93,12 +98,31 @@ impl Cdp {
         self.shared.tracer.trace.try_lock().map_or(true, |trace| trace.is_some())
     }
 
+    pub(crate) async fn trace_folders(&self) -> Option<Folders> {
+        self.shared.tracer.trace.lock().await.as_ref().map(|trace| trace.folders.clone())
+    }
+
+    /// True if there was a trace that can no longer be fetched.
+    pub(crate) fn forget_lost_trace(&self) -> bool {
+        self.shared.tracer.trace.try_lock().is_ok_and(|mut trace| trace.take_if(|trace| self.has_lost(trace)).is_some())
+    }
+
+    /// Ends the trace of a tab that is about to close, and keeps it for the stop. The browser would drop it.
+    pub(super) async fn secure_trace(&self, tab: TabId) {
+        let secured = async {
+            let mut slot = self.shared.tracer.trace.lock().await;
+            let trace = slot.as_mut().filter(|trace| trace.tab == tab)?;
+            self.bring_to_disk(trace).await.ok()
+        };
+        let _ = tokio::time::timeout(HAND_OVER_TIMEOUT, secured).await;
+    }
+
     fn has_lost(&self, trace: &Trace) -> bool {
         let is_attached = self.session(trace.tab).is_ok_and(|session| session == trace.session) && !self.is_cut();
         matches!(trace.stage, Stage::Running) && !is_attached
     }
 
-    pub(crate) async fn start_trace(&self, tab: TabId, save: SaveAs) -> Result<()> {
+    pub(crate) async fn start_trace(&self, tab: TabId, save: SaveAs, folders: Folders) -> Result<()> {
         if self.shared.seat.tenancy != Tenancy::Whole {
             return Err(Error::new(Code::Unsupported, "a trace covers the whole browser, and others use this one")
                 .hint("use a browser that tabwire launches for this session, without a profile"));
@@ -115,7 +139,7 @@ impl Cdp {
         let start = Start::new().transfer_mode(StartTransferMode::ReturnAsStream).trace_config(config);
         let started = self.connection.send(Some(&session), &start);
         // Before the answer, since it starts even if the call gives up.
-        *trace = Some(Trace { tab, session, save, stage: Stage::Running });
+        *trace = Some(Trace { tab, session, save, folders, stage: Stage::Running });
         started.await.map(drop).map_err(|error| {
             *trace = None;
             match error {
@@ -159,7 +183,10 @@ impl Cdp {
                     let _ = tokio::time::timeout(PAINT_PATIENCE, self.await_paint(trace.tab)).await;
                     Stage::Arriving(self.end_trace(trace.tab, trace.session.clone())?)
                 }
-                Stage::Arriving(task) => Stage::Arrived(task.await.map_err(|_| lost())??),
+                Stage::Arriving(task) => {
+                    task.await.map_err(|_| lost()).flatten().map_or_else(Stage::Failed, Stage::Arrived)
+                }
+                Stage::Failed(error) => return Err(error.clone()),
                 Stage::Arrived(arrived) => return Ok(Arc::clone(arrived)),
             };
         }

@@ -17,6 +17,8 @@ use tabwire_cdp_wire::{
     protocol::{Empty, Event, network, runtime},
 };
 use tabwire_har::{Exchange, Fold, MAX_BODY_BYTES, MAX_BODY_CHARS, Spool, Step};
+use tabwire_policy::Folders;
+use tabwire_providers::Tenancy;
 use tokio::time::timeout_at;
 
 use super::{Cdp, Shared, seat::TargetKind};
@@ -109,6 +111,24 @@ impl Cdp {
         state.recording.as_ref().map(|recording| HarStatus { entries: recording.entries_up_to(state.fold.begun()) })
     }
 
+    pub(crate) fn has_har(&self) -> bool {
+        self.shared.traffic.0.lock().recording.is_some()
+    }
+
+    pub(crate) fn har_folders(&self) -> Option<Folders> {
+        self.shared.traffic.0.lock().recording.as_ref().map(|recording| recording.folders.clone())
+    }
+
+    /// Takes over the recording of a browser that has ended. False if there is none, or this browser cannot record it.
+    pub(crate) fn continue_recording_of(&self, ended: &Self) -> bool {
+        let (earlier, state) = (&mut *ended.shared.traffic.0.lock(), &mut *self.shared.traffic.0.lock());
+        let can_record = self.seat().tenancy != Tenancy::Guest && state.recording.is_none();
+        let Some(recording) = earlier.recording.take_if(|_| can_record) else { return false };
+        state.recording = Some(recording.continued(&earlier.fold, state.fold.begun()));
+        state.set_buffers(&self.connection, true);
+        true
+    }
+
     /// The requests that the log still has, oldest first, and how many older ones it has dropped.
     pub(crate) fn logged_requests(&self) -> (Vec<Arc<Exchange>>, usize) {
         let state = self.shared.traffic.0.lock();
@@ -128,7 +148,7 @@ impl Cdp {
                 return Err(Error::new(Code::InvalidArguments, "a recording is already running, and goes on")
                     .hint("har_stop saves it"));
             }
-            state.recording = Some(Recording::new(spool, state.fold.begun()));
+            state.recording = Some(Recording::new(spool, state.fold.begun(), call.folders.clone()));
             state.set_buffers(&self.connection, true)
         };
         let _ = timeout_at(call.within(PAGE_PATIENCE), join_all(replies)).await;

@@ -3,17 +3,27 @@
 use tabwire_cookies::{LocalStorage, storage_state};
 
 use super::{StateSaved, own_jar};
-use crate::{Call, Result, SaveAs, Session, driver::cdp::Cdp, files::Destination};
+use crate::{Call, Code, Error, Result, SaveAs, Session, driver::cdp::Cdp, files::Destination};
 
 impl Session {
     /// Writes every cookie, and the local storage of the origins that this session has been to, for the owner alone.
+    ///
+    /// A browser that cannot hold a login never replaces a file, whatever `save` says.
     pub async fn state_save(&self, save: &SaveAs, call: &Call) -> Result<StateSaved> {
-        let destination = Destination::check(&call.folders, save)?;
+        let mut destination = Destination::check(&call.folders, save)?;
         let browser = call.bound(self.browser(call, false)).await?;
         let cdp = own_jar(&browser, "state_save")?;
         call.waiting_for("the browser's cookies and local storage");
         let reading = async { futures::try_join!(cdp.cookies(), self.read_storage(cdp)) };
         let (cookies, (storage, origins_skipped)) = self.on_browser(&browser, call, reading).await?;
+        if let Some(why) = self.why_no_login(cdp, cookies.is_empty() && storage.is_empty()) {
+            let beside = Destination::check(&call.folders, &SaveAs { overwrite: false, ..save.clone() });
+            destination = beside.map_err(|error| match error.code {
+                Code::FileExists => Error::new(error.code, format!("{}, and is kept: {why}", error.message))
+                    .hint("sign in or import the file first, or save to another path"),
+                _ => error,
+            })?;
+        }
         let mut part = destination.begin_private()?;
         part.write(storage_state(&cookies, &storage).expose().as_bytes())?;
         Ok(StateSaved {
@@ -24,6 +34,18 @@ impl Session {
             origins_skipped,
             truncated: cdp.has_more_storage_origins(),
         })
+    }
+
+    fn why_no_login(&self, cdp: &Cdp, is_empty: bool) -> Option<&'static str> {
+        let life = self.life.lock();
+        // In a window, a person may have signed in by hand.
+        let is_untouched = life.choice.headless && !life.choice.keeps_logins() && !cdp.may_have_signed_in();
+        if is_empty {
+            Some("the browser has no cookies and no local storage")
+        } else {
+            (life.has_lost_browser && is_untouched)
+                .then_some("this browser replaced one that ended, and has not signed in")
+        }
     }
 
     /// The origins that have any, and the number that could not be read.

@@ -5,7 +5,7 @@ use std::{
     path::Path,
 };
 
-use super::super::Session;
+use super::super::{Session, recordings::Kind};
 use crate::{
     Aspect, Audit, Audited, Call, Code, Emulated, Emulation, Error, Extension, HeapSaved, Pdf, PdfSaved, Result,
     SaveAs, TraceSaved, VideoSaved,
@@ -56,7 +56,7 @@ impl Session {
 
     /// Ends the trace and writes it, for the owner alone. After a failure to write, it can be called again.
     pub async fn trace_stop(&self, save: &SaveAs, call: &Call) -> Result<TraceSaved> {
-        let browser = call.bound(async { self.linked().await.ok_or_else(no_trace) }).await?;
+        let browser = call.bound(async { self.browser_with(Kind::Trace).await.ok_or_else(no_trace) }).await?;
         let cdp = browser.driver.devtools()?;
         call.bound(cdp.save_trace(save, call)).await.map_err(|error| kept(error, cdp.has_trace(), "trace"))
     }
@@ -78,7 +78,7 @@ impl Session {
 
     /// Ends the video and writes it, even if its tab or browser has ended. After a failure, it can be called again.
     pub async fn record_stop(&self, save: &SaveAs, call: &Call) -> Result<VideoSaved> {
-        let browser = call.bound(async { self.linked().await.ok_or_else(no_video) }).await?;
+        let browser = call.bound(async { self.browser_with(Kind::Video).await.ok_or_else(no_video) }).await?;
         let cdp = browser.driver.devtools()?;
         call.bound(cdp.save_video(save, call)).await.map_err(|error| kept(error, cdp.has_video(), "recording"))
     }

@@ -89,9 +89,13 @@ fn a_trace_has_the_figures_that_the_page_itself_observes() {
 
     agent.ok(json!({"action": "trace_start"}));
     agent.ok(json!({"action": "tab_close"}));
-    agent.fails("tab_not_found", json!({"action": "trace_stop"}));
-    agent.ok(json!({"action": "trace_start"}));
-    assert_has(&agent.ok(json!({"action": "close"}))["notes"], "the trace was discarded");
+    assert!(String::from_utf8_lossy(&content(&agent.ok(json!({"action": "trace_stop"})))).contains("traceEvents"));
+
+    // The path that the start named is taken by the time of the close.
+    agent.ok(json!({"action": "trace_start", "path": "late.json"}));
+    fs::write(agent.folder().join("late.json"), "mine").unwrap();
+    assert_has(&agent.ok(json!({"action": "close"}))["notes"], "trace-3.json");
+    assert_eq!(agent.files(), ["late.json", "load.json", "trace-2.json", "trace-3.json", "trace.json"]);
 }
 
 #[test]

@@ -57,7 +57,8 @@ fn a_video_follows_its_tab_and_outlasts_it() {
     assert_eq!((colours(&still), &std::fs::read(text(&still["path"])).unwrap()[4..8]), ("g".to_owned(), &b"ftyp"[..]));
     assert_eq!(agent.files(), ["-new %d", "recording.webm"]);
     agent.ok(json!({"action": "record_start"}));
-    assert_has(&agent.ok(json!({"action": "close"}))["notes"], "the video was discarded");
+    assert_has(&agent.ok(json!({"action": "close"}))["notes"], "the video was saved to");
+    assert_eq!(colours(&json!({"path": agent.folder().join("recording-2.webm")})), "g");
 }
 
 #[test]
@@ -82,15 +83,15 @@ fn without_ffmpeg_nothing_starts() {
 
 #[cfg(unix)]
 #[test]
-fn a_video_outlasts_the_replacement_of_a_killed_browser_and_other_losses_are_told() {
+fn a_video_outlasts_the_replacement_of_a_killed_browser_and_a_lost_trace_is_told() {
     let agent = Agent::on("<html style='background: #0f0'>");
     agent.ok(json!({"action": "record_start"}));
-    agent.ok(json!({"action": "har_start"}));
+    agent.ok(json!({"action": "trace_start"}));
     let pid = agent.ok(json!({"action": "status"}))["browserPid"].to_string();
     assert!(Command::new("kill").args(["-KILL", &pid]).status().unwrap().success());
     agent.fails("session_lost", json!({"action": "evaluate", "script": "new Promise(() => {})"}));
     let opened = agent.open("<html style='background: #f00'>");
-    assert_has(&opened["notes"], "the HAR recording was discarded");
+    assert_has(&opened["notes"], "the trace was lost");
     assert_has(&opened["notes"], "record_stop saves it");
     assert_eq!(colours(&agent.ok(json!({"action": "record_stop"}))), "g");
 }

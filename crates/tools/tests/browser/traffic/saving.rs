@@ -56,7 +56,9 @@ fn a_stop_or_a_close_ends_the_recording_and_the_next_starts_empty() {
     assert!(agent.folder().join("deep/er/recording-2.har").is_file());
 
     agent.ok(json!({"action": "har_start"}));
-    agent.ok(json!({"action": "close"}));
+    fetch(&agent, &["'/said?last'"]);
+    assert_has(&agent.ok(json!({"action": "close"}))["notes"], "the HAR recording was saved to");
+    assert!(fs::read_to_string(agent.folder().join("recording.har")).unwrap().contains("/said?last"));
     agent.open("");
     assert_eq!(agent.ok(json!({"action": "status"})).get("har"), None);
     agent.fails("invalid_arguments", json!({"action": "har_stop"}));
@@ -83,4 +85,23 @@ fn the_recording_of_a_browser_that_was_killed_can_still_be_saved() {
     assert!(std::process::Command::new("kill").args(["-KILL", &pid]).status().unwrap().success());
     agent.fails("session_lost", json!({"action": "evaluate", "script": "new Promise(() => {})"}));
     assert_eq!(Saved::from(&agent).one("/seen")["response"]["status"], 404);
+}
+
+#[cfg(unix)]
+#[test]
+fn a_recording_goes_on_in_the_browser_that_replaces_a_killed_one() {
+    let agent = recording();
+    agent.site.file("/said", "text/plain", "words");
+    for name in ["first", "second"] {
+        fetch(&agent, &[&format!("'/seen?{name}'")]);
+        let pid = agent.ok(json!({"action": "status"}))["browserPid"].to_string();
+        assert!(std::process::Command::new("kill").args(["-KILL", &pid]).status().unwrap().success());
+        agent.fails("session_lost", json!({"action": "evaluate", "script": "new Promise(() => {})"}));
+        assert_has(&agent.open(NO_ICON)["notes"], "the HAR recording goes on");
+    }
+    fetch(&agent, &["'/said'"]);
+    let entries = agent.ok(json!({"action": "status"}))["har"]["entries"].take();
+    let saved = Saved::from(&agent);
+    assert_eq!([&saved.one("?first")["response"]["status"], &saved.one("?second")["response"]["status"]], [404, 404]);
+    assert_eq!((saved.body("/said"), json!(saved.entries.len())), ("words", entries));
 }

@@ -11,7 +11,8 @@ use tabwire_cdp_wire::{
     client::{Connection, Pending},
     protocol::network::GetRequestPostDataReply,
 };
-use tabwire_har::{Exchange, Spool};
+use tabwire_har::{Exchange, Fold, Spool};
+use tabwire_policy::Folders;
 use tokio::{
     sync::{Notify, OwnedMutexGuard, Semaphore},
     time::timeout,
@@ -28,6 +29,9 @@ const REPLY_PATIENCE: Duration = Duration::from_secs(60);
 pub(super) struct Recording {
     /// The number of the last exchange that began before it.
     before: u64,
+    /// The folders of the call that started it.
+    pub(super) folders: Folders,
+    earlier: Option<Earlier>,
     spool: Arc<tokio::sync::Mutex<Spool>>,
     /// Exchanges that have ended and are not in the spool. One moves there only while the spool is locked.
     held: Mutex<BTreeMap<u64, Held>>,
@@ -35,6 +39,13 @@ pub(super) struct Recording {
     room: Semaphore,
     changed: Notify,
     ended: CancellationToken,
+}
+
+/// The part of a recording that was made in a browser that has ended. It shares the spool.
+struct Earlier {
+    recording: Arc<Recording>,
+    unfinished: Vec<Exchange>,
+    entries: usize,
 }
 
 struct Held {
@@ -45,10 +56,29 @@ struct Held {
 }
 
 impl Recording {
-    pub(super) fn new(spool: Spool, before: u64) -> Arc<Self> {
+    pub(super) fn new(spool: Spool, before: u64, folders: Folders) -> Arc<Self> {
+        Self::in_spool(Arc::new(spool.into()), before, folders, None)
+    }
+
+    /// The same recording in another browser, which numbers its exchanges anew. `fold` is that of this one.
+    pub(super) fn continued(self: Arc<Self>, fold: &Fold, before: u64) -> Arc<Self> {
+        let unfinished = fold.unreleased().into_iter().filter(|exchange| self.covers(exchange.number)).collect();
+        let (spool, folders, entries) =
+            (Arc::clone(&self.spool), self.folders.clone(), self.entries_up_to(fold.begun()));
+        Self::in_spool(spool, before, folders, Some(Earlier { recording: self, unfinished, entries }))
+    }
+
+    fn in_spool(
+        spool: Arc<tokio::sync::Mutex<Spool>>,
+        before: u64,
+        folders: Folders,
+        earlier: Option<Earlier>,
+    ) -> Arc<Self> {
         Arc::new(Self {
             before,
-            spool: Arc::new(spool.into()),
+            folders,
+            earlier,
+            spool,
             held: Mutex::default(),
             post_data: Mutex::default(),
             room: Semaphore::new(ROOM_BYTES as usize),
@@ -62,7 +92,7 @@ impl Recording {
     }
 
     pub(super) fn entries_up_to(&self, number: u64) -> usize {
-        number.saturating_sub(self.before) as usize
+        number.saturating_sub(self.before) as usize + self.earlier.as_ref().map_or(0, |earlier| earlier.entries)
     }
 
     pub(super) fn expect_post_data(&self, number: u64, reply: Pending<GetRequestPostDataReply>) {
@@ -115,7 +145,11 @@ impl Recording {
     }
 
     pub(super) fn held(&self) -> Vec<Exchange> {
-        self.held.lock().values().map(|held| held.exchange.clone()).collect()
+        let mut held: Vec<_> = self.held.lock().values().map(|held| held.exchange.clone()).collect();
+        if let Some(Earlier { recording, unfinished, .. }) = &self.earlier {
+            held.extend(recording.held().into_iter().chain(unfinished.iter().cloned()));
+        }
+        held
     }
 
     pub(super) fn is_fetching_up_to(&self, number: u64) -> bool {

@@ -1,0 +1,34 @@
+// Input that a page has taken and, as far as can be told, not sent anywhere.
+
+/** The elements that were edited, each with whether a form was submitted after that. @type {Map<Element, boolean>} */
+const editedElements = new Map();
+
+function listenForEdits() {
+  // Editors that draw their own text cancel these two, so that no input event follows.
+  for (const type of ['beforeinput', 'paste', 'input']) addEventListener(type, noteEdit, true);
+  addEventListener('submit', noteSubmit, true);
+}
+
+/** @param {Event} event */
+function noteEdit(event) {
+  const [element] = event.composedPath();
+  if (element instanceof Element) editedElements.set(element, false);
+}
+
+/** @param {Event} event */
+function noteSubmit({ target }) {
+  const fields = [...editedElements.keys()].filter(element => 'form' in element && element.form === target);
+  for (const field of fields) editedElements.set(field, true);
+  // A search box keeps its words once they are sent. A larger form that keeps them may have been turned down.
+  const [only] = fields;
+  if (fields.length === 1 && only instanceof HTMLInputElement) editedElements.delete(only);
+}
+
+function hasUnsentInput() {
+  return [...editedElements].some(([element, wasSubmitted]) => {
+    // A page that removes a field may keep its value, as a form with several steps does.
+    if (!element.isConnected && wasSubmitted) return false;
+    const isField = element instanceof HTMLInputElement || element instanceof HTMLTextAreaElement;
+    return !isField || isEditorProxy(element) || element.value !== '';
+  });
+}
