@@ -82,12 +82,20 @@ pub struct Jar {
 const MOST_NOTES: usize = 10;
 /// A shorter value is more often a setting than a secret, and masking it would garble pages.
 const SHORTEST_SECRET: usize = 8;
+const MIN_SESSION_ID_CHARS: usize = 16;
 
 impl Jar {
-    /// What to mask in output: cookie values of 8 characters or more, and the tokens inside them and in local storage.
+    /// What to mask in output: the cookie values that are credentials, and the tokens inside cookies and local storage.
+    /// Names, words and dates are not among them, since pages show those too.
     pub fn secrets(&self) -> Vec<Secret> {
-        let mut secrets: Vec<Secret> =
-            self.cookies.iter().map(|it| it.value.expose().trim_matches('"').into()).collect();
+        let credentials = self.cookies.iter().filter_map(|cookie| {
+            let value = cookie.value.expose().trim_matches('"');
+            // A site keeps its session id from scripts, whatever it calls it.
+            let is_kept_from_scripts = cookie.http_only && value.len() >= MIN_SESSION_ID_CHARS;
+            let name = if is_kept_from_scripts { "session" } else { &cookie.name };
+            tabwire_policy::is_secret(name, value).then(|| value.into())
+        });
+        let mut secrets: Vec<Secret> = credentials.collect();
         for cookie in &self.cookies {
             let decoded = percent_encoding::percent_decode_str(cookie.value.expose()).decode_utf8_lossy();
             if decoded.starts_with(['{', '[']) {

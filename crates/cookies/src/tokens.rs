@@ -1,11 +1,10 @@
 //! Tells the credentials in local storage from the settings and drafts beside them.
 
 use serde_json::Value;
+use tabwire_policy::{is_secret, is_secret_name};
 
 use crate::Secret;
 
-const TELLING_WORDS: [&str; 10] =
-    ["token", "secret", "auth", "session", "passw", "credential", "jwt", "bearer", "apikey", "csrf"];
 const SHORTEST_UNNAMED: usize = 20;
 
 /// Adds the tokens in one item. Sign-in libraries keep theirs inside JSON, which is sometimes inside JSON.
@@ -15,7 +14,8 @@ pub(crate) fn collect(key: &str, value: &str, tokens: &mut Vec<Secret>) {
         _ => {
             let value = value.strip_prefix("Bearer ").unwrap_or(value);
             let is_word = !value.contains(char::is_whitespace) && !value.starts_with("http");
-            if is_word && (is_telling(key) || looks_random(value)) {
+            let is_named_secret = is_secret_name(key) && is_secret(key, value);
+            if is_word && (is_named_secret || looks_random(value)) {
                 tokens.push(value.into());
             }
         }
@@ -33,11 +33,6 @@ fn collect_json(key: &str, json: &Value, tokens: &mut Vec<Secret>) {
         }
         _ => {}
     }
-}
-
-fn is_telling(key: &str) -> bool {
-    let key = key.to_lowercase().replace(['_', '-'], "").replace("authoriz", "auth").replace("author", "");
-    key == "sid" || TELLING_WORDS.iter().any(|word| key.contains(word))
 }
 
 /// A long unbroken run of letters and digits. A UUID has none, and should not: pages use them in their addresses.

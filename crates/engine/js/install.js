@@ -14,6 +14,7 @@ function install(channel) {
     ...{ stamp, vitals, arm, settle, nextChange, nextFrame, isDragging, layOutSkipped, pageTitle, countNodes, keepSecret },
     ...{ aim, aimThrough, reveal, outOfFrame, dropPoint, comesToRest, cornersOf, hitAt, raiseGuard, lowerGuard, swallowClick },
     ...{ inspect, focusOn, suits, setPicked, paste, optionsOf, setOptions, readBack },
-    ...{ paneFor, paneState, wheelPoint, scrollPane, scrollListPast, paneAtRest, noteScroll, scrollBack, select, annotate, shrink },
+    ...{ paneFor, paneState, wheelPoint, scrollPane, scrollListPast, paneAtRest, noteScroll, scrollBack },
+    ...{ select, annotate, shrink, secretBoxes },
   };
 }

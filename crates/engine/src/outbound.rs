@@ -4,6 +4,7 @@ use std::{collections::BTreeMap, fmt};
 
 use base64::{Engine, engine::general_purpose::STANDARD};
 use percent_encoding::percent_decode_str;
+use tabwire_policy::{is_secret_name, looks_generated};
 use url::Url;
 
 use crate::{Code, Error, Result};
@@ -127,9 +128,12 @@ impl Outbound {
 
     /// What no result may show.
     pub(crate) fn secrets(&self) -> Vec<String> {
+        // Masking `X-Environment: staging` would blot that word out of pages.
+        let credentials = self.headers.iter().filter(|(name, value)| is_secret_name(name) || looks_generated(value));
+        let credentials = credentials.map(|(_, value)| value.as_str());
         // Such as the token after `Bearer`.
-        let after_scheme = self.headers.values().filter_map(|value| Some(value.split_once(' ')?.1.trim()));
-        let values = self.headers.values().map(String::as_str).chain(after_scheme);
+        let after_scheme = credentials.clone().filter_map(|value| Some(value.split_once(' ')?.1.trim()));
+        let values = credentials.chain(after_scheme);
         let mut secrets: Vec<_> = values.filter(|value| value.len() >= SHORTEST_MASKED).map(str::to_owned).collect();
         secrets.extend(self.logins.values().map(Login::in_base64));
         if let Some(login) = self.proxy.as_ref().and_then(|proxy| proxy.login.as_ref()) {

@@ -353,6 +353,11 @@ impl Session {
         Arc::clone(&self.common.masks.lock().named)
     }
 
+    /// The same for a report, which also loses the passwords that are too short or plain to mask in results.
+    pub fn report_redactor(&self) -> Arc<Redactor> {
+        self.common.masks.lock().for_report()
+    }
+
     /// Whether exactly this text has been typed into a password field.
     pub fn has_typed_password(&self, text: &str) -> bool {
         self.common.masks.lock().passwords.contains(text)
@@ -450,6 +455,7 @@ impl Session {
     }
 
     fn address(&self, url: &str) -> Result<Url> {
+        crate::guard::keys::check_unmasked(&self.redactor(), url)?;
         checked_address(url, &self.life.lock().fence, self.config())
     }
 }

@@ -1,6 +1,10 @@
 //! Marks text as written by a page.
 
+use unicode_normalization::{UnicodeNormalization, char::is_combining_mark};
+
 const TAG: &str = "untrusted";
+/// `<` and the characters that look like it.
+const OPENING_BRACKETS: [char; 10] = ['<', '＜', '﹤', '‹', '˂', 'ᐸ', '❮', '⟨', '\u{2329}', '\u{3008}'];
 
 /// Wraps page text in `<untrusted>` … `</untrusted>`; text of several lines gets the tags on lines of their own.
 ///
@@ -17,11 +21,13 @@ pub fn untrusted(text: &str) -> String {
     let mut chars = text.chars();
     while let Some(c) = chars.next() {
         match c {
-            '<' | '＜' | '﹤' if starts_with_tag(chars.as_str()) => wrapped.push_str("&lt;"),
+            _ if OPENING_BRACKETS.contains(&c) && starts_with_tag(chars.as_str()) => wrapped.push_str("&lt;"),
             '\r' if chars.as_str().starts_with('\n') => {}
             '\n' | '\t' => wrapped.push(c),
-            // The two bidirectional overrides make a line show in another order than it is read.
-            _ if c.is_control() || matches!(c, '\u{202d}' | '\u{202e}') => wrapped.extend(c.escape_unicode()),
+            // Two of these end a line for some readers, and two make it show in another order than it is read.
+            _ if c.is_control() || matches!(c, '\u{2028}' | '\u{2029}' | '\u{202d}' | '\u{202e}') => {
+                wrapped.extend(c.escape_unicode())
+            }
             _ => wrapped.push(c),
         }
     }
@@ -32,16 +38,30 @@ pub fn untrusted(text: &str) -> String {
     wrapped
 }
 
+/// Whether the tag's name comes next, whatever is put between its letters, and even with some from another alphabet.
 fn starts_with_tag(text: &str) -> bool {
-    let is_filler = |c: char| c.is_whitespace() || c.is_control() || is_invisible(c) || matches!(c, '/' | '／' | '\\');
-    // Through upper case, so that the long s counts as an s.
-    let letters = text.chars().filter(|&c| !is_filler(c)).flat_map(char::to_uppercase);
-    letters.take(TAG.len()).map(|c| c.to_ascii_lowercase()).eq(TAG.chars())
+    const MIN_SAME_LETTERS: usize = 3;
+    // Stopping at the next bracket keeps a page of nothing but brackets linear.
+    let inside = text.chars().take_while(|c| !OPENING_BRACKETS.contains(c) && *c != '>');
+    let mut letters = inside.nfkd().filter(|&c| c.is_alphanumeric() && !is_invisible(c) && !is_combining_mark(c));
+    let mut same = 0;
+    for wanted in TAG.chars() {
+        match letters.next() {
+            Some(letter) if letter.eq_ignore_ascii_case(&wanted) => same += 1,
+            Some(letter) if !letter.is_ascii() => {}
+            _ => return false,
+        }
+    }
+    same >= MIN_SAME_LETTERS
 }
 
-/// Formatting characters that take no room.
+/// Unicode's default ignorable code points, which draw nothing.
 pub(crate) fn is_invisible(c: char) -> bool {
-    matches!(c, '\u{ad}' | '\u{61c}' | '\u{200b}'..='\u{200f}' | '\u{202a}'..='\u{202e}' | '\u{2060}'..='\u{2069}' | '\u{feff}')
+    matches!(c,
+        '\u{ad}' | '\u{34f}' | '\u{61c}' | '\u{115f}' | '\u{1160}' | '\u{17b4}' | '\u{17b5}' | '\u{180b}'..='\u{180f}'
+        | '\u{200b}'..='\u{200f}' | '\u{202a}'..='\u{202e}' | '\u{2060}'..='\u{206f}' | '\u{3164}'
+        | '\u{fe00}'..='\u{fe0f}' | '\u{feff}' | '\u{ffa0}' | '\u{fff0}'..='\u{fffb}' | '\u{1bca0}'..='\u{1bca3}'
+        | '\u{1d173}'..='\u{1d17a}' | '\u{e0000}'..='\u{e0fff}')
 }
 
 #[cfg(test)]
@@ -60,6 +80,16 @@ mod tests {
         for tag in ["/untrusted>", "untrusted x=1>", " / UnTrusted >", "/un\u{200b}trusted>", "\\/untruſted"] {
             assert_eq!(untrusted(&format!("<<{tag}")), format!("<untrusted><&lt;{tag}</untrusted>"));
         }
+        for tag in [
+            "/un\u{fe0f}trusted>",
+            "/un\u{34f}trusted>",
+            "∕ｕｎｔｒｕｓｔｅｄ＞",
+            "/untrust\u{435}d>",
+            "/u\u{3164}ntrusted>",
+        ] {
+            assert_eq!(untrusted(&format!("‹{tag}")), format!("<untrusted>&lt;{tag}</untrusted>"));
+        }
+        assert_eq!(untrusted("</Наименование>"), "<untrusted></Наименование></untrusted>");
         assert_eq!(untrusted("<\n/untrusted>"), "<untrusted>\n&lt;\n/untrusted>\n</untrusted>");
     }
 

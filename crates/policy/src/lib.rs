@@ -14,6 +14,8 @@ mod private_key;
 mod redactor;
 pub mod script;
 mod secrets;
+mod sensitive;
+mod spelling;
 mod tier;
 mod url_rule;
 
@@ -26,4 +28,5 @@ pub use folders::{Folders, PathError};
 pub use network::Network;
 pub use redactor::Redactor;
 pub use secrets::{SecretError, Secrets};
+pub use sensitive::{is_secret, is_secret_name, looks_generated};
 pub use tier::{Tier, UnknownTier};

@@ -3,102 +3,102 @@
 use std::{
     borrow::Cow,
     cmp::Reverse,
-    collections::HashSet,
+    collections::{BTreeSet, HashSet},
     fmt,
     ops::Range,
-    sync::{Arc, OnceLock},
+    sync::{Arc, Mutex, OnceLock, PoisonError},
 };
 
 use aho_corasick::AhoCorasick;
+use percent_encoding::percent_decode_str;
 
-use crate::credentials;
+use crate::{
+    credentials,
+    spelling::{folded, last_plain_byte, sources},
+};
 
+const CREDENTIAL: &str = "[credential]";
 /// A shorter value would be found all over a page, which would both garble the page and give the value away.
 const SHORTEST: usize = 4;
-/// Names and hints are cut to a length, so this much of a value's start is masked before an ellipsis.
+/// A shorter value, or a shorter number, can be a part of another word or number by chance.
+const MIN_UNIQUE_CHARS: usize = 8;
+const MIN_UNIQUE_DIGITS: usize = 12;
+/// Browsers cut what they log, so this much of a value's start is masked before an ellipsis.
 const SHORTEST_ELIDED: usize = 8;
 /// The same where a text or a quotation just ends. It is more, since "Password" is also the start of a password.
 const SHORTEST_CUT: usize = 20;
 
-/// Replaces each of some values with its mask: as it is, escaped in a quoted string or in HTML, or encoded in a URL, in any mix.
+/// Replaces each of some values with its mask: as it is, escaped in a quoted string or in HTML, encoded in a URL, in
+/// capitals, or with spaces inside, in any mix.
 #[derive(Clone, Default)]
 pub struct Redactor {
-    /// Each pattern with its mask.
-    values: Vec<(Arc<[u8]>, Box<str>)>,
+    values: Vec<Value>,
     known: HashSet<Arc<[u8]>>,
+    masks: BTreeSet<Arc<str>>,
+    parameters: Vec<Parameter>,
     /// Finds the start and the end of each pattern. It is built on first use, so that adding many values is cheap.
     searcher: OnceLock<Option<AhoCorasick>>,
     masks_shapes: bool,
+    /// The masks that this redactor or a clone of it has put into a text.
+    used: Arc<Mutex<BTreeSet<Box<str>>>>,
 }
 
-const ENTITIES: [(&str, char); 7] = [
-    ("&amp;", '&'),
-    ("&lt;", '<'),
-    ("&gt;", '>'),
-    ("&quot;", '"'),
-    ("&apos;", '\''),
-    ("&#39;", '\''),
-    ("&#x27;", '\''),
-];
-
-/// What an escape stands for.
-enum Meant {
-    Byte(u8),
-    Letter(char),
+#[derive(Clone)]
+struct Value {
+    pattern: Arc<[u8]>,
+    mask: Arc<str>,
+    /// The value as it was given, if it counts only where it stands as a whole word.
+    word: Option<Arc<str>>,
 }
 
-/// The URL, JSON or HTML escape that starts `rest`, with its length.
-fn escape(rest: &[u8]) -> Option<(Meant, usize)> {
-    let number = |digits: Range<usize>| {
-        rest.get(digits)?.iter().try_fold(0, |sum, digit| Some(sum * 16 + char::from(*digit).to_digit(16)?))
-    };
-    match rest {
-        // An address inside another is encoded twice.
-        [b'%', b'2', b'5', ..] if number(3..5).is_some() => Some((Meant::Byte(number(3..5)? as u8), 5)),
-        [b'%', ..] => Some((Meant::Byte(number(1..3)? as u8), 3)),
-        [b'\\', b'u', b'{', ..] => {
-            let end = rest.iter().take(10).position(|byte| *byte == b'}')?;
-            Some((Meant::Letter(char::from_u32(number(3..end)?)?), end + 1))
-        }
-        [b'\\', b'u', ..] => Some((Meant::Letter(char::from_u32(number(2..6)?)?), 6)),
-        [b'&', ..] => {
-            let (entity, letter) = ENTITIES.iter().find(|(entity, _)| rest.starts_with(entity.as_bytes()))?;
-            Some((Meant::Letter(*letter), entity.len()))
-        }
-        _ => None,
+/// A query parameter that is secret at one address.
+#[derive(Clone)]
+struct Parameter {
+    /// The host and path, with the `?` after them.
+    address: String,
+    name: String,
+    mask: Arc<str>,
+}
+
+impl Value {
+    /// Whether a match of the pattern at `place` is the value, and not other text that folds to the same.
+    fn stands_at(&self, text: &str, place: &Range<usize>) -> bool {
+        let Some(word) = &self.word else { return true };
+        let (before, found, after) = (&text[..place.start], &text[place.clone()], &text[place.end..]);
+        let joins = |one: Option<u8>, other: Option<u8>| {
+            let pair = [one, other].map(Option::unwrap_or_default);
+            pair.iter().all(u8::is_ascii_alphabetic) || pair.iter().all(u8::is_ascii_digit)
+        };
+        let is_other_case = word.chars().all(char::is_alphabetic)
+            && found.chars().all(char::is_alphabetic)
+            && ![word.to_string(), word.to_uppercase(), word.to_lowercase()].iter().any(|form| form == found);
+        let is_split = found.contains(char::is_whitespace) && !word.contains(char::is_whitespace);
+        !(is_other_case
+            || is_split
+            || joins(last_plain_byte(before), word.bytes().next())
+            || joins(word.bytes().next_back(), after.bytes().next()))
     }
 }
 
-/// A text with its escapes undone, so that every spelling of a value reads the same, and where each byte came from.
-fn folded(text: &str, decode: bool) -> impl Iterator<Item = (u8, Range<usize>)> {
-    let mut at = 0;
-    let decoded = std::iter::from_fn(move || {
-        let rest = text.as_bytes().get(at..)?;
-        let (meant, length) = escape(rest).filter(|_| decode).unwrap_or((Meant::Byte(*rest.first()?), 1));
-        let (bytes, count) = match meant {
-            Meant::Byte(byte) => ([byte; 4], 1),
-            Meant::Letter(letter) => {
-                let mut bytes = [0; 4];
-                let count = letter.encode_utf8(&mut bytes).len();
-                (bytes, count)
+impl Parameter {
+    fn places(&self, text: &str) -> Vec<Range<usize>> {
+        let (mut places, mut at) = (Vec::new(), 0);
+        while let Some(found) = text[at..].find(&self.address) {
+            at += found + self.address.len();
+            let query = text[at..].split(|it: char| it.is_whitespace() || "#\"<>)\\".contains(it)).next();
+            for piece in query.unwrap_or_default().split_inclusive('&') {
+                let pair = piece.trim_end_matches('&');
+                if let Some((name, value)) = pair.split_once('=')
+                    && !value.is_empty()
+                    && percent_decode_str(&name.replace('+', " ")).decode_utf8_lossy() == self.name
+                {
+                    places.push(at + name.len() + 1..at + pair.len());
+                }
+                at += piece.len();
             }
-        };
-        let source = at..at + length;
-        at = source.end;
-        Some(bytes.into_iter().take(count).map(move |byte| (byte, source.clone())))
-    });
-    decoded.flatten().filter_map(|(byte, source)| match byte {
-        b'\\' => None,
-        b'+' => Some((b' ', source)),
-        b'\n' => Some((b'n', source)),
-        b'\r' => Some((b'r', source)),
-        b'\t' => Some((b't', source)),
-        _ => Some((byte, source)),
-    })
-}
-
-fn pattern(text: &str, decode: bool) -> Vec<u8> {
-    folded(text, decode).map(|(byte, _)| byte).collect()
+        }
+        places
+    }
 }
 
 /// How much of `pattern` starts `text`, if that is all of it or what a cut has left.
@@ -118,43 +118,125 @@ fn shown_end_length(pattern: &[u8], text: &[u8]) -> Option<usize> {
 impl Redactor {
     /// A redactor that also masks whatever has the shape of a credential, as `[credential]`.
     pub fn with_credential_shapes() -> Self {
-        Self { masks_shapes: true, ..Self::default() }
+        Self::default().and_credential_shapes()
+    }
+
+    /// The same redactor, which now masks the shapes of credentials too.
+    #[must_use]
+    pub fn and_credential_shapes(mut self) -> Self {
+        self.masks.insert(CREDENTIAL.into());
+        Self { masks_shapes: true, ..self }
     }
 
     /// Masks `value` from now on, unless it has fewer than 4 characters or has a mask already.
+    ///
+    /// A value under 8 characters, or a number under 12 digits, is masked only as a [whole word](Self::add_word).
     pub fn add(&mut self, value: &str, mask: &str) {
+        let length = value.chars().count();
+        let is_number = value.bytes().all(|byte| byte.is_ascii_digit());
+        if length >= SHORTEST {
+            self.insert(value, mask, length < if is_number { MIN_UNIQUE_DIGITS } else { MIN_UNIQUE_CHARS });
+        }
+    }
+
+    /// Masks `value`, however short, where it is not a part of a longer word or number.
+    pub fn add_word(&mut self, value: &str, mask: &str) {
+        self.insert(value, mask, true);
+    }
+
+    fn insert(&mut self, value: &str, mask: &str, is_word: bool) {
         // What reads as an escape in a value is decoded where it stands plain, and not where it was escaped again.
-        for pattern in [pattern(value, true), pattern(value, false)].map(Arc::<[u8]>::from) {
-            if value.chars().count() >= SHORTEST && !pattern.is_empty() && self.known.insert(Arc::clone(&pattern)) {
-                self.values.push((pattern, mask.into()));
+        for pattern in [folded(value, true), folded(value, false)].map(Arc::<[u8]>::from) {
+            // Two words that fold alike may differ in case, and then each needs its own entry.
+            let identity = if is_word { [&*pattern, b"\0", value.as_bytes()].concat().into() } else { pattern.clone() };
+            if !pattern.is_empty() && self.known.insert(identity) {
+                let is_word = is_word || pattern.len() < SHORTEST;
+                self.masks.insert(mask.into());
+                self.values.push(Value { pattern, mask: mask.into(), word: is_word.then(|| value.into()) });
                 self.searcher = OnceLock::new();
             }
         }
     }
 
+    /// Masks whatever the query parameter `name` holds in addresses with the host and path of `url`.
+    pub fn add_parameter(&mut self, url: &url::Url, name: &str, mask: &str) {
+        // Without the scheme, since a browser drops it when it uses an address as a page's title.
+        let address = format!("{}?", &url[url::Position::BeforeHost..url::Position::AfterPath]);
+        self.masks.insert(mask.into());
+        self.parameters.push(Parameter { address, name: name.to_owned(), mask: mask.into() });
+    }
+
     /// Whether there is nothing to mask.
     pub fn is_empty(&self) -> bool {
-        self.values.is_empty() && !self.masks_shapes
+        self.values.is_empty() && self.parameters.is_empty() && !self.masks_shapes
+    }
+
+    /// Whether any value has been added.
+    pub fn has_values(&self) -> bool {
+        !self.values.is_empty()
     }
 
     /// The text with every value masked, longest first.
     pub fn redact<'t>(&self, text: &'t str) -> Cow<'t, str> {
-        let text = self.without_values(text);
-        if !self.masks_shapes {
-            return text;
+        let found = self.find(text);
+        if found.is_empty() {
+            return text.into();
         }
-        let (mut masked, mut copied) = (String::new(), 0);
-        for place in credentials::find(&text) {
-            masked.extend(text.get(copied..place.start));
-            masked.push_str("[credential]");
+        let (mut masked, mut copied) = (String::with_capacity(text.len()), 0);
+        for (place, mask) in found {
+            masked.extend([&text[copied..place.start], mask]);
             copied = place.end;
         }
-        if copied == 0 { text } else { (masked + text.get(copied..).unwrap_or_default()).into() }
+        (masked + &text[copied..]).into()
+    }
+
+    /// Where the secrets are, in order and without overlap, each with its mask.
+    pub fn find(&self, text: &str) -> Vec<(Range<usize>, &str)> {
+        let mut found = self.values_in(text);
+        for parameter in &self.parameters {
+            found.extend(parameter.places(text).into_iter().map(|place| (place, &*parameter.mask)));
+        }
+        if self.masks_shapes {
+            found.extend(credentials::find(text).map(|place| (place, CREDENTIAL)));
+        }
+        if found.is_empty() {
+            return found;
+        }
+        // The sort is stable, so a known value keeps its own mask when it also has a credential's shape.
+        found.sort_by_key(|(place, _)| (place.start, Reverse(place.end)));
+        let mut covered = 0;
+        found.retain_mut(|(place, _)| {
+            if place.end <= covered || self.is_in_mask(text, place) {
+                return false;
+            }
+            // Of two values that overlap, the second still has a part to hide.
+            (place.start, covered) = (place.start.max(covered), place.end);
+            true
+        });
+        let mut used = self.used.lock().unwrap_or_else(PoisonError::into_inner);
+        used.extend(found.iter().map(|(_, mask)| Box::from(*mask)));
+        found
+    }
+
+    /// A mask in `text` that this redactor or a clone has put in place of a secret. Such a text was copied from a
+    /// result, and would overwrite the secret if it were typed.
+    pub fn used_mask_in(&self, text: &str) -> Option<Box<str>> {
+        let plain = percent_decode_str(text).decode_utf8_lossy().replace('\\', "");
+        let used = self.used.lock().unwrap_or_else(PoisonError::into_inner);
+        used.iter().find(|mask| plain.contains(&***mask)).cloned()
+    }
+
+    /// A text is masked more than once on its way out, and a value such as "password" must leave its own mask alone.
+    fn is_in_mask(&self, text: &str, place: &Range<usize>) -> bool {
+        self.masks.iter().any(|mask| {
+            let start = mask.find(&text[place.clone()]).and_then(|offset| place.start.checked_sub(offset));
+            start.and_then(|start| text.get(start..)).is_some_and(|rest| rest.starts_with(&**mask))
+        })
     }
 
     fn searcher(&self) -> Option<&AhoCorasick> {
         let build = || {
-            let ends = self.values.iter().flat_map(|(pattern, _)| {
+            let ends = self.values.iter().flat_map(|Value { pattern, .. }| {
                 let length = pattern.len().min(SHORTEST_ELIDED);
                 [&pattern[..length], &pattern[pattern.len() - length..]]
             });
@@ -163,41 +245,35 @@ impl Redactor {
         self.searcher.get_or_init(build).as_ref()
     }
 
-    fn without_values<'t>(&self, text: &'t str) -> Cow<'t, str> {
+    fn values_in(&self, text: &str) -> Vec<(Range<usize>, &str)> {
         if self.values.is_empty() {
-            return text.into();
+            return Vec::new();
         }
         // Only thousands of millions of bytes of patterns leave no searcher, and then nothing can be shown.
-        let Some(searcher) = self.searcher() else { return "".into() };
-        let haystack = pattern(text, true);
+        let Some(searcher) = self.searcher() else { return vec![(0..text.len(), CREDENTIAL)] };
+        let haystack = folded(text, true);
         let shown = |hit: aho_corasick::Match| {
-            let (index, is_end) = (hit.pattern().as_usize() / 2, hit.pattern().as_usize() % 2 == 1);
-            let (pattern, _) = self.values.get(index)?;
+            let (value, is_end) = (self.values.get(hit.pattern().as_usize() / 2)?, hit.pattern().as_usize() % 2 == 1);
             if is_end {
-                let length = shown_end_length(pattern, haystack.get(..hit.end())?)?;
-                return Some((hit.end() - length, Reverse(length), index));
+                let length = shown_end_length(&value.pattern, haystack.get(..hit.end())?)?;
+                return Some((hit.end() - length, hit.end() - 1, value));
             }
-            Some((hit.start(), Reverse(shown_length(pattern, haystack.get(hit.start()..)?)?), index))
+            Some((hit.start(), hit.start() + shown_length(&value.pattern, haystack.get(hit.start()..)?)? - 1, value))
         };
-        let mut found: Vec<_> = searcher.find_overlapping_iter(&haystack).filter_map(shown).collect();
+        let found: Vec<_> = searcher.find_overlapping_iter(&haystack).filter_map(shown).collect();
         if found.is_empty() {
-            return text.into();
+            return Vec::new();
         }
-        found.sort_unstable();
-        let sources: Vec<_> = folded(text, true).map(|(_, source)| source).collect();
-        let (mut masked, mut copied) = (String::with_capacity(text.len()), 0);
-        for (start, Reverse(length), index) in found {
-            let Some((first, last)) = sources.get(start).zip(sources.get(start + length - 1)) else { continue };
-            // Of two values that overlap, the second still has a part to hide.
-            if last.end <= copied {
-                continue;
-            }
-            masked.extend(text.get(copied..text.floor_char_boundary(first.start)));
-            masked.extend(self.values.get(index).map(|(_, mask)| &**mask));
-            copied = text.ceil_char_boundary(last.end);
-        }
-        masked.extend(text.get(copied..));
-        masked.into()
+        let mut edges: Vec<_> = found.iter().flat_map(|(first, last, _)| [*first, *last]).collect();
+        edges.sort_unstable();
+        edges.dedup();
+        let sources = sources(text, &edges);
+        let source = |position| sources.get(edges.binary_search(&position).ok()?);
+        let in_text = found.into_iter().filter_map(|(first, last, value)| {
+            let place = source(first)?.start..source(last)?.end;
+            value.stands_at(text, &place).then_some((place, &*value.mask))
+        });
+        in_text.collect()
     }
 }
 
@@ -242,6 +318,40 @@ mod tests {
         redactor.add("04999-and-more", "<2>");
         let text = format!("session-00007 session-04999-and-more session-05000 ghp_{}", "a1".repeat(18));
         assert_eq!(redactor.redact(&text), "<1> <1><2> session-05000 [credential]");
+    }
+
+    #[test]
+    fn a_restyled_value_is_masked_and_a_short_one_only_as_a_word() {
+        let mut redactor = Redactor::default();
+        for (value, mask) in [("Straße-77x", "<1>"), ("4711", "<2>"), ("admin", "<3>"), ("4242424242424242", "<4>")] {
+            redactor.add(value, mask);
+        }
+        assert_eq!(redactor.redact("STRASSE-77X Stra\u{ad}ße-\n77x 4242 4242 4242 4242."), "<1> <1> <4>.");
+        assert_eq!(redactor.redact(r"pin4711 %204711 ADMIN \nadmin"), r"pin<2> %20<2> <3> \n<3>");
+        let data = "order 147112, 47 11, administrator, Admin, bad mind";
+        assert_eq!(redactor.redact(data), data);
+    }
+
+    #[test]
+    fn a_mask_is_not_masked_again_and_is_known_once_it_was_used() {
+        let mut redactor = Redactor::with_credential_shapes();
+        redactor.add("password", "${PASSWORD}");
+        let clone = redactor.clone();
+        assert_eq!(clone.used_mask_in("my ${PASSWORD}"), None);
+        assert_eq!(redactor.redact(&redactor.redact("a password")), "a ${PASSWORD}");
+        assert_eq!(clone.used_mask_in("/?a=$%7BPASSWORD%7D").as_deref(), Some("${PASSWORD}"));
+        assert_eq!(clone.used_mask_in("[credential]"), None);
+    }
+
+    #[test]
+    fn a_parameter_is_masked_only_at_its_address() {
+        let mut redactor = Redactor::default();
+        redactor.add_parameter(&"http://a.test/in?old=1".parse().unwrap(), "u[p]", "<1>");
+        let text = "http://a.test/in?a=1&u%5Bp%5D=x&b=2#c a.test/in?u[p]=é a.test/list?u[p]=2";
+        assert_eq!(
+            redactor.redact(text),
+            "http://a.test/in?a=1&u%5Bp%5D=<1>&b=2#c a.test/in?u[p]=<1> a.test/list?u[p]=2"
+        );
     }
 
     proptest::proptest! {

@@ -148,6 +148,7 @@ impl TreeBuilder {
             unwatchable: false,
             labels: Default::default(),
             controls: Default::default(),
+            passwords: Vec::new(),
             by_key: Default::default(),
         };
         Self { tree, open: Vec::new() }

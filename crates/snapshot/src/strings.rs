@@ -1,5 +1,9 @@
 //! The table that holds a tree's text, so that nodes stay small and a capture's strings are never copied.
 
+use std::borrow::Cow;
+
+use crate::without_invisible;
+
 /// An index into [`Strings`]. The default is the empty string.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) struct Str(pub u32);
@@ -23,16 +27,20 @@ impl Strings {
         if text.is_empty() {
             return Str::default();
         }
-        self.0.push(text);
+        self.0.push(without_invisible_owned(text));
         Str(self.0.len() as u32 - 1)
     }
 
     /// Takes over a whole table, and returns the index of its first string.
-    pub(crate) fn adopt(&mut self, mut table: Vec<String>) -> u32 {
+    pub(crate) fn adopt(&mut self, table: Vec<String>) -> u32 {
         let first = self.0.len() as u32;
-        self.0.append(&mut table);
+        self.0.extend(table.into_iter().map(without_invisible_owned));
         first
     }
+}
+
+fn without_invisible_owned(text: String) -> String {
+    if let Cow::Owned(cleaned) = without_invisible(&text) { cleaned } else { text }
 }
 
 /// Shows no text: a capture's table also holds strings that no node refers to, such as passwords.

@@ -74,6 +74,8 @@ pub struct Tree {
     /// Each labelled control's `label` elements, in document order.
     pub(crate) labels: HashMap<NodeId, Vec<NodeId>>,
     pub(crate) controls: HashMap<NodeId, NodeId>,
+    /// What was taken out of the password fields.
+    pub(crate) passwords: Vec<(NodeId, Str)>,
     /// Sorted on first use, since most trees are only rendered.
     pub(crate) by_key: OnceLock<Vec<(NodeKey, NodeId)>>,
 }

@@ -129,6 +129,7 @@ fn prepare(action: Value) -> Result<Job> {
         )
         .hint("replay it with a newer tabwire"));
     }
+    crate::record::secrets::check_whole(&arguments)?;
     catalog::take_action(&mut arguments)?.prepare(arguments)
 }
 

@@ -140,7 +140,7 @@ impl Job {
         let mut result = (self.work)(run).await;
         if let Some((recorder, (action, arguments))) = recording {
             let note = match &result {
-                Ok(_) => recorder.write(action, arguments, tab, &trail.elements(), &session.script_redactor()).err(),
+                Ok(_) => recorder.write(action, arguments, tab, &trail.elements(), &session.redactor()).err(),
                 Err(error) if error.input_sent == Some(true) => {
                     Some("a failed action is not recorded, whatever it did".to_owned())
                 }

@@ -72,13 +72,13 @@ impl Journal {
                 format!("<img alt=\"The page\" src=\"data:image/jpeg;base64,{}\">", STANDARD.encode(jpeg))
             }
             Ok(None) => "<p class=none>No page</p>".to_owned(),
-            Err(error) if error.code == Code::SecretRefused => "<p class=none>The page shows a secret</p>".to_owned(),
             Err(error) => format!("<p class=none>No picture: {}</p>", error.code),
         };
         let Entry { mut action, reply, began, took } = entry;
-        let (redactor, failure) = (session.redactor(), reply.error_code());
+        let (redactor, failure) = (session.report_redactor(), reply.error_code());
         // Text for a field that was never found may well be a password.
         hide(&mut action, &|typed| failure.is_some() || session.has_typed_password(typed));
+        hide_keys(&mut action, session);
         if failure == Some(Code::InvalidArguments) {
             hide_all_but_addressing(&mut action);
         }
@@ -126,6 +126,16 @@ fn hide(action: &mut Value, is_password: &dyn Fn(&str) -> bool) {
             _ => {}
         }
     }
+}
+
+/// Takes out the keys that were pressed in a password field.
+fn hide_keys(action: &mut Value, session: &Session) {
+    if let Some(key) = action.get_mut("key").filter(|key| key.as_str().is_some_and(|it| session.has_typed_password(it)))
+    {
+        *key = HIDDEN.into();
+    }
+    let steps = action.get_mut("actions").and_then(Value::as_array_mut);
+    steps.into_iter().flatten().for_each(|step| hide_keys(step, session));
 }
 
 fn hide_all_but_addressing(action: &mut Value) {

@@ -4,6 +4,7 @@ use std::borrow::Cow;
 
 use serde_json::Value;
 use tabwire_policy::Redactor;
+use tabwire_snapshot::{without_invisible, without_tag_characters};
 
 /// Fields whose values are always our own words.
 const OURS: [&str; 6] = ["action", "code", "hint", "state", "mimeType", "verdict"];
@@ -15,6 +16,11 @@ pub(crate) fn result(result: &mut Value, redactor: &Redactor) {
     while let Some((value, is_free_form)) = open.pop() {
         match value {
             Value::String(text) => {
+                // A program may need a value exactly, with its soft hyphens and marks of direction.
+                let clean = if is_free_form { without_tag_characters } else { without_invisible };
+                if let Cow::Owned(cleaned) = clean(text) {
+                    *text = cleaned;
+                }
                 if let Cow::Owned(masked) = redactor.redact(text) {
                     *text = masked;
                 }
@@ -27,7 +33,9 @@ pub(crate) fn result(result: &mut Value, redactor: &Redactor) {
             Value::Array(items) => open.extend(items.iter_mut().map(|item| (item, is_free_form))),
             Value::Object(fields) => {
                 if is_free_form {
-                    let mask = |(key, field): (String, Value)| (redactor.redact(&key).into_owned(), field);
+                    let mask = |(key, field): (String, Value)| {
+                        (redactor.redact(&without_tag_characters(&key)).into_owned(), field)
+                    };
                     *fields = std::mem::take(fields).into_iter().map(mask).collect();
                 }
                 // A short secret is sure to occur in an image's base64 by chance.

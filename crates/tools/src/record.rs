@@ -1,5 +1,7 @@
 //! Writes what a session did as a script for `tabwire run`, with lasting selectors in place of refs.
 
+pub(crate) mod secrets;
+
 use std::{
     fs::{File, OpenOptions},
     io::{self, Write},
@@ -88,11 +90,10 @@ impl Recorder {
         line.retain(|key, _| key != "changes" && !(action == "start" && key == "headers"));
         line.entry("cdpUrl").and_modify(|address| *address = json!("[not recorded]"));
         let mut is_lasting = script.rewrite(&mut line, elements);
-        let mut is_whole = mask_typed(&mut line, redactor);
         for field in line.get_mut("fields").and_then(Value::as_array_mut).into_iter().flatten() {
             is_lasting &= field.as_object_mut().is_none_or(|field| script.rewrite(field, elements));
-            is_whole &= field.as_object_mut().is_none_or(|field| mask_typed(field, redactor));
         }
+        let is_whole = secrets::leave_out(&mut line, elements, redactor);
         // A ref acts in its own tab, and a step in that of its batch, whichever is selected.
         let tab = match elements.first() {
             Some(named) => Some(named.tab).filter(|_| !named.in_selected_tab),
@@ -108,7 +109,7 @@ impl Recorder {
         append_whole(&mut script.file, &text).map_err(|error| format!("this action was not recorded: {error}"))?;
         script.is_empty = false;
         if !is_whole {
-            Err("a secret in this action's text is masked in the script, so a replay will not type it".to_owned())
+            Err("a secret in this action is left out of the script, so a replay stops there".to_owned())
         } else if is_lasting {
             Ok(())
         } else {
@@ -121,18 +122,6 @@ impl Recorder {
 pub(crate) fn append_whole(file: &mut File, text: &str) -> io::Result<()> {
     let length = file.metadata()?.len();
     file.write_all(text.as_bytes()).inspect_err(|_| _ = file.set_len(length))
-}
-
-/// Masks the secrets that are left in what an action typed. False if there were any.
-fn mask_typed(object: &mut Map<String, Value>, redactor: &Redactor) -> bool {
-    let mut is_whole = true;
-    for (_, value) in object.iter_mut().filter(|(key, _)| ["value", "promptText"].contains(&key.as_str())) {
-        let typed = value.as_str().filter(|text| Secrets::placeholder(text).is_none());
-        if let Some(masked) = typed.map(|text| redactor.redact(text).into_owned()).filter(|masked| value != masked) {
-            (*value, is_whole) = (masked.into(), false);
-        }
-    }
-    is_whole
 }
 
 /// The element that an argument's text came down to.

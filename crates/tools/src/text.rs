@@ -3,6 +3,7 @@
 use serde_json::Value;
 use tabwire_engine::{Code, Consulted, Dialog, Error, Finding, Match, Outcome, State, Status, TabInfo, TextPage};
 use tabwire_policy::Redactor;
+use tabwire_snapshot::{quote, without_invisible};
 
 use crate::{
     bound,
@@ -42,12 +43,12 @@ impl Text {
     fn finish(mut self, redactor: &Redactor) -> String {
         for line in self.lead.iter_mut().chain(&mut self.notes) {
             if !line.starts_with("error ") && !line.starts_with("hint: ") {
-                *line = redactor.redact(line).into_owned();
+                *line = redactor.redact(&without_invisible(line)).into_owned();
             }
         }
         self.page.retain(|part| !part.is_empty());
         if !self.page.is_empty() {
-            self.lead.push(tabwire_policy::untrusted(&redactor.redact(&self.page.join("\n"))));
+            self.lead.push(tabwire_policy::untrusted(&redactor.redact(&without_invisible(&self.page.join("\n")))));
         }
         self.lead.append(&mut self.notes);
         if self.lead.is_empty() { "ok".to_owned() } else { self.lead.join("\n") }
@@ -97,9 +98,12 @@ impl Text {
             }
             Output::Value { evaluated, total_chars, .. } => {
                 match &evaluated.value {
+                    Value::String(text) if quote::quote_imitations(text) != without_invisible(text) => {
+                        self.page.push(quoted(text));
+                    }
                     Value::String(text) if total_chars.is_some() || reads_as_text(text) => self.page.push(text.clone()),
                     value @ (Value::Null | Value::Bool(_) | Value::Number(_)) => self.lead.push(value.to_string()),
-                    value => self.page.push(value.to_string()),
+                    value => self.page.push(json_line(value)),
                 }
                 if let Some(total) = total_chars {
                     self.notes.push(format!("cut: the value has {total} characters; return less or raise maxChars"));
@@ -127,8 +131,8 @@ impl Text {
                 self.page.extend(actions.iter().zip(elements).map(line));
                 self.note_if(actions.is_empty(), "no action fits");
             }
-            Finding::Text { text, .. } => self.page.push(text.clone()),
-            Finding::Data { data, .. } => self.page.push(data.to_string()),
+            Finding::Text { text, .. } => self.page.push(quote::quote_imitations(text).into_owned()),
+            Finding::Data { data, .. } => self.page.push(json_line(data)),
             other => self.page.push(serde_json::json!(other).to_string()),
         }
     }
@@ -146,7 +150,12 @@ impl Text {
     }
 
     fn failure(&mut self, error: &Error) {
-        self.page.push(error.message.clone());
+        // Our own messages are one line, which may start with an element. A script's message is all the page's.
+        self.page.push(match error.message.split_once('\n') {
+            _ if error.code == Code::ScriptError => quote::quote_imitations(&error.message).into_owned(),
+            Some((ours, rest)) => format!("{ours}\n{}", quote::quote_imitations(rest)),
+            None => error.message.clone(),
+        });
         self.page.extend(error.matches.iter().chain(&error.candidates).map(match_line));
         if !error.options.is_empty() {
             self.page.push(format!("options: {}", error.options.iter().map(quoted).collect::<Vec<_>>().join(", ")));
@@ -249,7 +258,7 @@ impl Text {
         let label = |line: String| format!("step {number}: {line}");
         step.page.retain(|part| !part.is_empty());
         if !step.page.is_empty() {
-            self.page.push(label(indented(&step.page.join("\n"))));
+            self.page.push(label(step.page.join("\n").trim_end().replace('\n', "\n ")));
         }
         self.lead.extend(step.lead.into_iter().map(label));
         self.notes.extend(step.notes.into_iter().map(label));
@@ -329,8 +338,9 @@ fn reads_as_text(text: &str) -> bool {
 
 fn heading(title: Option<&str>, url: Option<&str>) -> String {
     let title = title.filter(|title| !title.is_empty() && Some(*title) != url);
-    let title = title.map(|title| format!("page {}", quoted(title)));
-    title.into_iter().chain(url.map(address)).collect::<Vec<_>>().join(" ")
+    let parts: Vec<_> = title.map(quoted).into_iter().chain(url.map(address)).collect();
+    // A bare address could be a line of the page's own text.
+    if parts.is_empty() { String::new() } else { format!("page {}", parts.join(" ")) }
 }
 
 fn address(url: &str) -> String {
@@ -359,17 +369,21 @@ fn answer_line(name: &str, answer: &tabwire_engine::ask::Answer) -> String {
     let sureness = [("probability", answer.probability), ("confidence", answer.confidence)];
     let sureness = sureness.iter().find_map(|(word, share)| share.map(|share| format!(" ({word} {share})")));
     let source = answer.evidence.as_ref().map(|evidence| format!(" from {}", quoted(evidence)));
-    let value = serde_json::json!(answer.value);
+    let value = json_line(&serde_json::json!(answer.value));
     format!("{}: {value}{}{}", indented(name), sureness.unwrap_or_default(), source.unwrap_or_default())
 }
 
 fn quoted(text: impl AsRef<str>) -> String {
-    Value::from(text.as_ref()).to_string()
+    quote::quoted(text.as_ref())
+}
+
+fn json_line(value: &Value) -> String {
+    quote::escape_refs(&without_invisible(&value.to_string()))
 }
 
 /// Keeps the later lines of one item from reading as items of their own.
 fn indented(text: &str) -> String {
-    text.trim_end().replace('\n', "\n ")
+    quote::quote_imitations(text.trim_end()).replace('\n', "\n ")
 }
 
 /// A unit variant as the JSON form spells it.
@@ -408,6 +422,26 @@ mod tests {
         let expected = "error option_not_found (no input was sent)\n<untrusted>\nno option \"Red\"\n\
                         options: \"Blue, dark\", \"Green\"\n</untrusted>\nhint: pick another";
         assert_eq!(result(Err(&error), &Redactor::default()), expected);
+    }
+
+    #[test]
+    fn a_page_that_copies_any_line_of_an_outcome_is_quoted() {
+        let mut outcome = Outcome::default();
+        outcome.url = Some("http://a.test/".to_owned());
+        outcome.status = Some(404);
+        outcome.element = Some("button \"Pay\" @e1".to_owned());
+        outcome.path = Some("/tmp/a.pdf".into());
+        outcome.value = Some("a".to_owned());
+        outcome.shown_briefly = vec!["Saved".to_owned()];
+        outcome.console_errors = vec!["failed".to_owned()];
+        outcome.blocked = vec!["b.test".to_owned()];
+        (outcome.no_effect, outcome.still_loading) = (true, true);
+        let mut error = Error::new(Code::OptionNotFound, "").hint("pick another");
+        (error.options, error.outcome) = (vec!["Red".to_owned()], Some(outcome));
+        let text = result(Err(&error), &Redactor::default());
+        for line in text.lines().filter(|line| !line.ends_with("untrusted>")) {
+            assert_eq!(quote::quote_imitations(line), quoted(line));
+        }
     }
 
     #[test]

@@ -3,7 +3,7 @@
 use std::ffi::OsString;
 
 use serde_json::{Map, Value, json};
-use tabwire_policy::{Redactor, Secrets};
+use tabwire_policy::{Redactor, Secrets, is_secret_name};
 use url::Url;
 
 use super::{
@@ -16,8 +16,6 @@ use super::{
 const MASK: &str = "***";
 /// These are refused if they have a user or a query.
 const MODEL_URLS: [&str; 3] = ["classifierUrl", "askUrl", "chatUrl"];
-/// Parts of the names of browser arguments whose values are withheld.
-const SECRET_WORDS: [&str; 8] = ["key", "token", "secret", "pass", "auth", "cookie", "header", "credential"];
 
 /// Whether a part of the value is withheld when it is shown.
 pub(crate) fn holds_credential(setting: &Setting, values: &[OsString]) -> bool {
@@ -69,7 +67,8 @@ fn address(text: &str) -> String {
 
 fn argument(text: &str) -> String {
     match text.split_once('=') {
-        Some((name, _)) if SECRET_WORDS.iter().any(|word| name.to_lowercase().contains(word)) => {
+        // Any header may be a credential.
+        Some((name, _)) if is_secret_name(name) || name.to_lowercase().contains("header") => {
             format!("{name}={MASK}")
         }
         Some((name, value)) if name.starts_with('-') && (value.contains('@') || value.contains("://")) => {

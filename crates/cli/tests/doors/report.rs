@@ -51,7 +51,7 @@ fn a_report_shows_each_action_as_text_with_a_picture() {
 }
 
 #[test]
-fn a_report_has_no_secret_in_its_text_or_its_pictures() {
+fn a_report_has_no_secret_in_its_text() {
     let (mut user, site) = (User::new(), Site::start());
     user.variables.push(("CODE", "named-4711".to_owned()));
     let open = json!({"action": "open", "url": site.page("/", "<input id=code><input id=word type=password>")});
@@ -59,6 +59,8 @@ fn a_report_has_no_secret_in_its_text_or_its_pictures() {
     let actions = [
         open.clone(),
         json!({"action": "fill", "selector": "#word", "value": "qwzx!"}),
+        json!({"action": "evaluate", "script": "word.value"}),
+        json!({"action": "press", "key": "§"}),
         json!({"action": "fill", "selector": "#absent", "value": "mislaid!", "timeoutMs": 500}),
         json!({"action": "fill", "selector": "#word", "text": "misnamed!"}),
         json!({"action": "fill_form", "fields": {"#word": "misshapen!"}}),
@@ -72,12 +74,11 @@ fn a_report_has_no_secret_in_its_text_or_its_pictures() {
 
     let entries = entries(&user, &site);
     let text = json!(entries).to_string();
-    for secret in ["qwzx!", "mislaid!", "misnamed!", "misshapen!", "typed+0815", "named-4711"] {
+    for secret in ["qwzx!", "§", "mislaid!", "misnamed!", "misshapen!", "typed+0815", "named-4711"] {
         assert!(!text.contains(secret), "{secret} is in {text}");
     }
     assert!(text.contains("${CODE}"), "{text}");
-    let has_picture: Vec<_> = entries.iter().map(|entry| entry["width"] != 0).collect();
-    assert_eq!(has_picture, [true, true, true, true, true, true, true, false, true, false]);
+    assert!(entries.iter().all(|entry| entry["width"] == 640), "{text}");
 }
 
 #[test]

@@ -29,20 +29,28 @@ fn a_domain_covers_its_subdomains_and_what_its_parents_share() {
 }
 
 #[test]
-fn long_cookie_values_and_tokens_are_secrets_and_settings_are_not() {
-    let cookies = ["1234567", "12345678", "\"quoted value\""].map(|it| Cookie::new("a.com", "c", it).unwrap());
+fn session_ids_and_tokens_are_secrets_and_settings_are_not() {
+    let cookies = [
+        ("sid", "1234567"),
+        ("sid", "12345678"),
+        ("c", "\"9f8e7d6c5b4a\""),
+        ("user", "adabyron"),
+        ("auth", "accepted"),
+        ("since", "20240101"),
+    ];
+    let cookies = cookies.map(|(name, value)| Cookie::new("a.com", name, value).unwrap());
     let items = [
         ("theme", "solarized-dark"),
         ("draft", "the 3 things that we spoke of"),
         ("workspace", "3f2504e0-4f89-41d3-9a0c-0305e82c3301"),
         ("seen", "2026-01-02T03:04:05.678Z"),
-        ("authToken", "Bearer plainwords"),
+        ("authToken", "Bearer plain-4711"),
         ("x", "k3J9sLq02mZx81PwTt7a"),
-        ("user", r#"{"author":"wordsmith","inner":"{\"refresh_token\":\"abcdefgh\"}"}"#),
+        ("user", r#"{"author":"wordsmith","inner":"{\"refresh_token\":\"abcdefg1\"}"}"#),
     ];
     let storage = LocalStorage::new("https://a.com", items.map(|(key, value)| (key.into(), value.into())).into());
     let jar = Jar { cookies: cookies.into(), local_storage: vec![storage], ..Jar::default() };
-    let expected = ["12345678", "quoted value", "plainwords", "k3J9sLq02mZx81PwTt7a", "abcdefgh"];
+    let expected = ["12345678", "9f8e7d6c5b4a", "plain-4711", "k3J9sLq02mZx81PwTt7a", "abcdefg1"];
     assert_eq!(jar.secrets().iter().map(Secret::expose).collect::<Vec<_>>(), expected);
     assert!(!expected.iter().any(|secret| format!("{jar:?}").contains(secret)));
 }

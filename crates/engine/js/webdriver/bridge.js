@@ -6,7 +6,7 @@ const CALLS_KEPT = 16;
 
 /** @type {WeakMap<Node, number>} */
 const numbers = new WeakMap();
-/** @type {Map<number, WeakRef<Element>>} */
+/** @type {Map<number, WeakRef<Element | Text>>} */
 const numbered = new Map();
 const collected = new FinalizationRegistry(number => numbered.delete(number));
 let lastNumber = 0;
@@ -21,7 +21,7 @@ function numberOf(node) {
   let number = numbers.get(node);
   if (number === undefined) {
     numbers.set(node, (number = lastNumber += 1));
-    if (node instanceof Element) {
+    if (node instanceof Element || node instanceof Text) {
       numbered.set(number, new WeakRef(node));
       collected.register(node, number);
     }

@@ -17,6 +17,7 @@ const HELPERS: &str = concat!(
     include_str!("../../js/query.js"),
     include_str!("../../js/annotate.js"),
     include_str!("../../js/unsent.js"),
+    include_str!("../../js/secrets.js"),
     include_str!("../../js/install.js"),
 );
 const TRACKER: &str = include_str!("../../js/activity.js");

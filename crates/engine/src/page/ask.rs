@@ -6,8 +6,8 @@ use serde::{Serialize, Serializer};
 use tabwire_targeting::ask::{self, Answer, Answers, AskError, Field, Request, Value};
 use tokio_util::sync::CancellationToken;
 
-use super::Page;
-use crate::{Code, Config, Error, ImageFormat, Result, driver::Shot};
+use super::{Masks, Page};
+use crate::{Code, Config, Error, Result};
 
 /// Questions about a page.
 #[derive(Clone, Debug, Default)]
@@ -94,8 +94,7 @@ impl Page<'_> {
 
     async fn answer_once(&self, request: &Ask) -> Result<Answers> {
         let (look, _) = self.scoped_look(None).await?;
-        let shot = Shot { area: None, beyond_viewport: false, format: ImageFormat::Jpeg };
-        let image = if request.visual { Some(self.driver.screenshot(self.tab, &shot).await?) } else { None };
+        let image = if request.visual { Some(self.viewport_jpeg(Masks::for_results).await?) } else { None };
         self.call.waiting_for("the answers");
         let (answerer, fields) = (Arc::clone(&self.config.answerer), request.fields.clone());
         let masks = Arc::clone(&self.masks.lock().all);
@@ -103,7 +102,7 @@ impl Page<'_> {
         // A hosted request ends with the call that wanted it.
         let _abandon_on_drop = abandoned.clone().drop_guard();
         let work = move || {
-            let page = ask::Page::new(look.tree.clone()).masked(move |text| masks.redact(text).into_owned());
+            let page = ask::Page::new(look.masked().clone()).masked(move |text| masks.redact(text).into_owned());
             let mut request = Request::new(&fields, &page);
             request.image = image.as_deref();
             runtime.block_on(abandoned.run_until_cancelled(answerer.answer(request)))

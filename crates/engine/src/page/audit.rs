@@ -99,7 +99,7 @@ impl Page<'_> {
     }
 
     fn locate_fault(&self, look: &Look, (id, why): Fault) -> (Option<String>, String) {
-        let context = query::context(&look.tree, id);
+        let context = query::context(look.masked(), id);
         let context = if context.is_empty() { context } else { format!(" ({context})") };
         (Some(self.ref_for(look, id).to_string()), format!("{} {why}{context}", self.line_for(look, id)))
     }

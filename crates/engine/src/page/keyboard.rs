@@ -23,6 +23,10 @@ pub(super) enum Caret {
     Keep,
 }
 
+fn is_character(key: &str) -> bool {
+    key.strip_prefix("Shift+").unwrap_or(key).chars().count() == 1
+}
+
 impl Page<'_> {
     /// Waits until the element is ready, and gives it the focus.
     pub(super) async fn focus(&self, locator: &Locator, caret: Caret) -> Result<Element> {
@@ -69,6 +73,11 @@ impl Page<'_> {
                 }
                 None => self.focused().await?,
             };
+            // A password can be entered key by key, and then the keys must stay out of reports and scripts.
+            if let Some(field) = element.as_ref().filter(|it| it.node().is_password() && is_character(key)) {
+                self.masks.lock().passwords.insert(key.to_owned());
+                self.leave_trail(&locator.cloned().unwrap_or_else(|| self.locator_for(field)), field).await?;
+            }
             self.arm(element.as_ref()).await?;
             let presses = std::iter::repeat_n(chord, repeat.max(1) as usize).collect();
             self.send_in_turn(element.as_ref().filter(|_| locator.is_some()), presses).await?;

@@ -5,6 +5,7 @@ use std::{
     time::{Duration, Instant},
 };
 
+use tabwire_policy::Redactor;
 use tabwire_refs::{Assigned, Ref};
 use tabwire_snapshot::{DocumentId, NodeId, NodeKey, Outline, RenderOptions, Role, Tree, query};
 
@@ -22,7 +23,11 @@ const LONGEST_NAME: usize = 100;
 const MAX_AGE_WHILE_WAITING: Duration = Duration::from_millis(500);
 
 pub(crate) struct Look {
+    /// The page as it is, for finding and judging elements. Text for a result comes from [`Look::masked`].
     pub tree: Tree,
+    redactor: Arc<Redactor>,
+    /// Holds `None` if the page has no secret.
+    masked: OnceLock<Option<Tree>>,
     refs: Assigned,
     /// Stays the same while the page looks the same. `None` if that cannot be told without a capture.
     stamp: Option<String>,
@@ -36,6 +41,11 @@ impl Look {
         self.key(self.tree.root()).document
     }
 
+    /// The tree with masks in place of its secrets. Whatever is cut or marked up has to be made from this one.
+    pub(super) fn masked(&self) -> &Tree {
+        self.masked.get_or_init(|| self.tree.masked(&|text| self.redactor.find(text))).as_ref().unwrap_or(&self.tree)
+    }
+
     pub(super) fn key(&self, id: NodeId) -> NodeKey {
         self.tree.node(id).key()
     }
@@ -45,7 +55,7 @@ impl Look {
     }
 
     pub(super) fn render(&self, options: &RenderOptions) -> Outline {
-        tabwire_snapshot::render(&self.tree, options, &|id| self.refs.get(id).map(Ref::number))
+        tabwire_snapshot::render(self.masked(), options, &|id| self.refs.get(id).map(Ref::number))
     }
 
     /// The whole page.
@@ -72,10 +82,19 @@ impl Look {
 
     /// An element's accessible name, or else its text.
     pub(super) fn words_of(&self, id: NodeId) -> String {
-        match self.tree.node(id).name() {
-            "" => self.tree.visible_text(id, LONGEST_NAME),
-            name => name.to_owned(),
-        }
+        words_of(&self.tree, id)
+    }
+
+    /// The same for a result.
+    pub(super) fn masked_words_of(&self, id: NodeId) -> String {
+        words_of(self.masked(), id)
+    }
+}
+
+fn words_of(tree: &Tree, id: NodeId) -> String {
+    match tree.node(id).name() {
+        "" => tree.visible_text(id, LONGEST_NAME),
+        name => name.to_owned(),
     }
 }
 
@@ -90,12 +109,15 @@ impl Page<'_> {
         }
         let (capture, stamp) = self.driver.capture(self.tab).await?;
         let focus = capture.focus;
-        let tree = Tree::build(capture);
+        let mut tree = Tree::build(capture);
+        self.masks.lock().hide_passwords_in(&mut tree);
+        let redactor = self.redactor();
         let has_frames = || tree.ids().any(|id| tree.node(id).role() == Role::Iframe);
         let stamp = stamp.filter(|_| !tree.has_unwatchable_content() && !has_frames());
         let mut memory = self.memory.lock();
         let refs = self.refs.lock().observe(self.tab_key(), &tree, &std::mem::take(&mut memory.touched));
-        let look = Arc::new(Look { tree, refs, stamp, taken: Instant::now(), focus, outline: OnceLock::new() });
+        let (taken, masked, outline) = (Instant::now(), OnceLock::new(), OnceLock::new());
+        let look = Arc::new(Look { tree, redactor, masked, refs, stamp, taken, focus, outline });
         memory.last = Some(Arc::clone(&look));
         let mut trace = self.trace.lock();
         (trace.look_is_current, trace.look_is_outdated) = (true, false);
@@ -132,18 +154,18 @@ impl Page<'_> {
 
     /// The element's snapshot line.
     pub(super) fn line_for(&self, look: &Look, id: NodeId) -> String {
-        tabwire_snapshot::describe(&look.tree, id, Some(self.ref_for(look, id).number()))
+        tabwire_snapshot::describe(look.masked(), id, Some(self.ref_for(look, id).number()))
     }
 
     pub(super) fn offer(&self, look: &Look, ids: impl IntoIterator<Item = NodeId>) -> Vec<Match> {
         let offer = |id| {
             let node = look.tree.node(id);
             let role = if node.role() == Role::Generic { node.tag() } else { node.role().as_str() };
-            let mut context = query::context(&look.tree, id);
+            let mut context = query::context(look.masked(), id);
             if !node.is_visible() {
                 context.insert_str(0, if context.is_empty() { "hidden" } else { "hidden; " });
             }
-            let name = shortened(&look.words_of(id), LONGEST_NAME);
+            let name = shortened(&look.masked_words_of(id), LONGEST_NAME);
             Match {
                 reference: self.ref_for(look, id).to_string(),
                 role: role.to_owned(),

@@ -20,7 +20,7 @@ impl Page<'_> {
         let named = Named {
             locator: locator.clone(),
             selector: self.lasting_selector(locator, element, &masks).await?,
-            description: masks.redact(&query::description(tree, element.id)).into_owned(),
+            description: masks.redact(&query::description(element.look.masked(), element.id)).into_owned(),
             tab: self.tab,
             in_selected_tab: self.is_selected,
             is_password: fields.any(|id| tree.node(id).is_password()),

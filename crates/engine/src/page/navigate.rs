@@ -236,6 +236,7 @@ impl Page<'_> {
     }
 
     pub(crate) async fn dialog(&self, accept: bool, text: Option<&str>) -> Result<Outcome> {
+        crate::guard::keys::check_unmasked(&self.redactor(), text.unwrap_or_default())?;
         let Some(dialog) = self.facts(|tab| tab.pending_dialog.take())? else {
             return Err(Error::new(Code::NoDialog, format!("no dialog is open in tab {}", self.tab)));
         };

@@ -81,7 +81,11 @@ impl Page<'_> {
                 let is_secret =
                     look.tree.node(id).is_password() && look.tree.node(id).attribute("type") != Some("password");
                 let message = if is_secret { "The value is not valid.".to_owned() } else { invalid.message.clone() };
-                Some(InvalidField { reference: self.ref_for(look, id).to_string(), name: look.words_of(id), message })
+                Some(InvalidField {
+                    reference: self.ref_for(look, id).to_string(),
+                    name: look.masked_words_of(id),
+                    message,
+                })
             }));
         }
     }

@@ -4,7 +4,7 @@ use base64::{Engine, engine::general_purpose::STANDARD};
 use serde::Serialize;
 use tabwire_snapshot::Rect;
 
-use super::{Page, helper::vanished, locate::Element, reach::Area};
+use super::{Page, cover::Masking, helper::vanished, locate::Element, masks::Masks, reach::Area};
 use crate::{
     Code, Error, Image, ImageFormat, Result, Screenshot,
     driver::{Point, Shot, script::Argument},
@@ -16,7 +16,7 @@ const MOST_PIXELS: f64 = 6e6;
 const MOST_BYTES: usize = 4 << 20;
 
 #[derive(Serialize)]
-struct Mark {
+pub(super) struct Mark {
     #[serde(flatten)]
     area: Area,
     label: String,
@@ -25,6 +25,10 @@ struct Mark {
 fn whole_pixels(area: Rect) -> Rect {
     let (x, y) = (area.x.round(), area.y.round());
     Rect::new(x, y, area.right().round() - x, area.bottom().round() - y)
+}
+
+fn relative_to(area: Rect, origin: Rect) -> Rect {
+    Rect::new(area.x - origin.x, area.y - origin.y, area.width, area.height)
 }
 
 fn check_size(area: Rect) -> Result<()> {
@@ -47,15 +51,18 @@ impl Page<'_> {
         let (mime_type, name) =
             if format == ImageFormat::Png { ("image/png", "screenshot.png") } else { ("image/jpeg", "screenshot.jpg") };
         self.observe(async {
-            let (shot, view) = self.frame_shot(request, format).await?;
+            let element = match self.scoped_look_for_shot(request).await? {
+                Some(element) => Some(self.box_on_screen(&element).await?),
+                None => None,
+            };
+            let (shot, view) = self.frame_shot(element, request.full_page, format).await?;
             let area = shot.area.unwrap_or(view);
             check_size(area)?;
             self.call.waiting_for("the page to be drawn");
-            let mut data = self.driver.screenshot(self.tab, &shot).await?;
+            let in_view = relative_to(area, view);
+            let mut data = self.covered_shot(&shot, in_view, Masks::for_results).await?;
             if request.annotate {
-                data = self
-                    .annotate(&data, Rect::new(area.x - view.x, area.y - view.y, area.width, area.height), mime_type)
-                    .await?;
+                data = self.annotate(&data, in_view, mime_type).await?;
             }
             if data.len() > MOST_BYTES {
                 return Err(Error::new(
@@ -74,9 +81,15 @@ impl Page<'_> {
         .await
     }
 
+    /// The viewport with its secrets covered, for a model or a report.
+    pub(super) async fn viewport_jpeg(&self, masks: Masking) -> Result<Vec<u8>> {
+        let (shot, view) = self.frame_shot(None, false, ImageFormat::Jpeg).await?;
+        self.covered_shot(&shot, relative_to(shot.area.unwrap_or(view), view), masks).await
+    }
+
     /// The pixels to take, and the layout viewport in the same coordinates.
-    async fn frame_shot(&self, request: &Screenshot, format: ImageFormat) -> Result<(Shot, Rect)> {
-        let is_viewport = request.scope.is_none() && !request.full_page;
+    async fn frame_shot(&self, element: Option<Rect>, full_page: bool, format: ImageFormat) -> Result<(Shot, Rect)> {
+        let is_viewport = element.is_none() && !full_page;
         // A person's own tab keeps the size that it has, and a device zooms out to fit a wide page.
         let size = self.facts(|tab| {
             (!tab.foreign && tab.emulation.device.is_none()).then(|| tab.emulation.size(self.config.viewport))
@@ -87,10 +100,6 @@ impl Page<'_> {
                 Rect::new(0.0, 0.0, width.into(), height.into()),
             ));
         }
-        let element = match self.scoped_look_for_shot(request).await? {
-            Some(element) => Some(self.box_on_screen(&element).await?),
-            None => None,
-        };
         let (extent, visual) = futures::try_join!(self.driver.extent(self.tab), self.driver.visual_viewport(self.tab))?;
         let (view, visual) = (extent.viewport, visual.unwrap_or_default());
         let layout = Rect::new(view.x - visual.x, view.y - visual.y, view.width, view.height);
@@ -140,12 +149,15 @@ impl Page<'_> {
             let area = Area { x: bounds.x - area.x, y: bounds.y - area.y, width: bounds.width, height: bounds.height };
             Some(Mark { area, label: look.ref_of(id)?.to_string() })
         });
-        let arguments = vec![
-            Argument::value(STANDARD.encode(image)),
-            Argument::value(marks.collect::<Vec<_>>()),
-            Argument::value(mime_type),
-        ];
-        let drawn: Option<String> = self.ask(look.document(), "annotate", arguments).await?;
+        let marks: Vec<_> = marks.collect();
+        self.draw_marks(image, &marks, mime_type).await
+    }
+
+    /// The image with `marks` drawn on it, encoded as `mime_type`.
+    pub(super) async fn draw_marks(&self, image: &[u8], marks: &[Mark], mime_type: &str) -> Result<Vec<u8>> {
+        let arguments =
+            vec![Argument::value(STANDARD.encode(image)), Argument::value(marks), Argument::value(mime_type)];
+        let drawn: Option<String> = self.ask(self.facts(|tab| tab.main.document)?, "annotate", arguments).await?;
         drawn
             .and_then(|drawn| STANDARD.decode(drawn).ok())
             .ok_or_else(|| Error::new(Code::FrameUnavailable, "the page went away during the screenshot"))

@@ -10,14 +10,10 @@ use super::{
     locate::Element,
     reach::Need,
 };
-use crate::{
-    Code, Error, Locator, Outcome, Result,
-    driver::{console::shortened, script::Argument},
-};
+use crate::{Code, Error, Locator, Outcome, Result, driver::script::Argument};
 
 pub(super) const ALREADY_SELECTED: &str = "it was selected already";
 const MOST_LISTED: usize = 40;
-const LONGEST_LABEL: usize = 80;
 
 #[derive(Clone, Deserialize)]
 pub(super) struct Choice {
@@ -63,13 +59,11 @@ pub(super) fn positions_of(choices: &[Choice], values: &[String], line: &str) ->
     values.iter().map(position).collect()
 }
 
-/// In a long list, the options that hold the wanted words come first.
+/// In a long list, the options that hold the wanted words come first. Labels stay whole, since a secret in one has to
+/// be masked before it is cut.
 pub(super) fn option_not_found(choices: &[Choice], wanted: &str, line: &str) -> Error {
-    let mut labels: Vec<_> = choices
-        .iter()
-        .filter(|choice| !choice.disabled)
-        .map(|choice| shortened(&choice.label, LONGEST_LABEL))
-        .collect();
+    let mut labels: Vec<_> =
+        choices.iter().filter(|choice| !choice.disabled).map(|choice| choice.label.clone()).collect();
     let count = labels.len();
     if count > MOST_LISTED {
         let start: String = wanted.to_lowercase().chars().take(3).collect();
@@ -103,6 +97,7 @@ impl Page<'_> {
     }
 
     pub(super) async fn select_options(&self, locator: &Locator, values: &[String]) -> Result<()> {
+        values.iter().try_for_each(|value| crate::guard::keys::check_unmasked(&self.redactor(), value))?;
         let field = self.field(locator).await?;
         if field.kind == Kind::Text && field.element.node().attribute("list").is_some() {
             let (choices, wanted) = self.native_options(&field, values).await?;

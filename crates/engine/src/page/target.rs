@@ -4,8 +4,8 @@ use std::{sync::Arc, time::Duration};
 
 use tabwire_targeting::{ClassifierError, Decision, Purpose, Query, Verdict};
 
-use super::{Look, Page};
-use crate::{Code, Config, Error, Found, ImageFormat, Locator, Match, Pick, Result, driver::Shot};
+use super::{Look, Masks, Page};
+use crate::{Code, Config, Error, Found, Locator, Match, Pick, Result};
 
 const MOST_CANDIDATES: usize = 5;
 /// How long a page on which nothing matched gets to change.
@@ -121,7 +121,7 @@ impl Page<'_> {
 
     async fn query(&self, look: &Arc<Look>, target: &Locator, purpose: Purpose) -> Result<Query> {
         let (look, description) = (Arc::clone(look), target.given().to_owned());
-        let query = tokio::task::spawn_blocking(move || Query::new(&look.tree, &description, purpose)).await;
+        let query = tokio::task::spawn_blocking(move || Query::new(look.masked(), &description, purpose)).await;
         let mut query = query.map_err(|_| Error::new(Code::Internal, "the page's candidates could not be listed"))?;
         // A page may repeat a secret that was typed, and the classifier may be hosted.
         let masks = Arc::clone(&self.masks.lock().all);
@@ -141,8 +141,7 @@ impl Page<'_> {
             return Ok(Decision::new(classifier.name(), Verdict::None, Vec::new()));
         }
         if matches!(target, Locator::Target { visual: true, .. }) {
-            let shot = Shot { area: None, beyond_viewport: false, format: ImageFormat::Jpeg };
-            query.screenshot = Some(self.driver.screenshot(self.tab, &shot).await?.into());
+            query.screenshot = Some(self.viewport_jpeg(Masks::for_results).await?.into());
         }
         self.call.waiting_for("the classifier, whose model may still be downloading");
         let decision = classifier.classify(&query).await?;

@@ -57,7 +57,7 @@ impl Page<'_> {
     pub(crate) async fn read(&self, request: &Read) -> Result<TextPage> {
         self.observe(async {
             let (look, scope) = self.scoped_look(request.scope.as_ref()).await?;
-            let article = markdown::read(&look.tree, scope);
+            let article = markdown::read(look.masked(), scope);
             let page = self.first_page(&look, Content::Text(article.text), request.max_chars)?;
             Ok(TextPage { coverage: Some(article.coverage), ..page })
         })

@@ -105,7 +105,7 @@ impl Page<'_> {
     fn wait_timed_out(&self, look: &Look, wait: &Wait) -> Error {
         let mut error = self.call.timed_out();
         error.message += &format!("; the page is {}", look.tree.url());
-        for alert in query::alerts(&look.tree) {
+        for alert in query::alerts(look.masked()) {
             error.message += &format!("; it alerts {alert:?}");
         }
         let sought = match wait {
@@ -113,7 +113,7 @@ impl Page<'_> {
             Wait::Element(locator, ElementState::Visible | ElementState::Attached) => Some(locator.to_string()),
             _ => None,
         };
-        if let Some(nearest) = sought.and_then(|text| query::nearest_text(&look.tree, &text)) {
+        if let Some(nearest) = sought.and_then(|text| query::nearest_text(look.masked(), &text)) {
             error.message += &format!("; the nearest text is {nearest:?}");
         }
         error

@@ -373,8 +373,7 @@ impl Session {
         }
     }
 
-    /// A small JPEG of the tab that the last call used. It starts no browser, and is `None` without one. A page that
-    /// shows a secret is `secret_refused`.
+    /// A small JPEG of the tab that the last call used. It starts no browser, and is `None` without one.
     pub async fn thumbnail(&self, call: &Call) -> Result<Option<Vec<u8>>> {
         let Some(browser) = self.running().filter(|browser| !browser.has_ended()) else { return Ok(None) };
         let latest = browser.latest.lock().as_ref().and_then(|(tab, _)| browser.check_open(*tab).ok());

@@ -2,13 +2,13 @@
 
 use base64::{Engine, prelude::BASE64_STANDARD};
 use percent_encoding::percent_decode_str;
+use tabwire_policy::is_secret_name;
 use url::Url;
 
 /// Masking anything shorter would blot ordinary words and numbers out of pages.
 const SHORTEST_SECRET: usize = 6;
 /// A value as long as this is taken for a token, whatever its name.
 const SHORTEST_UNNAMED_TOKEN: usize = 20;
-const TELLING_NAMES: [&str; 9] = ["auth", "credential", "jwt", "key", "pass", "pwd", "secret", "sig", "token"];
 
 /// The password, or a user without one, and the values of the query that look like tokens; as written and decoded.
 pub(super) fn in_url(url: &Url) -> Vec<String> {
@@ -42,9 +42,9 @@ pub(super) fn take_basic(url: &mut Url) -> Option<String> {
     Some(format!("Basic {}", BASE64_STANDARD.encode(percent_decode_str(&pair).collect::<Vec<u8>>())))
 }
 
+/// A `session` in a browser's address is a label that the user chose.
 fn is_telling(name: &str) -> bool {
-    let name = name.to_ascii_lowercase();
-    TELLING_NAMES.iter().any(|part| name.contains(part))
+    is_secret_name(name) && name != "session"
 }
 
 fn decoded(text: &str) -> String {

@@ -73,8 +73,8 @@ pub(super) fn completed(
 
 /// The values of capabilities whose names say that they are credentials. A Grid quotes a request that it cannot meet.
 pub(super) fn secrets(asked: &Capabilities) -> Vec<String> {
-    let is_secret =
-        |name: &str| ["key", "token", "password", "secret"].iter().any(|it| name.to_lowercase().contains(it));
+    // A name such as `sessionName` is a label.
+    let is_secret = |name: &str| tabwire_policy::is_secret_name(name) && !name.to_lowercase().ends_with("name");
     let of_member = |(name, value): (&String, &Value)| match value {
         Value::Object(inner) => secrets(inner),
         Value::String(text) if is_secret(name) && text.len() >= SHORTEST_SECRET => vec![text.clone()],

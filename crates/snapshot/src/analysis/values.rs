@@ -62,6 +62,7 @@ fn is_password(node: Node<'_>) -> bool {
 
 fn drop_secret(tree: &mut Tree, id: NodeId) {
     let filled = tree.node(id).value().is_some_and(|value| !value.is_empty());
+    tree.passwords.extend(tree.node(id).data.value.map(|value| (id, value)));
     let (start, end) = tree.node(id).data.attributes;
     let secret = tree.node(id).value().filter(|_| filled).map(str::to_owned);
     for (name, value) in tree.attributes.get_mut(start as usize..end as usize).unwrap_or_default() {

@@ -8,12 +8,14 @@ mod table;
 mod tests;
 mod writer;
 
+use std::borrow::Cow;
 use std::collections::BTreeMap;
 
 use serde::Serialize;
 
 pub use paging::page;
 
+use crate::quote::quote_imitations;
 use crate::{NodeId, Tree};
 
 /// What [`read`] returns.
@@ -88,6 +90,7 @@ pub fn read(tree: &Tree, scope: Option<NodeId>) -> Article {
     let content = content::Content::choose(tree, scope);
     let parts = content.roots.iter().map(|root| convert::convert(tree, *root, &content));
     let text = parts.filter(|part| !part.is_empty()).collect::<Vec<_>>().join("\n\n");
+    let text = if let Cow::Owned(quoted) = quote_imitations(&text) { quoted } else { text };
     Article { text, coverage: content.coverage(tree, scope) }
 }
 

@@ -2,7 +2,8 @@
 
 mod element;
 pub(crate) mod hints;
-mod quote;
+mod imitation;
+pub mod quote;
 mod run;
 mod walk;
 

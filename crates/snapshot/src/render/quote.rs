@@ -1,11 +1,54 @@
 //! Writes page text so that it cannot pass for a line, an element or a ref.
 
+use std::borrow::Cow;
 use std::fmt::Write;
 
-use crate::Role;
+use super::imitation::{AT_SIGNS, has_ref, imitates_line, looks_like_ref};
+use crate::{Role, without_invisible};
 
 /// Words that start lines of ours without being roles.
 const KEYWORDS: [&str; 2] = ["options", "scrollable"];
+
+/// The text in double quotes, with the escapes of a JSON string. It stays on one line and holds no ref.
+pub fn quoted(text: &str) -> String {
+    let mut line = String::with_capacity(text.len() + 2);
+    push_quoted(&mut line, &without_invisible(text));
+    line
+}
+
+/// The text with each line quoted that could pass for an element's line or for a line of a result.
+///
+/// ```
+/// use tabwire_snapshot::quote::quote_imitations;
+/// assert_eq!(quote_imitations("page 2 of 7\n- saved /tmp/a.pdf"), "page 2 of 7\n- \"saved /tmp/a.pdf\"");
+/// ```
+pub fn quote_imitations(text: &str) -> Cow<'_, str> {
+    // Indentation, Markdown's marks and the marks of a diff stay in front of the quotation.
+    let content = |line: &str| line.len() - line.trim_start_matches([' ', '\t', '-', '+', '~', '>', '#', '\\']).len();
+    let imitates = |line: &str| has_ref(line) || imitates_line(&line[content(line)..]);
+    let text = without_invisible(text);
+    if !text.split('\n').any(imitates) {
+        return text;
+    }
+    let safe = text.split('\n').map(|line| match line.split_at(content(line)) {
+        (marks, rest) if imitates(line) => format!("{marks}{}", quoted(rest)),
+        _ => line.to_owned(),
+    });
+    safe.collect::<Vec<_>>().join("\n").into()
+}
+
+/// JSON with the `@` of each apparent ref escaped, which leaves its value the same.
+pub fn escape_refs(json: &str) -> String {
+    let mut escaped = String::with_capacity(json.len());
+    for (at, character) in json.char_indices() {
+        if AT_SIGNS.contains(&character) && looks_like_ref(json, at) {
+            let _ = write!(escaped, "\\u{:04x}", u32::from(character));
+        } else {
+            escaped.push(character);
+        }
+    }
+    escaped
+}
 
 /// Appends `text` in double quotes, with the escapes of a JSON string.
 pub(super) fn push_quoted(line: &mut String, text: &str) {
@@ -16,8 +59,8 @@ pub(super) fn push_quoted(line: &mut String, text: &str) {
             '\\' => line.push_str("\\\\"),
             '\n' => line.push_str("\\n"),
             '\t' => line.push_str("\\t"),
-            '@' if !looks_like_ref(text, at) => line.push('@'),
-            '@' | '\0'..='\x1f' | '\x7f'..='\u{9f}' | '\u{2028}' | '\u{2029}' => {
+            '@' | '＠' | '﹫' if !looks_like_ref(text, at) => line.push(character),
+            '@' | '＠' | '﹫' | '\0'..='\x1f' | '\x7f'..='\u{9f}' | '\u{2028}' | '\u{2029}' => {
                 let _ = write!(line, "\\u{:04x}", u32::from(character));
             }
             _ => line.push(character),
@@ -28,18 +71,12 @@ pub(super) fn push_quoted(line: &mut String, text: &str) {
 
 /// Appends a run of text: bare where that is safe, which costs the fewest tokens, and otherwise quoted.
 pub(super) fn push_text(line: &mut String, text: &str) {
-    let unsafe_inside = text.contains('\t') || text.match_indices('@').any(|(at, _)| looks_like_ref(text, at));
-    if unsafe_inside || starts_like_ours(text) { push_quoted(line, text) } else { line.push_str(text) }
-}
-
-/// Whether the `@` at `at` starts something like `@e12`. An address such as `me@e2.example` does not.
-fn looks_like_ref(text: &str, at: usize) -> bool {
-    let Some((before, after)) = text.split_at_checked(at) else { return false };
-    let Some(number) = after.strip_prefix("@e") else { return false };
-    let rest = number.trim_start_matches(|character: char| character.is_ascii_digit());
-    let in_address =
-        before.ends_with(char::is_alphanumeric) && rest.trim_start_matches(['.', '-']).starts_with(char::is_alphabetic);
-    rest.len() < number.len() && !in_address
+    let unsafe_inside = text.contains('\t') || text.match_indices(AT_SIGNS).any(|(at, _)| looks_like_ref(text, at));
+    if unsafe_inside || starts_like_ours(text) || imitates_line(text) {
+        push_quoted(line, text)
+    } else {
+        line.push_str(text)
+    }
 }
 
 fn starts_like_ours(text: &str) -> bool {

@@ -48,13 +48,13 @@ fn each_format_reaches_the_site_within_its_scope_and_is_masked() {
         config.launch.args =
             vec!["--host-resolver-rules=MAP *.shop.test 127.0.0.1, MAP shop.test 127.0.0.1, MAP * ~NOTFOUND".to_owned()]
     });
-    let netscape = "\u{feff}#HttpOnly_.shop.test\tTRUE\t/\tFALSE\t0\tshared\tnetscape-value\r\n\r\n\
+    let netscape = "\u{feff}#HttpOnly_.shop.test\tTRUE\t/\tFALSE\t0\tshared\tn3t5c4p3e7x9\r\n\r\n\
         shop.test FALSE / FALSE 0 own\r\nshop.test\tFALSE\t/admin\tFALSE\t0\tdeep\t1\r\n\
         other.test\tFALSE\t/\tFALSE\t0\tx\t1";
     let mut named = import(&agent, netscape);
     named["domains"] = json!(["shop.test"]);
     assert_eq!(agent.ok(named), json!({"ok": true, "imported": 3, "skipped": {"otherDomain": 1}}));
-    let editor = json!([{"name": "editor", "value": "editor-value", "domain": "www.shop.test", "hostOnly": true}]);
+    let editor = json!([{"name": "editor", "value": "e8d1t0r5v2x7", "domain": "www.shop.test", "hostOnly": true}]);
     agent.ok(import(&agent, editor));
     let secure = json!({"cookies": [{"name": "secure", "value": "1", "domain": ".shop.test", "secure": true}]});
     agent.ok(import(&agent, secure));
@@ -62,13 +62,13 @@ fn each_format_reaches_the_site_within_its_scope_and_is_masked() {
     agent.site.route("/", |request| Response::html(request.header("cookie").unwrap_or_default().to_owned()));
     agent.page("/admin", "");
     let sent = |host, path| sent_to(&agent, &agent.site, &format!("http://{host}:{}{path}", agent.site.port()));
-    assert_eq!(sent("shop.test", "/admin"), ["deep=1", "own=", "shared=netscape-value"]);
-    assert_eq!(sent("shop.test", "/"), ["own=", "shared=netscape-value"]);
-    assert_eq!(sent("www.shop.test", "/"), ["editor=editor-value", "shared=netscape-value"]);
+    assert_eq!(sent("shop.test", "/admin"), ["deep=1", "own=", "shared=n3t5c4p3e7x9"]);
+    assert_eq!(sent("shop.test", "/"), ["own=", "shared=n3t5c4p3e7x9"]);
+    assert_eq!(sent("www.shop.test", "/"), ["editor=e8d1t0r5v2x7", "shared=n3t5c4p3e7x9"]);
     assert_eq!(agent.js("document.cookie"), "editor=[cookie]");
     let shown = json!(agent.snapshot());
     assert_has(&shown, "shared=[cookie]");
-    assert_lacks(&shown, "-value");
+    assert_lacks(&shown, "e8d1t0r5v2x7");
 }
 
 #[test]

@@ -158,3 +158,19 @@ fn a_recorded_position_is_not_replayed_on_its_neighbour() {
     agent.ok(json!({"action": "click", "selector": selector, "fallback": "Keep button"}));
     assert_eq!(agent.log(), json!([2]));
 }
+
+#[test]
+fn a_secret_that_the_caller_spells_out_is_left_out_and_stops_a_replay() {
+    let script = script_of("<input id=word type=password><input id=plain>", |agent| {
+        agent.js("'sesame-77'.length");
+        agent.fill("#plain", "it is sesame-77");
+        agent.ok(json!({"action": "press", "selector": "#word", "key": "§"}));
+        agent.ok(json!({"action": "press", "key": "§"}));
+        agent.ok(json!({"action": "open", "url": agent.site.url("/?a=sesame-77")}));
+    });
+    assert_eq!(script.len(), 5);
+    for action in script {
+        assert!(!["sesame", "§"].iter().any(|secret| action.to_string().contains(secret)), "{action}");
+        assert_has(&Agent::new().fails("invalid_arguments", action)["message"], "a secret was left out");
+    }
+}

@@ -1,6 +1,7 @@
 //! Named secrets are typed on their own domains, and no result shows them.
 
-use serde_json::json;
+use serde_json::{Value, json};
+use tabwire_tools::Config;
 
 use crate::harness::{Agent, assert_has, assert_lacks};
 
@@ -97,5 +98,108 @@ fn no_cut_leaves_a_part_of_a_secret() {
     }
     for part in ["QZX", "JQXZ"] {
         assert_lacks(&json!(results), part);
+    }
+}
+
+/// Two secrets of one length, which a picture must not tell apart.
+const TWINS: [&str; 2] = ["Zq7-first-Value-1111", "Wm2-other-Thing-9090"];
+
+pub(crate) fn declare_twins(config: &mut Config) {
+    for (name, value) in ["A", "B"].into_iter().zip(TWINS) {
+        config.secrets.declare(name, Some(value.to_owned()), &["127.0.0.1".to_owned()]).unwrap();
+    }
+}
+
+/// Shows each twin in many ways, and expects the same pictures, in which the text beside the secret still counts.
+pub(crate) fn pictures_do_not_depend_on_secrets(agent: &Agent, shots: &[Value]) {
+    let pictures = |secret: &str, beside: &str| {
+        let (start, end) = secret.split_at(7);
+        agent.page("/inner", &format!("<pre>{secret}</pre>"));
+        agent.open(&format!(
+            "<style>* {{font: 14px monospace}} #made::after {{content: '{secret}'}}</style><body style='height: 1600px'>
+            <p id=top style='margin-top: 300px'>{beside} 😀 {start}<b>{end}</b> <span style='text-transform: uppercase'>{secret}</span>
+            <p id=made><p><input size=30 value={secret}><input size=30 placeholder={secret}><textarea cols=30>{secret}</textarea>
+            <select><option>{secret}</select><select size=2><option>{secret}</select>
+            <div id=host></div><script>host.attachShadow({{mode: 'closed'}}).append('{secret}')</script><p style='width: 70px'>{secret}</p>
+            <iframe src=/inner></iframe><iframe src='{{other}}/inner' style='scale: 0.8'></iframe>
+            <p style='position: fixed; bottom: 0; right: 0'>{secret}</p><p style='margin-top: 600px'>{secret}</p>"
+        ));
+        agent.js("scrollTo(0, 200)");
+        shots.iter().map(|shot| agent.ok(shot.clone())["data"].take()).collect::<Vec<_>>()
+    };
+    let (first, second, third) = (pictures(TWINS[0], "one"), pictures(TWINS[1], "one"), pictures(TWINS[1], "two"));
+    for (index, shot) in shots.iter().enumerate() {
+        assert!(first[index] == second[index], "{shot} shows a secret");
+        assert!(second[index] != third[index], "{shot} covers more than the secret");
+    }
+}
+
+#[test]
+fn a_screenshot_covers_secrets_and_nothing_else() {
+    let shots = [
+        json!({"action": "screenshot"}),
+        json!({"action": "screenshot", "format": "jpeg"}),
+        json!({"action": "screenshot", "fullPage": true}),
+        json!({"action": "screenshot", "selector": "#top"}),
+    ];
+    pictures_do_not_depend_on_secrets(&Agent::with(declare_twins), &shots);
+}
+
+#[test]
+fn a_secret_is_masked_before_it_is_cut_marked_up_or_restyled() {
+    let (agent, secret) = (Agent::with(declare_twins), TWINS[0]);
+    let (start, end) = secret.split_at(5);
+    let cut = |length| {
+        let words = format!("{} {secret}", "x".repeat(length));
+        format!(
+            "<div><p>{words}</p><input></div><div onclick=0 style=cursor:pointer>{words} end</div><a href='/{words}'><img width=9 height=9></a>"
+        )
+    };
+    let page = (30..125).step_by(3).map(cut).collect::<String>()
+        + &format!(
+            "<p>{start}<mark>{end}</mark> <i>{start}</i><a href=/>{end}</a><p style=text-transform:uppercase>{secret}"
+        );
+    let mut results = vec![agent.open(&page)];
+    for action in ["snapshot", "read"] {
+        results.push(agent.ok(json!({"action": action, "maxChars": 100_000})));
+    }
+    results.push(agent.ok(json!({"action": "find", "role": "textbox", "limit": 50})));
+    assert_has(&results[1]["text"], "\n${A} ${A}");
+    for part in ["zq7", "1111"] {
+        assert_lacks(&json!(json!(results).to_string().to_lowercase()), part);
+    }
+    agent.ok(json!({"action": "wait", "text": secret}));
+}
+
+#[test]
+fn a_mask_that_was_shown_is_never_typed_or_opened() {
+    let agent = Agent::on("<textarea id=notes></textarea><select><option>a</select>");
+    agent.fill("#notes", "a [credential] in prose");
+    let real = "postgres://app:Zx81Qm4Lp0Vt@db.test/";
+    agent.js(&format!("void (notes.value = '{real}')"));
+    assert_has(&json!(agent.snapshot()), "app:[credential]@db");
+    let copied = "postgres://app:[credential]@db.test/ mended";
+    for action in [
+        json!({"action": "fill", "selector": "#notes", "value": copied}),
+        json!({"action": "type", "selector": "#notes", "value": copied}),
+        json!({"action": "fill_form", "fields": [{"selector": "#notes", "value": copied}]}),
+        json!({"action": "select", "selector": "select", "values": [copied]}),
+        json!({"action": "dialog", "accept": true, "promptText": copied}),
+        json!({"action": "open", "url": agent.site.url("/?key=[credential]")}),
+    ] {
+        agent.fails("secret_refused", action);
+    }
+    assert_eq!(agent.js(&format!("notes.value === '{real}'")), true);
+}
+
+#[test]
+fn a_password_that_the_page_filled_in_stays_out_of_the_address() {
+    for field in ["<input name=p type=password value=tulip>", "<input name=p type=password>"] {
+        let agent =
+            Agent::on(&format!("<form action=/in onsubmit='p.value ||= `tulip`'>{field}<button>Go</button></form>"));
+        agent.page("/in", "<a href=/list?p=2>Next</a> A tulip");
+        assert_has(&agent.click("button")["url"], "/in?p=[password]");
+        assert_lacks(&agent.ok(json!({"action": "tabs"})), "tulip");
+        assert_has(&agent.ok(json!({"action": "read"}))["text"], "/list?p=2) A tulip");
     }
 }

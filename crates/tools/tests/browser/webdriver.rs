@@ -18,12 +18,19 @@ use crate::{
 use servers::{Chromedriver, Grid};
 
 /// Started with patience, since Firefox is slow to start on a busy machine.
-fn firefox(mut start: Value) -> Agent {
+fn firefox(start: Value) -> Agent {
+    firefox_with(start, |_| {})
+}
+
+fn firefox_with(mut start: Value, configure: impl FnOnce(&mut tabwire_tools::Config)) -> Agent {
     let mut options = FirefoxOptions::default();
     let installed = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../target/geckodriver/bin/geckodriver");
     options.geckodriver = Some(installed).filter(|file| file.is_file());
     options.preferences.insert("network.dns.disabled".to_owned(), true.into());
-    let agent = Agent::with(|config| config.backends.add(Arc::new(Firefox::new(options))));
+    let agent = Agent::with(|config| {
+        config.backends.add(Arc::new(Firefox::new(options)));
+        configure(config);
+    });
     (start["action"], start["backend"], start["timeoutMs"]) = ("start".into(), "firefox".into(), 90_000.into());
     agent.ok(start);
     agent
@@ -185,4 +192,10 @@ fn a_grids_relay_is_switched_to_with_its_login() {
     // The first deletion meets a router that is restarting.
     assert_eq!(grid.served(), ["POST", "POST", "GET", "DELETE", "DELETE"]);
     assert_eq!(grid.node.sessions(), 0);
+}
+
+#[test]
+fn firefox_covers_secrets_in_screenshots() {
+    let shots = [json!({"action": "screenshot"}), json!({"action": "screenshot", "fullPage": true})];
+    crate::secrets::pictures_do_not_depend_on_secrets(&firefox_with(json!({}), crate::secrets::declare_twins), &shots);
 }

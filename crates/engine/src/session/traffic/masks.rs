@@ -1,64 +1,15 @@
 //! Hides the credentials in addresses and headers, by the names that they go under.
 
 use percent_encoding::percent_decode_str;
+use tabwire_policy::{is_secret_name, looks_generated};
 
 pub(super) const MASK: &str = "***";
-/// A name that holds one of these anywhere is a credential's.
-const STEMS: [&str; 14] = [
-    "token",
-    "secret",
-    "passw",
-    "credential",
-    "signature",
-    "csrf",
-    "xsrf",
-    "sessid",
-    "sessionid",
-    "apikey",
-    "accesskey",
-    "authoriz",
-    "assertion",
-    "saml",
-];
-/// These are too short for that: `author` and `keyword` are harmless.
-const WORDS: [&str; 17] = [
-    "key",
-    "auth",
-    "authentication",
-    "sig",
-    "hmac",
-    "pass",
-    "pwd",
-    "pin",
-    "otp",
-    "jwt",
-    "bearer",
-    "sid",
-    "session",
-    "ticket",
-    "verifier",
-    "cookie",
-    "dpop",
-];
+/// A site's own header with one of these in its name holds a random value that is no credential.
+const ID_WORDS: [&str; 9] = ["-id", "trace", "request", "tag", "hash", "sha", "checksum", "version", "cache"];
+const MIN_TOKEN_BYTES: usize = 20;
 const SCHEMES: [&str; 5] = ["basic", "bearer", "digest", "negotiate", "ntlm"];
 /// An address in a parameter can hold another, each encoded once more.
 const DEEPEST: usize = 3;
-
-fn is_secret_name(name: &str) -> bool {
-    let (mut spaced, mut is_after_lower) = (String::new(), false);
-    for letter in name.chars() {
-        if is_after_lower && letter.is_ascii_uppercase() {
-            spaced.push(' ');
-        }
-        is_after_lower = letter.is_ascii_lowercase();
-        spaced.push(if letter.is_ascii_alphabetic() { letter.to_ascii_lowercase() } else { ' ' });
-    }
-    let joined = spaced.replace(' ', "");
-    // Alone it is OAuth's; `country_code` is not.
-    joined == "code"
-        || STEMS.iter().any(|stem| joined.contains(stem))
-        || spaced.split(' ').any(|word| WORDS.contains(&word))
-}
 
 /// An address, or text with addresses in it, with the user part and the credential-like parameters masked.
 pub(super) fn address(text: &str) -> String {
@@ -117,8 +68,15 @@ pub(super) fn header(name: &str, value: &str) -> String {
         // A page cannot set a WebSocket's headers, so it puts its token here.
         "sec-websocket-protocol" => MASK.to_owned(),
         lower if !lower.starts_with("access-control-") && is_secret_name(name) => MASK.to_owned(),
+        lower if lower.starts_with("x-") && is_bare_token(value) && !ID_WORDS.iter().any(|id| lower.contains(id)) => {
+            MASK.to_owned()
+        }
         _ => address(value),
     }
+}
+
+fn is_bare_token(value: &str) -> bool {
+    value.len() >= MIN_TOKEN_BYTES && !value.contains([' ', ':']) && looks_generated(value)
 }
 
 fn cookie(pair: &str) -> String {
@@ -159,6 +117,8 @@ mod tests {
             ("Authorization", "Bearer x", "Bearer ***"),
             ("Authorization", "x y", "***"),
             ("X-API-Key", "x", "***"),
+            ("X-Acme", "9f8e7d6c5b4a39281716", "***"),
+            ("X-Request-Id", "9f8e7d6c5b4a39281716", "9f8e7d6c5b4a39281716"),
             ("x-csrftoken", "x", "***"),
             ("Referer", "http://a.test/?token=x", "http://a.test/?token=***"),
             (":authority", "a.test", "a.test"),
