@@ -95,8 +95,9 @@ function select(scope, language, selector) {
     const found = (language === 'css' ? selectByCss : selectByXPath)(scope ?? document, selector);
     const all = [...new Set(found)];
     const drawn = all.length > MOST_MATCHES ? all.filter(element => native(element).checkVisibility()) : [];
-    return { valid: true, elements: (drawn.length > 0 ? drawn : all).slice(0, MOST_MATCHES) };
+    const kept = drawn.length > 0 ? drawn : all;
+    return { valid: true, hasMore: kept.length > MOST_MATCHES, elements: kept.slice(0, MOST_MATCHES) };
   } catch {
-    return { valid: false, elements: [] };
+    return { valid: false, hasMore: false, elements: [] };
   }
 }

@@ -48,6 +48,37 @@ type ProgressSink = Arc<dyn Fn(Progress) + Send + Sync>;
 /// Puts a yes-or-no question to the person, never to the model. `None` if nobody could be asked.
 pub type AskUser = Arc<dyn Fn(String) -> BoxFuture<'static, Option<bool>> + Send + Sync>;
 
+/// What a call and its steps have to tell beside their results. Clones share it, so it can be read after the call.
+#[derive(Clone, Default)]
+pub struct CallLog(Arc<Mutex<Logged>>);
+
+#[derive(Default)]
+struct Logged {
+    notes: Vec<String>,
+    tab: Option<TabId>,
+}
+
+impl CallLog {
+    /// Adds a warning for the caller. It must not quote a page.
+    pub fn note(&self, note: String) {
+        self.0.lock().notes.push(note);
+    }
+
+    /// The warnings that no result had a place for.
+    pub fn take_notes(&self) -> Vec<String> {
+        std::mem::take(&mut self.0.lock().notes)
+    }
+
+    /// The tab that the call used last.
+    pub fn tab(&self) -> Option<TabId> {
+        self.0.lock().tab
+    }
+
+    pub(crate) fn set_tab(&self, tab: TabId) {
+        self.0.lock().tab = Some(tab);
+    }
+}
+
 /// One call's deadline, cancellation, tab and folders. Its clock starts when it is made.
 pub struct Call {
     /// The same for a call and its steps.
@@ -63,11 +94,12 @@ pub struct Call {
     cancellation: CancellationToken,
     progress: Option<ProgressSink>,
     ask_user: Option<AskUser>,
-    log: Mutex<Log>,
+    state: Mutex<State>,
+    log: CallLog,
 }
 
 #[derive(Default)]
-struct Log {
+struct State {
     waiting_for: Cow<'static, str>,
     input_sent: bool,
     /// Something went out, even if it was then known to have had no effect.
@@ -91,13 +123,19 @@ impl Call {
             cancellation: CancellationToken::new(),
             progress: None,
             ask_user: None,
-            log: Mutex::default(),
+            state: Mutex::default(),
+            log: CallLog::default(),
         }
     }
 
     /// Says which folder this call's files go to, if the working directory is not allowed.
     pub fn folder_note(&self) -> Option<String> {
         crate::files::fallback_note(&self.folders)
+    }
+
+    /// What this call has to tell beside its result.
+    pub fn log(&self) -> &CallLog {
+        &self.log
     }
 
     /// One step of this call, as in a batch: the same surroundings, no `changes`, and never a later deadline.
@@ -110,6 +148,7 @@ impl Call {
             cancellation: self.cancellation.clone(),
             progress: self.progress.clone(),
             ask_user: self.ask_user.clone(),
+            log: self.log.clone(),
             ..Self::new(self.folders.clone())
         }
     }
@@ -202,29 +241,29 @@ impl Call {
 
     /// Remembers what the call is waiting for: the useful half of a timeout.
     pub(crate) fn waiting_for(&self, what: impl Into<Cow<'static, str>>) {
-        self.log.lock().waiting_for = what.into();
+        self.state.lock().waiting_for = what.into();
     }
 
     /// Once set, a failure says that the action may have happened.
     pub(crate) fn set_input_sent(&self, sent: bool) {
-        let mut log = self.log.lock();
-        log.input_sent = sent;
-        log.has_sent |= sent;
+        let mut state = self.state.lock();
+        state.input_sent = sent;
+        state.has_sent |= sent;
     }
 
     pub(crate) fn has_sent(&self) -> bool {
-        self.log.lock().has_sent
+        self.state.lock().has_sent
     }
 
     /// Counts the times that the call has begun again on a restored link.
     pub(crate) fn start_afresh(&self) -> u8 {
-        let mut log = self.log.lock();
-        log.fresh_starts += 1;
-        log.fresh_starts
+        let mut state = self.state.lock();
+        state.fresh_starts += 1;
+        state.fresh_starts
     }
 
     pub(crate) fn input_sent(&self) -> bool {
-        self.log.lock().input_sent
+        self.state.lock().input_sent
     }
 
     pub(crate) fn report_progress(&self, done: u64, total: Option<u64>) {
@@ -235,8 +274,8 @@ impl Call {
 
     pub(crate) fn timed_out(&self) -> Error {
         let seconds = self.started.elapsed().as_secs_f64();
-        let log = self.log.lock();
-        let what = if log.waiting_for.is_empty() { "the page to answer" } else { &log.waiting_for };
+        let state = self.state.lock();
+        let what = if state.waiting_for.is_empty() { "the page to answer" } else { &state.waiting_for };
         Error::new(Code::Timeout, format!("waited {seconds:.1} s for {what}"))
     }
 

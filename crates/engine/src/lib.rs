@@ -23,7 +23,7 @@ mod request;
 mod session;
 mod trail;
 
-pub use call::{AskUser, Call, DEFAULT_TIMEOUT, MAX_TIMEOUT, Progress};
+pub use call::{AskUser, Call, CallLog, DEFAULT_TIMEOUT, MAX_TIMEOUT, Progress};
 pub use config::{CaptureMode, Config, DialogPolicy};
 pub use debugging::*;
 pub use emulation::{Aspect, Emulated, Emulation};

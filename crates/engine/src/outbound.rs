@@ -4,7 +4,7 @@ use std::{collections::BTreeMap, fmt};
 
 use base64::{Engine, engine::general_purpose::STANDARD};
 use percent_encoding::percent_decode_str;
-use tabwire_policy::{is_secret_name, looks_generated};
+use tabwire_policy::{is_secret, is_secret_name, looks_generated};
 use url::Url;
 
 use crate::{Code, Error, Result};
@@ -135,7 +135,11 @@ impl Outbound {
         let after_scheme = credentials.clone().filter_map(|value| Some(value.split_once(' ')?.1.trim()));
         let values = credentials.chain(after_scheme);
         let mut secrets: Vec<_> = values.filter(|value| value.len() >= SHORTEST_MASKED).map(str::to_owned).collect();
-        secrets.extend(self.logins.values().map(Login::in_base64));
+        for login in self.logins.values() {
+            secrets.push(login.in_base64());
+            // A password such as `admin` is also a word of the site's pages.
+            secrets.extend(is_secret("password", &login.password).then(|| login.password.clone()));
+        }
         if let Some(login) = self.proxy.as_ref().and_then(|proxy| proxy.login.as_ref()) {
             let secret = if login.password.is_empty() { &login.name } else { &login.password };
             secrets.extend([secret.clone(), login.in_base64()]);

@@ -4,7 +4,7 @@ use std::{panic::AssertUnwindSafe, path::Path, sync::Arc, time::Instant};
 
 use futures::FutureExt;
 use serde_json::Value;
-use tabwire_engine::{AskUser, Call, Code, Config, Error, Progress, Result, Session};
+use tabwire_engine::{AskUser, Call, Code, Config, Error, Progress, Result, Session, TabId};
 use tabwire_policy::{Folders, Tier};
 use tokio_util::sync::CancellationToken;
 
@@ -54,17 +54,18 @@ impl Tools {
 
     /// Runs one action, such as `{"action": "click", "selector": "@e4"}`. A failure is a reply too.
     pub async fn call(&self, action: Value, context: &Context) -> Reply {
-        let Some(journal) = &self.journal else { return self.answer(action, context).await };
+        let Some(journal) = &self.journal else { return self.answer(action, context).await.0 };
         let (began, clock) = (jiff::Timestamp::now(), Instant::now());
-        let mut reply = self.answer(action.clone(), context).await;
-        let entry = Entry { action, reply: &reply, began, took: clock.elapsed() };
+        let (mut reply, tab) = self.answer(action.clone(), context).await;
+        let entry = Entry { action, reply: &reply, tab, began, took: clock.elapsed() };
         if let Err(error) = Box::pin(journal.write(entry, &self.session, context.folders.clone())).await {
             reply.note(format!("this action is missing from the report: {error}"));
         }
         reply
     }
 
-    async fn answer(&self, action: Value, context: &Context) -> Reply {
+    /// The reply, and the tab that the action used last.
+    async fn answer(&self, action: Value, context: &Context) -> (Reply, Option<TabId>) {
         let is_script = action["action"] == "evaluate";
         let caps = Caps {
             session: self.session.config().guards.allow,
@@ -73,7 +74,7 @@ impl Tools {
         };
         let job = match prepare(action).and_then(|job| job.within(caps)) {
             Ok(job) => job,
-            Err(error) => return Reply::refusal(error).redacted(self.session.redactor()),
+            Err(error) => return (Reply::refusal(error).redacted(self.session.redactor()), None),
         };
         // A page that is only opened can still start a download.
         let folders = context.folders.clone();
@@ -85,21 +86,20 @@ impl Tools {
         if let Some(ask) = context.ask_user.clone() {
             call = call.ask_user(ask);
         }
-        let (notes, noted) = std::sync::mpsc::channel();
+        let log = call.log().clone();
         let work = job.run(Run {
             session: self.session.clone(),
             call,
             delivery: context.delivery,
             recorder: self.recorder.clone(),
-            notes,
         });
         // A bug must cost one call, not leave its caller waiting for ever.
         let result = AssertUnwindSafe(work).catch_unwind().await;
         let result =
             result.unwrap_or_else(|_| Err(Error::new(Code::Internal, "the action panicked, and may have run")));
         let mut reply = Reply::new(result);
-        noted.try_iter().chain(self.session.take_notes()).for_each(|note| reply.note(note));
-        reply.redacted(if is_script { self.session.script_redactor() } else { self.session.redactor() })
+        log.take_notes().into_iter().chain(self.session.take_notes()).for_each(|note| reply.note(note));
+        (reply.redacted(if is_script { self.session.script_redactor() } else { self.session.redactor() }), log.tab())
     }
 
     /// The session under the actions.

@@ -1,9 +1,6 @@
 //! What an action becomes once its arguments are known to be good.
 
-use std::{
-    sync::{Arc, mpsc},
-    time::Duration,
-};
+use std::{sync::Arc, time::Duration};
 
 use futures::{FutureExt, future::BoxFuture};
 use schemars::JsonSchema;
@@ -50,20 +47,12 @@ pub(crate) struct Run {
     pub(crate) call: Call,
     pub(crate) delivery: Delivery,
     pub(crate) recorder: Option<Arc<Recorder>>,
-    /// Takes remarks for the call's reply, where a result has no place of its own for them.
-    pub(crate) notes: mpsc::Sender<String>,
 }
 
 impl Run {
     /// The same surroundings, for one step of this job.
     pub(crate) fn step(&self, call: Call) -> Self {
-        Self {
-            session: self.session.clone(),
-            call,
-            delivery: self.delivery,
-            recorder: self.recorder.clone(),
-            notes: self.notes.clone(),
-        }
+        Self { session: self.session.clone(), call, delivery: self.delivery, recorder: self.recorder.clone() }
     }
 }
 
@@ -136,7 +125,7 @@ impl Job {
             run.call = run.call.trail(trail.clone());
         }
         let tab = run.call.named_tab();
-        let (session, notes) = (Arc::clone(&run.session), run.notes.clone());
+        let (session, log) = (Arc::clone(&run.session), run.call.log().clone());
         let mut result = (self.work)(run).await;
         if let Some((recorder, (action, arguments))) = recording {
             let note = match &result {
@@ -152,7 +141,7 @@ impl Job {
             };
             match (outcome, note) {
                 (Some(outcome), note) => outcome.notes.extend(note),
-                (None, Some(note)) => drop(notes.send(format!("{action}: {note}"))),
+                (None, Some(note)) => log.note(format!("{action}: {note}")),
                 (None, None) => {}
             }
         }

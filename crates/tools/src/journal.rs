@@ -11,7 +11,7 @@ use std::{
 use base64::{Engine, engine::general_purpose::STANDARD};
 use jiff::Timestamp;
 use serde_json::Value;
-use tabwire_engine::{Call, Code, Error, Result, Session};
+use tabwire_engine::{Call, Code, Error, Result, Session, TabId};
 use tabwire_policy::{Folders, Redactor, Secrets};
 
 use crate::{Reply, mask};
@@ -39,6 +39,7 @@ struct Page {
 pub(crate) struct Entry<'a> {
     pub(crate) action: Value,
     pub(crate) reply: &'a Reply,
+    pub(crate) tab: Option<TabId>,
     pub(crate) began: Timestamp,
     pub(crate) took: Duration,
 }
@@ -67,14 +68,15 @@ impl Journal {
     }
 
     pub(crate) async fn write(&self, entry: Entry<'_>, session: &Session, folders: Folders) -> io::Result<()> {
-        let picture = match session.thumbnail(&Call::new(folders).timeout(THUMBNAIL_TIMEOUT)).await {
+        let call = entry.tab.into_iter().fold(Call::new(folders).timeout(THUMBNAIL_TIMEOUT), Call::tab);
+        let picture = match session.thumbnail(&call).await {
             Ok(Some(jpeg)) => {
                 format!("<img alt=\"The page\" src=\"data:image/jpeg;base64,{}\">", STANDARD.encode(jpeg))
             }
             Ok(None) => "<p class=none>No page</p>".to_owned(),
             Err(error) => format!("<p class=none>No picture: {}</p>", error.code),
         };
-        let Entry { mut action, reply, began, took } = entry;
+        let Entry { mut action, reply, began, took, .. } = entry;
         let (redactor, failure) = (session.report_redactor(), reply.error_code());
         // Text for a field that was never found may well be a password.
         hide(&mut action, &|typed| failure.is_some() || session.has_typed_password(typed));

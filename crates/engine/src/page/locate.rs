@@ -51,8 +51,10 @@ pub(super) struct Patience {
 }
 
 #[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
 struct Selected {
     valid: bool,
+    has_more: bool,
     elements: Vec<Handle>,
 }
 
@@ -206,12 +208,17 @@ impl Page<'_> {
     ) -> Result<Result<Vec<NodeId>, Miss<'s>>> {
         let mut scopes = vec![look.tree.root()];
         for (at, step) in selector.steps().iter().enumerate() {
-            let mut found = match step {
-                Step::Ref(number) => self.by_ref(look, *number, &scopes)?,
+            let (mut found, has_more) = match step {
+                Step::Ref(number) => (self.by_ref(look, *number, &scopes)?, false),
                 Step::Css(css) => self.by_query(look, &scopes, ("css", css), locator).await?,
                 Step::XPath(path) => self.by_query(look, &scopes, ("xpath", path), locator).await?,
-                _ => query::matches_in(&look.tree, step, &scopes),
+                _ => (query::matches_in(&look.tree, step, &scopes), false),
             };
+            // The matches that the page left out could hold the wanted element, or a second one.
+            if has_more && (at + 1 < selector.steps().len() || query::prefer(&look.tree, found.clone()).len() < 2) {
+                return Err(Error::new(Code::AmbiguousSelector, format!("a part of {locator} has too many matches"))
+                    .hint("make that part more specific"));
+            }
             found.sort_unstable();
             found.dedup();
             // A press on a part of a button is a press on the button, while a row or card only narrows the search.
@@ -252,13 +259,14 @@ impl Page<'_> {
         Ok(is_in_scope.then_some(id).into_iter().collect())
     }
 
+    /// The matches of a CSS or XPath step, and whether the page has more than it gave.
     async fn by_query(
         &self,
         look: &Look,
         scopes: &[NodeId],
         query: (&str, &str),
         locator: &Locator,
-    ) -> Result<Vec<NodeId>> {
+    ) -> Result<(Vec<NodeId>, bool)> {
         if scopes.len() > MOST_SCOPES {
             return Err(Error::new(
                 Code::AmbiguousSelector,
@@ -269,7 +277,7 @@ impl Page<'_> {
         let tree = &look.tree;
         let entered = scopes.iter().map(|scope| look.content_of(*scope).unwrap_or(*scope)).collect::<Vec<_>>();
         let found = self.query_scopes(look, &entered, query, locator).await?;
-        if !found.is_empty() || tree.documents().len() == 1 {
+        if !found.0.is_empty() || tree.documents().len() == 1 {
             return Ok(found);
         }
         // What the document lacks may be in one of its frames.
@@ -283,7 +291,7 @@ impl Page<'_> {
         scopes: &[NodeId],
         (language, text): (&str, &str),
         locator: &Locator,
-    ) -> Result<Vec<NodeId>> {
+    ) -> Result<(Vec<NodeId>, bool)> {
         let answers = try_join_all(scopes.iter().map(|scope| {
             let (key, is_document) = (look.key(*scope), look.tree.node(*scope).is_document());
             let arguments = vec![
@@ -293,16 +301,17 @@ impl Page<'_> {
             ];
             self.ask::<Selected>(key.document, "select", arguments)
         }));
-        let mut found = Vec::new();
+        let (mut found, mut has_more) = (Vec::new(), false);
         for (scope, selected) in scopes.iter().zip(answers.await?) {
             let Some(selected) = selected else { continue };
             if !selected.valid {
                 return Err(bad_selector(&locator.to_string(), &format!("not valid as {language}")));
             }
+            has_more |= selected.has_more;
             let document = look.key(*scope).document;
             found.extend(selected.elements.iter().filter_map(|handle| look.tree.find(handle.key(document))));
         }
-        Ok(found)
+        Ok((found, has_more))
     }
 
     fn ambiguous(&self, look: &Look, locator: &Locator, ids: Vec<NodeId>) -> Error {

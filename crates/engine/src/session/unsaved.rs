@@ -6,7 +6,7 @@ use futures::future::join_all;
 use tabwire_providers::Tenancy;
 
 use super::{Browser, Session, recordings};
-use crate::{Outcome, driver::board::TransferState};
+use crate::{Outcome, driver::news::TransferState};
 
 /// How long the pages get to say whether they hold input.
 const INPUT_CHECK_TIMEOUT: Duration = Duration::from_secs(2);

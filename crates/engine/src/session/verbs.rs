@@ -55,6 +55,9 @@ impl Visit<'_> {
         }
         let was_open = self.browser.check_open(self.tab).is_ok();
         let result = verb.await;
+        // A result without an `Outcome`, such as a snapshot, has not taken these.
+        let left_out = self.browser.driver.board().facts().take_left_out(Some(self.tab));
+        left_out.into_iter().for_each(|note| self.call.log().note(note));
         if was_open && self.browser.check_open(self.tab).is_err() {
             self.session.sequences.note_closed(self.call, self.tab);
         }
@@ -132,6 +135,7 @@ impl Session {
                 None => self.selected_for(&browser, call, is_fresh_start).await?,
             };
             *browser.latest.lock() = Some((tab, call.folders.clone()));
+            call.log().set_tab(tab);
             Ok(Visit { session: self, call, slot: self.slot(&browser, tab), browser, tab })
         })
         .await
@@ -373,14 +377,17 @@ impl Session {
         }
     }
 
-    /// A small JPEG of the tab that the last call used. It starts no browser, and is `None` without one.
+    /// A small JPEG of the call's tab, or else of the selected one. It starts no browser, and is `None` without one.
     pub async fn thumbnail(&self, call: &Call) -> Result<Option<Vec<u8>>> {
         let Some(browser) = self.running().filter(|browser| !browser.has_ended()) else { return Ok(None) };
-        let latest = browser.latest.lock().as_ref().and_then(|(tab, _)| browser.check_open(*tab).ok());
-        let Some(tab) = latest.or(browser.selected()) else { return Ok(None) };
+        let named = call.tab.and_then(|tab| browser.check_open(tab).ok());
+        let Some(tab) = named.or(browser.selected()) else { return Ok(None) };
         let visit = Visit { session: self, call, slot: self.slot(&browser, tab), browser, tab };
         let _turn = visit.turn().await?;
-        visit.guarded(visit.page().thumbnail(), false).await.map(Some)
+        visit.check_guarded()?;
+        visit.check_place()?;
+        let picture = visit.page().thumbnail().await?;
+        visit.check_place().map(|()| Some(picture))
     }
 
     pub(super) async fn catch_up(&self, tab: TabId, baseline: Option<Arc<Look>>, call: &Call) -> Result<Outcome> {

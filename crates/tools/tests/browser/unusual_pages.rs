@@ -111,3 +111,14 @@ fn a_drag_that_runs_out_of_time_lets_go_without_dropping() {
         assert_eq!(agent.log(), json!(["back", "help"]), "{card}");
     }
 }
+
+#[test]
+fn a_selector_does_not_pick_among_only_some_of_its_matches() {
+    let row = |number| {
+        let button = if [3, 700].contains(&number) { "<button onclick=log.push(1)>Erase</button>" } else { "" };
+        format!("<div class=row>{number}{button}</div>")
+    };
+    let agent = Agent::on(&(0..800).map(row).collect::<String>());
+    agent.fails("ambiguous_selector", json!({"action": "click", "selector": "css=.row >> button \"Erase\""}));
+    assert_eq!(agent.log(), json!([]));
+}

@@ -2,23 +2,6 @@
 
 //! The `Input` domain.
 
-/// `Input.cancelDragging`. Cancels any active dragging in the page.
-#[derive(Clone, Debug, Default, PartialEq, serde::Serialize)]
-#[non_exhaustive]
-pub struct CancelDragging {}
-
-impl CancelDragging {
-    /// Takes the required fields and leaves the rest unset.
-    pub fn new() -> Self {
-        Self {}
-    }
-}
-
-impl crate::protocol::Command for CancelDragging {
-    const METHOD: &'static str = "Input.cancelDragging";
-    type Reply = crate::protocol::Empty;
-}
-
 /// `Input.dispatchDragEvent`. Dispatches a drag event into the page.
 #[derive(Clone, Debug, Default, PartialEq, serde::Serialize)]
 #[non_exhaustive]
