@@ -4,7 +4,7 @@ use std::{collections::BTreeMap, fmt};
 
 use base64::{Engine, engine::general_purpose::STANDARD};
 use percent_encoding::percent_decode_str;
-use tabwire_policy::{is_secret, is_secret_name, looks_generated};
+use tabwire_policy::{is_secret, is_secret_name};
 use url::Url;
 
 use crate::{Code, Error, Result};
@@ -129,7 +129,7 @@ impl Outbound {
     /// What no result may show.
     pub(crate) fn secrets(&self) -> Vec<String> {
         // Masking `X-Environment: staging` would blot that word out of pages.
-        let credentials = self.headers.iter().filter(|(name, value)| is_secret_name(name) || looks_generated(value));
+        let credentials = self.headers.iter().filter(|(name, value)| is_secret_name(name) || is_secret("token", value));
         let credentials = credentials.map(|(_, value)| value.as_str());
         // Such as the token after `Bearer`.
         let after_scheme = credentials.clone().filter_map(|value| Some(value.split_once(' ')?.1.trim()));

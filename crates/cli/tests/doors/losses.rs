@@ -101,7 +101,7 @@ fn close_says_which_guards_it_lifts_and_a_refused_release_lifts_none() {
     let user = User::new();
     user.text(&["start", "--allow", "read", "--blocked-domains", "a.test"]);
     user.failure(&["session", "release"], 7);
-    assert!(user.text(&["close"]).contains("this lifts --allow"));
+    assert!(user.text(&["close"]).contains("this lifts --blocked-domains, --allow"));
 
     let mut guarded = user.tabwire(&["start", "--idle-timeout", "0.2"]);
     assert!(guarded.env("TABWIRE_ALLOW", "read").output().unwrap().status.success());

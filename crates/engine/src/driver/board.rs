@@ -65,8 +65,6 @@ pub(crate) struct Facts {
     pub blocked_elsewhere: Blocked,
     /// The tabs on which a call is running.
     pub busy: Vec<TabId>,
-    /// What became of the recordings of the browser before this one, which no result has mentioned yet.
-    pub inherited_notes: Vec<String>,
     pub(super) left_out: LeftOut,
 }
 
@@ -104,7 +102,7 @@ impl Facts {
             (dialogs, "more dialogs are not listed"),
         ];
         let counted = counts.into_iter().filter(|(count, _)| *count > 0).map(|(count, what)| format!("{count} {what}"));
-        self.inherited_notes.drain(..).chain(counted).chain(lacks_roles).collect()
+        counted.chain(lacks_roles).collect()
     }
 }
 

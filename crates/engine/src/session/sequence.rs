@@ -63,6 +63,11 @@ impl Sequences {
         self.of(call, |sequence| sequence.selected.take_if(|selected| *selected == tab));
     }
 
+    /// Lets other calls use the tab until the next step.
+    pub(super) fn release_turn(&self, call: &Call) {
+        self.of(call, |sequence| sequence.held = None);
+    }
+
     pub(super) fn latest(&self, call: &Call) -> Option<TabId> {
         self.of(call, |sequence| sequence.latest)?
     }

@@ -293,7 +293,10 @@ impl Session {
     }
 
     pub(super) async fn sight(&self, scope: Option<&Locator>, urls: bool, call: &Call) -> Result<Sight> {
-        on_page!(self.visit(&[scope], call), page => page.sight(scope, urls))
+        let sight = on_page!(self.visit(&[scope], call), page => page.sight(scope, urls));
+        // The model may think for a long time.
+        self.sequences.release_turn(call);
+        sight
     }
 
     async fn next_page(&self, cursor: &str, max_chars: Option<usize>, call: &Call) -> Result<TextPage> {
