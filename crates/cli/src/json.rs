@@ -4,8 +4,6 @@ use std::fmt::Write;
 
 use tabwire_engine::{Code, Error, Result};
 
-use crate::call::{MAX_MESSAGE_BYTES, too_long};
-
 /// A parsed value takes up to a hundred times the memory of its text, so a limit on bytes alone is not enough.
 pub(crate) const MAX_VALUES: usize = 100_000;
 
@@ -84,4 +82,13 @@ pub(crate) fn printable(json: String) -> String {
         }
         escaped
     })
+}
+
+/// The longest message that any door takes in.
+pub(crate) const MAX_MESSAGE_BYTES: usize = 16 << 20;
+
+/// `what` names a message that was longer.
+pub(crate) fn too_long(what: &str) -> Error {
+    Error::new(Code::LimitExceeded, format!("{what} is longer than the limit of {} MiB", MAX_MESSAGE_BYTES >> 20))
+        .hint("split it over several calls, or upload the content as a file")
 }

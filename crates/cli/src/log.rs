@@ -19,7 +19,6 @@ use tracing_subscriber::{filter::Targets, layer::SubscriberExt};
 use crate::output::Printed;
 
 const VARIABLE: &str = "TABWIRE_LOG";
-
 /// The sessions of this process. A line is masked with the secrets of all, since not every line belongs to a call.
 static SESSIONS: Mutex<Vec<Weak<Tools>>> = Mutex::new(Vec::new());
 /// For a process that has no session, or none yet.
@@ -56,7 +55,7 @@ fn setting() -> (LevelFilter, Option<PathBuf>) {
         Some((level, file)) => (level, Path::new(file)),
         None => (LevelFilter::DEBUG, Path::new(&value)),
     };
-    (level, std::path::absolute(crate::settings::expand_home(file)).ok())
+    (level, std::path::absolute(crate::platform::expand_home(file)).ok())
 }
 
 pub(crate) fn start() -> Result<()> {

@@ -2,43 +2,32 @@
 //!
 //! This is the only crate that knows rmcp, clap or standard output.
 
-mod activity;
-#[cfg_attr(not(unix), path = "background/unsupported.rs")]
-mod background;
-mod call;
-mod chores;
-mod command_line;
+mod args;
+mod commands;
 mod edit;
-#[cfg(unix)]
-mod executable;
-mod joined_session;
 mod json;
 mod log;
 mod mcp;
-mod one_action;
 mod output;
-mod own_session;
-mod process;
+mod platform;
 mod profiles;
-mod progress;
-mod random;
-mod run;
+mod sessions;
 mod settings;
-mod standing;
-mod stdio;
-mod terminal;
 
 use std::process::ExitCode;
 
-use command_line::{Door, Invocation};
-use output::{Format, Printed};
-use settings::Settings;
 use tabwire_engine::Result;
+
+use args::{Door, Invocation};
+use commands::{action, run};
+use output::{Format, Printed};
+use sessions::background;
+use settings::Settings;
 
 fn main() -> ExitCode {
     let words: Vec<_> = std::env::args_os().skip(1).collect();
-    let format = command_line::format(&words);
-    match command_line::parse(words).and_then(|invocation| enter(invocation, format)) {
+    let format = args::format(&words);
+    match args::parse(words).and_then(|invocation| enter(invocation, format)) {
         Ok(status) => status,
         Err(error) => Printed::refusal(error, format).print(format),
     }
@@ -46,7 +35,7 @@ fn main() -> ExitCode {
 
 fn enter(Invocation { door, flags }: Invocation, format: Format) -> Result<ExitCode> {
     if let Door::Mcp { workspace: Some(folder), .. } = &door {
-        settings::enter_workspace(folder)?;
+        platform::enter_workspace(folder)?;
     }
     log::start()?;
     match door {
@@ -55,8 +44,8 @@ fn enter(Invocation { door, flags }: Invocation, format: Format) -> Result<ExitC
             mcp::serve_http(&Settings::load(&flags)?, &address, structured)
         }
         Door::Run { file, bail } => run::play(&Settings::load(&flags)?, file, bail),
-        Door::Action(action) => Ok(one_action::perform(action, &flags, format)?.print(format)),
-        Door::Chore(chore) => chores::perform(chore, &flags, format),
+        Door::Action(action) => Ok(action::perform(action, &flags, format)?.print(format)),
+        Door::Chore(chore) => commands::perform(chore, &flags, format),
         Door::Background => background::serve(),
         Door::ProfileHost => profiles::serve(),
     }

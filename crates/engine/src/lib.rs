@@ -7,38 +7,35 @@
 //! There are three layers: `driver` has the primitives of a back end, `page` has the verbs, written once, and
 //! `session` has the browser's life and its tabs.
 
-mod call;
-mod config;
-mod debugging;
+mod artifacts;
 mod driver;
-mod emulation;
-mod error;
 mod files;
-mod guard;
-mod keys;
-mod outbound;
+mod input;
+mod network;
 mod page;
-mod report;
-mod request;
+mod secrets;
 mod session;
-mod trail;
+mod text;
+mod types;
 
-pub use call::{AskUser, Call, CallLog, DEFAULT_TIMEOUT, MAX_TIMEOUT, Progress};
-pub use config::{CaptureMode, Config, DialogPolicy};
-pub use debugging::*;
-pub use emulation::{Aspect, Emulated, Emulation};
-pub use error::{Code, Error, Failure, Result};
-pub use files::fallback_dir;
-pub use guard::*;
-pub use outbound::Outbound;
-pub use page::{Ask, Asked};
-pub use report::*;
-pub use request::*;
-pub use session::ai::{Acting, AiAnswer, Consulted, Finding, ReplySchema, Step};
-pub use session::{Mark, Session};
-pub use session::{backends::*, cookies::*, handoff::*, service::*, traffic::*};
+pub use session::{
+    ai::{Acting, AiAnswer, Consulted, Finding, ReplySchema, Step},
+    lifecycle::Session,
+    sequence::Mark,
+};
+pub use tabwire_cookies as logins;
 #[doc(no_inline)]
 pub use tabwire_providers::{BrowserProvider, Endpoint};
 #[doc(no_inline)]
 pub use tabwire_targeting::{Classifier, Purpose, ask};
-pub use trail::{Named, Trail};
+pub use types::{
+    AdjustedField, Ask, AskUser, Asked, Aspect, Audit, Audited, Backends, Button, Call, CallLog, CaptureMode, Click,
+    Code, Config, Console, ConsoleMessage, CookieConfig, CookieProfile, CookieSource, CookiesImported, DEFAULT_TIMEOUT,
+    Dialog, DialogPolicy, Download, DragTo, ElementState, Emulated, Emulation, Error, Evaluated, Extension, Failure,
+    FieldValue, Find, Found, Guards, HandOffConfig, HandOffState, HandOffStatus, HarSaved, HarStatus, HeapClass,
+    HeapSaved, HeapSummary, Image, ImageFormat, InvalidField, Issue, Level, LoadState, Locator, LoggedRequest,
+    MAX_TIMEOUT, Match, Named, NewTab, Offset, Outbound, Outcome, Paper, Pdf, PdfSaved, Pick, Place, Progress, Read,
+    RequestDetail, RequestFilter, RequestId, Requests, Result, SaveAs, SavedFile, Screenshot, Scroll, Scrolled,
+    Snapshot, Source, Spot, Start, State, StateSaved, Status, StatusFilter, StorageImported, StoredContext, TabId,
+    TabInfo, Tabs, TextPage, TraceSaved, TraceSummary, Trail, VideoSaved, Wait, fallback_dir,
+};

@@ -1,7 +1,9 @@
 //! The HTTP client that every remote service is reached with.
 
-use std::sync::{Arc, LazyLock};
-use std::time::Duration;
+use std::{
+    sync::{Arc, LazyLock},
+    time::Duration,
+};
 
 use reqwest::{Client, ClientBuilder, redirect};
 use rustls::{ClientConfig, RootCertStore};

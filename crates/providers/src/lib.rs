@@ -7,58 +7,51 @@
 //! Features add clients of hosted models: `system-one`, `clairic`, `openai`, `anthropic`, or `hosted` for all. Their keys
 //! stay in this crate, and reach neither `Debug` nor an error.
 
-#[cfg(feature = "anthropic")]
-mod anthropic;
-mod backend;
-#[cfg(feature = "chat")]
-mod chat;
-#[cfg(feature = "clairic")]
-mod clairic;
-#[cfg(feature = "embedding")]
-mod embedding;
-#[cfg(any(feature = "chat", feature = "clairic"))]
-mod fields;
-#[cfg(feature = "hosted")]
-mod hosted;
+mod browser;
+mod dirs;
 #[cfg(feature = "http")]
 mod http;
-mod launch;
-#[cfg(any(feature = "chat", feature = "service"))]
-mod model_error;
-#[cfg(feature = "openai")]
-mod openai;
-#[cfg(feature = "remote")]
-mod remote;
-#[cfg(feature = "service")]
-mod service;
-mod shared;
-#[cfg(feature = "system-one")]
-mod system_one;
-#[cfg(feature = "remote")]
-mod webdriver;
+mod model;
 
-#[cfg(feature = "anthropic")]
-pub use anthropic::Anthropic;
-pub use backend::*;
+#[cfg(feature = "install")]
+pub use browser::launch::{InstallError, Installation, install_browser};
+#[cfg(feature = "remote")]
+pub use browser::{
+    attach::Attach,
+    cloud::{Cloud, CloudOptions, HttpBackend},
+    endpoint::Endpoint,
+    webdriver::{Firefox, FirefoxOptions, RemoteWebDriver, WebDriverOptions},
+    webdriver_session::{BidiLink, WebDriverSession},
+};
+pub use browser::{
+    error::{ProviderError, ProviderErrorKind},
+    launch::{
+        BrowserProcess, Channel, LaunchError, LaunchOptions, Launched, NamedProfile, UnknownChannel, find_browser,
+        launch,
+    },
+    lease::{Lease, Link, Order, Standing, Tenancy},
+    local::{HostedBrowser, Local, SharedBrowser},
+    provider::BrowserProvider,
+};
+pub use dirs::state_dir;
 #[cfg(feature = "chat")]
-pub use chat::{ChatAnswerer, ChatChooser, ChatModel, ChatReply, ChatRequest, Usage};
-#[cfg(feature = "clairic")]
-pub use clairic::Clairic;
-#[cfg(feature = "embedding")]
-pub use embedding::{DownloadProgress, MiniLm};
-#[cfg(feature = "hosted")]
-pub use hosted::{ModelName, ModelNameError};
-pub use launch::*;
-#[cfg(any(feature = "chat", feature = "service"))]
-pub use model_error::{ModelError, Phase};
+#[cfg(feature = "anthropic")]
+pub use model::chat::Anthropic;
+#[cfg(feature = "chat")]
+pub use model::chat::{ChatAnswerer, ChatChooser, ChatModel, ChatReply, ChatRequest, Usage};
+#[cfg(feature = "chat")]
 #[cfg(feature = "openai")]
-pub use openai::{ChatServer, OpenAi};
-#[cfg(feature = "remote")]
-pub use remote::*;
+pub use model::chat::{ChatServer, OpenAi};
 #[cfg(feature = "service")]
-pub use service::Access;
-pub use shared::*;
+pub use model::client::Access;
 #[cfg(feature = "system-one")]
-pub use system_one::{Route, SystemOne};
-#[cfg(feature = "remote")]
-pub use webdriver::*;
+#[cfg(feature = "clairic")]
+pub use model::decision::Clairic;
+#[cfg(feature = "system-one")]
+pub use model::decision::{Route, SystemOne};
+#[cfg(feature = "embedding")]
+pub use model::embedding::{DownloadProgress, MiniLm};
+#[cfg(any(feature = "chat", feature = "service"))]
+pub use model::error::{ModelError, Phase};
+#[cfg(feature = "hosted")]
+pub use model::name::{ModelName, ModelNameError};

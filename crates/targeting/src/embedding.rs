@@ -1,7 +1,9 @@
 //! Sentence embeddings: the trait that a model implements, and a cache in front of it.
 
-use std::collections::{HashMap, HashSet};
-use std::sync::Arc;
+use std::{
+    collections::{HashMap, HashSet},
+    sync::Arc,
+};
 
 use parking_lot::Mutex;
 

@@ -5,17 +5,12 @@
 //! to be typed.
 
 pub mod ask;
-mod candidate;
-mod classifier;
 mod embedding;
 pub mod hosted;
-mod local;
-mod purpose;
-mod scene;
+mod target;
 
 pub use async_trait::async_trait;
-pub use candidate::{Candidate, candidates};
-pub use classifier::{Classifier, ClassifierError, Decision, Query, Ranked, Verdict};
 pub use embedding::{CachedEmbedder, EmbedError, Embedder, Embedding, similarity};
-pub use local::{Local, fitting};
-pub use purpose::Purpose;
+pub use target::{
+    Candidate, Classifier, ClassifierError, Decision, Local, Purpose, Query, Ranked, Verdict, candidates, fitting,
+};

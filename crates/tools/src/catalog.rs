@@ -10,10 +10,9 @@ use crate::{
     actions::{
         ai, ask, batch, cookies, debugging, files, forms, handoff, inspect, navigate, pointer, session, tabs, traffic,
     },
-    coerce, help,
-    job::{Action, Job, Shared, invalid},
-    schema::{self, Argument},
-    suggest, validate,
+    arguments::{Argument, Shared, coerce, invalid, schema, suggest, validate},
+    help,
+    spec::{Action, Job},
 };
 
 // Which of the shared arguments an action takes.
@@ -22,7 +21,6 @@ pub(crate) const TIMED: &[&str] = &["timeoutMs"];
 pub(crate) const SHOWS: &[&str] = &["timeoutMs", "changes"];
 pub(crate) const LOOKS: &[&str] = &["tabId", "timeoutMs"];
 pub(crate) const ACTS: &[&str] = &["tabId", "timeoutMs", "changes"];
-
 /// The group of the actions that need a chat model. Over MCP they are a tool of their own.
 pub(crate) const AI: &str = "ai";
 

@@ -9,11 +9,11 @@ use tabwire_policy::{Folders, Tier};
 use tokio_util::sync::CancellationToken;
 
 use crate::{
-    Reply, bound, catalog,
-    job::{Delivery, Job, Run, invalid},
-    journal::{Entry, Journal},
-    record::{Recorder, SCRIPT_VERSION},
-    tier::Caps,
+    arguments::invalid,
+    catalog,
+    recording::{Entry, Journal, Recorder, SCRIPT_VERSION},
+    reply::{Reply, bound},
+    spec::{Caps, Delivery, Job, Run},
 };
 
 /// A browser session that takes actions as JSON. Clones share the session, and calls may overlap.
@@ -129,7 +129,7 @@ fn prepare(action: Value) -> Result<Job> {
         )
         .hint("replay it with a newer tabwire"));
     }
-    crate::record::secrets::check_whole(&arguments)?;
+    crate::recording::check_whole(&arguments)?;
     catalog::take_action(&mut arguments)?.prepare(arguments)
 }
 

@@ -2,7 +2,10 @@
 
 use tabwire_engine::Result;
 
-use crate::{ActionInfo, Argument, catalog, job::invalid, schema, suggest};
+use crate::{
+    arguments::{Argument, invalid, schema, suggest},
+    catalog::{self, ActionInfo},
+};
 
 pub(crate) const SELECTORS: &str = r#"A selector must come down to one element. Open shadow roots are pierced.
 @e12: a ref from any result. It means one node, in its own tab, until that node is gone (stale_ref).

@@ -17,34 +17,23 @@
 //! ```
 
 mod actions;
-mod bound;
+mod arguments;
 mod catalog;
-mod coerce;
+mod describe;
 mod dispatch;
 mod help;
-mod job;
-mod journal;
-mod json_text;
-mod listing;
-#[cfg(test)]
-mod manual;
-mod mask;
-mod record;
+mod recording;
 mod reply;
-mod schema;
-mod suggest;
-mod text;
-mod tier;
-mod validate;
+mod spec;
+
+pub use arguments::{Argument, Kind};
+pub use catalog::{ActionInfo, actions};
+pub use describe::listing::{Listing, Offer, ToolSet, browse_tool};
+pub use dispatch::{Context, Tools, check};
+pub use reply::{Picture, Reply};
+pub use tabwire_engine::{AskUser, Code, Config, Error, Progress};
+pub use tabwire_policy::{Folders, Tier};
 
 #[cfg(doctest)]
 #[doc = include_str!("../README.md")]
 struct Readme;
-
-pub use catalog::{ActionInfo, actions};
-pub use dispatch::{Context, Tools, check};
-pub use listing::{Listing, Offer, ToolSet, browse_tool};
-pub use reply::{Picture, Reply};
-pub use schema::{Argument, Kind};
-pub use tabwire_engine::{AskUser, Code, Config, Error, Progress};
-pub use tabwire_policy::{Folders, Tier};

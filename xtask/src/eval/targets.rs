@@ -16,7 +16,7 @@ use tabwire_targeting::{Embedder, Purpose, Query, Verdict};
 use self::pages::Page;
 use self::vectors::StoredVectors;
 
-const WEIGHTS_FILE: &str = "crates/targeting/src/local/weights.txt";
+const WEIGHTS_FILE: &str = "crates/targeting/src/target/local/weights.txt";
 const OFFERED: usize = 5;
 
 #[derive(clap::Args)]

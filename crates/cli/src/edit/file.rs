@@ -26,7 +26,7 @@ pub(crate) fn update(path: &Path, readers: Readers, mut change: impl FnMut(&str)
     let file = behind_links(path).map_err(failed)?;
     let mut changed = || -> Result<Option<String>> {
         let bytes = read(&file).map_err(failed)?;
-        let old = crate::settings::decode(&bytes).map_err(failed)?;
+        let old = crate::platform::decode(&bytes).map_err(failed)?;
         // In UTF-8, whatever comes before the text is the byte-order mark.
         let mark = str::from_utf8(&bytes).ok().and_then(|whole| whole.strip_suffix(&old)).unwrap_or_default();
         Ok(Some(change(&old)?).filter(|new| *new != old).map(|new| format!("{mark}{new}")))

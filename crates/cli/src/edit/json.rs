@@ -8,6 +8,7 @@ use jsonc_parser::{
     tokens::{Token, TokenAndRange},
 };
 use serde_json::Value;
+use tabwire_engine::Result;
 
 use super::line_end;
 

@@ -1,10 +1,11 @@
 //! Changes to files that a person also edits. Whatever a change does not concern stays as it was.
 
 mod file;
-pub(crate) mod json;
+mod json;
 pub(crate) mod toml;
 
 pub(crate) use file::{Readers, left_alone, update};
+pub(crate) use json::Document;
 
 /// The line end that new lines get: that of the first line.
 fn line_end(text: &str) -> &'static str {

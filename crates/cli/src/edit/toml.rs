@@ -1,5 +1,6 @@
 //! Edits TOML, and keeps the lines that an edit does not concern.
 
+use tabwire_engine::Result;
 use toml_edit::{DocumentMut, InlineTable, Item, Table};
 
 use super::line_end;

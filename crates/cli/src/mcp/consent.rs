@@ -15,8 +15,8 @@ use serde::Deserialize;
 use tabwire_engine::{Code, Error, MAX_TIMEOUT, Result};
 
 use crate::{
-    call::{Question, Running},
-    random,
+    platform::random,
+    sessions::call::{Question, Running},
 };
 
 /// The key of the one request in an `input_required` result.

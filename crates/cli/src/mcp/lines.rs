@@ -16,9 +16,8 @@ use tokio::{
 
 use super::{message, skim::Skim};
 use crate::{
-    call::{MAX_MESSAGE_BYTES, too_long},
-    json,
-    stdio::{Input, Output},
+    json::{self, MAX_MESSAGE_BYTES, too_long},
+    platform::{Input, Output},
 };
 
 /// How long the last answers may take to be written, since the client may have stopped reading.

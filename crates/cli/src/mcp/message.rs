@@ -5,7 +5,7 @@ use rmcp::{
     model::{ClientJsonRpcMessage, RequestId, ServerJsonRpcMessage},
 };
 use serde_json::{error::Category, value::RawValue};
-use tabwire_engine::Error;
+use tabwire_engine::{Error, Result};
 
 use super::skim::Skim;
 use crate::json;

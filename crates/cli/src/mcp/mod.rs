@@ -10,7 +10,6 @@ mod toolbox;
 
 use std::{process::ExitCode, sync::Arc};
 
-pub(crate) use http::{DEFAULT_ADDRESS, serve as serve_http};
 use rmcp::{
     ErrorData, RoleServer, ServerHandler, ServiceExt,
     model::{
@@ -22,16 +21,20 @@ use rmcp::{
 use tabwire_engine::{Code, Error, Result};
 
 use crate::{
-    call::{Dispatch, Event, Running},
     output::{Format, Printed},
-    process,
+    platform::{internal, stdio},
+    sessions::{
+        call::{Dispatch, Event, Running},
+        process,
+    },
     settings::Settings,
-    stdio,
 };
 use consent::{Elicitation, Waiting};
 use lines::Lines;
 use notices::Notices;
 use toolbox::Toolbox;
+
+pub(crate) use http::{DEFAULT_ADDRESS, serve_http};
 
 #[derive(Clone)]
 struct Server {
@@ -49,9 +52,9 @@ pub(crate) fn serve(settings: &Settings, structured: bool) -> Result<ExitCode> {
             .serve_with_ct(Lines::new(stdio::open()), ending)
             .await
         {
-            Ok(server) => server.waiting().await.map(drop).map_err(|error| process::internal("MCP failed", &error)),
+            Ok(server) => server.waiting().await.map(drop).map_err(|error| internal("MCP failed", &error)),
             Err(ServerInitializeError::ConnectionClosed(_)) => Ok(()),
-            Err(error) => Err(process::internal("the MCP client did not open the conversation", &error)),
+            Err(error) => Err(internal("the MCP client did not open the conversation", &error)),
         }
     })
 }

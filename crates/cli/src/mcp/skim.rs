@@ -1,12 +1,11 @@
 //! Finds the id of a JSON-RPC request that is too long to keep, or too broken to parse.
 
+use serde::Deserializer;
 use std::fmt;
 
 use rmcp::model::RequestId;
-use serde::{
-    Deserializer,
-    de::{IgnoredAny, MapAccess, Visitor},
-};
+use serde::de::{IgnoredAny, MapAccess, Visitor};
+use tabwire_engine::Result;
 
 use crate::json::Scanner;
 

@@ -7,7 +7,7 @@ use rmcp::{
 use tabwire_engine::Result;
 use tabwire_tools::{Listing, Offer, Tier};
 
-use crate::{call::Errand, output::Format, settings::Settings};
+use crate::{output::Format, sessions::call::Errand, settings::Settings};
 
 /// The argument that picks a client's session over HTTP.
 pub(super) const HANDLE: &str = "handle";

@@ -4,6 +4,7 @@ use std::{ffi::OsString, io, path::Path};
 
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 use tabwire_cdp_wire::Codec;
+use tabwire_engine::Result;
 use tabwire_providers::{LaunchOptions, ProviderError, ProviderErrorKind};
 use tokio::{
     io::{AsyncBufReadExt, AsyncReadExt, AsyncWriteExt, BufReader},

@@ -18,7 +18,7 @@ use super::{
     greeting::{self, Answer, Hello, VERSION, Wish},
     socket,
 };
-use crate::process;
+use crate::platform::block_on;
 
 const GREETING_TIME: Duration = Duration::from_secs(30);
 /// Out of descriptors, most likely: one comes free when a client goes.
@@ -32,7 +32,7 @@ struct Client {
 
 /// A signal needs no handling: the pipe closes with this process, and the browser then quits in good order.
 pub(crate) fn serve() -> Result<ExitCode> {
-    process::block_on(async {
+    block_on(async {
         let listener = inherited_listener().map_err(|_| {
             Error::new(Code::InvalidArguments, "tabwire starts this process itself").hint("use --profile NAME")
         })?;

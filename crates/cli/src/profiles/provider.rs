@@ -11,6 +11,7 @@ use std::{
 use async_trait::async_trait;
 use parking_lot::Mutex;
 use tabwire_cdp_wire::client::Transport;
+use tabwire_engine::Result;
 use tabwire_providers::{
     BrowserProvider, Lease, Link, Local, NamedProfile, Order, ProviderError, ProviderErrorKind, Tenancy,
 };

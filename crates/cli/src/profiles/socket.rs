@@ -17,7 +17,7 @@ use std::{
 
 use tabwire_providers::NamedProfile;
 
-use crate::command_line::PROFILE_HOST;
+use super::PROFILE_HOST;
 
 const SOCKET: &str = "host.sock";
 /// The longest path that fits a socket address on every Unix.
@@ -27,7 +27,7 @@ pub(super) fn path(profile: &NamedProfile) -> PathBuf {
     profile.dir().join(SOCKET)
 }
 
-pub(super) fn log(profile: &NamedProfile) -> PathBuf {
+pub(crate) fn log(profile: &NamedProfile) -> PathBuf {
     profile.dir().join("host.log")
 }
 
@@ -60,7 +60,7 @@ fn listen(socket: &Path) -> io::Result<UnixListener> {
 }
 
 fn start_host(listener: UnixListener, profile: &NamedProfile) -> io::Result<()> {
-    let mut host = crate::executable::command()?
+    let mut host = crate::platform::command()?
         .arg(PROFILE_HOST)
         .stdin(OwnedFd::from(listener))
         .stdout(Stdio::null())

@@ -9,15 +9,20 @@ use tabwire_engine::{Code, Error, Result};
 use toml::Value;
 
 use super::{
-    Choices, Flags, PROJECT_FILE, SETTINGS, Setting, Shape, backends,
-    choices::Rank,
-    layer, only_narrows,
-    sources::Places,
-    split_names,
-    table::{text, texts},
-    working_dir,
+    Flags, PROJECT_FILE,
+    load::{
+        choices::{Choices, Rank},
+        layer::{self, split_names},
+        sources::Places,
+    },
+    only_narrows,
+    setting::{Setting, Shape, text, texts},
+    topics::{SETTINGS, backends},
 };
-use crate::edit::{self, Readers};
+use crate::{
+    edit::{self, Readers},
+    platform::working_dir,
+};
 
 /// Tables whose names may have dots, and that have no tables in them.
 const FLAT_TABLES: [&str; 2] = ["headers", "firefoxPrefs"];

@@ -3,7 +3,10 @@
 use tabwire_engine::{Code, Config, Error, Result};
 use tabwire_providers::MiniLm;
 
-use super::{Settings, backends, webdriver};
+use super::{
+    Settings,
+    topics::{backends, webdriver},
+};
 
 /// Chromium applies the rule to addresses as well as to names, and so to a proxy.
 const OFFLINE_ARGS: [&str; 2] = ["--host-resolver-rules=MAP * ~NOTFOUND", "--no-proxy-server"];

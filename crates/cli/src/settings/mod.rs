@@ -1,24 +1,13 @@
 //! The one settings loader: flags, then `TABWIRE_*` variables, then the project's file, then the user's.
 
-mod backends;
 mod change;
 mod checkup;
-mod choices;
-mod cookies;
-mod emulation;
-mod guards;
-mod hosted;
-mod layer;
-mod local;
-mod profiles;
-mod secrets;
-mod sessions;
+mod load;
+mod setting;
 mod shown;
-mod sources;
-mod table;
 #[cfg(test)]
 mod tests;
-mod webdriver;
+mod topics;
 
 use std::{
     env,
@@ -27,18 +16,28 @@ use std::{
     time::Duration,
 };
 
-pub(crate) use change::{Key, SettingsFile};
-pub(crate) use choices::Choices;
-use choices::Rank;
 use etcetera::BaseStrategy;
-pub(crate) use layer::split_names;
-pub(crate) use shown::holds_credential;
-pub(crate) use sources::{Listed, Places, list, portable};
-use table::{ALLOWED_DOMAINS, CONFIG, HOME, MAX_DOWNLOAD_BYTES};
-pub(crate) use table::{SETTINGS, Setting, Shape};
 use tabwire_engine::{Code, Config, Error, Result};
 use tabwire_policy::{Fence, Folders};
 use tabwire_tools::Tools;
+
+use crate::platform::working_dir;
+use load::{choices::Rank, layer};
+use topics::{
+    backends,
+    general::{ALLOWED_DOMAINS, CONFIG, HOME, MAX_DOWNLOAD_BYTES},
+    guards, hosted, local, profiles, sessions, webdriver,
+};
+
+pub(crate) use change::{Key, SettingsFile};
+pub(crate) use load::{
+    choices::Choices,
+    layer::split_names,
+    sources::{Listed, Places, list, portable},
+};
+pub(crate) use setting::{Setting, Shape};
+pub(crate) use shown::holds_credential;
+pub(crate) use topics::{SETTINGS, sessions::IdleLimits};
 
 pub(crate) const PROJECT_FILE: &str = "tabwire.toml";
 const USER_FILE: &str = "config.toml";
@@ -161,37 +160,6 @@ impl Settings {
     pub(crate) fn state_dir(&self) -> Result<PathBuf> {
         let dir = self.config.launch.home.clone().or_else(tabwire_providers::state_dir);
         dir.ok_or_else(|| Error::new(Code::FileError, "there is no home folder").hint("set TABWIRE_HOME"))
-    }
-}
-
-pub(crate) fn working_dir() -> Result<PathBuf> {
-    env::current_dir().map_err(|error| {
-        Error::new(Code::FileError, format!("the working directory is unusable: {error}")).hint("change to another")
-    })
-}
-
-/// Makes an editor's workspace the working directory. With no folder open, the editor passes nothing or its variable.
-pub(crate) fn enter_workspace(folder: &std::ffi::OsStr) -> Result<()> {
-    if folder.is_empty() || folder.as_encoded_bytes().starts_with(b"${") {
-        return Ok(());
-    }
-    env::set_current_dir(expand_home(Path::new(folder))).map_err(|error| {
-        Error::new(Code::FileError, format!("cannot use the workspace {}: {error}", folder.display()))
-            .hint("give --workspace a folder that exists")
-    })
-}
-
-/// Replaces a leading `~`, since no shell has seen a path from a file or from an MCP host.
-pub(crate) fn expand_home(path: &Path) -> PathBuf {
-    let in_home = path.strip_prefix("~").ok().and_then(|rest| Some(env::home_dir()?.join(rest)));
-    in_home.unwrap_or_else(|| path.to_owned())
-}
-
-/// The text of a file that a person saved: UTF-8, or UTF-16 with a byte-order mark.
-pub(crate) fn decode(bytes: &[u8]) -> std::io::Result<String> {
-    match encoding_rs::UTF_8.decode(bytes) {
-        (text, _, false) => Ok(text.into_owned()),
-        _ => Err(std::io::Error::other("it is not UTF-8")),
     }
 }
 

@@ -7,10 +7,8 @@ use tabwire_policy::{Redactor, Secrets, is_secret_name};
 use url::Url;
 
 use super::{
-    Setting, Shape,
-    choices::may_hold_credential,
-    split_names,
-    table::{text, texts},
+    load::{choices::may_hold_credential, layer::split_names},
+    setting::{Setting, Shape, text, texts},
 };
 
 const MASK: &str = "***";
@@ -22,7 +20,7 @@ pub(crate) fn holds_credential(setting: &Setting, values: &[OsString]) -> bool {
     value(setting, values).to_string().contains(MASK)
 }
 
-pub(super) fn value(setting: &Setting, values: &[OsString]) -> Value {
+pub(crate) fn value(setting: &Setting, values: &[OsString]) -> Value {
     let redactor = Redactor::with_credential_shapes();
     let plain = |text: &str| Value::from(redactor.redact(text).into_owned());
     match setting.shape {

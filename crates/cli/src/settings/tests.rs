@@ -2,7 +2,7 @@ use std::fs;
 
 use tabwire_engine::DialogPolicy;
 
-use super::{table::Files, *};
+use super::{setting::Files, *};
 
 /// A scratch folder with `home`, and `project/sub` as the working directory.
 struct Scene(tempfile::TempDir);

@@ -4,7 +4,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 
 use tabwire_cdp_wire::protocol::dom_snapshot::CaptureSnapshotReply;
 
-use crate::{Code, Error, Result};
+use crate::types::{Code, Error, Result};
 
 /// Text counts too, so a page has more nodes than elements.
 const MOST_NODES: usize = 1_000_000;

@@ -20,6 +20,7 @@ const HELPERS: &str = concat!(
     include_str!("../../js/secrets.js"),
     include_str!("../../js/install.js"),
 );
+
 const TRACKER: &str = include_str!("../../js/activity.js");
 /// A function declaration that turns a caller's result into JSON.
 pub(crate) const PLAIN_RESULT: &str = include_str!("../../js/plain.js");
@@ -45,6 +46,7 @@ impl Scripts {
 }
 
 const PRELUDE: &str = include_str!("../../js/webdriver/prelude.js");
+
 const BRIDGE_PARTS: &str = concat!(
     include_str!("../../js/carry.js"),
     include_str!("../../js/webdriver/bridge.js"),
@@ -57,9 +59,11 @@ const BRIDGE_PARTS: &str = concat!(
     include_str!("../../js/webdriver/run.js"),
     include_str!("../../js/webdriver/typing.js"),
 );
+
 /// What the prelude keeps of the window, and the helpers use in place of the page's.
 const KEPT_GLOBALS: &str = "Node, Element, Document, Range, Event, CustomEvent, File, Blob, Image, MutationObserver, \
                             getComputedStyle, requestAnimationFrame";
+
 /// Where the helpers are under WebDriver, which has no isolated world. A window may outlast its document.
 pub(crate) const BRIDGE: &str = "document[Symbol.for('tabwire')]";
 

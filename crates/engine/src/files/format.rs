@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use crate::{Code, Error, Result};
+use crate::types::{Code, Error, Result};
 
 /// Formats with a signature, and the extension of each.
 const SIGNATURES: [(&[u8], &str); 6] = [
@@ -13,6 +13,7 @@ const SIGNATURES: [(&[u8], &str); 6] = [
     (b"PK\x03\x04", "zip"),
     (b"\x1f\x8b\x08", "gz"),
 ];
+
 /// Extensions that name exactly one format. Countless others stand for a ZIP archive or a PDF of some kind.
 const DEFINITE: &str = "pdf png jpg jpeg gif webp svg zip gz csv tsv txt md json jsonl xml html htm";
 

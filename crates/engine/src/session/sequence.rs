@@ -5,15 +5,18 @@ use std::{collections::HashMap, sync::Arc};
 use parking_lot::Mutex;
 use tokio::sync::OwnedMutexGuard;
 
-use super::Slot;
-use crate::{Call, TabId, page::Look};
+use super::browser::Slot;
+use crate::{
+    page::capture::Look,
+    types::{Call, TabId},
+};
 
 /// The right to use a tab. Other calls on that tab wait until every clone is dropped.
-pub(super) type Turn = Arc<OwnedMutexGuard<()>>;
+pub(crate) type Turn = Arc<OwnedMutexGuard<()>>;
 
 /// The batches that are running, by the id that a call shares with its steps.
 #[derive(Clone, Default)]
-pub(super) struct Sequences(Arc<Mutex<HashMap<u64, Sequence>>>);
+pub(crate) struct Sequences(Arc<Mutex<HashMap<u64, Sequence>>>);
 
 #[derive(Default)]
 struct Sequence {
@@ -40,7 +43,7 @@ impl Drop for Mark {
 }
 
 impl Sequences {
-    pub(super) fn begin(&self, call: &Call) -> Mark {
+    pub(crate) fn begin(&self, call: &Call) -> Mark {
         self.0.lock().insert(call.id, Sequence::default());
         Mark { sequences: self.clone(), call: call.id }
     }
@@ -50,34 +53,34 @@ impl Sequences {
         self.0.lock().get_mut(&call.id).map(read)
     }
 
-    pub(super) fn selected(&self, call: &Call) -> Option<TabId> {
+    pub(crate) fn selected(&self, call: &Call) -> Option<TabId> {
         self.of(call, |sequence| sequence.selected)?
     }
 
-    pub(super) fn select(&self, call: &Call, tab: TabId) {
+    pub(crate) fn select(&self, call: &Call, tab: TabId) {
         self.of(call, |sequence| (sequence.selected, sequence.latest) = (Some(tab), Some(tab)));
     }
 
     /// A step has closed this tab, so later steps go on in the one that is selected then.
-    pub(super) fn note_closed(&self, call: &Call, tab: TabId) {
+    pub(crate) fn note_closed(&self, call: &Call, tab: TabId) {
         self.of(call, |sequence| sequence.selected.take_if(|selected| *selected == tab));
     }
 
     /// Lets other calls use the tab until the next step.
-    pub(super) fn release_turn(&self, call: &Call) {
+    pub(crate) fn release_turn(&self, call: &Call) {
         self.of(call, |sequence| sequence.held = None);
     }
 
-    pub(super) fn latest(&self, call: &Call) -> Option<TabId> {
+    pub(crate) fn latest(&self, call: &Call) -> Option<TabId> {
         self.of(call, |sequence| sequence.latest)?
     }
 
-    pub(super) fn seen(&self, call: &Call, tab: TabId) -> Option<Arc<Look>> {
+    pub(crate) fn seen(&self, call: &Call, tab: TabId) -> Option<Arc<Look>> {
         self.of(call, |sequence| sequence.seen.remove(&tab).flatten())?
     }
 
     /// Waits for the earlier calls on a tab.
-    pub(super) async fn take_turn(&self, call: &Call, tab: TabId, slot: &Arc<Slot>) -> Turn {
+    pub(crate) async fn take_turn(&self, call: &Call, tab: TabId, slot: &Arc<Slot>) -> Turn {
         let held = self.of(call, |sequence| sequence.held.take()).flatten();
         let turn = match held.filter(|(held, _)| Arc::ptr_eq(held, slot)) {
             Some((_, turn)) => turn,

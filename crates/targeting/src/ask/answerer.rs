@@ -2,7 +2,7 @@
 
 use std::fmt::Debug;
 
-use super::{Answers, Field, Page};
+use super::{answer::Answers, field::Field, page::Page};
 
 /// Questions about one page.
 #[derive(Clone, Copy, Debug)]

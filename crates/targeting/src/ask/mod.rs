@@ -4,7 +4,7 @@ mod answer;
 mod answerer;
 mod field;
 mod local;
-mod notation;
+pub(crate) mod notation;
 mod page;
 
 pub use answer::{Answer, Answers, Value};

@@ -1,7 +1,9 @@
 //! A page as answerers see it.
 
-use std::fmt;
-use std::sync::{Arc, OnceLock};
+use std::{
+    fmt,
+    sync::{Arc, OnceLock},
+};
 
 use tabwire_snapshot::{RenderOptions, Tree, render};
 

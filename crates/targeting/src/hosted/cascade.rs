@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use async_trait::async_trait;
 
-use crate::{Classifier, ClassifierError, Decision, Query, Verdict};
+use crate::target::{Classifier, ClassifierError, Decision, Query, Verdict};
 
 /// Asks the hosted classifier only about what the local one does not pick, and about screenshots.
 ///

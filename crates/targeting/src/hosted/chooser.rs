@@ -2,7 +2,7 @@
 
 use async_trait::async_trait;
 
-use crate::{ClassifierError, Query};
+use crate::target::{ClassifierError, Query};
 
 /// A model that says which of a few labels a description means, or that none does.
 #[async_trait]

@@ -5,8 +5,8 @@ use std::collections::HashMap;
 use async_trait::async_trait;
 use futures::future::try_join_all;
 
-use super::{Ballot, Chooser};
-use crate::{Candidate, Classifier, ClassifierError, Decision, Query, Ranked, Verdict};
+use super::chooser::{Ballot, Chooser};
+use crate::target::{Candidate, Classifier, ClassifierError, Decision, Query, Ranked, Verdict};
 
 const CHUNK: usize = 32;
 const MAX_PARALLEL: usize = 16;

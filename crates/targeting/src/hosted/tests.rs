@@ -6,7 +6,7 @@ use parking_lot::Mutex;
 use tabwire_snapshot::{DocumentId, TreeBuilder};
 
 use super::*;
-use crate::{Classifier, ClassifierError, Decision, Purpose, Query, Verdict};
+use crate::target::{Classifier, ClassifierError, Decision, Purpose, Query, Verdict};
 
 type Ballots = Arc<Mutex<Vec<Vec<String>>>>;
 

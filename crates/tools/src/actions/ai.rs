@@ -7,8 +7,8 @@ use tabwire_engine::{Acting, Error, Locator, MAX_TIMEOUT, ReplySchema, Result};
 
 use crate::{
     catalog,
-    job::{Action, Job, Run, job},
     reply::{Output, Steps},
+    spec::{Action, Job, Run, job},
 };
 
 const ACT: &str = "ai_act";

@@ -10,7 +10,10 @@ use tabwire_engine::{
     ask::{Field, Kind},
 };
 
-use crate::job::{Action, Job, invalid, job};
+use crate::{
+    arguments::invalid,
+    spec::{Action, Job, job},
+};
 
 /// Get typed answers about the page without reading it. A value is null when the page does not say.
 #[derive(Deserialize, JsonSchema)]

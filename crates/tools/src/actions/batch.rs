@@ -6,9 +6,10 @@ use serde_json::{Map, Value};
 use tabwire_engine::{MAX_TIMEOUT, Mark, Result};
 
 use crate::{
+    arguments::invalid,
     catalog,
-    job::{Action, Job, Run, invalid, job},
     reply::{Output, Steps},
+    spec::{Action, Job, Run, job},
 };
 
 /// These change which browser there is, or would nest.

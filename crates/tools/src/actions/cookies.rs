@@ -12,9 +12,10 @@ use tabwire_engine::{
 
 use super::files::Destination;
 use crate::{
+    arguments::invalid,
     catalog::{ActionInfo, TIMED, entry},
-    job::{Action, Job, invalid, job},
     reply::Report,
+    spec::{Action, Job, job},
 };
 
 pub(crate) static ACTIONS: [ActionInfo; 3] = [

@@ -8,10 +8,10 @@ use tabwire_engine::{self as engine, Extension, MAX_TIMEOUT, Result, SavedFile, 
 
 use super::{choices, emulate::Emulate, files::Destination, traffic::size};
 use crate::{
-    bound,
+    arguments::invalid,
     catalog::{ACTS, ActionInfo, LOOKS, TIMED, entry},
-    job::{Action, Job, invalid, job},
-    reply::Report,
+    reply::{Report, bound},
+    spec::{Action, Job, job},
 };
 
 const GROUP: &str = "debugging";

@@ -4,7 +4,7 @@ use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::{Deserialize, de::DeserializeOwned};
 use tabwire_engine::{Aspect, Emulation, Result};
 
-use crate::job::{Action, Job, job};
+use crate::spec::{Action, Job, job};
 
 /// A value as text, or as the object that other tools take and that results have.
 #[derive(Deserialize)]

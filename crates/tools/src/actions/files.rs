@@ -7,7 +7,10 @@ use serde::Deserialize;
 use tabwire_engine::{self as engine, Result};
 
 use super::{Element, choices};
-use crate::job::{Action, Job, invalid, job};
+use crate::{
+    arguments::invalid,
+    spec::{Action, Job, job},
+};
 
 choices!(ImageFormat { Png "png", Jpeg "jpeg" });
 

@@ -5,7 +5,10 @@ use serde::Deserialize;
 use tabwire_engine::{FieldValue, Result};
 
 use super::Element;
-use crate::job::{Action, Job, invalid, job};
+use crate::{
+    arguments::invalid,
+    spec::{Action, Job, job},
+};
 
 /// Replace the content of a field. Also sets dates, colours, sliders, and rich-text and code editors.
 #[derive(Deserialize, JsonSchema)]

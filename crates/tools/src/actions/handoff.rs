@@ -6,8 +6,8 @@ use tabwire_engine::{HandOffState, HandOffStatus, Result};
 
 use crate::{
     catalog::{ActionInfo, TIMED, entry},
-    job::{Action, Job, job},
     reply::Report,
+    spec::{Action, Job, job},
 };
 
 pub(crate) static ACTIONS: [ActionInfo; 1] = [entry::<Session>("session", "browser", TIMED, &["op"])];

@@ -6,8 +6,9 @@ use tabwire_engine::{self as engine, Result};
 
 use super::{Element, choices, chosen};
 use crate::{
-    bound,
-    job::{Action, Job, invalid, job},
+    arguments::invalid,
+    reply::bound,
+    spec::{Action, Job, job},
 };
 
 choices!(Level { Debug "debug", Info "info", Warning "warning", Error "error" });

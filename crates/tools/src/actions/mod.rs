@@ -20,7 +20,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use tabwire_engine::{Locator, Result, Spot};
 
-use crate::job::invalid;
+use crate::arguments::invalid;
 
 // The ways to name an element. Every action that takes one flattens this, so a new way is added in one place.
 #[derive(Deserialize, JsonSchema)]
@@ -105,6 +105,7 @@ macro_rules! choices {
         }
     };
 }
+
 use choices;
 
 /// The engine's value for a choice, or its default.

@@ -7,11 +7,15 @@ use serde::Deserialize;
 use tabwire_engine::{self as engine, Result};
 
 use super::{choices, chosen};
-use crate::job::{Action, Job, invalid, job};
+use crate::{
+    arguments::invalid,
+    spec::{Action, Job, job},
+};
 
 choices!(LoadState {
     Settled "settled", Commit "commit", DomContentLoaded "domcontentloaded", Load "load", NetworkIdle "networkidle"
 });
+
 choices!(ElementState { Visible "visible", Hidden "hidden", Attached "attached", Detached "detached", Enabled "enabled" });
 
 /// Load a page, and show it.

@@ -5,7 +5,10 @@ use serde::Deserialize;
 use tabwire_engine::{self as engine, Result};
 
 use super::{Element, ElementOrPoint, choices, chosen};
-use crate::job::{Action, Job, invalid, job};
+use crate::{
+    arguments::invalid,
+    spec::{Action, Job, job},
+};
 
 choices!(Button { Left "left", Right "right", Middle "middle" });
 choices!(Place { On "on", Before "before", After "after" });

@@ -7,10 +7,11 @@ use serde::Deserialize;
 use tabwire_engine::{self as engine, Endpoint, Result};
 
 use crate::{
+    arguments::invalid,
     catalog::{ActionInfo, NONE, SHOWS, TIMED, entry},
     help,
-    job::{Action, Job, invalid, job},
     reply::{Output, Report},
+    spec::{Action, Job, job},
 };
 
 pub(crate) static ACTIONS: [ActionInfo; 6] = [

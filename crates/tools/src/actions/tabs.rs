@@ -4,7 +4,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use tabwire_engine::Result;
 
-use crate::job::{Action, Job, job};
+use crate::spec::{Action, Job, job};
 
 /// List the open tabs.
 #[derive(Deserialize, JsonSchema)]

@@ -6,9 +6,10 @@ use tabwire_engine::{self as engine, HarSaved, LoggedRequest, RequestDetail, Res
 
 use super::files::Destination;
 use crate::{
+    arguments::invalid,
     catalog::{ActionInfo, LOOKS, TIMED, entry},
-    job::{Action, Job, invalid, job},
     reply::Report,
+    spec::{Action, Job, job},
 };
 
 pub(crate) static ACTIONS: [ActionInfo; 3] = [

@@ -12,7 +12,7 @@ use ring::hmac;
 use tabwire_engine::{Code, Error, Result};
 use url::{Origin, Url};
 
-use crate::{random, settings::Settings};
+use crate::{platform::random, settings::Settings};
 
 /// No flag takes the token: other users can read a command line.
 const TOKEN_VARIABLE: &str = "TABWIRE_HTTP_TOKEN";
@@ -59,7 +59,7 @@ fn given_token(settings: &Settings) -> Result<Option<String>> {
         (Some(file), _) => {
             let unreadable = |error| Error::new(Code::FileError, format!("cannot read {}: {error}", file.display()));
             let token = fs::read(file)
-                .and_then(|bytes| crate::settings::decode(&bytes))
+                .and_then(|bytes| crate::platform::decode(&bytes))
                 .map_err(|error| unreadable(error).hint("check --http-token-file"))?;
             (token, file.display().to_string())
         }

@@ -9,8 +9,7 @@ use axum::{
 };
 
 use crate::{
-    call::{MAX_MESSAGE_BYTES, too_long},
-    json,
+    json::{self, MAX_MESSAGE_BYTES, too_long},
     mcp::{
         message::{self, Refusal},
         skim::Skim,

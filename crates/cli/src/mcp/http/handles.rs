@@ -17,13 +17,16 @@ use tabwire_tools::{Folders, Tools};
 use tokio_util::sync::CancellationToken;
 
 use crate::{
-    activity::{Activity, Busy},
-    call::{Dispatch, Errand, Running},
     mcp::toolbox::HANDLE,
     output::{Format, Printed},
-    own_session::{IdleLimits, OwnSession, all_sessions_busy},
-    process, random,
-    settings::{PROJECT_FILE, Settings},
+    platform::random,
+    sessions::{
+        activity::{Activity, Busy},
+        call::{Dispatch, Errand, Running},
+        own::{OwnSession, all_sessions_busy},
+        process,
+    },
+    settings::{IdleLimits, PROJECT_FILE, Settings},
 };
 
 /// Of so many handles, it is remembered why they ended.

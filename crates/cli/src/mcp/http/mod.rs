@@ -16,8 +16,8 @@ use tokio_util::sync::CancellationToken;
 
 use super::{Server, toolbox::Toolbox};
 use crate::{
-    call::MAX_MESSAGE_BYTES,
-    process::{self, internal},
+    json::MAX_MESSAGE_BYTES,
+    platform::{block_on_all_cores, internal, until_signal},
     settings::Settings,
 };
 use access::Access;
@@ -27,8 +27,8 @@ pub(crate) const DEFAULT_ADDRESS: &str = "127.0.0.1:8765";
 /// How long clients get to take their last answers, once the browsers are closed.
 const FAREWELL: Duration = Duration::from_secs(2);
 
-pub(crate) fn serve(settings: &Settings, address: &str, structured: bool) -> Result<ExitCode> {
-    process::block_on_all_cores(async {
+pub(crate) fn serve_http(settings: &Settings, address: &str, structured: bool) -> Result<ExitCode> {
+    block_on_all_cores(async {
         let ending = CancellationToken::new();
         let handles = Arc::new(Handles::new(settings, ending.clone())?);
         let access = Access::new(settings)?;
@@ -47,7 +47,7 @@ pub(crate) fn serve(settings: &Settings, address: &str, structured: bool) -> Res
             eprintln!("{greeting}");
             std::future::pending().await
         };
-        let status = process::until_signal(until_ended, &ending).await;
+        let status = until_signal(until_ended, &ending).await;
         handles.all_closed().await;
         closed.cancel();
         let _ = tokio::time::timeout(FAREWELL, serving).await;

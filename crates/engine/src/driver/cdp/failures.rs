@@ -2,9 +2,9 @@
 
 use tabwire_cdp_wire::{Command, client::CallError, codec::EncodeError};
 
-use crate::{Code, Error, Result, driver::session_lost};
+use crate::types::{Code, Error, Result, session_lost};
 
-pub(super) const METHOD_NOT_FOUND: i64 = -32601;
+pub(crate) const METHOD_NOT_FOUND: i64 = -32601;
 
 /// Chromium has one error code for nearly everything, so only its words tell that a target, frame, script context,
 /// object or node no longer exists. These are in lower case.
@@ -33,7 +33,7 @@ const GONE: [&str; 22] = [
     "document is not available",
 ];
 
-pub(super) fn is_gone(error: &CallError) -> bool {
+pub(crate) fn is_gone(error: &CallError) -> bool {
     match error {
         CallError::Remote { message, .. } => {
             let message = message.to_lowercase();
@@ -43,7 +43,7 @@ pub(super) fn is_gone(error: &CallError) -> bool {
     }
 }
 
-pub(super) fn failure<C: Command>(error: CallError) -> Error {
+pub(crate) fn failure<C: Command>(error: CallError) -> Error {
     tracing::debug!(method = C::METHOD, %error, "a command failed");
     match error {
         CallError::Closed | CallError::NotSent => session_lost(),
@@ -61,7 +61,7 @@ pub(super) fn failure<C: Command>(error: CallError) -> Error {
 }
 
 /// `None` if the document or node that the command names has gone.
-pub(super) fn unless_gone<C: Command>(reply: Result<C::Reply, CallError>) -> Result<Option<C::Reply>> {
+pub(crate) fn unless_gone<C: Command>(reply: Result<C::Reply, CallError>) -> Result<Option<C::Reply>> {
     match reply {
         Ok(reply) => Ok(Some(reply)),
         Err(error) if is_gone(&error) => {

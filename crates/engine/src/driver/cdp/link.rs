@@ -15,18 +15,18 @@ use tabwire_cdp_wire::{
 use tabwire_providers::{BrowserProcess, Tenancy};
 
 use super::{
-    Cdp, Shared, cookies::Origins, routes::Routes, screening::Screen, seat::Seat, targets::auto_attach,
-    traffic::Traffic,
+    client::{Cdp, Shared},
+    state::{Origins, Routes, Traffic},
+    targets::attach::auto_attach,
 };
 use crate::{
-    Code, Config, Error, Result,
     driver::{
-        Driver,
-        board::{Board, Serials},
-        console::ConsoleLog,
-        logins::Logins,
         script::Scripts,
+        state::{Board, ConsoleLog, Serials},
+        traits::{Driver, Seat},
     },
+    network::{guard::Screen, logins::Logins},
+    types::{Code, Config, Error, Result},
 };
 
 /// How long a browser that is not ours alone gets to close what we opened in it.
@@ -162,7 +162,7 @@ impl Cdp {
             Ok(product) if !driver.is_cut() => driver.product = product,
             failed => {
                 driver.cut().await;
-                return Err(failed.err().unwrap_or_else(crate::driver::session_lost));
+                return Err(failed.err().unwrap_or_else(crate::types::session_lost));
             }
         }
         driver.take_stock();
@@ -170,7 +170,7 @@ impl Cdp {
     }
 
     /// Closes what we opened in a browser that lives on.
-    pub(super) async fn vacate(&self) {
+    pub(crate) async fn vacate(&self) {
         let leaving = async {
             if let Some(context) = self.shared.context.get() {
                 let _ = self.connection.send(None, &target::DisposeBrowserContext::new(context)).await;

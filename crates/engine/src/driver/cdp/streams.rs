@@ -7,13 +7,16 @@ use tabwire_cdp_wire::{
     protocol::io,
 };
 
-use super::failure;
-use crate::{Code, Error, Result, driver::Body};
+use super::failures::failure;
+use crate::{
+    driver::traits::Body,
+    types::{Code, Error, Result},
+};
 
 const CHUNK_BYTES: i64 = 1 << 20;
 
 /// Dropping it frees what the browser still holds.
-pub(super) struct Stream {
+pub(crate) struct Stream {
     connection: Connection,
     session: SessionId,
     handle: String,
@@ -21,7 +24,7 @@ pub(super) struct Stream {
 }
 
 impl Stream {
-    pub(super) fn new(connection: &Connection, session: SessionId, handle: String) -> Self {
+    pub(crate) fn new(connection: &Connection, session: SessionId, handle: String) -> Self {
         Self { connection: connection.clone(), session, handle, has_ended: false }
     }
 }

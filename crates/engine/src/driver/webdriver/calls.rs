@@ -11,13 +11,13 @@ use tokio::time::Instant;
 use super::{
     Shared,
     bidi::{Command, Target},
-    line::Fault,
-    pulse::Pulse,
+    document_status::Pulse,
+    queue::Fault,
     routes::Site,
 };
 use crate::{
-    Code, Error, Result,
     driver::script::{Argument, BRIDGE},
+    types::{Code, Error, Result},
 };
 
 /// During a verb, a page that has answered within this time is taken to be answering still.

@@ -14,12 +14,12 @@ use super::{
     routes::{FrameRoute, Site},
 };
 use crate::{
-    Code, Error, Result, TabId,
     driver::{
         page_size::PageSize,
         script::{Argument, Handle, Vitals},
-        tab::Frame,
+        state::Frame,
     },
+    types::{Code, Error, Result, TabId},
 };
 
 const ATTEMPTS: usize = 5;

@@ -2,10 +2,11 @@
 
 use std::sync::Arc;
 
-use super::{Shared, line::Fault};
+use super::{Shared, queue::Fault};
 use crate::{
-    Dialog, DialogPolicy, Result, TabId,
-    driver::{console::shortened, tab::Tab},
+    driver::state::Tab,
+    text::shortened,
+    types::{Code, Dialog, DialogPolicy, Error, Result, TabId},
 };
 
 const LONGEST_DIALOG: usize = 2000;
@@ -88,7 +89,7 @@ impl Shared {
             if accept { client.accept_alert().await } else { client.dismiss_alert().await }
         });
         closed.await.map_err(|fault| match fault {
-            Fault::Gone => crate::Error::new(crate::Code::NoDialog, "the dialog had closed already"),
+            Fault::Gone => Error::new(Code::NoDialog, "the dialog had closed already"),
             fault => self.failure(fault),
         })
     }

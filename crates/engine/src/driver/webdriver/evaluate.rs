@@ -6,8 +6,9 @@ use tabwire_snapshot::NodeKey;
 
 use super::Shared;
 use crate::{
-    Code, Error, Result, TabId,
-    driver::{console::shortened, script::Argument},
+    driver::script::Argument,
+    text::shortened,
+    types::{Code, Error, Result, TabId},
 };
 
 const LONGEST_ERROR: usize = 1000;

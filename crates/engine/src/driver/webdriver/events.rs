@@ -6,13 +6,10 @@ use serde::Deserialize;
 use serde_json::{Value, from_value};
 use tokio::{sync::mpsc::UnboundedReceiver, time::Instant};
 
-use super::{Shared, bidi::Command, navigation::TRAVERSAL, pulse::level_named, routes::TabRoute};
+use super::{Shared, bidi::Command, document_status::level_named, navigation::TRAVERSAL, routes::TabRoute};
 use crate::{
-    TabId,
-    driver::{
-        news::{Transfer, TransferState},
-        tab::{Leaving, Request, RequestKind, Tab},
-    },
+    driver::state::{Leaving, Request, RequestKind, Tab, Transfer, TransferState},
+    types::TabId,
 };
 
 pub(super) const MODULES: [&str; 3] = ["browsingContext", "log", "network"];

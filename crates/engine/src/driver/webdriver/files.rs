@@ -11,12 +11,12 @@ use url::Url;
 
 use super::{Shared, routes::Site};
 use crate::{
-    Code, Error, Result, TabId,
     driver::{
-        Body, Fetched,
-        carried::{gone, read_all},
+        inline_upload::{gone, read_all},
         script::Argument,
+        traits::{Body, Fetched},
     },
+    types::{Code, Error, Result, TabId},
 };
 
 #[derive(Deserialize)]

@@ -6,13 +6,11 @@ use fantoccini::actions::{
     ActionSequence, Actions, InputSource, KeyAction, KeyActions, MouseActions, PointerAction, WheelAction, WheelActions,
 };
 
-use super::{Shared, keys::value_of, line::Fault, routes::Site};
+use super::{Shared, keys::value_of, queue::Fault, routes::Site};
 use crate::{
-    Button, Code, Error, Result, TabId,
-    driver::{
-        Input, Point,
-        script::{Argument, Handle},
-    },
+    driver::script::{Argument, Handle},
+    input::{Input, Point},
+    types::{Button, Code, Error, Result, TabId},
 };
 
 const DEEPEST_FOCUS: usize = 32;

@@ -1,6 +1,9 @@
 //! WebDriver's names for keys: a character, or one from a private range for a key that types none.
 
-use crate::{Code, Error, Result, keys::Stroke};
+use crate::{
+    input::Stroke,
+    types::{Code, Error, Result},
+};
 
 #[rustfmt::skip]
 const NAMED: [(&str, char); 19] = [
@@ -10,6 +13,7 @@ const NAMED: [(&str, char); 19] = [
     ("ArrowLeft", '\u{e012}'), ("ArrowUp", '\u{e013}'), ("ArrowRight", '\u{e014}'), ("ArrowDown", '\u{e015}'),
     ("Insert", '\u{e016}'), ("Delete", '\u{e017}'), ("Meta", '\u{e03d}'),
 ];
+
 /// What the keypad types, in the order of its names from U+E01A on.
 const KEYPAD: &str = "0123456789*+,-./";
 

@@ -5,14 +5,13 @@ use std::time::Duration;
 use tokio::time::Instant;
 use url::{Position, Url};
 
-use super::{Shared, line::Fault, routes::Site};
+use super::{Shared, queue::Fault, routes::Site};
 use crate::{
-    Result, TabId,
     driver::{
-        Departure,
-        board::Facts,
-        tab::{Leaving, Setback},
+        state::{Facts, Leaving, Setback},
+        traits::Departure,
     },
+    types::{Result, TabId},
 };
 
 /// Names for navigations that BiDi has not named.

@@ -10,13 +10,10 @@ use super::{
     navigation::UNANNOUNCED,
 };
 use crate::{
-    Level, TabId,
-    driver::{
-        console::shortened,
-        logins::Answer,
-        tab::{Request, RequestKind, Response, Setback, Tab},
-    },
-    guard::gate::host_of,
+    driver::state::{Request, RequestKind, Response, Setback, Tab},
+    network::{gate::host_of, logins::Answer},
+    text::shortened,
+    types::{Level, TabId},
 };
 
 const LONGEST_URL: usize = 2000;

@@ -9,8 +9,8 @@ use super::{
     bidi::{Command, Sheet},
 };
 use crate::{
-    Code, Error, Pdf, Result, TabId,
-    driver::{Body, print_refused},
+    driver::traits::{Body, print_refused},
+    types::{Code, Error, Pdf, Result, TabId},
 };
 
 #[derive(Deserialize)]

@@ -6,14 +6,11 @@ use fantoccini::elements::ElementRef;
 use tabwire_snapshot::{DocumentId, NodeKey};
 use tokio::time::Instant;
 
-use super::{Shared, line::Place};
+use super::{Shared, queue::Place};
 use crate::{
-    Result, TabId,
-    driver::{
-        Point,
-        tab::{Frame, Tab},
-        tab_gone,
-    },
+    driver::state::{Frame, Tab},
+    input::Point,
+    types::{Result, TabId, tab_gone},
 };
 
 #[derive(Default)]

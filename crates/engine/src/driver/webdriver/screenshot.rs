@@ -9,8 +9,11 @@ use super::{
     bidi::{Clip, Command, Encoding},
 };
 use crate::{
-    Code, Error, ImageFormat, Result, TabId,
-    driver::{Extent, Shot, script::Argument},
+    driver::{
+        script::Argument,
+        traits::{Extent, Shot},
+    },
+    types::{Code, Error, ImageFormat, Result, TabId},
 };
 
 const JPEG_QUALITY: f64 = 0.8;

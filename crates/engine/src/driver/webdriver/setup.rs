@@ -9,18 +9,16 @@ use super::{
     Shared, WebDriver,
     bidi::{Bidi, Command, Size},
     events::MODULES,
-    line::Line,
+    queue::Line,
 };
 use crate::{
-    CaptureMode, Code, Config, Error, Result,
     driver::{
-        Driver,
-        board::{Board, Serials},
-        cdp::screening::Screen,
-        logins::Logins,
         script::BridgeScripts,
+        state::{Board, Serials},
+        traits::Driver,
     },
-    guard::proxy::proxy_unusable,
+    network::{guard::Screen, logins::Logins, proxy::proxy_unusable},
+    types::{CaptureMode, Code, Config, Error, Result},
 };
 
 const RESIZE_ROUNDS: usize = 20;

@@ -2,8 +2,8 @@
 
 use std::{sync::Arc, time::Duration};
 
-use super::{Shared, line::Fault};
-use crate::{Result, TabId};
+use super::{Shared, queue::Fault};
+use crate::types::{Result, TabId};
 
 const WHILE_BUSY: Duration = Duration::from_millis(40);
 /// This also keeps a Grid from taking the session for idle.

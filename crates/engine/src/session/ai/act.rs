@@ -6,8 +6,14 @@ use tabwire_policy::untrusted;
 use tabwire_providers::ChatRequest;
 use tabwire_targeting::hosted::fit_tokens;
 
-use super::{Consultation, Consulted, Proposal, Step, step};
-use crate::{Call, Code, Error, Outcome, Result, Session, TabId};
+use super::{
+    consultation::{Consultation, Consulted},
+    step::{self, Proposal, Step},
+};
+use crate::{
+    session::lifecycle::Session,
+    types::{Call, Code, Error, Outcome, Result, TabId},
+};
 
 const SYSTEM: &str = r#"You carry out the user's instruction on a web page, one action at a time, and do nothing else.
 Reply with JSON: {"thought", "status", "action", "ref", "value"}. `thought` is one short sentence. `status` is:
@@ -15,6 +21,7 @@ Reply with JSON: {"thought", "status", "action", "ref", "value"}. `thought` is o
 "last_step": do this action, which completes the instruction.
 "done": the instruction has been carried out. No action is run.
 "impossible": it cannot be done here, or it is unclear which element is meant. No action is run."#;
+
 /// What the model is told of each earlier step.
 const HISTORY_TOKENS: usize = 200;
 

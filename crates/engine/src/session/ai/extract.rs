@@ -6,11 +6,18 @@ use tabwire_policy::untrusted;
 use tabwire_providers::{ChatReply, ChatRequest};
 use tabwire_targeting::hosted::fit_tokens;
 
-use super::{AiAnswer, Consultation, Finding};
-use crate::{Call, Code, Error, Locator, Result, Session};
+use super::{
+    consultation::Consultation,
+    observe::{AiAnswer, Finding},
+};
+use crate::{
+    session::lifecycle::Session,
+    types::{Call, Code, Error, Locator, Result},
+};
 
 const SYSTEM: &str = "You extract data from a web page. Reply with only JSON that matches the schema. Copy values from \
     the page and never invent one: where the page does not say, use null or leave the property out, as the schema allows.";
+
 const MAX_SCHEMA_BYTES: usize = 32 << 10;
 const MAX_FAULTS: usize = 5;
 /// How much of a wrong reply the model is shown again.

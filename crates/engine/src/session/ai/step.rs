@@ -4,12 +4,13 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use tabwire_snapshot::Line;
 
-pub(super) const GUIDE: &str = "`ref` is an element's ref as the page shows it, such as @e4. `action` is one of:
+pub(crate) const GUIDE: &str = "`ref` is an element's ref as the page shows it, such as @e4. `action` is one of:
 click, hover, check, uncheck: `value` is null.
 fill: replaces a field's content with `value`.
 select: chooses the option `value` of a dropdown.
 press: presses the key `value`, such as Enter. `ref` may be null.
 scroll: brings `ref` into view, or with a null `ref` moves down the page.";
+
 const ACTIONS: [&str; 8] = ["click", "hover", "check", "uncheck", "fill", "select", "press", "scroll"];
 
 /// One action that a model chose. It serializes to the JSON of that action, and names its element by ref.
@@ -33,7 +34,7 @@ enum Argument {
 
 /// A step as the model wrote it.
 #[derive(Deserialize)]
-pub(super) struct Proposal {
+pub(crate) struct Proposal {
     action: Option<String>,
     #[serde(rename = "ref")]
     reference: Option<String>,
@@ -41,7 +42,7 @@ pub(super) struct Proposal {
 }
 
 /// The schema of a [`Proposal`], after these properties.
-pub(super) fn schema(mut properties: Value) -> Value {
+pub(crate) fn schema(mut properties: Value) -> Value {
     properties["action"] = json!({"type": "string", "enum": ACTIONS});
     properties["ref"] = json!({"type": ["string", "null"]});
     properties["value"] = json!({"type": ["string", "null"]});
@@ -51,7 +52,7 @@ pub(super) fn schema(mut properties: Value) -> Value {
 
 impl Proposal {
     /// The step and its element's line. The element must be on one of the `shown` lines: a page can print any ref.
-    pub(super) fn check(self, shown: &[Line]) -> Result<(Step, String), &'static str> {
+    pub(crate) fn check(self, shown: &[Line]) -> Result<(Step, String), &'static str> {
         let find = |reference: String| {
             let number = reference.trim().trim_start_matches('@').strip_prefix('e')?.parse().ok()?;
             shown.iter().find(|line| line.reference() == Some(number)).map(|line| (number, line.text()))

@@ -4,15 +4,20 @@ use std::ops::Range;
 
 use tabwire_snapshot::{Node, Role};
 
-use super::labels::{covered, inline};
-use super::lexicon::{self, Class};
-use super::lines::{Line, Source};
-use super::question::Part;
-use super::reading::Reading;
-use super::scoring::{Candidate, Scorer};
-use super::words::slice;
-use crate::ask::notation::{Moment, Quantity, Unit, durations, moments, quantities};
-use crate::ask::{Kind, TimeUnit, Value};
+use super::{
+    labels::{covered, inline},
+    lexicon::{self, Class},
+    lines::{Line, Source},
+    question::Part,
+    reading::Reading,
+    scoring::{Candidate, Scorer},
+    words::slice,
+};
+use crate::ask::{
+    answer::Value,
+    field::{Kind, TimeUnit},
+    notation::{Moment, Quantity, Unit, durations, moments, quantities},
+};
 
 /// What a number is, by its unit.
 static DIMENSIONS: [(&[&str], &Class); 3] = [

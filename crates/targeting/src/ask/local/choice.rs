@@ -2,16 +2,21 @@
 
 use std::ops::Range;
 
-use super::decision::{self, Scored, answer, quote};
-use super::lines::{Line, Source};
-use super::question::{Part, Term};
-use super::reading::Reading;
-use super::scoring::{Candidate, Scorer};
-use super::states::is_chosen;
-use super::words::{Word, slice};
-use super::{lexicon, texts};
-use crate::ask::notation::{Unit, quantities};
-use crate::ask::{Answer, Value};
+use super::{
+    decision::{self, Scored, answer, quote},
+    lexicon,
+    lines::{Line, Source},
+    question::{Part, Term},
+    reading::Reading,
+    scoring::{Candidate, Scorer},
+    states::is_chosen,
+    texts,
+    words::{Word, slice},
+};
+use crate::ask::{
+    answer::{Answer, Value},
+    notation::{Unit, quantities},
+};
 
 /// The options narrow the answer so much that less of the question need be found.
 const ENOUGH: f32 = 0.5;

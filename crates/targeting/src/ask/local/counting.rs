@@ -2,13 +2,15 @@
 
 use tabwire_snapshot::{Node, Role};
 
-use super::decision::answer;
-use super::lexicon;
-use super::question::Question;
-use super::reading::Reading;
-use super::tables::{cells, is_header_cell, is_table, rows};
-use super::words::Stem;
-use crate::ask::{Answer, Value};
+use super::{
+    decision::answer,
+    lexicon,
+    question::Question,
+    reading::Reading,
+    tables::{cells, is_header_cell, is_table, rows},
+    words::Stem,
+};
+use crate::ask::answer::{Answer, Value};
 
 /// The size of the one collection whose name has every essential word of the question.
 pub(super) fn count(reading: &Reading<'_>, question: &Question) -> Option<Answer> {

@@ -2,12 +2,14 @@
 
 use std::ops::Range;
 
-use super::lines::{Line, Source};
-use super::question::Selection;
-use super::reading::Reading;
-use super::scoring::{Candidate, Fit, Scorer};
-use super::words::slice;
-use crate::ask::{Answer, Value};
+use super::{
+    lines::{Line, Source},
+    question::Selection,
+    reading::Reading,
+    scoring::{Candidate, Fit, Scorer},
+    words::slice,
+};
+use crate::ask::answer::{Answer, Value};
 
 /// A different value that scores within this of the best leaves the question open.
 const MARGIN: f32 = 0.035;

@@ -2,16 +2,21 @@
 
 use tabwire_snapshot::{Node, Role};
 
-use super::amounts::{date_value, dates_in};
-use super::decision::{answer, quote};
-use super::language;
-use super::lexicon::{self, Class};
-use super::lines::{Line, Source};
-use super::question::Question;
-use super::reading::Reading;
-use super::words::{Word, slice};
-use crate::ask::notation::moments;
-use crate::ask::{Answer, Field, Kind, Value};
+use super::{
+    amounts::{date_value, dates_in},
+    decision::{answer, quote},
+    language,
+    lexicon::{self, Class},
+    lines::{Line, Source},
+    question::Question,
+    reading::Reading,
+    words::{Word, slice},
+};
+use crate::ask::{
+    answer::{Answer, Value},
+    field::{Field, Kind},
+    notation::moments,
+};
 
 /// A byline and a date stand within so many lines before and after their headline.
 const BEFORE: usize = 4;

@@ -1,12 +1,13 @@
 //! What a page is about, by embeddings. They match no labels: "women" lies too close to "men" for that.
 
-use super::decision::answer;
-use super::lexicon;
-use super::lines::Source;
-use super::question::Question;
-use super::reading::Reading;
-use crate::ask::{Answer, Field, Kind, Value};
-use crate::{Embedder, similarity};
+use super::{decision::answer, lexicon, lines::Source, question::Question, reading::Reading};
+use crate::{
+    ask::{
+        answer::{Answer, Value},
+        field::{Field, Kind},
+    },
+    embedding::{Embedder, similarity},
+};
 
 /// For "What is this page about?", the option that is clearly nearest to how the page begins.
 pub(super) fn gist(

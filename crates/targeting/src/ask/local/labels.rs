@@ -4,9 +4,11 @@ use std::ops::Range;
 
 use tabwire_snapshot::Role;
 
-use super::lines::{Line, Source};
-use super::reading::Reading;
-use super::words::{Word, slice};
+use super::{
+    lines::{Line, Source},
+    reading::Reading,
+    words::{Word, slice},
+};
 
 const MAX_LABEL_WORDS: usize = 12;
 

@@ -2,14 +2,20 @@
 
 use whatlang::Lang;
 
-use super::decision::{answer, quote};
-use super::lexicon;
-use super::lines::Source;
-use super::question::{Question, Term};
-use super::reading::Reading;
-use crate::ask::{Answer, Field, Kind, Value};
+use super::{
+    decision::{answer, quote},
+    lexicon,
+    lines::Source,
+    question::{Question, Term},
+    reading::Reading,
+};
+use crate::ask::{
+    answer::{Answer, Value},
+    field::{Field, Kind},
+};
 
 const SAMPLE_BYTES: usize = 1_500;
+
 /// Two-letter tags, each followed by the three-letter code of its language.
 const TAGS: &str = "ar:ara bg:bul ca:cat cs:ces da:dan de:deu el:ell en:eng es:spa fa:pes fi:fin fr:fra he:heb hi:hin \
     hr:hrv hu:hun id:ind it:ita ja:jpn ko:kor nb:nob nl:nld no:nob pl:pol pt:por ro:ron ru:rus sk:slk sv:swe th:tha \

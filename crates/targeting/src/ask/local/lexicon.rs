@@ -1,7 +1,9 @@
 //! General English, and the commonest labels of other languages. No word is here for one site.
 
-use std::collections::{HashMap, HashSet};
-use std::sync::LazyLock;
+use std::{
+    collections::{HashMap, HashSet},
+    sync::LazyLock,
+};
 
 use super::words::{Splitter, Stem};
 

@@ -4,13 +4,15 @@ use std::collections::BTreeMap;
 
 use tabwire_snapshot::{Node, Role};
 
-use super::decision::answer;
-use super::lexicon;
-use super::lines::Source;
-use super::question::{Question, Selection};
-use super::reading::Reading;
-use super::words::slice;
-use crate::ask::{Answer, Value};
+use super::{
+    decision::answer,
+    lexicon,
+    lines::Source,
+    question::{Question, Selection},
+    reading::Reading,
+    words::slice,
+};
+use crate::ask::answer::{Answer, Value};
 
 const MIN_RECORDS: usize = 3;
 

@@ -23,15 +23,19 @@ mod threshold;
 mod words;
 mod yes_no;
 
-use std::fmt;
-use std::sync::Arc;
+use std::{fmt, sync::Arc};
 
-use self::question::Question;
-use self::reading::Reading;
-use self::scoring::Scorer;
-use self::threshold::Threshold;
-use super::{Answer, Answerer, Answers, AskError, Field, Kind, Page, Request};
-use crate::Embedder;
+use super::{
+    answer::{Answer, Answers},
+    answerer::{Answerer, AskError, Request},
+    field::{Field, Kind},
+    page::Page,
+};
+use crate::embedding::Embedder;
+use question::Question;
+use reading::Reading;
+use scoring::Scorer;
+use threshold::Threshold;
 
 /// Answers from a page's labels, tables, form controls and sentences, in this process.
 ///

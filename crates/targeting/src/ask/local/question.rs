@@ -2,12 +2,16 @@
 
 use std::ops::Range;
 
-use super::lexicon::{self, Class};
-use super::lines::Source;
-use super::reading::Reading;
-use super::words::{Stem, Word, slice, spaced};
-use crate::ask::notation::{Unit, scale};
-use crate::ask::{Field, Kind};
+use super::{
+    lexicon::{self, Class},
+    lines::Source,
+    reading::Reading,
+    words::{Stem, Word, slice, spaced},
+};
+use crate::ask::{
+    field::{Field, Kind},
+    notation::{Unit, scale},
+};
 
 const SYNONYM: f32 = 0.88;
 const MAX_WORDS: usize = 48;

@@ -1,20 +1,20 @@
 //! A page laid out for questions: its lines, and how closely any two of them belong together.
 
-use std::cell::RefCell;
-use std::collections::HashMap;
-use std::ops::Range;
-use std::rc::Rc;
+use std::{cell::RefCell, collections::HashMap, ops::Range, rc::Rc};
 
 use tabwire_snapshot::{Node, NodeId, Role, Tree};
 
-use super::lines::{Line, Source, lines};
-use super::tables::{Place, lines_in, places};
-use super::words::{Splitter, Stem, Word};
+use super::{
+    lines::{Line, Source, lines},
+    tables::{Place, lines_in, places},
+    words::{Splitter, Stem, Word},
+};
 use crate::ask::notation::Locale;
 
 const MAX_LINES: usize = 30_000;
 /// How far up the tree anything is looked for.
 const REACH: usize = 24;
+
 const TELLING_ATTRIBUTES: [&str; 10] =
     ["class", "id", "name", "itemprop", "rel", "title", "aria-label", "data-testid", "autocomplete", "type"];
 

@@ -2,13 +2,15 @@
 
 use std::ops::Range;
 
-use super::labels::{self, Joint, Label, covered, joint};
-use super::lexicon::{self, Class};
-use super::lines::Source;
-use super::question::{Part, Question, Term};
-use super::reading::Reading;
-use super::words::{Stem, Word, slice};
-use crate::ask::Value;
+use super::{
+    labels::{self, Joint, Label, covered, joint},
+    lexicon::{self, Class},
+    lines::Source,
+    question::{Part, Question, Term},
+    reading::Reading,
+    words::{Stem, Word, slice},
+};
+use crate::ask::answer::Value;
 
 /// How many lines away a word can still be about a value.
 const WINDOW: usize = 24;

@@ -2,8 +2,7 @@
 
 use tabwire_snapshot::{Node, Role, Toggle};
 
-use super::lexicon;
-use super::reading::Reading;
+use super::{lexicon, reading::Reading};
 
 /// Whether a control is ticked, pressed or selected. `None` if it has no such state, or is partly ticked.
 pub(super) fn is_on(node: Node<'_>) -> Option<bool> {

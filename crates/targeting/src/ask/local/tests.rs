@@ -5,9 +5,17 @@ use std::sync::Arc;
 use tabwire_snapshot::{DocumentId, TreeBuilder};
 
 use super::LocalAnswerer;
-use crate::ask::Kind::{Bool, Choice, Date, Datetime, Duration, Number, Text};
-use crate::ask::{Answer, Field, Kind, Page, Value};
-use crate::{EmbedError, Embedder, Embedding};
+use crate::{
+    ask::{
+        answer::{Answer, Value},
+        field::{
+            Field,
+            Kind::{self, Bool, Choice, Date, Datetime, Duration, Number, Text},
+        },
+        page::Page,
+    },
+    embedding::{EmbedError, Embedder, Embedding},
+};
 
 /// A page from tidy markup: every element but a void one closed, values in single quotes.
 fn page(language: &str, markup: &str) -> Page {

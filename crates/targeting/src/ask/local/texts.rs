@@ -4,15 +4,16 @@ use std::ops::Range;
 
 use tabwire_snapshot::Role;
 
-use super::labels::{Joint, covered, joint};
-use super::lexicon::{self, Class};
-use super::lines::{Line, Source};
-use super::reading::Reading;
-use super::scoring::{Candidate, Scorer};
-use super::states::is_on;
-use super::words::{Word, slice};
-use crate::ask::Value;
-use crate::ask::notation::times_of_day;
+use super::{
+    labels::{Joint, covered, joint},
+    lexicon::{self, Class},
+    lines::{Line, Source},
+    reading::Reading,
+    scoring::{Candidate, Scorer},
+    states::is_on,
+    words::{Word, slice},
+};
+use crate::ask::{answer::Value, notation::times_of_day};
 
 pub(super) fn texts(scorer: &Scorer<'_>) -> Vec<Candidate> {
     let mut candidates = Vec::new();

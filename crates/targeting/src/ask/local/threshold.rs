@@ -2,11 +2,12 @@
 
 use std::cmp::Ordering::{self, Equal, Greater, Less};
 
-use super::decision::answer;
-use super::reading::Reading;
-use super::words::slice;
-use crate::ask::notation::{Locale, quantities};
-use crate::ask::{Answer, Field, Kind, Value};
+use super::{decision::answer, reading::Reading, words::slice};
+use crate::ask::{
+    answer::{Answer, Value},
+    field::{Field, Kind},
+    notation::{Locale, quantities},
+};
 
 const COMPARISONS: [(&str, &[Ordering]); 4] = [
     ("at least|no less than|no fewer than", &[Greater, Equal]),

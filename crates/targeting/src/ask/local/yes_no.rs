@@ -2,15 +2,18 @@
 
 use tabwire_snapshot::{Node, Role};
 
-use super::decision::{self, Scored, answer, quote};
-use super::lines::{Line, Source};
-use super::question::{Part, Question, Term};
-use super::reading::Reading;
-use super::scoring::{Candidate, Scorer};
-use super::states::{is_chosen, is_on};
-use super::words::{Stem, Word, slice};
-use super::{lexicon, texts};
-use crate::ask::{Answer, Value};
+use super::{
+    decision::{self, Scored, answer, quote},
+    lexicon,
+    lines::{Line, Source},
+    question::{Part, Question, Term},
+    reading::Reading,
+    scoring::{Candidate, Scorer},
+    states::{is_chosen, is_on},
+    texts,
+    words::{Stem, Word, slice},
+};
+use crate::ask::answer::{Answer, Value};
 
 const ENOUGH: f32 = 0.68;
 /// How far away the other fields of a form are looked for.

@@ -1,0 +1,29 @@
+//! `tabwire <action>`: runs one action in the session's background process.
+
+use std::sync::Arc;
+
+use serde_json::Value;
+use tabwire_engine::Result;
+use tokio_util::sync::CancellationToken;
+
+use super::terminal;
+use crate::{
+    output::{Format, Printed},
+    platform::block_on,
+    sessions::{
+        call::{Dispatch, Errand},
+        joined::JoinedSession,
+    },
+    settings::{Flags, Settings},
+};
+
+pub(crate) fn perform(action: Value, flags: &Flags, format: Format) -> Result<Printed> {
+    let errand = Errand::new(action, format);
+    let settings = match Settings::load(flags) {
+        // A broken settings file must not keep anyone from help, or a browser running.
+        Err(_) if matches!(errand.name(), "help" | "close") => Settings::load_without_files(flags)?,
+        loaded => loaded?,
+    };
+    let session = Arc::new(JoinedSession::new(settings, CancellationToken::new()));
+    block_on(async { terminal::attend(session.start(errand)).await })
+}

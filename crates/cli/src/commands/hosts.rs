@@ -1,0 +1,164 @@
+//! Where each MCP host keeps its servers and its skills.
+
+use std::{env, path::PathBuf};
+
+use etcetera::BaseStrategy;
+use tabwire_engine::{Code, Error, Result};
+
+use crate::platform::working_dir;
+
+pub(crate) struct Host {
+    pub(crate) name: &'static str,
+    pub(crate) aliases: &'static [&'static str],
+    pub(super) syntax: Syntax,
+    /// The key that holds its servers.
+    pub(super) servers: &'static str,
+    /// Whether its entries say `"type": "stdio"`.
+    pub(super) names_transport: bool,
+    /// Whether it starts a server in the home folder, and expands `${workspaceFolder}` in an entry's arguments.
+    pub(super) needs_workspace: bool,
+    mcp: Place,
+    skills: Option<Place>,
+}
+
+#[derive(Clone, Copy)]
+pub(super) enum Syntax {
+    Json,
+    Toml,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Scope {
+    User,
+    /// The working directory.
+    Project,
+}
+
+#[derive(Clone, Copy)]
+struct Place {
+    folder: Folder,
+    /// Under that folder.
+    user: &'static str,
+    project: Option<&'static str>,
+}
+
+#[derive(Clone, Copy)]
+enum Folder {
+    Home,
+    /// The one that this variable names, or else this one in the home folder.
+    Movable(&'static str, &'static str),
+    /// The system's place for the settings of applications.
+    Applications,
+}
+
+const fn place(folder: Folder, user: &'static str, project: &'static str) -> Place {
+    Place { folder, user, project: Some(project) }
+}
+
+const SHARED_SKILLS: Place = place(Folder::Home, ".agents/skills", ".agents/skills");
+const OMP: Folder = Folder::Movable("PI_CODING_AGENT_DIR", ".omp/agent");
+
+const USUAL: Host = Host {
+    name: "",
+    aliases: &[],
+    syntax: Syntax::Json,
+    servers: "mcpServers",
+    names_transport: true,
+    needs_workspace: false,
+    mcp: place(Folder::Home, "", ""),
+    skills: Some(SHARED_SKILLS),
+};
+
+pub(crate) static HOSTS: [Host; 7] = [
+    Host {
+        name: "claude-code",
+        aliases: &["claude"],
+        mcp: place(Folder::Movable("CLAUDE_CONFIG_DIR", ""), ".claude.json", ".mcp.json"),
+        skills: Some(place(Folder::Movable("CLAUDE_CONFIG_DIR", ".claude"), "skills", ".claude/skills")),
+        ..USUAL
+    },
+    Host {
+        name: "codex",
+        syntax: Syntax::Toml,
+        servers: "mcp_servers",
+        names_transport: false,
+        mcp: place(Folder::Movable("CODEX_HOME", ".codex"), "config.toml", ".codex/config.toml"),
+        ..USUAL
+    },
+    Host {
+        name: "cursor",
+        needs_workspace: true,
+        mcp: place(Folder::Home, ".cursor/mcp.json", ".cursor/mcp.json"),
+        ..USUAL
+    },
+    Host {
+        name: "vscode",
+        aliases: &["vs-code", "code"],
+        servers: "servers",
+        needs_workspace: true,
+        mcp: place(Folder::Applications, "Code/User/mcp.json", ".vscode/mcp.json"),
+        ..USUAL
+    },
+    Host {
+        name: "lm-studio",
+        aliases: &["lmstudio"],
+        names_transport: false,
+        mcp: Place { folder: Folder::Home, user: ".lmstudio/mcp.json", project: None },
+        skills: None,
+        ..USUAL
+    },
+    Host {
+        name: "pi",
+        mcp: place(Folder::Movable("PI_CODING_AGENT_DIR", ".pi/agent"), "mcp.json", ".pi/mcp.json"),
+        ..USUAL
+    },
+    Host {
+        name: "omp",
+        aliases: &["oh-my-pi"],
+        mcp: place(OMP, "mcp.json", ".omp/mcp.json"),
+        skills: Some(place(OMP, "skills", ".omp/skills")),
+        ..USUAL
+    },
+];
+
+impl Host {
+    pub(super) fn mcp_file(&self, scope: Scope) -> Result<PathBuf> {
+        let missing = || Error::new(Code::Unsupported, format!("{} has no file for a project", self.name));
+        self.mcp.path(scope)?.ok_or_else(|| missing().hint("leave --project out"))
+    }
+}
+
+/// Without a host, the folder that most of them read.
+pub(super) fn skills_folder(host: Option<&Host>, scope: Scope) -> Result<PathBuf> {
+    let folder = host.map_or(Some(SHARED_SKILLS), |host| host.skills).map(|place| place.path(scope)).transpose()?;
+    folder.flatten().ok_or_else(|| {
+        Error::new(Code::Unsupported, "tabwire knows no folder of skills for that host")
+            .hint("give it the MCP server with tabwire setup, or save what tabwire skill prints")
+    })
+}
+
+impl Place {
+    fn path(&self, scope: Scope) -> Result<Option<PathBuf>> {
+        let (folder, name) = match scope {
+            Scope::User => (self.folder.path()?, Some(self.user)),
+            Scope::Project => (working_dir()?, self.project),
+        };
+        Ok(name.map(|name| folder.join(name).components().collect()))
+    }
+}
+
+impl Folder {
+    fn path(self) -> Result<PathBuf> {
+        let under_home = |name| env::home_dir().filter(|home| home.is_absolute()).map(|home| home.join(name));
+        let folder = match self {
+            Self::Home => under_home(""),
+            Self::Movable(variable, usual) => match env::var_os(variable).filter(|value| !value.is_empty()) {
+                Some(moved) => Some(working_dir()?.join(moved)),
+                None => under_home(usual),
+            },
+            Self::Applications if cfg!(target_os = "macos") => under_home("Library/Application Support"),
+            Self::Applications => etcetera::choose_base_strategy().ok().map(|folders| folders.config_dir()),
+        };
+        folder.ok_or_else(|| Error::new(Code::FileError, "there is no home folder").hint("set HOME, or use --project"))
+    }
+}

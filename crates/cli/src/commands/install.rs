@@ -1,0 +1,71 @@
+//! `tabwire install`: downloads Chrome for Testing.
+
+use std::{
+    io::{self, Write},
+    process::ExitCode,
+};
+
+use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+use serde::Serialize;
+use tabwire_engine::{Code, Error, Result};
+use tabwire_providers::{InstallError, Installation, install_browser};
+use tokio_util::sync::CancellationToken;
+
+use super::report::Report;
+use crate::{
+    output::Format,
+    platform::{block_on, until_signal},
+    settings::{Flags, Settings},
+};
+
+#[derive(Serialize)]
+struct Fields {
+    version: String,
+    path: String,
+    changed: bool,
+}
+
+/// A signal drops the download, which removes what it has written.
+pub(super) fn run(mirror: Option<&str>, flags: &Flags, format: Format) -> Result<ExitCode> {
+    let settings = Settings::load(flags)?;
+    let (mut bar, mut installation) = (None, None);
+    let advance = |received, total| bar.get_or_insert_with(|| start_bar(total)).set_position(received);
+    let work = async {
+        installation = Some(install_browser(&settings.config.launch, mirror, advance).await.map_err(explain)?);
+        Ok(())
+    };
+    let status = block_on(until_signal(work, &CancellationToken::new()))?;
+    drop(bar);
+    let status = status?;
+    let Some(Installation { version, executable, is_new, .. }) = installation else { return Ok(status) };
+
+    let path = executable.display().to_string();
+    let text = match is_new {
+        true => format!("installed Chrome for Testing {version} at {path}"),
+        false => format!("Chrome for Testing {version} is up to date at {path}"),
+    };
+    let note = match &settings.config.launch.browser_path {
+        Some(other) => Some(format!("it is not used while browserPath or CHROME_PATH names {}", other.display())),
+        None => is_new.then(|| "tabwire doctor checks that it starts".to_owned()),
+    };
+    Ok(Report::new(&Fields { version, path, changed: is_new }, text).notes(note).print(format))
+}
+
+/// A line on standard error, and under it a bar if that is a terminal.
+fn start_bar(total: Option<u64>) -> ProgressBar {
+    let size = total.map(|total| format!(", {} MB", total.div_ceil(1_000_000))).unwrap_or_default();
+    let _ = writeln!(io::stderr(), "downloading Chrome for Testing{size}");
+    let template = if total.is_some() { "{bar:40} {bytes} of {total_bytes}, {eta} left" } else { "{bytes}" };
+    let style = ProgressStyle::with_template(template).unwrap_or_else(|_| ProgressStyle::default_bar());
+    total.map_or_else(ProgressBar::no_length, ProgressBar::new).with_style(style).with_finish(ProgressFinish::AndClear)
+}
+
+fn explain(error: InstallError) -> Error {
+    let (code, hint) = match error {
+        InstallError::Unsupported => (Code::Unsupported, "install Chromium with the system's package manager"),
+        InstallError::Mirror => (Code::InvalidArguments, "correct --mirror"),
+        InstallError::Storage(_) => (Code::FileError, "make room, or set TABWIRE_HOME to a folder of your own"),
+        _ => (Code::DownloadFailed, "nothing was installed; try again, set HTTPS_PROXY, or use another --mirror"),
+    };
+    Error::new(code, error.to_string()).hint(hint)
+}

@@ -1,0 +1,59 @@
+//! `tabwire run`: actions as JSON in, one result a line out.
+
+mod lines;
+mod script;
+
+use std::{
+    io,
+    path::{Path, PathBuf},
+    process::ExitCode,
+};
+
+use tabwire_engine::{Code, Error, Result};
+use tokio::io::AsyncWriteExt;
+
+use super::terminal;
+use crate::{
+    output::{Format, Printed},
+    platform::stdio,
+    sessions::{call::Errand, process},
+    settings::Settings,
+};
+use script::Script;
+
+pub(crate) fn play(settings: &Settings, file: Option<PathBuf>, bail: bool) -> Result<ExitCode> {
+    let file = file.filter(|file| file != Path::new("-"));
+    let unreadable = |error: io::Error| {
+        let name = file.as_deref().unwrap_or(Path::new("standard input")).display();
+        Error::new(Code::FileError, format!("cannot read {name}: {error}")).hint("give a file with one action a line")
+    };
+    let mut failure = None;
+    let status = process::with_session(settings, async |session, _| {
+        let (mut input, mut output) = stdio::open();
+        if let Some(file) = &file {
+            input = Box::new(tokio::fs::File::open(file).await.map_err(unreadable)?);
+        }
+        let mut script = Script::new(input, !file.as_deref().is_some_and(Path::is_file));
+        while let Some(action) = script.next().await.map_err(unreadable)? {
+            let number = script.line_number;
+            let mut printed = match action {
+                Ok(action) => terminal::attend(session.clone().start(Errand::new(action, Format::Line))).await,
+                Err(error) => Printed::refusal(error, Format::Line),
+            };
+            printed.output.push('\n');
+            let written = async { output.write_all(printed.output.as_bytes()).await.and(output.flush().await) };
+            written.await.map_err(|error| {
+                Error::new(Code::FileError, format!("cannot write the result of line {number}: {error}"))
+                    .hint("keep reading standard output; the later lines did not run")
+            })?;
+            failure = (bail && !printed.is_ok()).then_some(printed.status);
+            if failure.is_some() {
+                break;
+            }
+        }
+        // One error may stand for many actions that never ran, which a caller must not overlook.
+        failure = failure.or(script.is_broken.then(|| Code::InvalidArguments.exit_status()));
+        Ok(())
+    })?;
+    Ok(failure.map_or(status, ExitCode::from))
+}

@@ -1,0 +1,116 @@
+//! What a host is to run, and how that is reconciled with an entry that is there.
+
+use std::{env, fs, path::Path};
+
+use tabwire_engine::{Code, Error, Result};
+
+use super::NAME;
+use crate::{
+    commands::hosts::{Host, Scope},
+    platform::internal,
+    settings::{self, Flags, Setting, Shape},
+};
+
+const SERVE: &str = "mcp";
+/// An argument and not `cwd`, which Cursor ignores.
+const WORKSPACE: &str = "--workspace";
+
+pub(super) struct Entry {
+    pub(super) command: String,
+    /// The settings that `setup` was given as flags, one value each.
+    flags: Vec<(&'static Setting, String)>,
+    needs_workspace: bool,
+}
+
+/// An entry in a host's file. One that is not there has no command and no arguments.
+pub(super) struct Existing {
+    pub(super) command: Option<String>,
+    /// `None` if they are not a list of strings.
+    pub(super) args: Option<Vec<String>>,
+    /// It has a URL, or a command that is not a string.
+    pub(super) is_foreign: bool,
+}
+
+impl Entry {
+    pub(super) fn of_this_program(host: &Host, flags: &Flags, scope: Scope) -> Result<Self> {
+        let text = |value: std::ffi::OsString| {
+            value.into_string().map_err(|value| {
+                Error::new(Code::InvalidArguments, format!("{} is not UTF-8", value.display()))
+                    .hint("a host's file holds only text; use another path")
+            })
+        };
+        let program = env::current_exe().map_err(|error| internal("cannot tell where this program is", &error))?;
+        // A package manager's link on `PATH` outlasts the folder of one version.
+        let path = env::var_os("PATH").unwrap_or_default();
+        let links = env::split_paths(&path).filter(|dir| dir.is_absolute());
+        let real = fs::canonicalize(&program).ok();
+        let is_us = |link: &std::path::PathBuf| real.is_some() && fs::canonicalize(link).ok() == real;
+        let link = links.map(|dir| dir.join(format!("{NAME}{}", env::consts::EXE_SUFFIX))).find(is_us);
+
+        let mut entry = Self {
+            command: text(link.unwrap_or(program).into())?,
+            flags: Vec::new(),
+            needs_workspace: host.needs_workspace,
+        };
+        for (setting, mut values) in settings::portable(flags)? {
+            if setting.key == "record" {
+                return Err(Error::new(Code::InvalidArguments, "a server with --record starts only once")
+                    .hint("leave it out; --report can be written to again"));
+            }
+            if scope != Scope::User && settings::holds_credential(setting, &values) {
+                let message = format!("--{} may hold a credential, and a project's file is shared", setting.flag);
+                return Err(Error::new(Code::InvalidArguments, message)
+                    .hint(format!("keep it in your own settings: tabwire config set {}", setting.key)));
+            }
+            // An empty list of allowed domains is not the same as none.
+            values.extend(values.is_empty().then(|| "[]".into()));
+            for value in values {
+                entry.flags.push((setting, text(value)?));
+            }
+        }
+        Ok(entry)
+    }
+
+    /// The arguments to add to `existing`, or why it is not ours to change.
+    pub(super) fn missing_from(&self, existing: &Existing) -> Result<Vec<String>, String> {
+        let args = existing.args.as_ref().ok_or(format!("the args of its entry {NAME} are not a list of strings"))?;
+        let runs_us =
+            |command: &String| *command == self.command || Path::new(command).file_stem() == Some(NAME.as_ref());
+        // A wrapper, such as docker or a script, may be the user's sandbox.
+        if existing.is_foreign || !existing.command.as_ref().is_none_or(runs_us) {
+            return Err(format!("its entry {NAME} is for a URL or another program; rename or remove that entry"));
+        }
+        let mut missing: Vec<_> = args.iter().all(|arg| arg != SERVE).then(|| SERVE.to_owned()).into_iter().collect();
+        if self.needs_workspace && args.iter().all(|arg| !arg.starts_with(WORKSPACE)) {
+            missing.push(format!("{WORKSPACE}=${{workspaceFolder}}"));
+        }
+        for (setting, value) in &self.flags {
+            let present = values_in(args, setting);
+            if present.contains(&value.as_str()) {
+                continue;
+            }
+            let adds_up = matches!(setting.shape, Shape::Arguments | Shape::Secrets);
+            if !adds_up && !present.is_empty() {
+                return Err(format!("its entry {NAME} has another value of --{}; change it there", setting.flag));
+            }
+            missing.push(format!("--{}={value}", setting.flag));
+        }
+        Ok(missing)
+    }
+}
+
+/// The values that `args` give a setting, in any of its flag's spellings.
+fn values_in<'a>(args: &'a [String], setting: &Setting) -> Vec<&'a str> {
+    let value_at = |(index, arg): (usize, &'a String)| {
+        let flag = arg.strip_prefix("--")?;
+        let next = args.get(index + 1).map(String::as_str);
+        let (name, value) = match flag.split_once('=') {
+            Some(pair) => pair,
+            None if flag == "headed" => ("headless", "false"),
+            None if setting.shape == Shape::Switch => (flag, next.filter(|next| *next == "false").unwrap_or("true")),
+            None => (flag, next?),
+        };
+        (name == setting.flag || name == setting.key).then_some(value)
+    };
+    args.iter().enumerate().filter_map(value_at).collect()
+}

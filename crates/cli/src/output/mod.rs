@@ -1,0 +1,7 @@
+//! What a command prints.
+
+mod printed;
+pub(crate) mod progress;
+
+pub(crate) use printed::{Format, Printed};
+pub(crate) use progress::MODEL;

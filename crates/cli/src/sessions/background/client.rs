@@ -1,0 +1,206 @@
+//! The client's side: finds or starts the background process, and waits for its answer.
+
+use std::{
+    fs::File,
+    io::{self, ErrorKind},
+    os::{
+        fd::OwnedFd,
+        unix::{net::UnixStream, process::CommandExt},
+    },
+    process::Stdio,
+    time::Duration,
+};
+
+use futures::future::{BoxFuture, FutureExt, OptionFuture};
+use tabwire_engine::{Code, Error, MAX_TIMEOUT, Progress, Result, Session};
+use tokio::{
+    io::{AsyncBufReadExt, AsyncWriteExt, BufReader},
+    time::Instant,
+};
+
+use super::{
+    BACKGROUND, Caller, Client, HEARTBEAT, Request, Response, SETTINGS_VARIABLE, VERSION, binding_flags,
+    ending::Ending, eviction, line, socket::SessionFiles, used_process_ended,
+};
+use crate::{
+    output::Printed,
+    sessions::call::{Attendant, Errand},
+    settings::Settings,
+};
+
+/// A process that is on its way out drops requests unanswered; the next attempt starts another.
+const ATTEMPTS: usize = 5;
+/// Longer than any call may take.
+const PATIENCE: Duration = MAX_TIMEOUT.saturating_add(Duration::from_secs(30));
+/// Once a call's time is up, a process that has been silent for this long is taken to be frozen.
+const MAX_SILENCE: Duration = HEARTBEAT.saturating_mul(5);
+
+/// The records of a session that has no process.
+pub(crate) struct Remains(SessionFiles);
+
+impl Remains {
+    pub(crate) fn of(settings: &Settings) -> Option<Self> {
+        SessionFiles::of(settings).ok().map(Self)
+    }
+
+    /// Prepares a session without a browser to answer `errand` in the place of the one that ended.
+    pub(crate) fn brief(&self, session: &Session, errand: &mut Errand) {
+        if let Some(ending) = Ending::read(&self.0.ending()) {
+            session.follow_lost_session(ending.message(&self.0.name), ending.notes);
+        }
+        errand.success_note = binding_flags::lifted(&self.0.flags()).filter(|_| errand.ends_session());
+    }
+
+    pub(crate) fn forget(&self) -> Result<()> {
+        self.0.forget().map_err(|error| self.0.unusable(&error))
+    }
+}
+
+/// Runs an action in the session, and says which process did. `None` if there is none, and the action needs none.
+pub(crate) async fn send(
+    errand: &Errand,
+    settings: &Settings,
+    client: Client,
+    attendant: &Attendant,
+) -> Result<Option<(Printed, Option<u32>)>> {
+    let files = SessionFiles::of(settings)?;
+    let expects_process = client.used_process.is_some() && errand.needs_earlier_pages();
+    let (working_dir, choices) = (settings.working_dir.clone().into(), settings.choices.clone());
+    let caller = Caller { working_dir, choices, client, allow: errand.allow.to_string() };
+    let (version, action) = (VERSION.to_owned(), errand.action.clone());
+    let request = line(&Request { version, action, format: errand.format, caller, probe: None });
+    let lost = |what: &str| {
+        Error::new(Code::SessionLost, format!("the background process {what}; its log is {}", files.log().display()))
+    };
+    let deadline = Instant::now() + errand.timeout();
+    for _ in 0..ATTEMPTS {
+        let (stream, is_new) = match files.connect().map_err(|error| files.unusable(&error))? {
+            Some(stream) => (stream, false),
+            None if !errand.needs_browser() => return Ok(None),
+            None => {
+                tabwire_tools::check(errand.action.clone())?;
+                match start_and_connect(&files, settings, errand, expects_process)? {
+                    Start::Connected { stream, is_new } => (stream, is_new),
+                    Start::Refused(printed) => return Ok(Some((printed, None))),
+                }
+            }
+        };
+        binding_flags::note(&files.flags(), &errand.action).map_err(|error| files.unusable(&error))?;
+        let mut accepted_by = None;
+        let exchange =
+            tokio::time::timeout(PATIENCE, exchange(stream, &request, deadline, attendant, &mut accepted_by));
+        let answer = attendant.cancel.run_until_cancelled(exchange).await;
+        match answer.map(|answer| answer.unwrap_or_else(|elapsed| Err(elapsed.into()))) {
+            Some(Ok(printed)) => {
+                if is_new {
+                    // The action has run, so its result must get out. The next new session makes up for a failure here.
+                    let _ = eviction::make_room(&files, settings.sessions.max_sessions, !printed.is_ok());
+                }
+                return Ok(Some((printed, accepted_by.flatten())));
+            }
+            Some(Err(error)) if error.kind() == ErrorKind::TimedOut => {
+                let fate = if accepted_by.is_some() { "may have run" } else { "has not begun" };
+                let mut error = lost(&format!("does not answer, and the action {fate}"));
+                error.code = Code::Timeout;
+                return Err(error.hint("try again; if it stays silent, end the process that the log names"));
+            }
+            Some(Err(_)) if accepted_by.is_none() => {}
+            Some(Err(_)) => return Err(lost("ended during the call, which may have run")),
+            None => return Err(Error::new(Code::Cancelled, "the call was cancelled")),
+        }
+    }
+    Err(lost("ends as soon as it starts"))
+}
+
+enum Start {
+    Connected {
+        stream: UnixStream,
+        is_new: bool,
+    },
+    /// The action was meant for the pages of a session that has ended.
+    Refused(Printed),
+}
+
+/// The socket is bound here and handed over, so it takes connections before the new process is ready for them.
+fn start_and_connect(
+    files: &SessionFiles,
+    settings: &Settings,
+    errand: &Errand,
+    expects_process: bool,
+) -> Result<Start> {
+    let unusable = |error: io::Error| files.unusable(&error);
+    let _only_starter = files.lock().map_err(unusable)?;
+    if let Some(stream) = files.connect().map_err(unusable)? {
+        return Ok(Start::Connected { stream, is_new: false });
+    }
+    // The new process could only write a fault in the settings, or in the files that they name, to its log.
+    settings.tools()?;
+    let ending = Ending::read(&files.ending());
+    let mut refusal = binding_flags::check(&files.flags(), errand.name(), |flag| settings.choices.sets(flag)).err();
+    // The record of a retained browser lets a new process say more.
+    if refusal.is_none() && errand.needs_earlier_pages() && !settings.retention_record()?.exists() {
+        let ended = ending.as_ref().map(|ending| Error::new(Code::SessionLost, ending.message(&files.name)));
+        refusal = ended.or_else(|| expects_process.then(|| used_process_ended(&files.name)));
+    }
+    if let Some(error) = refusal {
+        let notes = ending.map(|ending| ending.notes).unwrap_or_default();
+        return Ok(Start::Refused(Printed::refusal_with_notes(error, &notes, errand.format)));
+    }
+    eviction::check_room(files, settings.sessions.max_sessions)?;
+    let start = || {
+        binding_flags::write(&files.flags(), settings.choices.binding_flags())?;
+        let listener = files.listen()?;
+        let stream = files.connect()?.ok_or(ErrorKind::ConnectionRefused)?;
+        // tokio reaps it, should it end before a client that stays.
+        let mut command = crate::platform::command()?;
+        command
+            .arg(BACKGROUND)
+            .env(SETTINGS_VARIABLE, serde_json::to_string(&settings.choices)?)
+            .stdin(OwnedFd::from(listener))
+            .stdout(Stdio::null())
+            .stderr(File::create(files.log())?)
+            // Out of reach of the terminal's Ctrl-C.
+            .process_group(0);
+        tokio::process::Command::from(command).spawn()?;
+        Ok(Start::Connected { stream, is_new: true })
+    };
+    start().map_err(unusable)
+}
+
+/// `accepted_by` is set once the action may have run, to the process's id if that was understood.
+async fn exchange(
+    stream: UnixStream,
+    request: &[u8],
+    deadline: Instant,
+    attendant: &Attendant,
+    accepted_by: &mut Option<Option<u32>>,
+) -> io::Result<Printed> {
+    stream.set_nonblocking(true)?;
+    let (reader, mut writer) = tokio::net::UnixStream::from_std(stream)?.into_split();
+    let give_up = || deadline.max(Instant::now() + MAX_SILENCE);
+    tokio::time::timeout_at(give_up(), writer.write_all(request)).await??;
+    let mut lines = BufReader::with_capacity(1 << 16, reader).lines();
+    let mut asking: Option<BoxFuture<'_, Option<bool>>> = None;
+    loop {
+        // While a person is asked, the process waits for the answer and sends no heartbeat.
+        let silence_ends = if asking.is_some() { give_up() + MAX_TIMEOUT } else { give_up() };
+        let response = tokio::select! {
+            response = tokio::time::timeout_at(silence_ends, lines.next_line()) => response??.ok_or(ErrorKind::UnexpectedEof)?,
+            Some(answer) = OptionFuture::from(asking.as_mut()) => {
+                asking = None;
+                // If the call has given up meanwhile, its result is still to be read.
+                let _ = writer.write_all(&line(&answer)).await;
+                continue;
+            }
+        };
+        match serde_json::from_str(&response) {
+            Ok(Response::Done(printed)) => return Ok(printed),
+            Ok(Response::Accepted { process }) => *accepted_by = Some(Some(process)),
+            Ok(Response::Progress { done, total }) => attendant.report(Progress::new(done, total)),
+            Ok(Response::Question(text)) => asking = Some(attendant.clone().ask(text).boxed()),
+            Ok(Response::Alive) => {}
+            // A process of another version may say more than we know.
+            Ok(Response::Idle(_) | Response::Standing(_)) | Err(_) => _ = accepted_by.get_or_insert(None),
+        }
+    }
+}

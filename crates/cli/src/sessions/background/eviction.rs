@@ -1,0 +1,49 @@
+//! Keeps the number of background processes within `maxSessions`.
+
+use std::{cmp::Reverse, io, os::unix::net::UnixStream, time::Duration};
+
+use tabwire_engine::Result;
+
+use super::{Probe, Response, probe::ask, socket::SessionFiles};
+use crate::sessions::own::all_sessions_busy;
+
+/// Refuses a new session unless enough others could make way. It ends none, since the new one may yet fail.
+pub(super) fn check_room(files: &SessionFiles, max_sessions: usize) -> Result<()> {
+    let (excess, evictable) = survey(files, max_sessions).map_err(|error| files.unusable(&error))?;
+    if evictable.len() >= excess { Ok(()) } else { Err(all_sessions_busy(max_sessions)) }
+}
+
+/// Ends the longest idle of the other sessions until a new one fits. One whose first call failed goes first itself.
+pub(super) fn make_room(files: &SessionFiles, max_sessions: usize, has_failed: bool) -> io::Result<()> {
+    let _only_evictor = files.lock()?;
+    let (excess, evictable) = survey(files, max_sessions)?;
+    // One may have become busy since it was asked, and then stays.
+    let evict = |files: &&SessionFiles| connect(files).is_none_or(|stream| probe(&stream, Probe::Evict).is_some());
+    has_failed.then_some(files).into_iter().chain(&evictable).filter(evict).take(excess).for_each(drop);
+    Ok(())
+}
+
+/// How many others must end for this session to fit, and those that may, the longest idle first.
+fn survey(files: &SessionFiles, max_sessions: usize) -> io::Result<(usize, Vec<SessionFiles>)> {
+    let others = files.others()?;
+    if others.len() < max_sessions {
+        return Ok((0, Vec::new()));
+    }
+    let mut running: Vec<_> =
+        others.into_iter().filter_map(|other| Some((probe(&connect(&other)?, Probe::Idleness), other))).collect();
+    running.sort_by_key(|(idle, _)| Reverse(*idle));
+    let excess = (running.len() + 1).saturating_sub(max_sessions);
+    Ok((excess, running.into_iter().filter_map(|(idle, other)| idle.map(|_| other)).collect()))
+}
+
+fn connect(files: &SessionFiles) -> Option<UnixStream> {
+    files.connect().ok().flatten()
+}
+
+/// For how long the session had been idle. `None` if it must not be evicted, or cannot say.
+fn probe(stream: &UnixStream, probe: Probe) -> Option<Duration> {
+    match ask(stream, probe) {
+        Some(Response::Idle(idle)) => idle,
+        _ => None,
+    }
+}

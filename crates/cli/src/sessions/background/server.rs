@@ -1,0 +1,254 @@
+//! The background process: serves clients until `close`, or until it has been idle or retained for long enough.
+
+use std::{io, os::fd::AsFd, process::ExitCode, sync::Arc, time::Duration};
+
+use parking_lot::Mutex;
+use serde::Deserialize;
+use serde_json::{Value, json};
+use tabwire_engine::{Call, Code, Error, HandOffState, Result};
+use tabwire_tools::{Context, Folders, Reply};
+use tokio::{
+    net::{UnixListener, UnixStream},
+    task::JoinSet,
+};
+use tokio_util::sync::CancellationToken;
+
+use super::{
+    Caller, Probe, Request, Response, SETTINGS_VARIABLE, VERSION, binding_flags,
+    connection::Connection,
+    ending::Ending,
+    socket::{OwnSocket, SessionFiles, remove_if_present},
+    status::Standing,
+    used_process_ended,
+};
+use crate::{
+    output::Printed,
+    platform::{internal, working_dir},
+    sessions::{call::Errand, own::OwnSession, process},
+    settings::Settings,
+};
+
+struct Server {
+    session: Arc<OwnSession>,
+    settings: Settings,
+    exit: Arc<Exit>,
+    /// How the session before this process ended, unless it was closed.
+    earlier: Option<Ending>,
+    /// No more calls are taken, and the process ends after those that are running.
+    retired: CancellationToken,
+    last_client: Mutex<String>,
+}
+
+/// Leaves the session's files as the next command must find them.
+struct Exit {
+    files: SessionFiles,
+    /// Taken by the first `finish`: after that, the files may be another process's.
+    socket: Mutex<Option<OwnSocket>>,
+}
+
+impl Exit {
+    /// Commands wait on the socket until the records are right, so it goes last.
+    fn finish(&self, update_records: impl FnOnce(&SessionFiles) -> io::Result<()>) {
+        let Some(socket) = self.socket.lock().take().filter(OwnSocket::is_in_place) else { return };
+        if let Err(error) = update_records(&self.files) {
+            eprintln!("cannot update the session's records: {error}");
+        }
+        socket.remove();
+    }
+
+    fn finish_with(&self, mut ending: Ending, notes: Vec<String>) {
+        process::print_notes(&notes);
+        ending.notes = notes;
+        self.finish(|files| ending.write(&files.ending()));
+    }
+}
+
+pub(crate) fn serve() -> Result<ExitCode> {
+    let by_hand =
+        |_| Error::new(Code::InvalidArguments, "tabwire starts this process itself").hint("run tabwire open URL");
+    let choices = serde_json::from_str(&std::env::var(SETTINGS_VARIABLE).unwrap_or_default()).map_err(by_hand)?;
+    let mut settings = Settings::from_choices(choices, working_dir()?)?;
+    settings.sessions.is_keyed = true;
+    // Standard error is the session's log.
+    eprintln!("tabwire {VERSION}, process {}", std::process::id());
+    let files = SessionFiles::of(&settings)?;
+    let earlier = Ending::read(&files.ending());
+    let exit = Arc::new(Exit { socket: Mutex::new(Some(OwnSocket::new(files.socket()))), files });
+    let work = async |session: Arc<OwnSession>| {
+        let listener = inherited_listener().map_err(|error| internal("cannot take over the socket", &error))?;
+        Ending::unexpected().write(&exit.files.ending()).map_err(|error| exit.files.unusable(&error))?;
+        if let Some(earlier) = &earlier {
+            session.tools.session().follow_lost_session(earlier.message(&settings.session), earlier.notes.clone());
+        }
+        let (retired, last_client) = (CancellationToken::new(), Mutex::default());
+        let server = Server { session, settings: settings.clone(), exit: exit.clone(), earlier, retired, last_client };
+        let _retires_on_a_signal_too = server.retired.clone().drop_guard();
+        Arc::new(server).listen(listener).await
+    };
+    let report = |notes| exit.finish_with(Ending::new("its background process was told to end"), notes);
+    process::with_own_session(&settings, work, report)
+}
+
+fn inherited_listener() -> io::Result<UnixListener> {
+    let listener = std::os::unix::net::UnixListener::from(io::stdin().as_fd().try_clone_to_owned()?);
+    listener.set_nonblocking(true)?;
+    UnixListener::from_std(listener)
+}
+
+impl Server {
+    async fn listen(self: Arc<Self>, listener: UnixListener) -> Result<()> {
+        let mut connections = JoinSet::new();
+        // Whoever started this process has connected already, and no idle limit may come before them.
+        let (first, _) = listener.accept().await.map_err(|error| internal("cannot accept a command", &error))?;
+        connections.spawn(self.clone().converse(first));
+        loop {
+            tokio::select! {
+                biased;
+                () = self.retired.cancelled() => break,
+                () = self.session.expiry() => {
+                    self.retired.cancel();
+                    self.session.tools.session().hand_off_status().await;
+                    self.end(Ending::new("it was retained, and that time is up")).await;
+                }
+                Some(_) = connections.join_next() => {}
+                accepted = listener.accept() => match accepted {
+                    Ok((stream, _)) => _ = connections.spawn(self.clone().converse(stream)),
+                    // Out of descriptors, most likely: one comes free when a call ends.
+                    Err(_) if connections.join_next().await.is_some() => {}
+                    Err(error) => return Err(internal("cannot accept a command", &error)),
+                },
+                limit = self.session.idle_for(self.settings.idle_limits()), if connections.is_empty() => {
+                    let reason = format!("it was closed after {} s without a call", limit.as_secs_f64());
+                    self.end_idle(limit, reason).await;
+                }
+            }
+        }
+        while connections.join_next().await.is_some() {}
+        Ok(())
+    }
+
+    /// Returning without an answer tells the client to try again, with a new process.
+    async fn converse(self: Arc<Self>, stream: UnixStream) {
+        let mut client = Connection::new(stream);
+        let Some(Request { version, action, format, caller, probe }) = client.request().await else { return };
+        if self.retired.is_cancelled() {
+            return;
+        }
+        if let Some(probe) = probe {
+            return client.send(self.answer(probe).await).await;
+        }
+        let mut errand = Errand::new(action, format);
+        let ends_session = errand.ends_session();
+        errand.success_note = ends_session.then(|| binding_flags::lifted(&self.exit.files.flags())).flatten();
+        if errand.name() == "close" && tabwire_tools::check(errand.action.clone()).is_ok() {
+            if client.accept().await {
+                let mut reply = client.keep_alive(self.close()).await;
+                errand.success_note.into_iter().for_each(|note| reply.note(note));
+                client.send(Response::Done(Printed::new(&reply, format))).await;
+            }
+            return;
+        }
+        let folders = match self.admit(&version, &mut errand, caller).await {
+            Ok(_) | Err(_) if self.retired.is_cancelled() => return,
+            Ok(folders) => folders,
+            Err(error) => return client.send(Response::Done(Printed::refusal(error, format))).await,
+        };
+
+        let busy = self.session.activity.begin();
+        if !client.accept().await {
+            return;
+        }
+        let printed = client.attend(self.session.start_in(folders, errand)).await;
+        drop(busy);
+        if ends_session && printed.is_ok() {
+            self.retired.cancel();
+            self.exit.finish(SessionFiles::forget);
+        } else if matches!(printed.error_code, Some(Code::BrowserNotFound | Code::LaunchFailed)) {
+            // The cure may be in the next command's environment, which only a new process would see.
+            client.keep_alive(self.retire_if_browserless()).await;
+        }
+        client.send(Response::Done(printed)).await;
+    }
+
+    /// Gives an action its folders and its cap, unless its client expects another process than this one.
+    async fn admit(&self, version: &str, errand: &mut Errand, caller: Value) -> Result<Folders> {
+        let caller = match self.understand(version, errand, caller) {
+            Ok(caller) => caller,
+            Err(problem) => {
+                self.retire_if_browserless().await;
+                let message = format!("session {:?} {problem}", self.settings.session);
+                return Err(Error::new(Code::InvalidArguments, message)
+                    .hint("end it with tabwire close, or start another with --session NAME"));
+            }
+        };
+        let session = self.session.tools.session();
+        let is_stranger = caller.client.used_process.is_some_and(|process| process != std::process::id());
+        // After an expiry, the session's own refusal says more.
+        if is_stranger && errand.needs_earlier_pages() && session.hand_off_status().await.state != HandOffState::Expired
+        {
+            return Err(used_process_ended(&self.settings.session));
+        }
+        if std::mem::replace(&mut *self.last_client.lock(), caller.client.id.clone()) != caller.client.id {
+            session.client_changed();
+        }
+        errand.allow = caller.allow.parse().map_err(|error| internal("the client's tier is unknown", &error))?;
+        let choices = self.settings.choices.clone().overlaid(caller.choices);
+        Ok(Settings::from_choices(choices, caller.working_dir.into())?.folders())
+    }
+
+    fn understand(&self, version: &str, errand: &Errand, caller: Value) -> Result<Caller, String> {
+        let caller = Caller::deserialize(caller).ok().filter(|_| version == VERSION);
+        let caller = caller.ok_or_else(|| format!("runs tabwire {VERSION}, and this command is {version}"))?;
+        // `start` narrows the fence of a running browser.
+        let is_argument = |key: &str| errand.name() == "start" && errand.action.get(key).is_some();
+        self.settings.choices.conflict(&caller.choices, is_argument).map_or(Ok(caller), Err)
+    }
+
+    async fn answer(&self, probe: Probe) -> Response {
+        if probe == Probe::Standing {
+            let (idle, retained_until) = (self.session.idle_time(), self.session.tools.session().retained_until());
+            return Response::Standing(Standing { process: std::process::id(), idle, retained_until });
+        }
+        let idle = self.session.evictable_time().await;
+        if let Some(idle) = idle.filter(|_| probe == Probe::Evict) {
+            self.end_idle(idle, "it was the longest idle, and made way for another session".to_owned()).await;
+        }
+        Response::Idle(idle)
+    }
+
+    async fn close(&self) -> Reply {
+        self.retired.cancel();
+        self.exit.finish(SessionFiles::forget);
+        self.session.ending.cancel();
+        let (tools, folders) = (&self.session.tools, &self.session.folders);
+        let reply = tools.call(json!({"action": "close"}), &Context::new(folders.clone())).await;
+        // An earlier process may have left a browser with a back end.
+        tools.session().release(&Call::new(folders.clone())).await.map_or_else(Reply::refusal, |_| reply)
+    }
+
+    /// A process without a browser has nothing to lose by making way for another.
+    async fn retire_if_browserless(&self) {
+        let state = self.session.tools.session().hand_off_status().await.state;
+        let has_browser = state == HandOffState::Active || self.session.tools.session().retained_until().is_some();
+        // A call that is running may be launching one.
+        if !has_browser && self.session.idle_time().is_some() {
+            self.end(self.earlier.clone().unwrap_or_else(|| Ending::new("it crashed, or could not be reached"))).await;
+        }
+    }
+
+    async fn end_idle(&self, idle: Duration, reason: String) {
+        self.retired.cancel();
+        self.session.tools.session().close_idle(idle).await;
+        self.end(Ending::new(reason)).await;
+    }
+
+    /// Ends the session although nobody has asked for that.
+    async fn end(&self, ending: Ending) {
+        self.retired.cancel();
+        if self.session.tools.session().hand_off_status().await.state == HandOffState::NotStarted {
+            // There never were pages that a later command could be meant for.
+            return self.exit.finish(|files| remove_if_present(&files.ending()));
+        }
+        self.exit.finish_with(ending, self.session.leave().await);
+    }
+}

@@ -1,0 +1,158 @@
+//! One action on its way: what a door hands in, and what it hears back, wherever the browser is.
+
+use std::sync::Arc;
+
+use futures::FutureExt;
+use serde_json::Value;
+use tabwire_engine::{Code, Error};
+use tabwire_tools::{Folders, Progress, Tier, Tools};
+use tokio::sync::{mpsc, oneshot};
+use tokio_util::sync::CancellationToken;
+
+use crate::output::{Format, Printed, progress};
+
+/// Where a door sends its actions.
+pub(crate) trait Dispatch: Send + Sync {
+    fn start(self: Arc<Self>, errand: Errand) -> Running;
+}
+
+/// An action, with how it is to be answered and how far it may reach.
+pub(crate) struct Errand {
+    pub(crate) action: Value,
+    pub(crate) format: Format,
+    pub(crate) allow: Tier,
+    /// Added to the result if the action succeeds.
+    pub(crate) success_note: Option<String>,
+}
+
+impl Errand {
+    /// Capped only by the session's settings.
+    pub(crate) fn new(action: Value, format: Format) -> Self {
+        Self { action, format, allow: Tier::Exec, success_note: None }
+    }
+
+    pub(crate) fn name(&self) -> &str {
+        self.action["action"].as_str().unwrap_or_default()
+    }
+
+    pub(crate) fn needs_browser(&self) -> bool {
+        !matches!(self.name(), "help" | "status" | "close" | "session" | "cookie_profiles")
+    }
+
+    /// Whether it is meant for pages that are open already, and so must not run in a new browser.
+    pub(crate) fn needs_earlier_pages(&self) -> bool {
+        let first = if self.name() == "batch" { &self.action["actions"][0] } else { &self.action };
+        self.needs_browser()
+            && !matches!(first["action"].as_str(), Some("open" | "start" | "tab_new" | "context_create"))
+    }
+
+    /// The timeout that the action names, or else the usual one.
+    #[cfg(unix)]
+    pub(crate) fn timeout(&self) -> std::time::Duration {
+        use tabwire_engine::{DEFAULT_TIMEOUT, MAX_TIMEOUT};
+
+        let given = &self.action["timeoutMs"];
+        let milliseconds = given.as_u64().or_else(|| given.as_str()?.trim().parse().ok());
+        milliseconds.map_or(DEFAULT_TIMEOUT, std::time::Duration::from_millis).min(MAX_TIMEOUT)
+    }
+
+    /// Whether the session is over once it has succeeded.
+    pub(crate) fn ends_session(&self) -> bool {
+        self.name() == "close" || (self.name() == "session" && self.action["op"] == "release")
+    }
+
+    /// Runs it in this process.
+    pub(crate) async fn run(self, tools: &Tools, folders: Folders, attendant: &Attendant) -> Printed {
+        let asker = attendant.clone();
+        let context = self.format.context(folders).allow(self.allow).cancellation(attendant.cancel.clone());
+        let context = context.ask_user(Arc::new(move |question| asker.clone().ask(question).boxed()));
+        let name = self.action["action"].as_str().unwrap_or_default().to_owned();
+        let work = async {
+            let mut reply = progress::call(tools, self.action, context, |progress| attendant.report(progress)).await;
+            if let Some(code) = reply.error_code() {
+                tracing::info!(%code, cause = %reply.to_json()["error"]["message"].as_str().unwrap_or_default(), "failed");
+            } else if let Some(note) = self.success_note {
+                reply.note(note);
+            }
+            Printed::new(&reply, self.format)
+        };
+        crate::log::call(&name, Box::pin(work)).await
+    }
+}
+
+pub(crate) enum Event {
+    Progress(Progress),
+    Question(Question),
+    Done(Printed),
+}
+
+/// A yes-or-no question for the person. Dropping it says that nobody can be asked.
+pub(crate) struct Question {
+    pub(crate) text: String,
+    answer: oneshot::Sender<Option<bool>>,
+}
+
+impl Question {
+    /// Passes on the answer, unless the call gives up first.
+    pub(crate) async fn settle(mut self, answer: impl Future<Output = Option<bool>>) {
+        let answer = tokio::select! {
+            answer = answer => answer,
+            () = self.answer.closed() => return,
+        };
+        let _ = self.answer.send(answer);
+    }
+}
+
+/// The call's way back to its door.
+#[derive(Clone)]
+pub(crate) struct Attendant {
+    events: mpsc::UnboundedSender<Event>,
+    pub(crate) cancel: CancellationToken,
+}
+
+impl Attendant {
+    pub(crate) fn report(&self, progress: Progress) {
+        let _ = self.events.send(Event::Progress(progress));
+    }
+
+    pub(crate) async fn ask(self, text: String) -> Option<bool> {
+        let (answer, answered) = oneshot::channel();
+        self.events.send(Event::Question(Question { text, answer })).ok()?;
+        answered.await.ok().flatten()
+    }
+}
+
+/// A call that runs by itself. Dropping this cancels it.
+pub(crate) struct Running {
+    events: mpsc::UnboundedReceiver<Event>,
+    format: Format,
+    pub(crate) cancel: CancellationToken,
+}
+
+impl Running {
+    /// Starts `work`, which is also cancelled with `ending`.
+    pub(crate) fn spawn<Work>(format: Format, ending: &CancellationToken, work: impl FnOnce(Attendant) -> Work) -> Self
+    where
+        Work: Future<Output = Printed> + Send + 'static,
+    {
+        let ((sender, events), cancel) = (mpsc::unbounded_channel(), ending.child_token());
+        let work = work(Attendant { events: sender.clone(), cancel: cancel.clone() });
+        tokio::spawn(async move { _ = sender.send(Event::Done(work.await)) });
+        Self { events, format, cancel }
+    }
+
+    pub(crate) fn refused(error: Error, format: Format) -> Self {
+        Self::spawn(format, &CancellationToken::new(), |_| async move { Printed::refusal(error, format) })
+    }
+
+    pub(crate) async fn next(&mut self) -> Event {
+        let panicked = || Error::new(Code::Internal, "the call panicked, and may have run");
+        self.events.recv().await.unwrap_or_else(|| Event::Done(Printed::refusal(panicked(), self.format)))
+    }
+}
+
+impl Drop for Running {
+    fn drop(&mut self) {
+        self.cancel.cancel();
+    }
+}

@@ -1,0 +1,80 @@
+//! A client's part in a named session, whose browser a background process holds.
+
+use std::{sync::Arc, time::SystemTime};
+
+use parking_lot::Mutex;
+use tabwire_engine::{Call, Result};
+use tabwire_tools::Tools;
+use tokio_util::sync::CancellationToken;
+
+use super::{
+    background::{self, Client, Remains},
+    call::{Attendant, Dispatch, Errand, Running},
+};
+use crate::{output::Printed, settings::Settings};
+
+pub(crate) struct JoinedSession {
+    settings: Settings,
+    client: Mutex<Client>,
+    ending: CancellationToken,
+}
+
+impl JoinedSession {
+    pub(crate) fn new(settings: Settings, ending: CancellationToken) -> Self {
+        let started = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_nanos();
+        let client = Client { id: format!("{}-{started}", std::process::id()), used_process: None };
+        Self { settings, client: Mutex::new(client), ending }
+    }
+
+    async fn call(&self, errand: Errand, attendant: &Attendant) -> Result<Printed> {
+        let (client, ends_session) = (self.client.lock().clone(), errand.ends_session());
+        let answer = match errand.name() {
+            "help" => None,
+            _ => background::send(&errand, &self.settings, client, attendant).await?,
+        };
+        let (printed, process) = match answer {
+            Some((printed, process)) => (printed, process.filter(|_| errand.needs_browser())),
+            None => (self.without_process(errand, attendant).await?, None),
+        };
+        if printed.is_ok() && (ends_session || process.is_some()) {
+            self.client.lock().used_process = process;
+        }
+        Ok(printed)
+    }
+
+    /// Answers an action that needs no browser from what the last process left behind.
+    async fn without_process(&self, mut errand: Errand, attendant: &Attendant) -> Result<Printed> {
+        let mut settings = self.settings.clone();
+        settings.sessions.is_keyed = true;
+        let was_retained = settings.retention_record().is_ok_and(|record| record.exists());
+        let tools = Tools::new(match errand.name() {
+            "session" | "cookie_profiles" => settings.complete_config()?,
+            "close" if was_retained => settings.complete_config()?,
+            _ => settings.config.clone(),
+        });
+        let _masking = crate::log::mask_secrets_of(&tools);
+        let (closes, ends_session) = (errand.name() == "close", errand.ends_session());
+        let remains = Remains::of(&settings).filter(|_| errand.name() != "help");
+        remains.iter().for_each(|remains| remains.brief(tools.session(), &mut errand));
+        let printed = errand.run(&tools, settings.folders(), attendant).await;
+        if let Some(remains) = remains.filter(|_| ends_session && printed.is_ok()) {
+            remains.forget()?;
+        }
+        if closes && printed.is_ok() {
+            tools.session().release(&Call::new(settings.folders())).await?;
+        }
+        Ok(printed)
+    }
+}
+
+impl Dispatch for JoinedSession {
+    fn start(self: Arc<Self>, errand: Errand) -> Running {
+        let format = errand.format;
+        Running::spawn(format, &self.ending.clone(), |attendant| async move {
+            let name = errand.name().to_owned();
+            let work =
+                async { self.call(errand, &attendant).await.unwrap_or_else(|error| Printed::refusal(error, format)) };
+            crate::log::call(&name, Box::pin(work)).await
+        })
+    }
+}

@@ -1,0 +1,73 @@
+//! The life of a process that owns a browser: however it is asked to end, the browser is closed first.
+
+use std::{
+    io::{self, Write},
+    process::ExitCode,
+    sync::Arc,
+    time::Duration,
+};
+
+use tabwire_engine::Result;
+use tokio_util::sync::CancellationToken;
+
+use super::{call::Dispatch, joined::JoinedSession, own::OwnSession};
+use crate::{
+    platform::{block_on, end_signal, internal, until_signal},
+    settings::Settings,
+};
+
+/// How long a process that is ending waits for its browser without a word.
+const QUIET_WAIT: Duration = Duration::from_secs(5);
+
+/// Runs a door that stays open: on the session that the settings name, or else on a browser of its own.
+pub(crate) fn with_session(
+    settings: &Settings,
+    work: impl AsyncFnOnce(Arc<dyn Dispatch>, CancellationToken) -> Result<()>,
+) -> Result<ExitCode> {
+    if settings.names_session() {
+        let ending = CancellationToken::new();
+        let session = Arc::new(JoinedSession::new(settings.clone(), ending.clone()));
+        return block_on(until_signal(work(session, ending.clone()), &ending))?;
+    }
+    let work = async |session: Arc<OwnSession>| {
+        let (watched, limits) = (session.clone(), settings.idle_limits());
+        tokio::spawn(async move { watched.close_when_idle(limits).await });
+        work(session.clone(), session.ending.clone()).await
+    };
+    with_own_session(settings, work, |notes| print_notes(&notes))
+}
+
+/// For notes that no result can carry any more.
+pub(crate) fn print_notes(notes: &[String]) {
+    for note in notes {
+        // Whoever read standard error may have gone first.
+        let _ = writeln!(io::stderr(), "note: {note}");
+    }
+}
+
+/// Runs `work` until it ends or a signal arrives. The session's calls are then cancelled, and its browser left.
+/// `report` gets the notes on that.
+pub(crate) fn with_own_session(
+    settings: &Settings,
+    work: impl AsyncFnOnce(Arc<OwnSession>) -> Result<()>,
+    report: impl FnOnce(Vec<String>),
+) -> Result<ExitCode> {
+    block_on(async {
+        let session = Arc::new(OwnSession::new(settings.tools()?, settings.folders(), CancellationToken::new()));
+        let status = until_signal(work(session.clone()), &session.ending).await;
+        let signal = end_signal().map_err(|error| internal("cannot watch for signals", &error))?;
+        let impatience = async {
+            tokio::time::sleep(QUIET_WAIT).await;
+            let _ =
+                writeln!(io::stderr(), "saving recordings and giving the browser back; another signal gives that up");
+            signal.await
+        };
+        tokio::select! {
+            notes = session.leave() => {
+                report(notes);
+                status
+            }
+            number = impatience => Ok(ExitCode::from(128 + number)),
+        }
+    })?
+}

@@ -1,0 +1,122 @@
+//! Chosen values with their origins, and the rules by which one source yields to another.
+
+use std::{collections::BTreeMap, ffi::OsString};
+
+use serde::{Deserialize, Serialize};
+
+use crate::settings::{
+    setting::{Setting, Shape, texts},
+    topics::{
+        SETTINGS,
+        general::{BLOCKED_DOMAINS, SECRETS},
+        guards::BLOCKED_URLS,
+    },
+};
+
+/// Every source adds to these, so that none lifts another's block or drops its secret.
+pub(crate) const CUMULATIVE: [&str; 3] = [BLOCKED_DOMAINS, BLOCKED_URLS, SECRETS];
+
+/// The flags that say what a session may do, and whose browser it drives.
+const BINDING: &str = "allow allowed-domains blocked-domains allowed-urls blocked-urls private-network restrict-evaluate \
+    backend cdp-url profile context-id proxy-country config";
+
+/// A table may hold headers, and an address or an argument may hold a password or a token.
+pub(crate) fn may_hold_credential(setting: &Setting) -> bool {
+    let key = setting.key.to_lowercase();
+    matches!(setting.shape, Shape::Table | Shape::Arguments)
+        || ["url", "token", "key", "headers"].iter().any(|end| key.ends_with(end))
+}
+
+/// A later source overrides an earlier one.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub(crate) enum Rank {
+    Default,
+    UserFile,
+    ProjectFile,
+    Variable,
+    Flag,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct Choice {
+    pub(crate) values: Vec<OsString>,
+    pub(crate) rank: Rank,
+    /// The flag, the variable, or the file and key.
+    pub(crate) origin: String,
+}
+
+/// The settings that some source has set, by key.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub(crate) struct Choices(BTreeMap<String, Choice>);
+
+impl Choices {
+    pub(crate) fn set(&mut self, setting: &Setting, choice: Choice) {
+        self.0.insert(setting.key.to_owned(), choice);
+    }
+
+    pub(crate) fn get(&self, key: &str) -> Option<&Choice> {
+        self.0.get(key)
+    }
+
+    pub(crate) fn or_default(&self, setting: &Setting) -> Option<Choice> {
+        let default = |value: &str| Choice { values: vec![value.into()], rank: Rank::Default, origin: String::new() };
+        self.get(setting.key).cloned().or_else(|| setting.default.map(default))
+    }
+
+    /// Whether this flag, or its variable, is given. A file's value may be the laxer one that the flag overrode.
+    pub(crate) fn sets(&self, flag: &str) -> bool {
+        SETTINGS.iter().any(|setting| setting.flag == flag && self.is_given(setting))
+    }
+
+    fn is_given(&self, setting: &Setting) -> bool {
+        self.get(setting.key).is_some_and(|choice| choice.rank >= Rank::Variable)
+    }
+
+    /// The flags, given as such or as variables, that a session must not lose unnoticed.
+    pub(crate) fn binding_flags(&self) -> Vec<String> {
+        let binding = SETTINGS.iter().filter(|setting| BINDING.split_whitespace().any(|flag| flag == setting.flag));
+        binding.filter(|setting| self.is_given(setting)).map(|setting| setting.flag.to_owned()).collect()
+    }
+
+    /// The higher rank wins, and `other` on a tie.
+    pub(crate) fn overlaid(mut self, other: Choices) -> Self {
+        for (key, mut choice) in other.0 {
+            match self.0.get(&key) {
+                Some(earlier) if CUMULATIVE.contains(&key.as_str()) => choice.values.extend_from_slice(&earlier.values),
+                Some(earlier) if earlier.rank > choice.rank => continue,
+                _ => {}
+            }
+            self.0.insert(key, choice);
+        }
+        self
+    }
+
+    /// The first setting of a later command that a session launched with `self` cannot honour.
+    ///
+    /// A source that the session's own would have overridden does not count, so a flag need be given only once.
+    pub(crate) fn conflict(&self, later: &Choices, is_excused: impl Fn(&str) -> bool) -> Option<String> {
+        SETTINGS.iter().copied().filter(|setting| setting.fixed_at_launch && !is_excused(setting.key)).find_map(
+            |setting| {
+                let (wanted, running) = (later.get(setting.key)?, self.or_default(setting));
+                let honoured = match &running {
+                    Some(running) if CUMULATIVE.contains(&setting.key) => {
+                        wanted.values.iter().all(|domain| running.values.contains(domain))
+                    }
+                    Some(running) => running.values == wanted.values || running.rank > wanted.rank,
+                    None => false,
+                };
+                if !honoured && may_hold_credential(setting) {
+                    return Some(format!("runs with another value of {} than that of {}", setting.key, wanted.origin));
+                }
+                // A secret's value is on a line of its own.
+                let first_line = |text: &String| text.lines().next().unwrap_or_default().to_owned();
+                let spell = |choice: &Choice| {
+                    format!("{:?}", texts(&choice.values).iter().map(first_line).collect::<Vec<_>>().join(", "))
+                };
+                let has = running.as_ref().map_or_else(|| "unset".to_owned(), spell);
+                (!honoured)
+                    .then(|| format!("runs with {} {has}, not {} ({})", setting.key, spell(wanted), wanted.origin))
+            },
+        )
+    }
+}

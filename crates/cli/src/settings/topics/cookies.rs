@@ -1,0 +1,11 @@
+//! The import of cookies.
+
+use crate::settings::setting::{Setting, Shape, text};
+
+pub(crate) static SETTINGS: [Setting; 1] =
+    [Setting::new("allowCookieImport", "allow-cookie-import", "BOOL", Shape::Switch, |settings, values| {
+        settings.config.cookies.allow_import = text(values) == "true";
+        Ok(())
+    })
+    .help("Let cookie_import take cookies from your browsers and from files without asking")
+    .default("false")];

@@ -1,0 +1,219 @@
+//! The settings of the browser, its files and its models.
+
+use std::{ffi::OsString, path::PathBuf};
+
+use tabwire_engine::{CaptureMode, DialogPolicy, Result};
+use tabwire_policy::Fence;
+
+use crate::settings::setting::{Files, Setting, Shape, one_of, seconds, text, texts};
+
+pub(crate) const ALLOWED_DOMAINS: &str = "allowedDomains";
+pub(crate) const BLOCKED_DOMAINS: &str = "blockedDomains";
+pub(crate) const MAX_DOWNLOAD_BYTES: &str = "maxDownloadBytes";
+pub(crate) const SECRETS: &str = "secrets";
+pub(crate) const HOME: &str = "home";
+pub(crate) const CONFIG: &str = "config";
+
+pub(super) static GENERAL: [Setting; 33] = [
+    Setting::new("browserPath", "browser-path", "FILE", Shape::Program, |settings, values| {
+        settings.config.launch.browser_path = values.first().map(PathBuf::from);
+        Ok(())
+    })
+    .help("The browser to launch, in place of the one that is found"),
+    Setting::new("browserArgs", "browser-arg", "ARG", Shape::Arguments, |settings, values| {
+        settings.config.launch.args = texts(values);
+        Ok(())
+    })
+    .help("One more argument for the browser; repeatable"),
+    Setting::new("channel", "channel", "NAME", Shape::Word, |settings, values| {
+        settings.config.launch.channel = text(values).parse().map_err(|error| format!("{error}"))?;
+        Ok(())
+    })
+    .help("Which release to look for: stable, beta, dev or canary")
+    .default("stable")
+    .files(Files::Any),
+    Setting::new("headless", "headless", "BOOL", Shape::Switch, |settings, values| {
+        settings.config.launch.headless = text(values) == "true";
+        Ok(())
+    })
+    .help("Run the browser without a window")
+    .default("true")
+    .files(Files::Any),
+    Setting::new("viewport", "viewport", "WxH", Shape::Word, |settings, values| {
+        let side = |side: &str| side.trim().parse().ok().filter(|pixels| (1..=8192).contains(pixels));
+        let size = text(values).split_once(['x', 'X']).and_then(|(width, height)| side(width).zip(side(height)));
+        settings.config.viewport = size.ok_or("it must be like 1280x800, with sides from 1 to 8192")?;
+        Ok(())
+    })
+    .help("The size of each tab, in CSS pixels")
+    .default("1280x800")
+    .files(Files::Any),
+    Setting::new("capture", "capture", "MODE", Shape::Word, |settings, values| {
+        settings.config.capture = one_of(values, &[("dom", CaptureMode::Dom), ("ax", CaptureMode::Ax)])?;
+        Ok(())
+    })
+    .help("Where roles and names come from: dom, or ax for the browser's slower accessibility tree")
+    .default("dom")
+    .files(Files::Any),
+    Setting::new("dialogPolicy", "dialog-policy", "POLICY", Shape::Word, |settings, values| {
+        let policies = [
+            ("must_respond", DialogPolicy::MustRespond),
+            ("auto_accept", DialogPolicy::AutoAccept),
+            ("auto_dismiss", DialogPolicy::AutoDismiss),
+        ];
+        settings.config.dialog_policy = one_of(values, &policies)?;
+        Ok(())
+    })
+    .help("What happens to confirm and prompt: must_respond, auto_accept or auto_dismiss")
+    .default("must_respond")
+    .files(Files::Any),
+    Setting::new("dialogTimeout", "dialog-timeout", "SECONDS", Shape::Number, |settings, values| {
+        settings.config.dialog_timeout = seconds(values)?;
+        Ok(())
+    })
+    .help("How long a dialog waits for an answer before it is dismissed")
+    .default("300")
+    .files(Files::Any),
+    Setting::new(ALLOWED_DOMAINS, "allowed-domains", "LIST", Shape::Names, |settings, values| {
+        let fence = Fence::new(Some(&texts(values)), settings.config.fence.blocked());
+        settings.config.fence = fence.map_err(|error| error.to_string())?;
+        Ok(())
+    })
+    .help("The only domains, with their subdomains, that the browser may reach")
+    .files(Files::Any),
+    Setting::new(BLOCKED_DOMAINS, "blocked-domains", "LIST", Shape::Names, |settings, values| {
+        let fence = Fence::new(settings.config.fence.allowed(), &texts(values));
+        settings.config.fence = fence.map_err(|error| error.to_string())?;
+        Ok(())
+    })
+    .help("Domains, with their subdomains, that the browser may not reach")
+    .files(Files::Any),
+    Setting::new(MAX_DOWNLOAD_BYTES, "max-download-bytes", "BYTES", Shape::Number, |settings, values| {
+        settings.config.max_download_bytes = text(values).parse().map_err(|_| "it must be a whole number of bytes")?;
+        Ok(())
+    })
+    .help("The largest file that is downloaded")
+    .default("536870912")
+    .files(Files::Any),
+    Setting::new(SECRETS, "secret", "NAME=DOMAINS", Shape::Secrets, super::secrets::apply)
+        .help("Type the variable NAME in place of ${NAME}, on these domains only; repeatable"),
+    Setting::new("record", "record", "FILE", Shape::Path, |settings, values| {
+        settings.record = values.first().map(PathBuf::from);
+        Ok(())
+    })
+    .help("Write each action that succeeds to a new script, for tabwire run")
+    .files(Files::None),
+    Setting::new("classifier", "classifier", "MODEL", Shape::Word, super::hosted::classifier)
+        .help("Who picks the element for a target: local, or a hosted model such as typesafe or clef")
+        .default("local"),
+    Setting::new("classifierUrl", "classifier-url", "URL", Shape::Word, |settings, values| {
+        settings.hosted.classifier.url(values)
+    })
+    .help("The classifier's base URL, in place of its usual one"),
+    Setting::new("modelFolder", "model-folder", "DIR", Shape::Path, |settings, values| {
+        settings.local.folder = values.first().map(PathBuf::from);
+        Ok(())
+    })
+    .help("A folder with the local classifier's model, in place of the download"),
+    Setting::new("lexicalOnly", "lexical-only", "BOOL", Shape::Switch, |settings, values| {
+        settings.local.lexical_only = text(values) == "true";
+        Ok(())
+    })
+    .help("Rank targets without the local classifier's model, and never download it")
+    .default("false")
+    .files(Files::Any),
+    Setting::new("cascade", "cascade", "BOOL", Shape::Switch, |settings, values| {
+        settings.hosted.cascade = text(values) == "true";
+        Ok(())
+    })
+    .help("Ask the hosted classifier only when the local one is unsure")
+    .default("false"),
+    Setting::new("askModel", "ask-model", "MODEL", Shape::Word, super::hosted::ask_model)
+        .help("Who answers ask: local, clairic or a chat model")
+        .default("local"),
+    Setting::new("askUrl", "ask-url", "URL", Shape::Word, |settings, values| settings.hosted.ask.url(values))
+        .help("The ask model's base URL, in place of its usual one"),
+    Setting::new("chatModel", "chat-model", "MODEL", Shape::Word, super::hosted::chat_model)
+        .help("The model of the ai actions, such as openai:MODEL, anthropic:MODEL or ollama:MODEL")
+        .default("none"),
+    Setting::new("chatUrl", "chat-url", "URL", Shape::Word, |settings, values| settings.hosted.chat.url(values))
+        .help("The chat model's base URL, in place of its usual one"),
+    Setting::new("modelInputTokens", "model-input-tokens", "TOKENS", Shape::Number, super::hosted::input_tokens)
+        .help("The input limit of each hosted model, in place of its usual one"),
+    Setting::new("modelImages", "model-images", "BOOL", Shape::Switch, |settings, values| {
+        settings.hosted.images = text(values) == "true";
+        Ok(())
+    })
+    .help("The models on your own servers take images")
+    .default("false"),
+    Setting::new("outputDir", "output-dir", "DIR", Shape::Path, |settings, values| {
+        settings.output_dir = values.first().map(PathBuf::from);
+        Ok(())
+    })
+    .help("Where files without a path are saved, in place of the working directory")
+    .per_command(),
+    Setting::new("allowedFolders", "allowed-folder", "DIR", Shape::Folders, |settings, values| {
+        settings.allowed_folders = values.iter().map(PathBuf::from).collect();
+        Ok(())
+    })
+    .help("One more folder whose files may be read and written; repeatable")
+    .per_command(),
+    Setting::new("allowedHidden", "allowed-hidden", "LIST", Shape::Names, |settings, values| {
+        settings.allowed_hidden = texts(values);
+        match settings.allowed_hidden.iter().any(|name| name.contains(['/', '\\', '*'])) {
+            true => Err("it takes exact names such as .github, without a folder or a pattern".to_owned()),
+            false => Ok(()),
+        }
+    })
+    .help("Names of hidden files, hidden folders and private keys that may be read and written")
+    .per_command(),
+    Setting::new("browserEnvPass", "browser-env-pass", "LIST", Shape::Names, |settings, values| {
+        settings.config.launch.env_pass = variable_names(values)?;
+        Ok(())
+    })
+    .help("More environment variables for the browser to inherit, by name"),
+    Setting::new("browserEnvRemove", "browser-env-remove", "LIST", Shape::Names, |settings, values| {
+        settings.config.launch.env_remove = variable_names(values)?;
+        Ok(())
+    })
+    .help("Environment variables to withhold from the browser, by name"),
+    Setting::new("idleTimeout", "idle-timeout", "SECONDS", Shape::Number, |settings, values| {
+        settings.idle_timeout = seconds(values)?;
+        Ok(())
+    })
+    .help("How long a session lasts without a call")
+    .default("900")
+    .files(Files::Any),
+    Setting::new("session", "session", "NAME", Shape::Word, |settings, values| {
+        let name = text(values);
+        let is_plain = name.bytes().all(|byte| byte.is_ascii_alphanumeric() || matches!(byte, b'-' | b'_' | b'.'));
+        if !is_plain || !(1..=64).contains(&name.len()) {
+            return Err("it must be 1 to 64 letters, digits, dots, dashes and underscores".to_owned());
+        }
+        settings.session = name;
+        Ok(())
+    })
+    .help("Which background process, and so which browser, a command goes to")
+    .default("default")
+    .files(Files::None)
+    .per_command(),
+    Setting::new(HOME, "home", "DIR", Shape::Path, |settings, values| {
+        settings.config.launch.home = values.first().map(PathBuf::from);
+        Ok(())
+    })
+    .help("One folder for all stored state: settings, sockets and temporary profiles")
+    .files(Files::None)
+    .per_command(),
+    Setting::new(CONFIG, "config", "FILE", Shape::Path, |_, _| Ok(()))
+        .help("The settings file to read, in place of the user's and the project's")
+        .files(Files::None)
+        .per_command(),
+];
+
+fn variable_names(values: &[OsString]) -> Result<Vec<String>, String> {
+    let names = texts(values);
+    if names.iter().any(|name| name.contains(['=', ' ', ','])) {
+        return Err("it takes the names of variables, one an item, without values".to_owned());
+    }
+    Ok(names)
+}

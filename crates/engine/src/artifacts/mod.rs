@@ -1,0 +1,7 @@
+//! Traces, heap snapshots, videos and Lighthouse scores, once the browser has delivered their data.
+
+pub(crate) mod heap;
+pub(crate) mod lighthouse;
+mod programs;
+pub(crate) mod trace;
+pub(crate) mod video;

@@ -1,0 +1,103 @@
+//! The driver for one browser, and the ways in which it sends commands.
+
+use std::{path::PathBuf, sync::Arc};
+
+use parking_lot::Mutex;
+use tabwire_cdp_wire::{
+    Command,
+    client::{Connection, SessionId},
+    protocol::target,
+};
+use tabwire_providers::{BrowserProcess, Tenancy};
+
+use super::state::Origins;
+use super::{
+    failures::failure,
+    state::{Camera, Emulator, HeapSinks, Routes, Tracer, Traffic},
+};
+use crate::{
+    driver::{
+        script::Scripts,
+        state::Board,
+        traits::{Driver, Seat},
+    },
+    network::{guard::Screen, logins::Logins},
+    types::{Config, Result, TabId, tab_gone},
+};
+
+pub(crate) struct Cdp {
+    pub(crate) connection: Connection,
+    pub(crate) shared: Arc<Shared>,
+    pub(crate) product: String,
+    pub(crate) pid: Option<u32>,
+    pub(crate) process: Mutex<Option<BrowserProcess>>,
+}
+
+/// What the event handler and the commands both use. Lock `routes` before the board.
+pub(super) struct Shared {
+    pub(crate) board: Board,
+    pub(crate) routes: Mutex<Routes>,
+    pub(crate) screen: Screen,
+    pub(crate) logins: Logins,
+    pub(crate) traffic: Traffic,
+    pub(crate) origins: Origins,
+    pub(crate) emulator: Emulator,
+    pub(crate) tracer: Tracer,
+    pub(crate) heap_sinks: HeapSinks,
+    pub(crate) camera: Camera,
+    pub(crate) seat: Seat,
+    /// The browser context that our tabs are in, unless that is the default one.
+    pub(crate) context: std::sync::OnceLock<String>,
+    pub(crate) config: Config,
+    pub(crate) scripts: Scripts,
+    pub(crate) download_dir: Option<PathBuf>,
+}
+
+impl Cdp {
+    pub(crate) fn seat(&self) -> Seat {
+        self.shared.seat
+    }
+
+    /// A command that opens a tab in our browser context.
+    pub(crate) fn create_target(&self, url: &str) -> target::CreateTarget {
+        let mut create = target::CreateTarget::new(url);
+        create.browser_context_id = self.shared.context.get().cloned();
+        // A person's own tab keeps the focus.
+        create.background = (self.shared.seat.tenancy == Tenancy::Guest).then_some(true);
+        create
+    }
+
+    pub(crate) fn session(&self, tab: TabId) -> Result<SessionId> {
+        self.shared.routes.lock().tabs.get(&tab).map(|route| route.session.clone()).ok_or_else(|| tab_gone(tab))
+    }
+
+    pub(crate) fn target(&self, tab: TabId) -> Result<String> {
+        self.board().tab(tab, |tab| tab.main.id.clone()).ok_or_else(|| tab_gone(tab))
+    }
+
+    pub(crate) async fn ask_browser<C: Command + Sync>(&self, command: &C) -> Result<C::Reply> {
+        self.connection.send(None, command).await.map_err(failure::<C>)
+    }
+
+    pub(crate) async fn ask_tab<C: Command + Sync>(&self, tab: TabId, command: &C) -> Result<C::Reply> {
+        self.connection.send(Some(&self.session(tab)?), command).await.map_err(failure::<C>)
+    }
+
+    /// Sends a command whose answer does not matter.
+    pub(crate) fn tell_tab(&self, tab: TabId, command: &impl Command) {
+        if let Ok(session) = self.session(tab) {
+            drop(self.connection.send(Some(&session), command));
+        }
+    }
+}
+
+impl Drop for Cdp {
+    fn drop(&mut self) {
+        self.connection.close();
+    }
+}
+
+/// Of a product such as `Chrome/156.0.1.2`.
+pub(super) fn major_version(product: &str) -> Option<u32> {
+    product.rsplit('/').next()?.split('.').next()?.parse().ok()
+}

@@ -1,0 +1,38 @@
+//! A heap snapshot, written as its pieces arrive.
+
+use tabwire_cdp_wire::{client::SessionId, protocol::heap_profiler};
+use tokio::sync::mpsc;
+
+use crate::{
+    driver::cdp::client::Cdp,
+    files::Part,
+    types::{Code, Error, Result, TabId},
+};
+
+/// Ends the delivery, and has the page drop what it kept for the snapshot, however the call ends.
+struct Taking<'a>(&'a Cdp, SessionId);
+
+impl Drop for Taking<'_> {
+    fn drop(&mut self) {
+        self.0.shared.heap_sinks.0.lock().remove(&self.1);
+        drop(self.0.connection.send(Some(&self.1), &heap_profiler::Disable::new()));
+    }
+}
+
+impl Cdp {
+    pub(crate) async fn write_heap(&self, tab: TabId, mut part: Part) -> Result<Part> {
+        // The pieces of a snapshot whose call gave up come before this answer.
+        self.ask_tab(tab, &heap_profiler::Disable::new()).await?;
+        let (taking, (sink, mut pieces)) = (Taking(self, self.session(tab)?), mpsc::unbounded_channel::<String>());
+        self.shared.heap_sinks.0.lock().insert(taking.1.clone(), sink);
+        let written = tokio::task::spawn_blocking(move || {
+            while let Some(piece) = pieces.blocking_recv() {
+                part.write(piece.as_bytes())?;
+            }
+            Ok(part)
+        });
+        self.ask_tab(tab, &heap_profiler::TakeHeapSnapshot::new()).await?;
+        drop(taking);
+        written.await.map_err(|error| Error::new(Code::Internal, error.to_string()))?
+    }
+}

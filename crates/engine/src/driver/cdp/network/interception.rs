@@ -1,0 +1,361 @@
+//! Holds every request to the fence and the address rules.
+//!
+//! Interception judges whole URLs and says what it stopped. The proxy, where there is one, stops what interception does
+//! not see. Without it, a network rule stops WebSockets, and pages go without the other unseen ways out.
+
+use std::{
+    sync::{Arc, atomic::Ordering},
+    time::Duration,
+};
+
+use futures::{FutureExt, StreamExt, future::BoxFuture, stream::FuturesUnordered};
+use tabwire_cdp_wire::{
+    client::{CallError, Connection, SessionId},
+    protocol::{
+        fetch,
+        network::{self, ErrorReason, ResourceType},
+        page, runtime,
+    },
+};
+use tabwire_policy::Fence;
+use tabwire_providers::Tenancy;
+use tokio::{task::JoinHandle, time::Instant};
+use url::Url;
+
+use crate::{
+    driver::{
+        cdp::{
+            client::{Cdp, Shared},
+            failures::{failure, is_gone},
+            state::{Measures, Screened, TargetKind},
+        },
+        state::Setback,
+    },
+    network::{
+        gate::{Trouble, host_of},
+        proxy::proxy_unusable,
+    },
+    types::{Code, Conditions, Error, Result, TabId, domain_blocked},
+};
+
+const WITHHOLD: &str = include_str!("../../../../js/withhold.js");
+/// The first version whose rules were seen to stop WebSockets. An older one may ignore them without a word.
+const SOCKET_RULES_SINCE: u32 = 156;
+/// A busy page does not answer, though the browser has done its part.
+const TARGET_PATIENCE: Duration = Duration::from_secs(2);
+
+fn unenforceable(why: impl std::fmt::Display) -> Error {
+    Error::new(Code::Unsupported, format!("the guards cannot be enforced in this browser: {why}"))
+        .hint("use a browser that tabwire launches, or ask the user to change the guards")
+}
+
+impl Cdp {
+    /// Runs once the link is up, again when `start` narrows the fence, and again on a restored link.
+    pub(crate) async fn enforce_guards(&self, fence: Fence) -> Result<()> {
+        let Shared { screen, seat, config, .. } = &*self.shared;
+        if screen.gate.guards.deny_private_network && !self.shared.has_proxy() {
+            return Err(unenforceable(
+                "privateNetwork = deny needs tabwire's proxy, which cannot go under a browser that others started or \
+                 share, nor beside a proxy script, --no-proxy-server, or an https or SOCKS4 proxy",
+            ));
+        }
+        if config.outbound.proxy.is_some() && !self.shared.has_proxy() {
+            return Err(proxy_unusable());
+        }
+        if !fence.is_open() && screen.has_extension.load(Ordering::SeqCst) {
+            return Err(unenforceable("an extension is loaded").hint("remove it first, with extensions"));
+        }
+        screen.gate.fence.send_replace(fence);
+        let version = crate::driver::cdp::client::major_version(&self.product);
+        screen.lacks_socket_rules.store(version.is_none_or(|major: u32| major < SOCKET_RULES_SINCE), Ordering::Relaxed);
+
+        let mut patterns = if self.shared.relies_on_resolver() { Vec::new() } else { screen.patterns() };
+        let enable = if seat.tenancy == Tenancy::Whole {
+            self.shared.intercept([patterns, self.shared.login_patterns()].concat())
+        } else {
+            // A tab without an opener is on its way to its first page before its own session can pause anything.
+            patterns.iter_mut().for_each(|pattern| pattern.resource_type = Some(ResourceType::Document));
+            fetch::Enable::new().patterns(patterns)
+        };
+        if enable.patterns.as_ref().is_some_and(|patterns| !patterns.is_empty()) {
+            // On the browser's own session this sees every tab, frame and worker, from its first request on.
+            match self.connection.send(None, &enable).await {
+                Err(CallError::Remote { message, .. }) => return Err(unenforceable(message)),
+                reply => reply.map_err(failure::<fetch::Enable>)?,
+            };
+        }
+        let verdicts: Vec<_> = {
+            let targets = &mut *screen.targets.lock();
+            let tell = |(session, target): (&SessionId, _)| {
+                let replies = self.shared.bring_up_to_date(&self.connection, session, target);
+                self.shared.cut_off_if_refused(&self.connection, session, replies)
+            };
+            targets.iter_mut().map(tell).collect()
+        };
+        // Each target has its own timeout, so that a busy one hides no other's refusal.
+        let verdicts = verdicts.into_iter().map(|verdict| tokio::time::timeout(TARGET_PATIENCE, verdict));
+        match futures::future::join_all(verdicts).await.into_iter().flatten().flatten().flatten().next() {
+            Some(refusal) => Err(unenforceable(refusal)),
+            None => Ok(()),
+        }
+    }
+
+    /// Why a request to `host` was stopped.
+    pub(crate) fn refusal(&self, host: &str) -> Error {
+        self.shared.screen.gate.refusal(host).unwrap_or_else(|| domain_blocked(host))
+    }
+
+    /// What really happened to a request of which the browser says `reason`, if a guard under the browser ended it.
+    pub(crate) fn trouble_behind(&self, url: &str, reason: &str) -> Option<Trouble> {
+        if self.shared.relies_on_resolver() {
+            return self.shared.screen.gate.check(&Url::parse(url).ok()?).err().map(Trouble::Refused);
+        }
+        let hang_ups = ["EMPTY_RESPONSE", "CONNECTION_CLOSED", "CONNECTION_RESET", "TUNNEL_CONNECTION_FAILED"];
+        let url = Url::parse(url)
+            .ok()
+            .filter(|_| self.shared.has_proxy() && hang_ups.iter().any(|it| reason.ends_with(it)))?;
+        self.shared.screen.gate.trouble(&url)
+    }
+}
+
+/// The browser's words, if it refuses a command. A target that has gone needs no guard.
+fn refusal_in<T>(
+    reply: impl Future<Output = Result<T, CallError>> + Send + 'static,
+) -> BoxFuture<'static, Option<String>> {
+    let is_refusal = |error: &CallError| matches!(error, CallError::Remote { .. }) && !is_gone(error);
+    reply.map(move |reply| reply.err().filter(is_refusal).map(|error| error.to_string())).boxed()
+}
+
+impl Shared {
+    fn has_proxy(&self) -> bool {
+        self.screen.proxy.is_some() && self.seat.takes_proxy
+    }
+
+    fn relies_on_resolver(&self) -> bool {
+        let is_launched_for_us = self.seat.takes_proxy && self.seat.tenancy == Tenancy::Whole;
+        is_launched_for_us && self.screen.resolver_rules.is_some() && !self.screen.gate.is_guarded()
+    }
+
+    fn measures(&self) -> Measures {
+        let (screen, tenancy) = (&self.screen, self.seat.tenancy);
+        let mut measures = Measures::default();
+        // The browser's own session would also pause every request of other people's tabs.
+        if tenancy != Tenancy::Whole {
+            measures.intercepted = [screen.patterns(), self.login_patterns()].concat();
+        }
+        if !screen.gate.is_guarded() {
+            return measures;
+        }
+        let (fence, has_proxy) = (screen.fence(), self.has_proxy());
+        // A proxy sees the host of a WebSocket, and not its path.
+        let needs_socket_rules = !has_proxy || fence.has_url_patterns();
+        let lacks_socket_rules = screen.lacks_socket_rules.load(Ordering::Relaxed);
+        if needs_socket_rules && !lacks_socket_rules {
+            measures.socket_rules = [vec![("http{s}?://*:*".to_owned(), true)], fence.as_patterns()].concat();
+        }
+        // There, service workers belong to everyone's tabs, so they are not ours to guard.
+        measures.bypasses_service_workers = matches!(tenancy, Tenancy::Tabs | Tenancy::Guest);
+        let withheld: [(bool, &[&str]); 5] = [
+            // Only a launch flag keeps WebRTC to the proxy.
+            (!has_proxy || tenancy != Tenancy::Whole, &["RTCPeerConnection", "webkitRTCPeerConnection"]),
+            (!has_proxy, &["WebTransport"]),
+            // The rules do not reach a shared worker's WebSockets.
+            (needs_socket_rules, &["SharedWorker"]),
+            (needs_socket_rules && lacks_socket_rules, &["WebSocket", "WebSocketStream"]),
+            (measures.bypasses_service_workers, &["serviceWorker"]),
+        ];
+        measures.withheld = withheld.iter().filter(|(applies, _)| *applies).flat_map(|(_, it)| *it).copied().collect();
+        measures
+    }
+
+    /// Tells a target what it has not been told yet. The futures need not be awaited.
+    fn bring_up_to_date(
+        &self,
+        connection: &Connection,
+        session: &SessionId,
+        target: &mut Screened,
+    ) -> Vec<BoxFuture<'static, Option<String>>> {
+        let (session, kind) = (Some(session), target.kind);
+        let mut replies = Vec::new();
+        if kind == TargetKind::Errand {
+            return replies;
+        }
+        let told =
+            std::mem::replace(&mut target.measures, Measures { conditions: target.conditions, ..self.measures() });
+        let Measures { intercepted, socket_rules, conditions, withheld, bypasses_service_workers } = &target.measures;
+        let is_document = matches!(kind, TargetKind::Page | TargetKind::Frame);
+        // A dedicated worker's requests are paused on the session of its page.
+        if *intercepted != told.intercepted && kind != TargetKind::Worker {
+            replies.push(refusal_in(connection.send(session, &self.intercept(intercepted.clone()))));
+        }
+        let (latency, down, up) = conditions.figures();
+        if *conditions != told.conditions {
+            drop(connection.send(session, &network::OverrideNetworkState::new(conditions.offline, latency, down, up)));
+        }
+        if *socket_rules != told.socket_rules || *conditions != told.conditions {
+            let rule = |(pattern, passes): &(String, bool)| {
+                network::NetworkConditions::new(pattern, latency, down, up).offline(!passes || conditions.offline)
+            };
+            let the_rest = (!conditions.are_real()).then(|| (String::new(), true));
+            let rules = socket_rules.iter().chain(&the_rest).map(rule).collect();
+            let mut rules = network::EmulateNetworkConditionsByRule::new(rules);
+            rules.emulate_offline_service_worker = conditions.offline.then_some(true);
+            // A worklet has no network domain, and no WebSockets either.
+            replies.extend(Some(refusal_in(connection.send(session, &rules))).filter(|_| is_document));
+        }
+        if *bypasses_service_workers && !told.bypasses_service_workers && is_document {
+            replies.push(refusal_in(connection.send(session, &network::SetBypassServiceWorker::new(true))));
+        }
+        if *withheld != told.withheld {
+            let script = format!("({WITHHOLD})({})", serde_json::json!(withheld));
+            if is_document {
+                let everywhere = page::AddScriptToEvaluateOnNewDocument::new(script).run_immediately(true);
+                replies.push(refusal_in(connection.send(session, &everywhere)));
+            } else {
+                drop(connection.send(session, &runtime::Evaluate::new(script)));
+            }
+        }
+        replies
+    }
+
+    /// Runs for each target of ours before it is let go.
+    pub(crate) fn screen_target(self: &Arc<Self>, connection: &Connection, session: &SessionId, kind: TargetKind) {
+        let mut targets = self.screen.targets.lock();
+        let target = targets.entry(session.clone()).insert_entry(Screened {
+            kind,
+            conditions: Conditions::default(),
+            measures: Measures::default(),
+        });
+        let replies = self.bring_up_to_date(connection, session, target.into_mut());
+        drop(self.cut_off_if_refused(connection, session, replies));
+    }
+
+    /// Ends our use of a tab that refuses its guards, however late it says so. The task gives the browser's words.
+    fn cut_off_if_refused(
+        self: &Arc<Self>,
+        connection: &Connection,
+        session: &SessionId,
+        replies: Vec<BoxFuture<'static, Option<String>>>,
+    ) -> JoinHandle<Option<String>> {
+        let (shared, connection, session) = (Arc::clone(self), connection.clone(), session.clone());
+        tokio::spawn(async move {
+            let replies = FuturesUnordered::from_iter(replies);
+            let refusal = replies.filter_map(std::future::ready).next().await?;
+            tracing::warn!(%refusal, "a target refused its guards");
+            let tab = shared.routes.lock().tab_of(&session).filter(|_| shared.screen.is_guarded());
+            if let Some(tab) = tab {
+                let top = shared.routes.lock().tabs.get(&tab).map(|route| route.session.clone());
+                shared.board.tab(tab, |tab| {
+                    tab.unguarded = Some(unenforceable(&refusal));
+                    // A person's own tab is only refused to calls. Ours must not go on making requests.
+                    if !tab.foreign {
+                        drop(connection.send(top.as_ref(), &page::Navigate::new("about:blank")));
+                    }
+                });
+            }
+            Some(refusal)
+        })
+    }
+
+    /// Slows or cuts a target's network. Each future gives the browser's words if it refuses.
+    pub(crate) fn throttle(
+        &self,
+        connection: &Connection,
+        session: &SessionId,
+        conditions: Conditions,
+    ) -> Vec<BoxFuture<'static, Option<String>>> {
+        let mut targets = self.screen.targets.lock();
+        let Some(target) = targets.get_mut(session).filter(|it| it.conditions != conditions) else { return Vec::new() };
+        target.conditions = conditions;
+        self.bring_up_to_date(connection, session, target)
+    }
+
+    pub(crate) fn unscreen_target(&self, session: &SessionId) {
+        self.screen.targets.lock().remove(session);
+    }
+
+    /// The patterns that an errand which uses the network has to intercept beside its own.
+    pub(crate) fn screen_errand(&self, session: &SessionId) -> Vec<fetch::RequestPattern> {
+        let patterns = if self.relies_on_resolver() { self.screen.patterns() } else { self.measures().intercepted };
+        if let Some(errand) = self.screen.targets.lock().get_mut(session) {
+            errand.measures.intercepted.clone_from(&patterns);
+        }
+        patterns
+    }
+
+    pub(crate) fn screen_request(
+        self: &Arc<Self>,
+        connection: &Connection,
+        session: Option<&SessionId>,
+        paused: fetch::RequestPaused,
+    ) {
+        if let Some(session) = session {
+            let is_screened = |target: &Screened| !target.measures.intercepted.is_empty();
+            let is_request = paused.response_status_code.is_none() && paused.response_error_reason.is_none();
+            if !(is_request && self.screen.targets.lock().get(session).is_some_and(is_screened)) {
+                let routes = self.routes.lock();
+                let errand = routes.errands.values().find(|errand| errand.session == *session);
+                if let Some(responses) = errand.and_then(|errand| errand.responses.as_ref()) {
+                    let _ = responses.send(paused);
+                }
+                return;
+            }
+        }
+        let is_ours = || self.board.facts().tabs.values().any(|tab| tab.main.id == paused.frame_id);
+        if session.is_none() && self.seat.tenancy != Tenancy::Whole && !is_ours() {
+            return drop(connection.send(None, &fetch::ContinueRequest::new(paused.request_id)));
+        }
+        let (connection, session) = (connection.clone(), session.cloned());
+        self.judge(&paused.request.url.clone(), move |shared, stopped_host| match stopped_host {
+            None => drop(connection.send(session.as_ref(), &fetch::ContinueRequest::new(paused.request_id))),
+            Some(host) => shared.stop(&connection, session.as_ref(), paused, host),
+        });
+    }
+
+    /// Lists a WebSocket that the proxy or the rules are stopping.
+    pub(crate) fn screen_socket(self: &Arc<Self>, tab: Option<TabId>, url: &str) {
+        if self.screen.gate.is_guarded() {
+            self.judge(url, move |shared, stopped_host| {
+                if let Some(host) = stopped_host {
+                    shared.board.update(|facts| facts.note_blocked(tab, &host));
+                }
+            });
+        }
+    }
+
+    /// Calls `then` with the host if the address is refused: at once, unless its name has to be resolved first.
+    fn judge(self: &Arc<Self>, url: &str, then: impl FnOnce(&Self, Option<String>) + Send + 'static) {
+        let Ok(url) = Url::parse(url) else { return then(self, Some("an address that cannot be read".to_owned())) };
+        let conclude = |shared: &Self, url: &Url, refusal: Option<Error>| {
+            let stopped_host = refusal.map(|error| {
+                shared.screen.gate.note(url, Some(Trouble::Refused(error)));
+                host_of(url)
+            });
+            then(shared, stopped_host);
+        };
+        match self.screen.gate.check(&url) {
+            Ok(()) if self.screen.gate.guards.deny_private_network => {
+                let shared = Arc::clone(self);
+                tokio::spawn(async move { conclude(&shared, &url, shared.screen.gate.addresses(&url).await.err()) });
+            }
+            verdict => conclude(self, &url, verdict.err()),
+        }
+    }
+
+    fn stop(&self, connection: &Connection, session: Option<&SessionId>, paused: fetch::RequestPaused, host: String) {
+        // An aborted navigation leaves the tab on its page, where any other failure would show an error page.
+        let is_document = paused.resource_type == ResourceType::Document;
+        let reason = if is_document { ErrorReason::Aborted } else { ErrorReason::BlockedByClient };
+        match self.routes.lock().errands.get_mut(&paused.frame_id) {
+            Some(errand) => errand.blocked_host = Some(host),
+            None => self.board.update(|facts| {
+                facts.note_blocked(facts.tab_with_frame(&paused.frame_id), &host);
+                let frame = facts.tabs.values_mut().find_map(|tab| tab.frame_mut(&paused.frame_id));
+                if let Some(frame) = frame.filter(|_| is_document) {
+                    frame.setback = Some((Instant::now(), Setback::Blocked { host }));
+                }
+            }),
+        }
+        drop(connection.send(session, &fetch::FailRequest::new(paused.request_id, reason)));
+    }
+}

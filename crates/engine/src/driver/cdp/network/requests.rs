@@ -1,0 +1,155 @@
+//! Folds network events into the board.
+
+use std::path::PathBuf;
+
+use tabwire_cdp_wire::{
+    client::Connection,
+    protocol::{
+        Event, browser,
+        network::{self, ResourceType},
+    },
+};
+use tabwire_providers::Tenancy;
+use tokio::time::Instant;
+
+use crate::{
+    driver::{
+        cdp::client::Shared,
+        state::{Request, RequestKind, Response, Setback, Tab, Transfer, TransferState},
+    },
+    text::shortened,
+};
+
+/// The server did answer, with an error status and no body. That is a page like any other 404.
+pub(crate) const EMPTY_ERROR_PAGE: &str = "net::ERR_HTTP_RESPONSE_CODE_FAILURE";
+const LONGEST_URL: usize = 2000;
+
+pub(crate) fn fold(tab: &mut Tab, event: Event) {
+    let now = Instant::now();
+    match event {
+        Event::NetworkRequestWillBeSent(sent) => note_sent(tab, sent),
+        Event::NetworkResponseReceived(received) => {
+            let Some(request) = tab.request_mut(&received.request_id) else { return };
+            let network::Response { status, mime_type, headers, .. } = received.response;
+            if mime_type == "text/event-stream" && request.kind == RequestKind::Fetch {
+                request.kind = RequestKind::Stream;
+            }
+            let has_length = headers.iter().any(|(name, _)| name.eq_ignore_ascii_case("content-length"));
+            request.response =
+                Some(Response { status: u16::try_from(status).unwrap_or_default(), mime_type, has_length });
+            request.heard = now;
+        }
+        Event::NetworkDataReceived(data) => {
+            if let Some(request) = tab.request_mut(&data.request_id) {
+                request.heard = now;
+            }
+        }
+        Event::NetworkLoadingFinished(finished) => {
+            if let Some(request) = tab.request_mut(&finished.request_id) {
+                request.ended.get_or_insert(now);
+            }
+        }
+        Event::NetworkLoadingFailed(failed) => note_failed(tab, failed),
+        _ => {}
+    }
+}
+
+fn note_sent(tab: &mut Tab, sent: network::RequestWillBeSent) {
+    let (url, is_get) = (shortened(&sent.request.url, LONGEST_URL), sent.request.method == "GET");
+    if let Some(redirected) = sent.redirect_response.and_then(|_| tab.request_mut(&sent.request_id)) {
+        (redirected.url, redirected.is_get) = (url, is_get);
+        return;
+    }
+    let kind = match sent.kind {
+        // A worker's script has no loader, and ends in the worker's own session.
+        _ if sent.loader_id.is_empty() => RequestKind::Aside,
+        Some(ResourceType::Document) => RequestKind::Document,
+        Some(ResourceType::Fetch) => RequestKind::Fetch,
+        Some(ResourceType::Xhr | ResourceType::Script | ResourceType::Stylesheet) => RequestKind::Needed,
+        Some(ResourceType::Image | ResourceType::Font) => RequestKind::Decoration,
+        Some(ResourceType::EventSource) => RequestKind::Stream,
+        _ => RequestKind::Aside,
+    };
+    if kind == RequestKind::Document || !url.starts_with("data:") {
+        let (id, frame, now) = (sent.request_id, sent.frame_id.unwrap_or_default(), Instant::now());
+        tab.add_request(Request { id, frame, url, is_get, kind, began: now, response: None, heard: now, ended: None });
+    }
+}
+
+fn note_failed(tab: &mut Tab, failed: network::LoadingFailed) {
+    let Some(request) = tab.request_mut(&failed.request_id) else { return };
+    request.ended.get_or_insert_with(Instant::now);
+    let (frame, url) = (request.frame.clone(), request.url.clone());
+    let Some(frame) = tab.frame_mut(&frame).filter(|_| failed.kind == ResourceType::Document) else { return };
+    if failed.error_text == "net::ERR_ABORTED" {
+        // No error page follows: a 204, a download, or a navigation that was stopped.
+        frame.leaving.take_if(|leaving| leaving.loader.as_ref() == Some(&failed.request_id));
+    } else if failed.error_text != EMPTY_ERROR_PAGE {
+        frame.setback = Some((Instant::now(), Setback::Failed { url, reason: failed.error_text }));
+    }
+}
+
+impl Shared {
+    pub(crate) fn begin_download(&self, id: String, name: String, url: &str, frame: &str) {
+        let mut routes = self.routes.lock();
+        self.board.update(|facts| {
+            let source = facts.tab_with_frame(frame);
+            // A shared browser tells every client of every download.
+            if source.is_none() && self.seat.tenancy != Tenancy::Whole {
+                return;
+            }
+            if let Some(frame) = source.and_then(|tab| facts.tabs.get_mut(&tab)?.frame_mut(frame)) {
+                frame.leaving.take_if(|leaving| leaving.loader.is_none());
+            }
+            if facts.transfers.iter().all(|known| known.id != id) {
+                let file = self.download_file(&id);
+                let state = if file.is_some() { TransferState::Arriving } else { TransferState::Elsewhere };
+                let mut transfer = Transfer::new(id.clone(), name, shortened(url, LONGEST_URL), state);
+                transfer.file = file.unwrap_or_default();
+                if !facts.add_transfer(source, transfer) && state == TransferState::Arriving {
+                    routes.surplus_downloads.insert(id);
+                }
+            }
+        });
+    }
+
+    fn download_file(&self, id: &str) -> Option<PathBuf> {
+        self.download_dir.as_ref().map(|dir| dir.join(tabwire_policy::safe_file_name(id)))
+    }
+
+    pub(crate) fn advance_download(&self, connection: &Connection, progress: &browser::DownloadProgress) {
+        let has_ended = progress.state != browser::DownloadProgressState::InProgress;
+        if has_ended && self.routes.lock().surplus_downloads.remove(&progress.guid) {
+            // A small file is whole before it can be cancelled.
+            return drop(self.download_file(&progress.guid).map(std::fs::remove_file));
+        }
+        let is_surplus = self.routes.lock().surplus_downloads.contains(&progress.guid);
+        let is_wanted = self.board.update(|facts| {
+            let Some(transfer) = facts.transfers.iter_mut().find(|transfer| transfer.id == progress.guid) else {
+                // In a shared browser it may be another client's.
+                return !is_surplus && self.seat.tenancy != Tenancy::Whole;
+            };
+            transfer.received = progress.received_bytes as u64;
+            transfer.total = Some(progress.total_bytes as u64).filter(|total| *total > 0);
+            let size = transfer.received.max(transfer.total.unwrap_or_default());
+            transfer.state = match progress.state {
+                _ if size > self.config.max_download_bytes || transfer.state == TransferState::TooLarge => {
+                    TransferState::TooLarge
+                }
+                browser::DownloadProgressState::Completed => TransferState::Complete,
+                browser::DownloadProgressState::Canceled => TransferState::Failed,
+                _ => TransferState::Arriving,
+            };
+            transfer.state != TransferState::TooLarge
+        });
+        if !is_wanted {
+            self.cancel_download(connection, &progress.guid);
+        }
+    }
+
+    pub(crate) fn cancel_download(&self, connection: &Connection, id: &str) {
+        let mut command = browser::CancelDownload::new(id);
+        command.browser_context_id = self.context.get().cloned();
+        drop(connection.send(None, &command));
+    }
+}

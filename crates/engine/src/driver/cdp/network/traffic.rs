@@ -1,0 +1,167 @@
+//! Feeds network events to the request log and the recording.
+
+use std::{collections::HashSet, io, sync::Arc, time::Duration};
+
+use futures::future::join_all;
+use tabwire_cdp_wire::{
+    client::{Connection, SessionId},
+    protocol::{Event, runtime},
+};
+use tabwire_har::{Exchange, Spool, Step};
+use tabwire_policy::Folders;
+use tabwire_providers::Tenancy;
+use tokio::time::timeout_at;
+
+use crate::{
+    driver::cdp::{
+        client::{Cdp, Shared},
+        state::{Recording, TargetKind, enable},
+    },
+    files::Destination,
+    types::{Call, Code, Error, HarSaved, HarStatus, Result, TabId},
+};
+
+/// A page that is busy, or shows a dialog, does not answer. It holds up a start or a stop for this long.
+const PAGE_PATIENCE: Duration = Duration::from_secs(2);
+/// How long a stop waits for the bodies that are on their way.
+const BODY_PATIENCE: Duration = Duration::from_secs(15);
+const CREATOR: (&str, &str) = ("tabwire", env!("CARGO_PKG_VERSION"));
+
+impl Shared {
+    /// Runs for each target of ours before it is let go. Settling and the guards need the network domain too.
+    pub(crate) fn watch_traffic(
+        &self,
+        connection: &Connection,
+        session: &SessionId,
+        _kind: TargetKind,
+        tab: Option<TabId>,
+    ) {
+        let mut state = self.traffic.0.lock();
+        state.watched.insert(session.clone(), tab.map(|tab| tab.to_string()));
+        drop(enable(connection, session, state.recording.is_some()));
+    }
+
+    pub(crate) fn unwatch_traffic(&self, session: &SessionId) {
+        let mut state = self.traffic.0.lock();
+        if state.watched.remove(session).is_some() {
+            state.fold.abandon(session);
+        }
+    }
+
+    /// Sees every event of every session first. It never waits.
+    pub(crate) fn observe_traffic(&self, connection: &Connection, session: &SessionId, event: &Event) {
+        let state = &mut *self.traffic.0.lock();
+        let Some(tab) = state.watched.get(session) else { return };
+        for step in state.fold.observe(session, tab.as_deref(), event) {
+            match (step, &state.recording) {
+                (Step::Ended(exchange), _) => state.keep(connection, *exchange),
+                (Step::AskForPostData { number, session, command }, Some(recording)) if recording.covers(number) => {
+                    recording.expect_post_data(number, connection.send(Some(&session), &command));
+                }
+                _ => {}
+            }
+        }
+    }
+}
+
+impl Cdp {
+    pub(crate) fn har_status(&self) -> Option<HarStatus> {
+        let state = self.shared.traffic.0.lock();
+        state.recording.as_ref().map(|recording| HarStatus { entries: recording.entries_up_to(state.fold.begun()) })
+    }
+
+    pub(crate) fn has_har(&self) -> bool {
+        self.shared.traffic.0.lock().recording.is_some()
+    }
+
+    pub(crate) fn har_folders(&self) -> Option<Folders> {
+        self.shared.traffic.0.lock().recording.as_ref().map(|recording| recording.folders.clone())
+    }
+
+    /// Takes over the recording of a browser that has ended. False if there is none, or this browser cannot record it.
+    pub(crate) fn continue_recording_of(&self, ended: &Self) -> bool {
+        let (earlier, state) = (&mut *ended.shared.traffic.0.lock(), &mut *self.shared.traffic.0.lock());
+        let can_record = self.seat().tenancy != Tenancy::Guest && state.recording.is_none();
+        let Some(recording) = earlier.recording.take_if(|_| can_record) else { return false };
+        state.recording = Some(recording.continued(&earlier.fold, state.fold.begun()));
+        state.set_buffers(&self.connection, true);
+        true
+    }
+
+    /// The requests that the log still has, oldest first, and how many older ones it has dropped.
+    pub(crate) fn logged_requests(&self) -> (Vec<Arc<Exchange>>, usize) {
+        let state = self.shared.traffic.0.lock();
+        let mut all: Vec<_> = state.log.exchanges().chain(state.fold.unreleased().into_iter().map(Arc::new)).collect();
+        all.sort_by_key(|exchange| exchange.number);
+        (all, state.log.dropped())
+    }
+
+    pub(crate) async fn start_recording(&self, call: &Call) -> Result<HarStatus> {
+        let spool = Spool::new().map_err(|error| {
+            Error::new(Code::FileError, format!("cannot make a file in {}: {error}", std::env::temp_dir().display()))
+                .hint("ask the user to check the temporary folder")
+        })?;
+        let replies = {
+            let mut state = self.shared.traffic.0.lock();
+            if state.recording.is_some() {
+                return Err(Error::new(Code::InvalidArguments, "a recording is already running, and goes on")
+                    .hint("har_stop saves it"));
+            }
+            state.recording = Some(Recording::new(spool, state.fold.begun(), call.folders.clone()));
+            state.set_buffers(&self.connection, true)
+        };
+        let _ = timeout_at(call.within(PAGE_PATIENCE), join_all(replies)).await;
+        Ok(self.har_status().unwrap_or(HarStatus { entries: 0 }))
+    }
+
+    /// Ends the recording only once its file is in place, so that after any failure it goes on.
+    pub(crate) async fn save_recording(&self, destination: Destination, call: &Call) -> Result<HarSaved> {
+        let recording = self.shared.traffic.0.lock().recording.clone().ok_or_else(HarStatus::missing)?;
+        let mut part = destination.begin_private()?;
+        call.waiting_for("the bodies of the recording");
+        self.catch_up_with_pages(&recording, call).await;
+
+        call.waiting_for("the recording to be written");
+        let mut spool = recording.spool().await;
+        let others = {
+            let state = self.shared.traffic.0.lock();
+            let under_way = state.fold.unreleased().into_iter().filter(|exchange| recording.covers(exchange.number));
+            under_way.chain(recording.held()).collect::<Vec<_>>()
+        };
+        let written = tokio::task::spawn_blocking(move || {
+            let summary = spool.write_har(CREATOR, &others, part.file())?;
+            let bytes = part.file().metadata()?.len();
+            io::Result::Ok((part, summary, bytes))
+        });
+        let (part, summary, bytes) = written
+            .await
+            .unwrap_or_else(|error| Err(error.into()))
+            .map_err(|error| Error::new(Code::FileError, format!("cannot write the recording: {error}")))?;
+        let path = part.finish("recording.har")?;
+
+        let mut state = self.shared.traffic.0.lock();
+        if state.recording.take_if(|current| Arc::ptr_eq(current, &recording)).is_some() {
+            recording.end();
+            state.set_buffers(&self.connection, false);
+        }
+        Ok(HarSaved::new(path, bytes, summary))
+    }
+
+    /// Lets events and bodies arrive that are already on their way. It does not wait for a server.
+    async fn catch_up_with_pages(&self, recording: &Recording, call: &Call) {
+        let traffic = &self.shared.traffic.0;
+        let busy: HashSet<_> = traffic.lock().fold.busy_sessions().cloned().collect();
+        // A session's events come before its later replies.
+        let echoes = busy.iter().map(|session| self.connection.send(Some(session), &runtime::Evaluate::new("0")));
+        let headers = recording.until(|| !traffic.lock().fold.awaits_headers());
+        let _ = timeout_at(call.within(PAGE_PATIENCE), async { (join_all(echoes).await, headers.await) }).await;
+        let latest = {
+            let mut state = traffic.lock();
+            for exchange in state.fold.flush() {
+                state.keep(&self.connection, exchange);
+            }
+            state.fold.begun()
+        };
+        let _ = timeout_at(call.within(BODY_PATIENCE), recording.until(|| !recording.is_fetching_up_to(latest))).await;
+    }
+}

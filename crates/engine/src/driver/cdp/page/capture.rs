@@ -1,0 +1,249 @@
+//! Captures every process of a tab at once, and fills the gaps that a capture of the DOM leaves.
+
+use std::{collections::HashMap, sync::Arc, time::Duration};
+
+use futures::future::{join_all, try_join_all};
+use tabwire_cdp_wire::{
+    client::SessionId,
+    protocol::{
+        dom,
+        dom_snapshot::{CaptureSnapshot, CaptureSnapshotReply},
+        page::GetLayoutMetrics,
+        runtime,
+    },
+};
+use tabwire_snapshot::{
+    DocumentId, NodeKey,
+    capture::{self, Capture, Part},
+};
+
+use crate::{
+    driver::{
+        cdp::{client::Cdp, failures::unless_gone},
+        page_size::PageSize,
+        script::Vitals,
+        state::Frame,
+        traits::Driver,
+    },
+    types::{CaptureMode, Code, Error, Result, TabId, tab_gone},
+};
+
+/// How long another process's frame gets to show that it is alive.
+const FRAME_PATIENCE: Duration = Duration::from_millis(1500);
+const ATTEMPTS: usize = 5;
+
+/// A tab's viewport.
+pub(crate) struct Window {
+    pub size: (f64, f64),
+    /// The pixels of the layout for each CSS pixel. It follows the screen and the zoom, even under emulation.
+    pub pixel_ratio: f64,
+}
+
+/// One process's share of a tab.
+struct Share {
+    session: SessionId,
+    root_frame: String,
+    /// The session and document that hold its `iframe` element.
+    parent: Option<(SessionId, DocumentId)>,
+}
+
+/// A captured share, and the vitals of its documents.
+type Captured = (Part, HashMap<DocumentId, Vitals>);
+
+impl Cdp {
+    pub(crate) async fn capture_tab(&self, tab: TabId) -> Result<(Capture, Option<String>)> {
+        for _ in 0..ATTEMPTS {
+            let (shares, size) = (self.shares(tab)?, PageSize::default());
+            let captured = try_join_all(shares.iter().map(|share| self.capture_share(tab, share, &size)));
+            let (captured, window) = futures::try_join!(captured, self.window(tab))?;
+            let mut captured = captured.into_iter();
+            if let Some(top) = captured.next().flatten() {
+                let (mut capture, stamp) = self.assemble(tab, std::iter::once(top).chain(captured.flatten()));
+                (capture.viewport, capture.pixel_ratio) = (window.size, window.pixel_ratio);
+                return Ok((capture, stamp));
+            }
+        }
+        Err(Error::new(Code::FrameUnavailable, "the page kept navigating while it was captured"))
+    }
+
+    pub(crate) async fn window(&self, tab: TabId) -> Result<Window> {
+        let metrics = self.connection.send(Some(&self.session(tab)?), &GetLayoutMetrics::new()).await;
+        let usual = self.shared.config.viewport;
+        let (width, height) = self.board().tab(tab, |tab| tab.emulation.size(usual)).unwrap_or(usual);
+        let mut window = Window { size: (width.into(), height.into()), pixel_ratio: 1.0 };
+        if let Some(metrics) = unless_gone::<GetLayoutMetrics>(metrics)? {
+            let view = metrics.css_visual_viewport;
+            let ratio = metrics.visual_viewport.client_width / view.client_width;
+            window.pixel_ratio = if ratio.is_normal() { ratio } else { 1.0 };
+            if self.is_foreign(tab) {
+                window.size = (view.client_width, view.client_height);
+            }
+        }
+        Ok(window)
+    }
+
+    pub(crate) fn is_foreign(&self, tab: TabId) -> bool {
+        self.board().tab(tab, |tab| tab.foreign) == Some(true)
+    }
+
+    fn assemble(&self, tab: TabId, captured: impl Iterator<Item = Captured>) -> (Capture, Option<String>) {
+        let (parts, vitals): (Vec<_>, Vec<_>) = captured.unzip();
+        let mut vitals: HashMap<_, _> = vitals.into_iter().flatten().collect();
+        let mut capture = Capture::new(parts);
+        capture.prefer_accessibility = self.shared.config.capture == CaptureMode::Ax;
+        for (document, vitals) in &vitals {
+            capture.secret_fields.extend(vitals.secrets.iter().map(|field| field.key(*document)));
+            capture.mixed_checkboxes.extend(vitals.mixed.iter().map(|field| field.key(*document)));
+        }
+        // A frame keeps an active element only while the focus is inside it, so the deepest one has it.
+        let (top, deepest) = self
+            .board()
+            .tab(tab, |tab| {
+                let parent_of = |frame: &Frame| tab.frames.get(frame.parent.as_ref()?);
+                let focused = tab.all_frames().filter_map(|frame| {
+                    let depth = std::iter::successors(Some(frame), |at| parent_of(at)).take(64).count();
+                    let focus = vitals.get(&frame.document)?.focus?.key(frame.document);
+                    Some((depth + usize::from(frame.parent.is_some()), focus))
+                });
+                (Some(tab.main.document), focused.max_by_key(|(depth, _)| *depth))
+            })
+            .unwrap_or_default();
+        capture.focus = deepest.map(|(_, focus)| focus);
+        (capture, top.and_then(|top| vitals.remove(&top)?.stamp))
+    }
+
+    /// The tab's own share first.
+    fn shares(&self, tab: TabId) -> Result<Vec<Share>> {
+        let routes = self.shared.routes.lock();
+        let route = routes.tabs.get(&tab).ok_or_else(|| tab_gone(tab))?;
+        let shares = self.board().tab(tab, |facts| {
+            let own = Share { session: route.session.clone(), root_frame: facts.main.id.clone(), parent: None };
+            let others = routes.sessions.iter().filter(|(_, other)| other.tab == tab && !other.stalled);
+            let others = others.filter_map(|(session, other)| {
+                let parent = facts.frames.get(&other.root_frame)?.parent.as_ref()?;
+                let document = facts.all_frames().find(|frame| frame.id == *parent)?.document;
+                let parent = Some((route.frames.get(parent)?.session.clone(), document));
+                Some(Share { session: session.clone(), root_frame: other.root_frame.clone(), parent })
+            });
+            std::iter::once(own).chain(others).collect()
+        });
+        shares.ok_or_else(|| tab_gone(tab))
+    }
+
+    fn documents_in(&self, tab: TabId, session: &SessionId) -> HashMap<String, DocumentId> {
+        let routes = self.shared.routes.lock();
+        let served = |frame: &str| {
+            routes
+                .tabs
+                .get(&tab)
+                .and_then(|route| route.frames.get(frame))
+                .is_some_and(|route| route.session == *session)
+        };
+        let documents = self.board().tab(tab, |tab| {
+            tab.all_frames().filter(|frame| served(&frame.id)).map(|frame| (frame.id.clone(), frame.document)).collect()
+        });
+        documents.unwrap_or_default()
+    }
+
+    async fn capture_share(&self, tab: TabId, share: &Share, size: &PageSize) -> Result<Option<Captured>> {
+        let Some((parent_session, parent_document)) = &share.parent else {
+            return self.capture_process(tab, share, size).await;
+        };
+        let owner = async {
+            let owner = self.connection.send(Some(parent_session), &dom::GetFrameOwner::new(&share.root_frame));
+            let (owner, captured) = futures::join!(owner, self.capture_process(tab, share, size));
+            Ok(owner.ok().zip(captured?).map(|(owner, (mut part, vitals))| {
+                part.owner = Some(NodeKey::new(*parent_document, owner.backend_node_id));
+                (part, vitals)
+            }))
+        };
+        tokio::select! {
+            biased;
+            () = self.stalls(&share.session) => Ok(None),
+            () = self.stalls(parent_session), if self.session(tab).is_ok_and(|top| top != *parent_session) => Ok(None),
+            captured = owner => captured,
+        }
+    }
+
+    /// Resolves if a process does not answer in time. Later captures skip it until it does.
+    async fn stalls(&self, session: &SessionId) {
+        let mut ping = self.connection.send(Some(session), &runtime::Evaluate::new("0"));
+        if tokio::time::timeout(FRAME_PATIENCE, &mut ping).await.is_ok() {
+            return std::future::pending().await;
+        }
+        let (shared, session) = (Arc::clone(&self.shared), session.clone());
+        let set_stalled = move |stalled| {
+            if let Some(route) = shared.routes.lock().sessions.get_mut(&session) {
+                route.stalled = stalled;
+            }
+        };
+        set_stalled(true);
+        tokio::spawn(async move {
+            let _ = ping.await;
+            set_stalled(false);
+        });
+    }
+
+    async fn capture_process(&self, tab: TabId, share: &Share, size: &PageSize) -> Result<Option<Captured>> {
+        let before = self.documents_in(tab, &share.session);
+        // The stamp is asked for first: a change between the two then makes the capture look old, never new.
+        let vitals = try_join_all(before.values().map(async |document| {
+            let vitals = self.call_helper(tab, *document, "vitals", Vec::new()).await?;
+            let unreadable = |error| Error::new(Code::Internal, format!("the page-side vitals gave {error}"));
+            let vitals = vitals.map(serde_json::from_value::<Vitals>).transpose().map_err(unreadable)?;
+            Ok::<_, Error>(vitals.map(|vitals| (*document, vitals)))
+        }));
+        let (vitals, dom) = futures::join!(vitals, self.capture_dom(&share.session));
+        let (vitals, Some(mut dom)) = (vitals?, dom?) else { return Ok(None) };
+        size.admit(&dom)?;
+        let mut vitals: HashMap<_, _> = vitals.into_iter().flatten().collect();
+        let may_have_internals = |frame: &str, tag: &str| {
+            let tags = before.get(frame).and_then(|document| vitals.get(document)?.internals.as_ref());
+            tags.is_none_or(|tags| tags.iter().any(|known| known.eq_ignore_ascii_case(tag)))
+        };
+
+        let mut gaps = capture::gaps_among(&dom, &may_have_internals);
+        if !gaps.skipped_content.is_empty() {
+            let lay_out = before.values().map(|document| self.call_helper(tab, *document, "layOutSkipped", Vec::new()));
+            let (_, again) = futures::join!(join_all(lay_out), self.capture_dom(&share.session));
+            dom = again?.unwrap_or(dom);
+            gaps = capture::gaps_among(&dom, &may_have_internals);
+        }
+        let accessibility = self.accessibility(tab, &share.session, &before, &gaps.custom_elements).await;
+
+        // A document that was replaced meanwhile cannot be told from its successor.
+        let mut documents = self.documents_in(tab, &share.session);
+        documents.retain(|frame, document| before.get(frame).is_none_or(|earlier| earlier == document));
+        if !documents.contains_key(&share.root_frame) {
+            return Ok(None);
+        }
+        for (frame, document) in &documents {
+            vitals.entry(*document).or_insert_with(|| Vitals::unknown(text_inputs(&dom, frame).into_iter()));
+        }
+        let mut part = Part::new(dom, documents);
+        part.accessibility = accessibility;
+        Ok(Some((part, vitals)))
+    }
+
+    async fn capture_dom(&self, session: &SessionId) -> Result<Option<CaptureSnapshotReply>> {
+        unless_gone::<CaptureSnapshot>(self.connection.send(Some(session), &capture::dom_command()).await)
+    }
+}
+
+/// The `input` elements of one frame's document, but for its buttons and boxes.
+fn text_inputs(dom: &CaptureSnapshotReply, frame: &str) -> Vec<i64> {
+    let text = |index: &i32| usize::try_from(*index).ok().and_then(|it| dom.strings.get(it)).map_or("", String::as_str);
+    let Some(document) = dom.documents.iter().find(|document| text(&document.frame_id) == frame) else {
+        return Vec::new();
+    };
+    let takes_no_text = |attributes: &[i32]| {
+        let kind = attributes.chunks(2).find(|pair| pair.first().map(text) == Some("type")).and_then(<[_]>::last);
+        kind.is_some_and(|kind| ["button", "submit", "reset", "checkbox", "radio", "image"].contains(&text(kind)))
+    };
+    let nodes = &document.nodes;
+    let names = nodes.node_name.iter().flatten().zip(nodes.attributes.iter().flatten());
+    let nodes = names.zip(nodes.backend_node_id.iter().flatten());
+    let inputs =
+        nodes.filter(|((name, attributes), _)| text(name).eq_ignore_ascii_case("input") && !takes_no_text(attributes));
+    inputs.map(|(_, node)| *node).collect()
+}

@@ -1,0 +1,319 @@
+//! Tells each target of a tab what the tab pretends to be. The board remembers it, so a restored link tells it again.
+
+use std::{sync::atomic::Ordering, time::Duration};
+
+use futures::future::{join_all, try_join_all};
+use tabwire_cdp_wire::{
+    Command,
+    client::{CallError, Connection, Pending, SessionId},
+    protocol::{Empty, browser, emulation, network, page, security},
+};
+use tabwire_providers::Tenancy;
+
+use crate::{
+    driver::{
+        cdp::{
+            client::{Cdp, Shared},
+            failures::failure,
+            state::TargetKind,
+        },
+        traits::Driver,
+    },
+    types::{Code, Conditions, Device, Emulation, Error, Result, TabId, tab_gone, unknown_timezone},
+};
+
+/// A busy frame or worker does not answer, and takes the change when it is free.
+const TARGET_PATIENCE: Duration = Duration::from_secs(2);
+const TOUCH_POINTS: i64 = 5;
+const ANDROID_VERSION: &str = "14.0.0";
+
+/// The commands for one target.
+struct Orders<'a> {
+    connection: &'a Connection,
+    session: &'a SessionId,
+    replies: Vec<Pending<Empty>>,
+}
+
+impl Orders<'_> {
+    fn send(&mut self, command: &impl Command<Reply = Empty>) {
+        self.replies.push(self.connection.send(Some(self.session), command));
+    }
+
+    /// These belong to a process. The first target to set one holds it for all, until it lets go or closes.
+    fn set_locale_and_timezone(&mut self, old: &Emulation, new: &Emulation) {
+        if old.locale != new.locale {
+            let mut command = emulation::SetLocaleOverride::new();
+            command.locale.clone_from(&new.locale);
+            self.send(&command);
+        }
+        if old.timezone != new.timezone {
+            // Only a first time zone is checked for being known.
+            let names = old.timezone.iter().map(|_| "").chain(new.timezone.as_deref());
+            names.for_each(|name| self.send(&emulation::SetTimezoneOverride::new(name)));
+        }
+    }
+}
+
+fn position(emulation: &Emulation) -> emulation::SetGeolocationOverride {
+    let command = emulation::SetGeolocationOverride::new();
+    let Some(at) = emulation.geolocation else { return command };
+    command.latitude(at.latitude).longitude(at.longitude).accuracy(at.accuracy)
+}
+
+fn refusal(error: CallError) -> Error {
+    match error {
+        CallError::Remote { message, .. } if message.contains("Invalid timezone") => unknown_timezone(),
+        CallError::Remote { message, .. } if message.contains("already in effect") => {
+            Error::new(Code::Unsupported, "the tab shares its process with one that has set a locale or time zone")
+                .hint("change it in the tab that opened this one, or use tab_new")
+        }
+        CallError::Remote { message, .. } => {
+            Error::new(Code::Unsupported, format!("the browser cannot emulate that: {message}"))
+        }
+        error => failure::<emulation::SetDeviceMetricsOverride>(error),
+    }
+}
+
+impl Shared {
+    /// A new tab of ours pretends what its opener does, or else what the settings say.
+    pub(crate) fn inherit_emulation(&self, tab: TabId, opener: Option<&str>) {
+        if self.emulator.is_used.load(Ordering::Relaxed) {
+            let facts = &mut *self.board.facts();
+            let opener = facts.tabs.values().find(|tab| Some(&*tab.main.id) == opener);
+            let inherited = opener.map_or(&self.config.emulation, |opener| &opener.emulation).clone();
+            facts.tabs.entry(tab).and_modify(|tab| tab.emulation = inherited);
+        }
+    }
+
+    /// Runs for each target of ours before it is let go.
+    pub(crate) fn emulate_in_target(
+        &self,
+        connection: &Connection,
+        session: &SessionId,
+        kind: TargetKind,
+        tab: Option<TabId>,
+    ) {
+        if !self.emulator.is_used.load(Ordering::Relaxed) {
+            return;
+        }
+        let emulation = match tab.and_then(|tab| self.board.tab(tab, |tab| (tab.foreign, tab.emulation.clone()))) {
+            Some((true, _)) => return,
+            Some((false, emulation)) => emulation,
+            None => self.config.emulation.clone(),
+        };
+        let (mut orders, outbound) = (Orders { connection, session, replies: Vec::new() }, &self.config.outbound);
+        if !outbound.headers.is_empty() {
+            orders.send(&network::SetExtraHttpHeaders::new(outbound.headers.clone()));
+        }
+        if outbound.ignore_certificate_errors && matches!(kind, TargetKind::Page | TargetKind::Errand) {
+            orders.send(&security::SetIgnoreCertificateErrors::new(true));
+        }
+        let hides_position = emulation.geolocation.is_none() && self.emulator.grants_location.load(Ordering::Relaxed);
+        if kind == TargetKind::Page && hides_position {
+            orders.send(&position(&emulation));
+        }
+        self.order_changes(&mut orders, kind, &Emulation::default(), &emulation);
+        let conditions =
+            if kind == TargetKind::SharedWorker { self.shared_conditions() } else { emulation.conditions() };
+        drop(self.throttle(connection, session, conditions));
+    }
+
+    fn order_changes(&self, orders: &mut Orders<'_>, kind: TargetKind, old: &Emulation, new: &Emulation) {
+        if let Some(identity) = Some(self.identity(new)).filter(|identity| *identity != self.identity(old)) {
+            orders.send(&identity);
+        }
+        if !matches!(kind, TargetKind::Page | TargetKind::Frame) {
+            return;
+        }
+        orders.set_locale_and_timezone(old, new);
+        if old.device.is_some() != new.device.is_some() {
+            orders.send(&emulation::SetTouchEmulationEnabled::new(new.device.is_some()).max_touch_points(TOUCH_POINTS));
+        }
+        if old.color_scheme != new.color_scheme {
+            let scheme = emulation::MediaFeature::new("prefers-color-scheme", new.color_scheme.unwrap_or_default());
+            orders.send(&emulation::SetEmulatedMedia::new().features(vec![scheme]));
+        }
+        if old.cpu_slowdown != new.cpu_slowdown {
+            orders.send(&emulation::SetCpuThrottlingRate::new(new.cpu_slowdown.unwrap_or(1.0)));
+        }
+        if kind == TargetKind::Page && self.metrics(old) != self.metrics(new) {
+            orders.send(&self.metrics(new));
+        }
+        if kind == TargetKind::Page && old.geolocation != new.geolocation {
+            orders.send(&position(new));
+        }
+    }
+
+    fn metrics(&self, emulation: &Emulation) -> emulation::SetDeviceMetricsOverride {
+        use emulation::ScreenOrientationKind::{LandscapePrimary, PortraitPrimary};
+        let (width, height) = emulation.size(self.config.viewport);
+        let Some(device) = emulation.device else {
+            return emulation::SetDeviceMetricsOverride::new(width.into(), height.into(), 1.0, false);
+        };
+        let (orientation, angle) = if width > height { (LandscapePrimary, 90) } else { (PortraitPrimary, 0) };
+        emulation::SetDeviceMetricsOverride::new(width.into(), height.into(), device.pixel_ratio(), true)
+            .screen_orientation(emulation::ScreenOrientation::new(orientation, angle))
+    }
+
+    /// An empty user agent is the browser's own.
+    fn identity(&self, emulation: &Emulation) -> network::SetUserAgentOverride {
+        let mut command = network::SetUserAgentOverride::new(emulation.user_agent.clone().unwrap_or_default());
+        command.accept_language.clone_from(&emulation.locale);
+        if let Some(device) = emulation.device.filter(|_| emulation.user_agent.is_none()) {
+            command.user_agent = device.user_agent(self.emulator.version.load(Ordering::Relaxed));
+            command.platform = Some(device.platform().to_owned());
+            let hints =
+                |model| emulation::UserAgentMetadata::new("Android", ANDROID_VERSION, "", model, device.is_phone());
+            command.user_agent_metadata = device.android_model().map(hints);
+        }
+        command
+    }
+
+    /// A service worker fetches for every tab, and would otherwise carry an offline one's requests through.
+    fn shared_conditions(&self) -> Conditions {
+        let facts = self.board.facts();
+        let slowed = facts.tabs.values().map(|tab| tab.emulation.conditions()).filter(|it| !it.are_real());
+        let fallback = if facts.tabs.is_empty() { self.config.emulation.conditions() } else { Conditions::default() };
+        slowed.max_by_key(|conditions| conditions.offline).unwrap_or(fallback)
+    }
+
+    /// A tab's targets, or without `tab` the workers that belong to none.
+    fn targets_of(&self, tab: Option<TabId>) -> Vec<(SessionId, TargetKind)> {
+        let routes = self.routes.lock();
+        let own = tab.and_then(|tab| routes.tabs.get(&tab)).map(|route| &route.session);
+        let documents = routes.sessions.iter().filter(|(_, route)| Some(route.tab) == tab).map(|(session, _)| {
+            (session.clone(), if Some(session) == own { TargetKind::Page } else { TargetKind::Frame })
+        });
+        let kind = if tab.is_some() { TargetKind::Worker } else { TargetKind::SharedWorker };
+        let workers = routes.workers.iter().filter(|(_, of)| **of == tab).map(|(session, _)| (session.clone(), kind));
+        documents.chain(workers).collect()
+    }
+
+    /// A target that has gone may have held its process's locale and time zone, or kept the service workers offline.
+    pub(crate) fn emulate_after_loss(&self, connection: &Connection) {
+        if !self.emulator.is_used.load(Ordering::Relaxed) {
+            return;
+        }
+        let tabs: Vec<_> = self.board.facts().tabs.iter().map(|(id, tab)| (*id, tab.emulation.clone())).collect();
+        for (tab, emulation) in tabs.iter().filter(|(_, it)| it.locale.is_some() || it.timezone.is_some()) {
+            for (session, _) in self.targets_of(Some(*tab)).iter().filter(|(_, kind)| *kind != TargetKind::Worker) {
+                let mut orders = Orders { connection, session, replies: Vec::new() };
+                orders.set_locale_and_timezone(&Emulation::default(), emulation);
+            }
+        }
+        for (session, _) in self.targets_of(None) {
+            drop(self.throttle(connection, &session, self.shared_conditions()));
+        }
+    }
+}
+
+impl Cdp {
+    /// What the settings ask of the whole browser. Runs on each link, before any target is attached.
+    pub(crate) async fn prepare_emulation(&self) -> Result<(), CallError> {
+        let Shared { config, emulator, seat, .. } = &*self.shared;
+        let outbound = &config.outbound;
+        if !config.emulation.is_off() || !outbound.headers.is_empty() || outbound.ignore_certificate_errors {
+            emulator.is_used.store(true, Ordering::Relaxed);
+        }
+        if config.emulation.device.is_some() {
+            emulator.note_product(&self.connection.send(None, &browser::GetVersion::new()).await?.product);
+        }
+        // A service worker's requests belong to no tab.
+        if outbound.ignore_certificate_errors && seat.tenancy == Tenancy::Whole {
+            self.connection.send(None, &security::SetIgnoreCertificateErrors::new(true)).await?;
+        }
+        // The browser takes a permission back when the link that gave it drops.
+        if emulator.grants_location.load(Ordering::Relaxed) {
+            self.connection.send(None, &self.location_permission()).await?;
+        }
+        Ok(())
+    }
+
+    /// Fails if the first tab of a browser could not be given what the settings say.
+    pub(crate) async fn confirm_emulation(&self, tab: TabId) -> Result<()> {
+        let wanted = &self.shared.config.emulation;
+        if wanted.geolocation.is_some() {
+            self.grant_location().await?;
+        }
+        let Some(name) = &wanted.timezone else { return Ok(()) };
+        let reply = self.connection.send(Some(&self.session(tab)?), &emulation::SetTimezoneOverride::new(name));
+        reply.await.map(drop).map_err(|error| refusal(error).hint("ask the user to correct the setting timezone"))
+    }
+
+    pub(crate) fn device_of(&self, tab: TabId) -> Option<Device> {
+        self.board().tab(tab, |tab| tab.emulation.device).flatten()
+    }
+
+    /// Where a device's screen is on its page. Any other tab is not asked.
+    pub(crate) async fn device_view(&self, tab: TabId) -> Result<Option<page::VisualViewport>> {
+        if self.device_of(tab).is_none() {
+            return Ok(None);
+        }
+        Ok(Some(self.ask_tab(tab, &page::GetLayoutMetrics::new()).await?.css_visual_viewport))
+    }
+
+    fn location_permission(&self) -> browser::SetPermission {
+        let permission = browser::PermissionDescriptor::new("geolocation");
+        let mut command = browser::SetPermission::new(permission, browser::PermissionSetting::Granted);
+        command.browser_context_id = self.shared.context.get().cloned();
+        command
+    }
+
+    async fn grant_location(&self) -> Result<()> {
+        if !matches!(self.shared.seat.tenancy, Tenancy::Whole | Tenancy::Context) {
+            let why = "geolocation needs a permission that would also let other people's tabs learn the real position";
+            return Err(
+                Error::new(Code::Unsupported, why).hint("use a browser that tabwire launches, without a profile")
+            );
+        }
+        if !self.shared.emulator.grants_location.swap(true, Ordering::Relaxed) {
+            let tabs: Vec<_> =
+                self.board().facts().tabs.iter().map(|(id, tab)| (*id, position(&tab.emulation))).collect();
+            tabs.iter().for_each(|(tab, position)| self.tell_tab(*tab, position));
+        }
+        self.connection.send(None, &self.location_permission()).await.map(drop).map_err(refusal)
+    }
+
+    /// If the browser refuses a part, the tab stays as it was.
+    pub(crate) async fn emulate(&self, tab: TabId, wanted: &Emulation) -> Result<()> {
+        self.shared.emulator.is_used.store(true, Ordering::Relaxed);
+        self.shared.emulator.note_product(&self.product);
+        let old = self.board().tab(tab, |tab| tab.emulation.clone()).ok_or_else(|| tab_gone(tab))?;
+        if wanted.geolocation.is_some() && old.geolocation.is_none() {
+            self.grant_location().await?;
+        }
+        // What is most often refused goes first, so that the page is not resized and resized back.
+        let mut first = old.clone();
+        first.timezone.clone_from(&wanted.timezone);
+        for step in [&first, wanted] {
+            if let Err(error) = self.change_emulation(tab, step).await {
+                let _ = self.change_emulation(tab, &old).await;
+                return Err(error);
+            }
+        }
+        Ok(())
+    }
+
+    async fn change_emulation(&self, tab: TabId, new: &Emulation) -> Result<()> {
+        let (shared, connection) = (&self.shared, &self.connection);
+        let old = self.board().tab(tab, |tab| std::mem::replace(&mut tab.emulation, new.clone()));
+        let old = old.ok_or_else(|| tab_gone(tab))?;
+        let (mut own, mut others, mut throttled) = (Vec::new(), Vec::new(), Vec::new());
+        for (session, kind) in shared.targets_of(Some(tab)) {
+            let mut orders = Orders { connection, session: &session, replies: Vec::new() };
+            shared.order_changes(&mut orders, kind, &old, new);
+            if kind == TargetKind::Page { &mut own } else { &mut others }.extend(orders.replies);
+            throttled.extend(shared.throttle(connection, &session, new.conditions()));
+        }
+        for (session, _) in shared.targets_of(None) {
+            throttled.extend(shared.throttle(connection, &session, shared.shared_conditions()));
+        }
+        try_join_all(own).await.map_err(refusal)?;
+        let rest =
+            tokio::time::timeout(TARGET_PATIENCE, async { futures::join!(join_all(throttled), join_all(others)).0 });
+        match rest.await.into_iter().flatten().flatten().next() {
+            Some(why) => Err(Error::new(Code::Unsupported, format!("the browser cannot slow its network: {why}"))),
+            None => Ok(()),
+        }
+    }
+}

@@ -1,0 +1,12 @@
+//! Commands to one page.
+
+mod accessibility;
+pub(crate) mod calls;
+mod capture;
+pub(crate) mod console;
+mod emulation;
+mod evaluate;
+mod input;
+mod printing;
+mod screenshot;
+mod upload;

@@ -1,0 +1,49 @@
+//! Gives files to a file input: by path if the browser can read our disk, and otherwise by content.
+
+use std::path::PathBuf;
+
+use tabwire_cdp_wire::protocol::{dom, runtime};
+use tabwire_snapshot::NodeKey;
+
+use super::console;
+use crate::{
+    driver::{
+        cdp::{client::Cdp, failures::unless_gone},
+        inline_upload::{Carried, gone, read_all},
+    },
+    types::{Code, Error, Result, TabId},
+};
+
+const CARRY_FILES: &str = include_str!("../../../../js/carry.js");
+
+impl Cdp {
+    pub(crate) async fn give_files(&self, tab: TabId, input: NodeKey, files: &[PathBuf]) -> Result<()> {
+        if !self.shared.seat.is_local {
+            return self.carry_files(tab, input, read_all(files).await?).await;
+        }
+        let route = self.frame_route(tab, input.document).ok_or_else(gone)?;
+        let files = files.iter().map(|file| file.to_string_lossy().into_owned()).collect::<Vec<_>>();
+        let command = dom::SetFileInputFiles::new(files).backend_node_id(input.node);
+        let reply = self.connection.send(Some(&route.session), &command).await;
+        unless_gone::<dom::SetFileInputFiles>(reply)?.map(drop).ok_or_else(gone)
+    }
+
+    async fn carry_files(&self, tab: TabId, input: NodeKey, files: Vec<Carried>) -> Result<()> {
+        let (session, world) = self.isolated_world(tab, input.document).await?.ok_or_else(gone)?;
+        self.keep_objects_in(tab, &session);
+        let element = self.resolve(&session, &world, input).await?.ok_or_else(gone)?;
+        let arguments = vec![
+            runtime::CallArgument::new().object_id(element),
+            runtime::CallArgument::new().value(serde_json::json!(files)),
+        ];
+        let call = runtime::CallFunctionOn::new(CARRY_FILES).unique_context_id(world.unique).arguments(arguments);
+        let reply = self.connection.send(Some(&session), &call).await;
+        match unless_gone::<runtime::CallFunctionOn>(reply)?.ok_or_else(gone)?.exception_details {
+            Some(details) => {
+                let thrown = details.exception.as_ref().map_or(details.text, console::words);
+                Err(Error::new(Code::Internal, format!("the page did not take the files: {thrown}")))
+            }
+            None => Ok(()),
+        }
+    }
+}

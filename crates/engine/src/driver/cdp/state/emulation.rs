@@ -1,0 +1,19 @@
+//! What emulation remembers of the browser.
+
+use std::sync::atomic::{AtomicBool, AtomicU32, Ordering};
+
+#[derive(Default)]
+pub(crate) struct Emulator {
+    /// The browser's major version, which an Android device's user agent names.
+    pub(crate) version: AtomicU32,
+    /// Pages may ask where they are, so a tab without a position must not learn the real one.
+    pub(crate) grants_location: AtomicBool,
+    /// Some tab pretends something, or has.
+    pub(crate) is_used: AtomicBool,
+}
+
+impl Emulator {
+    pub(crate) fn note_product(&self, product: &str) {
+        self.version.store(crate::driver::cdp::client::major_version(product).unwrap_or_default(), Ordering::Relaxed);
+    }
+}

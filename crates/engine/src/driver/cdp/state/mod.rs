@@ -1,0 +1,22 @@
+//! What the event handler and the commands of this driver share.
+
+mod emulation;
+mod heap;
+mod interception;
+mod origins;
+mod recording;
+mod request_log;
+pub(crate) mod routes;
+mod trace;
+mod traffic;
+mod video;
+
+pub(crate) use emulation::Emulator;
+pub(crate) use heap::HeapSinks;
+pub(crate) use interception::{Measures, Screened};
+pub(crate) use origins::Origins;
+pub(crate) use recording::Recording;
+pub(crate) use routes::{Context, Drag, Errand, FrameRoute, Routes, SessionRoute, TabRoute, TargetKind};
+pub(crate) use trace::{Arrived, Stage, Trace, Tracer};
+pub(crate) use traffic::{Traffic, enable};
+pub(crate) use video::{Camera, Film};

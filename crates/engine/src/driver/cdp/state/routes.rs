@@ -1,0 +1,133 @@
+//! Which protocol session, and which script context, serves each tab and frame.
+
+use std::collections::{HashMap, HashSet};
+
+use tabwire_cdp_wire::{
+    client::SessionId,
+    protocol::{fetch::RequestPaused, input::DragData},
+};
+use tabwire_snapshot::NodeKey;
+use tokio::sync::mpsc;
+
+use crate::types::TabId;
+
+#[derive(Default)]
+pub(crate) struct Routes {
+    pub sessions: HashMap<SessionId, SessionRoute>,
+    pub tabs: HashMap<TabId, TabRoute>,
+    /// Tabs that only fetch a file, by target id. They are never on the board.
+    pub errands: HashMap<String, Errand>,
+    /// Workers, each with the tab that it belongs to, if any.
+    pub workers: HashMap<SessionId, Option<TabId>>,
+    /// Tabs that we are about to attach to, by target id, in a browser whose tabs are not all ours.
+    pub wanted: HashSet<String>,
+    /// The ids under which a person's own tabs have been listed, by target id.
+    pub strangers: HashMap<String, TabId>,
+    /// Downloads that the board had no room for, until they end.
+    pub surplus_downloads: HashSet<String>,
+    /// Input or cookies have been sent, either of which can sign the browser in.
+    pub may_have_signed_in: bool,
+}
+
+impl Routes {
+    pub(crate) fn tab_of(&self, session: &SessionId) -> Option<TabId> {
+        self.sessions.get(session).map(|route| route.tab).or_else(|| *self.workers.get(session)?)
+    }
+}
+
+/// A tab's own session, or that of a frame in another process.
+pub(crate) struct SessionRoute {
+    pub tab: TabId,
+    pub root_frame: String,
+    /// Its process did not answer in time, or has crashed, and has not answered since.
+    pub stalled: bool,
+}
+
+pub(crate) struct TabRoute {
+    pub session: SessionId,
+    pub frames: HashMap<String, FrameRoute>,
+    /// The isolated world's objects for nodes.
+    pub objects: HashMap<NodeKey, String>,
+    pub sessions_with_objects: HashSet<SessionId>,
+    pub drag: Option<Drag>,
+    /// The tab was ours on an earlier link.
+    pub is_restored: bool,
+    /// It is captured so that it draws at full speed behind other tabs.
+    pub is_kept_drawing: bool,
+}
+
+#[derive(Clone)]
+pub(crate) struct FrameRoute {
+    pub session: SessionId,
+    pub isolated: Option<Context>,
+    pub page_world: Option<Context>,
+}
+
+#[derive(Clone)]
+pub(crate) struct Context {
+    pub id: i64,
+    /// Unlike `id`, never used again by another process.
+    pub unique: String,
+}
+
+pub(crate) struct Drag {
+    pub data: DragData,
+    pub entered: bool,
+}
+
+pub(crate) struct Errand {
+    pub session: SessionId,
+    pub responses: Option<mpsc::UnboundedSender<RequestPaused>>,
+    pub blocked_host: Option<String>,
+}
+
+impl TabRoute {
+    pub(crate) fn new(session: SessionId) -> Self {
+        Self {
+            session,
+            frames: HashMap::new(),
+            objects: HashMap::new(),
+            sessions_with_objects: HashSet::new(),
+            drag: None,
+            is_restored: false,
+            is_kept_drawing: false,
+        }
+    }
+
+    /// The frame's route, now through `session`. Its contexts do not survive a move to another process.
+    pub(crate) fn route_through(&mut self, frame: &str, session: &SessionId) -> &mut FrameRoute {
+        let fresh = || FrameRoute { session: session.clone(), isolated: None, page_world: None };
+        let route = self.frames.entry(frame.to_owned()).or_insert_with(fresh);
+        if route.session != *session {
+            *route = fresh();
+        }
+        route
+    }
+
+    /// Forgets one context of a session, or without `unique` all of them.
+    pub(crate) fn forget_contexts(&mut self, session: &SessionId, unique: Option<&str>) {
+        for route in self.frames.values_mut().filter(|route| route.session == *session) {
+            for context in [&mut route.isolated, &mut route.page_world] {
+                context.take_if(|context| unique.is_none_or(|unique| context.unique == unique));
+            }
+        }
+    }
+
+    pub(crate) fn forget_objects(&mut self) -> HashSet<SessionId> {
+        self.objects.clear();
+        std::mem::take(&mut self.sessions_with_objects)
+    }
+}
+
+/// A target that is ours, and is held until it is set up.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum TargetKind {
+    Page,
+    Frame,
+    /// A dedicated worker or a worklet.
+    Worker,
+    /// A service worker or a shared worker, which belongs to no tab.
+    SharedWorker,
+    /// A tab that only fetches a file.
+    Errand,
+}

@@ -1,0 +1,132 @@
+//! Reaches an origin's local storage through a hidden tab, whose requests we answer ourselves.
+
+use std::collections::HashMap;
+
+use futures::future::join_all;
+use tabwire_cdp_wire::{
+    Command,
+    client::{CallError, SessionId},
+    protocol::{
+        dom_storage::{GetDomStorageItems, SetDomStorageItem, StorageId},
+        fetch, network, page,
+    },
+};
+use tabwire_cookies::{LocalStorage, Secret};
+use tokio::sync::mpsc;
+
+use crate::{
+    driver::cdp::{
+        client::Cdp,
+        failures::{failure, unless_gone},
+        network::fetch::OwnTab,
+    },
+    types::{Code, Error, Result},
+};
+
+/// It names an icon, so that the browser asks for none.
+const EMPTY_PAGE: &[u8] = b"<!doctype html><link rel=icon href='data:,'>";
+
+/// Closes when it is dropped.
+pub(crate) struct StorageTab<'a> {
+    cdp: &'a Cdp,
+    session: SessionId,
+    requests: mpsc::UnboundedReceiver<fetch::RequestPaused>,
+    _tab: OwnTab,
+}
+
+impl Cdp {
+    /// Those that our tabs have shown, and those that storage was imported for.
+    pub(crate) fn storage_origins(&self) -> Vec<String> {
+        self.shared.origins.all()
+    }
+
+    /// Whether our tabs have shown more origins than are remembered.
+    pub(crate) fn has_more_storage_origins(&self) -> bool {
+        self.shared.origins.has_more()
+    }
+
+    pub(crate) async fn open_storage_tab(&self) -> Result<StorageTab<'_>> {
+        let tab = self.open_own_tab().await?;
+        let (sender, requests) = mpsc::unbounded_channel();
+        let session = self.shared.routes.lock().errands.get_mut(&tab.target).map(|errand| {
+            errand.responses = Some(sender);
+            errand.session.clone()
+        });
+        let session = session.ok_or_else(|| Error::new(Code::Internal, "the tab for local storage did not open"))?;
+        // Its requests are make-believe, and belong in no log or recording.
+        self.shared.unwatch_traffic(&session);
+        let tab = StorageTab { cdp: self, session, requests, _tab: tab };
+        // A service worker would get the navigation first, and could pass it on to the site.
+        let (enable, bypass, intercept) =
+            (network::Enable::new(), network::SetBypassServiceWorker::new(true), fetch::Enable::new());
+        futures::try_join!(tab.ask(&enable), tab.ask(&bypass), tab.ask(&intercept))?;
+        Ok(tab)
+    }
+}
+
+impl StorageTab<'_> {
+    /// `None` if the browser does not show this origin, or keeps no storage for it.
+    pub(crate) async fn read(&mut self, origin: &str) -> Result<Option<LocalStorage>> {
+        if !self.show(origin).await? {
+            return Ok(None);
+        }
+        let mut items: Option<Vec<_>> = self.items(origin).await?.map(|items| items.into_iter().collect());
+        items.iter_mut().for_each(|items| items.sort_by(|a, b| a.0.cmp(&b.0)));
+        Ok(items.map(|items| LocalStorage::new(origin, items)))
+    }
+
+    /// Gives the number of these items that the browser has afterwards. Other items stay.
+    pub(crate) async fn write(&mut self, storage: &LocalStorage) -> Result<usize> {
+        let LocalStorage { origin, items, .. } = storage;
+        if !self.show(origin).await? {
+            return Ok(0);
+        }
+        self.cdp.shared.origins.add(origin);
+        let set = |(key, value): &(String, Secret)| self.send(&SetDomStorageItem::new(id(origin), key, value.expose()));
+        for reply in join_all(items.iter().map(set)).await {
+            // An item over the quota is refused, and reading the items back counts it as missing.
+            if !matches!(reply, Err(CallError::Remote { .. })) {
+                unless_gone::<SetDomStorageItem>(reply)?;
+            }
+        }
+        let stored = self.items(origin).await?.unwrap_or_default();
+        Ok(items.iter().filter(|(key, value)| stored.get(key) == Some(value)).count())
+    }
+
+    async fn show(&mut self, origin: &str) -> Result<bool> {
+        let mut navigation = self.cdp.connection.send(Some(&self.session), &page::Navigate::new(origin));
+        loop {
+            let request = tokio::select! {
+                Some(request) = self.requests.recv() => request,
+                ended = &mut navigation => {
+                    let reply = unless_gone::<page::Navigate>(ended)?;
+                    return Ok(reply.is_some_and(|reply| reply.error_text.is_none_or(|text| text.is_empty())));
+                }
+            };
+            let headers = vec![fetch::HeaderEntry::new("Content-Type", "text/html")];
+            drop(
+                self.send(
+                    &fetch::FulfillRequest::new(request.request_id, 200).response_headers(headers).body(EMPTY_PAGE),
+                ),
+            );
+        }
+    }
+
+    async fn items(&self, origin: &str) -> Result<Option<HashMap<String, Secret>>> {
+        let reply = unless_gone::<GetDomStorageItems>(self.send(&GetDomStorageItems::new(id(origin))).await)?;
+        let pair = |entry: Vec<String>| <[String; 2]>::try_from(entry).ok().map(|[key, value]| (key, value.into()));
+        Ok(reply.map(|reply| reply.entries.into_iter().filter_map(pair).collect()))
+    }
+
+    fn send<C: Command>(&self, command: &C) -> impl Future<Output = Result<C::Reply, CallError>> + use<C> {
+        self.cdp.connection.send(Some(&self.session), command)
+    }
+
+    async fn ask<C: Command + Sync>(&self, command: &C) -> Result<C::Reply> {
+        self.send(command).await.map_err(failure::<C>)
+    }
+}
+
+fn id(origin: &str) -> StorageId {
+    StorageId::new(true).security_origin(origin)
+}

@@ -1,0 +1,4 @@
+//! Cookies and local storage.
+
+pub(crate) mod cookies;
+mod local_storage;

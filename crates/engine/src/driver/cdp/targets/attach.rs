@@ -1,0 +1,235 @@
+//! Setting up tabs and out-of-process frames while they are held paused, and forgetting them when they go.
+
+use std::{sync::Arc, time::Duration};
+
+use tabwire_cdp_wire::{
+    client::{Connection, SessionId},
+    protocol::{emulation, inspector, log, page, runtime, target},
+};
+use tokio::time::Instant;
+
+use super::adoption::{Claim, OPENERLESS_WITHIN};
+use crate::{
+    driver::{
+        cdp::{
+            client::Shared,
+            network::fetch::ERRAND_URL,
+            page::calls::WORLD,
+            state::{Errand, SessionRoute, TabRoute, TargetKind},
+        },
+        state::{Facts, Frame, Tab},
+    },
+    types::TabId,
+};
+
+/// The browser can lose a request to close a tab whose first page is just arriving, so it is asked again.
+const CLOSE_PATIENCE: Duration = Duration::from_secs(1);
+
+/// Holds new targets of these kinds until they are set up.
+pub(crate) fn auto_attach(kinds: &[&str]) -> target::SetAutoAttach {
+    let filter = kinds.iter().map(|kind| target::FilterEntry::new().kind(*kind)).collect::<Vec<_>>();
+    target::SetAutoAttach::new(true, true).flatten(true).filter(filter)
+}
+
+impl Shared {
+    pub(crate) fn attach(
+        self: &Arc<Self>,
+        connection: &Connection,
+        parent: Option<&SessionId>,
+        attached: target::AttachedToTarget,
+    ) {
+        let claim = if parent.is_some() { Claim::Ours } else { self.claim(&attached) };
+        let session = SessionId::from(attached.session_id.as_str());
+        if claim != Claim::NotOurs {
+            self.set_up(connection, parent, attached, claim);
+        }
+        // Some answers come only after this, so none is awaited.
+        drop(connection.send(Some(&session), &runtime::RunIfWaitingForDebugger::new()));
+        if claim == Claim::NotOurs {
+            drop(connection.send(None, &target::DetachFromTarget::new().session_id(session.as_str())));
+        }
+    }
+
+    fn set_up(
+        self: &Arc<Self>,
+        connection: &Connection,
+        parent: Option<&SessionId>,
+        attached: target::AttachedToTarget,
+        claim: Claim,
+    ) {
+        let (session, info) = (SessionId::from(attached.session_id), attached.target_info);
+        let mut tab = parent.and_then(|parent| self.routes.lock().tab_of(parent));
+        let is_known = matches!(claim, Claim::Known(_))
+            || (!attached.waiting_for_debugger
+                && tab.and_then(|tab| self.board.tab(tab, |tab| tab.frames.contains_key(&info.target_id)))
+                    == Some(true)
+                && tab.is_some_and(|tab| self.routes.lock().tabs.get(&tab).is_some_and(|route| route.is_restored)));
+        // A tab that names no opener is said to be held, and yet its first page may be there already.
+        let is_held = attached.waiting_for_debugger && (info.kind != "page" || info.opener_id.is_some());
+        let has_documents = is_known || (!is_held && info.url != "about:blank");
+        let kind = match &*info.kind {
+            "page" if info.url == *ERRAND_URL => {
+                let errand = Errand { session: session.clone(), responses: None, blocked_host: None };
+                self.routes.lock().errands.insert(info.target_id, errand);
+                TargetKind::Errand
+            }
+            "page" => {
+                // Our own tabs name no opener and start empty.
+                let is_pop_up =
+                    attached.waiting_for_debugger && (info.opener_id.is_some() || info.url != "about:blank");
+                let is_surplus =
+                    is_pop_up && claim == Claim::Ours && !self.board.facts().has_room_for_tab(self.config.max_tabs);
+                let opener = self.opener_of(info.opener_id.as_deref(), is_pop_up);
+                let id = self.add_tab(&session, info.target_id.clone(), opener, claim, is_surplus);
+                match claim {
+                    Claim::Ours => self.inherit_emulation(id, info.opener_id.as_deref()),
+                    Claim::Known(_) => self.resume_filming(connection, &session, id),
+                    _ => {}
+                }
+                // Also one that an earlier link did not get to close.
+                if self.board.tab(id, |tab| tab.surplus) == Some(true) {
+                    tokio::spawn(Arc::clone(self).close_surplus(connection.clone(), id, info.target_id));
+                }
+                self.board.tab(id, |tab| tab.expects_page = info.url.is_empty());
+                tab = Some(id);
+                TargetKind::Page
+            }
+            "iframe" if parent.is_some_and(|parent| self.add_frame(parent, &session, info.clone())) => {
+                TargetKind::Frame
+            }
+            "worker" | "worklet" | "service_worker" | "shared_worker" => {
+                self.routes.lock().workers.insert(session.clone(), tab);
+                // A worker can start workers.
+                drop(connection.send(Some(&session), &auto_attach(&["worker"])));
+                if tab.is_some() { TargetKind::Worker } else { TargetKind::SharedWorker }
+            }
+            _ => return,
+        };
+        if let (Some(tab), TargetKind::Page | TargetKind::Frame) = (tab, kind) {
+            if self.board.tab(tab, |tab| tab.foreign) == Some(false) {
+                self.take_over(connection, &session, kind);
+            }
+            self.set_up_documents(connection, &session, is_known);
+            if has_documents {
+                self.survey(connection, &session, tab, is_known);
+            }
+        }
+        self.watch_traffic(connection, &session, kind, tab);
+        self.screen_target(connection, &session, kind);
+        self.emulate_in_target(connection, &session, kind, tab);
+    }
+
+    /// A link that is opened with a modifier key names no opener, so the tab that last asked for a window is taken.
+    fn opener_of(&self, named: Option<&str>, is_pop_up: bool) -> Option<TabId> {
+        let facts = self.board.facts();
+        if let Some(named) = named {
+            return facts.tab_with_frame(named);
+        }
+        let asking = facts.tabs.iter().filter_map(|(id, tab)| Some((tab.opened_window?, *id)));
+        asking.max().filter(|(at, _)| is_pop_up && at.elapsed() < OPENERLESS_WITHIN).map(|(_, id)| id)
+    }
+
+    fn add_tab(
+        &self,
+        session: &SessionId,
+        target: String,
+        opener: Option<TabId>,
+        claim: Claim,
+        is_surplus: bool,
+    ) -> TabId {
+        let mut routes = self.routes.lock();
+        let listed = routes.strangers.get(&target).copied();
+        let id = match claim {
+            Claim::Known(id) => id,
+            _ => listed.unwrap_or_else(|| self.board.serials.tab()),
+        };
+        let mut route = TabRoute::new(session.clone());
+        route.route_through(&target, session);
+        route.is_restored = claim == Claim::Known(id);
+        routes.tabs.insert(id, route);
+        routes.sessions.insert(session.clone(), SessionRoute { tab: id, root_frame: target.clone(), stalled: false });
+        if claim != Claim::Known(id) {
+            let main = Frame::new(target, None, self.board.serials.document());
+            self.board.update(|facts| {
+                if is_surplus {
+                    return facts.add_surplus_tab(id, Tab { opener, ..Tab::new(main) });
+                }
+                facts.tabs.insert(id, Tab { opener, foreign: claim == Claim::Borrowed, ..Tab::new(main) });
+                facts.opened.extend(listed.is_none().then_some(id));
+            });
+        }
+        id
+    }
+
+    async fn close_surplus(self: Arc<Self>, connection: Connection, id: TabId, target: String) {
+        let is_gone = |facts: &Facts| !facts.tabs.contains_key(&id);
+        while !connection.is_closed() {
+            drop(connection.send(None, &target::CloseTarget::new(&target)));
+            if self.board.holds_by(Instant::now() + CLOSE_PATIENCE, is_gone).await {
+                return;
+            }
+        }
+    }
+
+    fn add_frame(&self, parent: &SessionId, session: &SessionId, info: target::TargetInfo) -> bool {
+        let mut routes = self.routes.lock();
+        let Some(tab) = routes.sessions.get(parent).map(|route| route.tab) else { return false };
+        let Some(route) = routes.tabs.get_mut(&tab) else { return false };
+        route.route_through(&info.target_id, session);
+        self.board.tab(tab, |tab| {
+            let fresh = || Frame::new(info.target_id.clone(), info.parent_frame_id, self.board.serials.document());
+            tab.frames.entry(info.target_id.clone()).or_insert_with(fresh);
+        });
+        routes.sessions.insert(session.clone(), SessionRoute { tab, root_frame: info.target_id, stalled: false });
+        true
+    }
+
+    /// What would get in a person's way in a tab of their own.
+    fn take_over(&self, connection: &Connection, session: &SessionId, kind: TargetKind) {
+        let session = Some(session);
+        if kind == TargetKind::Page {
+            let (width, height) = self.config.viewport;
+            let metrics = emulation::SetDeviceMetricsOverride::new(width.into(), height.into(), 1.0, false);
+            drop(connection.send(session, &metrics));
+            // Tabs in the background keep drawing frames and keep their focus.
+            drop(connection.send(session, &emulation::SetFocusEmulationEnabled::new(true)));
+            drop(connection.send(session, &page::SetPrerenderingAllowed::new(false)));
+        }
+        drop(connection.send(session, &page::SetInterceptFileChooserDialog::new(true)));
+    }
+
+    /// Documents that are known from an earlier link have our scripts already.
+    fn set_up_documents(&self, connection: &Connection, session: &SessionId, is_known: bool) {
+        let session = Some(session);
+        let on_new_document =
+            |source: &str| page::AddScriptToEvaluateOnNewDocument::new(source).run_immediately(!is_known);
+        drop(connection.send(session, &page::Enable::new()));
+        drop(connection.send(session, &page::SetLifecycleEventsEnabled::new(true)));
+        drop(connection.send(session, &runtime::Enable::new()));
+        drop(connection.send(session, &on_new_document(&self.scripts.page_world)));
+        drop(connection.send(session, &on_new_document(&self.scripts.isolated).world_name(WORLD)));
+        drop(connection.send(session, &log::Enable::new()));
+        drop(connection.send(session, &inspector::Enable::new()));
+        // Workers and worklets are held whatever the filter says, so they have to be attached to be let go.
+        drop(connection.send(session, &auto_attach(&["iframe", "worker", "worklet"])));
+    }
+
+    pub(crate) fn detach(&self, session: &SessionId) {
+        self.unwatch_traffic(session);
+        self.unscreen_target(session);
+        let mut routes = self.routes.lock();
+        routes.workers.remove(session);
+        routes.errands.retain(|_, errand| errand.session != *session);
+        let Some(SessionRoute { tab, root_frame, .. }) = routes.sessions.remove(session) else { return };
+        let Some(route) = routes.tabs.get_mut(&tab) else { return };
+        if route.session == *session {
+            routes.tabs.remove(&tab);
+            routes.sessions.retain(|_, route| route.tab != tab);
+            self.board.update(|facts| facts.remove_tab(tab));
+        } else if route.frames.get(&root_frame).is_some_and(|frame| frame.session == *session) {
+            // A frame that has moved back into its parent's process is announced there again.
+            self.board
+                .update(|facts| facts.tabs.get_mut(&tab).map(|tab| super::frames::remove(tab, route, &root_frame)));
+        }
+    }
+}

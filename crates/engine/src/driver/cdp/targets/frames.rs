@@ -1,0 +1,243 @@
+//! Folds a tab's events into the board: frames, documents, navigations and dialogs.
+
+use std::sync::Arc;
+
+use tabwire_cdp_wire::{
+    client::{Connection, SessionId},
+    protocol::{Event, page, runtime},
+};
+use tabwire_snapshot::NodeKey;
+use tokio::time::Instant;
+
+use crate::{
+    driver::{
+        cdp::{
+            client::Shared,
+            network::requests,
+            page::{calls::WORLD, console},
+            state::{Context, Drag, TabRoute},
+        },
+        state::{Chooser, Frame, Leaving, Tab},
+    },
+    text::shortened,
+    types::{Dialog, DialogPolicy, TabId},
+};
+
+const LONGEST_DIALOG: usize = 2000;
+
+/// One event's surroundings.
+struct Origin<'a> {
+    connection: &'a Connection,
+    session: &'a SessionId,
+    id: TabId,
+    tab: &'a mut Tab,
+    route: &'a mut TabRoute,
+}
+
+impl Shared {
+    pub(crate) fn handle_tab_event(self: &Arc<Self>, connection: &Connection, session: &SessionId, event: Event) {
+        let routes = &mut *self.routes.lock();
+        let Some(session_route) = routes.sessions.get_mut(session) else { return };
+        match &event {
+            Event::InspectorTargetCrashed(_) => session_route.stalled = true,
+            Event::PageFrameNavigated(_) => session_route.stalled = false,
+            _ => {}
+        }
+        let id = session_route.tab;
+        let Some(route) = routes.tabs.get_mut(&id) else { return };
+        self.board.update(|facts| {
+            if let Some(tab) = facts.tabs.get_mut(&id) {
+                self.fold(Origin { connection, session, id, tab, route }, event);
+            }
+        });
+    }
+
+    fn fold(self: &Arc<Self>, origin: Origin<'_>, event: Event) {
+        let Origin { connection, session, tab, route, .. } = origin;
+        match event {
+            Event::PageFrameAttached(attached) => {
+                let fresh = || {
+                    Frame::new(attached.frame_id.clone(), Some(attached.parent_frame_id), self.board.serials.document())
+                };
+                tab.frames.entry(attached.frame_id.clone()).or_insert_with(fresh);
+                route.route_through(&attached.frame_id, session);
+            }
+            Event::PageFrameDetached(detached) if detached.reason != page::FrameDetachedReason::Swap => {
+                remove(tab, route, &detached.frame_id);
+            }
+            Event::PageFrameNavigated(navigated) => self.commit(tab, route, session, navigated.frame),
+            Event::PageFrameRequestedNavigation(asked) => note_asked(tab, asked),
+            Event::PageFrameStartedNavigating(started) => note_started(tab, started),
+            Event::PageNavigatedWithinDocument(moved) => {
+                if let Some(frame) = tab.frame_mut(&moved.frame_id) {
+                    frame.leaving.take_if(|leaving| {
+                        leaving.same_document || (leaving.loader.is_none() && leaving.url == moved.url)
+                    });
+                    (frame.url, frame.moved) = (moved.url, Some(Instant::now()));
+                }
+            }
+            Event::PageFrameStoppedLoading(stopped) => {
+                if let Some(frame) = tab.frame_mut(&stopped.frame_id) {
+                    frame.leaving.take_if(|leaving| leaving.loader.is_some());
+                    frame.parsed.get_or_insert_with(Instant::now);
+                    frame.loaded = true;
+                }
+            }
+            Event::PageLifecycleEvent(step) => match tab.frame_mut(&step.frame_id) {
+                Some(frame) if frame.loader != step.loader_id => {}
+                Some(frame) if step.name == "DOMContentLoaded" => frame.parsed = Some(Instant::now()),
+                Some(frame) if step.name == "load" => frame.loaded = true,
+                _ => {}
+            },
+            Event::PageWindowOpen(_) => tab.opened_window = Some(Instant::now()),
+            Event::PageFileChooserOpened(opened) => {
+                let document = tab.frame_mut(&opened.frame_id).map(|frame| frame.document);
+                tab.chooser = Some(Chooser {
+                    opened: Instant::now(),
+                    input: document.zip(opened.backend_node_id).map(|(document, node)| NodeKey::new(document, node)),
+                    multiple: opened.mode == page::FileChooserOpenedMode::SelectMultiple,
+                });
+            }
+            Event::PageJavascriptDialogOpening(opening) => self.open_dialog(Origin { tab, route, ..origin }, opening),
+            Event::PageJavascriptDialogClosed(_) => tab.pending_dialog = None,
+            Event::RuntimeExecutionContextCreated(created) => note_context(route, session, created.context),
+            Event::RuntimeExecutionContextDestroyed(destroyed) => {
+                route.forget_contexts(session, Some(&destroyed.execution_context_unique_id));
+            }
+            Event::RuntimeExecutionContextsCleared(_) => route.forget_contexts(session, None),
+            Event::InputDragIntercepted(drag) => {
+                route.drag = Some(Drag { data: drag.data, entered: false });
+                tab.dragging = true;
+            }
+            Event::InspectorTargetCrashed(_) => {
+                tab.crashed |= route.session == *session;
+                route.forget_contexts(session, None);
+                connection.fail_session(session);
+            }
+            Event::RuntimeConsoleApiCalled(called) => console::note_call(&mut tab.console, &called),
+            Event::RuntimeExceptionThrown(thrown) => {
+                console::note_exception(&mut tab.console, &thrown.exception_details)
+            }
+            Event::LogEntryAdded(added) => console::note_entry(&mut tab.console, &added.entry),
+            event => requests::fold(tab, event),
+        }
+    }
+
+    pub(crate) fn commit(&self, tab: &mut Tab, route: &mut TabRoute, session: &SessionId, committed: page::Frame) {
+        self.origins.note(&committed);
+        for gone in tab.empty_frame(&committed.id, &committed.loader_id) {
+            route.frames.remove(&gone);
+        }
+        route.route_through(&committed.id, session);
+        let now = Some(Instant::now());
+        let last = tab.frame_mut(&committed.id);
+        let (parent, setback, leaving) =
+            last.map(|last| (last.parent.take(), last.setback.take(), last.leaving.take())).unwrap_or_default();
+        let frame = Frame {
+            url: committed
+                .unreachable_url
+                .unwrap_or(committed.url + committed.url_fragment.as_deref().unwrap_or_default()),
+            committed: now,
+            moved: now,
+            parsed: None,
+            loaded: false,
+            // Another navigation may have started before this one committed.
+            leaving: leaving.filter(|next| {
+                !next.same_document && next.loader.as_ref().is_some_and(|next| *next != committed.loader_id)
+            }),
+            loader: committed.loader_id,
+            setback,
+            ..Frame::new(committed.id, committed.parent_id.or(parent), self.board.serials.document())
+        };
+        if frame.id == tab.main.id {
+            (tab.main, tab.crashed) = (frame, false);
+        } else {
+            tab.frames.insert(frame.id.clone(), frame);
+        }
+    }
+
+    fn open_dialog(self: &Arc<Self>, origin: Origin<'_>, opening: page::JavascriptDialogOpening) {
+        let Origin { connection, session, id, tab, .. } = origin;
+        let (kind, asks) = match opening.kind {
+            page::DialogType::Confirm => ("confirm", true),
+            page::DialogType::Prompt => ("prompt", true),
+            page::DialogType::Beforeunload => ("beforeunload", false),
+            _ => ("alert", false),
+        };
+        let default_value = opening.default_prompt.unwrap_or_default();
+        let mut dialog =
+            Dialog { kind, message: shortened(&opening.message, LONGEST_DIALOG), default_value, accepted: None };
+        tab.dialog_serial += 1;
+        let accept = match self.config.dialog_policy {
+            DialogPolicy::MustRespond if asks => {
+                tab.pending_dialog = Some(dialog);
+                return self.dismiss_later(connection.clone(), session.clone(), id, tab.dialog_serial);
+            }
+            policy => !asks || policy == DialogPolicy::AutoAccept,
+        };
+        let answer = page::HandleJavaScriptDialog::new(accept).prompt_text(&dialog.default_value);
+        drop(connection.send(Some(session), &answer));
+        dialog.accepted = asks.then_some(accept);
+        tab.note_answered(dialog);
+    }
+
+    fn dismiss_later(self: &Arc<Self>, connection: Connection, session: SessionId, id: TabId, serial: u64) {
+        let shared = Arc::clone(self);
+        tokio::spawn(async move {
+            let is_open = |tab: &Tab| tab.dialog_serial == serial && tab.pending_dialog.is_some();
+            let answered =
+                shared.board.until(|facts| (facts.ended || !facts.tabs.get(&id).is_some_and(is_open)).then_some(()));
+            if tokio::time::timeout(shared.config.dialog_timeout, answered).await.is_ok() {
+                return;
+            }
+            shared.board.update(|facts| {
+                let tab = facts.tabs.get_mut(&id).filter(|tab| is_open(tab))?;
+                let dialog = tab.pending_dialog.take()?;
+                tab.note_answered(Dialog { accepted: Some(false), ..dialog });
+                drop(connection.send(Some(&session), &page::HandleJavaScriptDialog::new(false)));
+                Some(())
+            });
+        });
+    }
+}
+
+pub(crate) fn remove(tab: &mut Tab, route: &mut TabRoute, frame: &str) {
+    for gone in tab.empty_frame(frame, "") {
+        route.frames.remove(&gone);
+    }
+    if tab.frames.remove(frame).is_some() {
+        route.frames.remove(frame);
+    }
+}
+
+fn note_asked(tab: &mut Tab, asked: page::FrameRequestedNavigation) {
+    if asked.disposition != page::ClientNavigationDisposition::CurrentTab {
+        tab.opened_window = Some(Instant::now());
+        tab.awaits_openerless = tab.opened_window;
+    } else if let Some(frame) = tab.frame_mut(&asked.frame_id).filter(|frame| !frame.is_navigating()) {
+        frame.leaving = Some(Leaving { url: asked.url, since: Instant::now(), loader: None, same_document: false });
+    }
+}
+
+fn note_started(tab: &mut Tab, started: page::FrameStartedNavigating) {
+    use page::FrameStartedNavigatingNavigationType::{HistorySameDocument, SameDocument};
+    let same_document = matches!(started.navigation_type, SameDocument | HistorySameDocument);
+    if let Some(frame) =
+        tab.frame_mut(&started.frame_id).filter(|frame| same_document || frame.loader != started.loader_id)
+    {
+        frame.leaving =
+            Some(Leaving { url: started.url, since: Instant::now(), loader: Some(started.loader_id), same_document });
+    }
+}
+
+fn note_context(route: &mut TabRoute, session: &SessionId, created: runtime::ExecutionContextDescription) {
+    let Some((frame, is_default)) = created.aux_data.and_then(|aux| Some((aux.frame_id?, aux.is_default))) else {
+        return;
+    };
+    let context = Some(Context { id: created.id, unique: created.unique_id });
+    if is_default {
+        route.route_through(&frame, session).page_world = context;
+    } else if created.name == WORLD {
+        route.route_through(&frame, session).isolated = context;
+    }
+}

@@ -1,0 +1,9 @@
+//! What differs between protocols. A driver supplies primitives, and keeps the browser state up to date.
+
+pub(crate) mod cdp;
+mod inline_upload;
+pub(crate) mod page_size;
+pub(crate) mod script;
+pub(crate) mod state;
+pub(crate) mod traits;
+pub(crate) mod webdriver;

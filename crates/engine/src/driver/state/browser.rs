@@ -1,0 +1,146 @@
+//! The state of the whole browser, and waiting for it to change.
+
+use std::{
+    collections::{BTreeMap, VecDeque},
+    pin::pin,
+    sync::{
+        Arc,
+        atomic::{AtomicU64, Ordering},
+    },
+};
+
+use parking_lot::{Mutex, MutexGuard};
+use tabwire_snapshot::DocumentId;
+use tokio::{sync::Notify, time::Instant};
+
+use super::{
+    news::{Blocked, ClosedTab, Transfer},
+    tab::Tab,
+};
+use crate::types::TabId;
+
+/// The last tab is replaced before it is closed.
+const LEAST_TAB_LIMIT: usize = 2;
+
+/// Hands out ids that are never reused, though a session may outlive several browsers.
+#[derive(Default)]
+pub(crate) struct Serials {
+    tabs: AtomicU64,
+    documents: AtomicU64,
+    cursors: AtomicU64,
+}
+
+impl Serials {
+    pub(crate) fn tab(&self) -> TabId {
+        TabId(self.tabs.fetch_add(1, Ordering::Relaxed) + 1)
+    }
+
+    pub(crate) fn document(&self) -> DocumentId {
+        DocumentId(self.documents.fetch_add(1, Ordering::Relaxed) + 1)
+    }
+
+    pub(crate) fn cursor(&self) -> u64 {
+        self.cursors.fetch_add(1, Ordering::Relaxed) + 1
+    }
+}
+
+pub(crate) struct Board {
+    pub serials: Arc<Serials>,
+    facts: Mutex<Facts>,
+    changed: Notify,
+}
+
+#[derive(Default)]
+pub(crate) struct Facts {
+    pub ended: bool,
+    pub tabs: BTreeMap<TabId, Tab>,
+    /// Downloads that have not been handed to the caller.
+    pub transfers: Vec<Transfer>,
+    /// Tabs that no result has mentioned yet.
+    pub opened: Vec<TabId>,
+    pub closed: Vec<ClosedTab>,
+    /// The main frames of the tabs that closed last, each with the tab that answered for it.
+    pub departed: VecDeque<(String, TabId)>,
+    /// What the fence refused outside every tab.
+    pub blocked_elsewhere: Blocked,
+    /// The tabs on which a call is running.
+    pub busy: Vec<TabId>,
+    pub(super) left_out: LeftOut,
+}
+
+/// What went past a limit, which no result has mentioned yet.
+#[derive(Default)]
+pub(super) struct LeftOut {
+    tabs: usize,
+    pub transfers: usize,
+}
+
+impl Facts {
+    /// A person's own tabs do not count.
+    pub(crate) fn has_room_for_tab(&self, limit: usize) -> bool {
+        self.tabs.values().filter(|tab| !tab.foreign && !tab.surplus).count() < limit.max(LEAST_TAB_LIMIT)
+    }
+
+    /// Takes in a tab that the driver has to close at once. Until it has gone, it is guarded like any other.
+    pub(crate) fn add_surplus_tab(&mut self, id: TabId, tab: Tab) {
+        self.tabs.insert(id, Tab { surplus: true, closing: true, ..tab });
+        self.left_out.tabs += 1;
+    }
+
+    /// Notes on what has been lost or left out since this was last asked, in the browser and in `tab`.
+    pub(crate) fn take_left_out(&mut self, tab: Option<TabId>) -> Vec<String> {
+        let LeftOut { tabs, transfers } = std::mem::take(&mut self.left_out);
+        let dialogs =
+            tab.and_then(|tab| self.tabs.get_mut(&tab)).map_or(0, |tab| std::mem::take(&mut tab.unlisted_dialogs));
+        let lacks_roles =
+            tab.and_then(|tab| self.tabs.get_mut(&tab)).is_some_and(|tab| std::mem::take(&mut tab.lacks_accessibility));
+        let lacks_roles = lacks_roles
+            .then(|| "the browser gave no accessibility data, so custom elements may lack roles and states".to_owned());
+        let counts = [
+            (tabs, "new tabs were closed at the limit on open tabs; tab_close makes room"),
+            (transfers, "downloads were not kept, since too many were waiting for a result"),
+            (dialogs, "more dialogs are not listed"),
+        ];
+        let counted = counts.into_iter().filter(|(count, _)| *count > 0).map(|(count, what)| format!("{count} {what}"));
+        counted.chain(lacks_roles).collect()
+    }
+}
+
+impl Board {
+    pub(crate) fn new(serials: Arc<Serials>) -> Self {
+        Self { serials, facts: Mutex::default(), changed: Notify::new() }
+    }
+
+    /// For reading, and for changes that nobody waits on.
+    pub(crate) fn facts(&self) -> MutexGuard<'_, Facts> {
+        self.facts.lock()
+    }
+
+    /// Changes the facts and wakes whoever waits on them.
+    pub(crate) fn update<T>(&self, change: impl FnOnce(&mut Facts) -> T) -> T {
+        let result = change(&mut self.facts.lock());
+        self.changed.notify_waiters();
+        result
+    }
+
+    pub(crate) fn tab<T>(&self, id: TabId, read: impl FnOnce(&mut Tab) -> T) -> Option<T> {
+        self.facts.lock().tabs.get_mut(&id).map(read)
+    }
+
+    /// Resolves as soon as `check` finds something.
+    pub(crate) async fn until<T>(&self, mut check: impl FnMut(&Facts) -> Option<T>) -> T {
+        loop {
+            let mut changed = pin!(self.changed.notified());
+            changed.as_mut().enable();
+            if let Some(found) = check(&self.facts.lock()) {
+                return found;
+            }
+            changed.await;
+        }
+    }
+
+    /// Whether `holds` came true by `deadline`.
+    pub(crate) async fn holds_by(&self, deadline: Instant, mut holds: impl FnMut(&Facts) -> bool) -> bool {
+        tokio::time::timeout_at(deadline, self.until(|facts| holds(facts).then_some(()))).await.is_ok()
+    }
+}

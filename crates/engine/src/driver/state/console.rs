@@ -1,0 +1,103 @@
+//! A tab's bounded console log.
+
+use std::collections::VecDeque;
+
+use tabwire_policy::Redactor;
+use tokio::time::Instant;
+
+use crate::{
+    text::shortened,
+    types::{Console, ConsoleMessage, Level},
+};
+
+const MOST_MESSAGES: usize = 1000;
+const LONGEST_MESSAGE: usize = 2000;
+/// More is kept than is shown, so that a secret at the cut is still whole when it is masked.
+const LONGEST_KEPT: usize = LONGEST_MESSAGE + 4096;
+const MOST_NEWS: usize = 3;
+const LONGEST_NEWS: usize = 200;
+
+#[derive(Default)]
+pub(crate) struct ConsoleLog {
+    messages: VecDeque<(Instant, ConsoleMessage)>,
+    dropped: usize,
+    /// The first errors that no result has mentioned yet.
+    news: Vec<String>,
+    more_news: usize,
+}
+
+impl ConsoleLog {
+    pub(crate) fn add(&mut self, level: Level, text: &str, source: &str) {
+        if level == Level::Error {
+            let line = shortened(text.lines().next().unwrap_or_default(), LONGEST_KEPT);
+            match self.news.contains(&line) {
+                true => {}
+                false if self.news.len() < MOST_NEWS => self.news.push(line),
+                false => self.more_news += 1,
+            }
+        }
+        if self.messages.len() >= MOST_MESSAGES {
+            self.messages.pop_front();
+            self.note_dropped(1);
+        }
+        let (text, source) = (shortened(text, LONGEST_KEPT), shortened(source, LONGEST_MESSAGE));
+        self.messages.push_back((Instant::now(), ConsoleMessage { level, text, source }));
+    }
+
+    /// Counts messages that the log no longer has, or never got.
+    pub(crate) fn note_dropped(&mut self, count: usize) {
+        self.dropped = self.dropped.saturating_add(count);
+    }
+
+    /// The errors since this was last asked.
+    pub(crate) fn take_news(&mut self, masks: &Redactor) -> Vec<String> {
+        let mut news: Vec<_> = self.news.drain(..).map(|line| shortened(&masks.redact(&line), LONGEST_NEWS)).collect();
+        if self.more_news > 0 {
+            news.push(format!("and {} more", std::mem::take(&mut self.more_news)));
+        }
+        news
+    }
+
+    /// Neither masked nor cut to size.
+    pub(crate) fn errors_since(&self, since: Option<Instant>) -> Vec<ConsoleMessage> {
+        let recent = self.messages.iter().filter(|(at, _)| since.is_none_or(|since| *at >= since));
+        recent.map(|(_, message)| message).filter(|message| message.level == Level::Error).cloned().collect()
+    }
+
+    pub(crate) fn read(&mut self, least: Level, clear: bool, masks: &Redactor) -> Console {
+        let shown = |message: &ConsoleMessage| ConsoleMessage {
+            level: message.level,
+            text: shortened(&masks.redact(&message.text), LONGEST_MESSAGE),
+            source: shortened(&masks.redact(&message.source), LONGEST_NEWS),
+        };
+        let messages = self
+            .messages
+            .iter()
+            .map(|(_, message)| message)
+            .filter(|message| message.level >= least)
+            .map(shown)
+            .collect();
+        let console = Console { messages, dropped: self.dropped };
+        self.take_news(masks);
+        if clear {
+            *self = Self::default();
+        }
+        console
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_flood_keeps_the_newest_and_a_long_message_is_marked_as_cut() {
+        let mut log = ConsoleLog::default();
+        (0..1004).for_each(|number| log.add(Level::Info, &number.to_string(), ""));
+        log.add(Level::Info, &"é".repeat(100_000), "");
+        assert_eq!(log.messages[999].1.text.chars().count(), LONGEST_KEPT + 1);
+        let Console { messages, dropped } = log.read(Level::Debug, false, &Redactor::default());
+        assert_eq!((messages.len(), dropped, &*messages[0].text), (1000, 5, "5"));
+        assert_eq!(messages[999].text, "é".repeat(2000) + "…");
+    }
+}

@@ -1,0 +1,11 @@
+//! What is known of the browser right now. A driver writes it as events arrive; actions read it and wait on it.
+
+mod browser;
+mod console;
+mod news;
+mod tab;
+
+pub(crate) use browser::{Board, Facts, Serials};
+pub(crate) use console::ConsoleLog;
+pub(crate) use news::{Transfer, TransferState};
+pub(crate) use tab::{Chooser, Frame, Leaving, Request, RequestKind, Response, Setback, Tab};

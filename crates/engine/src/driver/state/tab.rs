@@ -1,0 +1,271 @@
+//! What is known of one tab: its frames, requests and dialogs.
+
+use std::collections::{HashMap, VecDeque};
+
+use tabwire_policy::Folders;
+use tabwire_snapshot::{DocumentId, NodeKey};
+use tokio::time::Instant;
+
+use super::{
+    console::ConsoleLog,
+    news::{Blocked, PressedLinks},
+};
+use crate::types::{Dialog, Emulation, Error, TabId};
+
+const MOST_REQUESTS: usize = 1000;
+const MOST_DIALOGS: usize = 20;
+
+pub(crate) struct Tab {
+    pub main: Frame,
+    /// Every frame but the main one, by the browser's id.
+    pub frames: HashMap<String, Frame>,
+    pub title: String,
+    pub created: Instant,
+    pub opener: Option<TabId>,
+    /// The folders of the latest call on this tab. `None` until there has been one.
+    pub folders: Option<Folders>,
+    pub blocked: Blocked,
+    pub pressed_links: PressedLinks,
+    pub crashed: bool,
+    /// We asked for it to close.
+    pub closing: bool,
+    /// It came past the limit on tabs, and is being closed.
+    pub surplus: bool,
+    pub requests: VecDeque<Request>,
+    pub pending_dialog: Option<Dialog>,
+    /// Counts dialogs, so that a timer dismisses only its own.
+    pub dialog_serial: u64,
+    /// Dialogs that were answered without asking, which no result has mentioned yet.
+    pub answered: Vec<Dialog>,
+    /// How many more there were than that list holds.
+    pub unlisted_dialogs: usize,
+    pub console: ConsoleLog,
+    /// When the page last asked for a new window.
+    pub opened_window: Option<Instant>,
+    /// When it last asked for one that will not name it as its opener.
+    pub awaits_openerless: Option<Instant>,
+    /// It was opened on an address. That navigation may have begun before its events could be heard.
+    pub expects_page: bool,
+    pub chooser: Option<Chooser>,
+    /// A capture went without the accessibility nodes that it asked for, and no result has said so yet.
+    pub lacks_accessibility: bool,
+    /// An HTML5 drag has begun and follows our pointer.
+    pub dragging: bool,
+    /// A person's tab in an attached browser, which is never picked or closed unasked.
+    pub foreign: bool,
+    /// Why no call may use it, if the browser refused to put the guards on it.
+    pub unguarded: Option<Error>,
+    /// How many of its processes have yet to say which documents they had before we came.
+    pub unsurveyed: usize,
+    pub emulation: Emulation,
+}
+
+pub(crate) struct Frame {
+    pub id: String,
+    pub parent: Option<String>,
+    pub document: DocumentId,
+    pub url: String,
+    /// When the document replaced the last one; `None` for the empty one that a frame starts with.
+    pub committed: Option<Instant>,
+    /// When the address last changed, with or without a new document.
+    pub moved: Option<Instant>,
+    pub parsed: Option<Instant>,
+    pub loaded: bool,
+    /// The browser's id of the navigation that brought the document.
+    pub loader: String,
+    pub leaving: Option<Leaving>,
+    /// The last navigation that did not bring the page it wanted.
+    pub setback: Option<(Instant, Setback)>,
+}
+
+/// A navigation that has not committed.
+pub(crate) struct Leaving {
+    pub url: String,
+    pub since: Instant,
+    /// `None` while the page has only asked for it; it may never start.
+    pub loader: Option<String>,
+    pub same_document: bool,
+}
+
+#[derive(Clone)]
+pub(crate) enum Setback {
+    Blocked { host: String },
+    Failed { url: String, reason: String },
+}
+
+pub(crate) struct Request {
+    pub id: String,
+    pub frame: String,
+    pub url: String,
+    pub is_get: bool,
+    pub kind: RequestKind,
+    pub began: Instant,
+    pub response: Option<Response>,
+    /// When the headers or the latest bytes arrived.
+    pub heard: Instant,
+    pub ended: Option<Instant>,
+}
+
+pub(crate) struct Response {
+    pub status: u16,
+    pub mime_type: String,
+    pub has_length: bool,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum RequestKind {
+    Document,
+    /// `fetch`, whose body may never be read.
+    Fetch,
+    /// Scripts, style sheets and `XMLHttpRequest`.
+    Needed,
+    /// Images and fonts.
+    Decoration,
+    Stream,
+    /// Beacons, media and the like, which no render waits for.
+    Aside,
+}
+
+/// A file chooser that the page opened and we held back.
+#[derive(Clone, Copy)]
+pub(crate) struct Chooser {
+    pub opened: Instant,
+    pub input: Option<NodeKey>,
+    pub multiple: bool,
+}
+
+impl Frame {
+    pub(crate) fn new(id: String, parent: Option<String>, document: DocumentId) -> Self {
+        Self {
+            id,
+            parent,
+            document,
+            url: "about:blank".to_owned(),
+            committed: None,
+            moved: None,
+            parsed: Some(Instant::now()),
+            loaded: true,
+            loader: String::new(),
+            leaving: None,
+            setback: None,
+        }
+    }
+
+    /// The browser holds back commands to a frame's page while this is so.
+    pub(crate) fn is_navigating(&self) -> bool {
+        self.leaving.as_ref().is_some_and(|leaving| leaving.loader.is_some() && !leaving.same_document)
+    }
+
+    pub(crate) fn setback_since(&self, since: Instant) -> Option<Setback> {
+        self.setback.as_ref().filter(|(at, _)| *at >= since).map(|(_, setback)| setback.clone())
+    }
+}
+
+impl Tab {
+    pub(crate) fn new(main: Frame) -> Self {
+        Self {
+            main,
+            frames: HashMap::new(),
+            title: String::new(),
+            created: Instant::now(),
+            opener: None,
+            folders: None,
+            blocked: Blocked::default(),
+            pressed_links: PressedLinks::default(),
+            crashed: false,
+            closing: false,
+            surplus: false,
+            requests: VecDeque::new(),
+            pending_dialog: None,
+            dialog_serial: 0,
+            answered: Vec::new(),
+            unlisted_dialogs: 0,
+            console: ConsoleLog::default(),
+            opened_window: None,
+            awaits_openerless: None,
+            expects_page: false,
+            chooser: None,
+            lacks_accessibility: false,
+            dragging: false,
+            foreign: false,
+            unguarded: None,
+            unsurveyed: 0,
+            emulation: Emulation::default(),
+        }
+    }
+
+    /// Where the tab is, or for a new one where it is going.
+    pub(crate) fn url(&self) -> &str {
+        match &self.main.leaving {
+            Some(leaving) if self.main.committed.is_none() => &leaving.url,
+            _ => &self.main.url,
+        }
+    }
+
+    pub(crate) fn all_frames(&self) -> impl Iterator<Item = &Frame> {
+        std::iter::once(&self.main).chain(self.frames.values())
+    }
+
+    pub(crate) fn frame_mut(&mut self, id: &str) -> Option<&mut Frame> {
+        if self.main.id == id { Some(&mut self.main) } else { self.frames.get_mut(id) }
+    }
+
+    pub(crate) fn frame_of(&self, document: DocumentId) -> Option<&Frame> {
+        self.all_frames().find(|frame| frame.document == document)
+    }
+
+    /// Forgets what belonged to a frame's last document, and returns the ids of the frames that went with it.
+    pub(crate) fn empty_frame(&mut self, id: &str, keep_request: &str) -> Vec<String> {
+        let mut emptied = vec![id.to_owned()];
+        let mut next = 0;
+        while let Some(parent) = emptied.get(next).cloned() {
+            emptied.extend(self.frames.extract_if(|_, frame| frame.parent.as_ref() == Some(&parent)).map(|(id, _)| id));
+            next += 1;
+        }
+        let now = Instant::now();
+        for request in self.requests.iter_mut().filter(|request| request.ended.is_none()) {
+            if request.id != keep_request && emptied.contains(&request.frame) {
+                request.ended = Some(now);
+            }
+        }
+        emptied.split_off(1)
+    }
+
+    /// For when the events that would end them have been missed.
+    pub(crate) fn forget_what_is_under_way(&mut self) {
+        let now = Instant::now();
+        for request in &mut self.requests {
+            request.ended.get_or_insert(now);
+        }
+        for frame in std::iter::once(&mut self.main).chain(self.frames.values_mut()) {
+            (frame.leaving, frame.loaded) = (None, true);
+            frame.parsed.get_or_insert(now);
+        }
+    }
+
+    pub(crate) fn request_mut(&mut self, id: &str) -> Option<&mut Request> {
+        self.requests.iter_mut().rev().find(|request| request.id == id)
+    }
+
+    /// The request that brought the top document.
+    pub(crate) fn document_request(&self) -> Option<&Request> {
+        self.requests.iter().rev().find(|request| request.id == self.main.loader)
+    }
+
+    pub(crate) fn add_request(&mut self, request: Request) {
+        if self.requests.len() >= MOST_REQUESTS {
+            let is_spent = |old: &Request| old.ended.is_some() && old.id != self.main.loader;
+            let oldest = self.requests.iter().position(is_spent).unwrap_or(0);
+            self.requests.remove(oldest);
+        }
+        self.requests.push_back(request);
+    }
+
+    pub(crate) fn note_answered(&mut self, dialog: Dialog) {
+        if self.answered.len() < MOST_DIALOGS {
+            self.answered.push(dialog);
+        } else {
+            self.unlisted_dialogs += 1;
+        }
+    }
+}

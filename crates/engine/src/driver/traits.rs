@@ -1,0 +1,147 @@
+//! The primitives that every driver has.
+
+use std::path::PathBuf;
+
+use async_trait::async_trait;
+use tabwire_policy::Fence;
+use tabwire_providers::Tenancy;
+use tabwire_snapshot::{DocumentId, NodeKey, Rect, capture::Capture};
+use url::Url;
+
+use super::{cdp::Cdp, script::Argument, state::Board};
+use crate::{
+    input::Input,
+    types::{Code, Error, HarStatus, ImageFormat, Login, Pdf, Result, TabId},
+};
+
+/// How the browser answered a request to navigate.
+pub(crate) enum Departure {
+    Left,
+    Download,
+    /// The browser's name for the failure, such as `net::ERR_CONNECTION_REFUSED`.
+    Failed(String),
+}
+
+/// Which pixels a screenshot takes, in the coordinates of the top document.
+pub(crate) struct Shot {
+    pub area: Option<Rect>,
+    pub beyond_viewport: bool,
+    pub format: ImageFormat,
+}
+
+/// The visible part and the whole of a tab's top document.
+pub(crate) struct Extent {
+    pub viewport: Rect,
+    pub content: Rect,
+}
+
+/// A response whose body has not been read.
+pub(crate) struct Fetched {
+    pub url: String,
+    pub status: u16,
+    pub headers: Vec<(String, String)>,
+    pub body: Box<dyn Body>,
+}
+
+#[async_trait]
+pub(crate) trait Body: Send {
+    /// The next bytes, or `None` at the end.
+    async fn chunk(&mut self) -> Result<Option<Vec<u8>>>;
+}
+
+/// No method has a deadline of its own: the caller drops the future.
+#[async_trait]
+pub(crate) trait Driver: Send + Sync {
+    fn board(&self) -> &Board;
+    fn product(&self) -> &str;
+    fn pid(&self) -> Option<u32>;
+    /// The driver itself, for what only the DevTools protocol offers.
+    fn devtools(&self) -> Result<&Cdp> {
+        Err(Error::new(Code::Unsupported, "WebDriver cannot do this").hint("use a Chromium back end"))
+    }
+    /// Resolves when the browser, or with `tab` that tab's script thread, has answered.
+    async fn ping(&self, tab: Option<TabId>) -> Result<()>;
+    async fn enforce(&self, fence: Fence) -> Result<()>;
+    /// From now on, answers the HTTP authentication challenges of the address's origin. False if it cannot.
+    async fn add_login(&self, url: &Url, login: Login) -> Result<bool>;
+    async fn shut_down(&self);
+
+    async fn new_tab(&self) -> Result<TabId>;
+    async fn close_tab(&self, tab: TabId) -> Result<()>;
+    async fn bring_to_front(&self, tab: TabId) -> Result<()>;
+    /// Brings the titles on the board up to date without asking the pages.
+    async fn refresh_titles(&self) -> Result<()>;
+
+    async fn navigate(&self, tab: TabId, url: &Url) -> Result<Departure>;
+    /// Moves through the history. False if there is no such entry.
+    async fn traverse(&self, tab: TabId, steps: i64) -> Result<bool>;
+    async fn reload(&self, tab: TabId) -> Result<()>;
+    fn stop_loading(&self, tab: TabId);
+    /// Ends the script that the tab is running.
+    fn interrupt(&self, tab: TabId);
+    async fn answer_dialog(&self, tab: TabId, accept: bool, text: Option<&str>) -> Result<()>;
+
+    /// The tab's documents, and a stamp that stays the same while the top one looks the same.
+    async fn capture(&self, tab: TabId) -> Result<(Capture, Option<String>)>;
+    /// Calls a function of the page-side script. `None` if the document or a node among the arguments has gone.
+    async fn call(
+        &self,
+        tab: TabId,
+        document: DocumentId,
+        function: &'static str,
+        arguments: Vec<Argument>,
+    ) -> Result<Option<serde_json::Value>>;
+    /// Gets a node ready to be an argument of `call`, where that takes a round trip. A failure shows in that call.
+    async fn hold(&self, _tab: TabId, _node: NodeKey) {}
+    /// Lets go of what calls have kept alive in the page.
+    fn release(&self, tab: TabId);
+    /// Runs a caller's script in the page's own world.
+    async fn evaluate(&self, tab: TabId, script: &str, element: Option<NodeKey>) -> Result<serde_json::Value>;
+
+    /// Sends events in order, and resolves when the page has handled the last.
+    async fn input(&self, tab: TabId, events: &[Input]) -> Result<()>;
+    /// While on, an HTML5 drag follows our pointer instead of the system's.
+    fn carry_drags(&self, tab: TabId, on: bool);
+    /// Ends the HTML5 drag that follows our pointer, if there is one, without a drop.
+    async fn abandon_drag(&self, tab: TabId) -> Result<()>;
+    async fn set_files(&self, tab: TabId, input: NodeKey, files: &[PathBuf]) -> Result<()>;
+
+    async fn extent(&self, tab: TabId) -> Result<Extent>;
+    /// The part of the layout viewport that the screen shows, on a device, where that need not be all of it.
+    async fn visual_viewport(&self, _tab: TabId) -> Result<Option<Rect>> {
+        Ok(None)
+    }
+    async fn screenshot(&self, tab: TabId, shot: &Shot) -> Result<Vec<u8>>;
+    async fn print(&self, tab: TabId, request: &Pdf) -> Result<Box<dyn Body>>;
+    /// Requests an address as the tab would, with the browser's cookies, and follows redirects.
+    async fn fetch(&self, tab: TabId, url: &Url) -> Result<Fetched>;
+    fn cancel_download(&self, id: &str);
+    /// Whether a download that a page starts gets on the board.
+    fn sees_downloads(&self) -> bool {
+        true
+    }
+}
+
+/// For the browser's words on why it printed nothing.
+pub(super) fn print_refused(why: &str) -> Error {
+    if why.to_lowercase().contains("range") {
+        return Error::new(Code::InvalidArguments, format!("pages names no page: {why}"))
+            .hint("give pages that the document has, such as 1-3,5");
+    }
+    Error::new(Code::Unsupported, format!("the browser did not print the page: {why}")).hint("use screenshot")
+}
+
+impl HarStatus {
+    pub(crate) fn missing() -> Error {
+        Error::new(Code::InvalidArguments, "no recording is running").hint("har_start begins one")
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Seat {
+    pub tenancy: Tenancy,
+    /// The browser runs on this machine, so it can read our files and reach our loopback.
+    pub is_local: bool,
+    /// Our own proxy can be put under it: it is launched for us alone, or we make its context.
+    pub takes_proxy: bool,
+}

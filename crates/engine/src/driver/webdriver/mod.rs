@@ -1,0 +1,304 @@
+//! The driver for browsers behind a WebDriver server.
+//!
+//! WebDriver has commands and no events. Each answer of the page-side script therefore says how its document is, and a
+//! watcher asks when nobody else does. A BiDi socket, if the session has one, adds what no script can see.
+
+mod bidi;
+mod calls;
+mod capture;
+mod dialogs;
+mod document_status;
+mod evaluate;
+mod events;
+mod files;
+mod input;
+mod keys;
+mod navigation;
+mod network;
+mod printing;
+mod queue;
+mod routes;
+mod screenshot;
+mod setup;
+mod watcher;
+
+use std::{
+    path::PathBuf,
+    sync::{
+        Arc, Weak,
+        atomic::{AtomicBool, AtomicU64},
+    },
+};
+
+use async_trait::async_trait;
+use parking_lot::Mutex;
+use tabwire_policy::Fence;
+use tabwire_snapshot::{DocumentId, NodeKey, capture::Capture};
+use tokio::{
+    sync::{Notify, OnceCell},
+    task::JoinHandle,
+};
+use url::Url;
+
+use super::{
+    script::{Argument, BridgeScripts},
+    state::Board,
+    traits::{Body, Departure, Driver, Extent, Fetched, Shot},
+};
+use crate::{
+    input::Input,
+    network::{gate::Gate, logins::Logins, proxy::Proxy},
+    types::{Code, Config, Error, Login, Pdf, Result, TabId, session_lost},
+};
+use queue::Fault;
+pub(crate) use setup::connect;
+
+struct WebDriver {
+    shared: Arc<Shared>,
+    product: String,
+    pid: Option<u32>,
+    /// Only if every request is both intercepted and sent through it.
+    proxy: Option<Proxy>,
+    tasks: Vec<JoinHandle<()>>,
+}
+
+/// What the commands and the tasks both use. Lock `routes` before the board.
+struct Shared {
+    this: Weak<Self>,
+    board: Board,
+    line: queue::Line,
+    bidi: bidi::Bidi,
+    routes: Mutex<routes::Routes>,
+    /// Has the watcher ask at once.
+    wake: Notify,
+    /// Held from finding a dialog to answering it, so that it is noted once.
+    meeting_dialog: tokio::sync::Mutex<()>,
+    last_serial: AtomicU64,
+    has_unsent_input: AtomicBool,
+    is_firefox: bool,
+    scripts: BridgeScripts,
+    download_dir: Option<PathBuf>,
+    gate: Arc<Gate>,
+    logins: Logins,
+    /// Whether the browser has agreed to hold HTTP authentication challenges for us.
+    holds_challenges: OnceCell<bool>,
+    config: Config,
+}
+
+impl Shared {
+    /// Whether events arrive.
+    fn hears(&self) -> bool {
+        self.bidi.is_open()
+    }
+
+    fn end(&self) {
+        self.board.update(|facts| facts.ended = true);
+        self.bidi.close();
+    }
+
+    async fn close_tab(&self, tab: TabId) -> Result<()> {
+        let site = self.top(tab)?;
+        if self.board.tab(tab, |tab| tab.pending_dialog.take()).flatten().is_some() {
+            self.answer_dialog(tab, false, None).await?;
+        }
+        self.board.tab(tab, |tab| tab.closing = true);
+        // BiDi does not wait for the page, whose script may never yield.
+        let closed = match self.bidi.send(bidi::Command::Close { context: &site.place.window }).await {
+            Ok(_) => Ok(()),
+            Err(_) => self.line.at(&site.place, |client| async move { client.close_window().await }).await,
+        };
+        match closed {
+            Ok(()) | Err(Fault::Gone) => self.remove_tab(tab),
+            Err(fault) => {
+                self.board.tab(tab, |tab| tab.closing = tab.surplus);
+                return Err(self.failure(fault));
+            }
+        }
+        Ok(())
+    }
+
+    fn failure(&self, fault: Fault) -> Error {
+        match fault {
+            Fault::Ended => {
+                self.end();
+                session_lost()
+            }
+            Fault::Dialog => Error::new(Code::DialogPending, "a dialog opened just then"),
+            Fault::Gone => Error::new(Code::FrameUnavailable, "the tab or frame went away during the call"),
+            Fault::Unsupported(why) => {
+                Error::new(Code::Unsupported, format!("the WebDriver server cannot do this: {why}"))
+            }
+            Fault::Other(why) => Error::new(Code::Internal, format!("the WebDriver server said: {why}")),
+        }
+    }
+}
+
+impl Drop for WebDriver {
+    fn drop(&mut self) {
+        self.shared.end();
+        self.tasks.iter().for_each(JoinHandle::abort);
+    }
+}
+
+#[async_trait]
+impl Driver for WebDriver {
+    fn board(&self) -> &Board {
+        &self.shared.board
+    }
+
+    fn product(&self) -> &str {
+        &self.product
+    }
+
+    fn pid(&self) -> Option<u32> {
+        self.pid
+    }
+
+    async fn ping(&self, tab: Option<TabId>) -> Result<()> {
+        let Some(tab) = tab else { return self.shared.list_windows().await };
+        self.shared.feel(&self.shared.top(tab)?).await.map(drop)
+    }
+
+    async fn enforce(&self, fence: Fence) -> Result<()> {
+        if self.proxy.is_none() {
+            let hint = "only a Firefox that is started with the guard enforces it; or use a Chromium back end";
+            return self
+                .shared
+                .config
+                .guards
+                .enforceable_without_interception(&fence)
+                .map_err(|error| error.hint(hint));
+        }
+        self.shared.gate.fence.send_replace(fence);
+        Ok(())
+    }
+
+    async fn add_login(&self, url: &Url, login: Login) -> Result<bool> {
+        self.shared.logins.add(url, login);
+        Ok(self.shared.hold_challenges().await)
+    }
+
+    async fn shut_down(&self) {
+        self.shared.end();
+        self.tasks.iter().for_each(JoinHandle::abort);
+    }
+
+    async fn new_tab(&self) -> Result<TabId> {
+        let shared = &self.shared;
+        // A window is opened from another, which has to answer.
+        let free = {
+            let (routes, facts) = (shared.routes.lock(), shared.board.facts());
+            let is_free = |id| facts.tabs.get(id).is_some_and(|tab| tab.pending_dialog.is_none());
+            routes.tabs.iter().filter(|(id, _)| is_free(id)).max_by_key(|(_, route)| route.heard).map(|(id, _)| *id)
+        };
+        let site = shared.top(free.ok_or_else(|| shared.failure(Fault::Dialog))?)?;
+        let opened = shared.line.at(&site.place, |client| async move { client.new_window(true).await }).await;
+        let tab = shared.add_tab(&String::from(opened.map_err(|fault| shared.failure(fault))?.handle), None);
+        shared.board.facts().opened.retain(|opened| *opened != tab);
+        Ok(tab)
+    }
+
+    async fn close_tab(&self, tab: TabId) -> Result<()> {
+        self.shared.close_tab(tab).await
+    }
+
+    async fn bring_to_front(&self, tab: TabId) -> Result<()> {
+        self.shared.routes.lock().front = Some(tab);
+        self.ping(Some(tab)).await
+    }
+
+    async fn refresh_titles(&self) -> Result<()> {
+        // Only a page knows its title, and it tells that with every answer.
+        Ok(())
+    }
+
+    async fn navigate(&self, tab: TabId, url: &Url) -> Result<Departure> {
+        self.shared.navigate(tab, url).await
+    }
+
+    async fn traverse(&self, tab: TabId, steps: i64) -> Result<bool> {
+        self.shared.traverse(tab, steps).await
+    }
+
+    async fn reload(&self, tab: TabId) -> Result<()> {
+        self.shared.reload(tab).await
+    }
+
+    fn stop_loading(&self, tab: TabId) {
+        let shared = Arc::clone(&self.shared);
+        tokio::spawn(async move { shared.stop_loading(tab).await });
+    }
+
+    /// WebDriver cannot end a script. The call that waits for it times out, and says that the tab is busy.
+    fn interrupt(&self, _tab: TabId) {}
+
+    async fn answer_dialog(&self, tab: TabId, accept: bool, text: Option<&str>) -> Result<()> {
+        self.shared.engage(tab)?;
+        self.shared.answer_dialog(tab, accept, text).await
+    }
+
+    async fn capture(&self, tab: TabId) -> Result<(Capture, Option<String>)> {
+        self.shared.capture(tab).await
+    }
+
+    async fn call(
+        &self,
+        tab: TabId,
+        document: DocumentId,
+        function: &'static str,
+        arguments: Vec<Argument>,
+    ) -> Result<Option<serde_json::Value>> {
+        let Some(site) = self.shared.site(tab, document) else { return Ok(None) };
+        self.shared.call(&site, function, arguments).await
+    }
+
+    fn release(&self, tab: TabId) {
+        self.shared.route(tab, |route| route.is_busy = false);
+    }
+
+    async fn evaluate(&self, tab: TabId, script: &str, element: Option<NodeKey>) -> Result<serde_json::Value> {
+        self.shared.evaluate(tab, script, element).await
+    }
+
+    async fn input(&self, tab: TabId, events: &[Input]) -> Result<()> {
+        self.shared.input(tab, events).await
+    }
+
+    fn carry_drags(&self, tab: TabId, on: bool) {
+        // The page learns of it with the next question.
+        self.shared.route(tab, |route| (route.carries_drags, route.drag, route.is_drag_outside) = (on, None, false));
+        self.shared.board.tab(tab, |tab| tab.dragging = false);
+    }
+
+    async fn abandon_drag(&self, tab: TabId) -> Result<()> {
+        self.carry_drags(tab, false);
+        Ok(())
+    }
+
+    async fn set_files(&self, tab: TabId, input: NodeKey, files: &[PathBuf]) -> Result<()> {
+        self.shared.set_files(tab, input, files).await
+    }
+
+    async fn extent(&self, tab: TabId) -> Result<Extent> {
+        self.shared.extent(tab).await
+    }
+
+    async fn print(&self, tab: TabId, request: &Pdf) -> Result<Box<dyn Body>> {
+        self.shared.print(tab, request).await
+    }
+
+    async fn screenshot(&self, tab: TabId, shot: &Shot) -> Result<Vec<u8>> {
+        self.shared.screenshot(tab, shot).await
+    }
+
+    async fn fetch(&self, tab: TabId, url: &Url) -> Result<Fetched> {
+        self.shared.fetch(tab, url).await
+    }
+
+    /// WebDriver cannot stop one. A file that is no longer on the board is removed when it ends.
+    fn cancel_download(&self, _id: &str) {}
+
+    fn sees_downloads(&self) -> bool {
+        self.shared.hears()
+    }
+}

@@ -1,0 +1,106 @@
+//! The session's one queue of commands, and the window and frame that they apply to.
+
+use fantoccini::{
+    Client,
+    elements::{Element, ElementRef},
+    error::{CmdError, ErrorStatus},
+    wd::WindowHandle,
+};
+use tokio::sync::Mutex;
+
+use crate::text::shortened;
+
+const LONGEST_REASON: usize = 500;
+
+/// A window, and the way from its top document down to a frame.
+#[derive(Clone, PartialEq, Eq)]
+pub(super) struct Place {
+    pub window: String,
+    pub frames: Vec<ElementRef>,
+}
+
+/// Why a command failed.
+#[derive(Debug)]
+pub(super) enum Fault {
+    /// A dialog is open.
+    Dialog,
+    /// The window, frame or element has gone.
+    Gone,
+    /// The session is over, or its server cannot be reached.
+    Ended,
+    Unsupported(String),
+    Other(String),
+}
+
+impl From<CmdError> for Fault {
+    fn from(error: CmdError) -> Self {
+        use ErrorStatus::*;
+        match error {
+            CmdError::Standard(error) => match error.error {
+                UnexpectedAlertOpen => Self::Dialog,
+                NoSuchWindow | NoSuchFrame | NoSuchElement | NoSuchAlert | StaleElementReference => Self::Gone,
+                InvalidSessionId => Self::Ended,
+                UnknownCommand | UnknownMethod | UnsupportedOperation => {
+                    Self::Unsupported(shortened(&error.message, LONGEST_REASON))
+                }
+                _ => Self::Other(shortened(&error.message, LONGEST_REASON)),
+            },
+            CmdError::Failed(_) | CmdError::FailedC(_) | CmdError::Lost(_) => Self::Ended,
+            other => Self::Other(shortened(&other.to_string(), LONGEST_REASON)),
+        }
+    }
+}
+
+pub(super) struct Line {
+    /// For the commands that apply to no window.
+    pub client: Client,
+    /// Where the server is; `None` if that is in doubt.
+    place: Mutex<Option<Place>>,
+}
+
+impl Line {
+    pub(super) fn new(client: Client) -> Self {
+        Self { client, place: Mutex::default() }
+    }
+
+    /// Runs commands at a place, with none of another caller's in between.
+    pub(super) async fn at<T, F>(&self, wanted: &Place, commands: impl FnOnce(Client) -> F) -> Result<T, Fault>
+    where
+        F: Future<Output = Result<T, CmdError>>,
+    {
+        let mut place = self.place.lock().await;
+        // Taken first, so that a caller that is dropped on the way leaves it in doubt.
+        let from = place.take().filter(|from| from.window == wanted.window);
+        let is_near = match from {
+            Some(from) => self.walk(&from.frames, &wanted.frames).await.is_ok(),
+            None => false,
+        };
+        if !is_near {
+            let window = WindowHandle::try_from(wanted.window.clone()).map_err(|_| Fault::Gone)?;
+            self.client.switch_to_window(window).await?;
+            self.walk(&[], &wanted.frames).await?;
+        }
+        *place = Some(wanted.clone());
+        let result = commands(self.client.clone()).await.map_err(Fault::from);
+        if matches!(result, Err(Fault::Gone)) {
+            *place = None;
+        }
+        result
+    }
+
+    async fn walk(&self, from: &[ElementRef], to: &[ElementRef]) -> Result<(), CmdError> {
+        let shared = from.iter().zip(to).take_while(|(from, to)| from == to).count();
+        for _ in shared..from.len() {
+            self.client.enter_parent_frame().await?;
+        }
+        for frame in to.iter().skip(shared) {
+            Element::from_element_id(self.client.clone(), frame.clone()).enter_frame().await?;
+        }
+        Ok(())
+    }
+
+    /// Some servers go back to the top by themselves when a frame goes.
+    pub(super) async fn doubt_place(&self) {
+        *self.place.lock().await = None;
+    }
+}

@@ -1,0 +1,9 @@
+//! Mouse and keyboard events, independent of any protocol.
+
+mod event;
+pub(crate) mod keys;
+mod layout;
+mod mac;
+
+pub(crate) use event::{Input, Point};
+pub(crate) use keys::{Held, Modifiers, Platform, Stroke};

@@ -1,0 +1,111 @@
+//! Puts the guards under a browser, with a filtering proxy or with launch flags.
+
+use std::{
+    collections::HashMap,
+    sync::{Arc, atomic::AtomicBool},
+};
+
+use futures::{FutureExt, StreamExt};
+use parking_lot::Mutex;
+use tabwire_cdp_wire::{
+    client::SessionId,
+    protocol::{fetch, target},
+};
+use tabwire_policy::{Fence, Network};
+
+use super::{
+    gate::{Gate, link_local_rules},
+    proxy::Proxy,
+};
+use crate::{
+    driver::cdp::Screened,
+    types::{Config, Result},
+};
+
+/// Without this, a browser keeps loopback and link-local addresses from its proxy.
+const BYPASS_NOTHING: &str = "<-loopback>";
+
+/// The guards of one browser. It is made before the browser, and outlasts a dropped link.
+pub(crate) struct Screen {
+    pub(crate) gate: Arc<Gate>,
+    pub(crate) proxy: Option<Proxy>,
+    /// With no guard set, these stand in for interception, which slows even the requests that it does not pause.
+    pub(crate) resolver_rules: Option<String>,
+    pub(crate) lacks_socket_rules: AtomicBool,
+    /// An extension can choose another proxy, and makes requests that no tab does.
+    pub(crate) has_extension: AtomicBool,
+    pub(crate) targets: Mutex<HashMap<SessionId, Screened>>,
+}
+
+impl Screen {
+    pub(crate) async fn new(config: &Config) -> Result<Self> {
+        let gate = Arc::new(Gate::new(config));
+        let needs_proxy = gate.is_guarded() || config.outbound.proxy.is_some();
+        let proxy = if needs_proxy { Proxy::start(config, Arc::clone(&gate)).await? } else { None };
+        // A window would show a warning about the flag.
+        let needs_rules = config.launch.headless && !needs_proxy && !config.guards.allow_link_local;
+        let resolver_rules = link_local_rules(config, &|name| std::env::var(name).ok()).filter(|_| needs_rules);
+        let (lacks_socket_rules, has_extension) = Default::default();
+        Ok(Self { gate, proxy, resolver_rules, lacks_socket_rules, has_extension, targets: Mutex::default() })
+    }
+
+    /// For a browser that another program drives. `None` if its launch flags alone cannot enforce the guards.
+    pub(crate) async fn without_interception(config: &Config) -> Result<Option<Self>> {
+        let mut screen = Self::new(config).await?;
+        if !screen.is_guarded() && (screen.resolver_rules.is_some() || config.guards.allow_link_local) {
+            return Ok(Some(screen));
+        }
+        if screen.proxy.is_none() {
+            screen.proxy = Proxy::start(config, Arc::clone(&screen.gate)).await?;
+        }
+        Ok((screen.proxy.is_some() && !config.fence.has_url_patterns()).then_some(screen))
+    }
+
+    pub(crate) fn is_guarded(&self) -> bool {
+        self.gate.is_guarded()
+    }
+
+    /// Flags that put the guards under a browser that is launched for this session alone. They follow the user's.
+    pub(crate) fn launch_args(&self) -> Vec<String> {
+        let Some(proxy) = &self.proxy else {
+            return self.resolver_rules.iter().map(|rules| format!("--host-resolver-rules={rules}")).collect();
+        };
+        vec![
+            format!("--proxy-server=http://{}", proxy.address),
+            format!("--proxy-bypass-list={BYPASS_NOTHING}"),
+            // The proxy resolves names, and a look-up by the browser would carry a name past the fence.
+            format!("--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE {}", proxy.address.ip()),
+            // Chromium reads the first, and its headless shell the second.
+            "--webrtc-ip-handling-policy=disable_non_proxied_udp".to_owned(),
+            "--force-webrtc-ip-handling-policy=disable_non_proxied_udp".to_owned(),
+        ]
+    }
+
+    /// Puts the proxy under a browser context that is about to be made.
+    pub(crate) fn prepare_context(&self, context: &mut target::CreateBrowserContext) {
+        if let Some(proxy) = &self.proxy {
+            context.proxy_server = Some(format!("http://{}", proxy.address));
+            context.proxy_bypass_list = Some(BYPASS_NOTHING.to_owned());
+        }
+    }
+
+    /// For a driver that intercepts by itself.
+    pub(crate) fn into_parts(self) -> (Arc<Gate>, Option<Proxy>) {
+        (self.gate, self.proxy)
+    }
+
+    /// The fence in force.
+    pub(crate) fn fence(&self) -> Fence {
+        self.gate.fence.borrow().clone()
+    }
+
+    /// The requests to pause. With no guard set, that is only what may be link-local.
+    pub(crate) fn patterns(&self) -> Vec<fetch::RequestPattern> {
+        let urls = match (self.gate.is_guarded(), self.gate.guards.allow_link_local) {
+            (true, _) => vec!["*".to_owned()],
+            (false, false) => Network::link_local_patterns(),
+            (false, true) => Vec::new(),
+        };
+        urls.into_iter().map(|url| fetch::RequestPattern::new().url_pattern(url)).collect()
+    }
+}

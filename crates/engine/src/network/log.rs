@@ -1,0 +1,85 @@
+//! Listing the browser's latest requests, with their credentials masked.
+
+use tabwire_har::{Exchange, Pair, Progress};
+use tabwire_policy::Redactor;
+
+use super::credentials;
+use crate::{
+    driver::cdp::Cdp,
+    text::shortened,
+    types::{LoggedRequest, Outbound, RequestId, StatusFilter, TabId, Wanted},
+};
+
+pub(crate) const LONGEST_LISTED_URL: usize = 200;
+pub(crate) const LONGEST_URL: usize = 4000;
+const LONGEST_WORD: usize = 60;
+const LONGEST_VALUE: usize = 300;
+pub(crate) const MOST_HEADERS: usize = 50;
+
+/// Masks before it cuts, since no mask knows a part of a secret.
+fn shown(text: &str, redactor: &Redactor, longest: usize) -> String {
+    shortened(&redactor.redact(text), longest)
+}
+
+/// Known secrets go first: masking by name could break up one that holds a separator.
+pub(crate) fn masked_url(exchange: &Exchange, redactor: &Redactor) -> String {
+    credentials::address(&redactor.redact(&exchange.entry.request.url))
+}
+
+pub(crate) fn logged(exchange: &Exchange, redactor: &Redactor, longest_url: usize) -> LoggedRequest {
+    let (entry, response) = (&exchange.entry, &exchange.entry.response);
+    LoggedRequest {
+        id: RequestId(exchange.number),
+        tab_id: entry.tab_id.clone(),
+        method: shown(&entry.request.method, redactor, LONGEST_WORD),
+        url: shortened(&masked_url(exchange, redactor), longest_url),
+        kind: entry.resource_type.clone(),
+        state: match exchange.progress {
+            Progress::Open => "pending",
+            Progress::Abandoned => "unfinished",
+            _ => "done",
+        },
+        status: Some(response.status).filter(|status| *status != 0),
+        error: response.error.as_ref().map(|error| shown(error, redactor, LONGEST_VALUE)),
+        bytes: response.content.size,
+        duration_ms: entry.time.round() as u64,
+        cached: entry.from_cache.is_some(),
+    }
+}
+
+/// A line for each request of a tab that has failed since the one for `document_url`.
+pub(crate) fn failed_requests(cdp: &Cdp, tab: TabId, document_url: Option<&str>, redactor: &Redactor) -> Vec<String> {
+    let (tab, (mut log, _)) = (Some(tab.to_string()), cdp.logged_requests());
+    log.retain(|exchange| exchange.entry.tab_id == tab);
+    let is_document = |exchange: &Exchange, url: &str| {
+        let own = exchange.entry.request.url.split('#').next().unwrap_or_default();
+        exchange.entry.resource_type == "document"
+            && url.strip_suffix('…').map_or(own == url, |start| own.starts_with(start))
+    };
+    let first = document_url.and_then(|url| log.iter().rposition(|exchange| is_document(exchange, url)));
+    // A page cancels requests on purpose, and the browser asks for the icon by itself.
+    let is_no_fault = |exchange: &Exchange| {
+        let response = &exchange.entry.response;
+        (response.status < 400 && response.error.as_deref() == Some("net::ERR_ABORTED"))
+            || exchange.entry.request.url.ends_with("/favicon.ico")
+    };
+    let failed =
+        log.iter().skip(first.unwrap_or(0)).filter(|it| StatusFilter(Wanted::Failed).admits(it) && !is_no_fault(it));
+    let line = |LoggedRequest { id, method, status, error, url, .. }| {
+        let outcome = status.filter(|status| *status >= 400).map(|status| status.to_string()).or(error);
+        format!("{id} {method} {} {url}", outcome.unwrap_or_default())
+    };
+    failed.map(|exchange| line(logged(exchange, redactor, LONGEST_LISTED_URL))).collect()
+}
+
+pub(crate) fn headers(headers: &[Pair], redactor: &Redactor, outbound: &Outbound) -> Vec<(String, String)> {
+    let masked = headers.iter().take(MOST_HEADERS).map(|Pair { name, value, .. }| {
+        let value = if outbound.adds_header(name) {
+            credentials::MASK.to_owned()
+        } else {
+            credentials::header(name, &redactor.redact(value))
+        };
+        (shown(name, redactor, LONGEST_WORD), shortened(&value, LONGEST_VALUE))
+    });
+    masked.collect()
+}

@@ -1,0 +1,143 @@
+//! The user's own proxy, which ours takes the place of and so has to lead on to.
+
+use hyper_util::client::proxy::matcher::Matcher;
+use tabwire_providers::LaunchOptions;
+use url::{Host, Url};
+
+use crate::types::{Config, Login};
+
+/// The next stop of a request.
+#[derive(Debug, PartialEq, Eq)]
+pub(crate) enum Hop {
+    Direct,
+    Http(String, u16),
+    Socks5(String, u16),
+}
+
+pub(crate) struct Upstream {
+    matcher: Matcher,
+    /// Browsers keep loopback from a proxy unless told otherwise.
+    takes_loopback: bool,
+    /// `<local>`: names without a dot go direct.
+    spares_plain_names: bool,
+    pub login: Option<Login>,
+}
+
+/// The value of the last such flag, which is the one that counts. Chromium takes one dash or two.
+pub(crate) fn flag<'a>(args: &'a [String], name: &str) -> Option<&'a str> {
+    args.iter().rev().find_map(|arg| {
+        let rest = arg.strip_prefix('-')?.trim_start_matches('-').strip_prefix(name)?;
+        if rest.is_empty() { Some(rest) } else { rest.strip_prefix('=') }
+    })
+}
+
+impl Upstream {
+    /// The proxy of the settings comes before those of the browser's flags and of the environment.
+    pub(crate) fn of(config: &Config, variable: &dyn Fn(&str) -> Option<String>) -> Option<Self> {
+        let Some(proxy) = &config.outbound.proxy else { return Self::new(&config.launch, variable) };
+        let mut launch = config.launch.clone();
+        launch.args.push(format!("--proxy-server={}", proxy.server));
+        launch.args.push(format!("--proxy-bypass-list={}", config.outbound.proxy_bypass.join(",")));
+        Some(Self { login: proxy.login.clone(), ..Self::new(&launch, variable)? })
+    }
+
+    /// `None` if the browser would ignore our proxy, or the user's is of a kind that ours cannot speak to.
+    fn new(launch: &LaunchOptions, variable: &dyn Fn(&str) -> Option<String>) -> Option<Self> {
+        if ["no-proxy-server", "proxy-pac-url", "proxy-auto-detect"].iter().any(|it| flag(&launch.args, it).is_some()) {
+            return None;
+        }
+        let inherited = |name: &str| {
+            let is_withheld = |name: &String| {
+                let covers = |it: &String| it.strip_suffix('*').map_or(it == name, |start| name.starts_with(start));
+                launch.env_remove.iter().any(covers)
+            };
+            let names = [name.to_owned(), name.to_uppercase()].into_iter().filter(|name| !is_withheld(name));
+            names.filter_map(|name| variable(&name)).find(|value| !value.is_empty())
+        };
+        let (servers, bypass) = match flag(&launch.args, "proxy-server") {
+            Some(rules) => (
+                ["http", "https"].map(|scheme| server_for(scheme, rules)),
+                flag(&launch.args, "proxy-bypass-list").map(str::to_owned),
+            ),
+            None => (
+                ["http_proxy", "https_proxy"].map(|name| inherited("all_proxy").or_else(|| inherited(name))),
+                inherited("no_proxy"),
+            ),
+        };
+        let [http, https] =
+            servers.map(|server| match server.as_deref().map(|it| it.split_once("://").unwrap_or(("http", it))) {
+                None | Some(("direct", _)) => Some(String::new()),
+                Some(("http", place)) => Some(format!("http://{place}")),
+                Some(("socks" | "socks5" | "socks5h", place)) => Some(format!("socks5://{place}")),
+                Some(_) => None,
+            });
+        let bypass = bypass.unwrap_or_default().replace(';', ",").replace("*.", ".");
+        Some(Self {
+            takes_loopback: bypass.contains("<-loopback>"),
+            spares_plain_names: bypass.contains("<local>"),
+            login: None,
+            matcher: Matcher::builder().http(http?).https(https?).no(bypass).build(),
+        })
+    }
+
+    /// A tunnel's URL has the scheme `https`.
+    pub(crate) fn hop(&self, url: &Url) -> Hop {
+        let is_spared = match url.host() {
+            Some(Host::Domain(name)) if name == "localhost" || name.ends_with(".localhost") => !self.takes_loopback,
+            Some(Host::Domain(name)) => self.spares_plain_names && !name.contains('.'),
+            Some(Host::Ipv4(ip)) => ip.is_loopback() && !self.takes_loopback,
+            Some(Host::Ipv6(ip)) => ip.is_loopback() && !self.takes_loopback,
+            None => true,
+        };
+        let origin = url.origin().ascii_serialization().parse().ok().filter(|_| !is_spared);
+        let Some(proxy) = origin.and_then(|origin| self.matcher.intercept(&origin)) else { return Hop::Direct };
+        let (host, port) = (proxy.uri().host().unwrap_or_default().to_owned(), proxy.uri().port_u16());
+        match proxy.uri().scheme_str() {
+            Some("socks5") => Hop::Socks5(host, port.unwrap_or(1080)),
+            _ => Hop::Http(host, port.unwrap_or(80)),
+        }
+    }
+}
+
+/// Reads `host:port`, or rules such as `http=a:1;https=b:2;socks=c:3`. Of a list of fallbacks it takes the first.
+fn server_for(scheme: &str, rules: &str) -> Option<String> {
+    let rule = |key: &str| rules.split(';').find_map(|rule| rule.trim().strip_prefix(key)?.strip_prefix('='));
+    let socks = || rule("socks").map(|it| if it.contains("://") { it.to_owned() } else { format!("socks4://{it}") });
+    let list = if rules.contains('=') { rule(scheme).map(str::to_owned).or_else(socks)? } else { rules.to_owned() };
+    list.split(',').next().map(|server| server.trim().to_owned()).filter(|server| !server.is_empty())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn upstream(args: &[&str], variables: &[(&str, &str)]) -> Option<Upstream> {
+        let mut launch = LaunchOptions::default();
+        launch.args = args.iter().map(ToString::to_string).collect();
+        launch.env_remove = vec!["ALL_*".to_owned()];
+        Upstream::new(&launch, &|name| variables.iter().find(|(it, _)| *it == name).map(|(_, it)| it.to_string()))
+    }
+
+    #[test]
+    fn flags_come_before_variables_and_loopback_goes_direct() {
+        let variables = [("HTTPS_PROXY", "http://env:1"), ("no_proxy", "b.test"), ("ALL_PROXY", "withheld:1")];
+        let rules =
+            ["--proxy-server=http=web:2;socks=socks5://all", "--proxy-bypass-list=*.b.test;<-loopback>;<local>"];
+        for (args, url, hop) in [
+            (&[][..], "https://a.test", Hop::Http("env".into(), 1)),
+            (&[], "http://a.test", Hop::Direct),
+            (&[], "https://x.b.test", Hop::Direct),
+            (&[], "https://localhost", Hop::Direct),
+            (&["--proxy-server=direct://"], "https://a.test", Hop::Direct),
+            (&rules, "http://127.0.0.1", Hop::Http("web".into(), 2)),
+            (&rules, "https://a.test", Hop::Socks5("all".into(), 1080)),
+            (&rules, "https://x.b.test", Hop::Direct),
+            (&rules, "https://wiki", Hop::Direct),
+        ] {
+            assert_eq!(upstream(args, &variables).unwrap().hop(&Url::parse(url).unwrap()), hop, "{args:?} {url}");
+        }
+        for arg in ["--proxy-server=https://a:1", "--proxy-server=socks=a:1", "--proxy-pac-url=a", "-no-proxy-server"] {
+            assert!(upstream(&[arg], &[]).is_none(), "{arg}");
+        }
+    }
+}

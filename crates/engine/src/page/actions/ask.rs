@@ -1,0 +1,108 @@
+//! `ask`: one capture goes to the session's answerer. Nothing on the page is touched, so refs stay valid.
+
+use std::{borrow::Cow, sync::Arc};
+
+use tabwire_targeting::ask::{self, Answer, Answers, AskError, Field, Request, Value};
+use tokio_util::sync::CancellationToken;
+
+use crate::{
+    page::Page,
+    secrets::Masks,
+    types::{Ask, Asked, Code, Config, Error, Result},
+};
+
+impl Ask {
+    /// The most fields of one call.
+    pub const MAX_FIELDS: usize = 20;
+
+    /// Checks the fields, as [`Session::ask`](crate::Session::ask) does before it touches the browser.
+    pub fn check(&self) -> Result<()> {
+        let invalid = |message| Err(Error::new(Code::InvalidArguments, message).hint("see the help for ask"));
+        if !(1..=Self::MAX_FIELDS).contains(&self.fields.len()) {
+            return invalid(format!("fields must hold 1 to {} questions", Self::MAX_FIELDS));
+        }
+        for (at, field) in self.fields.iter().enumerate() {
+            let name: String = field.name.chars().take(60).collect();
+            if self.fields[..at].iter().any(|earlier| earlier.name == field.name) {
+                return invalid(format!("two fields are named {name:?}"));
+            }
+            if let Err(error) = field.check() {
+                return invalid(format!("field {name:?}: {error}"));
+            }
+        }
+        Ok(())
+    }
+
+    pub(crate) fn check_with(&self, config: &Config) -> Result<()> {
+        self.check()?;
+        if self.visual && !config.answerer.sees_images() { Err(failure(AskError::VisualUnsupported)) } else { Ok(()) }
+    }
+}
+
+fn failure(error: AskError) -> Error {
+    let code = match error {
+        AskError::NotConfigured(_) => Code::AskNotConfigured,
+        AskError::VisualUnsupported => Code::VisualUnsupported,
+        _ => Code::AskError,
+    };
+    Error::new(code, error.to_string())
+}
+
+impl Page<'_> {
+    pub(crate) async fn answer(&self, request: &Ask) -> Result<Asked> {
+        self.observe(async {
+            for _ in 0..2 {
+                let document = self.facts(|tab| tab.main.document)?;
+                let answers = self.answer_once(request).await;
+                // Whatever came of a document that has gone, a failure too, says nothing of the page that is there.
+                if self.facts(|tab| tab.main.document)? == document {
+                    return answers.map(|answers| self.report_answers(request, answers));
+                }
+                self.doubt_look();
+                let patience = self.call.element_deadline();
+                self.holds_by(patience, |tab| tab.main.parsed.is_some()).await;
+            }
+            Err(Error::new(Code::PageChanged, "a new page arrived twice while the questions were being answered"))
+        })
+        .await
+    }
+
+    async fn answer_once(&self, request: &Ask) -> Result<Answers> {
+        let (look, _) = self.scoped_look(None).await?;
+        let image = if request.visual { Some(self.viewport_jpeg(Masks::for_results).await?) } else { None };
+        self.call.waiting_for("the answers");
+        let (answerer, fields) = (Arc::clone(&self.config.answerer), request.fields.clone());
+        let masks = Arc::clone(&self.masks.lock().all);
+        let (runtime, abandoned) = (tokio::runtime::Handle::current(), CancellationToken::new());
+        // A hosted request ends with the call that wanted it.
+        let _abandon_on_drop = abandoned.clone().drop_guard();
+        let work = move || {
+            let page = ask::Page::new(look.masked().clone()).masked(move |text| masks.redact(text).into_owned());
+            let mut request = Request::new(&fields, &page);
+            request.image = image.as_deref();
+            runtime.block_on(abandoned.run_until_cancelled(answerer.answer(request)))
+        };
+        match tokio::task::spawn_blocking(work).await {
+            Ok(Some(answers)) => answers.map_err(failure),
+            Ok(None) | Err(_) => Err(Error::new(Code::AskError, "the answerer stopped without an answer")),
+        }
+    }
+
+    /// One answer for each field asked, whatever the answerer left out or added.
+    fn report_answers(&self, request: &Ask, answers: Answers) -> Asked {
+        let masks = Arc::clone(&self.masks.lock().all);
+        let answer = |field: &Field| {
+            let mut answer = answers.get(&field.name).cloned().unwrap_or_default();
+            // A secret that has been parsed as a number, or cut, would slip past the masks on the way out.
+            if let Some(Cow::Owned(masked)) = answer.evidence.as_deref().map(|evidence| masks.redact(evidence)) {
+                if !matches!(answer.value, Some(Value::Bool(_) | Value::Choice(_))) {
+                    answer = Answer::default();
+                }
+                answer.evidence = Some(masked);
+            }
+            (field.name.clone(), answer)
+        };
+        let reported = request.fields.iter().map(answer).collect();
+        Asked { answers: reported, truncated: answers.truncated, answerer: answers.answerer }
+    }
+}

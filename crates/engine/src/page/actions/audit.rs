@@ -1,0 +1,152 @@
+//! `audit`: what is wrong with the page that a tab shows now.
+
+use std::collections::HashMap;
+
+use tabwire_snapshot::{Node, NodeId, Role, Tree, query};
+
+use crate::{
+    network::log::failed_requests,
+    page::{Page, capture::Look},
+    text::shortened,
+    types::{Audited, Issue, Result},
+};
+
+/// Each element that is listed gets a ref.
+const MOST_OF_A_KIND: usize = 1000;
+const LONGEST_MESSAGE: usize = 300;
+
+type Fault = (NodeId, String);
+
+fn is_exposed(tree: &Tree, node: Node<'_>) -> bool {
+    let hides = |id| tree.node(id).attribute("aria-hidden") == Some("true");
+    node.is_visible() && !hides(node.id()) && !tree.ancestors(node.id()).any(hides)
+}
+
+fn unnamed_controls(tree: &Tree) -> Vec<Fault> {
+    // An element without a role takes no name from its content, which is read out all the same.
+    let says_something = |id| {
+        !tree.visible_text(id, 1).is_empty() || tree.descendants(id).any(|inner| !tree.node(inner).name().is_empty())
+    };
+    let is_unnamed = |node: &Node<'_>| match node.role() {
+        _ if !node.is_operable() || !node.name().is_empty() => false,
+        Role::Clickable => !says_something(node.id()),
+        role => role.is_control() && role != Role::Option,
+    };
+    let unnamed = tree.ids().map(|id| tree.node(id)).filter(is_unnamed).filter(|node| is_exposed(tree, *node));
+    unnamed.map(|node| (node.id(), "has no name".to_owned())).collect()
+}
+
+fn missing_alts(tree: &Tree) -> Vec<Fault> {
+    let lacks_text = |node: &Node<'_>| match node.tag() {
+        "img" => {
+            node.attribute("alt").is_none()
+                && node.name().is_empty()
+                && node.attribute("role").is_none_or(|role| role == "img")
+        }
+        // The browser makes up a name for this one.
+        "input" if node.attribute("type").is_some_and(|kind| kind.eq_ignore_ascii_case("image")) => {
+            ["alt", "aria-label", "aria-labelledby", "title"]
+                .iter()
+                .all(|it| node.attribute(it).is_none_or(str::is_empty))
+        }
+        _ => node.role() == Role::Img && node.name().is_empty(),
+    };
+    let fault = |node: Node<'_>| {
+        let path = node
+            .attribute("src")
+            .filter(|source| !source.starts_with("data:"))
+            .and_then(|it| it.split(['?', '#']).next());
+        let file = path.and_then(|path| path.rsplit('/').next()).filter(|file| !file.is_empty());
+        (node.id(), file.map_or("has no alt text".to_owned(), |file| format!("has no alt text: {file}")))
+    };
+    tree.ids().map(|id| tree.node(id)).filter(lacks_text).filter(|node| is_exposed(tree, *node)).map(fault).collect()
+}
+
+fn misplaced_headings(tree: &Tree) -> Vec<Fault> {
+    let mut last_levels = HashMap::new();
+    let top = tree.node(tree.root()).key().document;
+    let headings = tree.ids().map(|id| tree.node(id)).filter(|it| it.role() == Role::Heading && is_exposed(tree, *it));
+    let fault = |node: Node<'_>| {
+        let (document, level) = (node.key().document, node.states().level?);
+        let why = match last_levels.insert(document, level) {
+            Some(last) if level > last.saturating_add(1) => format!("follows an h{last}"),
+            // A frame may be a section of the page around it.
+            None if level > 1 && document == top => "is the first heading, and no h1".to_owned(),
+            _ => return None,
+        };
+        Some((node.id(), why))
+    };
+    headings.filter_map(fault).collect()
+}
+
+impl Page<'_> {
+    /// Also gives the page's address.
+    pub(crate) async fn audit(&self) -> Result<(Audited, String)> {
+        self.observe(async {
+            let (look, _) = self.scoped_look(None).await?;
+            let mut audited = Audited::default();
+            for (kind, faults) in [
+                ("unnamed_control", unnamed_controls(&look.tree)),
+                ("missing_alt", missing_alts(&look.tree)),
+                ("heading_order", misplaced_headings(&look.tree)),
+            ] {
+                self.list(&mut audited, kind, faults, |fault| self.locate_fault(&look, fault));
+            }
+            self.audit_logs(&mut audited)?;
+            let url = self.facts(|tab| tab.main.url.clone())?;
+            if url.is_empty() || url == "about:blank" {
+                audited.notes.push("the tab is at about:blank; open the page to audit first".to_owned());
+            }
+            Ok((audited, url))
+        })
+        .await
+    }
+
+    fn locate_fault(&self, look: &Look, (id, why): Fault) -> (Option<String>, String) {
+        let context = query::context(look.masked(), id);
+        let context = if context.is_empty() { context } else { format!(" ({context})") };
+        (Some(self.ref_for(look, id).to_string()), format!("{} {why}{context}", self.line_for(look, id)))
+    }
+
+    fn audit_logs(&self, audited: &mut Audited) -> Result<()> {
+        let cdp = self.driver.devtools().ok();
+        let (document_url, mut errors) = self.facts(|tab| {
+            let request = tab.document_request();
+            // WebDriver tells of a new document only after its first messages.
+            let since = request.filter(|_| cdp.is_none()).map(|request| request.began).or(tab.main.committed);
+            (request.map(|request| request.url.clone()), tab.console.errors_since(since))
+        })?;
+        match cdp {
+            Some(cdp) => {
+                let failed = failed_requests(cdp, self.tab, document_url.as_deref(), &self.redactor());
+                self.list(audited, "failed_request", failed, |line| (None, line));
+                // The browser logs each of those as well.
+                errors.retain(|it| {
+                    !(it.source.is_empty() && ["HTTP ", "net::"].iter().any(|start| it.text.starts_with(start)))
+                });
+            }
+            None => audited.notes.push("WebDriver has no request log, so failed requests are not listed".to_owned()),
+        }
+        self.list(audited, "console_error", errors, |error| {
+            let line = error.text.lines().next().unwrap_or_default();
+            (None, if error.source.is_empty() { line.to_owned() } else { format!("{line} ({})", error.source) })
+        });
+        Ok(())
+    }
+
+    fn list<T>(
+        &self,
+        audited: &mut Audited,
+        kind: &'static str,
+        found: Vec<T>,
+        describe: impl Fn(T) -> (Option<String>, String),
+    ) {
+        let masks = self.redactor();
+        audited.counts.insert(kind, found.len());
+        audited.issues.extend(found.into_iter().take(MOST_OF_A_KIND).map(describe).map(|(reference, message)| Issue {
+            kind,
+            reference,
+            message: shortened(&masks.redact(&message), LONGEST_MESSAGE),
+        }));
+    }
+}

@@ -1,0 +1,257 @@
+//! `download`: saves the file behind an address or an element, and refuses a page that came in its place.
+
+use std::{io::Read, path::Path};
+
+use tokio::time::Instant;
+use url::Url;
+
+use super::pointer::Gesture;
+use crate::{
+    driver::{
+        state::{Facts, Request, Transfer},
+        traits::{Driver, Fetched},
+    },
+    files::Destination,
+    page::{
+        Page,
+        wait::{check_complete, too_large},
+    },
+    types::{Code, Error, Locator, Outcome, Result},
+};
+
+/// How much of a file is searched for a sign-in form.
+const SNIFFED_BYTES: usize = 256 << 10;
+const SIGN_IN_WORDS: [&str; 7] = ["login", "log-in", "signin", "sign-in", "sign_in", "sso", "authorize"];
+
+/// Cancels the browser's download with this id, unless the call has taken it off the board.
+struct Claim<'a>(&'a dyn Driver, &'a str);
+
+impl Claim<'_> {
+    fn take(&self) -> Option<Transfer> {
+        self.0.board().facts().transfers.extract_if(.., |transfer| transfer.id == self.1).next()
+    }
+}
+
+impl Drop for Claim<'_> {
+    fn drop(&mut self) {
+        if let Some(transfer) = self.take() {
+            self.0.cancel_download(&transfer.id);
+            let _ = std::fs::remove_file(transfer.file);
+        }
+    }
+}
+
+fn sign_in_required(url: &str) -> Error {
+    Error::new(Code::SignInRequired, format!("{url} asks to sign in, and sent no file"))
+}
+
+fn is_sign_in_address(url: &str) -> bool {
+    let url = Url::parse(url).map(|url| format!("{}{}", url.host_str().unwrap_or_default(), url.path()).to_lowercase());
+    url.is_ok_and(|url| url.split(['/', '.']).any(|part| SIGN_IN_WORDS.contains(&part)))
+}
+
+fn has_sign_in_form(start: &[u8]) -> bool {
+    let text = String::from_utf8_lossy(start).to_lowercase().replace(['"', '\''], "");
+    text.trim_start_matches(['\u{feff}', ' ', '\r', '\n', '\t']).starts_with('<')
+        && text.contains("<input")
+        && text.contains("type=password")
+}
+
+fn is_page_name(name: &str) -> bool {
+    Path::new(name)
+        .extension()
+        .is_some_and(|extension| extension.eq_ignore_ascii_case("html") || extension.eq_ignore_ascii_case("htm"))
+}
+
+fn decoded(text: &str) -> String {
+    percent_encoding::percent_decode_str(text).decode_utf8_lossy().into_owned()
+}
+
+/// The name in a `Content-Disposition` header; the encoded form wins.
+fn disposition_name(header: &str) -> Option<String> {
+    let after = |key: &str| header.to_ascii_lowercase().find(key).and_then(|at| header.get(at + key.len()..));
+    let bare = |rest: &str| rest.split(';').next().unwrap_or_default().trim().to_owned();
+    let encoded = after("filename*=").and_then(|rest| bare(rest).splitn(3, '\'').nth(2).map(decoded));
+    encoded.or_else(|| {
+        let rest = after("filename=")?.trim_start();
+        Some(
+            rest.strip_prefix('"')
+                .and_then(|quoted| quoted.split('"').next())
+                .map_or_else(|| bare(rest), str::to_owned),
+        )
+    })
+}
+
+impl Fetched {
+    fn header(&self, name: &str) -> Option<&str> {
+        self.headers.iter().find(|(key, _)| key.eq_ignore_ascii_case(name)).map(|(_, value)| value.as_str())
+    }
+
+    fn file_name(&self) -> String {
+        let from_path = || Url::parse(&self.url).ok()?.path_segments()?.next_back().map(decoded);
+        self.header("content-disposition").and_then(disposition_name).or_else(from_path).unwrap_or_default()
+    }
+}
+
+impl Page<'_> {
+    pub(crate) async fn download_url(&self, url: &Url, destination: Destination) -> Result<Outcome> {
+        self.call.bound(self.fetch_to(url, destination)).await?;
+        Ok(self.take_outcome().await)
+    }
+
+    async fn fetch_to(&self, url: &Url, destination: Destination) -> Result<()> {
+        let url = &self.without_login(url).await?;
+        self.call.waiting_for(format!("an answer from {url}"));
+        let mut fetched = self.driver.fetch(self.tab, url).await?;
+        match fetched.status {
+            200..=299 if fetched.status != 204 => {}
+            401 => return Err(sign_in_required(&fetched.url)),
+            status => {
+                return Err(Error::new(Code::DownloadFailed, format!("{} answered with HTTP {status}", fetched.url)));
+            }
+        }
+        let length = fetched.header("content-length").and_then(|length| length.trim().parse::<u64>().ok());
+        if length.is_some_and(|length| length > self.config.max_download_bytes) {
+            return Err(too_large());
+        }
+        // The browser unpacks an encoded body, and then the announced length no longer applies.
+        let length = length.filter(|_| fetched.header("content-encoding").is_none());
+        let is_html = fetched.header("content-type").is_some_and(|kind| kind.to_lowercase().contains("html"));
+        let is_attachment =
+            fetched.header("content-disposition").is_some_and(|how| how.to_lowercase().starts_with("attachment"));
+        let wants_page =
+            is_page_name(url.path()) || destination.extension().is_some_and(|extension| extension.starts_with("htm"));
+
+        self.call.waiting_for("the rest of the file");
+        let (mut part, mut start, mut bytes) = (destination.begin()?, Vec::new(), 0);
+        while let Some(chunk) = fetched.body.chunk().await? {
+            bytes += chunk.len() as u64;
+            if bytes > self.config.max_download_bytes {
+                return Err(too_large());
+            }
+            start.extend(chunk.iter().take(SNIFFED_BYTES - start.len()));
+            part.write(&chunk)?;
+            self.call.report_progress(bytes, length);
+        }
+        if length.is_some_and(|length| bytes < length) {
+            return Err(Error::new(Code::DownloadFailed, format!("the connection broke after {bytes} bytes")));
+        }
+        if is_html && !is_attachment {
+            let was_redirected = Url::parse(&fetched.url).is_ok_and(|last| last.path() != url.path());
+            if (was_redirected || !wants_page) && (has_sign_in_form(&start) || is_sign_in_address(&fetched.url)) {
+                return Err(sign_in_required(&fetched.url));
+            }
+            if !wants_page {
+                return Err(Error::new(Code::DownloadFailed, format!("{} is a web page, not a file", fetched.url))
+                    .hint("open it, or give a path that ends in .html to save the page"));
+            }
+        }
+        self.report_saved(part.finish(&fetched.file_name())?, bytes);
+        Ok(())
+    }
+
+    fn report_saved(&self, path: std::path::PathBuf, bytes: u64) {
+        let outcome = &mut self.trace.lock().outcome;
+        (outcome.path, outcome.bytes) = (Some(path), Some(bytes));
+    }
+
+    pub(crate) async fn download_by_click(&self, locator: &Locator, destination: Destination) -> Result<Outcome> {
+        if !self.driver.sees_downloads() {
+            return Err(Error::new(Code::Unsupported, "WebDriver without BiDi does not see downloads")
+                .hint("download it by its url"));
+        }
+        self.act(async {
+            let began = Instant::now();
+            self.trace.lock().may_submit = true;
+            self.click_element(locator, &Gesture::plain()).await?;
+            let own = |facts: &Facts| {
+                facts.transfers.iter().find(|it| it.is_of(self.tab, began)).map(|transfer| transfer.id.clone())
+            };
+            let has_begun = |facts: &Facts| own(facts).is_some();
+            let board = self.driver.board();
+            tokio::select! {
+                settled = self.settle() => settled?,
+                true = board.holds_by(self.call.last_moment(), has_begun) => {}
+            }
+            // A page may prepare the file for a while, or lead to one that starts it.
+            self.call.waiting_for("a download to start");
+            let shows_file = |facts: &Facts| self.shown_file(facts, began).is_some();
+            board
+                .holds_by(self.call.element_deadline(), |facts| {
+                    has_begun(facts) || shows_file(facts) || facts.has_blocked(self.tab)
+                })
+                .await;
+            let begun = own(&board.facts());
+            if let Some(id) = begun {
+                return self.claim_transfer(&id, destination).await;
+            }
+            let shown = self.shown_file(&board.facts(), began);
+            match shown {
+                Some(url) => self.fetch_to(&url, destination).await,
+                None => Err(self.why_no_download(began).await?),
+            }
+        })
+        .await
+    }
+
+    /// The address of an image, PDF or text that the click made a tab show in place of saving it.
+    fn shown_file(&self, facts: &Facts, began: Instant) -> Option<Url> {
+        let tabs = facts.tabs.get(&self.tab).into_iter().chain(facts.windows_of(self.tab, began));
+        let mut moved = tabs.filter(|tab| tab.main.committed.is_some_and(|at| at >= began));
+        let is_file = |request: &&Request| {
+            request.is_get && request.response.as_ref().is_some_and(|response| !response.mime_type.contains("html"))
+        };
+        moved.find_map(|tab| tab.document_request().filter(is_file).and_then(|_| Url::parse(&tab.main.url).ok()))
+    }
+
+    /// Further files that the click sent are saved and listed like any others.
+    async fn claim_transfer(&self, id: &str, destination: Destination) -> Result<()> {
+        let claim = Claim(self.driver, id);
+        self.call.waiting_for("the rest of the file");
+        if !self.await_transfers(|transfer| transfer.id == id, self.call.last_moment()).await {
+            return Err(self.call.timed_out());
+        }
+        let transfer = claim.take().ok_or_else(|| Error::new(Code::DownloadFailed, "the browser was closed first"))?;
+        check_complete(&transfer)?;
+        let mut start = Vec::new();
+        let _ = std::fs::File::open(&transfer.file)
+            .and_then(|file| file.take(SNIFFED_BYTES as u64).read_to_end(&mut start));
+        if has_sign_in_form(&start) && !destination.extension().is_some_and(|extension| extension.starts_with("htm")) {
+            let _ = std::fs::remove_file(&transfer.file);
+            return Err(sign_in_required("the site"));
+        }
+        self.report_saved(destination.adopt(transfer.file, transfer.name).await?, transfer.received);
+        Ok(())
+    }
+
+    async fn why_no_download(&self, began: Instant) -> Result<Error> {
+        if let Some(setback) = self.facts(|tab| tab.main.setback_since(began))? {
+            return Ok(self.setback_error(&setback));
+        }
+        self.doubt_look();
+        let look = self.look().await?;
+        let has_moved = self.facts(|tab| tab.main.moved.is_some_and(|at| at >= began))?;
+        let has_password =
+            look.tree.ids().any(|id| look.tree.node(id).is_password() && look.tree.node(id).is_visible());
+        Ok(if has_moved && (has_password || is_sign_in_address(look.tree.url())) {
+            sign_in_required(look.tree.url())
+        } else {
+            Error::new(Code::DownloadFailed, "the click started no download")
+                .hint("read what changed; a slow export needs a longer timeoutMs")
+        })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::disposition_name;
+
+    #[test]
+    fn names_come_from_either_form_of_the_header() {
+        let name = |header| disposition_name(header).unwrap();
+        assert_eq!(name("attachment; filename=\"a; b.txt\"; size=3"), "a; b.txt");
+        assert_eq!(name("attachment; FileName=plain.csv; size=3"), "plain.csv");
+        assert_eq!(name("attachment; filename=\"x.txt\"; filename*=UTF-8''Gr%C3%BC%C3%9Fe.txt"), "Grüße.txt");
+        assert_eq!(disposition_name("inline"), None);
+    }
+}

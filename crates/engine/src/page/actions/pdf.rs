@@ -1,0 +1,60 @@
+//! `pdf`.
+
+use crate::{
+    files::Destination,
+    page::Page,
+    types::{Pdf, PdfSaved, Result},
+};
+
+const PAGE_MARK: &[u8] = b"/Type /Page";
+
+/// Counts the page objects of a file that arrives in pieces.
+#[derive(Default)]
+struct PageCount {
+    count: usize,
+    /// The end of what has been seen, where a mark may have begun.
+    tail: Vec<u8>,
+}
+
+impl PageCount {
+    fn add(&mut self, piece: &[u8]) {
+        self.tail.extend_from_slice(piece);
+        // `/Type /Pages` is the list of them.
+        let is_page = |text: &&[u8]| text.strip_prefix(PAGE_MARK).is_some_and(|next| next != b"s");
+        self.count += self.tail.windows(PAGE_MARK.len() + 1).filter(is_page).count();
+        self.tail.drain(..self.tail.len().saturating_sub(PAGE_MARK.len()));
+    }
+}
+
+impl Page<'_> {
+    pub(crate) async fn pdf(&self, request: &Pdf, destination: Destination) -> Result<PdfSaved> {
+        self.observe(async {
+            self.await_commit().await?;
+            self.await_parsing().await?;
+            self.call.waiting_for("the page to be printed");
+            let mut body = self.driver.print(self.tab, request).await?;
+            let (mut part, mut pages) = (destination.begin()?, PageCount::default());
+            while let Some(piece) = body.chunk().await? {
+                part.write(&piece)?;
+                pages.add(&piece);
+            }
+            Ok(PdfSaved { file: part.save("page.pdf")?, pages: Some(pages.count).filter(|count| *count > 0) })
+        })
+        .await
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn pages_are_counted_wherever_the_file_is_cut() {
+        let file = b"<</Type /Page\n>> <</Type /Pages\n>> <</Type /Page /Parent>>";
+        for size in 1..=file.len() {
+            let mut pages = PageCount::default();
+            file.chunks(size).for_each(|piece| pages.add(piece));
+            assert_eq!(pages.count, 2, "{size}");
+        }
+    }
+}

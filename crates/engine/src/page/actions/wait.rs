@@ -1,0 +1,143 @@
+//! `wait`: until the page shows something, or stops showing it.
+
+use std::{sync::Arc, time::Duration};
+
+use tabwire_snapshot::query;
+use tokio::time::Instant;
+
+use crate::{
+    driver::script::Argument,
+    page::{
+        Page,
+        capture::{Element, Look},
+    },
+    types::{Code, ElementState, Error, LoadState, Outcome, Result, Wait},
+};
+
+/// Changes in frames and shadow roots go unnoticed, so the page is looked at this often in any case.
+const LOOK_INTERVAL: Duration = Duration::from_millis(100);
+
+/// Whether an address holds `pattern`, or as a whole matches it when it has `*`.
+fn url_matches(url: &str, pattern: &str) -> bool {
+    let Some((first, others)) = pattern.split_once('*') else { return url.contains(pattern) };
+    let (middle, last) = others.rsplit_once('*').unwrap_or(("", others));
+    // A pattern that starts with a path or a host need not spell out what comes before it.
+    let after_first =
+        if first.contains("://") { url.strip_prefix(first) } else { url.split_once(first).map(|(_, rest)| rest) };
+    let rest = middle.split('*').fold(after_first, |rest, piece| Some(rest?.split_once(piece)?.1));
+    rest.is_some_and(|rest| rest.ends_with(last))
+}
+
+impl Page<'_> {
+    pub(crate) async fn wait(&self, wait: &Wait) -> Result<Outcome> {
+        let waited = self.observe(async {
+            match wait {
+                Wait::Duration(duration) => {
+                    if Instant::now().checked_add(*duration).is_none_or(|end| end > self.call.deadline()) {
+                        return Err(Error::new(Code::InvalidArguments, "durationMs is longer than the timeout")
+                            .hint("raise timeoutMs"));
+                    }
+                    tokio::time::sleep(*duration).await;
+                }
+                Wait::Load(LoadState::Settled) => {
+                    let committed = self.facts(|tab| tab.main.committed.filter(|_| !tab.main.loaded))?;
+                    let mut trace = self.trace.lock();
+                    (trace.since, trace.unsettled) = (committed.or(Some(Instant::now())), Some(Instant::now()));
+                }
+                Wait::Load(state) => self.await_load_state(*state).await?,
+                _ => self.await_condition(wait).await?,
+            }
+            self.settle().await?;
+            self.describe_changes().await
+        });
+        waited.await?;
+        Ok(self.take_outcome().await)
+    }
+
+    async fn await_condition(&self, wait: &Wait) -> Result<()> {
+        let what = match wait {
+            Wait::Element(locator, state) => format!("{locator} to be {}", format!("{state:?}").to_lowercase()),
+            Wait::Text(text) => format!("the text {text:?}"),
+            Wait::TextGone(text) => format!("the text {text:?} to go"),
+            Wait::Url(pattern) => format!("an address like {pattern:?}"),
+            Wait::Load(_) | Wait::Duration(_) => String::new(),
+        };
+        loop {
+            self.call.waiting_for(what.clone());
+            let began = Instant::now();
+            let look = self.look().await?;
+            if self.holds(&look, wait).await? {
+                if let Wait::Url(_) = wait {
+                    self.holds_by(self.call.within(Duration::from_secs(5)), |tab| tab.main.parsed.is_some()).await;
+                    self.doubt_look();
+                }
+                return Ok(());
+            }
+            if Instant::now() + began.elapsed() >= self.call.last_moment() {
+                return Err(self.wait_timed_out(&look, wait));
+            }
+            // A page that never stops changing still gets half of the time for itself.
+            tokio::time::sleep(began.elapsed()).await;
+            let interval = LOOK_INTERVAL.min(self.call.last_moment().saturating_duration_since(Instant::now()));
+            self.ask::<bool>(look.document(), "nextChange", vec![Argument::value(interval.as_millis() as u64)]).await?;
+            self.doubt_look();
+        }
+    }
+
+    async fn holds(&self, look: &Arc<Look>, wait: &Wait) -> Result<bool> {
+        let (locator, state) = match wait {
+            Wait::Element(locator, state) => (locator, *state),
+            Wait::Text(text) => return Ok(query::has_text(&look.tree, text)),
+            Wait::TextGone(text) => return Ok(!query::has_text(&look.tree, text)),
+            Wait::Url(pattern) => return self.facts(|tab| url_matches(&tab.main.url, pattern)),
+            Wait::Load(_) | Wait::Duration(_) => return Ok(true),
+        };
+        let wants_absence = matches!(state, ElementState::Hidden | ElementState::Detached);
+        let ids = match self.matches(look, locator).await {
+            Err(error) if error.code == Code::StaleRef && wants_absence => return Ok(true),
+            ids => ids?,
+        };
+        if let [id] = ids[..] {
+            self.leave_trail(locator, &Element { look: Arc::clone(look), id }).await?;
+        }
+        let is_match = |id: &_| match state {
+            ElementState::Attached | ElementState::Detached => true,
+            ElementState::Visible | ElementState::Hidden => look.tree.node(*id).is_visible(),
+            ElementState::Enabled => look.tree.node(*id).is_visible() && !look.tree.node(*id).states().disabled,
+        };
+        Ok(ids.iter().any(is_match) != wants_absence)
+    }
+
+    fn wait_timed_out(&self, look: &Look, wait: &Wait) -> Error {
+        let mut error = self.call.timed_out();
+        error.message += &format!("; the page is {}", look.tree.url());
+        for alert in query::alerts(look.masked()) {
+            error.message += &format!("; it alerts {alert:?}");
+        }
+        let sought = match wait {
+            Wait::Text(text) => Some(text.clone()),
+            Wait::Element(locator, ElementState::Visible | ElementState::Attached) => Some(locator.to_string()),
+            _ => None,
+        };
+        if let Some(nearest) = sought.and_then(|text| query::nearest_text(look.masked(), &text)) {
+            error.message += &format!("; the nearest text is {nearest:?}");
+        }
+        error
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::url_matches;
+
+    #[test]
+    fn addresses_match_by_part_or_by_pattern() {
+        let url = "https://shop.test/orders/17/done";
+        for pattern in ["/orders/", "**/done", "https://*/orders/*", "/orders/*/done", "*"] {
+            assert!(url_matches(url, pattern), "{pattern}");
+        }
+        for pattern in ["/cart", "**/orders", "http://*/done", "/done/*"] {
+            assert!(!url_matches(url, pattern), "{pattern}");
+        }
+    }
+}

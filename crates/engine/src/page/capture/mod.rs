@@ -1,0 +1,10 @@
+//! Captures a page, and decides when the last capture will do.
+
+mod capturer;
+mod cover;
+mod page_capture;
+pub(crate) mod paging;
+
+pub(crate) use cover::Masking;
+pub(crate) use page_capture::{Element, Look};
+pub(crate) use paging::{Content, Cursor};

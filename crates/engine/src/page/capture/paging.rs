@@ -1,0 +1,133 @@
+//! Long texts are stored whole and handed out by cursor, so that a page that ticks does not break the paging.
+
+use std::{borrow::Cow, collections::VecDeque, sync::Arc};
+
+use tabwire_policy::Redactor;
+use tabwire_snapshot::{DocumentId, Outline, markdown};
+
+use super::page_capture::Look;
+use crate::{
+    page::Page,
+    types::{Code, Error, Result, TabId, TextPage},
+};
+
+const DEFAULT_CHARS: usize = 20_000;
+const MOST_STORED: usize = 4;
+
+/// Names a tab, one of its stored texts and a place in that.
+pub(crate) type Cursor = tabwire_snapshot::Cursor<TabId>;
+
+pub(crate) enum Content {
+    Snapshot(Arc<Outline>),
+    /// A diff, or Markdown.
+    Text(String),
+}
+
+impl Content {
+    /// Masks a text that takes several pages, since no mask knows the halves of a secret.
+    fn masked(self, redactor: &Redactor, max_chars: usize) -> Self {
+        let whole = match &self {
+            Self::Snapshot(outline) if outline.page(0, max_chars).next.is_some() => Cow::Owned(outline.to_string()),
+            Self::Text(text) if text.len() > max_chars => Cow::Borrowed(text.as_str()),
+            _ => return self,
+        };
+        if let Cow::Owned(masked) = redactor.redact(&whole) { Self::Text(masked) } else { self }
+    }
+}
+
+struct Text {
+    id: u64,
+    content: Content,
+    document: DocumentId,
+    url: String,
+    title: String,
+    revision: u64,
+    /// The size of its pages, unless a later call names another.
+    max_chars: usize,
+}
+
+#[derive(Default)]
+pub(crate) struct Stored {
+    texts: VecDeque<Text>,
+    /// The latest snapshots by their options, for `diff`.
+    snapshots: VecDeque<(String, Arc<Outline>)>,
+}
+
+impl Stored {
+    /// Keeps a snapshot, and gives back the last one with the same options.
+    pub(crate) fn swap_snapshot(&mut self, options: String, outline: Arc<Outline>) -> Option<Arc<Outline>> {
+        let last =
+            self.snapshots.iter().position(|(other, _)| *other == options).and_then(|at| self.snapshots.remove(at));
+        self.snapshots.truncate(MOST_STORED - 1);
+        self.snapshots.push_front((options, outline));
+        last.map(|(_, outline)| outline)
+    }
+}
+
+impl Text {
+    fn page(&self, tab: TabId, from: usize, max_chars: Option<usize>) -> TextPage {
+        let max_chars = max_chars.unwrap_or(self.max_chars);
+        let (text, next) = match &self.content {
+            Content::Snapshot(outline) => {
+                let page = outline.page(from, max_chars);
+                (page.text, page.next)
+            }
+            Content::Text(text) => {
+                let (text, next) = markdown::page(text, from, max_chars);
+                (text.to_owned(), next)
+            }
+        };
+        let next_cursor = next.map(|from| Cursor::new(tab, self.id, from).to_string());
+        TextPage {
+            url: self.url.clone(),
+            title: self.title.clone(),
+            text,
+            truncated: next.is_some(),
+            next_cursor,
+            coverage: None,
+        }
+    }
+}
+
+impl Page<'_> {
+    pub(crate) fn first_page(&self, look: &Look, content: Content, max_chars: Option<usize>) -> Result<TextPage> {
+        let url = self.facts(|tab| tab.main.url.clone())?;
+        let max_chars = max_chars.unwrap_or(DEFAULT_CHARS);
+        let content = content.masked(&self.redactor(), max_chars);
+        let mut memory = self.memory.lock();
+        let text = Text {
+            id: self.driver.board().serials.cursor(),
+            content,
+            document: look.document(),
+            url,
+            title: look.tree.title().to_owned(),
+            revision: memory.revision,
+            max_chars,
+        };
+        let page = text.page(self.tab, 0, None);
+        if page.truncated {
+            memory.stored.texts.truncate(MOST_STORED - 1);
+            memory.stored.texts.push_front(text);
+        }
+        Ok(page)
+    }
+
+    pub(crate) fn next_page(&self, cursor: Cursor, max_chars: Option<usize>) -> Result<TextPage> {
+        let (document, url) = self.facts(|tab| (tab.main.document, tab.main.url.clone()))?;
+        let memory = self.memory.lock();
+        let stale = |why: &str| Error::new(Code::StaleCursor, format!("the cursor is stale: {why}"));
+        let text = memory
+            .stored
+            .texts
+            .iter()
+            .find(|text| text.id == cursor.text)
+            .ok_or_else(|| stale("its text is no longer stored"))?;
+        if text.document != document || text.url != url {
+            return Err(stale("the tab has navigated"));
+        }
+        if text.revision != memory.revision {
+            return Err(stale("an action has changed the page"));
+        }
+        Ok(text.page(self.tab, cursor.from, max_chars))
+    }
+}

@@ -1,0 +1,275 @@
+//! Waits until an element is the one that would receive input, in its own frame and in every frame around it.
+
+use serde::{Deserialize, Serialize};
+use tabwire_snapshot::{NodeId, NodeKey, Role};
+
+use crate::{
+    driver::script::{Argument, Handle},
+    input::{Input, Point},
+    page::{
+        Page,
+        capture::{Element, Look},
+        locate::{Names, Patience},
+        run::LONGEST_TIMER_MS,
+        tab::vanished,
+    },
+    types::{Code, Error, Locator, Result},
+};
+
+/// Where in the view an element is put, in turn, to free it from a sticky header or footer.
+const ALIGNMENTS: [&str; 3] = ["center", "end", "start"];
+const MOST_INNER_CONTROLS: usize = 30;
+const MOST_COVER_CONTROLS: usize = 6;
+
+/// What will be sent to an element.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Need {
+    Press,
+    /// A disabled element may be hovered, for its tooltip.
+    Hover,
+    Keys,
+}
+
+/// An element that is ready.
+pub(crate) struct Target {
+    pub element: Element,
+    /// A free point of it, in the tab's viewport.
+    pub point: Point,
+    /// Its document is armed and has a guard up, so the press has to follow.
+    pub is_guarded: bool,
+}
+
+#[derive(Deserialize)]
+#[serde(tag = "state", rename_all = "camelCase")]
+enum Aim {
+    Ready {
+        points: Vec<Point>,
+        leaving: Option<Point>,
+        #[serde(default)]
+        guarded: bool,
+    },
+    Transparent {
+        points: Vec<Point>,
+    },
+    Covered {
+        by: Handle,
+    },
+    Detached,
+    Hidden,
+    Disabled,
+    Moving,
+    OutOfView,
+    Inert,
+}
+
+#[derive(Serialize)]
+struct AimOptions {
+    enabled: bool,
+    keyboard: bool,
+    spread: bool,
+    avoid: Vec<Area>,
+    /// Has the page get ready for the press as soon as it finds the element ready, which saves a round trip.
+    brace: Option<Brace>,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct Brace {
+    /// `None` if the document is armed already.
+    longest_timer_ms: Option<u64>,
+}
+
+#[derive(Serialize)]
+pub(crate) struct Area {
+    pub x: f64,
+    pub y: f64,
+    pub width: f64,
+    pub height: f64,
+}
+
+/// The controls inside an element, which a click on it is not meant for. A bare wrapper stands for its one control.
+fn inner_controls(element: &Element) -> Vec<Area> {
+    let node = element.node();
+    let has_own_purpose = node.is_operable() || node.listens() || node.tag() == "label";
+    let mut controls = element.look.controls_in(element.id);
+    let text_of = |id| element.look.tree.visible_text(id, 200);
+    let wraps_one =
+        controls.next().is_some_and(|only| controls.next().is_none() && text_of(only) == text_of(element.id));
+    let Some(outer) = node.bounds().filter(|_| has_own_purpose || !wraps_one) else { return Vec::new() };
+    let boxes = element.look.controls_in(element.id).filter_map(|inner| element.look.tree.node(inner).bounds());
+    let areas = boxes.map(|inner| Area {
+        x: inner.x - outer.x,
+        y: inner.y - outer.y,
+        width: inner.width,
+        height: inner.height,
+    });
+    areas.take(MOST_INNER_CONTROLS).collect()
+}
+
+impl Page<'_> {
+    pub(crate) async fn reach(&self, locator: &Locator, need: Need, patience: &mut Patience) -> Result<Target> {
+        let mut alignments = ALIGNMENTS.into_iter();
+        let mut has_left = false;
+        loop {
+            // Named anew each time: a scroll or a wait may have given its row another record.
+            let element = match need {
+                Need::Hover => self.locate(locator, patience).await?,
+                Need::Press | Need::Keys => self.locate_by(Names::Whole, locator, patience).await?,
+            };
+            let (aim, seen_in) = self.aim(&element, need, self.brace_for(&element, need)).await?;
+            match &aim {
+                Aim::Ready { leaving: Some(start), .. } if !std::mem::replace(&mut has_left, true) => {
+                    let nudge: Vec<_> =
+                        self.on_screen(&element, vec![*start]).await?.into_iter().map(Input::move_to).collect();
+                    self.driver.input(self.tab, &nudge).await?;
+                    continue;
+                }
+                Aim::Ready { points, guarded, .. } => {
+                    if let Some(&point) = points.first() {
+                        if *guarded {
+                            self.count_as_armed(Some(&element))?;
+                        }
+                        return Ok(Target { element, point, is_guarded: *guarded });
+                    }
+                }
+                Aim::Transparent { points } => match points.first() {
+                    Some(&point) if need == Need::Hover => return Ok(Target { element, point, is_guarded: false }),
+                    // Row actions often show only under the pointer, whose move may also shift the row.
+                    Some(&point) => {
+                        self.driver.input(self.tab, &[Input::move_to(point)]).await?;
+                    }
+                    None => {}
+                },
+                Aim::OutOfView | Aim::Covered { .. } | Aim::Inert if !is_behind_modal(&element) => {
+                    if let Some(alignment) = alignments.next() {
+                        self.reveal(&element, alignment).await?;
+                        continue;
+                    }
+                }
+                Aim::Hidden if element.node().tag() == "option" => {
+                    return Err(self.obstacle(&element, &aim, seen_in).hint("use select on its list"));
+                }
+                Aim::Moving | Aim::Detached | Aim::Hidden => alignments = ALIGNMENTS.into_iter(),
+                _ => {}
+            }
+            self.back_off(patience, self.obstacle(&element, &aim, seen_in)).await?;
+        }
+    }
+
+    /// With frames, others have a say on whether the element is ready.
+    fn brace_for(&self, element: &Element, need: Need) -> Option<Brace> {
+        let is_armed = self.trace.lock().armed.contains(&element.key().document);
+        (need == Need::Press && element.look.tree.documents().len() == 1)
+            .then_some(Brace { longest_timer_ms: (!is_armed).then_some(LONGEST_TIMER_MS) })
+    }
+
+    pub(crate) async fn is_reachable_now(&self, element: &Element) -> Result<bool> {
+        Ok(matches!(self.aim(element, Need::Press, None).await?, (Aim::Ready { .. }, _)))
+    }
+
+    /// Fails if a drop on the element would land on something else, or if it is not drawn. Out of view is no obstacle.
+    pub(crate) async fn check_droppable(&self, element: &Element) -> Result<()> {
+        match self.aim(element, Need::Hover, None).await? {
+            (aim @ (Aim::Hidden | Aim::Detached), seen_in) => Err(self.obstacle(element, &aim, seen_in)),
+            (aim @ Aim::Covered { .. }, seen_in) if is_behind_modal(element) => {
+                Err(self.obstacle(element, &aim, seen_in))
+            }
+            _ => Ok(()),
+        }
+    }
+
+    /// What the element's own frame says, narrowed by each frame around it; and the element that was last asked about.
+    async fn aim(&self, element: &Element, need: Need, brace: Option<Brace>) -> Result<(Aim, NodeKey)> {
+        let frames = element.look.frames_around(element.id);
+        let options = AimOptions {
+            enabled: need != Need::Hover,
+            keyboard: need == Need::Keys,
+            spread: !frames.is_empty(),
+            avoid: inner_controls(element),
+            brace,
+        };
+        let mut asked = element.key();
+        let mut aim = self.ask_about(asked, "aim", vec![Argument::value(options)]).await?.unwrap_or(Aim::Detached);
+        for frame in frames {
+            let (Aim::Ready { points, .. } | Aim::Transparent { points }) = &mut aim else { break };
+            asked = frame;
+            match self.ask_about(frame, "aimThrough", vec![Argument::value(&points)]).await?.unwrap_or(Aim::Detached) {
+                Aim::Ready { points: outer, .. } => *points = outer,
+                blocked => aim = blocked,
+            }
+        }
+        Ok((aim, asked))
+    }
+
+    pub(crate) async fn reveal(&self, element: &Element, alignment: &str) -> Result<()> {
+        self.ask_about::<()>(element.key(), "reveal", vec![Argument::value(alignment)]).await?;
+        // Other processes follow the scroll a little later, and the browser routes input by their last drawn frame.
+        for frame in element.look.frames_around(element.id) {
+            for _ in 0..2 {
+                self.ask::<serde::de::IgnoredAny>(frame.document, "nextFrame", Vec::new()).await?;
+            }
+        }
+        self.doubt_look();
+        Ok(())
+    }
+
+    /// Points of an element's frame, as points of the tab's viewport.
+    pub(crate) async fn on_screen(&self, element: &Element, mut points: Vec<Point>) -> Result<Vec<Point>> {
+        for frame in element.look.frames_around(element.id) {
+            points = self.ask_about(frame, "outOfFrame", vec![Argument::value(points)]).await?.ok_or_else(vanished)?;
+        }
+        Ok(points)
+    }
+
+    fn obstacle(&self, element: &Element, aim: &Aim, seen_in: NodeKey) -> Error {
+        let line = self.line_for(&element.look, element.id);
+        let not_visible = |why: &str| Error::new(Code::ElementNotVisible, format!("{line} {why}"));
+        match aim {
+            Aim::Covered { by } => self.covered(element, Some(by.key(seen_in.document))),
+            Aim::Inert if is_behind_modal(element) => self.covered(element, None),
+            Aim::Inert => Error::new(Code::ElementDisabled, format!("{line} lets the pointer pass through it")),
+            Aim::Disabled => Error::new(Code::ElementDisabled, format!("{line} is disabled")),
+            Aim::Detached => vanished(),
+            Aim::Moving => not_visible("does not hold still").hint("try again with a longer timeoutMs"),
+            Aim::OutOfView => not_visible("cannot be scrolled into view"),
+            Aim::Transparent { .. } => not_visible("is transparent"),
+            Aim::Hidden | Aim::Ready { .. } => not_visible("is hidden"),
+        }
+    }
+
+    pub(crate) fn covered(&self, element: &Element, hit: Option<NodeKey>) -> Error {
+        let look = &element.look;
+        let line = self.line_for(look, element.id);
+        let hit = hit.and_then(|hit| look.tree.find(hit)).map(|hit| whole_cover(look, hit, element.id));
+        // A bare backdrop says less than the modal that it belongs to.
+        let is_bare = |cover: &NodeId| look.words_of(*cover).is_empty() && is_behind_modal(element);
+        let Some(cover) = hit.filter(|cover| !is_bare(cover)).or(look.tree.modal()) else {
+            return Error::new(Code::ElementCovered, format!("{line} is behind an element that has just appeared"));
+        };
+        let controls = self.offer(look, look.controls_in(cover).take(MOST_COVER_CONTROLS));
+        Error::new(Code::ElementCovered, format!("{line} is behind {}", self.line_for(look, cover))).matches(controls)
+    }
+}
+
+fn is_behind_modal(element: &Element) -> bool {
+    let tree = &element.look.tree;
+    // A popup that a modal opens often sits beside it in the DOM, so only what comes first counts as behind.
+    tree.modal().is_some_and(|modal| {
+        !tree.contains(modal, element.id) && element.id < modal && !element.look.tree.contains(element.id, modal)
+    })
+}
+
+/// The banner, dialog or menu that the element under the pointer is a part of.
+fn whole_cover(look: &Look, hit: NodeId, covered: NodeId) -> NodeId {
+    let tree = &look.tree;
+    let line: Vec<_> =
+        std::iter::once(hit).chain(tree.ancestors(hit)).take_while(|at| !tree.contains(*at, covered)).collect();
+    let is_whole = |at: &&NodeId| {
+        use Role::{Alert, AlertDialog, Banner, Dialog, Listbox, Menu, Navigation, Region, Tooltip};
+        matches!(
+            tree.node(**at).role(),
+            Alert | AlertDialog | Banner | Dialog | Listbox | Menu | Navigation | Region | Tooltip
+        )
+    };
+    line.iter().find(is_whole).or(line.last()).copied().unwrap_or(hit)
+}

@@ -1,0 +1,49 @@
+//! Lasting names for the elements that a recorded call uses.
+
+use std::sync::Arc;
+
+use tabwire_policy::Redactor;
+use tabwire_snapshot::query;
+
+use crate::{
+    page::{Page, capture::Element},
+    types::{Locator, Named, Result},
+};
+
+impl Page<'_> {
+    /// Does nothing unless the call has a trail.
+    pub(crate) async fn leave_trail(&self, locator: &Locator, element: &Element) -> Result<()> {
+        let Some(trail) = &self.call.trail else { return Ok(()) };
+        let tree = &element.look.tree;
+        // A page may repeat a secret that was typed, and a script must not.
+        let masks = Arc::clone(&self.masks.lock().all);
+        let mut fields =
+            tree.control_of(element.id).into_iter().chain([element.id]).chain(tree.descendants(element.id));
+        let named = Named {
+            locator: locator.clone(),
+            selector: self.lasting_selector(locator, element, &masks).await?,
+            description: masks.redact(&query::description(element.look.masked(), element.id)).into_owned(),
+            tab: self.tab,
+            in_selected_tab: self.is_selected,
+            is_password: fields.any(|id| tree.node(id).is_password()),
+        };
+        trail.note(named, !self.call.input_sent());
+        Ok(())
+    }
+
+    async fn lasting_selector(&self, locator: &Locator, element: &Element, masks: &Redactor) -> Result<Option<String>> {
+        if let Locator::Selector(own) | Locator::Remembered { selector: own, .. } = locator
+            && self.held(locator).is_none()
+            && !locator.has_ref()
+        {
+            return Ok(Some(own.clone()));
+        }
+        let selectors = query::durable_selectors(&element.look.tree, element.id);
+        for selector in selectors.into_iter().filter(|selector| masks.redact(selector) == *selector) {
+            if self.matches(&element.look, &selector.as_str().into()).await.is_ok_and(|ids| ids == [element.id]) {
+                return Ok(Some(selector));
+            }
+        }
+        Ok(None)
+    }
+}

@@ -1,0 +1,48 @@
+//! Reading back a control that the page has drawn anew. The copy is only ever read: no input goes to it.
+
+use std::collections::HashSet;
+
+use tabwire_snapshot::Node;
+
+use crate::{
+    page::{
+        Page,
+        capture::{Element, Look},
+    },
+    types::Result,
+};
+
+const MOST_COMPARED_CHARS: usize = 5000;
+
+fn is_alike(one: Node<'_>, other: Node<'_>) -> bool {
+    (one.tag(), one.role(), one.name()) == (other.tag(), other.role(), other.name())
+        && one.key().document == other.key().document
+        && ["id", "name", "type"].iter().all(|name| one.attribute(name) == other.attribute(name))
+}
+
+impl Page<'_> {
+    /// The one new control that stands where `old` stood, among the same words. The next step of a wizard has others.
+    pub(crate) async fn redrawn(&self, old: &Element) -> Result<Option<Element>> {
+        let look = self.look().await?;
+        let (before, now) = (&old.look.tree, &look.tree);
+        let survivor = |outer| Some((outer, now.find(old.look.key(outer))?));
+        let Some((was, is)) = before.ancestors(old.id).find_map(survivor).filter(|_| now.find(old.key()).is_none())
+        else {
+            return Ok(None);
+        };
+        let alike = |look: &Look, outer| {
+            let is_same = |id: &_| is_alike(look.tree.node(*id), old.node());
+            look.tree.descendants(outer).filter(is_same).collect::<Vec<_>>()
+        };
+        let (&[_], &[id]) = (&alike(&old.look, was)[..], &alike(&look, is)[..]) else { return Ok(None) };
+        let text = now.visible_text(is, 2 * MOST_COMPARED_CHARS);
+        let words: HashSet<_> = text.split(' ').collect();
+        let keeps_words = before.visible_text(was, MOST_COMPARED_CHARS).split(' ').all(|word| words.contains(word));
+        Ok(keeps_words.then_some(Element { look, id }))
+    }
+
+    /// The element, or its copy if the page has drawn it anew.
+    pub(crate) async fn as_drawn_now(&self, element: &Element) -> Result<Element> {
+        Ok(self.redrawn(element).await?.unwrap_or_else(|| element.clone()))
+    }
+}

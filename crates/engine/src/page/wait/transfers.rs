@@ -1,0 +1,95 @@
+//! Downloads that a page starts: waiting for them, and moving them into the output folder.
+
+use tabwire_policy::Folders;
+use tokio::time::Instant;
+
+use crate::{
+    driver::{
+        state::{Transfer, TransferState},
+        traits::Driver,
+    },
+    files::Destination,
+    page::Page,
+    types::{Code, Download, Error, Result, TabId},
+};
+
+pub(crate) fn too_large() -> Error {
+    Error::new(Code::LimitExceeded, "the file is larger than the download limit")
+        .hint("the setting maxDownloadBytes raises the limit")
+}
+
+/// Fails, leaving nothing behind, unless the browser has the whole file.
+pub(crate) fn check_complete(transfer: &Transfer) -> Result<()> {
+    if transfer.state == TransferState::Complete {
+        return Ok(());
+    }
+    if transfer.state == TransferState::Elsewhere {
+        return Err(Error::new(Code::Unsupported, "this browser keeps what a page downloads in its own folder")
+            .hint("download it by url"));
+    }
+    let _ = std::fs::remove_file(&transfer.file);
+    match transfer.state {
+        TransferState::TooLarge => Err(too_large()),
+        _ => Err(Error::new(Code::DownloadFailed, "the download broke off")),
+    }
+}
+
+/// Saves the downloads that have ended, and lists them with those that have not.
+pub(crate) async fn save_finished(driver: &dyn Driver, folders: &Folders) -> Vec<Download> {
+    save_finished_for(None, driver, folders).await
+}
+
+/// The same for a result of `tab`. It leaves another tab's downloads to a call that is running there.
+pub(crate) async fn save_finished_for(tab: Option<TabId>, driver: &dyn Driver, folders: &Folders) -> Vec<Download> {
+    let describe = |transfer: &Transfer| Download {
+        name: transfer.name.clone(),
+        path: None,
+        tab_id: transfer.owner.filter(|owner| tab.is_some_and(|tab| tab != *owner)),
+        error: None,
+    };
+    let (mut downloads, mut ended) = (Vec::new(), Vec::new());
+    {
+        let facts = &mut *driver.board().facts();
+        for transfer in std::mem::take(&mut facts.transfers) {
+            let is_left = tab.is_some() && facts.is_left_to(transfer.owner, tab);
+            if transfer.state != TransferState::Arriving && !is_left {
+                ended.push(transfer);
+                continue;
+            }
+            downloads.extend(Some(describe(&transfer)).filter(|download| download.tab_id.is_none()));
+            facts.transfers.push(transfer);
+        }
+    }
+    for transfer in ended {
+        let saved = async {
+            check_complete(&transfer)?;
+            let destination = Destination::unasked(transfer.folders.as_ref().unwrap_or(folders))?;
+            destination.adopt(transfer.file.clone(), transfer.name.clone()).await
+        };
+        let saved = saved.await.map_err(|error| error.message.clone());
+        downloads.push(Download { path: saved.clone().ok(), error: saved.err(), ..describe(&transfer) });
+    }
+    downloads
+}
+
+impl Page<'_> {
+    /// Waits until the downloads that are `awaited` have ended. False if one has not by `deadline`.
+    pub(crate) async fn await_transfers(&self, awaited: impl Fn(&Transfer) -> bool, deadline: Instant) -> bool {
+        let mut reported = None;
+        loop {
+            let progress = |transfers: &[Transfer]| {
+                let arriving =
+                    transfers.iter().find(|transfer| awaited(transfer) && transfer.state == TransferState::Arriving);
+                arriving.map(|transfer| (transfer.received, transfer.total))
+            };
+            let board = self.driver.board();
+            let Some((received, total)) = progress(&board.facts().transfers) else { return true };
+            if reported.replace(received) != Some(received) {
+                self.call.report_progress(received, total);
+            }
+            if !board.holds_by(deadline, |facts| progress(&facts.transfers) != Some((received, total))).await {
+                return false;
+            }
+        }
+    }
+}

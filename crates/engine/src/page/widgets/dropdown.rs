@@ -1,0 +1,402 @@
+//! Selecting in a listbox, combobox or dropdown that the page draws itself: open it, search if need be, click the option.
+
+use std::{collections::HashSet, sync::Arc};
+
+use tabwire_snapshot::{Node, NodeId, NodeKey, Role, Toggle};
+
+use super::{
+    native_select::{Choice, folded, option_not_found, position_of, positions_of, takes_one},
+    text::replacement,
+};
+use crate::{
+    driver::script::Argument,
+    input::{Platform, keys},
+    page::{
+        Page,
+        actions::{keyboard::Caret, pointer::Gesture},
+        capture::{Element, Look},
+        tab::vanished,
+    },
+    types::{Code, Error, Locator, Result},
+};
+
+const CLASS_WORDS: [&str; 4] = ["dropdown", "select", "combo", "picker"];
+/// On a button, "select" alone is as likely to mean "Select all" or "Select this plan".
+const BUTTON_CLASS_WORDS: [&str; 4] = ["trigger", "toggle", "control", "box"];
+const CARETS: [char; 5] = ['▾', '▼', '⌄', '˅', '⏷'];
+const LONGEST_SHOWN: usize = 2000;
+const MOST_LIST_SCROLLS: usize = 200;
+
+fn is_option(node: Node<'_>) -> bool {
+    use Role::{MenuItem, MenuItemCheckbox, MenuItemRadio, Option, Radio, TreeItem};
+    matches!(node.role(), Option | MenuItem | MenuItemCheckbox | MenuItemRadio | Radio | TreeItem)
+}
+
+fn is_chosen(node: Node<'_>) -> bool {
+    node.states().selected || node.states().checked == Some(Toggle::On)
+}
+
+/// Whether a click on it would only open a list. An ordinary button is never clicked to find out.
+pub(crate) fn is_dropdown(element: &Element) -> bool {
+    let tree = &element.look.tree;
+    let node = element.node();
+    let has_telling_class = |id: NodeId| {
+        let class = tree.node(id).attribute("class").unwrap_or_default().to_lowercase();
+        let mut class = class.replace("selected", "").replace("select-none", "");
+        let is_button = matches!(tree.node(id).role(), Role::Link | Role::Button);
+        let is_its_name =
+            class.split(' ').any(|name| name == "select" || name.ends_with("-select") && !name.starts_with("btn"));
+        if is_button && !is_its_name && !BUTTON_CLASS_WORDS.iter().any(|word| class.contains(word)) {
+            class = class.replace("select", "");
+        }
+        CLASS_WORDS.iter().any(|word| class.contains(word))
+    };
+    let has_popup = node.attribute("aria-haspopup").is_some_and(|popup| !matches!(popup, "false" | "dialog"));
+    let is_plain = !matches!(node.role(), Role::Link | Role::Button) && !is_option(node);
+    matches!(node.role(), Role::Combobox | Role::Listbox | Role::Menu | Role::RadioGroup)
+        || has_popup
+        || (node.role() == Role::Button && node.name().ends_with(CARETS))
+        || node.states().expanded.is_some()
+        || node.attribute("aria-autocomplete").is_some()
+        || (has_telling_class(element.id) && !is_option(node))
+        || (is_plain && tree.parent(element.id).is_some_and(has_telling_class))
+        || (is_plain && node.is_operable() && tree.descendants(element.id).any(|id| is_option(tree.node(id))))
+}
+
+/// One dropdown, followed from capture to capture.
+struct Dropdown {
+    key: NodeKey,
+    line: String,
+    /// What was visible before it was touched.
+    seen: HashSet<NodeKey>,
+}
+
+impl Dropdown {
+    /// The control and the elements that it says it controls.
+    fn roots(&self, look: &Look) -> Vec<NodeId> {
+        let tree = &look.tree;
+        let Some(own) = tree.find(self.key) else { return Vec::new() };
+        let parts = std::iter::once(own).chain(tree.descendants(own)).map(|id| tree.node(id));
+        let lists = parts.flat_map(|part| [part.attribute("aria-controls"), part.attribute("aria-owns")]).flatten();
+        let names: Vec<_> = lists.flat_map(str::split_whitespace).collect();
+        let is_named = |id: &NodeId| {
+            look.key(*id).document == self.key.document
+                && tree.node(*id).attribute("id").is_some_and(|name| names.contains(&name))
+        };
+        std::iter::once(own).chain(tree.ids().filter(|id| !names.is_empty() && is_named(id))).collect()
+    }
+
+    fn new_nodes<'l>(&'l self, look: &'l Look) -> impl Iterator<Item = Node<'l>> {
+        look.tree
+            .ids()
+            .map(|id| look.tree.node(id))
+            .filter(|node| node.is_visible() && !self.seen.contains(&node.key()))
+    }
+
+    /// Its visible options: those that it owns, else whatever has appeared since it was touched.
+    fn options(&self, look: &Look) -> Vec<NodeId> {
+        let tree = &look.tree;
+        let owned = self.roots(look).into_iter().flat_map(|root| tree.descendants(root));
+        let mut owned: Vec<_> = owned.filter(|id| tree.node(*id).is_visible() && is_option(tree.node(*id))).collect();
+        owned.sort_unstable();
+        owned.dedup();
+        let new = |test: fn(Node<'_>) -> bool| {
+            self.new_nodes(look).filter(|node| test(*node)).map(Node::id).collect::<Vec<_>>()
+        };
+        let is_item = |node: Node<'_>| node.is_operable() && !node.states().editable;
+        let mut found = [owned, new(is_option)].into_iter().find(|found| !found.is_empty()).unwrap_or_default();
+        if found.is_empty() {
+            found = new(is_item)
+                .into_iter()
+                .filter(|id| look.controls_in(*id).next().is_none() && !has_rows(look, *id))
+                .collect();
+        }
+        if found.is_empty() {
+            // Rows under one delegating listener have neither a role nor a ref.
+            found = new(|node| node.is_text() && !node.text().trim().is_empty())
+                .into_iter()
+                .filter_map(|text| tree.parent(text))
+                .collect();
+            found.dedup();
+        }
+        found
+    }
+
+    fn search_box(&self, look: &Look) -> Option<NodeId> {
+        let tree = &look.tree;
+        let takes_text = |id: &NodeId| {
+            tree.node(*id).states().editable && !tree.node(*id).states().readonly && tree.node(*id).is_operable()
+        };
+        let own = self.roots(look).into_iter().flat_map(|root| std::iter::once(root).chain(tree.descendants(root)));
+        let focused = look.focus.filter(|focus| !self.seen.contains(focus)).and_then(|focus| tree.find(focus));
+        own.chain(focused).find(takes_text)
+    }
+
+    /// The text that the closed control shows, with that of its wrapper if it is only the wrapper's input.
+    fn shows(&self, look: &Look) -> Option<String> {
+        let id = look.tree.find(self.key)?;
+        let node = look.tree.node(id);
+        let whole = if node.tag() == "input" { look.tree.ancestors(id).take(3).last().unwrap_or(id) } else { id };
+        let values =
+            std::iter::once(id).chain(look.tree.descendants(id)).filter_map(|part| look.tree.node(part).value());
+        Some(folded(&format!(
+            "{} {} {}",
+            values.collect::<Vec<_>>().join(" "),
+            node.name(),
+            look.tree.visible_text(whole, LONGEST_SHOWN)
+        )))
+    }
+}
+
+fn has_rows(look: &Look, id: NodeId) -> bool {
+    look.tree
+        .children(id)
+        .filter(|child| look.tree.node(*child).is_block() && look.tree.node(*child).is_visible())
+        .count()
+        > 1
+}
+
+fn first_line(look: &Look, option: NodeId) -> Option<String> {
+    let tree = &look.tree;
+    let block_of = |text| tree.ancestors(text).find(|outer| tree.node(*outer).is_block());
+    let is_shown = |id: &NodeId| tree.node(*id).is_text() && tree.node(*id).is_visible();
+    let mut texts = tree.descendants(option).filter(is_shown).peekable();
+    let block = block_of(*texts.peek()?);
+    let line = texts.take_while(|text| block_of(*text) == block).map(|text| tree.node(text).text());
+    Some(folded(&line.collect::<String>()))
+}
+
+/// Whether a closed control's text names one of its other options, and not the wanted one: "Plan 10" is not "Plan 1".
+fn shows_another(shown: &str, wanted: &str, listed: &[Choice]) -> bool {
+    let others = listed.iter().map(|choice| folded(&choice.label));
+    let others: Vec<_> = others.filter(|label| !wanted.contains(label) && shown.contains(label)).collect();
+    !others.is_empty() && !others.iter().fold(shown.to_owned(), |rest, label| rest.replace(label, "")).contains(wanted)
+}
+
+fn choices(look: &Look, options: &[NodeId]) -> Vec<Choice> {
+    let choice = |id: &NodeId| {
+        let node = look.tree.node(*id);
+        let value = node.attribute("data-value").or(node.attribute("value")).map(str::to_owned);
+        Choice {
+            value,
+            label: look.words_of(*id),
+            title: first_line(look, *id),
+            disabled: node.states().disabled,
+            selected: is_chosen(node),
+        }
+    };
+    options.iter().map(choice).collect()
+}
+
+fn is_multiple(look: &Look, options: &[NodeId]) -> bool {
+    let is_in_multiple = |id: &NodeId| look.tree.ancestors(*id).any(|at| look.tree.node(at).states().multiple);
+    options.first().is_some_and(|id| is_in_multiple(id) || look.tree.node(*id).role() == Role::MenuItemCheckbox)
+}
+
+impl Page<'_> {
+    pub(crate) async fn pick_from_dropdown(&self, locator: &Locator, values: &[String]) -> Result<()> {
+        let named = self.locate(locator, &mut self.patience()).await?;
+        let control = named.look.tree.control_of(named.id).map_or(named.clone(), |id| named.other(id));
+        let line = self.line_for(&control.look, control.id);
+        if !is_dropdown(&control) {
+            return Err(Error::new(Code::NotSelect, format!("{line} is not a select, listbox or dropdown")));
+        }
+        let tree = &control.look.tree;
+        let seen = tree.ids().map(|id| tree.node(id)).filter(|node| node.is_visible()).map(Node::key).collect();
+        let dropdown = Dropdown { key: control.key(), line, seen };
+        let was_open = !dropdown.options(&control.look).is_empty();
+        let result = self.pick_all(&dropdown, values, !was_open).await;
+        if !was_open && self.call.input_sent() {
+            self.shut(&dropdown).await?;
+        }
+        result
+    }
+
+    async fn pick_all(&self, dropdown: &Dropdown, values: &[String], starts_closed: bool) -> Result<()> {
+        let look = if starts_closed { self.drop_down(dropdown).await? } else { self.look().await? };
+        let options = dropdown.options(&look);
+        let listed = choices(&look, &options);
+        let is_multiple = is_multiple(&look, &options);
+        if dropdown.search_box(&look).is_none() {
+            if options.is_empty() {
+                return Err(Error::new(
+                    Code::NotSelect,
+                    format!("{} showed no options when it was clicked", dropdown.line),
+                ));
+            }
+            if values.len() > 1 {
+                positions_of(&listed, values, &dropdown.line)?;
+            }
+        }
+        let is_single = look.tree.find(dropdown.key).is_some_and(|id| look.tree.node(id).role().is_field())
+            && dropdown.search_box(&look).is_none();
+        if !is_multiple && (values.is_empty() || (is_single && values.len() > 1)) {
+            return Err(takes_one(&dropdown.line));
+        }
+        for value in values {
+            self.set_option(dropdown, value, is_multiple.then_some(true)).await?;
+        }
+        let wanted: Vec<_> = values.iter().filter_map(|value| position_of(&listed, value)).collect();
+        for (_, unwanted) in
+            listed.iter().enumerate().filter(|(at, choice)| is_multiple && choice.selected && !wanted.contains(at))
+        {
+            self.set_option(dropdown, &unwanted.label, Some(false)).await?;
+        }
+        Ok(())
+    }
+
+    async fn click_and_look(&self, look: Arc<Look>, id: NodeId) -> Result<Arc<Look>> {
+        self.click_element(&self.locator_for(&Element { look, id }), &Gesture::plain()).await?;
+        self.settle().await?;
+        self.look().await
+    }
+
+    async fn drop_down(&self, dropdown: &Dropdown) -> Result<Arc<Look>> {
+        let look = self.look().await?;
+        let id = look.tree.find(dropdown.key).ok_or_else(vanished)?;
+        self.click_and_look(look, id).await
+    }
+
+    /// Clicks an option, unless in a list of several it is in the `state` already.
+    async fn set_option(&self, dropdown: &Dropdown, value: &str, state: Option<bool>) -> Result<()> {
+        let mut look = self.look().await?;
+        if dropdown.options(&look).is_empty()
+            && dropdown.search_box(&look).is_none_or(|id| look.focus != Some(look.key(id)))
+        {
+            look = self.drop_down(dropdown).await?;
+        }
+        let (look, id) = self.find_option(dropdown, look, value).await?;
+        let (option, label) = (look.tree.node(id), look.words_of(id));
+        if state == Some(is_chosen(option)) {
+            return Ok(());
+        }
+        let (key, role) = (option.key(), look.tree.find(dropdown.key).map(|id| look.tree.node(id).role()));
+        let (is_value, listed) = (option.role() == Role::Option, choices(&look, &dropdown.options(&look)));
+        let before = self.trace.lock().before.clone().unwrap_or_else(|| Arc::clone(&look));
+        let now = self.click_and_look(Arc::clone(&look), id).await?;
+
+        let Some(shown) = dropdown.shows(&now) else { return Ok(()) };
+        let option = now.tree.find(key).map(|id| now.tree.node(id));
+        let tells_state = |option: &Node<'_>| {
+            option.is_visible() && ["aria-selected", "aria-checked"].iter().any(|name| option.attribute(name).is_some())
+        };
+        let is_kept = match option.filter(tells_state) {
+            Some(option) => is_chosen(option) == state.unwrap_or(true),
+            None if dropdown.shows(&before).as_ref() != Some(&shown) || option.is_some_and(is_chosen) => true,
+            None if is_value && shows_another(&shown, &folded(&label), &listed) => false,
+            None if shown.contains(&folded(&label)) => true,
+            None if first_line(&look, id).is_some_and(|title| shown.contains(&title))
+                && role == Some(Role::Combobox) =>
+            {
+                true
+            }
+            // A menu of actions shows its choice elsewhere, if at all.
+            None => {
+                role != Some(Role::Combobox)
+                    || !tabwire_snapshot::diff(before.outline(), now.outline(), None).is_empty()
+                        && tabwire_snapshot::query::has_text(&now.tree, &label)
+            }
+        };
+        if is_kept {
+            Ok(())
+        } else {
+            Err(Error::new(Code::ChangeRefused, format!("{} did not keep {label:?}", dropdown.line)))
+        }
+    }
+
+    /// Finds the option among those shown, or by typing into the dropdown's search box, which is restored if that fails.
+    async fn find_option(&self, dropdown: &Dropdown, look: Arc<Look>, value: &str) -> Result<(Arc<Look>, NodeId)> {
+        let position = |look: &Look| {
+            let options = dropdown.options(look);
+            let at = positions_of(&choices(look, &options), &[value.to_owned()], &dropdown.line)?;
+            at.first().and_then(|at| options.get(*at).copied()).ok_or_else(vanished)
+        };
+        let search_box = match (position(&look), dropdown.search_box(&look)) {
+            (Err(error), Some(id)) if error.code == Code::OptionNotFound => Element { look: Arc::clone(&look), id },
+            (Err(error), None) if error.code == Code::OptionNotFound => {
+                return self.scroll_to_option(dropdown, look, value).await;
+            }
+            (found, _) => return Ok((look, found?)),
+        };
+        let locator = self.locator_for(&search_box);
+        self.search_for(&locator, value).await?;
+        let searched = self.look().await?;
+        if let Ok(id) = position(&searched) {
+            return Ok((searched, id));
+        }
+        let near = choices(&searched, &dropdown.options(&searched)).into_iter();
+        let mut listed: Vec<_> =
+            near.filter(|choice| choice.label.to_lowercase().contains(&value.to_lowercase())).collect();
+        if listed.is_empty() {
+            listed = choices(&look, &dropdown.options(&look));
+        }
+        self.search_for(&locator, search_box.node().value().unwrap_or_default()).await?;
+        Err(option_not_found(&listed, value, &dropdown.line))
+    }
+
+    /// Goes down and then up a list that draws only the options in view, until no new ones come.
+    async fn scroll_to_option(
+        &self,
+        dropdown: &Dropdown,
+        mut look: Arc<Look>,
+        value: &str,
+    ) -> Result<(Arc<Look>, NodeId)> {
+        let mut met = choices(&look, &dropdown.options(&look));
+        for downwards in [true, false] {
+            let mut last_edge = None;
+            for _ in 0..MOST_LIST_SCROLLS {
+                let options = dropdown.options(&look);
+                let Some(&edge) = (if downwards { options.last() } else { options.first() }) else { break };
+                if last_edge.replace(look.words_of(edge)) == Some(look.words_of(edge)) {
+                    break;
+                }
+                self.arm(Some(&Element { look: Arc::clone(&look), id: edge })).await?;
+                let arguments = vec![Argument::value(downwards)];
+                self.ask_about::<()>(look.key(edge), "scrollListPast", arguments).await?;
+                self.settle().await?;
+                look = self.fresh_look().await?;
+                let options = dropdown.options(&look);
+                let mut listed = choices(&look, &options);
+                if let Some(&id) = position_of(&listed, value).and_then(|at| options.get(at)) {
+                    return Ok((look, id));
+                }
+                listed.retain(|choice| met.iter().all(|old| old.label != choice.label));
+                met.append(&mut listed);
+            }
+        }
+        Err(option_not_found(&met, value, &dropdown.line))
+    }
+
+    /// Types key by key, since many search boxes only listen for keys.
+    async fn search_for(&self, search_box: &Locator, text: &str) -> Result<()> {
+        let element = self.focus(search_box, Caret::All).await?;
+        let events = if text.is_empty() { replacement(text)? } else { keys::typing(&folded(text)).flatten().collect() };
+        self.send_keys(&element, &events).await?;
+        self.settle().await
+    }
+
+    /// Closes a list that is still open, so that it does not cover what comes next.
+    async fn shut(&self, dropdown: &Dropdown) -> Result<()> {
+        let is_open = |look: &Look| {
+            let expanded = look.tree.find(dropdown.key).map(|id| look.tree.node(id).states().expanded);
+            expanded.is_some_and(|expanded| expanded.unwrap_or_else(|| dropdown.options(look).len() > 1))
+        };
+        let look = self.look().await?;
+        // Escape would also close a modal that the dropdown is in, so the control itself is tried first.
+        if let Some(id) = look.tree.find(dropdown.key).filter(|_| is_open(&look)) {
+            let takes_text = look.tree.node(id).states().editable;
+            let is_free = !takes_text && self.is_reachable_now(&Element { look: Arc::clone(&look), id }).await?;
+            let look = if is_free { self.click_and_look(look, id).await? } else { look };
+            if is_open(&look)
+                && look
+                    .tree
+                    .modal()
+                    .is_none_or(|modal| look.tree.find(dropdown.key).is_none_or(|id| !look.tree.contains(modal, id)))
+            {
+                self.arm(None).await?;
+                self.send(&keys::chord("Escape", Platform::LOCAL)?).await?;
+            }
+        }
+        Ok(())
+    }
+}

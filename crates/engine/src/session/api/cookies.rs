@@ -1,0 +1,81 @@
+//! Importing cookies into the browser, and saving its state.
+
+use std::sync::Arc;
+
+use tabwire_cookies::{Browser as BrowserKind, Domains, Error as CookieError};
+use tabwire_providers::Tenancy;
+
+use crate::{
+    driver::cdp::Cdp,
+    session::{browser::Browser, lifecycle::Session},
+    types::{Call, Code, CookieProfile, Error, Result},
+};
+
+impl From<CookieError> for Error {
+    fn from(error: CookieError) -> Self {
+        let with = |code| Self::new(code, error.to_string());
+        match error {
+            CookieError::NotInstalled(_) | CookieError::UnknownProfile { .. } => with(Code::BrowserNotInstalled),
+            CookieError::Ambiguous(_) => with(Code::CookieProfileAmbiguous),
+            CookieError::NotFound(_) => with(Code::CookiesNotFound).hint(
+                "ask the user to sign in there, or name another profile or a file; \
+                 a browser takes up to 30 s to store a new login",
+            ),
+            CookieError::Unreadable { .. } => {
+                with(Code::FileError).hint("ask the user to close that browser, or to export a cookie file")
+            }
+            _ => with(Code::InvalidArguments),
+        }
+    }
+}
+
+/// Runs file and database work off the runtime's threads, within the call's time.
+pub(super) async fn blocking<T: Send + 'static>(
+    call: &Call,
+    work: impl FnOnce() -> Result<T> + Send + 'static,
+) -> Result<T> {
+    let done = tokio::task::spawn_blocking(work);
+    call.bound(async { done.await.map_err(|error| Error::new(Code::Internal, error.to_string()))? }).await
+}
+
+/// The driver, unless the browser's cookies are a person's own.
+pub(super) fn own_jar<'b>(browser: &'b Browser, action: &str) -> Result<&'b Cdp> {
+    let cdp = browser.driver.devtools()?;
+    if cdp.seat().tenancy == Tenancy::Guest {
+        return Err(Error::new(Code::Unsupported, format!("{action} is refused in an attached browser"))
+            .hint("its cookies are its owner's; use a browser that tabwire starts"));
+    }
+    Ok(cdp)
+}
+
+impl Session {
+    /// The profiles of the installed browsers, with their counts of live cookies if `domains` are given.
+    /// It decrypts nothing and starts no browser.
+    pub async fn cookie_profiles(
+        &self,
+        domains: Option<Domains>,
+        browser: Option<BrowserKind>,
+        call: &Call,
+    ) -> Result<Vec<CookieProfile>> {
+        let stores = Arc::clone(&self.config().cookies.stores);
+        call.waiting_for("the browsers' profiles to be read");
+        blocking(call, move || {
+            let profiles = match stores.profiles(browser, None) {
+                Err(CookieError::NotInstalled(None)) => Vec::new(),
+                found => found?,
+            };
+            let describe = |profile: tabwire_cookies::Profile| {
+                let counted = domains.as_ref().map(|domains| profile.live_cookies(domains)).transpose();
+                CookieProfile {
+                    browser: profile.browser,
+                    profile: profile.id,
+                    name: profile.name,
+                    error: counted.as_ref().err().map(ToString::to_string),
+                    cookies: counted.ok().flatten(),
+                }
+            };
+            Ok(profiles.into_iter().map(describe).collect())
+        })
+        .await
+    }
+}

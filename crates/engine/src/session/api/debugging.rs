@@ -1,0 +1,158 @@
+//! The verbs for people who debug their own app.
+
+use std::{
+    collections::{BTreeMap, HashMap},
+    path::Path,
+};
+
+use crate::session::run::on_page;
+use crate::{
+    artifacts::{
+        lighthouse::Lighthouse,
+        video::{Container, Ffmpeg},
+    },
+    driver::cdp::{no_trace, no_video},
+    files::{self, Destination},
+    secrets::keys,
+    session::{browser::Kind, lifecycle::Session},
+    types::{
+        Aspect, Audit, Audited, Call, Code, Emulated, Emulation, Error, Extension, HeapSaved, Pdf, PdfSaved, Result,
+        SaveAs, TraceSaved, VideoSaved,
+    },
+};
+
+/// The issues of one kind in a result. A file has more.
+const MOST_LISTED: usize = 20;
+
+/// Adds to the failure of a stop that nothing was thrown away.
+fn kept(mut error: Error, is_kept: bool, what: &str) -> Error {
+    if is_kept {
+        error.message += &format!("; the {what} is kept");
+    }
+    if matches!(error.code, Code::Timeout | Code::Cancelled) { error.hint("stop it again") } else { error }
+}
+
+impl Session {
+    /// Changes what a tab pretends to be, in the order given. `reset` first goes back to [`Config::emulation`].
+    ///
+    /// [`Config::emulation`]: crate::Config::emulation
+    pub async fn emulate(&self, reset: bool, changes: &[(Aspect, String)], call: &Call) -> Result<Emulated> {
+        for (aspect, value) in changes {
+            Emulation::default().set(*aspect, value)?;
+            // A user agent goes to every site.
+            keys::check_text(&self.common.masks.lock().keys, value)?;
+        }
+        on_page!(self.visit(&[], call), page => page.emulate(reset, changes))
+    }
+
+    /// Prints the page.
+    pub async fn pdf(&self, request: &Pdf, call: &Call) -> Result<PdfSaved> {
+        let destination = Destination::check(&call.folders, &request.save)?.fitting("page.pdf")?;
+        on_page!(self.visit(&[], call), page => page.pdf(request, destination.clone()))
+    }
+
+    /// Starts a performance trace of a tab. `save` holds unless [`trace_stop`](Self::trace_stop) names a path.
+    pub async fn trace_start(&self, save: &SaveAs, call: &Call) -> Result<()> {
+        let save = Destination::check(&call.folders, save)?.fitting("trace.json")?.for_later(save);
+        on_page!(self.visit(&[], call), page => page.trace_start(save.clone()))
+    }
+
+    /// Ends the trace and writes it, for the owner alone. After a failure to write, it can be called again.
+    pub async fn trace_stop(&self, save: &SaveAs, call: &Call) -> Result<TraceSaved> {
+        let browser = call.bound(async { self.browser_with(Kind::Trace).await.ok_or_else(no_trace) }).await?;
+        let cdp = browser.driver.devtools()?;
+        call.bound(cdp.save_trace(save, call)).await.map_err(|error| kept(error, cdp.has_trace(), "trace"))
+    }
+
+    /// Writes the JavaScript heap of the tab's process, for the owner alone.
+    pub async fn heap_snapshot(&self, save: &SaveAs, call: &Call) -> Result<HeapSaved> {
+        let destination = Destination::check(&call.folders, save)?.fitting("page.heapsnapshot")?;
+        on_page!(self.visit(&[], call), page => page.heap_snapshot(destination.clone()))
+    }
+
+    /// Starts a video of a tab. `save` holds unless [`record_stop`](Self::record_stop) names a path.
+    pub async fn record_start(&self, save: &SaveAs, call: &Call) -> Result<()> {
+        let destination = Destination::check(&call.folders, save)?;
+        Container::of(&destination)?;
+        call.waiting_for("ffmpeg to answer");
+        let (ffmpeg, save) = (call.bound(Ffmpeg::find(self.config())).await?, destination.for_later(save));
+        on_page!(self.visit(&[], call), page => page.record_start(ffmpeg.clone(), save.clone()))
+    }
+
+    /// Ends the video and writes it, even if its tab or browser has ended. After a failure, it can be called again.
+    pub async fn record_stop(&self, save: &SaveAs, call: &Call) -> Result<VideoSaved> {
+        let browser = call.bound(async { self.browser_with(Kind::Video).await.ok_or_else(no_video) }).await?;
+        let cdp = browser.driver.devtools()?;
+        call.bound(cdp.save_video(save, call)).await.map_err(|error| kept(error, cdp.has_video(), "recording"))
+    }
+
+    /// What is wrong with the page: its accessibility, its requests and its console.
+    pub async fn audit(&self, request: &Audit, call: &Call) -> Result<Audited> {
+        let destination = request.save.as_ref().map(|save| Destination::check(&call.folders, save)).transpose()?;
+        let destination = destination.map(|it| it.fitting("audit.json")).transpose()?;
+        let lighthouse = match request.lighthouse {
+            Some(true) => Some(Lighthouse::find(self.config())?),
+            Some(false) => None,
+            None => Lighthouse::find(self.config()).ok(),
+        };
+        let found: Result<_> = on_page!(self.visit(&[], call), page => page.audit());
+        let (mut audited, url) = found?;
+        if let Some(lighthouse) = lighthouse {
+            match self.score(&lighthouse, &url, call).await {
+                Ok(scores) => audited.lighthouse = scores,
+                Err(error) if request.lighthouse.is_some() || error.code == Code::Cancelled => return Err(error),
+                Err(error) => audited.notes.push(error.message.clone()),
+            }
+        }
+        if let Some(destination) = destination {
+            let json =
+                serde_json::to_vec_pretty(&audited).map_err(|why| Error::new(Code::Internal, why.to_string()))?;
+            let mut part = destination.begin()?;
+            part.write(&json)?;
+            audited.file = Some(part.save("audit.json")?);
+        }
+        let mut listed = HashMap::new();
+        audited
+            .issues
+            .retain(|issue| *listed.entry(issue.kind).and_modify(|count| *count += 1).or_insert(1) <= MOST_LISTED);
+        Ok(audited)
+    }
+
+    async fn score(&self, lighthouse: &Lighthouse, url: &str, call: &Call) -> Result<BTreeMap<String, u8>> {
+        // The user chose where requests come from.
+        if self.running().is_some_and(|browser| !browser.held.provider.is_free()) {
+            return Err(Error::new(
+                Code::Unsupported,
+                "Lighthouse gave no scores: it runs only beside a local browser",
+            )
+            .hint("audit with lighthouse false"));
+        }
+        let mut config = self.config().clone();
+        config.fence = self.life.lock().fence.clone();
+        call.waiting_for("Lighthouse");
+        let scored = tokio::time::timeout_at(call.last_moment(), Box::pin(lighthouse.score(url, config)));
+        call.bound(async { scored.await.map_err(|_| call.timed_out())? }).await
+    }
+
+    /// The unpacked extensions. It starts the browser if need be.
+    pub async fn extensions(&self, call: &Call) -> Result<Vec<Extension>> {
+        let browser = call.bound(self.browser(call, false)).await?;
+        self.on_browser(&browser, call, browser.driver.devtools()?.extensions()).await
+    }
+
+    /// Loads the unpacked extension in `folder`, or loads it anew, and gives its id. It lasts as long as the browser.
+    pub async fn extension_load(&self, folder: &Path, call: &Call) -> Result<String> {
+        let (folders, folder) = (call.folders.clone(), folder.to_owned());
+        let checked = tokio::task::spawn_blocking(move || files::readable_folder(&folders, &folder, "manifest.json"));
+        let folder =
+            call.bound(async { checked.await.map_err(|why| Error::new(Code::Internal, why.to_string()))? }).await?;
+        let browser = call.bound(self.browser(call, false)).await?;
+        self.on_browser(&browser, call, browser.driver.devtools()?.load_extension(&folder)).await
+    }
+
+    /// Removes an unpacked extension from the browser. Its folder stays.
+    pub async fn extension_remove(&self, id: &str, call: &Call) -> Result<()> {
+        let browser = call.bound(self.browser(call, false)).await?;
+        self.on_browser(&browser, call, browser.driver.devtools()?.remove_extension(id)).await
+    }
+}

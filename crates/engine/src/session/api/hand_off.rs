@@ -1,0 +1,138 @@
+//! Keeping a live page for a later process, and saying what became of it.
+
+use std::time::{Duration, SystemTime};
+
+use tabwire_providers::{BrowserProvider, ProviderErrorKind};
+
+use crate::{
+    session::{
+        browser::{Choice, Held, Phase, Retention},
+        lifecycle::Session,
+    },
+    types::{Call, Code, Error, HandOffState, HandOffStatus, Result, Start, State},
+};
+
+impl Session {
+    /// Keeps the running browser for a later client, for [`HandOffConfig::retain_for`]. Repeating it changes nothing.
+    pub async fn retain(&self, call: &Call) -> Result<HandOffStatus> {
+        let config = &self.config().hand_off;
+        if config.session_key.is_none() {
+            return Err(Error::new(
+                Code::Unsupported,
+                "without a session key, no later process could find the browser",
+            )
+            .hint("ask the user to start tabwire with --session NAME"));
+        }
+        let status = self.hand_off_status().await;
+        if status.state == HandOffState::Retained {
+            return Ok(status);
+        }
+        let Some(held) = self.held() else {
+            self.hand_off.check_not_lapsed()?;
+            return Err(Error::new(Code::SessionLost, "no browser is running, so there is nothing to retain"));
+        };
+        let until = SystemTime::now().checked_add(config.retain_for);
+        let until = until.ok_or_else(|| Error::new(Code::InvalidArguments, "the time to retain for is too long"))?;
+        call.waiting_for("the back end to retain the browser");
+        let retention = match call.bound(async { Ok(held.provider.retain(&held.id, until).await) }).await? {
+            Ok(until) => Retention { until, backend: Some(held.provider.name().into()) },
+            Err(error) if error.kind == ProviderErrorKind::Unsupported && config.outlasts_clients => {
+                Retention { until: held.expires_at.map_or(until, |end| end.min(until)), backend: None }
+            }
+            Err(error) => return Err(error.into()),
+        };
+        // Of two calls at once, the first counts.
+        if self.hand_off.retention().is_none() {
+            config.record.as_deref().map(|record| retention.write(record)).transpose()?;
+            self.hand_off.enter(Phase::Retained { retention, resumed: held.resumed });
+        }
+        Ok(self.hand_off_status().await)
+    }
+
+    /// Where the session stands. It starts nothing, and gives back a retained browser whose time is up.
+    pub async fn hand_off_status(&self) -> HandOffStatus {
+        let retention = self.hand_off.retention();
+        let has_expired = retention.as_ref().is_some_and(Retention::has_expired);
+        let mut notes = Vec::new();
+        if has_expired && self.running().is_some() {
+            self.close_unasked().await;
+        } else if has_expired {
+            notes.extend(self.release_left_behind().await.err().map(|error| error.message.clone()));
+        }
+        let (held, phase) = (self.held(), self.hand_off.phase.lock().clone());
+        // A browser that has ended under this process is not waiting anywhere.
+        let is_waiting = self.running().is_none() && retention.as_ref().is_some_and(Retention::is_with_backend);
+        let state = match phase {
+            Phase::Retained { .. } if has_expired => HandOffState::Expired,
+            Phase::Retained { .. } if held.is_some() || is_waiting => HandOffState::Retained,
+            _ if held.is_some() => HandOffState::Active,
+            Phase::Released => HandOffState::Released,
+            Phase::Plain if self.bare_status().state == State::NotStarted => HandOffState::NotStarted,
+            _ => HandOffState::Ended,
+        };
+        let has_deadline = matches!(state, HandOffState::Retained | HandOffState::Expired);
+        HandOffStatus {
+            state,
+            expires_at: retention.filter(|_| has_deadline).map(|retention| retention.expires_at()),
+            resumed: held.is_some_and(|held| held.resumed || matches!(phase, Phase::Retained { resumed: true, .. })),
+            notes,
+        }
+    }
+
+    /// Closes the browser, also one that an earlier process left with a back end.
+    pub async fn release(&self, call: &Call) -> Result<HandOffStatus> {
+        call.waiting_for("the back end to release the browser");
+        call.bound(self.release_left_behind()).await?;
+        let notes = crate::session::unsaved::into_notes(self.close().await.outcome);
+        self.hand_off.enter(Phase::Released);
+        Ok(HandOffStatus { notes, ..self.hand_off_status().await })
+    }
+
+    /// When the running browser's retention ends. Call [`hand_off_status`](Self::hand_off_status) then, to close it.
+    pub fn retained_until(&self) -> Option<SystemTime> {
+        self.held().and(self.hand_off.retention()).map(|retention| retention.until)
+    }
+
+    /// Tells the session that another client is calling than before, which resumes a retained browser.
+    pub fn client_changed(&self) {
+        if let Phase::Retained { resumed, .. } = &mut *self.hand_off.phase.lock() {
+            *resumed = true;
+        }
+    }
+
+    /// Closes a browser that has had no call for `idle`. Actions on its pages then say so.
+    pub async fn close_idle(&self, idle: Duration) {
+        // A browser may have arrived after its call gave up.
+        let _ = self.receive(&mut *self.changing.lock().await).await;
+        if self.held().is_some() {
+            self.hand_off.enter(Phase::ClosedIdle(idle));
+            self.close_unasked().await;
+        }
+    }
+
+    /// Tells a new session that it follows one, in another process, whose browser ended without `close`. Until a call
+    /// starts a browser, actions on pages are `session_lost` with `message`. The next result has the `notes`.
+    pub fn follow_lost_session(&self, message: String, notes: Vec<String>) {
+        if self.hand_off.retention().is_none() {
+            self.hand_off.enter(Phase::EndedEarlier(message));
+        }
+        let mut life = self.life.lock();
+        (life.was_closed, life.has_lost_browser) = (true, true);
+        life.notes.extend(notes);
+    }
+
+    /// Has a back end give back the browser that an earlier process left with it.
+    async fn release_left_behind(&self) -> Result<()> {
+        let backend = self.hand_off.retention().and_then(|retention| retention.backend);
+        if backend.is_none() || self.running().is_some() {
+            return Ok(());
+        }
+        let backends = &self.config().backends;
+        let choice = Choice::usual(backends, true).amended(&Start { backend, ..Start::default() }, backends, false)?;
+        Ok(choice.provider(backends)?.release_retained(&choice.order(self.config())).await?)
+    }
+
+    fn held(&self) -> Option<Held> {
+        self.running().filter(|browser| !browser.is_lost()).map(|browser| browser.held.clone())
+    }
+}

@@ -1,0 +1,11 @@
+//! The public methods of a session, by topic.
+
+mod cookie_import;
+mod cookies;
+mod debugging;
+mod hand_off;
+mod page;
+mod service;
+mod state;
+mod tabs;
+mod traffic;

@@ -1,0 +1,326 @@
+//! The page verbs of a session: each checks its arguments, finds its tab, and takes that tab's turn.
+
+use std::{path::PathBuf, sync::Arc};
+
+use tabwire_snapshot::Role;
+use tabwire_targeting::Purpose;
+
+use crate::{
+    files::{self, Destination},
+    page::{
+        actions::sight::Sight,
+        capture::{Cursor, Look},
+        locate::{check_target, leading_ref},
+    },
+    secrets::keys,
+    session::{
+        lifecycle::Session,
+        run::{Visit, on_page},
+        sequence::Mark,
+    },
+    types::{
+        Ask, Asked, Call, Click, Code, Console, DragTo, Error, Evaluated, FieldValue, Find, Found, Image, Level,
+        LoadState, Locator, Outcome, Read, Result, SaveAs, Screenshot, Scroll, Snapshot, Source, Spot, TabId, TextPage,
+        Wait, tab_gone,
+    },
+};
+
+fn locator_of(spot: &Spot) -> Option<&Locator> {
+    if let Spot::Element(locator) = spot { Some(locator) } else { None }
+}
+
+impl Session {
+    /// Visits the tab that the first ref among `locators` is in, else the call's tab, else the selected one.
+    pub(crate) async fn visit<'a>(&'a self, locators: &[Option<&Locator>], call: &'a Call) -> Result<Visit<'a>> {
+        locators.iter().flatten().try_for_each(|locator| check_target(&self.common.config, locator))?;
+        match call.bound(async { Ok(self.linked().await) }).await? {
+            Some(browser) if browser.is_lost() => return Err(browser.lost()),
+            Some(browser) => self.forget_closed_tabs(&browser),
+            None => {}
+        }
+        let mut tab = call.tab;
+        for locator in locators.iter().flatten() {
+            if let Some(reference) = leading_ref(locator)? {
+                // Whether it is stale is for the tab to say, which first looks at the page.
+                match self.common.refs.lock().lookup(reference) {
+                    Ok(binding) => tab = tab.or(Some(TabId(binding.tab.0))),
+                    Err(error) if locators.len() == 1 && tab.is_none() && self.running().is_none() => {
+                        return Err((reference, error).into());
+                    }
+                    Err(_) => {}
+                }
+            }
+        }
+        self.visit_tab(tab, false, call).await
+    }
+
+    async fn visit_tab<'a>(&'a self, tab: Option<TabId>, is_fresh_start: bool, call: &'a Call) -> Result<Visit<'a>> {
+        call.bound(async {
+            let browser = self.browser(call, is_fresh_start).await?;
+            let tab = match tab {
+                Some(tab) => browser.reach(tab, self).await?,
+                None => self.selected_for(&browser, call, is_fresh_start).await?,
+            };
+            *browser.latest.lock() = Some((tab, call.folders.clone()));
+            call.log().set_tab(tab);
+            Ok(Visit { session: self, call, slot: self.slot(&browser, tab), browser, tab })
+        })
+        .await
+    }
+
+    fn check_typed(&self, text: &str) -> Result<()> {
+        keys::check_text(&self.common.masks.lock().keys, text)
+    }
+
+    /// Opens an address. A bare host works.
+    pub async fn open(&self, url: &str, until: LoadState, call: &Call) -> Result<Outcome> {
+        self.open_in(call.tab, url, until, call).await
+    }
+
+    pub(crate) async fn open_in(
+        &self,
+        tab: Option<TabId>,
+        url: &str,
+        until: LoadState,
+        call: &Call,
+    ) -> Result<Outcome> {
+        let url = self.address(url)?;
+        on_page!(self.visit_tab(tab, true, call), page => page.open(&url, until), is_way_out: true)
+    }
+
+    /// Goes one page back.
+    pub async fn back(&self, call: &Call) -> Result<Outcome> {
+        on_page!(self.visit(&[], call), page => page.traverse(-1), is_way_out: true)
+    }
+
+    /// Goes one page forward.
+    pub async fn forward(&self, call: &Call) -> Result<Outcome> {
+        on_page!(self.visit(&[], call), page => page.traverse(1), is_way_out: true)
+    }
+
+    /// Loads the page again, also in a tab that has crashed.
+    pub async fn reload(&self, call: &Call) -> Result<Outcome> {
+        on_page!(self.visit(&[], call), page => page.reload())
+    }
+
+    /// Clicks an element or a point.
+    pub async fn click(&self, spot: &Spot, click: &Click, call: &Call) -> Result<Outcome> {
+        on_page!(self.visit(&[locator_of(spot)], call), page => page.wanting(Purpose::Click).click(spot, click))
+    }
+
+    /// Moves the pointer onto an element or a point.
+    pub async fn hover(&self, spot: &Spot, call: &Call) -> Result<Outcome> {
+        on_page!(self.visit(&[locator_of(spot)], call), page => page.hover(spot))
+    }
+
+    /// Replaces what a field holds, then presses Enter if `submit`.
+    pub async fn fill(&self, field: &Locator, value: &str, submit: bool, call: &Call) -> Result<Outcome> {
+        self.check_typed(value)?;
+        on_page!(self.visit(&[Some(field)], call), page => page.wanting(Purpose::Fill).fill(field, value, submit))
+    }
+
+    /// Types key by key, into a field or wherever the focus is, then presses Enter if `submit`.
+    pub async fn type_text(&self, field: Option<&Locator>, text: &str, submit: bool, call: &Call) -> Result<Outcome> {
+        self.check_typed(text)?;
+        on_page!(self.visit(&[field], call), page => page.wanting(Purpose::Fill).type_text(field, text, submit))
+    }
+
+    /// Replaces the selection of a select, listbox or dropdown. Each value is an option's value, or else its label.
+    pub async fn select(&self, control: &Locator, values: &[String], call: &Call) -> Result<Outcome> {
+        // A dropdown that filters gets the value typed.
+        values.iter().try_for_each(|value| self.check_typed(value))?;
+        on_page!(self.visit(&[Some(control)], call), page => page.wanting(Purpose::Select).select(control, values))
+    }
+
+    /// Brings a checkbox, radio button or switch into a state.
+    pub async fn check(&self, control: &Locator, checked: bool, call: &Call) -> Result<Outcome> {
+        on_page!(self.visit(&[Some(control)], call), page => page.wanting(Purpose::Check).check(control, checked))
+    }
+
+    /// Fills, selects or checks each field in turn. Every ref is checked before anything changes.
+    pub async fn fill_form(&self, fields: &[(Locator, FieldValue)], submit: bool, call: &Call) -> Result<Outcome> {
+        for (_, value) in fields {
+            match value {
+                FieldValue::Text(text) => self.check_typed(text)?,
+                FieldValue::Options(options) => options.iter().try_for_each(|option| self.check_typed(option))?,
+                FieldValue::Checked(_) => {}
+            }
+        }
+        let locators: Vec<_> = fields.iter().map(|(locator, _)| Some(locator)).collect();
+        on_page!(self.visit(&locators, call), page => page.wanting(Purpose::Field).fill_form(fields, submit))
+    }
+
+    /// Presses a key or a chord, such as `Control+A`, `repeat` times.
+    pub async fn press(&self, element: Option<&Locator>, key: &str, repeat: u32, call: &Call) -> Result<Outcome> {
+        on_page!(self.visit(&[element], call), page => page.press(element, key, repeat))
+    }
+
+    /// Scrolls a pane, or an element into view.
+    pub async fn scroll(&self, scroll: &Scroll, call: &Call) -> Result<Outcome> {
+        on_page!(self.visit(&[scroll.at.as_ref().and_then(locator_of)], call), page => page.scroll(scroll))
+    }
+
+    /// Drags an element.
+    pub async fn drag(&self, element: &Locator, to: &DragTo, call: &Call) -> Result<Outcome> {
+        let destination = if let DragTo::Element(locator, _) = to { Some(locator) } else { None };
+        on_page!(self.visit(&[Some(element), destination], call), page => page.drag(element, to))
+    }
+
+    /// Gives files to a file input, or to the chooser that an element opens.
+    pub async fn upload(&self, element: &Locator, paths: &[PathBuf], call: &Call) -> Result<Outcome> {
+        let paths = paths.iter().map(|path| files::readable(&call.folders, path)).collect::<Result<Vec<_>>>()?;
+        on_page!(self.visit(&[Some(element)], call), page => page.wanting(Purpose::Upload).upload(element, &paths))
+    }
+
+    /// Waits for a condition, and says what has changed since the caller last saw the page.
+    pub async fn wait(&self, wait: &Wait, call: &Call) -> Result<Outcome> {
+        let element = if let Wait::Element(locator, _) = wait { Some(locator) } else { None };
+        if matches!(element, Some(Locator::Target { .. })) {
+            return Err(Error::new(Code::InvalidArguments, "wait takes a selector, not a target"));
+        }
+        on_page!(self.visit(&[element], call), page => page.wait(wait))
+    }
+
+    /// Answers the pending `confirm` or `prompt`.
+    pub async fn dialog(&self, accept: bool, prompt_text: Option<&str>, call: &Call) -> Result<Outcome> {
+        self.check_typed(prompt_text.unwrap_or_default())?;
+        on_page!(self.visit(&[], call), page => page.dialog(accept, prompt_text), is_way_out: true)
+    }
+
+    /// Saves a file.
+    pub async fn download(&self, source: &Source, save: &SaveAs, call: &Call) -> Result<Outcome> {
+        let destination = Destination::for_download(&call.folders, save)?;
+        let url = match source {
+            Source::Element(element) => {
+                return on_page!(self.visit(&[Some(element)], call), page => page.wanting(Purpose::Click).download_by_click(element, destination.clone()));
+            }
+            Source::Url(url) => self.address(url)?,
+        };
+        if !matches!(url.scheme(), "http" | "https") {
+            return Err(Error::new(Code::UrlRefused, "only http and https addresses are downloaded")
+                .hint("use the link's selector"));
+        }
+        on_page!(self.visit(&[], call), page => page.download_url(&url, destination.clone()))
+    }
+
+    /// The page as lines of roles, names and refs.
+    pub async fn snapshot(&self, request: &Snapshot, call: &Call) -> Result<TextPage> {
+        match &request.cursor {
+            Some(cursor) => self.next_page(cursor, request.max_chars, call).await,
+            None => on_page!(self.visit(&[request.scope.as_ref()], call), page => page.snapshot(request)),
+        }
+    }
+
+    /// The page's main content as Markdown.
+    pub async fn read(&self, request: &Read, call: &Call) -> Result<TextPage> {
+        match &request.cursor {
+            Some(cursor) => self.next_page(cursor, request.max_chars, call).await,
+            None => on_page!(self.visit(&[request.scope.as_ref()], call), page => page.read(request)),
+        }
+    }
+
+    pub(crate) async fn sight(&self, scope: Option<&Locator>, urls: bool, call: &Call) -> Result<Sight> {
+        let sight = on_page!(self.visit(&[scope], call), page => page.sight(scope, urls));
+        // The model may think for a long time.
+        self.sequences.release_turn(call);
+        sight
+    }
+
+    async fn next_page(&self, cursor: &str, max_chars: Option<usize>, call: &Call) -> Result<TextPage> {
+        let cursor: Cursor = cursor.parse().map_err(|_| {
+            Error::new(Code::InvalidArguments, format!("{cursor:?} is not a cursor"))
+                .hint("pass the nextCursor of the last page")
+        })?;
+        if self.running().is_none_or(|browser| browser.check_open(cursor.owner).is_err()) {
+            return Err(Error::new(Code::StaleCursor, "the cursor is stale: its tab has closed"));
+        }
+        on_page!(self.visit_tab(Some(cursor.owner), false, call), page => async { page.next_page(cursor, max_chars) })
+    }
+
+    /// The elements with some text or role, or that a description may mean, from the whole page.
+    pub async fn find(&self, request: &Find, call: &Call) -> Result<Found> {
+        if let Some(description) = &request.target {
+            if request.text.is_some() || request.role.is_some() {
+                return Err(Error::new(Code::InvalidArguments, "give target, or text and role, but not both"));
+            }
+            let target = Locator::target(description, request.visual);
+            return on_page!(self.visit(&[Some(&target)], call), page => page.find_target(&target, request.purpose, request.limit));
+        }
+        let unknown = |role| {
+            Error::new(Code::InvalidArguments, format!("{role:?} is not a role"))
+                .hint("use a role as snapshots print it, such as button or textbox")
+        };
+        let role = request
+            .role
+            .as_ref()
+            .map(|role| Role::parse(&role.to_lowercase()).ok_or_else(|| unknown(role)))
+            .transpose()?;
+        if role.is_none() && request.text.as_deref().is_none_or(|text| text.trim().is_empty()) {
+            return Err(Error::new(Code::InvalidArguments, "find needs text or role"));
+        }
+        on_page!(self.visit(&[], call), page => page.find(request, role))
+    }
+
+    /// Answers typed questions about the page. A value is `None` where the page does not say.
+    pub async fn ask(&self, request: &Ask, call: &Call) -> Result<Asked> {
+        request.check_with(&self.common.config)?;
+        on_page!(self.visit(&[], call), page => page.answer(request))
+    }
+
+    /// An image of the viewport, an element or the whole page.
+    pub async fn screenshot(&self, request: &Screenshot, call: &Call) -> Result<Image> {
+        let destination = request.save.as_ref().map(|save| Destination::check(&call.folders, save)).transpose()?;
+        on_page!(self.visit(&[request.scope.as_ref()], call), page => page.screenshot(request, destination.clone()))
+    }
+
+    /// Runs an expression, or a function that gets the element, in the page's own world.
+    pub async fn evaluate(&self, script: &str, element: Option<&Locator>, call: &Call) -> Result<Evaluated> {
+        self.config().guards.check_script(script)?;
+        on_page!(self.visit(&[element], call), page => page.evaluate(script, element))
+    }
+
+    /// The tab's console messages of level `least` and above. It answers even while the tab is busy.
+    pub async fn console(&self, least: Level, clear: bool, call: &Call) -> Result<Console> {
+        let visit = self.visit(&[], call).await?;
+        visit.check_place()?;
+        let masks = self.redactor();
+        let console = visit.browser.driver.board().tab(visit.tab, |tab| tab.console.read(least, clear, &masks));
+        console.ok_or_else(|| tab_gone(visit.tab))
+    }
+
+    /// Begins a batch: steps of `call` that report no `changes` of their own. Other calls do not come between them.
+    pub async fn mark(&self, call: &Call) -> Result<Mark> {
+        Ok(self.sequences.begin(call))
+    }
+
+    /// Ends a batch with the `changes` since `mark`, in the tab that the last step used.
+    pub async fn changes_since(&self, _mark: Mark, call: &Call) -> Result<Outcome> {
+        let Some(browser) = self.running().filter(|browser| call.wants_changes && !browser.has_ended()) else {
+            return Ok(Outcome::default());
+        };
+        let latest = self.sequences.latest(call).and_then(|tab| browser.check_open(tab).ok());
+        match latest.or(browser.selected()) {
+            Some(tab) if browser.is_responsive(tab).await => {
+                self.catch_up(tab, self.sequences.seen(call, tab), call).await
+            }
+            _ => Ok(Outcome::default()),
+        }
+    }
+
+    /// A small JPEG of the call's tab, or else of the selected one. It starts no browser, and is `None` without one.
+    pub async fn thumbnail(&self, call: &Call) -> Result<Option<Vec<u8>>> {
+        let Some(browser) = self.running().filter(|browser| !browser.has_ended()) else { return Ok(None) };
+        let named = call.tab.and_then(|tab| browser.check_open(tab).ok());
+        let Some(tab) = named.or(browser.selected()) else { return Ok(None) };
+        let visit = Visit { session: self, call, slot: self.slot(&browser, tab), browser, tab };
+        let _turn = visit.turn().await?;
+        visit.check_guarded()?;
+        visit.check_place()?;
+        let picture = visit.page().thumbnail().await?;
+        visit.check_place().map(|()| Some(picture))
+    }
+
+    pub(crate) async fn catch_up(&self, tab: TabId, baseline: Option<Arc<Look>>, call: &Call) -> Result<Outcome> {
+        on_page!(self.visit_tab(Some(tab), false, call), page => page.catch_up(baseline.clone()))
+    }
+}

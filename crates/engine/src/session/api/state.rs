@@ -1,0 +1,72 @@
+//! Saves the browser's cookies and local storage as a `storageState` file.
+
+use tabwire_cookies::{LocalStorage, storage_state};
+
+use super::cookies::own_jar;
+use crate::{
+    driver::cdp::Cdp,
+    files::Destination,
+    session::lifecycle::Session,
+    types::{Call, Code, Error, Result, SaveAs, StateSaved},
+};
+
+impl Session {
+    /// Writes every cookie, and the local storage of the origins that this session has been to, for the owner alone.
+    ///
+    /// A browser that cannot hold a login never replaces a file, whatever `save` says.
+    pub async fn state_save(&self, save: &SaveAs, call: &Call) -> Result<StateSaved> {
+        let mut destination = Destination::check(&call.folders, save)?;
+        let browser = call.bound(self.browser(call, false)).await?;
+        let cdp = own_jar(&browser, "state_save")?;
+        call.waiting_for("the browser's cookies and local storage");
+        let reading = async { futures::try_join!(cdp.cookies(), self.read_storage(cdp)) };
+        let (cookies, (storage, origins_skipped)) = self.on_browser(&browser, call, reading).await?;
+        if let Some(why) = self.why_no_login(cdp, cookies.is_empty() && storage.is_empty()) {
+            let beside = Destination::check(&call.folders, &SaveAs { overwrite: false, ..save.clone() });
+            destination = beside.map_err(|error| match error.code {
+                Code::FileExists => Error::new(error.code, format!("{}, and is kept: {why}", error.message))
+                    .hint("sign in or import the file first, or save to another path"),
+                _ => error,
+            })?;
+        }
+        let mut part = destination.begin_private()?;
+        part.write(storage_state(&cookies, &storage).expose().as_bytes())?;
+        Ok(StateSaved {
+            path: part.finish("state.json")?,
+            cookies: cookies.len(),
+            origins: storage.len(),
+            items: storage.iter().map(|storage| storage.items.len()).sum(),
+            origins_skipped,
+            truncated: cdp.has_more_storage_origins(),
+        })
+    }
+
+    fn why_no_login(&self, cdp: &Cdp, is_empty: bool) -> Option<&'static str> {
+        let life = self.life.lock();
+        // In a window, a person may have signed in by hand.
+        let is_untouched = life.choice.headless && !life.choice.keeps_logins() && !cdp.may_have_signed_in();
+        if is_empty {
+            Some("the browser has no cookies and no local storage")
+        } else {
+            (life.has_lost_browser && is_untouched)
+                .then_some("this browser replaced one that ended, and has not signed in")
+        }
+    }
+
+    /// The origins that have any, and the number that could not be read.
+    async fn read_storage(&self, cdp: &Cdp) -> Result<(Vec<LocalStorage>, usize)> {
+        let (origins, mut found, mut skipped) = (cdp.storage_origins(), Vec::new(), 0);
+        if origins.is_empty() {
+            return Ok((found, skipped));
+        }
+        let mut tab = cdp.open_storage_tab().await?;
+        for origin in origins {
+            match if self.address(&origin).is_ok() { tab.read(&origin).await? } else { None } {
+                Some(storage) if storage.items.is_empty() => {}
+                Some(storage) => found.push(storage),
+                None => skipped += 1,
+            }
+        }
+        Ok((found, skipped))
+    }
+}

@@ -1,0 +1,89 @@
+//! Recording the browser's traffic.
+
+use tabwire_providers::Tenancy;
+
+use crate::{
+    files::Destination,
+    network::log::{LONGEST_LISTED_URL, LONGEST_URL, MOST_HEADERS, headers, logged, masked_url},
+    session::{browser::Kind, lifecycle::Session},
+    types::{
+        Call, Code, Error, HarSaved, HarStatus, RequestDetail, RequestFilter, RequestId, Requests, Result, SaveAs,
+    },
+};
+
+impl Session {
+    /// Starts to record the requests of every tab, frame and worker, later ones too. It starts the browser if need be.
+    pub async fn har_start(&self, call: &Call) -> Result<HarStatus> {
+        let browser = call.bound(self.browser(call, false)).await?;
+        let cdp = browser.driver.devtools()?;
+        if cdp.seat().tenancy == Tenancy::Guest {
+            return Err(Error::new(Code::Unsupported, "the traffic of an attached browser is not recorded")
+                .hint("use requests, or a browser that tabwire starts"));
+        }
+        cdp.start_recording(call).await
+    }
+
+    /// Writes the recording as HAR 1.2, for the owner alone, and ends it. After a failure it goes on.
+    ///
+    /// It also saves the recording of a browser that has ended.
+    pub async fn har_stop(&self, save: &SaveAs, call: &Call) -> Result<HarSaved> {
+        let browser = call.bound(async { self.browser_with(Kind::Har).await.ok_or_else(HarStatus::missing) }).await?;
+        let cdp = browser.driver.devtools()?;
+        let saved = call.bound(async { cdp.save_recording(Destination::check(&call.folders, save)?, call).await });
+        saved.await.map_err(|mut error| {
+            if cdp.har_status().is_some() {
+                error.message += "; the recording goes on";
+            }
+            if matches!(error.code, Code::Timeout | Code::Cancelled) {
+                error.hint("stop it again, with a longer timeoutMs")
+            } else {
+                error
+            }
+        })
+    }
+}
+
+const USUAL_LIMIT: usize = 50;
+
+impl Session {
+    /// The latest requests of the call's tab, and those that belong to no tab. It starts nothing and waits for no page.
+    pub fn requests(&self, filter: &RequestFilter, call: &Call) -> Result<Requests> {
+        let Some(browser) = self.running() else { return Ok(Requests::default()) };
+        let (log, dropped) = browser.driver.devtools()?.logged_requests();
+        let tab = call.tab.or_else(|| browser.selected()).filter(|_| !filter.all_tabs).map(|tab| tab.to_string());
+        // A tab that has closed can still be asked about.
+        if let Some(named) = call.tab.filter(|_| !log.iter().any(|it| tab.is_some() && it.entry.tab_id == tab)) {
+            browser.check_open(named)?;
+        }
+        let (redactor, words) = (self.redactor(), filter.url.as_deref().map(str::to_lowercase));
+        let matching: Vec<_> = log
+            .iter()
+            .filter(|it| tab.is_none() || it.entry.tab_id.is_none() || it.entry.tab_id == tab)
+            .filter(|it| filter.types.is_empty() || filter.types.contains(&it.entry.resource_type))
+            .filter(|it| filter.status.as_ref().is_none_or(|status| status.admits(it)))
+            // On the masked address, or a secret could be guessed letter by letter.
+            .filter(|it| words.as_ref().is_none_or(|words| masked_url(it, &redactor).to_lowercase().contains(words)))
+            .collect();
+        let omitted = matching.len().saturating_sub(filter.limit.unwrap_or(USUAL_LIMIT));
+        let requests = matching.iter().skip(omitted).map(|it| logged(it, &redactor, LONGEST_LISTED_URL)).collect();
+        Ok(Requests { requests, omitted, dropped })
+    }
+
+    /// One request of any tab, with its headers.
+    pub fn request(&self, id: RequestId) -> Result<RequestDetail> {
+        let missing = || {
+            Error::new(Code::InvalidArguments, format!("the log has no request {id}"))
+                .hint("it keeps the latest 1000; list them with requests")
+        };
+        let (log, _) = self.running().ok_or_else(missing)?.driver.devtools()?.logged_requests();
+        let exchange = log.iter().find(|exchange| exchange.number == id.0).ok_or_else(missing)?;
+        let (sent, received) = (&exchange.entry.request.headers, &exchange.entry.response.headers);
+        let redactor = self.redactor();
+        Ok(RequestDetail {
+            request: logged(exchange, &redactor, LONGEST_URL),
+            request_headers: headers(sent, &redactor, &self.config().outbound),
+            response_headers: headers(received, &redactor, &self.config().outbound),
+            omitted_headers: sent.len().saturating_sub(MOST_HEADERS) + received.len().saturating_sub(MOST_HEADERS),
+        })
+    }
+}

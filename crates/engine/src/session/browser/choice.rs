@@ -1,0 +1,124 @@
+//! Which provider a session gets its browser from.
+
+use std::{collections::BTreeMap, sync::Arc};
+
+use tabwire_providers::{Attach, BrowserProvider, Endpoint, Order};
+
+use crate::types::{Backends, Code, Config, Error, Result, Start};
+
+/// Which browser a session wants.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct Choice {
+    source: Source,
+    profile: Option<String>,
+    context_id: Option<String>,
+    proxy_country: Option<String>,
+    pub headless: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+enum Source {
+    Provider(String),
+    Running(Endpoint),
+}
+
+fn unknown<T>(what: &str, name: &str, known: &BTreeMap<String, T>) -> Error {
+    let names: Vec<_> = known.keys().map(String::as_str).collect();
+    let hint = if names.is_empty() {
+        format!("the settings name no {what}; ask the user to add one")
+    } else {
+        format!("use one of {}", names.join(", "))
+    };
+    Error::new(Code::InvalidArguments, format!("there is no {what} {name:?}")).hint(hint)
+}
+
+impl Choice {
+    pub(crate) fn usual(backends: &Backends, headless: bool) -> Self {
+        Self {
+            source: backends.attach.clone().map_or_else(|| Source::Provider(backends.default.clone()), Source::Running),
+            profile: backends.profile.clone(),
+            context_id: backends.context_id.clone(),
+            proxy_country: backends.proxy_country.as_deref().map(str::to_uppercase),
+            headless,
+        }
+    }
+
+    /// This choice with what `start` names. Unless its browser `is_running`, a `start` that names any part of a
+    /// choice takes the rest from the settings, so that what made an earlier one fail does not linger.
+    pub(crate) fn amended(&self, start: &Start, backends: &Backends, is_running: bool) -> Result<Self> {
+        let usual = Self::usual(backends, self.headless);
+        let source = match (&start.backend, &start.attach, &start.endpoint) {
+            (None, None, None) => self.source.clone(),
+            (Some(name), None, None) => Source::Provider(name.clone()),
+            (None, None, Some(name)) => {
+                let endpoint =
+                    backends.endpoints.get(name).ok_or_else(|| unknown("endpoint", name, &backends.endpoints));
+                Source::Running(endpoint?.clone())
+            }
+            (None, Some(endpoint), None) if backends.allow_attach || backends.attach.as_ref() == Some(endpoint) => {
+                Source::Running(endpoint.clone())
+            }
+            (None, Some(_), None) => {
+                return Err(Error::new(Code::AttachNeedsConsent, "the settings do not let a call choose the address"));
+            }
+            _ => return Err(Error::new(Code::InvalidArguments, "give only one of backend, cdpUrl and endpoint")),
+        };
+        let parts = [&start.backend, &start.endpoint, &start.profile, &start.context_id, &start.proxy_country];
+        let is_bare = start.attach.is_none() && parts.iter().all(|part| part.is_none());
+        let base = match source {
+            _ if source == self.source && (is_running || is_bare) => self.clone(),
+            _ if source == usual.source => usual,
+            source => Self { source, profile: None, context_id: None, proxy_country: None, ..usual },
+        };
+        let choice = Self {
+            profile: start.profile.clone().or(base.profile),
+            context_id: start.context_id.clone().or(base.context_id),
+            proxy_country: start.proxy_country.as_deref().map(str::to_uppercase).or(base.proxy_country),
+            headless: start.headless.unwrap_or(base.headless),
+            source: base.source,
+        };
+        if start.headless.is_some() && matches!(choice.source, Source::Running(_)) {
+            return Err(Error::new(Code::InvalidArguments, "headless does not apply to an attached browser"));
+        }
+        choice.provider(backends).map(|_| choice)
+    }
+
+    /// Whether logins outlast the browser.
+    pub(crate) fn keeps_logins(&self) -> bool {
+        self.profile.is_some() || self.context_id.is_some()
+    }
+
+    pub(crate) fn provider(&self, backends: &Backends) -> Result<Arc<dyn BrowserProvider>> {
+        match &self.source {
+            Source::Running(endpoint) => Ok(Arc::new(Attach::new(endpoint.clone()))),
+            Source::Provider(name) => {
+                backends.providers.get(name).cloned().ok_or_else(|| unknown("back end", name, &backends.providers))
+            }
+        }
+    }
+
+    pub(crate) fn order(&self, config: &Config) -> Order {
+        let mut order = Order::default();
+        order.launch = config.launch.clone();
+        (order.launch.headless, order.launch.window) = (self.headless, config.viewport);
+        order.profile = self.profile.clone();
+        order.context_id = self.context_id.clone();
+        order.proxy_country = self.proxy_country.clone();
+        order.session_key = config.hand_off.session_key.clone();
+        order.allowed_domains = config.fence.allowed().map(<[String]>::to_vec);
+        order
+    }
+
+    /// Refuses to pass off the browser that runs as the one that is wanted.
+    pub(crate) fn check_serves(&self, wanted: &Self) -> Result<()> {
+        let (code, difference) = match () {
+            () if self.source != wanted.source => (Code::InvalidArguments, "from another back end or address"),
+            () if self.profile != wanted.profile => (Code::InvalidArguments, "with another profile"),
+            () if self.context_id != wanted.context_id => (Code::InvalidArguments, "with another context"),
+            () if self.proxy_country != wanted.proxy_country => (Code::ProxyChange, "with another proxy country"),
+            () if self.headless != wanted.headless => (Code::InvalidArguments, "with the other choice of headless"),
+            () => return Ok(()),
+        };
+        Err(Error::new(code, format!("a browser is running {difference}")).hint("close it first"))
+    }
+}

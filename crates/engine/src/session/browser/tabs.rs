@@ -1,0 +1,145 @@
+//! A browser's tabs and their selection. Nothing here waits long for a page's script.
+
+use std::time::Duration;
+
+use futures::future::join_all;
+use tabwire_providers::Tenancy;
+use tokio::time::Instant;
+
+use super::handle::Browser;
+use crate::{
+    driver::traits::Seat,
+    session::lifecycle::Session,
+    text::shortened,
+    types::{Code, Error, Result, TabId, TabInfo, tab_gone},
+};
+
+/// A tab that does not answer in this time is listed as not responsive.
+const TAB_PATIENCE: Duration = Duration::from_secs(1);
+/// A browser that was launched with a tab announces it this soon.
+const FIRST_TAB_PATIENCE: Duration = Duration::from_secs(5);
+const LONGEST_TITLE: usize = 200;
+
+impl Browser {
+    pub(crate) async fn adopt_first_tab(&self) -> Result<()> {
+        let board = self.driver.board();
+        let is_launching = |seat: Seat| seat.is_local && seat.tenancy == Tenancy::Whole;
+        if self.driver.devtools().is_ok_and(|cdp| is_launching(cdp.seat())) {
+            board.holds_by(Instant::now() + FIRST_TAB_PATIENCE, |facts| facts.ended || !facts.tabs.is_empty()).await;
+        }
+        let with_page = {
+            let mut facts = board.facts();
+            facts.opened.clear();
+            facts.tabs.iter().find(|(_, tab)| tab.url().starts_with("http")).map(|(id, _)| *id)
+        };
+        with_page.into_iter().for_each(|tab| self.select(tab));
+        let Some(tab) = self.selected() else { return self.selected_or_new().await.map(drop) };
+        if with_page.is_none() {
+            self.driver.ping(Some(tab)).await?;
+        }
+        Ok(())
+    }
+
+    /// An empty tab that has taken its set-up. On a busy machine, a navigation could overtake that and go unheard.
+    pub(crate) async fn new_tab(&self) -> Result<TabId> {
+        let tab = self.driver.new_tab().await?;
+        self.driver.ping(Some(tab)).await.map(|()| tab)
+    }
+
+    /// The tab that was selected last of those still open, or else any of ours.
+    pub(crate) fn selected(&self) -> Option<TabId> {
+        let mut selection = self.selection.lock();
+        let facts = self.driver.board().facts();
+        selection.retain(|tab| facts.tabs.contains_key(tab));
+        if selection.is_empty() {
+            selection.extend(facts.tabs.iter().find(|(_, tab)| !tab.foreign && !tab.surplus).map(|(id, _)| id));
+        }
+        selection.last().copied()
+    }
+
+    pub(crate) fn select(&self, tab: TabId) {
+        let mut selection = self.selection.lock();
+        selection.retain(|other| *other != tab);
+        selection.push(tab);
+    }
+
+    /// The selected tab. If it has closed itself and no result has said so, only `is_fresh_start` may go on in another.
+    pub(crate) async fn tab_for(&self, is_fresh_start: bool) -> Result<TabId> {
+        let wanted = self.selection.lock().last().copied();
+        let is_unannounced =
+            |tab: &TabId| self.driver.board().facts().closed.extract_if(.., |closed| closed.id == *tab).count() > 0;
+        let Some(closed) = wanted.filter(|tab| !is_fresh_start && is_unannounced(tab)) else {
+            return self.selected_or_new().await;
+        };
+        let now = self.selected().map_or("no tab is left".to_owned(), |tab| format!("{tab} is selected now"));
+        Err(Error::new(Code::TabNotFound, format!("tab {closed} has closed itself; {now}")))
+    }
+
+    async fn selected_or_new(&self) -> Result<TabId> {
+        if let Some(tab) = self.selected() {
+            return Ok(tab);
+        }
+        let tab = self.new_tab().await?;
+        self.select(tab);
+        Ok(tab)
+    }
+
+    pub(crate) fn check_open(&self, tab: TabId) -> Result<TabId> {
+        self.driver.board().tab(tab, |_| tab).ok_or_else(|| tab_gone(tab))
+    }
+
+    /// The same for a tab that a call names, which may be one of a person's own.
+    pub(crate) async fn reach(&self, tab: TabId, session: &Session) -> Result<TabId> {
+        if let (Err(_), Ok(cdp)) = (self.check_open(tab), self.driver.devtools()) {
+            let (target, url) = cdp.stranger(tab).await?;
+            // Its page was opened without the guards, so it has to pass them now.
+            session.address(&url)?;
+            cdp.borrow_tab(&target).await?;
+        }
+        self.check_open(tab)
+    }
+
+    pub(crate) async fn is_responsive(&self, tab: TabId) -> bool {
+        // A dialog or a slow server holds the answer back, but the page is not to blame.
+        match self
+            .driver
+            .board()
+            .tab(tab, |tab| (tab.crashed, tab.pending_dialog.is_some() || tab.main.is_navigating()))
+        {
+            None | Some((true, _)) => false,
+            Some((_, is_held)) => is_held || self.answers(Some(tab), TAB_PATIENCE).await,
+        }
+    }
+
+    pub(crate) async fn list_tabs(&self) -> Vec<TabInfo> {
+        let selected = self.selected();
+        let ids: Vec<_> =
+            self.driver.board().facts().tabs.iter().filter(|(_, tab)| !tab.surplus).map(|(id, _)| *id).collect();
+        let responsive = join_all(ids.iter().map(|tab| self.is_responsive(*tab))).await;
+        let _ = tokio::time::timeout(TAB_PATIENCE, self.driver.refresh_titles()).await;
+        let mut strangers = Vec::new();
+        if let Ok(cdp) = self.driver.devtools()
+            && let Ok(Ok(listed)) = tokio::time::timeout(TAB_PATIENCE, cdp.strangers()).await
+        {
+            strangers = listed;
+        }
+        let mut facts = self.driver.board().facts();
+        facts.note_listed(&ids);
+        let describe = |(id, responsive)| {
+            let tab = facts.tabs.get(&id)?;
+            Some(TabInfo {
+                id,
+                url: tab.url().to_owned(),
+                title: shortened(&tab.title, LONGEST_TITLE),
+                selected: selected == Some(id),
+                responsive,
+                crashed: tab.crashed,
+                foreign: tab.foreign,
+                pending_dialog: tab.pending_dialog.clone(),
+            })
+        };
+        let mut tabs: Vec<_> = ids.into_iter().zip(responsive).filter_map(describe).chain(strangers).collect();
+        tabs.sort_by_key(|tab| tab.id);
+        tabs
+    }
+}

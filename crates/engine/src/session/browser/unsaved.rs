@@ -1,0 +1,30 @@
+//! Work in a browser that ending it would destroy or cut short.
+
+use std::time::Duration;
+
+use futures::future::join_all;
+
+use super::handle::Browser;
+use crate::driver::state::TransferState;
+
+/// How long the pages get to say whether they hold input.
+const INPUT_CHECK_TIMEOUT: Duration = Duration::from_secs(2);
+
+impl Browser {
+    /// A page that cannot be asked, such as one that is busy or shows a dialog, counts as holding some.
+    pub(crate) async fn has_unsent_input(&self) -> bool {
+        let documents: Vec<_> = {
+            let facts = self.driver.board().facts();
+            let ours = facts.tabs.iter().filter(|(_, tab)| !facts.ended && !tab.foreign && !tab.crashed);
+            ours.flat_map(|(id, tab)| tab.all_frames().map(|frame| (*id, frame.document))).collect()
+        };
+        let ask = |(tab, document)| self.driver.call(tab, document, "hasUnsentInput", Vec::new());
+        let answers = tokio::time::timeout(INPUT_CHECK_TIMEOUT, join_all(documents.into_iter().map(ask))).await;
+        let is_clean = |answer: &Option<serde_json::Value>| answer.as_ref().is_none_or(|answer| *answer == false);
+        !answers.is_ok_and(|answers| answers.iter().all(|answer| answer.as_ref().is_ok_and(is_clean)))
+    }
+
+    pub(crate) fn is_downloading(&self) -> bool {
+        self.driver.board().facts().transfers.iter().any(|transfer| transfer.state == TransferState::Arriving)
+    }
+}

@@ -1,0 +1,354 @@
+//! One browser's life: starting it on first use, watching its health, and closing it.
+
+use std::sync::{Arc, atomic::Ordering};
+
+use parking_lot::Mutex;
+use tabwire_policy::{Fence, FenceError, Redactor};
+use tabwire_providers::Endpoint;
+use tabwire_refs::TabKey;
+use tokio::task::JoinHandle;
+use tokio_util::sync::CancellationToken;
+use url::Url;
+
+use super::browser::{Acquired, BROWSER_PATIENCE, Browser, Choice, HandOff, Life, acquire, keep};
+use super::{sequence, unsaved};
+use crate::{
+    driver::{cdp::Cdp, state::Serials, traits::Driver},
+    network::rules::checked_address,
+    page::{Common, wait::save_finished},
+    secrets::Masks,
+    types::{Call, Code, Config, Error, LoadState, Outcome, Result, Start, State, Status, session_lost},
+};
+
+const CREDENTIAL: &str = "[credential]";
+
+/// A browser that is on its way. It arrives even if the call that asked for it has given up.
+type Arriving = Option<JoinHandle<Result<Acquired>>>;
+
+/// One browser, its tabs and its refs. Calls may run at the same time; those on one tab take turns.
+pub struct Session {
+    pub(crate) common: Common,
+    serials: Arc<Serials>,
+    pub(crate) sequences: sequence::Sequences,
+    pub(crate) hand_off: HandOff,
+    pub(crate) life: Arc<Mutex<Life>>,
+    /// Held while a browser is started or closed.
+    pub(crate) changing: tokio::sync::Mutex<Arriving>,
+    /// Cancelled when the session is dropped.
+    abandoned: CancellationToken,
+}
+
+/// Whether a browser that has ended by itself may be replaced.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Replace {
+    Never,
+    IfFree,
+    Always,
+}
+
+fn fence_error(error: FenceError) -> Error {
+    let is_widened = matches!(error, FenceError::Widened { .. });
+    Error::new(if is_widened { Code::DomainPolicyWidened } else { Code::InvalidArguments }, error.to_string())
+}
+
+impl Drop for Session {
+    fn drop(&mut self) {
+        self.abandoned.cancel();
+    }
+}
+
+impl Session {
+    /// A session that has not started a browser yet.
+    pub fn new(config: Config) -> Self {
+        let choice = Choice::usual(&config.backends, config.launch.headless);
+        let life = Life {
+            browser: None,
+            was_closed: false,
+            fence: config.fence.clone(),
+            choice,
+            ended: Vec::new(),
+            has_lost_browser: false,
+            notes: config.backends.notes.clone(),
+        };
+        let mut masks = Masks::new(&config);
+        let endpoints = config.backends.endpoints.values().chain(&config.backends.attach);
+        masks.hide(endpoints.flat_map(Endpoint::secrets).collect::<Vec<_>>().iter().map(String::as_str), CREDENTIAL);
+        masks.hide(config.outbound.secrets().iter().map(String::as_str), CREDENTIAL);
+        Self {
+            hand_off: HandOff::new(&config.hand_off),
+            common: Common { masks: Mutex::new(masks), refs: Mutex::default(), config },
+            serials: Arc::default(),
+            sequences: sequence::Sequences::default(),
+            life: Arc::new(Mutex::new(life)),
+            changing: tokio::sync::Mutex::default(),
+            abandoned: CancellationToken::new(),
+        }
+    }
+
+    /// Starts the browser if none is running, narrows the fence, and opens a page.
+    pub async fn start(&self, start: &Start, call: &Call) -> Result<Status> {
+        self.hide(&start.attach.as_ref().map(Endpoint::secrets).unwrap_or_default());
+        let asked = Fence::new(start.allowed_domains.as_deref(), &start.blocked_domains).map_err(fence_error)?;
+        call.bound(async {
+            let mut arriving = self.changing.lock().await;
+            // An earlier attempt that failed is not this call's failure.
+            let _ = self.receive(&mut arriving).await;
+            let running = self.linked().await.filter(|browser| !browser.is_lost());
+            let (fence, choice) = {
+                let life = self.life.lock();
+                let choice = life.choice.amended(start, &self.config().backends, running.is_some())?;
+                running.as_ref().map(|_| life.choice.check_serves(&choice)).transpose()?;
+                (life.fence.narrow(&asked).map_err(fence_error)?, choice)
+            };
+            start.url.as_deref().map(|url| checked_address(url, &fence, self.config())).transpose()?;
+            // A fence that the running browser cannot enforce is refused, and so must not be reported as in force.
+            if let Some(browser) = running {
+                self.on_browser(&browser, call, browser.driver.enforce(fence.clone())).await?;
+            }
+            {
+                let mut life = self.life.lock();
+                (life.fence, life.choice) = (fence, choice);
+            }
+            self.ensure_browser(&mut arriving, call, Replace::Always).await
+        })
+        .await?;
+        let mut outcome = match &start.url {
+            Some(url) => self.open(url, LoadState::Settled, call).await?,
+            None => Outcome::default(),
+        };
+        let mut status = self.status().await;
+        if self.running().is_none() {
+            self.add_notes(status.outcome.notes);
+            return Err(Error::new(Code::SessionLost, "the browser was closed while it started"));
+        }
+        outcome.notes.append(&mut status.outcome.notes);
+        Ok(Status { outcome, ..status })
+    }
+
+    /// The session's health and its tabs. It answers whatever the tabs are doing, and starts nothing.
+    pub async fn status(&self) -> Status {
+        if let Ok(mut arriving) = self.changing.try_lock()
+            && arriving.as_ref().is_some_and(JoinHandle::is_finished)
+        {
+            // Its call has given up. If it failed, the next call tries again and is told why.
+            let _ = self.receive(&mut arriving).await;
+        }
+        let mut status = self.bare_status();
+        status.outcome.notes = self.take_notes();
+        let Ok(browser) = tokio::time::timeout(BROWSER_PATIENCE, self.linked()).await else {
+            return Status { state: State::Unresponsive, ..status };
+        };
+        let Some(browser) = browser.filter(|browser| !browser.is_lost()) else { return status };
+        status.browser = Some(browser.driver.product().to_owned());
+        status.browser_pid = browser.driver.pid();
+        status.backend = Some(browser.held.provider.name()).filter(|name| *name != "local").map(str::to_owned);
+        status.resumed = browser.held.resumed;
+        let expires_at = browser.held.expires_at.and_then(|at| jiff::Timestamp::try_from(at).ok());
+        status.expires_at = expires_at.map(|at| format!("{at:.0}"));
+        self.hand_off.describe(&mut status);
+        if !browser.answers(None, BROWSER_PATIENCE).await {
+            status.state = if browser.is_lost() { State::Ended } else { State::Unresponsive };
+            return status;
+        }
+        status.har = browser.driver.devtools().ok().and_then(Cdp::har_status);
+        status.tabs = browser.list_tabs().await;
+        status.state = if status.tabs.iter().any(|tab| tab.selected && !tab.responsive) {
+            State::TabUnresponsive
+        } else if browser.stay.was_restored.swap(false, Ordering::Relaxed) {
+            State::Reconnected
+        } else {
+            State::Active
+        };
+        status
+    }
+
+    pub(crate) fn bare_status(&self) -> Status {
+        let life = self.life.lock();
+        Status {
+            state: if life.was_closed || life.browser.is_some() { State::Ended } else { State::NotStarted },
+            browser: None,
+            browser_pid: None,
+            backend: None,
+            resumed: false,
+            expires_at: None,
+            har: None,
+            tabs: Vec::new(),
+            allowed_domains: life.fence.allowed().map(<[String]>::to_vec),
+            blocked_domains: life.fence.blocked().to_vec(),
+            outcome: Outcome::default(),
+        }
+    }
+
+    /// Gives the browser back: one that was launched here ends, and in an attached one only our tabs close.
+    /// Recordings, and downloads that have finished, are saved first.
+    pub async fn close(&self) -> Status {
+        let mut status = self.give_back().await;
+        status.outcome.notes.splice(..0, self.take_notes());
+        let mut life = self.life.lock();
+        life.has_lost_browser = false;
+        life.choice = Choice::usual(&self.config().backends, life.choice.headless);
+        status
+    }
+
+    /// The same when no caller has asked for it, so that the choice of back end stands.
+    pub(crate) async fn give_back(&self) -> Status {
+        let mut arriving = self.changing.lock().await;
+        let _ = self.receive(&mut arriving).await;
+        let mut outcome = Outcome { notes: self.save_recordings().await, ..Outcome::default() };
+        if let Some(browser) = self.linked().await {
+            let latest = browser.latest.lock().clone();
+            if let Some((_, folders)) = latest {
+                outcome.downloads = save_finished(&*browser.driver, &folders).await;
+                for unfinished in outcome.downloads.iter_mut().filter(|download| download.path.is_none()) {
+                    unfinished.error.get_or_insert_with(|| "the browser was closed first".to_owned());
+                }
+            }
+            outcome.notes.extend(self.discard(&browser).await);
+            self.life.lock().was_closed = true;
+        }
+        Status { outcome, ..self.bare_status() }
+    }
+
+    /// Ends this client's use of the browser. It is the same as [`close`](Self::close), unless a back end has
+    /// retained the browser: then its pages stay as they are. The notes say what was saved, and what was lost.
+    pub async fn leave(&self) -> Vec<String> {
+        let is_retained = self.hand_off.retained_until().is_some_and(|until| until > std::time::SystemTime::now());
+        let is_kept =
+            |browser: &mut Arc<Browser>| is_retained && browser.driver.devtools().is_ok_and(|cdp| !cdp.seat().is_local);
+        if is_retained {
+            self.add_notes(self.save_recordings().await);
+        }
+        let retained = self.life.lock().browser.take_if(is_kept);
+        match retained.as_ref().map(|browser| browser.driver.devtools()) {
+            Some(Ok(cdp)) => cdp.disconnect().await,
+            _ => self.add_notes(unsaved::into_notes(self.close().await.outcome)),
+        }
+        self.take_notes()
+    }
+
+    /// What has happened outside any call since this was last asked, such as where a recording went when its browser
+    /// ended. [`status`](Self::status) and [`close`](Self::close) take these notes too.
+    pub fn take_notes(&self) -> Vec<String> {
+        std::mem::take(&mut self.life.lock().notes)
+    }
+
+    pub(crate) fn add_notes(&self, notes: impl IntoIterator<Item = String>) {
+        self.life.lock().notes.extend(notes);
+    }
+
+    /// What to mask in results before a model sees them: the named secrets, and the passwords that have been typed.
+    pub fn redactor(&self) -> Arc<Redactor> {
+        Arc::clone(&self.common.masks.lock().all)
+    }
+
+    /// The same for the result of `evaluate`, which may read a password on purpose.
+    pub fn script_redactor(&self) -> Arc<Redactor> {
+        Arc::clone(&self.common.masks.lock().named)
+    }
+
+    /// The same for a report, which also loses the passwords that are too short or plain to mask in results.
+    pub fn report_redactor(&self) -> Arc<Redactor> {
+        self.common.masks.lock().for_report()
+    }
+
+    /// Whether exactly this text has been typed into a password field.
+    pub fn has_typed_password(&self, text: &str) -> bool {
+        self.common.masks.lock().passwords.contains(text)
+    }
+
+    /// The settings that the session was made with.
+    pub fn config(&self) -> &Config {
+        &self.common.config
+    }
+
+    pub(crate) fn running(&self) -> Option<Arc<Browser>> {
+        self.life.lock().browser.clone()
+    }
+
+    pub(crate) fn hide(&self, credentials: &[String]) {
+        self.common.masks.lock().hide(credentials.iter().map(String::as_str), CREDENTIAL);
+    }
+
+    /// Returns what went wrong with the release, if anything did.
+    async fn discard(&self, browser: &Arc<Browser>) -> Option<String> {
+        self.life.lock().browser = None;
+        self.hand_off.browser_changed(None);
+        for (tab, _) in browser.slots.lock().drain() {
+            self.common.refs.lock().close_tab(TabKey(tab.0));
+        }
+        let browser = Arc::clone(browser);
+        // In a task, so that a call that runs out of time cannot leave a paid browser behind.
+        let given_back = tokio::spawn(async move {
+            browser.driver.shut_down().await;
+            browser.stay.release().await
+        });
+        given_back.await.ok().flatten()
+    }
+
+    /// The browser, acquired if there is none. One that has ended by itself is replaced only if `may_replace`, since
+    /// other actions were meant for its pages, and only if a new one costs nothing.
+    pub(crate) async fn browser(&self, call: &Call, may_replace: bool) -> Result<Arc<Browser>> {
+        let mut arriving = self.changing.lock().await;
+        self.ensure_browser(&mut arriving, call, if may_replace { Replace::IfFree } else { Replace::Never }).await
+    }
+
+    async fn ensure_browser(&self, arriving: &mut Arriving, call: &Call, replace: Replace) -> Result<Arc<Browser>> {
+        match self.linked().await {
+            Some(browser) if !browser.is_lost() => return Ok(browser),
+            Some(browser)
+                if replace == Replace::Always || (replace == Replace::IfFree && browser.held.provider.is_free()) =>
+            {
+                self.keep_recordings_of(&browser);
+                self.note_lost_browser();
+                self.discard(&browser).await;
+            }
+            Some(browser) => return Err(browser.lost()),
+            None if replace == Replace::Never && arriving.is_none() => self.hand_off.check_not_lapsed()?,
+            None => {}
+        }
+        call.waiting_for("the browser to start");
+        if arriving.is_none() {
+            let mut config = self.config().clone();
+            let life = self.life.lock();
+            self.hand_off.check_may_acquire(&*life.choice.provider(&config.backends)?, replace == Replace::Always)?;
+            config.fence = life.fence.clone();
+            *arriving = Some(tokio::spawn(acquire::acquire(life.choice.clone(), config, Arc::clone(&self.serials))));
+        }
+        self.receive(arriving).await?;
+        self.running().ok_or_else(session_lost)
+    }
+
+    /// Waits for the browser that is on its way, if one is, and makes it the session's.
+    pub(crate) async fn receive(&self, arriving: &mut Arriving) -> Result<()> {
+        let Some(task) = arriving else { return Ok(()) };
+        let acquired = task.await;
+        *arriving = None;
+        let Acquired { browser, secrets, notes } =
+            acquired.map_err(|_| Error::new(Code::Internal, "the start of the browser was cut short"))??;
+        self.hide(&secrets);
+        self.add_notes(notes);
+        self.pass_recordings_to(&browser);
+        let browser = Arc::new(browser);
+        self.life.lock().browser = Some(Arc::clone(&browser));
+        self.hand_off.browser_changed(Some(&browser.held));
+        if !browser.held.provider.is_free() || browser.mended.is_some() {
+            tokio::spawn(keep(Arc::clone(&self.life), browser, self.abandoned.clone()));
+        }
+        Ok(())
+    }
+
+    fn note_lost_browser(&self) {
+        let mut life = self.life.lock();
+        life.has_lost_browser = true;
+        if life.choice.keeps_logins() {
+            life.notes.push(
+                "the earlier browser did not close in order, so a login that it had just got may be missing".into(),
+            );
+        }
+    }
+
+    pub(crate) fn address(&self, url: &str) -> Result<Url> {
+        crate::secrets::check_unmasked(&self.redactor(), url)?;
+        checked_address(url, &self.life.lock().fence, self.config())
+    }
+}

@@ -1,0 +1,103 @@
+//! Tells a call what its failure means when the browser or its link is the cause.
+
+use std::sync::Arc;
+
+use super::{
+    browser::{BROWSER_PATIENCE, Browser},
+    lifecycle::Session,
+};
+use crate::{
+    driver::cdp::Cdp,
+    types::{Call, Code, Error, Result, TabId},
+};
+
+const MOST_FRESH_STARTS: u8 = 5;
+
+impl Session {
+    /// The browser, once any attempt to restore its link is over.
+    pub(crate) async fn linked(&self) -> Option<Arc<Browser>> {
+        loop {
+            let browser = self.running()?;
+            match &browser.mended {
+                Some(mended) if browser.has_ended() && !mended.is_cancelled() => mended.cancelled().await,
+                _ if self.running().is_some_and(|now| Arc::ptr_eq(&now, &browser)) => return Some(browser),
+                _ => {}
+            }
+        }
+    }
+
+    /// What a verb's failure means. `Ok` if the link is back and the verb, having sent nothing, may begin again.
+    pub(crate) async fn recover(&self, browser: &Browser, tab: TabId, call: &Call, error: Error) -> Result<()> {
+        if matches!(error.code, Code::Timeout | Code::Cancelled) {
+            return Err(self.diagnose(browser, tab, error).await);
+        }
+        let error = self.account_for(browser, call, error).await;
+        if error.code == Code::ConnectionRestored && !call.has_sent() && call.start_afresh() <= MOST_FRESH_STARTS {
+            return Ok(());
+        }
+        Err(error)
+    }
+
+    /// Runs work that is not a page's, within the call's time.
+    pub(crate) async fn on_browser<T>(
+        &self,
+        browser: &Browser,
+        call: &Call,
+        work: impl Future<Output = Result<T>>,
+    ) -> Result<T> {
+        match call.bound(work).await {
+            Ok(value) => Ok(value),
+            Err(error) => Err(self.account_for(browser, call, error).await),
+        }
+    }
+
+    /// If the browser's link has closed, whatever a call failed with is only a symptom of that.
+    async fn account_for(&self, browser: &Browser, call: &Call, error: Error) -> Error {
+        if !browser.has_ended() {
+            return error;
+        }
+        call.waiting_for("the link to the browser to come back");
+        let mut told = match call.bound(async { Ok(self.linked().await) }).await {
+            Ok(Some(now)) if Arc::ptr_eq(&now.stay, &browser.stay) && !now.is_lost() => {
+                Error::new(Code::ConnectionRestored, "the link to the browser dropped during the action, and is back")
+            }
+            Ok(_) => browser.lost(),
+            Err(error) => error,
+        };
+        if browser.driver.devtools().is_ok_and(Cdp::was_overrun) {
+            let message = format!("the browser sent a message over the limit of 1 GiB, so {}", told.message);
+            told = Error::new(Code::LimitExceeded, message).hint(format!("ask for less at a time; {}", told.hint));
+        }
+        told.input_sent = error.input_sent.map(|_| call.has_sent());
+        told.outcome = error.outcome.clone();
+        told
+    }
+
+    /// After a timeout or a cancel: keeps the browser if it answers, and says so if the tab is what does not.
+    async fn diagnose(&self, browser: &Browser, tab: TabId, mut error: Error) -> Error {
+        if browser.has_ended() {
+            return error;
+        }
+        if !browser.answers(None, BROWSER_PATIENCE).await {
+            return match browser.driver.devtools() {
+                Ok(cdp) if browser.stay.redial.is_some() => {
+                    if !cdp.is_cut() {
+                        cdp.cut().await;
+                    }
+                    error.message += "; the browser did not answer either, so its link is being opened again";
+                    error
+                }
+                _ => {
+                    browser.driver.shut_down().await;
+                    error.message += "; the browser did not answer either, and was closed";
+                    error.hint(browser.lost().hint.clone())
+                }
+            };
+        }
+        if error.code == Code::Timeout && !browser.is_responsive(tab).await {
+            error.message += &format!("; tab {tab} is busy");
+            return error.hint("open another page in it, reload it or close it; other tabs still work");
+        }
+        error
+    }
+}

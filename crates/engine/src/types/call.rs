@@ -1,0 +1,307 @@
+//! One call's clock, cancellation and surroundings, set once at the door and handed down.
+
+use std::{
+    borrow::Cow,
+    path::{Path, PathBuf},
+    sync::{
+        Arc,
+        atomic::{AtomicU64, Ordering},
+    },
+    time::Duration,
+};
+
+use futures::future::BoxFuture;
+use parking_lot::Mutex;
+use tabwire_policy::Folders;
+use tokio::time::Instant;
+use tokio_util::sync::CancellationToken;
+
+use super::{
+    error::{Code, Error, Result},
+    results::TabId,
+    trail::Trail,
+};
+
+/// How long a call may take unless it asks otherwise.
+pub const DEFAULT_TIMEOUT: Duration = Duration::from_secs(30);
+/// The longest that a call may ask for.
+pub const MAX_TIMEOUT: Duration = Duration::from_secs(120);
+/// How long an element gets to become ready, unless the call names a timeout.
+const ELEMENT_PATIENCE: Duration = Duration::from_secs(4);
+/// Kept back from every wait, so that the call can still say what it found.
+const TIME_TO_REPORT: Duration = Duration::from_millis(400);
+
+/// How far a long transfer has come.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct Progress {
+    /// Bytes so far.
+    pub done: u64,
+    /// Bytes in all, if the server said.
+    pub total: Option<u64>,
+}
+
+impl Progress {
+    /// So many bytes of so many.
+    pub fn new(done: u64, total: Option<u64>) -> Self {
+        Self { done, total }
+    }
+}
+
+type ProgressSink = Arc<dyn Fn(Progress) + Send + Sync>;
+
+/// Puts a yes-or-no question to the person, never to the model. `None` if nobody could be asked.
+pub type AskUser = Arc<dyn Fn(String) -> BoxFuture<'static, Option<bool>> + Send + Sync>;
+
+/// What a call and its steps have to tell beside their results. Clones share it, so it can be read after the call.
+#[derive(Clone, Default)]
+pub struct CallLog(Arc<Mutex<Logged>>);
+
+#[derive(Default)]
+struct Logged {
+    notes: Vec<String>,
+    tab: Option<TabId>,
+}
+
+impl CallLog {
+    /// Adds a warning for the caller. It must not quote a page.
+    pub fn note(&self, note: String) {
+        self.0.lock().notes.push(note);
+    }
+
+    /// The warnings that no result had a place for.
+    pub fn take_notes(&self) -> Vec<String> {
+        std::mem::take(&mut self.0.lock().notes)
+    }
+
+    /// The tab that the call used last.
+    pub fn tab(&self) -> Option<TabId> {
+        self.0.lock().tab
+    }
+
+    pub(crate) fn set_tab(&self, tab: TabId) {
+        self.0.lock().tab = Some(tab);
+    }
+}
+
+/// One call's deadline, cancellation, tab and folders. Its clock starts when it is made.
+pub struct Call {
+    /// The same for a call and its steps.
+    pub(crate) id: u64,
+    pub(crate) folders: Folders,
+    pub(crate) tab: Option<TabId>,
+    pub(crate) wants_changes: bool,
+    pub(crate) trail: Option<Trail>,
+    started: Instant,
+    timeout: Option<Duration>,
+    /// The deadline of the batch that this call is a step of.
+    outer_deadline: Option<Instant>,
+    cancellation: CancellationToken,
+    progress: Option<ProgressSink>,
+    ask_user: Option<AskUser>,
+    state: Mutex<State>,
+    log: CallLog,
+}
+
+#[derive(Default)]
+struct State {
+    waiting_for: Cow<'static, str>,
+    input_sent: bool,
+    /// Something went out, even if it was then known to have had no effect.
+    has_sent: bool,
+    fresh_starts: u8,
+}
+
+impl Call {
+    /// A call on the selected tab, with the default timeout, that reports `changes`.
+    pub fn new(folders: Folders) -> Self {
+        static CALLS: AtomicU64 = AtomicU64::new(0);
+        Self {
+            folders: folders.with_fallback(|| tabwire_providers::state_dir().map(|dir| fallback_dir(&dir))),
+            id: CALLS.fetch_add(1, Ordering::Relaxed),
+            tab: None,
+            wants_changes: true,
+            trail: None,
+            started: Instant::now(),
+            timeout: None,
+            outer_deadline: None,
+            cancellation: CancellationToken::new(),
+            progress: None,
+            ask_user: None,
+            state: Mutex::default(),
+            log: CallLog::default(),
+        }
+    }
+
+    /// Says which folder this call's files go to, if the working directory is not allowed.
+    pub fn folder_note(&self) -> Option<String> {
+        fallback_note(&self.folders)
+    }
+
+    /// What this call has to tell beside its result.
+    pub fn log(&self) -> &CallLog {
+        &self.log
+    }
+
+    /// One step of this call, as in a batch: the same surroundings, no `changes`, and never a later deadline.
+    pub fn step(&self) -> Self {
+        Self {
+            id: self.id,
+            tab: self.tab,
+            wants_changes: false,
+            outer_deadline: Some(self.deadline()),
+            cancellation: self.cancellation.clone(),
+            progress: self.progress.clone(),
+            ask_user: self.ask_user.clone(),
+            log: self.log.clone(),
+            ..Self::new(self.folders.clone())
+        }
+    }
+
+    /// Sets the timeout, [`MAX_TIMEOUT`] at most. An element then gets all of it to become ready.
+    #[must_use]
+    pub fn timeout(mut self, timeout: Duration) -> Self {
+        self.timeout = Some(timeout.min(MAX_TIMEOUT));
+        self
+    }
+
+    /// Runs in this tab instead of the selected one.
+    #[must_use]
+    pub fn tab(mut self, tab: TabId) -> Self {
+        self.tab = Some(tab);
+        self
+    }
+
+    /// The tab that was named for this call, or for the batch that it is a step of.
+    pub fn named_tab(&self) -> Option<TabId> {
+        self.tab
+    }
+
+    /// Whether the result includes `changes`.
+    #[must_use]
+    pub fn changes(mut self, wanted: bool) -> Self {
+        self.wants_changes = wanted;
+        self
+    }
+
+    /// Ends the call when `token` is cancelled.
+    #[must_use]
+    pub fn cancellation(mut self, token: CancellationToken) -> Self {
+        self.cancellation = token;
+        self
+    }
+
+    /// Receives the progress of downloads.
+    #[must_use]
+    pub fn on_progress(mut self, sink: impl Fn(Progress) + Send + Sync + 'static) -> Self {
+        self.progress = Some(Arc::new(sink));
+        self
+    }
+
+    /// How to reach the person when an action needs their consent.
+    #[must_use]
+    pub fn ask_user(mut self, ask: AskUser) -> Self {
+        self.ask_user = Some(ask);
+        self
+    }
+
+    pub(crate) fn can_ask_user(&self) -> bool {
+        self.ask_user.is_some()
+    }
+
+    /// The person's answer, or `None` if nobody could be asked.
+    pub(crate) async fn consent(&self, question: String) -> Result<Option<bool>> {
+        let Some(ask) = &self.ask_user else { return Ok(None) };
+        self.waiting_for("the user's answer");
+        self.bound(async { Ok(ask(question).await) }).await
+    }
+
+    /// Notes in `trail` how a later session can name each element that this call uses.
+    #[must_use]
+    pub fn trail(mut self, trail: Trail) -> Self {
+        self.trail = Some(trail);
+        self
+    }
+
+    pub(crate) fn deadline(&self) -> Instant {
+        let own = self.started + self.timeout.unwrap_or(DEFAULT_TIMEOUT);
+        self.outer_deadline.map_or(own, |outer| outer.min(own))
+    }
+
+    /// The last moment to give up waiting and still explain why.
+    pub(crate) fn last_moment(&self) -> Instant {
+        let deadline = self.deadline();
+        deadline - TIME_TO_REPORT.min(deadline.saturating_duration_since(self.started) / 4)
+    }
+
+    /// `wait` from now, or the call's last moment if that is sooner.
+    pub(crate) fn within(&self, wait: Duration) -> Instant {
+        self.last_moment().min(Instant::now() + wait)
+    }
+
+    /// When to stop waiting for an element that is wanted from now on.
+    pub(crate) fn element_deadline(&self) -> Instant {
+        self.within(self.timeout.unwrap_or(ELEMENT_PATIENCE))
+    }
+
+    /// Remembers what the call is waiting for: the useful half of a timeout.
+    pub(crate) fn waiting_for(&self, what: impl Into<Cow<'static, str>>) {
+        self.state.lock().waiting_for = what.into();
+    }
+
+    /// Once set, a failure says that the action may have happened.
+    pub(crate) fn set_input_sent(&self, sent: bool) {
+        let mut state = self.state.lock();
+        state.input_sent = sent;
+        state.has_sent |= sent;
+    }
+
+    pub(crate) fn has_sent(&self) -> bool {
+        self.state.lock().has_sent
+    }
+
+    /// Counts the times that the call has begun again on a restored link.
+    pub(crate) fn start_afresh(&self) -> u8 {
+        let mut state = self.state.lock();
+        state.fresh_starts += 1;
+        state.fresh_starts
+    }
+
+    pub(crate) fn input_sent(&self) -> bool {
+        self.state.lock().input_sent
+    }
+
+    pub(crate) fn report_progress(&self, done: u64, total: Option<u64>) {
+        if let Some(sink) = &self.progress {
+            sink(Progress { done, total });
+        }
+    }
+
+    pub(crate) fn timed_out(&self) -> Error {
+        let seconds = self.started.elapsed().as_secs_f64();
+        let state = self.state.lock();
+        let what = if state.waiting_for.is_empty() { "the page to answer" } else { &state.waiting_for };
+        Error::new(Code::Timeout, format!("waited {seconds:.1} s for {what}"))
+    }
+
+    /// Runs `work` until it ends, the deadline passes or the caller cancels.
+    pub(crate) async fn bound<T>(&self, work: impl Future<Output = Result<T>>) -> Result<T> {
+        tokio::select! {
+            biased;
+            () = self.cancellation.cancelled() => Err(Error::new(Code::Cancelled, "the call was cancelled")),
+            result = work => result,
+            () = tokio::time::sleep_until(self.deadline()) => Err(self.timed_out()),
+        }
+    }
+}
+
+/// Where files go when the working directory is the home folder or above it, given the folder of stored state.
+pub fn fallback_dir(state_dir: &Path) -> PathBuf {
+    state_dir.join("files")
+}
+
+/// Says which folder is used in place of the working directory, if any is.
+pub(crate) fn fallback_note(folders: &Folders) -> Option<String> {
+    let used = folders.roots().next().filter(|_| !folders.allows_working_dir())?.display();
+    Some(format!("the working directory is the home folder or above it, so files are read and written in {used}"))
+}

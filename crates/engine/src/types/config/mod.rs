@@ -1,0 +1,12 @@
+//! The settings of a session.
+
+mod backends;
+mod guards;
+mod outbound;
+mod session;
+
+pub use backends::Backends;
+pub use guards::Guards;
+pub(crate) use outbound::Login;
+pub use outbound::Outbound;
+pub use session::{CaptureMode, Config, CookieConfig, DialogPolicy, HandOffConfig};

@@ -1,0 +1,101 @@
+//! Downloads Chrome for Testing to where the search for a browser looks first.
+
+mod source;
+mod unpack;
+
+use std::{
+    fs, io,
+    path::{Path, PathBuf},
+};
+
+use super::{
+    installed::{self, Shelf},
+    options::LaunchOptions,
+    owned_dir::{self, OwnedDir},
+};
+use source::Source;
+
+/// The version before the newest stays, since a browser may be running from it.
+const VERSIONS_KEPT: usize = 2;
+
+/// A Chrome for Testing on this machine.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Installation {
+    /// Such as `156.0.8078.73`.
+    pub version: String,
+    /// What [`find_browser`](crate::find_browser) now gives, unless another browser is requested.
+    pub executable: PathBuf,
+    /// False if it was there already.
+    pub is_new: bool,
+}
+
+/// Why nothing was installed. No message holds the mirror's address, which may have a password.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum InstallError {
+    /// There is no build for this system.
+    #[error("Chrome for Testing is not built for this system")]
+    Unsupported,
+    /// The mirror's address cannot be used.
+    #[error("the mirror must be an https address, or an http one on this machine")]
+    Mirror,
+    /// A file did not arrive, or is not what it should be.
+    #[error("{0}")]
+    Download(String),
+    /// The folder of downloaded browsers cannot be written.
+    #[error("the browser cannot be stored: {0}")]
+    Storage(#[from] io::Error),
+}
+
+/// Installs the newest Chrome for Testing of the options' `channel` under their `home`, unless it is there.
+///
+/// `advance` gets the bytes that have arrived, and the archive's size if it is known. A build appears whole or not at
+/// all, whoever else is installing, and dropping the future leaves nothing. Files are written on the calling thread.
+///
+/// # Errors
+/// See [`InstallError`].
+pub async fn install_browser(
+    options: &LaunchOptions,
+    mirror: Option<&str>,
+    advance: impl FnMut(u64, Option<u64>),
+) -> Result<Installation, InstallError> {
+    let platform = installed::platform().ok_or(InstallError::Unsupported)?;
+    let source = Source::new(mirror)?;
+    let shelf = Shelf::of(options).ok_or_else(|| io::Error::other("there is no home folder"))?;
+    owned_dir::sweep(&shelf.0);
+    let version = source.newest(options.channel).await?;
+    if let Some((version, executable)) = shelf.builds().pop().filter(|(present, _)| *present >= version) {
+        return Ok(Installation { version: version.to_string(), executable, is_new: false });
+    }
+
+    let stage = OwnedDir::create(&shelf.0)?;
+    // It has no name, so it goes with the process however that ends.
+    let mut archive = tempfile::tempfile_in(stage.path())?;
+    source.download(version, platform, &mut archive, advance).await?;
+    // Under a name that no link in the archive can spell to leave the folder and come back.
+    let unpacked = stage.path().join(stage.path().file_name().unwrap_or_default());
+    unpack::unpack(archive, &unpacked).await?;
+    let no_browser = || InstallError::Download("the archive has no browser in it".to_owned());
+    installed::executable_in(&unpacked).ok_or_else(no_browser)?;
+
+    let build = shelf.0.join(version.to_string());
+    let is_new = put_in_place(&unpacked, &build)?;
+    for (old, _) in shelf.builds().iter().rev().skip(VERSIONS_KEPT).filter(|(old, _)| *old != version) {
+        // It goes with the stage. One that cannot be moved costs only space.
+        let _ = fs::rename(shelf.0.join(old.to_string()), stage.path().join(old.to_string()));
+    }
+    let executable = installed::executable_in(&build).ok_or_else(no_browser)?;
+    Ok(Installation { version: version.to_string(), executable, is_new })
+}
+
+/// False if another process was quicker.
+fn put_in_place(unpacked: &Path, build: &Path) -> io::Result<bool> {
+    match fs::rename(unpacked, build) {
+        Ok(()) => Ok(true),
+        Err(_) if installed::executable_in(build).is_some() => Ok(false),
+        // Something has removed the browser from an earlier copy.
+        Err(_) if build.is_dir() => fs::remove_dir_all(build).and_then(|()| fs::rename(unpacked, build)).map(|()| true),
+        Err(error) => Err(error),
+    }
+}

@@ -1,0 +1,105 @@
+//! Starts a local browser.
+
+#[cfg(feature = "remote")]
+mod companion;
+mod discovery;
+mod environment;
+mod error;
+mod flags;
+#[cfg(feature = "install")]
+mod install;
+mod installed;
+mod named;
+mod options;
+mod owned_dir;
+mod process;
+mod profile;
+mod stderr;
+#[cfg_attr(unix, path = "unix.rs")]
+#[cfg_attr(windows, path = "windows.rs")]
+mod system;
+
+use std::{
+    path::PathBuf,
+    process::{Command, Stdio},
+};
+
+use tabwire_cdp_wire::client::Transport;
+
+use discovery::Host;
+use environment::{Environment, Platform};
+use installed::Shelf;
+use named::claim::Claim;
+use profile::Profile;
+
+#[cfg(feature = "remote")]
+pub(crate) use companion::Companion;
+pub use error::LaunchError;
+#[cfg(feature = "install")]
+pub use install::{InstallError, Installation, install_browser};
+pub use named::NamedProfile;
+pub use options::{Channel, LaunchOptions, UnknownChannel};
+pub use process::BrowserProcess;
+
+/// A browser that has been started, and the pipe to it.
+#[derive(Debug)]
+#[non_exhaustive]
+pub struct Launched {
+    /// The only way to talk to the browser. Closing it makes the browser quit.
+    pub transport: Transport,
+    /// Owns the process and its files.
+    pub process: BrowserProcess,
+}
+
+/// Starts a browser with one `about:blank` tab.
+///
+/// It returns once the process exists, and commands may be sent at once. If the browser cannot start, the transport
+/// closes and [`BrowserProcess::failure_report`] says why. Dropping the future leaves nothing behind.
+///
+/// # Errors
+/// If there is no browser, an argument is reserved, the profile cannot be made, or the executable cannot be run.
+pub async fn launch(options: &LaunchOptions) -> Result<Launched, LaunchError> {
+    launch_on(None, options).await
+}
+
+async fn launch_on(named: Option<NamedProfile>, options: &LaunchOptions) -> Result<Launched, LaunchError> {
+    let options = options.clone();
+    let started = tokio::task::spawn_blocking(move || start(named.as_ref(), &options)).await;
+    started.unwrap_or(Err(LaunchError::Interrupted))
+}
+
+/// The executable that [`launch`] would run: the requested one, else a downloaded Chrome for Testing, else the system's.
+///
+/// # Errors
+/// [`LaunchError::NotFound`], with the places that were tried.
+pub fn find_browser(options: &LaunchOptions) -> Result<PathBuf, LaunchError> {
+    if options.browser_path.is_none()
+        && let Some((_, executable)) = Shelf::of(options).and_then(|shelf| shelf.builds().pop())
+    {
+        return Ok(executable);
+    }
+    let environment = Environment::current();
+    Host { platform: Platform::CURRENT, environment: &environment, exists: &|path| path.is_file() }.find(options)
+}
+
+fn start(named: Option<&NamedProfile>, options: &LaunchOptions) -> Result<Launched, LaunchError> {
+    flags::check(&options.args)?;
+    let executable = find_browser(options)?;
+    let claim = named.map(Claim::take).transpose()?;
+    let profile = Profile::create(options.home.as_deref())?.keeping(claim);
+
+    let mut command = Command::new(&executable);
+    command
+        .args(if named.is_some() { flags::PERSISTENT_FLAGS } else { &[] })
+        .args(flags::command_line(options, &profile.user_data_dir(), system::limits()))
+        .env_clear()
+        .envs(Environment::current().for_browser(Platform::CURRENT, options))
+        .envs(profile.variables())
+        .stdin(Stdio::null())
+        .stdout(Stdio::null())
+        .stderr(Stdio::piped());
+    let (child, transport, pipe) = system::spawn(command, options.codec)
+        .map_err(|source| LaunchError::Spawn { executable: executable.clone(), source })?;
+    tracing::debug!(pid = child.id(), executable = %executable.display(), "launched a browser");
+    Ok(Launched { transport, process: BrowserProcess::adopt(child, pipe, executable, profile) })
+}

@@ -1,0 +1,127 @@
+//! Profiles that outlast their browser.
+
+pub(crate) mod claim;
+#[cfg(unix)]
+mod ownership;
+#[cfg_attr(unix, path = "singleton_unix.rs")]
+#[cfg_attr(windows, path = "singleton_windows.rs")]
+mod singleton;
+
+use std::{
+    fs, io,
+    path::{Path, PathBuf},
+};
+
+use super::{Launched, error::LaunchError, options::LaunchOptions, system};
+use crate::dirs::state_dir;
+
+const FOLDER: &str = "saved-profiles";
+const MAX_NAME_LENGTH: usize = 64;
+const MARKER: &str = "format";
+const FORMAT: &str = "version = 1\n";
+
+/// A persistent profile: a private folder that keeps logins and extensions, and that is never removed.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct NamedProfile {
+    name: String,
+    dir: PathBuf,
+}
+
+impl NamedProfile {
+    /// Whether `name` can name a profile.
+    ///
+    /// # Errors
+    /// [`LaunchError::ProfileName`].
+    pub fn check_name(name: &str) -> Result<(), LaunchError> {
+        let is_valid = name.len() <= MAX_NAME_LENGTH
+            && name.starts_with(|first: char| first.is_ascii_alphanumeric())
+            && !name.ends_with('.')
+            && name.chars().all(|it| it.is_ascii_alphanumeric() || matches!(it, '-' | '_' | '.'));
+        if is_valid { Ok(()) } else { Err(LaunchError::ProfileName { name: name.to_owned() }) }
+    }
+
+    /// Finds or makes the profile `name` under `home`, or else under the user's state folder.
+    ///
+    /// # Errors
+    /// If the name is invalid, or the folder cannot be made, is another user's or is in a later format.
+    pub fn open(home: Option<&Path>, name: &str) -> Result<Self, LaunchError> {
+        Self::check_name(name)?;
+        let home = home.map(Path::to_owned).or_else(state_dir).ok_or(LaunchError::NoHome)?;
+        let parent = home.join(FOLDER);
+        let failed = |source| LaunchError::Profile { parent: parent.clone(), source };
+        let profile = Self { name: name.to_owned(), dir: std::path::absolute(parent.join(name)).map_err(failed)? };
+        #[cfg(unix)]
+        ownership::check(&profile, rustix::process::geteuid().as_raw())?;
+        system::create_private_dir(&profile.dir).map_err(failed)?;
+        match profile.mark().map_err(failed)? {
+            true => Ok(profile),
+            false => Err(LaunchError::ProfileFormat { dir: profile.dir }),
+        }
+    }
+
+    /// Its name.
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    /// Its folder, which only the owner can enter.
+    pub fn dir(&self) -> &Path {
+        &self.dir
+    }
+
+    /// The browser's own part of the folder.
+    pub fn user_data_dir(&self) -> PathBuf {
+        self.dir.join("browser")
+    }
+
+    /// As [`launch`](super::launch), on this profile. The browser is asked to quit, and given time to, before it is
+    /// ever killed.
+    ///
+    /// # Errors
+    /// As `launch`, and [`LaunchError::ProfileInUse`].
+    pub async fn launch(&self, options: &LaunchOptions) -> Result<Launched, LaunchError> {
+        super::launch_on(Some(self.clone()), options).await
+    }
+
+    /// Whether the folder is in our format. A new one is marked so.
+    fn mark(&self) -> io::Result<bool> {
+        let marker = self.dir.join(MARKER);
+        match fs::read(&marker) {
+            Err(error) if error.kind() == io::ErrorKind::NotFound => {
+                // Renamed into place, since another process may be reading it.
+                let draft = tempfile::NamedTempFile::new_in(&self.dir)?;
+                fs::write(&draft, FORMAT)?;
+                draft.persist(marker)?;
+                Ok(true)
+            }
+            format => Ok(format?.trim_ascii() == FORMAT.trim().as_bytes()),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_name_is_never_a_path() {
+        for name in ["work", "Work-2", "a.b_c", &"x".repeat(64)] {
+            assert!(NamedProfile::check_name(name).is_ok(), "{name}");
+        }
+        let home = tempfile::tempdir().unwrap();
+        for name in ["", ".", "..", "../x", "a/b", r"a\b", "/abs", "-flag", "a b", "a.", "é", "a\0", &"x".repeat(65)] {
+            assert!(matches!(NamedProfile::open(Some(home.path()), name), Err(LaunchError::ProfileName { .. })));
+        }
+        assert_eq!(fs::read_dir(home.path()).unwrap().count(), 0);
+    }
+
+    #[test]
+    fn a_later_format_is_left_alone() {
+        let home = tempfile::tempdir().unwrap();
+        let marker = NamedProfile::open(Some(home.path()), "work").unwrap().dir().join(MARKER);
+        assert_eq!(fs::read_to_string(&marker).unwrap(), "version = 1\n");
+        fs::write(&marker, "version = 2\n").unwrap();
+        assert!(matches!(NamedProfile::open(Some(home.path()), "work"), Err(LaunchError::ProfileFormat { .. })));
+        assert_eq!(fs::read_to_string(&marker).unwrap(), "version = 2\n");
+    }
+}

@@ -1,0 +1,44 @@
+//! Browsers that are launched on this machine, one for each lease.
+
+use async_trait::async_trait;
+
+use crate::browser::{
+    error::ProviderError,
+    launch::NamedProfile,
+    lease::{Lease, Link, Order, Tenancy},
+    provider::BrowserProvider,
+};
+
+/// Launches a browser for each lease, on a temporary profile or on the one that the order names. The
+/// process ends with the lease's link.
+#[derive(Clone, Copy, Debug, Default)]
+#[non_exhaustive]
+pub struct Local;
+
+#[async_trait]
+impl BrowserProvider for Local {
+    fn name(&self) -> &str {
+        "local"
+    }
+
+    fn is_free(&self) -> bool {
+        true
+    }
+
+    async fn acquire(&self, order: &Order) -> Result<Lease, ProviderError> {
+        order.check_fields(self.name(), &["profile"])?;
+        let mut options = order.launch.clone();
+        options.args.extend_from_slice(&order.args_if_alone);
+        let launched = match &order.profile {
+            Some(name) => NamedProfile::open(options.home.as_deref(), name)?.launch(&options).await?,
+            None => crate::browser::launch::launch(&options).await?,
+        };
+        let (pid, scratch_dir) = (launched.process.pid(), launched.process.scratch_dir().to_owned());
+        let lease = Lease::new(pid.to_string(), Link::Launched(launched), Tenancy::Whole);
+        Ok(Lease { pid: Some(pid), scratch_dir: Some(scratch_dir), ..lease })
+    }
+
+    async fn release(&self, _lease: &str) -> Result<(), ProviderError> {
+        Ok(())
+    }
+}

@@ -1,0 +1,322 @@
+//! A description taken apart: its label, the kind of control, a position, a region and what anchors it.
+
+use super::{
+    lexicon::{self, Meaning, Sense},
+    words::{Stem, Token, Vocabulary, is_in, tokens},
+};
+
+const MAX_CHARS: usize = 400;
+pub(super) const MAX_TERMS: usize = 32;
+
+/// After one of these, words say where the control is rather than what it is.
+const PREPOSITIONS: &str = "in inside within for under underneath beneath below above of on at near beside by from \
+    with whose where who which next after before about im unter auf fur neben dans sous sur pour";
+
+const FUNCTION_WORDS: &str = "a to and or is are was be been has have had it i we you s so as can will would into \
+    there here please up out them then when what how do does ganz der die das den dem ein eine und zum zur le la les \
+    un une des du de d l et el los las y";
+
+/// Verbs that any control could be the object of.
+const PLAIN_VERBS: &str = "click press tap hit choose pick select open go goto navigate visit jump switch use see read \
+    show view get take enter type fill set put tick check turn browse want need let make";
+
+/// Nouns for a part of a page or a record in it, which the page itself seldom spells out.
+const PLAIN_NOUNS: &str = "page site website section panel card row line item entry list table form area widget block \
+    group column bar corner story article post product result record element control one thing option version screen \
+    named called labelled labeled titled says saying text label side main current seite";
+
+/// After an ordinal, these only say that the list is one of records.
+const RECORDS: &str = "message email mail comment project invoice file order user person contact task photo video job \
+    event customer client member payment transaction notification topic thread issue listing offer";
+
+const DIRECTIONS: &str = "above below before after preceding following beneath";
+const NEGATIONS: &str = "not except without other than isn never neither";
+
+const ORDINALS: &str = "first second third fourth fifth sixth seventh eighth ninth tenth eleventh twelfth thirteenth \
+    fourteenth fifteenth sixteenth seventeenth eighteenth nineteenth twentieth";
+
+/// The kind of control that a word asks for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Kind {
+    Link,
+    Button,
+    Checkbox,
+    Radio,
+    Toggle,
+    Tab,
+    Field,
+    Dropdown,
+    Menu,
+    Icon,
+    Picture,
+    Slider,
+    Heading,
+}
+
+/// A position in a list, counted from 0.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Position {
+    FromStart(usize),
+    FromEnd(usize),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Part {
+    /// A word that the page should have.
+    Content,
+    /// A word that says little unless a label has it.
+    Plain,
+    Function,
+    Kind(Kind),
+    Region(Meaning),
+    Position(Position),
+}
+
+/// One word of a description.
+#[derive(Clone, Debug)]
+pub(super) struct Term {
+    pub text: String,
+    pub stem: Stem,
+    pub part: Part,
+    /// It comes before any preposition, so it says what the control is.
+    pub in_head: bool,
+    /// It is quoted, capitalised or a number, so the page should have this very word.
+    pub is_literal: bool,
+    pub is_quoted: bool,
+    /// It says that the control is before or after something.
+    pub is_direction: bool,
+    pub is_negation: bool,
+}
+
+impl Term {
+    /// How much it matters that the word is accounted for.
+    pub(super) fn weight(&self) -> f32 {
+        match self.part {
+            Part::Content => 1.0,
+            Part::Plain => 0.25,
+            Part::Kind(Kind::Menu | Kind::Picture) => 0.4,
+            Part::Kind(_) | Part::Region(_) | Part::Position(_) => 0.08,
+            Part::Function => 0.02,
+        }
+    }
+}
+
+pub(super) struct Target {
+    pub text: String,
+    /// The words that say what the control is, as written.
+    pub head: String,
+    pub terms: Vec<Term>,
+    pub senses: Vec<Sense>,
+    /// The first word says what to do, and the rest to which record.
+    pub leads_with_verb: bool,
+    /// It opens with a verb that not every control is the object of, as in "post a comment".
+    pub opens_with_action: bool,
+}
+
+impl Target {
+    pub(super) fn parse(text: &str, vocabulary: &mut Vocabulary) -> Self {
+        let text: String = text.trim().chars().take(MAX_CHARS).collect();
+        let mut tokens = tokens(&text, false);
+        tokens.truncate(MAX_TERMS);
+        number_pages(&mut tokens);
+        let stems: Vec<Stem> = tokens.iter().map(|token| vocabulary.stem(&token.text)).collect();
+        let mut senses = lexicon::senses(vocabulary, &stems);
+
+        let mut terms: Vec<Term> = Vec::new();
+        let mut in_head = true;
+        for (at, (token, stem)) in tokens.iter().zip(stems).enumerate() {
+            let word = token.text.as_str();
+            let next = tokens.get(at + 1).map_or("", |it| it.text.as_str());
+            let is_quoted = is_quoted(&text, token);
+            let is_capital = text.get(token.source.clone()).is_some_and(|it| it.contains(char::is_uppercase));
+            let in_wording = senses.iter().any(|it| it.words.start < at && at + 1 < it.words.end);
+            let is_preposition = is_in(PREPOSITIONS, word) && (word != "next" || next == "to" && at > 0);
+            let has_label = terms.iter().any(|it| it.is_quoted || !matches!(it.part, Part::Function | Part::Plain));
+            in_head &= !(is_preposition && has_label && !is_quoted && !in_wording && !is_capital);
+            let region = senses.iter().filter(|it| it.meaning.starts_with('@') && it.words.contains(&at));
+            let region = region.max_by_key(|it| it.words.len()).filter(|_| !in_head || !is_capital);
+            let opens_sentence = token.source.start == 0 && is_command(&text, token);
+            let is_counted = terms.last().is_some_and(|it| matches!(it.part, Part::Position(_)));
+            let part = match (position(&tokens, at, in_head), region, kind(word)) {
+                _ if is_quoted && (is_preposition || is_in(FUNCTION_WORDS, word)) => Part::Plain,
+                _ if is_preposition || is_in(FUNCTION_WORDS, word) && !(is_capital && at > 0 && word == "a") => {
+                    Part::Function
+                }
+                _ if is_quoted => Part::Content,
+                (Some(part), ..) => part,
+                (_, Some(region), _) => Part::Region(region.meaning),
+                (.., Some(kind)) if !is_capital || at + 1 == tokens.len() && at > 0 => Part::Kind(kind),
+                _ if is_capital && !opens_sentence => Part::Content,
+                _ if is_in(PLAIN_VERBS, word) || is_in(PLAIN_NOUNS, word.strip_suffix('s').unwrap_or(word)) => {
+                    Part::Plain
+                }
+                _ if is_in(PLAIN_NOUNS, word) || is_counted && is_in(RECORDS, word) => Part::Plain,
+                _ => Part::Content,
+            };
+            let is_number = word.starts_with(|it: char| it.is_numeric());
+            terms.push(Term {
+                text: word.to_owned(),
+                stem,
+                part,
+                in_head,
+                is_literal: part == Part::Content && (is_quoted || is_number || is_capital && !opens_sentence),
+                is_quoted,
+                is_direction: !is_quoted && at > 0 && is_in(DIRECTIONS, word),
+                is_negation: !is_quoted && is_in(NEGATIONS, word),
+            });
+        }
+        // In "the first message", no control is wanted that means a message.
+        let part = |at: Option<usize>| Some(terms.get(at?)?.part);
+        let is_record = |at: usize| {
+            matches!((part(at.checked_sub(1)), part(Some(at))), (Some(Part::Position(_)), Some(Part::Plain)))
+        };
+        senses.retain(|sense| !is_record(sense.words.start));
+        let says_what = |term: &Term| term.in_head && matches!(term.part, Part::Content | Part::Plain);
+        let mut head = tokens.iter().zip(&terms).filter(|(_, term)| says_what(term)).map(|(token, _)| &token.source);
+        let (first, last) = (head.next().cloned(), head.next_back().cloned());
+        let head = first.and_then(|first| text.get(first.start..last.unwrap_or(first.clone()).end));
+        let leads_with_verb = terms.first().is_some_and(|it| it.part == Part::Content) && has_object(&text, &tokens);
+        let opens_with_action =
+            tokens.first().is_some_and(|first| is_command(&text, first) && !is_in(PLAIN_VERBS, &first.text));
+        Self { head: head.unwrap_or(&text).to_owned(), text, terms, senses, leads_with_verb, opens_with_action }
+    }
+
+    /// The site's own name tells none of its controls from another, unless it is all that is asked for.
+    pub(super) fn discount_site(&mut self, title: &str, url: &str) {
+        let host = url.split('/').nth(2).unwrap_or_default();
+        let suffix = [" - ", " | ", " · ", " — ", " – "].iter().filter_map(|it| Some(title.rsplit_once(it)?.1));
+        let names = [host, suffix.filter(|it| it.len() < 24).min_by_key(|it| it.len()).unwrap_or_default()];
+        let words: Vec<Token> = names.iter().flat_map(|name| tokens(name, false)).collect();
+        let later = self.terms.iter_mut().filter(|term| term.part == Part::Content).skip(1);
+        for term in later.filter(|term| !term.is_quoted && words.iter().any(|word| word.text == term.text)) {
+            (term.part, term.is_literal) = (Part::Plain, false);
+        }
+    }
+
+    pub(super) fn position(&self) -> Option<(usize, Position)> {
+        self.terms.iter().enumerate().find_map(|(at, term)| match term.part {
+            Part::Position(position) => Some((at, position)),
+            _ => None,
+        })
+    }
+}
+
+/// "The second page" is the control that says 2.
+fn number_pages(tokens: &mut [Token]) {
+    for at in 1..tokens.len() {
+        if let Some([ordinal, page]) = tokens.get_mut(at - 1..=at)
+            && page.text == "page"
+            && let Some(index) = ORDINALS.split_ascii_whitespace().position(|it| it == ordinal.text)
+            && index > 0
+        {
+            ordinal.text = (index + 1).to_string();
+        }
+    }
+}
+
+/// Whether the description opens with a verb and its object, as in "archive the March invoice".
+fn has_object(text: &str, tokens: &[Token]) -> bool {
+    let rest = tokens.first().and_then(|first| text.get(first.source.end..)?.strip_prefix(' ')).unwrap_or("");
+    let is_named = text.starts_with(char::is_lowercase) && rest.starts_with(char::is_uppercase);
+    is_named || rest.starts_with(['"', '“']) || rest.starts_with("the ")
+}
+
+fn is_quoted(text: &str, token: &Token) -> bool {
+    let is_mark = |it: &char| matches!(it, '"' | '“' | '”' | '„' | '`');
+    let (before, after) = (text.get(..token.source.start).unwrap_or(""), text.get(token.source.end..).unwrap_or(""));
+    let opened = before.rfind('\'').is_some_and(|at| at == 0 || before.get(..at).is_some_and(|it| it.ends_with(' ')));
+    before.chars().filter(is_mark).count() % 2 == 1 || opened && after.contains('\'')
+}
+
+/// Whether the first word has its capital only for being first, as in "Open the menu".
+fn is_command(text: &str, first: &Token) -> bool {
+    let next = text.get(first.source.end..).and_then(|rest| rest.split_whitespace().next()).unwrap_or("");
+    is_in("click press tap", &first.text) && !is_in("link button", next) && !next.is_empty()
+        || is_in("the a an my this", next)
+}
+
+fn kind(word: &str) -> Option<Kind> {
+    Some(match word {
+        "link" | "hyperlink" | "anchor" | "lien" => Kind::Link,
+        "button" | "btn" | "bouton" | "knopf" => Kind::Button,
+        "checkbox" | "tickbox" | "tick" | "untick" | "uncheck" => Kind::Checkbox,
+        "radio" => Kind::Radio,
+        "toggle" => Kind::Toggle,
+        "tab" => Kind::Tab,
+        "field" | "box" | "input" | "textbox" | "textarea" | "searchbox" | "feld" | "champ" => Kind::Field,
+        "dropdown" | "picker" | "selector" | "combobox" | "listbox" | "chooser" => Kind::Dropdown,
+        "menu" => Kind::Menu,
+        "icon" | "symbol" | "glyph" => Kind::Icon,
+        "image" | "thumbnail" => Kind::Picture,
+        "slider" => Kind::Slider,
+        "heading" | "headline" | "title" => Kind::Heading,
+        _ => return None,
+    })
+}
+
+/// The part that a word plays in naming a position, if it plays one: "third", "2nd", "second to last", "row 4".
+fn position(tokens: &[Token], at: usize, in_head: bool) -> Option<Part> {
+    let word = |offset: isize| at.checked_add_signed(offset).and_then(|at| tokens.get(at)).map_or("", |it| &it.text);
+    let is_suffix = |word: &str| is_in("st nd rd th", word);
+    let number = |word: &str| word.parse::<usize>().ok().and_then(|number| number.checked_sub(1));
+    let spelt = |word: &str| ORDINALS.split_ascii_whitespace().position(|it| it == word);
+    let is_month = |word: &str| {
+        let months = "january february march april may june july august september october november december";
+        word.len() >= 3 && months.split(' ').any(|month| month.starts_with(word))
+    };
+    let counted = number(word(0)).filter(|_| is_suffix(word(1)) && !is_month(word(-1)) && !is_month(word(2)));
+    if let Some(index) = spelt(word(0)).or(counted) {
+        let after = 1 + isize::from(counted.is_some());
+        let from_end =
+            word(after) == "last" || is_in("to from", word(after)) && is_in("last end bottom", word(after + 1));
+        return Some(Part::Position(if from_end { Position::FromEnd(index) } else { Position::FromStart(index) }));
+    }
+    let is_count = |word: &str| spelt(word).is_some() || is_suffix(word);
+    let ends_count = is_count(word(-1)) || is_in("to from", word(-1)) && is_count(word(-2));
+    let names_record = is_in("row item entry result story post product one link card", word(1));
+    Some(match word(0) {
+        "last" | "end" | "bottom" if ends_count => Part::Function,
+        suffix if is_suffix(suffix) && number(word(-1)).is_some() => Part::Function,
+        "last" | "final" | "bottommost" | "rightmost" | "letzte" | "letzten" => Part::Position(Position::FromEnd(0)),
+        "penultimate" => Part::Position(Position::FromEnd(1)),
+        "topmost" | "leftmost" | "erste" | "ersten" | "premier" => Part::Position(Position::FromStart(0)),
+        "top" if names_record => Part::Position(Position::FromStart(0)),
+        "bottom" if names_record => Part::Position(Position::FromEnd(0)),
+        digits if word(-1) == "row" && (!in_head || at > 1) => {
+            Part::Position(Position::FromStart(number(digits).filter(|index| *index < 50)?))
+        }
+        _ => return None,
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn parse(text: &str) -> Target {
+        Target::parse(text, &mut Vocabulary::new())
+    }
+
+    #[test]
+    fn positions_are_read_in_every_spelling() {
+        let cases = [
+            ("Edit in the third row", Some(Position::FromStart(2))),
+            ("the 21st result", Some(Position::FromStart(20))),
+            ("second to last item", Some(Position::FromEnd(1))),
+            ("2nd from the bottom", Some(Position::FromEnd(1))),
+            ("Delete in row 4", Some(Position::FromStart(3))),
+            ("the meeting of June 3rd", None),
+            ("\"First steps\" link", None),
+            ("row 0", None),
+        ];
+        for (text, position) in cases {
+            assert_eq!(parse(text).position().map(|(_, it)| it), position, "{text}");
+        }
+    }
+
+    #[test]
+    fn the_head_ends_at_the_first_preposition() {
+        assert_eq!(parse("the Remove button for Ada in the footer").head, "Remove");
+        assert_eq!(parse("Terms of Use link at the bottom").head, "Terms of Use");
+    }
+}

@@ -1,0 +1,161 @@
+//! Which words of a description one text of the page accounts for.
+
+use super::{
+    description::{MAX_TERMS, Part, Target, Term},
+    lexicon::{self, Sense},
+    words::{Stem, Vocabulary, is_in, likeness},
+};
+
+/// A strength from 0 to 1 for each term of a description.
+pub(super) type PerTerm = [f32; MAX_TERMS];
+
+pub(super) const NOTHING: PerTerm = [0.0; MAX_TERMS];
+/// Words of a label that a description need not repeat.
+const SLIGHT_WORDS: &str = "a to of on in for and or with by at us is click here";
+
+#[derive(Clone, Copy)]
+pub(super) struct Match {
+    /// By spelling.
+    pub literal: PerTerm,
+    /// By a meaning in the lexicon.
+    pub meant: PerTerm,
+    /// The share of the text that the description has.
+    pub covered: f32,
+    /// The description has the whole text, in order.
+    pub is_quoted_whole: bool,
+    /// Two words in a row are in both, as a share of the description's pairs.
+    pub pairs: f32,
+    pub is_opposed: bool,
+    /// It has a meaning of the lexicon that the description lacks.
+    pub means_more: bool,
+    /// It opens with a command that the description does not give: "Add to cart" for "my cart".
+    pub is_unasked: bool,
+}
+
+impl Match {
+    /// Either way of matching, a synonym counting for a little less.
+    pub(super) fn best(&self) -> PerTerm {
+        std::array::from_fn(|term| self.literal[term].max(0.9 * self.meant[term]))
+    }
+}
+
+pub(super) struct Matcher<'a> {
+    target: &'a Target,
+    vocabulary: Vocabulary,
+    /// For each stem of the vocabulary so far, the terms that it is like.
+    alike: Vec<Vec<(usize, f32)>>,
+    /// Each two terms written as one word.
+    compounds: Vec<Stem>,
+    head_senses: Vec<Sense>,
+}
+
+impl<'a> Matcher<'a> {
+    pub(super) fn new(target: &'a Target, mut vocabulary: Vocabulary) -> Self {
+        let pairs = target.terms.iter().zip(target.terms.iter().skip(1));
+        let compounds = pairs.map(|(a, b)| vocabulary.stem(&format!("{}{}", a.text, b.text))).collect();
+        let in_head = |sense: &&Sense| target.terms.get(sense.words.start).is_some_and(|term| term.in_head);
+        let head_senses = target.senses.iter().filter(in_head).cloned().collect();
+        Self { target, vocabulary, alike: Vec::new(), compounds, head_senses }
+    }
+
+    pub(super) fn read(&mut self, text: &str, is_code: bool) -> Match {
+        let words = self.vocabulary.read(text, is_code);
+        self.learn_new_stems();
+        let (mut literal, mut meant) = (NOTHING, NOTHING);
+        let mut used = vec![0.0_f32; words.len()];
+        let mut note = |found: &mut PerTerm, terms, at: std::ops::Range<usize>, strength: f32| {
+            raise(found.get_mut(terms), strength);
+            raise(used.get_mut(at), strength);
+        };
+        for (at, word) in words.iter().enumerate() {
+            for &(term, strength) in self.alike.get(*word).into_iter().flatten() {
+                note(&mut literal, term..term + 1, at..at + 1, strength);
+            }
+            if let Some(term) = self.compounds.iter().position(|compound| compound == word) {
+                note(&mut literal, term..term + 2, at..at + 1, 1.0);
+            }
+            if let Some(term) = words.get(at + 1).and_then(|next| self.term_made_of(*word, *next)) {
+                note(&mut literal, term..term + 1, at..at + 2, 1.0);
+            }
+        }
+        let senses = lexicon::senses(&self.vocabulary, &words);
+        for asked in &self.target.senses {
+            for found in senses.iter().filter(|found| found.meaning == asked.meaning) {
+                let strength = standing(asked, &self.target.senses) * standing(found, &senses);
+                note(&mut meant, asked.words.clone(), found.words.clone(), strength);
+            }
+        }
+
+        // "Address" alone is no "email address".
+        for asked in self.target.senses.iter().filter(|it| it.words.len() > 1) {
+            let is_met = |at: usize| literal[at].max(meant[at]) > 0.9 || self.target.terms[at].part != Part::Content;
+            if !asked.words.clone().all(is_met) {
+                asked.words.clone().for_each(|at| literal[at] = literal[at].min(0.7));
+            }
+        }
+
+        let weight = |word: &Stem| match self.vocabulary.text(*word) {
+            text if text.len() <= 5 && is_in(SLIGHT_WORDS, text) => 0.1,
+            text if text.starts_with(|it: char| it.is_numeric()) => 0.3,
+            _ => 1.0,
+        };
+        let is_used = used.iter().any(|it| *it > 0.0);
+        let share = || {
+            let total: f32 = words.iter().map(weight).sum();
+            words.iter().zip(&used).map(|(word, used)| weight(word) * used).sum::<f32>() / total
+        };
+        let terms = &self.target.terms;
+        let is_run = |run: &[Term]| run.iter().map(|term| &term.stem).eq(&words);
+        let is_pair = |pair: &&[Term]| words.windows(2).any(|it| pair.iter().map(|term| &term.stem).eq(it));
+        let pairs = if is_used { terms.windows(2).filter(is_pair).count() } else { 0 };
+        Match {
+            literal,
+            meant,
+            covered: if is_used { share() } else { 0.0 },
+            is_quoted_whole: is_used && terms.windows(words.len()).any(is_run),
+            pairs: pairs as f32 / (terms.len().max(2) - 1) as f32,
+            is_unasked: used.first() == Some(&0.0)
+                && senses.iter().any(|it| it.words.start == 0 && lexicon::is_command(it.meaning)),
+            means_more: senses.iter().any(|it| used.get(it.words.clone()).is_some_and(|used| used.contains(&0.0))),
+            is_opposed: lexicon::are_opposed(&self.head_senses, &senses),
+        }
+    }
+
+    fn learn_new_stems(&mut self) {
+        for found in self.vocabulary.stems().iter().skip(self.alike.len()) {
+            let terms = self.target.terms.iter().enumerate();
+            let strengths = terms.map(|(at, term)| match likeness(self.vocabulary.text(term.stem), found) {
+                strength @ (0.0 | 1.0) => (at, strength),
+                _ if term.part != Part::Content => (at, 0.0),
+                _ if lexicon::knows(found) && lexicon::knows(self.vocabulary.text(term.stem)) => (at, 0.0),
+                strength => (at, strength),
+            });
+            self.alike.push(strengths.filter(|(_, strength)| *strength > 0.0).collect());
+        }
+    }
+
+    /// The term that is these two words written as one.
+    fn term_made_of(&self, first: Stem, second: Stem) -> Option<usize> {
+        let (first, second) = (self.vocabulary.text(first), self.vocabulary.text(second));
+        let is_word = first.starts_with(char::is_alphabetic);
+        self.target
+            .terms
+            .iter()
+            .position(|term| is_word && self.vocabulary.text(term.stem).strip_prefix(first) == Some(second))
+    }
+}
+
+/// A word's own meaning counts for less where it is part of a longer wording: the "account" of "close account".
+fn standing(sense: &Sense, all: &[Sense]) -> f32 {
+    let holds = |other: &Sense| other.words.start <= sense.words.start && sense.words.end <= other.words.end;
+    if all.iter().any(|other| holds(other) && other.words.len() > sense.words.len()) { 0.6 } else { 1.0 }
+}
+
+fn raise(values: Option<&mut [f32]>, strength: f32) {
+    values.into_iter().flatten().for_each(|value| *value = value.max(strength));
+}
+
+/// Raises each strength to `scale` times the other's.
+pub(super) fn merge(into: &mut PerTerm, other: &PerTerm, scale: f32) {
+    into.iter_mut().zip(other).for_each(|(value, other)| *value = value.max(other * scale));
+}

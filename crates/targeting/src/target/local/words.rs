@@ -1,0 +1,206 @@
+//! Text as words that can be compared: folded, split and stemmed.
+
+use std::{collections::HashMap, ops::Range};
+
+use rust_stemmers::{Algorithm, Stemmer};
+use unicode_normalization::{UnicodeNormalization, char::is_combining_mark};
+
+/// Words that neither a wording nor a meaning depends on.
+const DETERMINERS: &str = "the an my your our this that these those its their his her me";
+
+/// One word of a text, in lower case and without accents.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(super) struct Token {
+    pub text: String,
+    /// Where it is in the text, in bytes.
+    pub source: Range<usize>,
+}
+
+pub(super) fn is_in(list: &str, word: &str) -> bool {
+    list.split_ascii_whitespace().any(|listed| listed == word)
+}
+
+/// Splits at punctuation, between letters and digits, and inside camelCase if `is_code`.
+pub(super) fn tokens(text: &str, is_code: bool) -> Vec<Token> {
+    let mut tokens: Vec<Token> = Vec::new();
+    let mut last = ' ';
+    for (at, character) in text.char_indices() {
+        let is_part = character.is_alphanumeric() || is_combining_mark(character);
+        let starts = !(last.is_alphanumeric() || is_combining_mark(last))
+            || last.is_numeric() != character.is_numeric()
+            || is_code && last.is_lowercase() && character.is_uppercase()
+            || is_ideograph(character)
+            || is_ideograph(last);
+        last = character;
+        if !is_part {
+            continue;
+        }
+        if starts {
+            tokens.push(Token { text: String::new(), source: at..at });
+        }
+        let Some(token) = tokens.last_mut() else { continue };
+        token.source.end = at + character.len_utf8();
+        match character {
+            'ß' => token.text.push_str("ss"),
+            _ if character.is_ascii() => token.text.push(character.to_ascii_lowercase()),
+            _ => token.text.extend(character.to_lowercase().nfkd().filter(|it| !is_combining_mark(*it))),
+        }
+    }
+    if tokens.is_empty() {
+        tokens.extend(glyph_word(text.trim()).map(|word| Token { text: word.into(), source: 0..text.len() }));
+    }
+    join_phrasal_verbs(tokens)
+}
+
+/// Scripts without spaces are compared a character at a time.
+fn is_ideograph(character: char) -> bool {
+    matches!(character, '\u{3040}'..='\u{30ff}' | '\u{3400}'..='\u{9fff}')
+}
+
+fn glyph_word(text: &str) -> Option<&'static str> {
+    Some(match text.chars().next()? {
+        '×' | '✕' | '✖' | '✗' | '❌' => "close",
+        '»' | '›' | '>' | '→' | '❯' => "next",
+        '«' | '‹' | '<' | '←' | '❮' => "previous",
+        '…' | '⋮' | '⋯' | '.' | '•' => "ellipsis",
+        '☰' | '≡' => "hamburger",
+        '+' | '＋' => "plus",
+        '-' | '−' | '–' => "minus",
+        '★' | '☆' | '⭐' => "star",
+        '♥' | '♡' | '❤' => "heart",
+        '✎' | '✏' => "pencil",
+        '↻' | '⟳' | '🔄' => "refresh",
+        '⚙' => "gear",
+        '🔍' | '🔎' => "search",
+        '🗑' => "trash",
+        '🔔' => "bell",
+        '🛒' => "cart",
+        '✉' => "envelope",
+        '▶' => "play",
+        '?' => "help",
+        _ => return None,
+    })
+}
+
+/// "Sign in" and "sign out" share a word and no meaning, so each becomes one word. Determiners go.
+fn join_phrasal_verbs(tokens: Vec<Token>) -> Vec<Token> {
+    let mut joined: Vec<Token> = Vec::with_capacity(tokens.len());
+    let is_alone = tokens.len() == 1;
+    for token in tokens {
+        let is_particle = |verb: &Token| match verb.text.as_str() {
+            "sign" | "log" => is_in("in out up on off", &token.text),
+            "opt" | "zoom" => is_in("in out", &token.text),
+            "check" => token.text == "out" || token.text == "box",
+            "drop" => token.text == "down",
+            _ => false,
+        };
+        match joined.last_mut() {
+            Some(verb) if is_particle(verb) => {
+                verb.text.push_str(&token.text);
+                verb.source.end = token.source.end;
+            }
+            _ if token.text.is_empty() || token.text.len() <= 5 && !is_alone && is_in(DETERMINERS, &token.text) => {}
+            _ => joined.push(token),
+        }
+    }
+    joined
+}
+
+/// A stem's index in a [`Vocabulary`].
+pub(super) type Stem = usize;
+
+/// Numbers the stems of a page, so that each word is stemmed and compared once.
+pub(super) struct Vocabulary {
+    stemmer: Stemmer,
+    by_word: HashMap<String, Stem>,
+    by_stem: HashMap<String, Stem>,
+    stems: Vec<String>,
+}
+
+impl Vocabulary {
+    pub(super) fn new() -> Self {
+        let stemmer = Stemmer::create(Algorithm::English);
+        Self { stemmer, by_word: HashMap::new(), by_stem: HashMap::new(), stems: Vec::new() }
+    }
+
+    pub(super) fn stem(&mut self, word: &str) -> Stem {
+        if let Some(stem) = self.by_word.get(word) {
+            return *stem;
+        }
+        let text = match word.trim_start_matches('0') {
+            digits if word.starts_with('0') && !digits.is_empty() => digits.to_owned(),
+            // The stemmer would make these the same as words that mean something else.
+            _ if is_in("settings news us following personal organization", word) => word.to_owned(),
+            _ => self.stemmer.stem(word).into_owned(),
+        };
+        let next = self.stems.len();
+        let stem = *self.by_stem.entry(text.clone()).or_insert(next);
+        if stem == next {
+            self.stems.push(text);
+        }
+        self.by_word.insert(word.to_owned(), stem);
+        stem
+    }
+
+    pub(super) fn read(&mut self, text: &str, is_code: bool) -> Vec<Stem> {
+        tokens(text, is_code).iter().map(|token| self.stem(&token.text)).collect()
+    }
+
+    pub(super) fn text(&self, stem: Stem) -> &str {
+        self.stems.get(stem).map_or("", String::as_str)
+    }
+
+    pub(super) fn stems(&self) -> &[String] {
+        &self.stems
+    }
+}
+
+/// How alike two stems are in spelling, from 0 to 1: the same, a slip, a shortening, or a part of a compound.
+pub(super) fn likeness(asked: &str, found: &str) -> f32 {
+    if asked == found {
+        return 1.0;
+    }
+    let (short, long) = if asked.len() <= found.len() { (asked, found) } else { (found, asked) };
+    let is_negation = ["un", "de", "dis", "non", "in"].iter().any(|prefix| long.strip_prefix(prefix) == Some(short));
+    match short.len() {
+        _ if is_negation || short.starts_with(|it: char| it.is_numeric()) => 0.0,
+        5.. if long.len() - short.len() <= 1
+            && asked.as_bytes().first() == found.as_bytes().first()
+            && strsim::osa_distance(asked, found) == 1 =>
+        {
+            0.6
+        }
+        4.. if long.starts_with(short) => 0.55,
+        4.. if long.ends_with(short) && long.len() >= short.len() + 3 => 0.45,
+        6.. if long.contains(short) => 0.45,
+        3 if long.starts_with(short) && short == found => 0.3,
+        _ => 0.0,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn words(text: &str, is_code: bool) -> Vec<String> {
+        tokens(text, is_code).into_iter().map(|token| token.text).collect()
+    }
+
+    #[test]
+    fn words_are_folded_and_split() {
+        assert_eq!(
+            words("Sign me up for the Café, Straße 12b", false),
+            ["signup", "for", "cafe", "strasse", "12", "b"]
+        );
+        assert_eq!(words("cardHolder_name", true), ["card", "holder", "name"]);
+        assert_eq!(words(" × ", false), ["close"]);
+        assert_eq!(words("保存する", false), ["保", "存", "す", "る"]);
+    }
+
+    #[test]
+    fn a_negation_or_another_number_is_no_near_spelling() {
+        assert_eq!(likeness("subscrib", "unsubscrib"), 0.0);
+        assert_eq!(likeness("10423", "10428"), 0.0);
+        assert!(likeness("calender", "calendar") > 0.5);
+    }
+}

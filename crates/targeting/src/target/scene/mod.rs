@@ -1,0 +1,189 @@
+//! What is kept of a page so that its candidates can be told apart: its shape, its text and its named parts.
+
+mod facts;
+mod kin;
+mod label;
+mod places;
+
+use std::{
+    hash::{DefaultHasher, Hash, Hasher},
+    ops::Range,
+};
+
+use tabwire_snapshot::{Node, Role, Tree};
+
+use places::Place;
+
+pub(crate) use facts::Facts;
+pub(crate) use kin::{Tie, assign_kin};
+pub(crate) use label::Labeller;
+pub(crate) use places::PlaceKind;
+
+/// How many ancestors are ever looked at, which keeps a very deep page from costing quadratic time.
+const MAX_CLIMB: usize = 64;
+const MAX_PASSAGE_CHARS: usize = 300;
+
+/// A page without the values of its fields. Nodes are known by their index in document order.
+#[derive(Default)]
+pub(crate) struct Scene {
+    nodes: Vec<Shape>,
+    /// How many controls come before each node, and one more entry for the end.
+    controls_before: Vec<usize>,
+    /// In document order.
+    pub passages: Vec<Passage>,
+    /// By where they start.
+    pub places: Vec<Place>,
+    /// The width and height of all that is laid out.
+    pub extent: (f64, f64),
+}
+
+impl std::fmt::Debug for Scene {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        formatter.debug_struct("Scene").finish_non_exhaustive()
+    }
+}
+
+#[derive(Clone, Copy, Default)]
+struct Shape {
+    parent: Option<usize>,
+    end: usize,
+    /// Equal for nodes that a template would have made from the same line.
+    slot: u64,
+    /// It is, or is inside, something that holds what a user typed.
+    in_field: bool,
+    is_item: bool,
+    /// For a table's row of data, how many come before it.
+    row: Option<usize>,
+    /// How many of its children are rows of data.
+    rows: usize,
+}
+
+/// A run of visible text, or the name of a picture or of a control without text.
+pub(crate) struct Passage {
+    pub at: usize,
+    pub text: String,
+}
+
+impl Scene {
+    pub(crate) fn new(tree: &Tree) -> Self {
+        let mut scene = Self { extent: tree.viewport(), ..Self::default() };
+        let mut controls = 0;
+        let mut cells_seen = vec![0_u32; tree.node_count()];
+        for node in tree.ids().map(|id| tree.node(id)) {
+            let (at, parent) = (node.id().index(), tree.parent(node.id()).map(|id| id.index()));
+            let outer = parent.map(|parent| scene.shape(parent)).unwrap_or_default();
+            let column = parent.filter(|_| node.role().is_cell()).and_then(|row| cells_seen.get_mut(row));
+            let column = column.map(|seen| std::mem::replace(seen, *seen + 1));
+            let is_header = |cell| tree.node(cell).role() == Role::ColumnHeader;
+            let is_row = node.role() == Role::Row && node.is_visible() && !tree.children(node.id()).any(is_header);
+            let group = parent.filter(|_| is_row).and_then(|parent| scene.nodes.get_mut(parent));
+            let row = group.map(|group| std::mem::replace(&mut group.rows, outer.rows + 1));
+            scene.nodes.push(Shape {
+                row,
+                rows: 0,
+                is_item: matches!(node.role(), Role::Row | Role::ListItem | Role::Article),
+                parent,
+                end: at + 1 + tree.descendants(node.id()).len(),
+                slot: if node.is_element() { slot(outer.slot, node, column) } else { outer.slot },
+                in_field: outer.in_field || node.states().editable || matches!(node.tag(), "select" | "textarea"),
+            });
+            scene.controls_before.push(controls);
+            controls += usize::from(node.is_operable());
+            if node.is_visible() && !outer.in_field {
+                let has_own_name = node.role() == Role::Img || node.tag() == "input" || node.tag() == "select";
+                let text = if has_own_name { node.name() } else { node.text() };
+                if text.chars().any(char::is_alphanumeric) {
+                    scene.passages.push(Passage { at, text: one_line(text, MAX_PASSAGE_CHARS) });
+                    scene.extent.1 = scene.extent.1.max(node.bounds().map_or(0.0, |bounds| bounds.bottom()));
+                }
+            }
+        }
+        scene.controls_before.push(controls);
+        scene.places = places::find(tree, &scene);
+        scene
+    }
+
+    fn shape(&self, at: usize) -> Shape {
+        self.nodes.get(at).copied().unwrap_or_default()
+    }
+
+    /// A node and all that is inside it.
+    pub(crate) fn span(&self, at: usize) -> Range<usize> {
+        at..self.shape(at).end
+    }
+
+    /// The node, then its nearest ancestors.
+    pub(crate) fn lineage(&self, at: usize) -> impl Iterator<Item = usize> + '_ {
+        std::iter::successors(Some(at), |at| self.shape(*at).parent).take(MAX_CLIMB)
+    }
+
+    /// How many controls there are in a range of nodes.
+    pub(crate) fn controls_in(&self, range: Range<usize>) -> usize {
+        let before = |at: usize| self.controls_before.get(at).copied().unwrap_or_default();
+        before(range.end).saturating_sub(before(range.start))
+    }
+
+    /// How many controls the smallest element around both nodes holds.
+    pub(crate) fn controls_around(&self, a: usize, b: usize) -> usize {
+        let common = self.lineage(a).map(|at| self.span(at)).find(|span| span.contains(&b));
+        common.map_or(usize::MAX, |span| self.controls_in(span))
+    }
+
+    /// Whether the text at a node is in another record of the control's list, which may lack such a control.
+    pub(crate) fn is_in_parallel_record(&self, control: usize, text: usize) -> bool {
+        let branch =
+            |from: usize, other: usize| self.lineage(from).take_while(|at| !self.span(*at).contains(&other)).last();
+        let Some((own, other)) = branch(control, text).zip(branch(text, control)) else { return false };
+        let slots = |at: usize| self.passages_in(self.span(at)).iter().take(12).map(|it| self.shape(it.at).slot);
+        // Two cells of one row may be alike too, but a cell holds one text.
+        let is_record = self.shape(other).is_item || slots(other).count() > 1;
+        is_record
+            && self.shape(own).slot == self.shape(other).slot
+            && slots(other).any(|it| slots(own).any(|own| own == it))
+    }
+
+    /// The position of the table row that a node is in, from 0, and how many rows there are.
+    fn row_of(&self, at: usize) -> Option<(usize, usize)> {
+        let mut shapes = self.lineage(at).take(8).map(|at| self.shape(at));
+        shapes.find_map(|shape| Some((shape.row?, self.shape(shape.parent?).rows)))
+    }
+
+    pub(crate) fn passages_in(&self, range: Range<usize>) -> &[Passage] {
+        let index = |at: usize| self.passages.partition_point(|passage| passage.at < at);
+        self.passages.get(index(range.start)..index(range.end)).unwrap_or_default()
+    }
+
+    /// The start of the text in a range of nodes.
+    fn text_in(&self, range: Range<usize>, max_chars: usize) -> String {
+        join(self.passages_in(range).iter(), max_chars)
+    }
+}
+
+fn slot(outer: u64, node: Node<'_>, column: Option<u32>) -> u64 {
+    // The classes of rows and items say which is odd, active or unread.
+    let class = node.attribute("class").filter(|_| !matches!(node.tag(), "li" | "tr" | "article" | "html" | "body"));
+    let class = class.and_then(|classes| classes.split_ascii_whitespace().next()).unwrap_or_default();
+    let stem = class.split(|it: char| it.is_ascii_digit()).next().unwrap_or_default();
+    let stem = if matches!(stem, "active" | "selected" | "current" | "odd" | "even") { "" } else { stem };
+    let mut hasher = DefaultHasher::new();
+    (outer, node.tag(), stem, column).hash(&mut hasher);
+    hasher.finish()
+}
+
+fn join<'a>(passages: impl Iterator<Item = &'a Passage>, max_chars: usize) -> String {
+    let mut text = String::new();
+    for passage in passages {
+        text.push_str(&passage.text);
+        text.push(' ');
+        if text.chars().count() > max_chars {
+            break;
+        }
+    }
+    one_line(&text, max_chars)
+}
+
+/// The text with single spaces, cut to `max_chars`.
+fn one_line(text: &str, max_chars: usize) -> String {
+    let spaced = text.split_whitespace().flat_map(|word| std::iter::once(' ').chain(word.chars()));
+    spaced.skip(1).take(max_chars).collect()
+}

@@ -1,0 +1,110 @@
+//! Many actions as one tool, with one flat schema.
+
+use serde_json::{Map, Value, json};
+use tabwire_policy::Tier;
+
+use super::{
+    shape::{self, shape},
+    words::REMARKS,
+};
+use crate::{
+    catalog::{self, ActionInfo},
+    spec::tier,
+};
+
+/// Accepted like any other, but explained only by `help`.
+const RARE: &[&str] = &[
+    "allowedDomains",
+    "blockedDomains",
+    "clear",
+    "depth",
+    "for",
+    "format",
+    "headless",
+    "loadState",
+    "mkdir",
+    "modifiers",
+    "visual",
+    "fallback",
+    "waitUntil",
+];
+
+/// Most tasks need only these. The others are named, and `help` gives their arguments.
+pub(super) fn is_everyday(action: &ActionInfo) -> bool {
+    ["start", "status", "close", "help"].contains(&action.name)
+        || catalog::PAGE_ACTIONS.iter().any(|page_action| page_action.name == action.name)
+}
+
+/// Whether the schema of a tool for `tier` has this argument.
+pub(super) fn is_in_schema(action: &ActionInfo, argument: &str, tier: Tier) -> bool {
+    is_everyday(action)
+        && !RARE.contains(&argument)
+        && (action.name != "start" || argument == "url")
+        && tier::of_argument(action.name, argument) <= tier
+}
+
+pub(super) fn schema(
+    actions: &[&ActionInfo],
+    name_of: fn(&ActionInfo) -> &'static str,
+    is_listed: impl Fn(&ActionInfo, &str) -> bool,
+) -> Map<String, Value> {
+    let names: Vec<_> = actions.iter().copied().map(name_of).collect();
+    let mut properties = Map::from_iter([("action".to_owned(), json!({"type": "string", "enum": names}))]);
+    for action in actions {
+        for argument in action.arguments().filter(|argument| is_listed(action, argument.name)) {
+            let shape = shape(argument.schema);
+            shape::widen(properties.entry(argument.name).or_insert_with(|| shape.clone()), &shape);
+        }
+    }
+    shape::object(properties, &["action"])
+}
+
+/// Every action with all of its arguments. Some hosts cut a description at 4,096 characters, so no more is said.
+pub(super) fn whole_signatures(actions: &[&ActionInfo]) -> String {
+    let signature = |action: &&ActionInfo| {
+        let names: Vec<_> = action.own_arguments().map(|argument| argument.name).collect();
+        format!("\n{}({})", action.name, names.join(","))
+    };
+    actions.iter().map(signature).collect()
+}
+
+/// Explains each argument that means the same in all of its actions.
+pub(super) fn explain(schema: &mut Map<String, Value>, actions: &[&ActionInfo]) {
+    for (name, listed) in schema.get_mut("properties").and_then(Value::as_object_mut).into_iter().flatten() {
+        let mut uses = actions.iter().flat_map(|action| action.arguments()).filter(|argument| argument.name == name);
+        if let Some(first) = uses.next()
+            && uses.all(|other| other.description == first.description)
+        {
+            listed["description"] = first.description.into();
+        }
+    }
+}
+
+/// A line for each group, and one for the actions that are only named.
+pub(super) fn signatures(actions: &[&ActionInfo], tier: Tier) -> String {
+    let (everyday, named): (Vec<&ActionInfo>, Vec<_>) = actions.iter().partition(|action| is_everyday(action));
+    let mut lines = String::new();
+    for group in everyday.chunk_by(|a, b| a.group == b.group) {
+        lines.push('\n');
+        lines.push_str(&group.iter().map(|action| signature(action, tier)).collect::<Vec<_>>().join("; "));
+    }
+    if !named.is_empty() {
+        lines.push_str("\nSee help first: ");
+        lines.push_str(&named.iter().map(|action| action.name).collect::<Vec<_>>().join(", "));
+    }
+    lines
+}
+
+pub(super) fn signature(action: &ActionInfo, tier: Tier) -> String {
+    // The introduction says that target goes wherever selector does.
+    let has_selector = action.own_arguments().any(|own| own.name == "selector");
+    let is_listed = |name: &&str| {
+        !(RARE.contains(name) || (*name == "target" && has_selector)) && tier::of_argument(action.name, name) <= tier
+    };
+    let names: Vec<_> = action.own_arguments().map(|own| own.name).filter(is_listed).collect();
+    let arguments = if names.is_empty() { String::new() } else { format!("({})", names.join(",")) };
+    match REMARKS.iter().find(|(name, _)| *name == action.name) {
+        Some((_, remark)) => format!("{}{arguments} {remark}", action.name),
+        None => format!("{}{arguments}", action.name),
+    }
+}

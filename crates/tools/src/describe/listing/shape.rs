@@ -1,0 +1,73 @@
+//! Schemas in the plain form that every model's API takes.
+
+use serde_json::{Map, Value, json};
+
+use crate::arguments::Kind;
+
+pub(super) fn object(properties: Map<String, Value>, required: &[&str]) -> Map<String, Value> {
+    let root = [("type", json!("object")), ("properties", properties.into()), ("required", json!(required))];
+    root.into_iter().map(|(key, value)| (key.to_owned(), value)).collect()
+}
+
+/// A schema without its words and limits, and with one type, which is all that some model APIs take.
+pub(super) fn shape(schema: &Value) -> Value {
+    // Those APIs also want every key spelt out, so an object by any names is offered as a list with names.
+    if schema["additionalProperties"].get("properties").is_some() {
+        let mut items = shape(&schema["additionalProperties"]);
+        items["properties"]["name"] = json!({"type": "string"});
+        return json!({"type": "array", "items": items});
+    }
+    let mut shape = json!({"type": schema["type"].get(0).unwrap_or(&schema["type"])});
+    if let Some(choices) = schema.get("enum") {
+        shape["enum"] = choices.clone();
+    }
+    if Kind::of(schema) == Kind::List {
+        shape["items"] = self::shape(&schema["items"]);
+    }
+    if let Some(properties) = schema["properties"].as_object() {
+        shape["properties"] = properties.iter().map(|(name, schema)| (name, self::shape(schema))).collect();
+    }
+    shape
+}
+
+/// Widens `listed` to take what `other` takes too, for two arguments of one name.
+pub(super) fn widen(listed: &mut Value, other: &Value) {
+    if listed["type"] != other["type"] {
+        // Any argument can be sent as a string.
+        *listed = json!({"type": "string"});
+    }
+    let Value::Object(listed) = listed else { return };
+    match (listed.get_mut("enum"), other.get("enum")) {
+        (Some(Value::Array(choices)), Some(Value::Array(others))) => {
+            let more: Vec<_> = others.iter().filter(|choice| !choices.contains(choice)).cloned().collect();
+            choices.extend(more);
+        }
+        _ => drop(listed.shift_remove("enum")),
+    }
+    if let Some(items) = listed.get_mut("items") {
+        widen(items, &other["items"]);
+    }
+    for (name, inner) in other["properties"].as_object().into_iter().flatten() {
+        if let Value::Object(properties) = listed.entry("properties").or_insert_with(|| json!({})) {
+            widen(properties.entry(name).or_insert_with(|| inner.clone()), inner);
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_widened_shape_takes_both() {
+        let choice = |choices: &[&str]| json!({"type": "string", "enum": choices});
+        for (mut listed, other, both) in [
+            (choice(&["a", "b"]), choice(&["b", "c"]), choice(&["a", "b", "c"])),
+            (choice(&["a"]), json!({"type": "string"}), json!({"type": "string"})),
+            (json!({"type": "integer"}), choice(&["a"]), json!({"type": "string"})),
+        ] {
+            widen(&mut listed, &other);
+            assert_eq!(listed, both);
+        }
+    }
+}

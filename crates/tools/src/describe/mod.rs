@@ -1,0 +1,5 @@
+//! Describes the actions to a model and to a reader.
+
+pub(crate) mod listing;
+#[cfg(test)]
+mod manual;

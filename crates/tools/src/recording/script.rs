@@ -1,0 +1,198 @@
+//! Writes what a session did as a script for `tabwire run`, with lasting selectors in place of refs.
+
+use std::{
+    fs::{File, OpenOptions},
+    io::{self, Write},
+    path::Path,
+    sync::{Mutex, PoisonError},
+};
+
+use serde_json::{Map, Value, json};
+use tabwire_engine::{Code, Error, Locator, Named, Result, TabId};
+use tabwire_policy::{Redactor, Secrets};
+
+use super::secrets;
+use crate::catalog;
+
+/// The format of the scripts that are written, and the newest that is read.
+pub(crate) const SCRIPT_VERSION: u64 = 1;
+
+/// These only look, or only hold other actions.
+const NOT_RECORDED: [&str; 18] = [
+    "cookie_profiles",
+    "session",
+    "requests",
+    "live_view",
+    "context_create",
+    "snapshot",
+    "read",
+    "find",
+    "ask",
+    "console",
+    "tabs",
+    "status",
+    "help",
+    "batch",
+    "ai_act",
+    "ai_observe",
+    "ai_extract",
+    "ai_analyze_screenshot",
+];
+
+pub(crate) struct Recorder(Mutex<Script>);
+
+struct Script {
+    file: File,
+    is_empty: bool,
+    /// The values that are written as `${NAME}`, with their names.
+    secrets: Vec<(String, String)>,
+    /// The names that the settings have taken.
+    declared: Vec<String>,
+}
+
+pub(crate) fn is_recorded(action: &str, arguments: &Map<String, Value>) -> bool {
+    !NOT_RECORDED.contains(&action) && (!matches!(action, "screenshot" | "audit") || arguments.contains_key("path"))
+}
+
+impl Recorder {
+    pub(crate) fn create(path: &Path, secrets: &Secrets) -> Result<Self> {
+        let unwritable = |error: io::Error| {
+            Error::new(Code::FileError, format!("cannot write {}: {error}", path.display()))
+                .hint("name a file in a folder that exists")
+        };
+        let mut options = OpenOptions::new();
+        // It holds whatever else was typed.
+        #[cfg(unix)]
+        std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
+        let file = options.create(true).append(true).open(path).map_err(unwritable)?;
+        if file.metadata().map_err(unwritable)?.len() > 0 {
+            return Err(Error::new(Code::FileExists, format!("{} holds a script already", path.display()))
+                .hint("record to another file, or remove this one"));
+        }
+        let declared = secrets.values().map(|(name, _)| name.to_owned()).collect();
+        let secrets = secrets.values().filter_map(|(name, value)| Some((value?.to_owned(), name.to_owned()))).collect();
+        Ok(Self(Mutex::new(Script { file, is_empty: true, secrets, declared })))
+    }
+
+    /// Appends an action that has run. The error is a note for the caller, whose action stands.
+    pub(crate) fn write(
+        &self,
+        action: &str,
+        arguments: Map<String, Value>,
+        tab: Option<TabId>,
+        elements: &[Named],
+        redactor: &Redactor,
+    ) -> Result<(), String> {
+        let mut script = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut line = Map::from_iter([("action".to_owned(), json!(action))]);
+        line.extend(arguments);
+        // A browser's address and its headers are credentials. Without any address, a replay would run in another browser.
+        line.retain(|key, _| key != "changes" && !(action == "start" && key == "headers"));
+        line.entry("cdpUrl").and_modify(|address| *address = json!("[not recorded]"));
+        let mut is_lasting = script.rewrite(&mut line, elements);
+        for field in line.get_mut("fields").and_then(Value::as_array_mut).into_iter().flatten() {
+            is_lasting &= field.as_object_mut().is_none_or(|field| script.rewrite(field, elements));
+        }
+        let is_whole = secrets::leave_out(&mut line, elements, redactor);
+        // A ref acts in its own tab, and a step in that of its batch, whichever is selected.
+        let tab = match elements.first() {
+            Some(named) => Some(named.tab).filter(|_| !named.in_selected_tab),
+            None => tab.filter(|_| takes_tab(action)),
+        };
+        if let Some(tab) = tab {
+            line.entry("tabId").or_insert(json!(tab));
+        }
+        if script.is_empty {
+            line.insert("scriptVersion".to_owned(), json!(SCRIPT_VERSION));
+        }
+        let text = Value::Object(line).to_string() + "\n";
+        append_whole(&mut script.file, &text).map_err(|error| format!("this action was not recorded: {error}"))?;
+        script.is_empty = false;
+        if !is_whole {
+            Err("a secret in this action is left out of the script, so a replay stops there".to_owned())
+        } else if is_lasting {
+            Ok(())
+        } else {
+            Err("this action was recorded with a ref, which a replay will not know".to_owned())
+        }
+    }
+}
+
+/// Appends all of `text` or none of it, so that a full disk does not spoil what is appended next.
+pub(crate) fn append_whole(file: &mut File, text: &str) -> io::Result<()> {
+    let length = file.metadata()?.len();
+    file.write_all(text.as_bytes()).inspect_err(|_| _ = file.set_len(length))
+}
+
+/// The element that an argument's text came down to.
+fn named_by<'e>(text: Option<&Value>, elements: &'e [Named]) -> Option<&'e Named> {
+    let text = text?.as_str()?;
+    elements.iter().find(|named| named.locator.given() == text)
+}
+
+fn is_ref(selector: Option<&Value>) -> bool {
+    selector.and_then(Value::as_str).is_some_and(|selector| Locator::from(selector).has_ref())
+}
+
+/// `tab_close` has a `tabId` of its own, which a batch's does not stand in for.
+fn takes_tab(action: &str) -> bool {
+    action != "tab_close"
+        && catalog::actions()
+            .iter()
+            .any(|it| it.name == action && it.arguments().any(|argument| argument.name == "tabId"))
+}
+
+impl Script {
+    /// Replaces the refs, descriptions and passwords of one action or field. False if a ref is left.
+    fn rewrite(&mut self, object: &mut Map<String, Value>, elements: &[Named]) -> bool {
+        let own = named_by(object.get("selector").or(object.get("target")), elements);
+        if let Some(Named { selector, description, .. }) = own {
+            let words = ["target", "fallback"]
+                .into_iter()
+                .find_map(|key| object.shift_remove(key))
+                .unwrap_or(json!(description));
+            match selector {
+                Some(selector) => {
+                    object.shift_remove("visual");
+                    object.insert("selector".to_owned(), json!(selector));
+                    // These two take nothing but a selector, and an element without words cannot be described.
+                    if words != ""
+                        && object.get("action").is_none_or(|action| action != "wait" && action != "screenshot")
+                    {
+                        object.insert("fallback".to_owned(), words);
+                    }
+                }
+                None => {
+                    object.shift_remove("selector");
+                    object.insert("target".to_owned(), words);
+                }
+            }
+        }
+        if let Some(selector) = named_by(object.get("to"), elements).and_then(|named| named.selector.as_ref()) {
+            object.insert("to".to_owned(), json!(selector));
+        }
+        // Typing without a selector goes to the focused field, which is then the only element there is.
+        let focused = elements.first().filter(|_| !object.contains_key("selector") && !object.contains_key("target"));
+        let is_password = own.or(focused).is_some_and(|named| named.is_password);
+        if let Some(Value::String(value)) = object.get_mut("value").filter(|value| **value != "")
+            && Secrets::placeholder(value).is_none()
+            && let Some(name) = self.name_for(value, is_password)
+        {
+            *value = format!("${{{name}}}");
+        }
+        !is_ref(object.get("selector")) && !is_ref(object.get("to"))
+    }
+
+    /// The name of a known secret, or for a new password the first free one of `PASSWORD`, `PASSWORD_2` and so on.
+    fn name_for(&mut self, value: &str, is_password: bool) -> Option<String> {
+        if let Some((_, name)) = self.secrets.iter().find(|(known, _)| known == value) {
+            return Some(name.clone());
+        }
+        let mut names =
+            (1..).map(|number| if number == 1 { "PASSWORD".to_owned() } else { format!("PASSWORD_{number}") });
+        let name = names.find(|name| !self.declared.contains(name)).filter(|_| is_password)?;
+        self.declared.push(name.clone());
+        self.secrets.push((value.to_owned(), name.clone()));
+        Some(name)
+    }
+}

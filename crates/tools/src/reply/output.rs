@@ -1,0 +1,146 @@
+//! What an action returned, before it is masked and printed.
+
+use serde::Serialize;
+use serde_json::{Map, Value, json};
+use tabwire_engine::{
+    AiAnswer, Console, Consulted, Emulated, Error, Evaluated, Found, Image, Outcome, Status, Tabs, TextPage,
+};
+
+/// What an action returned. Each variant serializes to the fields of its result.
+#[derive(Debug, Serialize)]
+#[serde(untagged, rename_all_fields = "camelCase")]
+pub(crate) enum Output {
+    Outcome(Outcome),
+    Page(TextPage),
+    Found(Found),
+    Asked(tabwire_engine::Asked),
+    Image(Image),
+    Tabs(Tabs),
+    Status(Status),
+    Steps(Steps),
+    Ai(AiAnswer),
+    Emulated(Emulated),
+    Value {
+        #[serde(flatten)]
+        evaluated: Evaluated,
+        #[serde(skip_serializing_if = "std::ops::Not::not")]
+        truncated: bool,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        total_chars: Option<usize>,
+    },
+    Console {
+        #[serde(flatten)]
+        console: Console,
+        /// Older messages that are in the log but not in this result.
+        #[serde(skip_serializing_if = "is_zero")]
+        omitted: usize,
+    },
+    Help {
+        text: String,
+    },
+    Report(Report),
+}
+
+/// A result that its action has already bounded and put into words.
+#[derive(Debug, Default, Serialize)]
+pub(crate) struct Report {
+    #[serde(flatten)]
+    fields: Map<String, Value>,
+    /// Lines in our own words.
+    #[serde(skip)]
+    pub(crate) lead: Vec<String>,
+    /// Lines that a page or a file wrote. They go inside the envelope.
+    #[serde(skip)]
+    pub(crate) page: Vec<String>,
+    /// Our own words again, after the envelope.
+    #[serde(skip)]
+    pub(crate) notes: Vec<String>,
+}
+
+impl Report {
+    /// A report whose JSON form has the fields of `result`.
+    pub(crate) fn of(result: &impl Serialize) -> Self {
+        let fields = if let Value::Object(fields) = json!(result) { fields } else { Map::new() };
+        Self { fields, ..Self::default() }
+    }
+
+    pub(crate) fn note_if(&mut self, condition: bool, note: impl Into<String>) {
+        self.notes.extend(condition.then(|| note.into()));
+    }
+}
+
+impl Output {
+    /// Where a note about the call goes.
+    pub(crate) fn outcome_mut(&mut self) -> Option<&mut Outcome> {
+        match self {
+            Self::Outcome(outcome)
+            | Self::Emulated(Emulated { outcome, .. })
+            | Self::Tabs(Tabs { outcome, .. })
+            | Self::Status(Status { outcome, .. })
+            | Self::Value { evaluated: Evaluated { outcome, .. }, .. } => Some(outcome),
+            _ => None,
+        }
+    }
+}
+
+fn is_zero(count: &usize) -> bool {
+    *count == 0
+}
+
+/// How far a batch or `ai_act` came. The steps are serialized apart, as results of their own.
+#[derive(Debug, Default, Serialize)]
+pub(crate) struct Steps {
+    #[serde(skip)]
+    pub(crate) planned: usize,
+    #[serde(skip)]
+    pub(crate) done: Vec<(&'static str, Output)>,
+    #[serde(skip)]
+    pub(crate) failed: Option<(&'static str, Error)>,
+    #[serde(flatten)]
+    pub(crate) outcome: Outcome,
+    /// The model that chose the steps.
+    #[serde(flatten)]
+    pub(crate) consulted: Option<Consulted>,
+}
+
+impl Steps {
+    /// Which step failed, and which ran.
+    pub(crate) fn account(&self, failed_action: &str) -> String {
+        if self.consulted.is_some() {
+            return match self.done.len() {
+                0 => format!("{failed_action} failed before any step had run"),
+                1 => format!("{failed_action} failed after 1 step ran"),
+                done => format!("{failed_action} failed after {done} steps ran"),
+            };
+        }
+        let ran = match self.done.len() {
+            0 => "no other step ran".to_owned(),
+            1 => "only step 1 ran before it".to_owned(),
+            done => format!("only steps 1-{done} ran before it"),
+        };
+        format!("step {} of {} ({failed_action}) failed; {ran}", self.done.len() + 1, self.planned)
+    }
+}
+
+macro_rules! outputs {
+    ($($variant:ident($report:ty)),*) => {$(
+        impl From<$report> for Output {
+            fn from(report: $report) -> Self {
+                Self::$variant(report)
+            }
+        }
+    )*};
+}
+
+outputs!(
+    Asked(tabwire_engine::Asked),
+    Ai(AiAnswer),
+    Emulated(Emulated),
+    Report(Report),
+    Outcome(Outcome),
+    Page(TextPage),
+    Found(Found),
+    Image(Image),
+    Tabs(Tabs),
+    Status(Status)
+);
