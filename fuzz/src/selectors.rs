@@ -8,7 +8,7 @@ use tabwire_snapshot::{Cursor, DocumentId, NodeId, Outline, RenderOptions, Role,
 
 use crate::page::check_any_place;
 
-const MOST_NEAR_MISSES: usize = 3;
+const MAX_NEAR_MISSES: usize = 3;
 
 static PAGE: LazyLock<Tree> = LazyLock::new(|| page("Don't (ever) — İß 😀"));
 static OUTLINE: LazyLock<Outline> =
@@ -40,7 +40,7 @@ fn check_step(step: &Step) {
     let found = query::matches(&PAGE, step, Some(main));
     assert!(found.is_sorted_by(|left, right| left < right), "matches repeat or are out of order");
     assert!(found.iter().all(|id| PAGE.contains(main, *id) && PAGE.node(*id).is_element()));
-    assert!(query::near_misses(&PAGE, step, None, MOST_NEAR_MISSES).len() <= MOST_NEAR_MISSES);
+    assert!(query::near_misses(&PAGE, step, None, MAX_NEAR_MISSES).len() <= MAX_NEAR_MISSES);
     if let Step::Text(text) = step {
         assert!(query::find(&PAGE, Some(text), None).iter().all(|id| PAGE.node(*id).is_element()));
         query::nearest_text(&PAGE, text);

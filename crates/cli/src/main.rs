@@ -18,7 +18,7 @@ use std::process::ExitCode;
 
 use tabwire_engine::Result;
 
-use args::{Door, Invocation};
+use args::{FrontEnd, Invocation};
 use commands::{action, run};
 use output::{Format, Printed};
 use sessions::background;
@@ -33,20 +33,20 @@ fn main() -> ExitCode {
     }
 }
 
-fn enter(Invocation { door, flags }: Invocation, format: Format) -> Result<ExitCode> {
-    if let Door::Mcp { workspace: Some(folder), .. } = &door {
+fn enter(Invocation { front_end, flags }: Invocation, format: Format) -> Result<ExitCode> {
+    if let FrontEnd::Mcp { workspace: Some(folder), .. } = &front_end {
         platform::enter_workspace(folder)?;
     }
     log::start()?;
-    match door {
-        Door::Mcp { structured, http: None, .. } => mcp::serve(&Settings::load(&flags)?, structured),
-        Door::Mcp { structured, http: Some(address), .. } => {
+    match front_end {
+        FrontEnd::Mcp { structured, http: None, .. } => mcp::serve(&Settings::load(&flags)?, structured),
+        FrontEnd::Mcp { structured, http: Some(address), .. } => {
             mcp::serve_http(&Settings::load(&flags)?, &address, structured)
         }
-        Door::Run { file, bail } => run::play(&Settings::load(&flags)?, file, bail),
-        Door::Action(action) => Ok(action::perform(action, &flags, format)?.print(format)),
-        Door::Chore(chore) => commands::perform(chore, &flags, format),
-        Door::Background => background::serve(),
-        Door::ProfileHost => profiles::serve(),
+        FrontEnd::Run { file, bail } => run::play(&Settings::load(&flags)?, file, bail),
+        FrontEnd::Action(action) => Ok(action::perform(action, &flags, format)?.print(format)),
+        FrontEnd::Utility(utility) => commands::perform(utility, &flags, format),
+        FrontEnd::Background => background::serve(),
+        FrontEnd::ProfileHost => profiles::serve(),
     }
 }

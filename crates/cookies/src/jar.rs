@@ -79,9 +79,9 @@ pub struct Jar {
     pub notes: Vec<String>,
 }
 
-const MOST_NOTES: usize = 10;
+const MAX_NOTES: usize = 10;
 /// A shorter value is more often a setting than a secret, and masking it would garble pages.
-const SHORTEST_SECRET: usize = 8;
+const MIN_SECRET_CHARS: usize = 8;
 const MIN_SESSION_ID_CHARS: usize = 16;
 
 impl Jar {
@@ -105,7 +105,7 @@ impl Jar {
         for (key, value) in self.local_storage.iter().flat_map(|storage| &storage.items) {
             tokens::collect(key, value.expose(), &mut secrets);
         }
-        secrets.retain(|secret| secret.expose().chars().count() >= SHORTEST_SECRET);
+        secrets.retain(|secret| secret.expose().chars().count() >= MIN_SECRET_CHARS);
         secrets
     }
 
@@ -115,7 +115,7 @@ impl Jar {
 
     pub(crate) fn note(&mut self, note: impl Into<String>) {
         let note = note.into();
-        if self.notes.len() < MOST_NOTES && !self.notes.contains(&note) {
+        if self.notes.len() < MAX_NOTES && !self.notes.contains(&note) {
             self.notes.push(note);
         }
     }

@@ -5,7 +5,7 @@ use tabwire_policy::{is_secret, is_secret_name};
 
 use crate::Secret;
 
-const SHORTEST_UNNAMED: usize = 20;
+const MIN_UNNAMED_CHARS: usize = 20;
 
 /// Adds the tokens in one item. Sign-in libraries keep theirs inside JSON, which is sometimes inside JSON.
 pub(crate) fn collect(key: &str, value: &str, tokens: &mut Vec<Secret>) {
@@ -39,7 +39,7 @@ fn collect_json(key: &str, json: &Value, tokens: &mut Vec<Secret>) {
 fn looks_random(value: &str) -> bool {
     let is_mixed = |run: &str| run.contains(|it: char| it.is_ascii_digit()) && run.contains(char::is_alphabetic);
     let is_token_text = |byte: u8| byte.is_ascii_alphanumeric() || b"-_.+/=~%|:".contains(&byte);
-    value.len() >= SHORTEST_UNNAMED
+    value.len() >= MIN_UNNAMED_CHARS
         && value.bytes().all(is_token_text)
         && value.split(|it: char| !it.is_ascii_alphanumeric()).any(|run| run.len() > 12 && is_mixed(run))
 }

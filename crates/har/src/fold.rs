@@ -18,10 +18,10 @@ use crate::{
 };
 
 /// How long, on the browser's clock, a request waits for events that may never come.
-const PATIENCE_SECONDS: f64 = 5.0;
+const TIMEOUT_SECONDS: f64 = 5.0;
 const SWEEP_SECONDS: f64 = 1.0;
 /// Beyond this many requests at once, the older half is given up.
-const MOST_FLIGHTS: usize = 10_000;
+const MAX_FLIGHTS: usize = 10_000;
 
 /// Turns the events of one browser into exchanges. Only `http`, `https`, `ws` and `wss` addresses count.
 #[derive(Debug, Default)]
@@ -276,8 +276,8 @@ impl Fold {
     }
 
     fn sweep(&mut self) -> Vec<Exchange> {
-        if self.flights.len() > MOST_FLIGHTS {
-            let oldest_kept = self.begun.saturating_sub(MOST_FLIGHTS as u64 / 2);
+        if self.flights.len() > MAX_FLIGHTS {
+            let oldest_kept = self.begun.saturating_sub(MAX_FLIGHTS as u64 / 2);
             self.abandon_where(|hop| hop.number < oldest_kept);
             return self.release_where(|flight| flight.is_waiting());
         }
@@ -288,7 +288,7 @@ impl Fold {
         self.swept = now;
         // The wait counts from a sweep and not from the last event, since the clock stands still between events.
         self.release_where(|flight| {
-            flight.is_waiting() && now - *flight.waiting_since.get_or_insert(now) > PATIENCE_SECONDS
+            flight.is_waiting() && now - *flight.waiting_since.get_or_insert(now) > TIMEOUT_SECONDS
         })
     }
 

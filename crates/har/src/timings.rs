@@ -6,11 +6,11 @@ use crate::Timings;
 
 const UNUSED: f64 = -1.0;
 /// JSON has no infinity, so no mark may make one.
-const LONGEST: f64 = 1e12;
+const MAX_CHARS: f64 = 1e12;
 
 /// Whole microseconds, and never negative: the marks come from several processes.
 fn duration(milliseconds: f64) -> f64 {
-    if milliseconds > 0.0 { (milliseconds.min(LONGEST) * 1000.0).round() / 1000.0 } else { 0.0 }
+    if milliseconds > 0.0 { (milliseconds.min(MAX_CHARS) * 1000.0).round() / 1000.0 } else { 0.0 }
 }
 
 fn phase(start: f64, end: f64) -> f64 {
@@ -53,7 +53,7 @@ mod tests {
         let mut marks = ResourceTiming::default();
         (marks.dns_end, marks.receive_headers_end, marks.send_end) = (1e306, 1e306, f64::NAN);
         let timings = Timings::new(0.0, Some(&marks), -5.0);
-        assert_eq!((timings.dns, timings.send, timings.wait, timings.receive), (LONGEST, 0.0, LONGEST, 0.0));
-        assert_eq!(timings.total(), 2.0 * LONGEST);
+        assert_eq!((timings.dns, timings.send, timings.wait, timings.receive), (MAX_CHARS, 0.0, MAX_CHARS, 0.0));
+        assert_eq!(timings.total(), 2.0 * MAX_CHARS);
     }
 }

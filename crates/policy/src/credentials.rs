@@ -22,7 +22,7 @@ const PEM_HEADERS: [&str; 4] = ["Proc-Type:", "DEK-Info:", "Version:", "Comment:
 /// What manuals write where a password goes.
 const PLACEHOLDERS: [&str; 6] = ["pass", "pw", "pwd", "passwd", "secret", "token"];
 /// This many letters and digits in a row are no word of an address or a class name.
-const SHORTEST_RUN: usize = 16;
+const MIN_RUN_CHARS: usize = 16;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Shape {
@@ -94,7 +94,7 @@ fn shapes(text: &str) -> impl Iterator<Item = (Shape, Range<usize>)> {
 /// The length of the token that starts `rest`, if it is as random as one of this shape.
 fn token(shape: Shape, rest: &str) -> Option<usize> {
     // Looking no further keeps a page of nothing but prefixes linear.
-    const LONGEST: usize = 8192;
+    const MAX_CHARS: usize = 8192;
     let bytes = rest.as_bytes();
     let is_dotted = matches!(shape, Shape::WebToken | Shape::Bearer);
     let belongs = |at: &usize| match &bytes[*at..] {
@@ -104,7 +104,7 @@ fn token(shape: Shape, rest: &str) -> Option<usize> {
         [byte, ..] => byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'-'),
         [] => false,
     };
-    let length = (0..bytes.len().min(LONGEST)).take_while(belongs).count();
+    let length = (0..bytes.len().min(MAX_CHARS)).take_while(belongs).count();
     let (body, after) = rest.split_at_checked(length)?;
     let has = |kind: fn(&u8) -> bool| body.as_bytes().iter().any(kind);
     let is_mixed = has(u8::is_ascii_uppercase) && has(u8::is_ascii_lowercase) && has(u8::is_ascii_digit);
@@ -112,7 +112,7 @@ fn token(shape: Shape, rest: &str) -> Option<usize> {
     let longest_run = runs().map(str::len).max().unwrap_or_default();
     // Without a digit it may be a long word, or several in camel case.
     let is_random = |run: &str| {
-        run.len() >= if run.contains(|c: char| c.is_ascii_digit()) { SHORTEST_RUN } else { 2 * SHORTEST_RUN }
+        run.len() >= if run.contains(|c: char| c.is_ascii_digit()) { MIN_RUN_CHARS } else { 2 * MIN_RUN_CHARS }
     };
     let is_cut = after.starts_with('…') && length >= if shape == Shape::Prefixed { 5 } else { 8 } && is_mixed;
     let is_base32 = length == 16 && body.bytes().all(|byte| matches!(byte, b'A'..=b'Z' | b'2'..=b'7'));

@@ -19,14 +19,14 @@ use crate::{
 
 const CREDENTIAL: &str = "[credential]";
 /// A shorter value would be found all over a page, which would both garble the page and give the value away.
-const SHORTEST: usize = 4;
+const MIN_CHARS: usize = 4;
 /// A shorter value, or a shorter number, can be a part of another word or number by chance.
 const MIN_UNIQUE_CHARS: usize = 8;
 const MIN_UNIQUE_DIGITS: usize = 12;
 /// Browsers cut what they log, so this much of a value's start is masked before an ellipsis.
-const SHORTEST_ELIDED: usize = 8;
+const MIN_ELIDED_CHARS: usize = 8;
 /// The same where a text or a quotation just ends. It is more, since "Password" is also the start of a password.
-const SHORTEST_CUT: usize = 20;
+const MIN_CUT_CHARS: usize = 20;
 
 /// Replaces each of some values with its mask: as it is, escaped in a quoted string or in HTML, encoded in a URL, in
 /// capitals, or with spaces inside, in any mix.
@@ -105,7 +105,7 @@ impl Parameter {
 fn shown_length(pattern: &[u8], text: &[u8]) -> Option<usize> {
     let length = pattern.iter().zip(text).take_while(|(own, seen)| own == seen).count();
     let rest = text.get(length..)?;
-    let is_cut = rest.starts_with("…".as_bytes()) || (length >= SHORTEST_CUT && matches!(rest, [] | [b'"', ..]));
+    let is_cut = rest.starts_with("…".as_bytes()) || (length >= MIN_CUT_CHARS && matches!(rest, [] | [b'"', ..]));
     (length == pattern.len() || is_cut).then_some(length)
 }
 
@@ -134,7 +134,7 @@ impl Redactor {
     pub fn add(&mut self, value: &str, mask: &str) {
         let length = value.chars().count();
         let is_number = value.bytes().all(|byte| byte.is_ascii_digit());
-        if length >= SHORTEST {
+        if length >= MIN_CHARS {
             self.insert(value, mask, length < if is_number { MIN_UNIQUE_DIGITS } else { MIN_UNIQUE_CHARS });
         }
     }
@@ -150,7 +150,7 @@ impl Redactor {
             // Two words that fold alike may differ in case, and then each needs its own entry.
             let identity = if is_word { [&*pattern, b"\0", value.as_bytes()].concat().into() } else { pattern.clone() };
             if !pattern.is_empty() && self.known.insert(identity) {
-                let is_word = is_word || pattern.len() < SHORTEST;
+                let is_word = is_word || pattern.len() < MIN_CHARS;
                 self.masks.insert(mask.into());
                 self.values.push(Value { pattern, mask: mask.into(), word: is_word.then(|| value.into()) });
                 self.searcher = OnceLock::new();
@@ -237,7 +237,7 @@ impl Redactor {
     fn searcher(&self) -> Option<&AhoCorasick> {
         let build = || {
             let ends = self.values.iter().flat_map(|Value { pattern, .. }| {
-                let length = pattern.len().min(SHORTEST_ELIDED);
+                let length = pattern.len().min(MIN_ELIDED_CHARS);
                 [&pattern[..length], &pattern[pattern.len() - length..]]
             });
             AhoCorasick::new(ends).ok()

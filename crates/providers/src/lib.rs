@@ -29,7 +29,7 @@ pub use browser::{
         BrowserProcess, Channel, LaunchError, LaunchOptions, Launched, NamedProfile, UnknownChannel, find_browser,
         launch,
     },
-    lease::{Lease, Link, Order, Standing, Tenancy},
+    lease::{Lease, LeaseStatus, Link, Order, Tenancy},
     local::{HostedBrowser, Local, SharedBrowser},
     provider::BrowserProvider,
 };

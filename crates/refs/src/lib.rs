@@ -3,13 +3,13 @@
 //! A [`RefTable`] is shown every capture of every tab. A [`Ref`] that it gave out then means the same node, standing
 //! for the same thing, or is stale for good. The crate does no I/O and knows nothing of browsers.
 
+mod likelihood;
 mod list;
 mod outline;
 mod reading;
 mod reference;
 mod removal;
 mod rows;
-mod standing;
 mod table;
 mod time;
 mod wording;

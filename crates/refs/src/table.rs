@@ -12,7 +12,7 @@ use crate::{Binding, Ref, RefError, StaleReason, TabKey};
 /// How many stale refs keep their reason. Older ones are still stale.
 const REASONS_KEPT: usize = 50_000;
 /// How many refs all tabs may have together.
-const MOST_LIVE: usize = 1_000_000;
+const MAX_LIVE: usize = 1_000_000;
 
 /// Every ref of one session. Its size follows the open pages, not the length of the session.
 #[derive(Debug)]
@@ -25,7 +25,7 @@ pub struct RefTable {
 
 impl Default for RefTable {
     fn default() -> Self {
-        Self { tabs: HashMap::default(), ledger: Ledger::default(), captures: 0, most_live: MOST_LIVE }
+        Self { tabs: HashMap::default(), ledger: Ledger::default(), captures: 0, most_live: MAX_LIVE }
     }
 }
 

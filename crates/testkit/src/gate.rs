@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use parking_lot::{Condvar, Mutex};
 
-use crate::PATIENCE;
+use crate::TIMEOUT;
 
 /// Holds the answers to one path until it is opened or dropped.
 #[must_use = "a gate opens when it is dropped"]
@@ -66,7 +66,7 @@ impl Latch {
 
     fn wait_for_request(&self) -> bool {
         let mut state = self.state.lock();
-        self.changed.wait_while_for(&mut state, |state| !state.requested, PATIENCE);
+        self.changed.wait_while_for(&mut state, |state| !state.requested, TIMEOUT);
         state.requested
     }
 }

@@ -40,7 +40,7 @@ pub use site::Site;
 pub const OFFLINE_ARG: &str = "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE localhost";
 
 /// How long a wait lasts before it fails the test instead of hanging it.
-pub const PATIENCE: Duration = Duration::from_secs(60);
+pub const TIMEOUT: Duration = Duration::from_secs(60);
 
 /// The URL of a loopback port that refuses connections.
 ///

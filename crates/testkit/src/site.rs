@@ -10,7 +10,7 @@ use std::thread;
 use parking_lot::Mutex;
 
 use crate::gate::Latch;
-use crate::{Gate, PATIENCE, Request, Response, files};
+use crate::{Gate, Request, Response, TIMEOUT, files};
 
 type Handler = Arc<dyn Fn(&Request) -> Response + Send + Sync>;
 
@@ -114,7 +114,7 @@ impl Drop for Site {
 
 fn serve(stream: &TcpStream, state: &Mutex<State>) {
     let _ = stream.set_nodelay(true);
-    let _ = stream.set_read_timeout(Some(PATIENCE));
+    let _ = stream.set_read_timeout(Some(TIMEOUT));
     let Some(request) = Request::read(BufReader::new(stream)) else { return };
     let path = request.path_without_query();
 

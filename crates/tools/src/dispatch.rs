@@ -11,7 +11,7 @@ use tokio_util::sync::CancellationToken;
 use crate::{
     arguments::invalid,
     catalog,
-    recording::{Entry, Journal, Recorder, SCRIPT_VERSION},
+    recording::{Entry, Recorder, ReportWriter, SCRIPT_VERSION},
     reply::{Reply, bound},
     spec::{Caps, Delivery, Job, Run},
 };
@@ -21,7 +21,7 @@ use crate::{
 pub struct Tools {
     session: Arc<Session>,
     recorder: Option<Arc<Recorder>>,
-    journal: Option<Arc<Journal>>,
+    report: Option<Arc<ReportWriter>>,
 }
 
 /// The surroundings of a call: whose files it may touch, and how it is cancelled, watched and answered.
@@ -38,7 +38,7 @@ pub struct Context {
 impl Tools {
     /// Starts nothing: the first page action launches the browser.
     pub fn new(config: Config) -> Self {
-        Self { session: Arc::new(Session::new(config)), recorder: None, journal: None }
+        Self { session: Arc::new(Session::new(config)), recorder: None, report: None }
     }
 
     /// Writes each action that succeeds to `file`, as a script that another session can replay.
@@ -49,16 +49,16 @@ impl Tools {
 
     /// Adds each call to `file`, an HTML page, with its result, its time and a thumbnail. That slows every call.
     pub fn report(self, file: &Path) -> Result<Self> {
-        Ok(Self { journal: Some(Arc::new(Journal::open(file)?)), ..self })
+        Ok(Self { report: Some(Arc::new(ReportWriter::open(file)?)), ..self })
     }
 
     /// Runs one action, such as `{"action": "click", "selector": "@e4"}`. A failure is a reply too.
     pub async fn call(&self, action: Value, context: &Context) -> Reply {
-        let Some(journal) = &self.journal else { return self.answer(action, context).await.0 };
+        let Some(report) = &self.report else { return self.answer(action, context).await.0 };
         let (began, clock) = (jiff::Timestamp::now(), Instant::now());
         let (mut reply, tab) = self.answer(action.clone(), context).await;
         let entry = Entry { action, reply: &reply, tab, began, took: clock.elapsed() };
-        if let Err(error) = Box::pin(journal.write(entry, &self.session, context.folders.clone())).await {
+        if let Err(error) = Box::pin(report.write(entry, &self.session, context.folders.clone())).await {
             reply.note(format!("this action is missing from the report: {error}"));
         }
         reply

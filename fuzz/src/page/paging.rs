@@ -3,11 +3,11 @@
 use tabwire_snapshot::{Outline, markdown};
 
 /// Finding a page's start takes a pass over the lines, so a long text is read in larger pages.
-const MOST_PAGES: usize = 40;
+const MAX_PAGES: usize = 40;
 
 pub(super) fn check(outline: &Outline, article: &str, size: usize) {
     let whole = outline.to_string();
-    let max_chars = size.max(whole.len() / MOST_PAGES);
+    let max_chars = size.max(whole.len() / MAX_PAGES);
     let (mut rest, mut from) = (whole.as_str(), Some(0));
     while let Some(at) = from {
         let page = outline.page(at, max_chars);
@@ -19,7 +19,7 @@ pub(super) fn check(outline: &Outline, article: &str, size: usize) {
     }
     assert_eq!(rest, "", "the end is lost");
 
-    let max_bytes = size.max(article.len() / MOST_PAGES);
+    let max_bytes = size.max(article.len() / MAX_PAGES);
     let (mut rest, mut from) = (article, Some(0));
     while let Some(at) = from {
         let (page, next) = markdown::page(article, at, max_bytes);

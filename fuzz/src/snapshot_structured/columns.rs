@@ -14,7 +14,7 @@ const ELEMENT: i32 = 1;
 const TEXT: i32 = 3;
 const DOCUMENT: i32 = 9;
 /// More than this, and nothing is nested or repeated any further.
-const MOST_NODES: usize = 10_100;
+const MAX_NODES: usize = 10_100;
 /// Each process numbers its documents from a multiple of this.
 const DOCUMENTS_PER_PROCESS: usize = 1 << 20;
 
@@ -98,7 +98,7 @@ impl<'a> Writer<'a> {
     fn take(&mut self, step: &'a Step) {
         let parent = self.open.last().expect("the top document stays open").clone();
         match step {
-            _ if self.nodes > MOST_NODES => {}
+            _ if self.nodes > MAX_NODES => {}
             Step::Open(element) => self.open_element(element),
             Step::Close => self.open.truncate((self.open.len() - 1).max(1)),
             Step::Text(text) => drop(self.add(parent, TEXT, "#text", text)),
@@ -108,7 +108,7 @@ impl<'a> Writer<'a> {
                 set(&mut self.document(&node).nodes.pseudo_type, node.row, kind);
             }
             Step::Nest(depth) => {
-                let times = (*depth).min(MOST_NODES - self.nodes);
+                let times = (*depth).min(MAX_NODES - self.nodes);
                 std::iter::repeat_n(self.last_element, times).flatten().for_each(|element| self.open_element(element));
             }
             Step::Frame { has_own_process: true } => {

@@ -16,7 +16,7 @@ use serde_json::{Value, json};
 use super::process::Process;
 use super::report::Cost;
 
-const PATIENCE: Duration = Duration::from_secs(180);
+const TIMEOUT: Duration = Duration::from_secs(180);
 
 /// What a tool said to one call.
 pub(super) struct Answer {
@@ -149,8 +149,7 @@ impl Mcp {
         self.last_id += 1;
         let sent = self.send(&json!({"jsonrpc": "2.0", "id": self.last_id, "method": method, "params": params}))?;
         loop {
-            let (line, arrived) =
-                self.lines.recv_timeout(PATIENCE).with_context(|| format!("no answer to {params}"))?;
+            let (line, arrived) = self.lines.recv_timeout(TIMEOUT).with_context(|| format!("no answer to {params}"))?;
             if self.verbose {
                 eprintln!("< {line:.2000}");
             }

@@ -12,7 +12,7 @@ use super::report::{Cost, Report, Sheet, TABWIRE, Unit};
 use super::stage::{Folder, Stage};
 use super::statistics::median;
 
-const FLOOD_PATIENCE: Duration = Duration::from_secs(900);
+const FLOOD_TIMEOUT: Duration = Duration::from_secs(900);
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Suite scale")]
@@ -156,7 +156,7 @@ fn flood(
         if !wait.is_error {
             break;
         }
-        ensure!(wait.text.starts_with("error timeout") && began.elapsed() < FLOOD_PATIENCE, "{}", wait.excerpt());
+        ensure!(wait.text.starts_with("error timeout") && began.elapsed() < FLOOD_TIMEOUT, "{}", wait.excerpt());
     }
     let elapsed = milliseconds(began.elapsed());
     let own_cpu = Some(tabwire.process().cpu_times()?.milliseconds_since(&before));

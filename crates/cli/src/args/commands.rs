@@ -11,7 +11,7 @@ use clap_complete::Shell;
 use tabwire_engine::Result;
 
 use super::{flag, invalid};
-use crate::commands::{Chore, ConfigOp, HOSTS, Scope};
+use crate::commands::{ConfigOp, HOSTS, Scope, Utility};
 
 pub(super) const NAMES: [&str; 7] = ["setup", "skill", "doctor", "install", "config", "sessions", "completions"];
 
@@ -63,14 +63,14 @@ pub(super) fn subcommand(name: &'static str) -> Command {
     }
 }
 
-pub(super) fn read(name: &str, matches: &ArgMatches) -> Result<Chore> {
+pub(super) fn read(name: &str, matches: &ArgMatches) -> Result<Utility> {
     let scope = || if matches.get_flag("project") { Scope::Project } else { Scope::User };
     let host = || {
         let name = matches.get_one::<String>("host")?.to_lowercase();
         HOSTS.iter().find(|host| host.name == name || host.aliases.contains(&name.as_str()))
     };
     Ok(match name {
-        "setup" => Chore::Setup {
+        "setup" => Utility::Setup {
             host: host().ok_or_else(|| invalid("the host is missing"))?,
             scope: scope(),
             file: matches.get_one("file").cloned(),
@@ -78,13 +78,13 @@ pub(super) fn read(name: &str, matches: &ArgMatches) -> Result<Chore> {
         },
         "skill" => {
             let (write, overwrite) = (matches.get_flag("write"), matches.get_flag("overwrite"));
-            Chore::Skill { host: host(), scope: scope(), write, overwrite }
+            Utility::Skill { host: host(), scope: scope(), write, overwrite }
         }
-        "doctor" => Chore::Doctor,
-        "install" => Chore::Install { mirror: matches.get_one("mirror").cloned() },
-        "config" => Chore::Config(config_op(matches, scope())?),
-        "sessions" => Chore::Sessions,
-        _ => Chore::Completions(*matches.get_one("shell").ok_or_else(|| invalid("the shell is missing"))?),
+        "doctor" => Utility::Doctor,
+        "install" => Utility::Install { mirror: matches.get_one("mirror").cloned() },
+        "config" => Utility::Config(config_op(matches, scope())?),
+        "sessions" => Utility::Sessions,
+        _ => Utility::Completions(*matches.get_one("shell").ok_or_else(|| invalid("the shell is missing"))?),
     })
 }
 

@@ -17,7 +17,7 @@ use serde_json::{Value, json};
 use tabwire_engine::{Code, Error, Result};
 
 use crate::{
-    commands::Chore,
+    commands::Utility,
     mcp::DEFAULT_ADDRESS,
     output::Format,
     profiles::PROFILE_HOST,
@@ -31,15 +31,15 @@ pub(crate) use completions::completions;
 const LIST_SETTINGS: [&str; 3] = ["mcp", "run", "start"];
 
 pub(crate) struct Invocation {
-    pub(crate) door: Door,
+    pub(crate) front_end: FrontEnd,
     pub(crate) flags: Flags,
 }
 
-pub(crate) enum Door {
+pub(crate) enum FrontEnd {
     Mcp { structured: bool, http: Option<String>, workspace: Option<OsString> },
     Run { file: Option<PathBuf>, bail: bool },
     Action(Value),
-    Chore(Chore),
+    Utility(Utility),
     Background,
     ProfileHost,
 }
@@ -57,7 +57,7 @@ pub(crate) fn parse(words: Vec<OsString>) -> Result<Invocation> {
     // The action `help` knows only actions.
     if let [help, name] = words.as_slice()
         && help == "help"
-        && commands::NAMES.iter().any(|chore| name == chore)
+        && commands::NAMES.iter().any(|utility| name == utility)
     {
         words = vec![name.clone(), "--help".into()];
     }
@@ -73,19 +73,19 @@ pub(crate) fn parse(words: Vec<OsString>) -> Result<Invocation> {
         let headless = SETTINGS.iter().copied().filter(|setting| setting.key == "headless");
         flags.extend(headless.map(|setting| (setting, vec!["false".into()])));
     }
-    let door = match name {
-        "mcp" => Door::Mcp {
+    let front_end = match name {
+        "mcp" => FrontEnd::Mcp {
             structured: matches.get_flag("structured"),
             http: matches.get_one("http").cloned(),
             workspace: matches.get_one("workspace").cloned(),
         },
-        "run" => Door::Run { file: matches.get_one("file").cloned(), bail: matches.get_flag("bail") },
-        BACKGROUND => Door::Background,
-        PROFILE_HOST => Door::ProfileHost,
-        _ if commands::NAMES.contains(&name) => Door::Chore(commands::read(name, matches)?),
-        _ => Door::Action(action::read(&name.replace('-', "_"), matches, &mut flags)?),
+        "run" => FrontEnd::Run { file: matches.get_one("file").cloned(), bail: matches.get_flag("bail") },
+        BACKGROUND => FrontEnd::Background,
+        PROFILE_HOST => FrontEnd::ProfileHost,
+        _ if commands::NAMES.contains(&name) => FrontEnd::Utility(commands::read(name, matches)?),
+        _ => FrontEnd::Action(action::read(&name.replace('-', "_"), matches, &mut flags)?),
     };
-    Ok(Invocation { door, flags })
+    Ok(Invocation { front_end, flags })
 }
 
 /// Each subcommand costs time and memory, so all are built only when the words name none.
@@ -221,7 +221,7 @@ mod tests {
 
     #[track_caller]
     fn means(line: &str, expected: Value) {
-        let Door::Action(action) = parsed(line).unwrap().door else { panic!("{line} is no action") };
+        let FrontEnd::Action(action) = parsed(line).unwrap().front_end else { panic!("{line} is no action") };
         assert_eq!(action, expected);
         tabwire_tools::check(action).unwrap();
     }
@@ -236,9 +236,9 @@ mod tests {
         let overview = examples::OVERVIEW.lines().filter_map(|line| line.strip_prefix("  tabwire "));
         for line in overview.chain(examples::BY_COMMAND.lines()) {
             let words = shlex::split(line).unwrap().into_iter().map(OsString::from).collect();
-            let Invocation { door, flags } = parse(words).unwrap_or_else(|error| panic!("{line}: {error}"));
+            let Invocation { front_end, flags } = parse(words).unwrap_or_else(|error| panic!("{line}: {error}"));
             crate::settings::portable(&flags).unwrap_or_else(|error| panic!("{line}: {error}"));
-            if let Door::Action(action) = door {
+            if let FrontEnd::Action(action) = front_end {
                 tabwire_tools::check(action).unwrap_or_else(|error| panic!("{line}: {error}"));
             }
         }
@@ -304,7 +304,7 @@ mod tests {
     #[test]
     fn http_has_an_address_of_its_own_unless_one_follows() {
         for (line, expected) in [("mcp --http --structured", DEFAULT_ADDRESS), ("mcp --http 9000", "9000")] {
-            let Door::Mcp { http, .. } = parsed(line).unwrap().door else { panic!("{line} is no server") };
+            let FrontEnd::Mcp { http, .. } = parsed(line).unwrap().front_end else { panic!("{line} is no server") };
             assert_eq!(http.as_deref(), Some(expected));
         }
     }

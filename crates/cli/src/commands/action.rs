@@ -11,19 +11,19 @@ use crate::{
     output::{Format, Printed},
     platform::block_on,
     sessions::{
-        call::{Dispatch, Errand},
+        call::{ActionRequest, Dispatch},
         joined::JoinedSession,
     },
     settings::{Flags, Settings},
 };
 
 pub(crate) fn perform(action: Value, flags: &Flags, format: Format) -> Result<Printed> {
-    let errand = Errand::new(action, format);
+    let request = ActionRequest::new(action, format);
     let settings = match Settings::load(flags) {
         // A broken settings file must not keep anyone from help, or a browser running.
-        Err(_) if matches!(errand.name(), "help" | "close") => Settings::load_without_files(flags)?,
+        Err(_) if matches!(request.name(), "help" | "close") => Settings::load_without_files(flags)?,
         loaded => loaded?,
     };
     let session = Arc::new(JoinedSession::new(settings, CancellationToken::new()));
-    block_on(async { terminal::attend(session.start(errand)).await })
+    block_on(async { terminal::attend(session.start(request)).await })
 }

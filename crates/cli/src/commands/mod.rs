@@ -23,7 +23,7 @@ use report::Report;
 pub(crate) use config::ConfigOp;
 pub(crate) use hosts::{HOSTS, Scope};
 
-pub(crate) enum Chore {
+pub(crate) enum Utility {
     Setup { host: &'static Host, scope: Scope, file: Option<PathBuf>, write: bool },
     Skill { host: Option<&'static Host>, scope: Scope, write: bool, overwrite: bool },
     Doctor,
@@ -33,18 +33,18 @@ pub(crate) enum Chore {
     Completions(clap_complete::Shell),
 }
 
-pub(crate) fn perform(chore: Chore, flags: &Flags, format: Format) -> Result<ExitCode> {
-    let report = match chore {
-        Chore::Setup { host, scope, file, write } => {
+pub(crate) fn perform(utility: Utility, flags: &Flags, format: Format) -> Result<ExitCode> {
+    let report = match utility {
+        Utility::Setup { host, scope, file, write } => {
             setup::run(host, &file.map_or_else(|| host.mcp_file(scope), Ok)?, scope, write, flags)?
         }
-        Chore::Skill { write: false, .. } => Report::of_text(skill::TEXT),
-        Chore::Skill { host, scope, overwrite, .. } => skill::install(host, scope, overwrite)?,
-        Chore::Doctor => doctor::run(flags)?,
-        Chore::Install { mirror } => return install::run(mirror.as_deref(), flags, format),
-        Chore::Config(op) => config::run(op, flags)?,
-        Chore::Sessions => sessions::list(flags)?,
-        Chore::Completions(shell) => Report::of_text(&crate::args::completions(shell)),
+        Utility::Skill { write: false, .. } => Report::of_text(skill::TEXT),
+        Utility::Skill { host, scope, overwrite, .. } => skill::install(host, scope, overwrite)?,
+        Utility::Doctor => doctor::run(flags)?,
+        Utility::Install { mirror } => return install::run(mirror.as_deref(), flags, format),
+        Utility::Config(op) => config::run(op, flags)?,
+        Utility::Sessions => sessions::list(flags)?,
+        Utility::Completions(shell) => Report::of_text(&crate::args::completions(shell)),
     };
     Ok(report.print(format))
 }

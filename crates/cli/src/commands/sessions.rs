@@ -5,7 +5,7 @@ use tabwire_engine::Result;
 
 use super::report::Report;
 use crate::{
-    sessions::background::{self, Standing},
+    sessions::background::{self, ProcessStatus},
     settings::{Flags, Settings},
 };
 
@@ -41,8 +41,8 @@ pub(super) fn list(flags: &Flags) -> Result<Report> {
     Ok(Report::new(&Fields { sessions }, text.unwrap_or_else(|| "no session is running".to_owned())))
 }
 
-fn row((name, standing): (String, Option<Standing>)) -> Row {
-    let Some(Standing { process, idle, retained_until }) = standing else {
+fn row((name, status): (String, Option<ProcessStatus>)) -> Row {
+    let Some(ProcessStatus { process, idle, retained_until }) = status else {
         return Row { name, state: "unknown", pid: None, idle_seconds: None, expires_at: None };
     };
     let state = match (retained_until, idle) {

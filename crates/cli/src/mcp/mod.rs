@@ -133,8 +133,8 @@ impl ServerHandler for Server {
         let running = match &call.request_state {
             Some(state) => self.waiting.take_up(state, call.input_responses).await,
             None => {
-                let errand = tool.errand(call.arguments.unwrap_or_default(), self.format);
-                errand.map(|errand| self.session.clone().start(errand))
+                let request = tool.request(call.arguments.unwrap_or_default(), self.format);
+                request.map(|request| self.session.clone().start(request))
             }
         };
         let response = async { self.attend(running?, &request).await }.await;

@@ -7,7 +7,7 @@ use tabwire_tools::Progress;
 
 const BEAT: Duration = Duration::from_secs(2);
 /// MCP wants every notice to show more progress than the last.
-const LEAST_STEP: f64 = 0.001;
+const MIN_STEP: f64 = 0.001;
 
 pub(super) struct Notices<'a> {
     request: &'a RequestContext<RoleServer>,
@@ -41,7 +41,7 @@ impl<'a> Notices<'a> {
 
     async fn send(&mut self, done: f64, message: Option<String>) {
         let Some(token) = self.request.meta.get_progress_token() else { return };
-        self.done = done.max(self.done + LEAST_STEP);
+        self.done = done.max(self.done + MIN_STEP);
         let mut notice = ProgressNotificationParam::new(token, self.done);
         (notice.total, notice.message) = (self.total.filter(|total| *total >= self.done), message);
         let _ = self.request.peer.notify_progress(notice).await;

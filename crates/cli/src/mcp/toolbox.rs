@@ -7,7 +7,7 @@ use rmcp::{
 use tabwire_engine::Result;
 use tabwire_tools::{Listing, Offer, Tier};
 
-use crate::{output::Format, sessions::call::Errand, settings::Settings};
+use crate::{output::Format, sessions::call::ActionRequest, settings::Settings};
 
 /// The argument that picks a client's session over HTTP.
 pub(super) const HANDLE: &str = "handle";
@@ -57,7 +57,7 @@ impl ListedTool {
         Tool::new(name, description, input_schema).with_annotations(annotations)
     }
 
-    pub(super) fn errand(&self, arguments: JsonObject, format: Format) -> Result<Errand> {
-        Ok(Errand { allow: self.0.tier, ..Errand::new(self.0.action(arguments)?, format) })
+    pub(super) fn request(&self, arguments: JsonObject, format: Format) -> Result<ActionRequest> {
+        Ok(ActionRequest { allow: self.0.tier, ..ActionRequest::new(self.0.action(arguments)?, format) })
     }
 }

@@ -15,12 +15,12 @@ use tabwire_providers::{HostedBrowser, NamedProfile, ProviderError, ProviderErro
 use tokio::net::{UnixListener, UnixStream};
 
 use super::{
-    greeting::{self, Answer, Hello, VERSION, Wish},
+    handshake::{self, Answer, Hello, LaunchRequest, VERSION},
     socket,
 };
 use crate::platform::block_on;
 
-const GREETING_TIME: Duration = Duration::from_secs(30);
+const HANDSHAKE_TIMEOUT: Duration = Duration::from_secs(30);
 /// Out of descriptors, most likely: one comes free when a client goes.
 const ACCEPT_PAUSE: Duration = Duration::from_millis(100);
 
@@ -86,15 +86,15 @@ async fn host(listener: UnixListener) {
     drop((last, clients));
 }
 
-async fn launch(wish: &Wish) -> Result<(NamedProfile, HostedBrowser), ProviderError> {
+async fn launch(wish: &LaunchRequest) -> Result<(NamedProfile, HostedBrowser), ProviderError> {
     let options = wish.options();
     let profile = NamedProfile::open(options.home.as_deref(), &wish.profile)?;
     let browser = HostedBrowser::start(profile.launch(&options).await?).await?;
     Ok((profile, browser))
 }
 
-async fn hear(mut stream: UnixStream) -> Option<(UnixStream, Wish)> {
-    let hello: Hello<Value> = tokio::time::timeout(GREETING_TIME, greeting::read(&mut stream)).await.ok()?.ok()?;
+async fn hear(mut stream: UnixStream) -> Option<(UnixStream, LaunchRequest)> {
+    let hello: Hello<Value> = tokio::time::timeout(HANDSHAKE_TIMEOUT, handshake::read(&mut stream)).await.ok()?.ok()?;
     match serde_json::from_value(hello.wish) {
         Ok(wish) if hello.version == VERSION => Some((stream, wish)),
         _ => {
@@ -109,13 +109,13 @@ async fn hear(mut stream: UnixStream) -> Option<(UnixStream, Wish)> {
 async fn welcome(mut stream: UnixStream, browser: &HostedBrowser) -> Option<Client> {
     let line = stream.as_fd().try_clone_to_owned().ok()?;
     let answer = Answer::Welcome { pid: browser.process.pid(), scratch_dir: browser.process.scratch_dir().into() };
-    greeting::write(&mut stream, &answer).await.ok()?;
+    handshake::write(&mut stream, &answer).await.ok()?;
     Some(Client { tenant: browser.hub.admit(stream), _line: line })
 }
 
 async fn refuse(mut stream: UnixStream, error: ProviderError) {
     eprintln!("refused a client: {error}");
-    let _ = greeting::write(&mut stream, &Answer::Refused(error.into())).await;
+    let _ = handshake::write(&mut stream, &Answer::Refused(error.into())).await;
 }
 
 impl Client {

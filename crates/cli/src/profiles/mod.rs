@@ -5,7 +5,7 @@
 //! no other client is left, and only then hangs up.
 
 #[cfg(unix)]
-mod greeting;
+mod handshake;
 #[cfg(unix)]
 mod host;
 #[cfg(unix)]

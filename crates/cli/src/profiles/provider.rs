@@ -18,7 +18,7 @@ use tabwire_providers::{
 use tokio::{io::AsyncWriteExt, net::UnixStream, time::timeout};
 
 use super::{
-    greeting::{self, Answer, CODEC, Hello, VERSION, Wish},
+    handshake::{self, Answer, CODEC, Hello, LaunchRequest, VERSION},
     socket,
 };
 
@@ -51,8 +51,8 @@ impl BrowserProvider for SharedProfiles {
         let Some(name) = &order.profile else { return self.temporary.acquire(order).await };
         order.check_fields(self.name(), &["profile"])?;
         let profile = NamedProfile::open(order.launch.home.as_deref(), name)?;
-        let hello = Hello { version: VERSION, wish: Wish::new(name, &order.launch)? };
-        let (stream, pid, scratch_dir) = match greet(&profile, &hello).await? {
+        let hello = Hello { version: VERSION, wish: LaunchRequest::new(name, &order.launch)? };
+        let (stream, pid, scratch_dir) = match shake_hands(&profile, &hello).await? {
             (stream, Answer::Welcome { pid, scratch_dir }) => (stream, pid, scratch_dir),
             (_, Answer::Refused(refusal)) => return Err(refusal.into()),
         };
@@ -81,7 +81,10 @@ impl BrowserProvider for SharedProfiles {
     }
 }
 
-async fn greet(profile: &NamedProfile, hello: &Hello<Wish>) -> Result<(UnixStream, Answer), ProviderError> {
+async fn shake_hands(
+    profile: &NamedProfile,
+    hello: &Hello<LaunchRequest>,
+) -> Result<(UnixStream, Answer), ProviderError> {
     let failed = |what: &str| {
         let message = format!("the profile's host {what}; its log is {}", socket::log(profile).display());
         ProviderError::new(ProviderErrorKind::LaunchFailed, message)
@@ -89,8 +92,8 @@ async fn greet(profile: &NamedProfile, hello: &Hello<Wish>) -> Result<(UnixStrea
     for _ in 0..ATTEMPTS {
         let mut stream = connect(profile).await.map_err(|error| unusable(profile, &error))?;
         let exchange = async {
-            greeting::write(&mut stream, hello).await?;
-            greeting::read(&mut stream).await
+            handshake::write(&mut stream, hello).await?;
+            handshake::read(&mut stream).await
         };
         match timeout(ANSWER_TIME, exchange).await {
             Ok(Ok(answer)) => return Ok((stream, answer)),

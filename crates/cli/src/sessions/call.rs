@@ -13,11 +13,11 @@ use crate::output::{Format, Printed, progress};
 
 /// Where a door sends its actions.
 pub(crate) trait Dispatch: Send + Sync {
-    fn start(self: Arc<Self>, errand: Errand) -> Running;
+    fn start(self: Arc<Self>, request: ActionRequest) -> Running;
 }
 
 /// An action, with how it is to be answered and how far it may reach.
-pub(crate) struct Errand {
+pub(crate) struct ActionRequest {
     pub(crate) action: Value,
     pub(crate) format: Format,
     pub(crate) allow: Tier,
@@ -25,7 +25,7 @@ pub(crate) struct Errand {
     pub(crate) success_note: Option<String>,
 }
 
-impl Errand {
+impl ActionRequest {
     /// Capped only by the session's settings.
     pub(crate) fn new(action: Value, format: Format) -> Self {
         Self { action, format, allow: Tier::Exec, success_note: None }
@@ -62,13 +62,13 @@ impl Errand {
     }
 
     /// Runs it in this process.
-    pub(crate) async fn run(self, tools: &Tools, folders: Folders, attendant: &Attendant) -> Printed {
-        let asker = attendant.clone();
-        let context = self.format.context(folders).allow(self.allow).cancellation(attendant.cancel.clone());
+    pub(crate) async fn run(self, tools: &Tools, folders: Folders, handle: &CallHandle) -> Printed {
+        let asker = handle.clone();
+        let context = self.format.context(folders).allow(self.allow).cancellation(handle.cancel.clone());
         let context = context.ask_user(Arc::new(move |question| asker.clone().ask(question).boxed()));
         let name = self.action["action"].as_str().unwrap_or_default().to_owned();
         let work = async {
-            let mut reply = progress::call(tools, self.action, context, |progress| attendant.report(progress)).await;
+            let mut reply = progress::call(tools, self.action, context, |progress| handle.report(progress)).await;
             if let Some(code) = reply.error_code() {
                 tracing::info!(%code, cause = %reply.to_json()["error"]["message"].as_str().unwrap_or_default(), "failed");
             } else if let Some(note) = self.success_note {
@@ -105,12 +105,12 @@ impl Question {
 
 /// The call's way back to its door.
 #[derive(Clone)]
-pub(crate) struct Attendant {
+pub(crate) struct CallHandle {
     events: mpsc::UnboundedSender<Event>,
     pub(crate) cancel: CancellationToken,
 }
 
-impl Attendant {
+impl CallHandle {
     pub(crate) fn report(&self, progress: Progress) {
         let _ = self.events.send(Event::Progress(progress));
     }
@@ -131,12 +131,12 @@ pub(crate) struct Running {
 
 impl Running {
     /// Starts `work`, which is also cancelled with `ending`.
-    pub(crate) fn spawn<Work>(format: Format, ending: &CancellationToken, work: impl FnOnce(Attendant) -> Work) -> Self
+    pub(crate) fn spawn<Work>(format: Format, ending: &CancellationToken, work: impl FnOnce(CallHandle) -> Work) -> Self
     where
         Work: Future<Output = Printed> + Send + 'static,
     {
         let ((sender, events), cancel) = (mpsc::unbounded_channel(), ending.child_token());
-        let work = work(Attendant { events: sender.clone(), cancel: cancel.clone() });
+        let work = work(CallHandle { events: sender.clone(), cancel: cancel.clone() });
         tokio::spawn(async move { _ = sender.send(Event::Done(work.await)) });
         Self { events, format, cancel }
     }

@@ -8,8 +8,8 @@ use tabwire_tools::Tools;
 use tokio_util::sync::CancellationToken;
 
 use super::{
-    background::{self, Client, Remains},
-    call::{Attendant, Dispatch, Errand, Running},
+    background::{self, Client, EndedSession},
+    call::{ActionRequest, CallHandle, Dispatch, Running},
 };
 use crate::{output::Printed, settings::Settings};
 
@@ -26,15 +26,15 @@ impl JoinedSession {
         Self { settings, client: Mutex::new(client), ending }
     }
 
-    async fn call(&self, errand: Errand, attendant: &Attendant) -> Result<Printed> {
-        let (client, ends_session) = (self.client.lock().clone(), errand.ends_session());
-        let answer = match errand.name() {
+    async fn call(&self, request: ActionRequest, handle: &CallHandle) -> Result<Printed> {
+        let (client, ends_session) = (self.client.lock().clone(), request.ends_session());
+        let answer = match request.name() {
             "help" => None,
-            _ => background::send(&errand, &self.settings, client, attendant).await?,
+            _ => background::send(&request, &self.settings, client, handle).await?,
         };
         let (printed, process) = match answer {
-            Some((printed, process)) => (printed, process.filter(|_| errand.needs_browser())),
-            None => (self.without_process(errand, attendant).await?, None),
+            Some((printed, process)) => (printed, process.filter(|_| request.needs_browser())),
+            None => (self.without_process(request, handle).await?, None),
         };
         if printed.is_ok() && (ends_session || process.is_some()) {
             self.client.lock().used_process = process;
@@ -43,22 +43,22 @@ impl JoinedSession {
     }
 
     /// Answers an action that needs no browser from what the last process left behind.
-    async fn without_process(&self, mut errand: Errand, attendant: &Attendant) -> Result<Printed> {
+    async fn without_process(&self, mut request: ActionRequest, handle: &CallHandle) -> Result<Printed> {
         let mut settings = self.settings.clone();
         settings.sessions.is_keyed = true;
         let was_retained = settings.retention_record().is_ok_and(|record| record.exists());
-        let tools = Tools::new(match errand.name() {
+        let tools = Tools::new(match request.name() {
             "session" | "cookie_profiles" => settings.complete_config()?,
             "close" if was_retained => settings.complete_config()?,
             _ => settings.config.clone(),
         });
         let _masking = crate::log::mask_secrets_of(&tools);
-        let (closes, ends_session) = (errand.name() == "close", errand.ends_session());
-        let remains = Remains::of(&settings).filter(|_| errand.name() != "help");
-        remains.iter().for_each(|remains| remains.brief(tools.session(), &mut errand));
-        let printed = errand.run(&tools, settings.folders(), attendant).await;
-        if let Some(remains) = remains.filter(|_| ends_session && printed.is_ok()) {
-            remains.forget()?;
+        let (closes, ends_session) = (request.name() == "close", request.ends_session());
+        let ended = EndedSession::of(&settings).filter(|_| request.name() != "help");
+        ended.iter().for_each(|ended| ended.brief(tools.session(), &mut request));
+        let printed = request.run(&tools, settings.folders(), handle).await;
+        if let Some(ended) = ended.filter(|_| ends_session && printed.is_ok()) {
+            ended.forget()?;
         }
         if closes && printed.is_ok() {
             tools.session().release(&Call::new(settings.folders())).await?;
@@ -68,12 +68,12 @@ impl JoinedSession {
 }
 
 impl Dispatch for JoinedSession {
-    fn start(self: Arc<Self>, errand: Errand) -> Running {
-        let format = errand.format;
-        Running::spawn(format, &self.ending.clone(), |attendant| async move {
-            let name = errand.name().to_owned();
+    fn start(self: Arc<Self>, request: ActionRequest) -> Running {
+        let format = request.format;
+        Running::spawn(format, &self.ending.clone(), |handle| async move {
+            let name = request.name().to_owned();
             let work =
-                async { self.call(errand, &attendant).await.unwrap_or_else(|error| Printed::refusal(error, format)) };
+                async { self.call(request, &handle).await.unwrap_or_else(|error| Printed::refusal(error, format)) };
             crate::log::call(&name, Box::pin(work)).await
         })
     }

@@ -11,7 +11,7 @@ use tokio_util::sync::CancellationToken;
 
 use super::{
     activity::Activity,
-    call::{Dispatch, Errand, Running},
+    call::{ActionRequest, Dispatch, Running},
 };
 use crate::{log::Masking, settings::IdleLimits};
 
@@ -35,11 +35,11 @@ impl OwnSession {
     }
 
     /// The session is busy from this moment on.
-    pub(crate) fn start_in(&self, folders: Folders, errand: Errand) -> Running {
+    pub(crate) fn start_in(&self, folders: Folders, request: ActionRequest) -> Running {
         let (tools, busy) = (self.tools.clone(), self.activity.begin());
-        Running::spawn(errand.format, &self.ending, |attendant| async move {
+        Running::spawn(request.format, &self.ending, |handle| async move {
             let _busy = busy;
-            errand.run(&tools, folders, &attendant).await
+            request.run(&tools, folders, &handle).await
         })
     }
 
@@ -111,8 +111,8 @@ impl OwnSession {
 }
 
 impl Dispatch for OwnSession {
-    fn start(self: Arc<Self>, errand: Errand) -> Running {
-        self.start_in(self.folders.clone(), errand)
+    fn start(self: Arc<Self>, request: ActionRequest) -> Running {
+        self.start_in(self.folders.clone(), request)
     }
 }
 

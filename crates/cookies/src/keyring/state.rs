@@ -6,7 +6,7 @@ use super::linux;
 use crate::{Computer, computer::System};
 
 /// A keyring that takes longer to answer is of no more use than none.
-const PATIENCE: Duration = Duration::from_secs(10);
+const TIMEOUT: Duration = Duration::from_secs(10);
 
 /// The keyring that holds the keys of a user's browsers.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -22,7 +22,7 @@ impl KeyringState {
     /// `None` if no keyring answers. It starts no daemon, unlocks nothing and reads no key. It runs on tokio.
     pub async fn of(computer: &Computer) -> Option<Self> {
         match computer.system {
-            System::Linux => tokio::time::timeout(PATIENCE, linux::state(computer)).await.ok().flatten(),
+            System::Linux => tokio::time::timeout(TIMEOUT, linux::state(computer)).await.ok().flatten(),
             System::Mac => Some(Self { name: "Keychain", is_locked: None }),
             System::Windows => Some(Self { name: "Windows data protection", is_locked: None }),
         }

@@ -12,7 +12,7 @@ const FIRST_SCHEMA_IN_MILLISECONDS: i64 = 16;
 /// It exists while Firefox runs, which is as long as session cookies are meant to last.
 const RECOVERY_FILE: &str = "sessionstore-backups/recovery.jsonlz4";
 const RECOVERY_MAGIC: &[u8] = b"mozLz40\0";
-const LARGEST_RECOVERY: usize = 256 << 20;
+const MAX_RECOVERY_BYTES: usize = 256 << 20;
 
 /// What keeps a cookie apart from the ordinary jar.
 #[derive(Default, Deserialize)]
@@ -88,7 +88,7 @@ fn add_stored_cookies(database: &Connection, domains: &Domains, jar: &mut Jar) -
 
 fn recovery(file: &[u8]) -> Option<Recovery> {
     let (size, block) = file.strip_prefix(RECOVERY_MAGIC)?.split_first_chunk()?;
-    let size = usize::try_from(u32::from_le_bytes(*size)).ok().filter(|size| *size <= LARGEST_RECOVERY)?;
+    let size = usize::try_from(u32::from_le_bytes(*size)).ok().filter(|size| *size <= MAX_RECOVERY_BYTES)?;
     serde_json::from_slice(&lz4_flex::block::decompress(block, size).ok()?).ok()
 }
 

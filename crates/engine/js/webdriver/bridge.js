@@ -96,7 +96,7 @@ function bridge(token, helpers) {
     return Promise.race([result, pause(SLICE_MS).then(() => ({ state: 'pending' }))]);
   }
 
-  function pulse() {
+  function status() {
     const notes = pageNotes();
     const [arrival] = /** @type {PerformanceNavigationTiming[]} */ (performance.getEntriesByType('navigation'));
     const { chooser, droppedMessages } = notes;
@@ -129,7 +129,7 @@ function bridge(token, helpers) {
       const { call, carriesDrags } = JSON.parse(text);
       carryDrags(carriesDrags);
       const outcome = call && (await attend(call));
-      return JSON.stringify({ outcome, pulse: pulse() });
+      return JSON.stringify({ outcome, status: status() });
     },
     /** @param {string} wanted @param {number} number */
     element: (wanted, number) => (wanted === token && native(elementNumbered(number))?.isConnected ? elementNumbered(number) : null),

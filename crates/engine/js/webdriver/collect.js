@@ -77,8 +77,8 @@ function reportOn(element) {
 
 /** @param {string[]} styleNames */
 function collect(styleNames) {
-  // The stamp comes first: a change meanwhile then makes the capture look old, never new.
-  const vital = portable(vitals());
+  // The fingerprint comes first: a change meanwhile then makes the capture look old, never new.
+  const info = portable(documentInfo());
   /** @type {Map<string, number>} */
   const strings = new Map();
   const intern = (/** @type {string} */ text) => strings.get(text) ?? strings.set(text, strings.size).size - 1;
@@ -230,5 +230,5 @@ function collect(styleNames) {
     layout: { ...layout, paintOrders: layers.map(layer => layer.order) },
   };
   const dom = { documents: [captured], strings: Array.from(strings.keys(), text => text.toWellFormed()) };
-  return { dom, accessibility, frames, vitals: vital };
+  return { dom, accessibility, frames, info };
 }

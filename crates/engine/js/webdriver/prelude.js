@@ -17,7 +17,7 @@
 
 /** @param {string} channel @param {boolean} isHeard The driver gets the console and the requests as events. @returns {PageNotes} */
 function notePage(channel, isHeard) {
-  const MOST_MESSAGES = 1000;
+  const MAX_MESSAGES = 1000;
   const key = Symbol.for('tabwire.notes');
   const known = Reflect.get(window, key);
   if (known) return known;
@@ -75,7 +75,7 @@ function notePage(channel, isHeard) {
     } catch {
       notes.messages.push({ level, text: '[a value that cannot be written out]' });
     }
-    if (notes.messages.length > MOST_MESSAGES) {
+    if (notes.messages.length > MAX_MESSAGES) {
       notes.messages.shift();
       notes.droppedMessages += 1;
     }

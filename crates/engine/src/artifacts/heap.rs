@@ -13,8 +13,8 @@ use crate::{
     types::{HeapClass, HeapSummary},
 };
 
-const MOST_CLASSES: usize = 10;
-const LONGEST_NAME: usize = 80;
+const MAX_CLASSES: usize = 10;
+const MAX_NAME_CHARS: usize = 80;
 /// The value of a node's `detachedness` when it is in no document.
 const DETACHED: u64 = 2;
 
@@ -187,7 +187,7 @@ pub(crate) fn summarise(snapshot: impl io::Read, masks: &Redactor) -> Option<Hea
     let mut classes: Vec<_> = tally.classes.into_iter().collect();
     classes.sort_by(|a, b| b.1.bytes.cmp(&a.1.bytes).then_with(|| a.0.cmp(&b.0)));
     let shown = |(name, Amount { count, bytes }): (String, Amount)| HeapClass {
-        name: shortened(&masks.redact(&name), LONGEST_NAME),
+        name: shortened(&masks.redact(&name), MAX_NAME_CHARS),
         count,
         bytes,
     };
@@ -195,7 +195,7 @@ pub(crate) fn summarise(snapshot: impl io::Read, masks: &Redactor) -> Option<Hea
         nodes: all.count,
         heap_bytes: all.bytes,
         detached_nodes: tally.detached,
-        largest: classes.into_iter().take(MOST_CLASSES).map(shown).collect(),
+        largest: classes.into_iter().take(MAX_CLASSES).map(shown).collect(),
     })
 }
 

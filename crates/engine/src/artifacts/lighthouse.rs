@@ -8,11 +8,11 @@ use url::Url;
 
 use super::programs;
 use crate::{
-    network::guard::Screen,
+    network::guard::RequestGuard,
     types::{Code, Config, Error, Result},
 };
 
-const PORT_PATIENCE: Duration = Duration::from_secs(30);
+const PORT_TIMEOUT: Duration = Duration::from_secs(30);
 const PORT_POLL: Duration = Duration::from_millis(20);
 
 #[derive(Deserialize)]
@@ -52,10 +52,10 @@ impl Lighthouse {
         let url = Url::parse(url).ok().filter(|url| matches!(url.scheme(), "http" | "https"));
         let url = url.ok_or_else(|| cannot("it takes only http and https pages"))?;
         config.launch.headless = true;
-        let screen = Screen::without_interception(&config).await?;
-        let screen = screen.ok_or_else(|| cannot("the guards cannot be enforced in its browser"))?;
+        let guard = RequestGuard::without_interception(&config).await?;
+        let guard = guard.ok_or_else(|| cannot("the guards cannot be enforced in its browser"))?;
         let mut options = config.launch;
-        options.args.extend(screen.launch_args());
+        options.args.extend(guard.launch_args());
         options.args.push("--remote-debugging-port=0".to_owned());
         options.args.extend(config.outbound.ignore_certificate_errors.then(|| "--ignore-certificate-errors".into()));
         let Launched { transport, process, .. } =
@@ -67,7 +67,7 @@ impl Lighthouse {
     }
 
     async fn run(&self, url: &Url, profile: &Path) -> Result<BTreeMap<String, u8>> {
-        let port = tokio::time::timeout(PORT_PATIENCE, debugging_port(profile)).await;
+        let port = tokio::time::timeout(PORT_TIMEOUT, debugging_port(profile)).await;
         let port = port.map_err(|_| cannot("its browser did not start"))?;
         let mut command = programs::command(&self.0);
         command.args([url.as_str(), "--hostname=127.0.0.1", &format!("--port={port}")]);

@@ -10,7 +10,7 @@ use tokio::process::Command;
 
 use crate::{secrets::keys, text::shortened};
 
-const LONGEST_COMPLAINT: usize = 4000;
+const MAX_COMPLAINT_CHARS: usize = 4000;
 
 /// The configured file, or else `name` on `PATH`. A relative entry there could lead to a file that a page sent.
 pub(crate) fn find(name: &str, configured: Option<&Path>) -> Option<PathBuf> {
@@ -37,7 +37,7 @@ pub(crate) fn command(program: &Path) -> Command {
 /// Why a program failed, in its own first words.
 pub(crate) fn complaint(output: &Output) -> String {
     match String::from_utf8_lossy(&output.stderr).lines().map(str::trim).find(|line| !line.is_empty()) {
-        Some(line) => shortened(line, LONGEST_COMPLAINT),
+        Some(line) => shortened(line, MAX_COMPLAINT_CHARS),
         None => output.status.to_string(),
     }
 }

@@ -19,12 +19,12 @@ use crate::{
 };
 
 /// Of the pictures that come within this time of one another, only the last is kept.
-const SHORTEST_FRAME: Duration = Duration::from_millis(80);
-const MOST_FRAMES: usize = 7500;
-const MOST_BYTES: usize = 2 << 30;
+const MIN_FRAME: Duration = Duration::from_millis(80);
+const MAX_FRAMES: usize = 7500;
+const MAX_BYTES: usize = 2 << 30;
 /// The last picture stays this long, so that it can be seen.
 const LAST_FRAME: Duration = Duration::from_millis(500);
-const LONGEST_SIDE: u32 = 1920;
+const MAX_SIDE: u32 = 1920;
 
 #[derive(Clone, Copy)]
 pub(crate) enum Container {
@@ -93,7 +93,7 @@ impl Ffmpeg {
 }
 
 /// The pictures of one recording.
-pub(crate) struct Reel {
+pub(crate) struct FrameStore {
     folder: TempDir,
     /// The video's width and height. Pictures of another shape are fitted into it.
     pub size: (u32, u32),
@@ -123,14 +123,14 @@ fn unwritable(error: io::Error) -> Error {
         .hint("ask the user to check the temporary folder")
 }
 
-impl Reel {
+impl FrameStore {
     pub(crate) fn new((width, height): (u32, u32)) -> Result<Self> {
         let mut builder = tempfile::Builder::new();
         #[cfg(unix)]
         builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o700));
         let folder = builder.prefix("tabwire-video-").tempdir().map_err(unwritable)?;
         // Codecs want even sides.
-        let side = |side: u32| (side * LONGEST_SIDE / width.max(height).max(LONGEST_SIDE)).max(1).next_multiple_of(2);
+        let side = |side: u32| (side * MAX_SIDE / width.max(height).max(MAX_SIDE)).max(1).next_multiple_of(2);
         Ok(Self { folder, size: (side(width), side(height)), frames: Mutex::default() })
     }
 
@@ -140,10 +140,10 @@ impl Reel {
         if frames.ended.is_some() || frames.latest.is_some_and(|latest| at < latest) {
             return frames.ended.is_none();
         }
-        let replaces = frames.times.last().is_some_and(|last| at.duration_since(*last) < SHORTEST_FRAME);
+        let replaces = frames.times.last().is_some_and(|last| at.duration_since(*last) < MIN_FRAME);
         let index = frames.times.len() - usize::from(replaces);
         let bytes = frames.bytes + jpeg.len() - if replaces { frames.last_bytes } else { 0 };
-        if index >= MOST_FRAMES || bytes > MOST_BYTES || self.write(index, jpeg).is_err() {
+        if index >= MAX_FRAMES || bytes > MAX_BYTES || self.write(index, jpeg).is_err() {
             (frames.ended, frames.is_truncated) = (Some(at), true);
             return false;
         }
@@ -223,25 +223,25 @@ mod tests {
 
     #[test]
     fn a_burst_keeps_its_last_picture_and_a_still_keeps_its_length() {
-        let (reel, start) = (Reel::new((393, 852)).unwrap(), Instant::now());
+        let (frames, start) = (FrameStore::new((393, 852)).unwrap(), Instant::now());
         let at = |milliseconds| start + Duration::from_millis(milliseconds);
         for (picture, time) in [("a", 0), ("b", 1000), ("d", 1040), ("overtaken", 1020), ("e", 1100)] {
-            assert!(reel.add(picture.as_bytes(), at(time)));
+            assert!(frames.add(picture.as_bytes(), at(time)));
         }
-        reel.end(at(4100));
-        assert!(!reel.add(b"late", at(4200)));
+        frames.end(at(4100));
+        assert!(!frames.add(b"late", at(4200)));
         let script = "ffconcat version 1.0\nfile 0.jpg\nduration 1.000\nfile 1.jpg\nduration 0.100\n\
                       file 2.jpg\nduration 3.000\nfile 2.jpg\n";
-        assert_eq!(reel.frames.lock().playlist(), (script.to_owned(), Duration::from_millis(4100)));
-        assert_eq!(fs::read(reel.folder.path().join("1.jpg")).unwrap(), b"d");
-        assert_eq!((reel.size, Reel::new((3840, 1)).unwrap().size), ((394, 852), (1920, 2)));
+        assert_eq!(frames.frames.lock().playlist(), (script.to_owned(), Duration::from_millis(4100)));
+        assert_eq!(fs::read(frames.folder.path().join("1.jpg")).unwrap(), b"d");
+        assert_eq!((frames.size, FrameStore::new((3840, 1)).unwrap().size), ((394, 852), (1920, 2)));
     }
 
     #[test]
     fn a_full_reel_ends_there_and_says_so() {
-        let (reel, start) = (Reel::new((2, 2)).unwrap(), Instant::now());
-        reel.frames.lock().times = vec![start; MOST_FRAMES - 1];
-        assert_eq!([1, 2].map(|step| reel.add(b"a", start + SHORTEST_FRAME * step)), [true, false]);
-        assert!(reel.frames.lock().is_truncated);
+        let (frames, start) = (FrameStore::new((2, 2)).unwrap(), Instant::now());
+        frames.frames.lock().times = vec![start; MAX_FRAMES - 1];
+        assert_eq!([1, 2].map(|step| frames.add(b"a", start + MIN_FRAME * step)), [true, false]);
+        assert!(frames.frames.lock().is_truncated);
     }
 }

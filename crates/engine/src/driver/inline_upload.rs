@@ -8,10 +8,10 @@ use serde::Serialize;
 use crate::types::{Code, Error, Result};
 
 /// They travel in one message.
-const MOST_CARRIED_BYTES: u64 = 32 << 20;
+const MAX_CARRIED_BYTES: u64 = 32 << 20;
 
 #[derive(Serialize)]
-pub(super) struct Carried {
+pub(super) struct InlineFile {
     name: String,
     #[serde(rename = "type")]
     mime_type: &'static str,
@@ -26,7 +26,7 @@ fn unreadable(path: &Path) -> impl Fn(std::io::Error) -> Error {
     move |error| Error::new(Code::FileError, format!("{} cannot be read: {error}", path.display()))
 }
 
-pub(super) async fn read_all(files: &[PathBuf]) -> Result<Vec<Carried>> {
+pub(super) async fn read_all(files: &[PathBuf]) -> Result<Vec<InlineFile>> {
     let (mut carried, mut bytes) = (Vec::new(), 0);
     for path in files {
         let metadata = tokio::fs::metadata(path).await.map_err(unreadable(path))?;
@@ -35,13 +35,13 @@ pub(super) async fn read_all(files: &[PathBuf]) -> Result<Vec<Carried>> {
             return Err(
                 Error::new(Code::Unsupported, "a folder cannot be sent to a remote browser").hint("name its files")
             );
-        } else if bytes > MOST_CARRIED_BYTES {
+        } else if bytes > MAX_CARRIED_BYTES {
             return Err(Error::new(
                 Code::LimitExceeded,
                 "a remote browser takes at most 32 MiB of files in one upload",
             ));
         }
-        carried.push(Carried {
+        carried.push(InlineFile {
             name: path.file_name().unwrap_or_default().to_string_lossy().into_owned(),
             mime_type: mime_guess::from_path(path).first_raw().unwrap_or_default(),
             base64: STANDARD.encode(tokio::fs::read(path).await.map_err(unreadable(path))?),

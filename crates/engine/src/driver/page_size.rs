@@ -7,10 +7,10 @@ use tabwire_cdp_wire::protocol::dom_snapshot::CaptureSnapshotReply;
 use crate::types::{Code, Error, Result};
 
 /// Text counts too, so a page has more nodes than elements.
-const MOST_NODES: usize = 1_000_000;
+const MAX_NODES: usize = 1_000_000;
 /// A document with more elements than this is counted before it is captured, which takes a fraction of the time.
-pub(crate) const MANY_ELEMENTS: usize = MOST_NODES / 5;
-const MOST_LEVELS: u32 = 20_000;
+pub(crate) const MANY_ELEMENTS: usize = MAX_NODES / 5;
+const MAX_LEVELS: u32 = 20_000;
 
 /// Adds up the replies of one capture.
 #[derive(Default)]
@@ -27,16 +27,16 @@ impl PageSize {
     /// `parents` has the index of each node's parent, which comes before the node.
     fn admit_document(&self, parents: &[i32]) -> Result<()> {
         admit_nodes(self.nodes.fetch_add(parents.len(), Ordering::Relaxed) + parents.len())?;
-        if depth(parents) > MOST_LEVELS {
-            return Err(too_large(format!("the page nests deeper than the limit of {MOST_LEVELS} levels")));
+        if depth(parents) > MAX_LEVELS {
+            return Err(too_large(format!("the page nests deeper than the limit of {MAX_LEVELS} levels")));
         }
         Ok(())
     }
 }
 
 pub(crate) fn admit_nodes(count: usize) -> Result<()> {
-    if count > MOST_NODES {
-        return Err(too_large(format!("the page has more than the limit of {MOST_NODES} nodes")));
+    if count > MAX_NODES {
+        return Err(too_large(format!("the page has more than the limit of {MAX_NODES} nodes")));
     }
     Ok(())
 }
@@ -61,7 +61,7 @@ mod tests {
 
     #[test]
     fn the_nodes_of_all_documents_count_together() {
-        let (size, half) = (PageSize::default(), vec![0; MOST_NODES / 2]);
+        let (size, half) = (PageSize::default(), vec![0; MAX_NODES / 2]);
         size.admit_document(&half).unwrap();
         size.admit_document(&half).unwrap();
         let error = size.admit_document(&[-1]).unwrap_err();

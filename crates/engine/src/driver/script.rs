@@ -7,23 +7,23 @@ use serde_json::Value;
 use tabwire_snapshot::{DocumentId, NodeKey};
 
 const HELPERS: &str = concat!(
-    include_str!("../../js/dom.js"),
-    include_str!("../../js/watch.js"),
-    include_str!("../../js/aim.js"),
-    include_str!("../../js/guard.js"),
-    include_str!("../../js/fields.js"),
-    include_str!("../../js/lines.js"),
-    include_str!("../../js/panes.js"),
-    include_str!("../../js/query.js"),
-    include_str!("../../js/annotate.js"),
-    include_str!("../../js/unsent.js"),
-    include_str!("../../js/secrets.js"),
-    include_str!("../../js/install.js"),
+    include_str!("../../js/isolated/dom.js"),
+    include_str!("../../js/isolated/watch.js"),
+    include_str!("../../js/isolated/aim.js"),
+    include_str!("../../js/isolated/hit_target.js"),
+    include_str!("../../js/isolated/fields.js"),
+    include_str!("../../js/isolated/lines.js"),
+    include_str!("../../js/isolated/panes.js"),
+    include_str!("../../js/isolated/query.js"),
+    include_str!("../../js/isolated/annotate.js"),
+    include_str!("../../js/isolated/unsent.js"),
+    include_str!("../../js/isolated/secrets.js"),
+    include_str!("../../js/isolated/install.js"),
 );
 
-const TRACKER: &str = include_str!("../../js/activity.js");
+const TRACKER: &str = include_str!("../../js/page/activity.js");
 /// A function declaration that turns a caller's result into JSON.
-pub(crate) const PLAIN_RESULT: &str = include_str!("../../js/plain.js");
+pub(crate) const PLAIN_RESULT: &str = include_str!("../../js/page/plain.js");
 /// The global of the isolated world that holds the helpers. An element with this id cannot pose as it.
 pub(crate) const NAMESPACE: &str = "globalThis[Symbol.for('tabwire')]";
 
@@ -48,7 +48,7 @@ impl Scripts {
 const PRELUDE: &str = include_str!("../../js/webdriver/prelude.js");
 
 const BRIDGE_PARTS: &str = concat!(
-    include_str!("../../js/carry.js"),
+    include_str!("../../js/page/inline_upload.js"),
     include_str!("../../js/webdriver/bridge.js"),
     include_str!("../../js/webdriver/collect.js"),
     include_str!("../../js/webdriver/dragging.js"),
@@ -95,8 +95,8 @@ impl BridgeScripts {
 
 /// What a capture of the DOM cannot tell.
 #[derive(Deserialize)]
-pub(crate) struct Vitals {
-    pub stamp: Option<String>,
+pub(crate) struct DocumentInfo {
+    pub fingerprint: Option<String>,
     pub focus: Option<Handle>,
     pub secrets: Vec<Handle>,
     pub mixed: Vec<Handle>,
@@ -104,11 +104,11 @@ pub(crate) struct Vitals {
     pub internals: Option<Vec<String>>,
 }
 
-impl Vitals {
+impl DocumentInfo {
     /// For a document that did not answer. Any of its fields may have been a password field, so all are kept secret.
     pub(crate) fn unknown(fields: impl Iterator<Item = i64>) -> Self {
         let secrets = fields.map(|node| Handle { node }).collect();
-        Self { stamp: None, focus: None, secrets, mixed: Vec::new(), internals: None }
+        Self { fingerprint: None, focus: None, secrets, mixed: Vec::new(), internals: None }
     }
 }
 

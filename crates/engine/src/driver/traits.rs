@@ -8,14 +8,14 @@ use tabwire_providers::Tenancy;
 use tabwire_snapshot::{DocumentId, NodeKey, Rect, capture::Capture};
 use url::Url;
 
-use super::{cdp::Cdp, script::Argument, state::Board};
+use super::{cdp::Cdp, script::Argument, state::SharedState};
 use crate::{
     input::Input,
     types::{Code, Error, HarStatus, ImageFormat, Login, Pdf, Result, TabId},
 };
 
 /// How the browser answered a request to navigate.
-pub(crate) enum Departure {
+pub(crate) enum NavigationStart {
     Left,
     Download,
     /// The browser's name for the failure, such as `net::ERR_CONNECTION_REFUSED`.
@@ -52,7 +52,7 @@ pub(crate) trait Body: Send {
 /// No method has a deadline of its own: the caller drops the future.
 #[async_trait]
 pub(crate) trait Driver: Send + Sync {
-    fn board(&self) -> &Board;
+    fn state(&self) -> &SharedState;
     fn product(&self) -> &str;
     fn pid(&self) -> Option<u32>;
     /// The driver itself, for what only the DevTools protocol offers.
@@ -72,7 +72,7 @@ pub(crate) trait Driver: Send + Sync {
     /// Brings the titles on the board up to date without asking the pages.
     async fn refresh_titles(&self) -> Result<()>;
 
-    async fn navigate(&self, tab: TabId, url: &Url) -> Result<Departure>;
+    async fn navigate(&self, tab: TabId, url: &Url) -> Result<NavigationStart>;
     /// Moves through the history. False if there is no such entry.
     async fn traverse(&self, tab: TabId, steps: i64) -> Result<bool>;
     async fn reload(&self, tab: TabId) -> Result<()>;
@@ -138,7 +138,7 @@ impl HarStatus {
 }
 
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Seat {
+pub(crate) struct Capabilities {
     pub tenancy: Tenancy,
     /// The browser runs on this machine, so it can read our files and reach our loopback.
     pub is_local: bool,

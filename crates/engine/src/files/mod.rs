@@ -13,8 +13,8 @@ use tabwire_policy::{Folders, PathError, safe_file_name};
 
 use crate::types::{Code, Error, Result, SaveAs, SavedFile};
 
-const MOST_NAMESAKES: u32 = 10_000;
-const MOST_FOLDER_ENTRIES: usize = 20_000;
+const MAX_NAMESAKES: u32 = 10_000;
+const MAX_FOLDER_ENTRIES: usize = 20_000;
 /// Hidden names that tools leave in an extension's folder, and that hold nothing private.
 const HARMLESS_NAMES: [&str; 5] = [".DS_Store", ".gitattributes", ".gitignore", ".gitkeep", ".vite"];
 
@@ -84,7 +84,7 @@ pub(crate) fn readable_folder(folders: &Folders, path: &Path, marker: &str) -> R
                 Err(error) => return Err(refused(&folders, error)),
             }
             seen += 1;
-            if seen > MOST_FOLDER_ENTRIES {
+            if seen > MAX_FOLDER_ENTRIES {
                 return Err(Error::new(Code::LimitExceeded, format!("{} holds over 20,000 files", path.display()))
                     .hint("name the folder that the build writes"));
             }
@@ -262,7 +262,7 @@ impl Part {
         let mut staged =
             part::stage(&mut self.file, folder, self.is_private).map_err(|error| failed(folder, &error))?;
         let (stem, extension) = name.split_at(name.find('.').unwrap_or(name.len()));
-        for number in 1..=MOST_NAMESAKES {
+        for number in 1..=MAX_NAMESAKES {
             let path = folder.join(if number == 1 { name.to_owned() } else { format!("{stem}-{number}{extension}") });
             let is_taken = path.symlink_metadata().is_ok();
             if is_taken && !self.destination.overwrite {

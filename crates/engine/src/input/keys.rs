@@ -60,12 +60,12 @@ impl Platform {
 
 /// Modifier keys that go down before some input and come up after it.
 #[derive(Debug, Default)]
-pub(crate) struct Held {
+pub(crate) struct HeldKeys {
     keys: Vec<(Modifiers, Stroke)>,
     pub modifiers: Modifiers,
 }
 
-impl Held {
+impl HeldKeys {
     pub(crate) fn parse<'a>(names: impl IntoIterator<Item = &'a str>, platform: Platform) -> Result<Self> {
         let mut held = Self::default();
         for name in names {
@@ -102,7 +102,7 @@ pub(crate) fn chord(spelling: &str, platform: Platform) -> Result<Vec<Input>> {
         _ => spelling.rsplit_once('+').unwrap_or(("", spelling)),
     };
     let name = if name == " " { name } else { name.trim() };
-    let held = Held::parse(modifiers.split('+').filter(|name| !name.is_empty()), platform)?;
+    let held = HeldKeys::parse(modifiers.split('+').filter(|name| !name.is_empty()), platform)?;
     if let Some((bit, stroke)) = layout::modifier(name, platform) {
         let down = Input::KeyDown(Stroke { modifiers: held.modifiers.with(bit), ..stroke.clone() });
         return Ok(held.around([down, Input::KeyUp(Stroke { modifiers: held.modifiers, ..stroke })]));

@@ -6,4 +6,4 @@ mod layout;
 mod mac;
 
 pub(crate) use event::{Input, Point};
-pub(crate) use keys::{Held, Modifiers, Platform, Stroke};
+pub(crate) use keys::{HeldKeys, Modifiers, Platform, Stroke};

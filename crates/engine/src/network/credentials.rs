@@ -9,11 +9,11 @@ const ID_WORDS: [&str; 9] = ["-id", "trace", "request", "tag", "hash", "sha", "c
 const MIN_TOKEN_BYTES: usize = 20;
 const SCHEMES: [&str; 5] = ["basic", "bearer", "digest", "negotiate", "ntlm"];
 /// An address in a parameter can hold another, each encoded once more.
-const DEEPEST: usize = 3;
+const MAX_DEPTH: usize = 3;
 
 /// An address, or text with addresses in it, with the user part and the credential-like parameters masked.
 pub(crate) fn address(text: &str) -> String {
-    masked(text, DEEPEST)
+    masked(text, MAX_DEPTH)
 }
 
 fn masked(text: &str, depth: usize) -> String {

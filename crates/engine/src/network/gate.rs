@@ -13,11 +13,11 @@ use super::{
 };
 use crate::types::{Config, Error, Guards, Result};
 
-const MOST_REMEMBERED: usize = 200;
+const MAX_REMEMBERED: usize = 200;
 
 /// Why the proxy gave a request no connection. All that the browser can tell is that the proxy hung up.
 #[derive(Clone, Debug)]
-pub(crate) enum Trouble {
+pub(crate) enum ConnectionFailure {
     Refused(Error),
     /// What the browser would have called it, such as `net::ERR_CONNECTION_REFUSED`.
     Network(&'static str),
@@ -28,7 +28,7 @@ pub(crate) struct Gate {
     pub fence: watch::Sender<Fence>,
     pub(crate) resolver: Resolver,
     /// The latest trouble of each host and port.
-    troubles: Mutex<HashMap<(String, Option<u16>), Trouble>>,
+    troubles: Mutex<HashMap<(String, Option<u16>), ConnectionFailure>>,
 }
 
 /// A URL's host as results name it.
@@ -92,9 +92,9 @@ impl Gate {
     }
 
     /// What became of the latest connection to this host and port.
-    pub(crate) fn note(&self, url: &Url, trouble: Option<Trouble>) {
+    pub(crate) fn note(&self, url: &Url, trouble: Option<ConnectionFailure>) {
         let mut troubles = self.troubles.lock();
-        if troubles.len() >= MOST_REMEMBERED {
+        if troubles.len() >= MAX_REMEMBERED {
             troubles.clear();
         }
         let server = (host_of(url), url.port_or_known_default());
@@ -104,14 +104,14 @@ impl Gate {
         };
     }
 
-    pub(crate) fn trouble(&self, url: &Url) -> Option<Trouble> {
+    pub(crate) fn trouble(&self, url: &Url) -> Option<ConnectionFailure> {
         self.troubles.lock().get(&(host_of(url), url.port_or_known_default())).cloned()
     }
 
     /// Why a guard stopped a request to this host, on whichever port.
     pub(crate) fn refusal(&self, host: &str) -> Option<Error> {
         self.troubles.lock().iter().find_map(|((troubled, _), trouble)| match trouble {
-            Trouble::Refused(error) if troubled == host => Some(error.clone()),
+            ConnectionFailure::Refused(error) if troubled == host => Some(error.clone()),
             _ => None,
         })
     }

@@ -18,7 +18,7 @@ use super::{
     proxy::Proxy,
 };
 use crate::{
-    driver::cdp::Screened,
+    driver::cdp::GuardedTarget,
     types::{Config, Result},
 };
 
@@ -26,7 +26,7 @@ use crate::{
 const BYPASS_NOTHING: &str = "<-loopback>";
 
 /// The guards of one browser. It is made before the browser, and outlasts a dropped link.
-pub(crate) struct Screen {
+pub(crate) struct RequestGuard {
     pub(crate) gate: Arc<Gate>,
     pub(crate) proxy: Option<Proxy>,
     /// With no guard set, these stand in for interception, which slows even the requests that it does not pause.
@@ -34,10 +34,10 @@ pub(crate) struct Screen {
     pub(crate) lacks_socket_rules: AtomicBool,
     /// An extension can choose another proxy, and makes requests that no tab does.
     pub(crate) has_extension: AtomicBool,
-    pub(crate) targets: Mutex<HashMap<SessionId, Screened>>,
+    pub(crate) targets: Mutex<HashMap<SessionId, GuardedTarget>>,
 }
 
-impl Screen {
+impl RequestGuard {
     pub(crate) async fn new(config: &Config) -> Result<Self> {
         let gate = Arc::new(Gate::new(config));
         let needs_proxy = gate.is_guarded() || config.outbound.proxy.is_some();
@@ -51,14 +51,14 @@ impl Screen {
 
     /// For a browser that another program drives. `None` if its launch flags alone cannot enforce the guards.
     pub(crate) async fn without_interception(config: &Config) -> Result<Option<Self>> {
-        let mut screen = Self::new(config).await?;
-        if !screen.is_guarded() && (screen.resolver_rules.is_some() || config.guards.allow_link_local) {
-            return Ok(Some(screen));
+        let mut guard = Self::new(config).await?;
+        if !guard.is_guarded() && (guard.resolver_rules.is_some() || config.guards.allow_link_local) {
+            return Ok(Some(guard));
         }
-        if screen.proxy.is_none() {
-            screen.proxy = Proxy::start(config, Arc::clone(&screen.gate)).await?;
+        if guard.proxy.is_none() {
+            guard.proxy = Proxy::start(config, Arc::clone(&guard.gate)).await?;
         }
-        Ok((screen.proxy.is_some() && !config.fence.has_url_patterns()).then_some(screen))
+        Ok((guard.proxy.is_some() && !config.fence.has_url_patterns()).then_some(guard))
     }
 
     pub(crate) fn is_guarded(&self) -> bool {

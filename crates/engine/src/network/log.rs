@@ -10,11 +10,11 @@ use crate::{
     types::{LoggedRequest, Outbound, RequestId, StatusFilter, TabId, Wanted},
 };
 
-pub(crate) const LONGEST_LISTED_URL: usize = 200;
-pub(crate) const LONGEST_URL: usize = 4000;
-const LONGEST_WORD: usize = 60;
-const LONGEST_VALUE: usize = 300;
-pub(crate) const MOST_HEADERS: usize = 50;
+pub(crate) const MAX_LISTED_URL_CHARS: usize = 200;
+pub(crate) const MAX_URL_CHARS: usize = 4000;
+const MAX_WORD_CHARS: usize = 60;
+const MAX_VALUE_CHARS: usize = 300;
+pub(crate) const MAX_HEADERS: usize = 50;
 
 /// Masks before it cuts, since no mask knows a part of a secret.
 fn shown(text: &str, redactor: &Redactor, longest: usize) -> String {
@@ -31,7 +31,7 @@ pub(crate) fn logged(exchange: &Exchange, redactor: &Redactor, longest_url: usiz
     LoggedRequest {
         id: RequestId(exchange.number),
         tab_id: entry.tab_id.clone(),
-        method: shown(&entry.request.method, redactor, LONGEST_WORD),
+        method: shown(&entry.request.method, redactor, MAX_WORD_CHARS),
         url: shortened(&masked_url(exchange, redactor), longest_url),
         kind: entry.resource_type.clone(),
         state: match exchange.progress {
@@ -40,7 +40,7 @@ pub(crate) fn logged(exchange: &Exchange, redactor: &Redactor, longest_url: usiz
             _ => "done",
         },
         status: Some(response.status).filter(|status| *status != 0),
-        error: response.error.as_ref().map(|error| shown(error, redactor, LONGEST_VALUE)),
+        error: response.error.as_ref().map(|error| shown(error, redactor, MAX_VALUE_CHARS)),
         bytes: response.content.size,
         duration_ms: entry.time.round() as u64,
         cached: entry.from_cache.is_some(),
@@ -69,17 +69,17 @@ pub(crate) fn failed_requests(cdp: &Cdp, tab: TabId, document_url: Option<&str>,
         let outcome = status.filter(|status| *status >= 400).map(|status| status.to_string()).or(error);
         format!("{id} {method} {} {url}", outcome.unwrap_or_default())
     };
-    failed.map(|exchange| line(logged(exchange, redactor, LONGEST_LISTED_URL))).collect()
+    failed.map(|exchange| line(logged(exchange, redactor, MAX_LISTED_URL_CHARS))).collect()
 }
 
 pub(crate) fn headers(headers: &[Pair], redactor: &Redactor, outbound: &Outbound) -> Vec<(String, String)> {
-    let masked = headers.iter().take(MOST_HEADERS).map(|Pair { name, value, .. }| {
+    let masked = headers.iter().take(MAX_HEADERS).map(|Pair { name, value, .. }| {
         let value = if outbound.adds_header(name) {
             credentials::MASK.to_owned()
         } else {
             credentials::header(name, &redactor.redact(value))
         };
-        (shown(name, redactor, LONGEST_WORD), shortened(&value, LONGEST_VALUE))
+        (shown(name, redactor, MAX_WORD_CHARS), shortened(&value, MAX_VALUE_CHARS))
     });
     masked.collect()
 }

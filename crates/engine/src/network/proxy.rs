@@ -18,18 +18,18 @@ use tokio::{
 use url::Url;
 
 use super::{
-    gate::{Gate, Trouble},
+    gate::{ConnectionFailure, Gate},
     resolver::unbracketed,
     upstream::{Hop, Upstream},
 };
 use crate::types::{Code, Config, Error, Login, Result};
 
 /// A browser takes URLs of 2 MiB.
-const LONGEST_HEAD: u64 = 3 << 20;
+const MAX_HEAD_BYTES: u64 = 3 << 20;
 /// An address that has not answered by then no longer keeps the next one waiting.
 const HEAD_START: Duration = Duration::from_millis(150);
 const OUT_OF_DESCRIPTORS_PAUSE: Duration = Duration::from_millis(50);
-const PROXY_FAILED: Trouble = Trouble::Network("net::ERR_PROXY_CONNECTION_FAILED");
+const PROXY_FAILED: ConnectionFailure = ConnectionFailure::Network("net::ERR_PROXY_CONNECTION_FAILED");
 
 /// Dropping it ends every connection.
 pub(crate) struct Proxy {
@@ -116,15 +116,15 @@ impl Relay {
         head
     }
 
-    async fn connect(&self, request: &Request, hop: &Hop) -> Result<TcpStream, Trouble> {
+    async fn connect(&self, request: &Request, hop: &Hop) -> Result<TcpStream, ConnectionFailure> {
         let (gate, url) = (&self.gate, &request.url);
-        if request.is_tunnel { gate.check_tunnel(url) } else { gate.check(url) }.map_err(Trouble::Refused)?;
+        if request.is_tunnel { gate.check_tunnel(url) } else { gate.check(url) }.map_err(ConnectionFailure::Refused)?;
         let mut addresses = Vec::new();
         // A further proxy resolves the name itself, and may know names that this machine does not.
         if *hop == Hop::Direct || gate.guards.deny_private_network {
-            addresses = gate.addresses(url).await.map_err(Trouble::Refused)?;
+            addresses = gate.addresses(url).await.map_err(ConnectionFailure::Refused)?;
             if addresses.is_empty() {
-                return Err(Trouble::Network("net::ERR_NAME_NOT_RESOLVED"));
+                return Err(ConnectionFailure::Network("net::ERR_NAME_NOT_RESOLVED"));
             }
         }
         let (Hop::Http(host, port) | Hop::Socks5(host, port)) = hop else { return dial(addresses).await };
@@ -132,7 +132,7 @@ impl Relay {
         if matches!(hop, Hop::Socks5(..)) {
             ask_socks5(&mut proxy, url, self.upstream.login.as_ref())
                 .await
-                .map_err(|_| Trouble::Network("net::ERR_SOCKS_CONNECTION_FAILED"))?;
+                .map_err(|_| ConnectionFailure::Network("net::ERR_SOCKS_CONNECTION_FAILED"))?;
         }
         Ok(proxy)
     }
@@ -160,9 +160,9 @@ impl Request {
     }
 }
 
-async fn dial(addresses: Vec<SocketAddr>) -> Result<TcpStream, Trouble> {
+async fn dial(addresses: Vec<SocketAddr>) -> Result<TcpStream, ConnectionFailure> {
     if addresses.is_empty() {
-        return Err(Trouble::Network("net::ERR_NAME_NOT_RESOLVED"));
+        return Err(ConnectionFailure::Network("net::ERR_NAME_NOT_RESOLVED"));
     }
     let attempt = |(turn, address): (u32, SocketAddr)| {
         Box::pin(async move {
@@ -173,7 +173,7 @@ async fn dial(addresses: Vec<SocketAddr>) -> Result<TcpStream, Trouble> {
         })
     };
     select_ok((0..).zip(addresses).map(attempt)).await.map(|(stream, _)| stream).map_err(|error| {
-        Trouble::Network(match error.kind() {
+        ConnectionFailure::Network(match error.kind() {
             io::ErrorKind::TimedOut => "net::ERR_CONNECTION_TIMED_OUT",
             io::ErrorKind::HostUnreachable | io::ErrorKind::NetworkUnreachable => "net::ERR_ADDRESS_UNREACHABLE",
             _ => "net::ERR_CONNECTION_REFUSED",
@@ -212,7 +212,7 @@ async fn ask_socks5(proxy: &mut TcpStream, url: &Url, login: Option<&Login>) -> 
 
 /// Up to and with the blank line.
 async fn read_head(stream: &mut (impl AsyncBufRead + Unpin)) -> io::Result<Vec<u8>> {
-    let (mut head, mut stream) = (Vec::new(), stream.take(LONGEST_HEAD));
+    let (mut head, mut stream) = (Vec::new(), stream.take(MAX_HEAD_BYTES));
     while !(head.ends_with(b"\n\r\n") || head.ends_with(b"\n\n")) {
         if stream.read_until(b'\n', &mut head).await? == 0 {
             return Err(io::ErrorKind::UnexpectedEof.into());

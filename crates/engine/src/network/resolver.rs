@@ -10,7 +10,7 @@ use parking_lot::Mutex;
 use tokio::time::Instant;
 
 const REMEMBERED_FOR: Duration = Duration::from_secs(30);
-const MOST_REMEMBERED: usize = 1000;
+const MAX_REMEMBERED: usize = 1000;
 
 #[derive(Default)]
 pub(crate) struct Resolver {
@@ -68,7 +68,7 @@ impl Resolver {
         let Ok(found) = tokio::net::lookup_host((host, 0)).await else { return Vec::new() };
         let ips: Vec<_> = found.map(|address| address.ip()).collect();
         let mut answers = self.answers.lock();
-        if answers.len() >= MOST_REMEMBERED {
+        if answers.len() >= MAX_REMEMBERED {
             answers.clear();
         }
         answers.insert(host.to_owned(), (Instant::now(), ips.clone()));

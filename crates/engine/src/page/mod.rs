@@ -25,7 +25,7 @@ use crate::{
     types::{Call, Config, Result, TabId, tab_gone},
 };
 use actions::drag;
-use capture::{Look, paging};
+use capture::{PageCapture, paging};
 use run::Trace;
 
 /// One tab, for the length of one call, which must have the tab's turn.
@@ -52,9 +52,9 @@ pub(crate) struct Common {
 #[derive(Default)]
 pub(crate) struct Memory {
     /// The latest capture.
-    pub last: Option<Arc<Look>>,
+    pub last: Option<Arc<PageCapture>>,
     /// The page as the caller last saw it, which `changes` starts from.
-    pub shown: Option<Arc<Look>>,
+    pub shown: Option<Arc<PageCapture>>,
     /// The elements acted on since the latest capture.
     touched: Vec<NodeKey>,
     drag: Option<drag::Held>,
@@ -78,8 +78,8 @@ impl<'a> Page<'a> {
             // Its refs were evicted, so that capture must not stand in for a new one.
             memory.lock().last = None;
         }
-        driver.board().facts().busy.push(tab);
-        let trace = driver.board().tab(tab, |tab| {
+        driver.state().lock().busy.push(tab);
+        let trace = driver.state().tab(tab, |tab| {
             tab.folders = Some(call.folders.clone());
             Trace::starting_at(tab)
         });
@@ -91,13 +91,13 @@ impl<'a> Page<'a> {
         TabKey(self.tab.0)
     }
 
-    fn facts<T>(&self, read: impl FnOnce(&mut Tab) -> T) -> Result<T> {
-        self.driver.board().tab(self.tab, read).ok_or_else(|| tab_gone(self.tab))
+    fn with_state<T>(&self, read: impl FnOnce(&mut Tab) -> T) -> Result<T> {
+        self.driver.state().tab(self.tab, read).ok_or_else(|| tab_gone(self.tab))
     }
 
     /// Whether `holds` came true of this tab by `deadline`. It counts as true once the tab has gone.
     async fn holds_by(&self, deadline: tokio::time::Instant, mut holds: impl FnMut(&Tab) -> bool) -> bool {
-        self.driver.board().holds_by(deadline, |facts| facts.tabs.get(&self.tab).is_none_or(&mut holds)).await
+        self.driver.state().holds_by(deadline, |state| state.tabs.get(&self.tab).is_none_or(&mut holds)).await
     }
 
     fn note(&self, note: impl Into<String>) {
@@ -108,6 +108,6 @@ impl<'a> Page<'a> {
 impl Drop for Page<'_> {
     fn drop(&mut self) {
         self.driver.release(self.tab);
-        self.driver.board().facts().busy.retain(|tab| *tab != self.tab);
+        self.driver.state().lock().busy.retain(|tab| *tab != self.tab);
     }
 }

@@ -4,22 +4,24 @@ use std::sync::Arc;
 
 use tabwire_snapshot::query;
 
-use super::{Page, capture::Look, run::Trace};
+use super::{Page, capture::PageCapture, run::Trace};
 use crate::{
-    driver::state::{RequestKind, Setback},
+    driver::state::{NavigationFailure, RequestKind},
     types::{InvalidField, Outcome, Result},
 };
 
 const CHANGES_CHARS: usize = 4000;
-const MOST_SHOWN_BRIEFLY: usize = 3;
+const MAX_SHOWN_BRIEFLY: usize = 3;
 
 impl Page<'_> {
     /// Fills in the address, the title and `changes`.
     pub(crate) async fn describe_changes(&self) -> Result<()> {
         let since = self.trace.lock().since;
-        if let Some(setback @ Setback::Failed { .. }) = self.facts(|tab| tab.main.setback_since(since?))? {
+        if let Some(failed_navigation @ NavigationFailure::Failed { .. }) =
+            self.with_state(|tab| tab.main.failure_since(since?))?
+        {
             self.memory.lock().shown = None;
-            return Err(self.setback_error(&setback));
+            return Err(self.navigation_error(&failed_navigation));
         }
         let has_moved = self.describe_address()?;
         let needs_look = {
@@ -43,7 +45,7 @@ impl Page<'_> {
 
     /// True if the tab has a new document or address.
     fn describe_address(&self) -> Result<bool> {
-        let (document, url, status) = self.facts(|tab| {
+        let (document, url, status) = self.with_state(|tab| {
             let status = tab.document_request().and_then(|request| Some(request.response.as_ref()?.status));
             (tab.main.document, tab.main.url.clone(), status)
         })?;
@@ -55,8 +57,8 @@ impl Page<'_> {
         Ok(has_moved)
     }
 
-    async fn describe_title(&self, look: Option<&Look>) -> Result<()> {
-        let document = self.facts(|tab| tab.main.document)?;
+    async fn describe_title(&self, look: Option<&PageCapture>) -> Result<()> {
+        let document = self.with_state(|tab| tab.main.document)?;
         let (reported, old, is_wanted) = {
             let trace = self.trace.lock();
             let reported = trace.quiet.iter().find(|(of, _)| *of == document).map(|(_, quiet)| quiet.title.clone());
@@ -71,7 +73,7 @@ impl Page<'_> {
         Ok(())
     }
 
-    fn describe_invalid(&self, look: &Look) {
+    fn describe_invalid(&self, look: &PageCapture) {
         let mut trace = self.trace.lock();
         let Trace { quiet, outcome, may_submit: true, .. } = &mut *trace else { return };
         for (document, quiet) in quiet {
@@ -90,13 +92,13 @@ impl Page<'_> {
         }
     }
 
-    fn describe_lines(&self, look: &Arc<Look>, has_moved: bool) {
+    fn describe_lines(&self, look: &Arc<PageCapture>, has_moved: bool) {
         let mut memory = self.memory.lock();
         let mut trace = self.trace.lock();
         let shown = std::mem::replace(&mut memory.shown, self.call.wants_changes.then(|| Arc::clone(look)));
-        let is_same_document = |other: &&Arc<Look>| other.document() == look.document();
+        let is_same_document = |other: &&Arc<PageCapture>| other.document() == look.document();
         let baseline = shown.as_ref().filter(is_same_document).or(trace.before.as_ref().filter(is_same_document));
-        let diff = |old: &Look| tabwire_snapshot::diff(old.outline(), look.outline(), Some(CHANGES_CHARS));
+        let diff = |old: &PageCapture| tabwire_snapshot::diff(old.outline(), look.outline(), Some(CHANGES_CHARS));
         let changes = match baseline {
             Some(baseline) => diff(baseline),
             None => tabwire_snapshot::arrival(
@@ -134,20 +136,20 @@ impl Page<'_> {
         let mut outcome = std::mem::take(&mut trace.outcome);
         let is_recent = |at| trace.since.is_some_and(|since| at >= since);
         outcome.downloads = downloads;
-        let facts = &mut *self.driver.board().facts();
-        outcome.new_tabs = facts.take_opened(self.tab);
-        outcome.closed_tabs = facts.take_closed(Some(self.tab));
-        let blocked = facts.take_blocked(self.tab);
+        let state = &mut *self.driver.state().lock();
+        outcome.new_tabs = state.take_opened(self.tab);
+        outcome.closed_tabs = state.take_closed(Some(self.tab));
+        let blocked = state.take_blocked(self.tab);
         outcome.blocked = blocked.hosts;
         if blocked.unlisted > 0 {
             outcome
                 .notes
                 .push(format!("{} more requests were blocked, to hosts that are not listed", blocked.unlisted));
         }
-        let left_out = facts.take_left_out(Some(self.tab));
+        let left_out = state.take_left_out(Some(self.tab));
         outcome.no_effect &= left_out.is_empty();
         outcome.notes.extend(left_out);
-        let Some(tab) = facts.tabs.get_mut(&self.tab) else { return outcome };
+        let Some(tab) = state.tabs.get_mut(&self.tab) else { return outcome };
         outcome.dialogs = std::mem::take(&mut tab.answered);
         outcome.pending_dialog = tab.pending_dialog.clone();
         outcome.console_errors = tab.console.take_news(&masks);
@@ -172,8 +174,8 @@ impl Page<'_> {
 }
 
 /// How far a dragged element has come, which no line shows.
-fn displacement(trace: &Trace, look: &Look) -> Option<String> {
-    let bounds = |look: &Look| look.tree.node(look.tree.find(trace.dragged?)?).bounds();
+fn displacement(trace: &Trace, look: &PageCapture) -> Option<String> {
+    let bounds = |look: &PageCapture| look.tree.node(look.tree.find(trace.dragged?)?).bounds();
     let (from, to) = (bounds(trace.before.as_ref()?)?, bounds(look)?);
     let (x, y) = ((to.x - from.x).round() as i64, (to.y - from.y).round() as i64);
     ((x, y) != (0, 0)).then(|| format!("the element moved by x={x}, y={y}"))
@@ -193,20 +195,20 @@ fn unseen_effects(trace: &Trace, requests: usize) -> Option<String> {
 }
 
 /// Passing text matters if it was announced, or if it is all that happened. Otherwise it was a "Loading…".
-fn shown_briefly(trace: &Trace, look: &Look, is_unchanged: bool) -> Vec<String> {
+fn shown_briefly(trace: &Trace, look: &PageCapture, is_unchanged: bool) -> Vec<String> {
     let is_passing = |text: &str| {
         !query::has_text(&look.tree, text)
             && trace.before.as_ref().is_some_and(|before| !query::has_text(&before.tree, text))
     };
     let shown = trace.quiet.iter().flat_map(|(_, quiet)| &quiet.shown);
     let passing = shown.filter(|shown| (shown.announced || is_unchanged) && is_passing(&shown.text));
-    passing.map(|shown| shown.text.clone()).take(MOST_SHOWN_BRIEFLY).collect()
+    passing.map(|shown| shown.text.clone()).take(MAX_SHOWN_BRIEFLY).collect()
 }
 
 impl Page<'_> {
     /// The page's changes since `baseline`, for the end of a batch and for a tab that comes into view.
-    pub(crate) async fn catch_up(&self, baseline: Option<Arc<Look>>) -> Result<Outcome> {
-        if self.facts(|tab| tab.pending_dialog.is_some())? {
+    pub(crate) async fn catch_up(&self, baseline: Option<Arc<PageCapture>>) -> Result<Outcome> {
+        if self.with_state(|tab| tab.pending_dialog.is_some())? {
             return Ok(Outcome::default());
         }
         self.observe(async {

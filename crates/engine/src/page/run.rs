@@ -8,20 +8,20 @@ use tokio::time::Instant;
 
 use super::{
     Page,
-    capture::{Element, Look},
-    wait::Quiet,
+    capture::{Element, PageCapture},
+    wait::SettleReport,
 };
 use crate::{
     driver::{
         script::Argument,
-        state::{Facts, Tab},
+        state::{BrowserState, Tab},
     },
     input::Input,
     types::{Code, Error, Locator, Outcome, Result, session_lost, tab_gone},
 };
 
 /// Timers up to this long are taken for a debounce, and awaited.
-pub(crate) const LONGEST_TIMER_MS: u64 = 1000;
+pub(crate) const MAX_TIMER_MS: u64 = 1000;
 
 /// What one call has done so far.
 #[derive(Default)]
@@ -32,13 +32,13 @@ pub(crate) struct Trace {
     /// When the first input, or the navigation, began.
     pub since: Option<Instant>,
     /// The page just before that.
-    pub before: Option<Arc<Look>>,
+    pub before: Option<Arc<PageCapture>>,
     pub revision_before: u64,
     /// When the input went out whose effects have not been awaited.
     pub unsettled: Option<Instant>,
     /// The documents that are watching for those effects.
     pub armed: Vec<DocumentId>,
-    pub quiet: Vec<(DocumentId, Quiet)>,
+    pub quiet: Vec<(DocumentId, SettleReport)>,
     pub look_is_current: bool,
     /// The next look has to be a capture, whatever the page says of the last one.
     pub look_is_outdated: bool,
@@ -81,11 +81,11 @@ enum Interruption {
 }
 
 impl Page<'_> {
-    fn interruption(&self, facts: &Facts) -> Option<Interruption> {
-        if facts.ended {
+    fn interruption(&self, state: &BrowserState) -> Option<Interruption> {
+        if state.ended {
             return Some(Interruption::Fault(session_lost()));
         }
-        let Some(tab) = facts.tabs.get(&self.tab) else { return Some(Interruption::TabClosed) };
+        let Some(tab) = state.tabs.get(&self.tab) else { return Some(Interruption::TabClosed) };
         if tab.crashed {
             return Some(Interruption::Fault(Error::new(Code::TabCrashed, format!("tab {} has crashed", self.tab))));
         }
@@ -98,7 +98,7 @@ impl Page<'_> {
         if let Ok(cdp) = self.driver.devtools() {
             cdp.keep_drawing(self.tab);
         }
-        let board = self.driver.board();
+        let state = self.driver.state();
         let work = async {
             if !self.trace.lock().is_way_out() {
                 self.let_go().await?;
@@ -108,14 +108,14 @@ impl Page<'_> {
         let work = async {
             tokio::select! {
                 biased;
-                interruption = board.until(|facts| self.interruption(facts)) => Ok(Err(interruption)),
+                interruption = state.until(|state| self.interruption(state)) => Ok(Err(interruption)),
                 result = work => result.map(Ok),
             }
         };
         match self.call.bound(work).await {
             Ok(result) => result,
             // A command fails in many ways when its tab goes; the cause is on the board.
-            Err(error) => Err(self.interruption(&board.facts()).unwrap_or(Interruption::Fault(error))),
+            Err(error) => Err(self.interruption(&state.lock()).unwrap_or(Interruption::Fault(error))),
         }
     }
 
@@ -187,14 +187,14 @@ impl Page<'_> {
     /// Has the element's document, and those around it, watch for what the coming input causes.
     pub(crate) async fn arm(&self, element: Option<&Element>) -> Result<()> {
         let arm = |(document, near)| {
-            self.ask::<()>(document, "arm", vec![Argument::value(LONGEST_TIMER_MS), Argument::node_or_null(near)])
+            self.ask::<()>(document, "arm", vec![Argument::value(MAX_TIMER_MS), Argument::node_or_null(near)])
         };
         try_join_all(self.count_as_armed(element)?.into_iter().map(arm)).await.map(drop)
     }
 
     /// Our own part of `arm`. Gives the documents that did not count as armed before, each with its node.
     pub(crate) fn count_as_armed(&self, element: Option<&Element>) -> Result<Vec<(DocumentId, Option<NodeKey>)>> {
-        let mut watchers = vec![(self.facts(|tab| tab.main.document)?, None)];
+        let mut watchers = vec![(self.with_state(|tab| tab.main.document)?, None)];
         if let Some(element) = element {
             let nodes = std::iter::once(element.key()).chain(element.look.frames_around(element.id));
             watchers = nodes.map(|node| (node.document, Some(node))).collect();

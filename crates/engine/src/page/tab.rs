@@ -40,11 +40,11 @@ impl Page<'_> {
         function: &'static str,
         arguments: Vec<Argument>,
     ) -> Result<Option<T>> {
-        let leaving = self.driver.board().until(|facts| {
+        let leaving = self.driver.state().until(|state| {
             let stays = |tab: &Tab| {
                 !tab.main.is_navigating() && tab.frame_of(document).is_some_and(|frame| !frame.is_navigating())
             };
-            (!facts.tabs.get(&self.tab).is_some_and(stays)).then_some(())
+            (!state.tabs.get(&self.tab).is_some_and(stays)).then_some(())
         });
         tokio::select! {
             biased;

@@ -5,7 +5,7 @@ use tabwire_policy::{Redactor, Secrets, holds_credential, is_secret, is_secret_n
 use crate::types::{Code, Error, Result};
 
 /// A shorter value is a switch or a placeholder, such as the `ollama` that some clients want for a key.
-const SHORTEST: usize = 8;
+const MIN_CHARS: usize = 8;
 const MIN_BARE_KEY_CHARS: usize = 20;
 
 /// The variables that hold a key, by name and value.
@@ -33,7 +33,7 @@ fn is_key(name: &str, value: &str) -> bool {
     };
     // A session key is a label that the user chose, and the other two are published.
     let is_open = name == "TABWIRE_SESSION_KEY" || name.contains("PUBLIC") || name.contains("PUBLISHABLE");
-    is_named_so && !is_open && value.chars().count() >= SHORTEST && !std::path::Path::new(value).is_file()
+    is_named_so && !is_open && value.chars().count() >= MIN_CHARS && !std::path::Path::new(value).is_file()
 }
 
 /// Whether the value is hexadecimal, a UUID or base64, as opposed to a path.

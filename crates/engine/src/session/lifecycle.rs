@@ -10,10 +10,10 @@ use tokio::task::JoinHandle;
 use tokio_util::sync::CancellationToken;
 use url::Url;
 
-use super::browser::{Acquired, BROWSER_PATIENCE, Browser, Choice, HandOff, Life, acquire, keep};
+use super::browser::{Acquired, BROWSER_TIMEOUT, Browser, BrowserChoice, HandOff, Lifecycle, acquire, keep};
 use super::{sequence, unsaved};
 use crate::{
-    driver::{cdp::Cdp, state::Serials, traits::Driver},
+    driver::{cdp::Cdp, state::IdSource, traits::Driver},
     network::rules::checked_address,
     page::{Common, wait::save_finished},
     secrets::Masks,
@@ -28,10 +28,10 @@ type Arriving = Option<JoinHandle<Result<Acquired>>>;
 /// One browser, its tabs and its refs. Calls may run at the same time; those on one tab take turns.
 pub struct Session {
     pub(crate) common: Common,
-    serials: Arc<Serials>,
+    ids: Arc<IdSource>,
     pub(crate) sequences: sequence::Sequences,
     pub(crate) hand_off: HandOff,
-    pub(crate) life: Arc<Mutex<Life>>,
+    pub(crate) lifecycle: Arc<Mutex<Lifecycle>>,
     /// Held while a browser is started or closed.
     pub(crate) changing: tokio::sync::Mutex<Arriving>,
     /// Cancelled when the session is dropped.
@@ -60,8 +60,8 @@ impl Drop for Session {
 impl Session {
     /// A session that has not started a browser yet.
     pub fn new(config: Config) -> Self {
-        let choice = Choice::usual(&config.backends, config.launch.headless);
-        let life = Life {
+        let choice = BrowserChoice::usual(&config.backends, config.launch.headless);
+        let lifecycle = Lifecycle {
             browser: None,
             was_closed: false,
             fence: config.fence.clone(),
@@ -77,9 +77,9 @@ impl Session {
         Self {
             hand_off: HandOff::new(&config.hand_off),
             common: Common { masks: Mutex::new(masks), refs: Mutex::default(), config },
-            serials: Arc::default(),
+            ids: Arc::default(),
             sequences: sequence::Sequences::default(),
-            life: Arc::new(Mutex::new(life)),
+            lifecycle: Arc::new(Mutex::new(lifecycle)),
             changing: tokio::sync::Mutex::default(),
             abandoned: CancellationToken::new(),
         }
@@ -95,10 +95,10 @@ impl Session {
             let _ = self.receive(&mut arriving).await;
             let running = self.linked().await.filter(|browser| !browser.is_lost());
             let (fence, choice) = {
-                let life = self.life.lock();
-                let choice = life.choice.amended(start, &self.config().backends, running.is_some())?;
-                running.as_ref().map(|_| life.choice.check_serves(&choice)).transpose()?;
-                (life.fence.narrow(&asked).map_err(fence_error)?, choice)
+                let lifecycle = self.lifecycle.lock();
+                let choice = lifecycle.choice.amended(start, &self.config().backends, running.is_some())?;
+                running.as_ref().map(|_| lifecycle.choice.check_serves(&choice)).transpose()?;
+                (lifecycle.fence.narrow(&asked).map_err(fence_error)?, choice)
             };
             start.url.as_deref().map(|url| checked_address(url, &fence, self.config())).transpose()?;
             // A fence that the running browser cannot enforce is refused, and so must not be reported as in force.
@@ -106,8 +106,8 @@ impl Session {
                 self.on_browser(&browser, call, browser.driver.enforce(fence.clone())).await?;
             }
             {
-                let mut life = self.life.lock();
-                (life.fence, life.choice) = (fence, choice);
+                let mut lifecycle = self.lifecycle.lock();
+                (lifecycle.fence, lifecycle.choice) = (fence, choice);
             }
             self.ensure_browser(&mut arriving, call, Replace::Always).await
         })
@@ -135,18 +135,18 @@ impl Session {
         }
         let mut status = self.bare_status();
         status.outcome.notes = self.take_notes();
-        let Ok(browser) = tokio::time::timeout(BROWSER_PATIENCE, self.linked()).await else {
+        let Ok(browser) = tokio::time::timeout(BROWSER_TIMEOUT, self.linked()).await else {
             return Status { state: State::Unresponsive, ..status };
         };
         let Some(browser) = browser.filter(|browser| !browser.is_lost()) else { return status };
         status.browser = Some(browser.driver.product().to_owned());
         status.browser_pid = browser.driver.pid();
-        status.backend = Some(browser.held.provider.name()).filter(|name| *name != "local").map(str::to_owned);
-        status.resumed = browser.held.resumed;
-        let expires_at = browser.held.expires_at.and_then(|at| jiff::Timestamp::try_from(at).ok());
+        status.backend = Some(browser.lease.provider.name()).filter(|name| *name != "local").map(str::to_owned);
+        status.resumed = browser.lease.resumed;
+        let expires_at = browser.lease.expires_at.and_then(|at| jiff::Timestamp::try_from(at).ok());
         status.expires_at = expires_at.map(|at| format!("{at:.0}"));
         self.hand_off.describe(&mut status);
-        if !browser.answers(None, BROWSER_PATIENCE).await {
+        if !browser.answers(None, BROWSER_TIMEOUT).await {
             status.state = if browser.is_lost() { State::Ended } else { State::Unresponsive };
             return status;
         }
@@ -154,7 +154,7 @@ impl Session {
         status.tabs = browser.list_tabs().await;
         status.state = if status.tabs.iter().any(|tab| tab.selected && !tab.responsive) {
             State::TabUnresponsive
-        } else if browser.stay.was_restored.swap(false, Ordering::Relaxed) {
+        } else if browser.lease_state.was_restored.swap(false, Ordering::Relaxed) {
             State::Reconnected
         } else {
             State::Active
@@ -163,9 +163,9 @@ impl Session {
     }
 
     pub(crate) fn bare_status(&self) -> Status {
-        let life = self.life.lock();
+        let lifecycle = self.lifecycle.lock();
         Status {
-            state: if life.was_closed || life.browser.is_some() { State::Ended } else { State::NotStarted },
+            state: if lifecycle.was_closed || lifecycle.browser.is_some() { State::Ended } else { State::NotStarted },
             browser: None,
             browser_pid: None,
             backend: None,
@@ -173,8 +173,8 @@ impl Session {
             expires_at: None,
             har: None,
             tabs: Vec::new(),
-            allowed_domains: life.fence.allowed().map(<[String]>::to_vec),
-            blocked_domains: life.fence.blocked().to_vec(),
+            allowed_domains: lifecycle.fence.allowed().map(<[String]>::to_vec),
+            blocked_domains: lifecycle.fence.blocked().to_vec(),
             outcome: Outcome::default(),
         }
     }
@@ -184,9 +184,9 @@ impl Session {
     pub async fn close(&self) -> Status {
         let mut status = self.give_back().await;
         status.outcome.notes.splice(..0, self.take_notes());
-        let mut life = self.life.lock();
-        life.has_lost_browser = false;
-        life.choice = Choice::usual(&self.config().backends, life.choice.headless);
+        let mut lifecycle = self.lifecycle.lock();
+        lifecycle.has_lost_browser = false;
+        lifecycle.choice = BrowserChoice::usual(&self.config().backends, lifecycle.choice.headless);
         status
     }
 
@@ -204,7 +204,7 @@ impl Session {
                 }
             }
             outcome.notes.extend(self.discard(&browser).await);
-            self.life.lock().was_closed = true;
+            self.lifecycle.lock().was_closed = true;
         }
         Status { outcome, ..self.bare_status() }
     }
@@ -213,12 +213,13 @@ impl Session {
     /// retained the browser: then its pages stay as they are. The notes say what was saved, and what was lost.
     pub async fn leave(&self) -> Vec<String> {
         let is_retained = self.hand_off.retained_until().is_some_and(|until| until > std::time::SystemTime::now());
-        let is_kept =
-            |browser: &mut Arc<Browser>| is_retained && browser.driver.devtools().is_ok_and(|cdp| !cdp.seat().is_local);
+        let is_kept = |browser: &mut Arc<Browser>| {
+            is_retained && browser.driver.devtools().is_ok_and(|cdp| !cdp.capabilities().is_local)
+        };
         if is_retained {
             self.add_notes(self.save_recordings().await);
         }
-        let retained = self.life.lock().browser.take_if(is_kept);
+        let retained = self.lifecycle.lock().browser.take_if(is_kept);
         match retained.as_ref().map(|browser| browser.driver.devtools()) {
             Some(Ok(cdp)) => cdp.disconnect().await,
             _ => self.add_notes(unsaved::into_notes(self.close().await.outcome)),
@@ -229,11 +230,11 @@ impl Session {
     /// What has happened outside any call since this was last asked, such as where a recording went when its browser
     /// ended. [`status`](Self::status) and [`close`](Self::close) take these notes too.
     pub fn take_notes(&self) -> Vec<String> {
-        std::mem::take(&mut self.life.lock().notes)
+        std::mem::take(&mut self.lifecycle.lock().notes)
     }
 
     pub(crate) fn add_notes(&self, notes: impl IntoIterator<Item = String>) {
-        self.life.lock().notes.extend(notes);
+        self.lifecycle.lock().notes.extend(notes);
     }
 
     /// What to mask in results before a model sees them: the named secrets, and the passwords that have been typed.
@@ -262,7 +263,7 @@ impl Session {
     }
 
     pub(crate) fn running(&self) -> Option<Arc<Browser>> {
-        self.life.lock().browser.clone()
+        self.lifecycle.lock().browser.clone()
     }
 
     pub(crate) fn hide(&self, credentials: &[String]) {
@@ -271,7 +272,7 @@ impl Session {
 
     /// Returns what went wrong with the release, if anything did.
     async fn discard(&self, browser: &Arc<Browser>) -> Option<String> {
-        self.life.lock().browser = None;
+        self.lifecycle.lock().browser = None;
         self.hand_off.browser_changed(None);
         for (tab, _) in browser.slots.lock().drain() {
             self.common.refs.lock().close_tab(TabKey(tab.0));
@@ -280,7 +281,7 @@ impl Session {
         // In a task, so that a call that runs out of time cannot leave a paid browser behind.
         let given_back = tokio::spawn(async move {
             browser.driver.shut_down().await;
-            browser.stay.release().await
+            browser.lease_state.release().await
         });
         given_back.await.ok().flatten()
     }
@@ -296,7 +297,7 @@ impl Session {
         match self.linked().await {
             Some(browser) if !browser.is_lost() => return Ok(browser),
             Some(browser)
-                if replace == Replace::Always || (replace == Replace::IfFree && browser.held.provider.is_free()) =>
+                if replace == Replace::Always || (replace == Replace::IfFree && browser.lease.provider.is_free()) =>
             {
                 self.keep_recordings_of(&browser);
                 self.note_lost_browser();
@@ -309,10 +310,11 @@ impl Session {
         call.waiting_for("the browser to start");
         if arriving.is_none() {
             let mut config = self.config().clone();
-            let life = self.life.lock();
-            self.hand_off.check_may_acquire(&*life.choice.provider(&config.backends)?, replace == Replace::Always)?;
-            config.fence = life.fence.clone();
-            *arriving = Some(tokio::spawn(acquire::acquire(life.choice.clone(), config, Arc::clone(&self.serials))));
+            let lifecycle = self.lifecycle.lock();
+            self.hand_off
+                .check_may_acquire(&*lifecycle.choice.provider(&config.backends)?, replace == Replace::Always)?;
+            config.fence = lifecycle.fence.clone();
+            *arriving = Some(tokio::spawn(acquire::acquire(lifecycle.choice.clone(), config, Arc::clone(&self.ids))));
         }
         self.receive(arriving).await?;
         self.running().ok_or_else(session_lost)
@@ -329,19 +331,19 @@ impl Session {
         self.add_notes(notes);
         self.pass_recordings_to(&browser);
         let browser = Arc::new(browser);
-        self.life.lock().browser = Some(Arc::clone(&browser));
-        self.hand_off.browser_changed(Some(&browser.held));
-        if !browser.held.provider.is_free() || browser.mended.is_some() {
-            tokio::spawn(keep(Arc::clone(&self.life), browser, self.abandoned.clone()));
+        self.lifecycle.lock().browser = Some(Arc::clone(&browser));
+        self.hand_off.browser_changed(Some(&browser.lease));
+        if !browser.lease.provider.is_free() || browser.reconnected.is_some() {
+            tokio::spawn(keep(Arc::clone(&self.lifecycle), browser, self.abandoned.clone()));
         }
         Ok(())
     }
 
     fn note_lost_browser(&self) {
-        let mut life = self.life.lock();
-        life.has_lost_browser = true;
-        if life.choice.keeps_logins() {
-            life.notes.push(
+        let mut lifecycle = self.lifecycle.lock();
+        lifecycle.has_lost_browser = true;
+        if lifecycle.choice.keeps_logins() {
+            lifecycle.notes.push(
                 "the earlier browser did not close in order, so a login that it had just got may be missing".into(),
             );
         }
@@ -349,6 +351,6 @@ impl Session {
 
     pub(crate) fn address(&self, url: &str) -> Result<Url> {
         crate::secrets::check_unmasked(&self.redactor(), url)?;
-        checked_address(url, &self.life.lock().fence, self.config())
+        checked_address(url, &self.lifecycle.lock().fence, self.config())
     }
 }

@@ -5,31 +5,33 @@ use std::sync::Arc;
 use futures::future::join_all;
 
 use super::{
-    browser::{BROWSER_PATIENCE, Browser, Kind, has_any},
+    browser::{BROWSER_TIMEOUT, Browser, RecordingKind, has_any},
     lifecycle::Session,
 };
 use crate::driver::cdp::devtools::tracer;
 
 impl Session {
     /// The browser, running or ended, that a stop finds this kind of recording in.
-    pub(crate) async fn browser_with(&self, kind: Kind) -> Option<Arc<Browser>> {
+    pub(crate) async fn browser_with(&self, kind: RecordingKind) -> Option<Arc<Browser>> {
         let running = self.linked().await;
-        running.iter().chain(&self.life.lock().ended).find(|browser| kind.is_in(browser)).cloned()
+        running.iter().chain(&self.lifecycle.lock().ended).find(|browser| kind.is_in(browser)).cloned()
     }
 
     /// Saves every recording, and says what became of each.
     pub(crate) async fn save_recordings(&self) -> Vec<String> {
         let running = self.linked().await.filter(|browser| has_any(browser));
         if let Some(browser) = &running
-            && !browser.answers(None, BROWSER_PATIENCE * 5).await
+            && !browser.answers(None, BROWSER_TIMEOUT * 5).await
         {
             // What is on disk can then be saved without waiting for a frozen browser.
             browser.driver.shut_down().await;
         }
-        let mut browsers = std::mem::take(&mut self.life.lock().ended);
+        let mut browsers = std::mem::take(&mut self.lifecycle.lock().ended);
         browsers.extend(running);
-        let all: Vec<_> =
-            browsers.iter().flat_map(|browser| Kind::ALL.map(|kind| Box::pin(kind.save_unasked(browser)))).collect();
+        let all: Vec<_> = browsers
+            .iter()
+            .flat_map(|browser| RecordingKind::ALL.map(|kind| Box::pin(kind.save_unasked(browser))))
+            .collect();
         join_all(all).await.into_iter().flatten().collect()
     }
 
@@ -38,22 +40,26 @@ impl Session {
         let Ok(cdp) = browser.driver.devtools() else { return };
         cdp.end_video();
         self.add_notes(cdp.forget_lost_trace().then(|| tracer::lost().message.clone()));
-        self.life.lock().ended.extend(has_any(browser).then(|| Arc::clone(browser)));
+        self.lifecycle.lock().ended.extend(has_any(browser).then(|| Arc::clone(browser)));
     }
 
     /// A HAR recording goes on in the new browser, if that can record. All else stays ready for its stop.
     pub(crate) fn pass_recordings_to(&self, successor: &Browser) {
-        let ended = std::mem::take(&mut self.life.lock().ended);
+        let ended = std::mem::take(&mut self.lifecycle.lock().ended);
         for earlier in ended {
             if let (Ok(from), Ok(to)) = (earlier.driver.devtools(), successor.driver.devtools()) {
                 let note = "the HAR recording goes on in the new browser; har_stop saves all of it";
                 self.add_notes(to.continue_recording_of(from).then(|| note.to_owned()));
             }
-            for (kind, stop) in [(Kind::Har, "har_stop"), (Kind::Trace, "trace_stop"), (Kind::Video, "record_stop")] {
+            for (kind, stop) in [
+                (RecordingKind::Har, "har_stop"),
+                (RecordingKind::Trace, "trace_stop"),
+                (RecordingKind::Video, "record_stop"),
+            ] {
                 let note = || format!("the {} ended with the earlier browser; {stop} saves it", kind.name());
                 self.add_notes(kind.is_in(&earlier).then(note));
             }
-            self.life.lock().ended.extend(has_any(&earlier).then_some(earlier));
+            self.lifecycle.lock().ended.extend(has_any(&earlier).then_some(earlier));
         }
     }
 }

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::{
-    browser::{BROWSER_PATIENCE, Browser},
+    browser::{BROWSER_TIMEOUT, Browser},
     lifecycle::Session,
 };
 use crate::{
@@ -11,15 +11,17 @@ use crate::{
     types::{Call, Code, Error, Result, TabId},
 };
 
-const MOST_FRESH_STARTS: u8 = 5;
+const MAX_FRESH_STARTS: u8 = 5;
 
 impl Session {
     /// The browser, once any attempt to restore its link is over.
     pub(crate) async fn linked(&self) -> Option<Arc<Browser>> {
         loop {
             let browser = self.running()?;
-            match &browser.mended {
-                Some(mended) if browser.has_ended() && !mended.is_cancelled() => mended.cancelled().await,
+            match &browser.reconnected {
+                Some(reconnected) if browser.has_ended() && !reconnected.is_cancelled() => {
+                    reconnected.cancelled().await
+                }
                 _ if self.running().is_some_and(|now| Arc::ptr_eq(&now, &browser)) => return Some(browser),
                 _ => {}
             }
@@ -32,7 +34,7 @@ impl Session {
             return Err(self.diagnose(browser, tab, error).await);
         }
         let error = self.account_for(browser, call, error).await;
-        if error.code == Code::ConnectionRestored && !call.has_sent() && call.start_afresh() <= MOST_FRESH_STARTS {
+        if error.code == Code::ConnectionRestored && !call.has_sent() && call.start_afresh() <= MAX_FRESH_STARTS {
             return Ok(());
         }
         Err(error)
@@ -58,13 +60,13 @@ impl Session {
         }
         call.waiting_for("the link to the browser to come back");
         let mut told = match call.bound(async { Ok(self.linked().await) }).await {
-            Ok(Some(now)) if Arc::ptr_eq(&now.stay, &browser.stay) && !now.is_lost() => {
+            Ok(Some(now)) if Arc::ptr_eq(&now.lease_state, &browser.lease_state) && !now.is_lost() => {
                 Error::new(Code::ConnectionRestored, "the link to the browser dropped during the action, and is back")
             }
             Ok(_) => browser.lost(),
             Err(error) => error,
         };
-        if browser.driver.devtools().is_ok_and(Cdp::was_overrun) {
+        if browser.driver.devtools().is_ok_and(Cdp::exceeded_message_limit) {
             let message = format!("the browser sent a message over the limit of 1 GiB, so {}", told.message);
             told = Error::new(Code::LimitExceeded, message).hint(format!("ask for less at a time; {}", told.hint));
         }
@@ -78,10 +80,10 @@ impl Session {
         if browser.has_ended() {
             return error;
         }
-        if !browser.answers(None, BROWSER_PATIENCE).await {
+        if !browser.answers(None, BROWSER_TIMEOUT).await {
             return match browser.driver.devtools() {
-                Ok(cdp) if browser.stay.redial.is_some() => {
-                    if !cdp.is_cut() {
+                Ok(cdp) if browser.lease_state.redial.is_some() => {
+                    if !cdp.is_disconnected() {
                         cdp.cut().await;
                     }
                     error.message += "; the browser did not answer either, so its link is being opened again";

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::{
-    browser::{Browser, Slot},
+    browser::{Browser, TabSlot},
     lifecycle::Session,
     sequence::Turn,
 };
@@ -17,7 +17,7 @@ pub(super) struct Visit<'a> {
     pub(crate) session: &'a Session,
     pub(crate) call: &'a Call,
     pub(crate) browser: Arc<Browser>,
-    pub(crate) slot: Arc<Slot>,
+    pub(crate) slot: Arc<TabSlot>,
     pub(crate) tab: TabId,
 }
 
@@ -37,12 +37,12 @@ impl Visit<'_> {
 
     /// A page can move itself, and a fence can be narrowed round it.
     pub(crate) fn check_place(&self) -> Result<()> {
-        let Some(url) = self.browser.driver.board().tab(self.tab, |tab| tab.main.url.clone()) else { return Ok(()) };
-        self.session.config().guards.check_page(&url, &self.session.life.lock().fence)
+        let Some(url) = self.browser.driver.state().tab(self.tab, |tab| tab.main.url.clone()) else { return Ok(()) };
+        self.session.config().guards.check_page(&url, &self.session.lifecycle.lock().fence)
     }
 
     pub(crate) fn check_guarded(&self) -> Result<()> {
-        self.browser.driver.board().tab(self.tab, |tab| tab.unguarded.clone()).flatten().map_or(Ok(()), Err)
+        self.browser.driver.state().tab(self.tab, |tab| tab.unguarded.clone()).flatten().map_or(Ok(()), Err)
     }
 
     /// Gives nothing of a page that may not be used, neither before `verb` nor after it.
@@ -54,7 +54,7 @@ impl Visit<'_> {
         let was_open = self.browser.check_open(self.tab).is_ok();
         let result = verb.await;
         // A result without an `Outcome`, such as a snapshot, has not taken these.
-        let left_out = self.browser.driver.board().facts().take_left_out(Some(self.tab));
+        let left_out = self.browser.driver.state().lock().take_left_out(Some(self.tab));
         left_out.into_iter().for_each(|note| self.call.log().note(note));
         if was_open && self.browser.check_open(self.tab).is_err() {
             self.session.sequences.note_closed(self.call, self.tab);

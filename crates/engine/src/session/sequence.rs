@@ -5,9 +5,9 @@ use std::{collections::HashMap, sync::Arc};
 use parking_lot::Mutex;
 use tokio::sync::OwnedMutexGuard;
 
-use super::browser::Slot;
+use super::browser::TabSlot;
 use crate::{
-    page::capture::Look,
+    page::capture::PageCapture,
     types::{Call, TabId},
 };
 
@@ -25,9 +25,9 @@ struct Sequence {
     /// The tab of the latest step.
     latest: Option<TabId>,
     /// Only one turn is kept at a time, so two batches never wait for each other.
-    held: Option<(Arc<Slot>, Turn)>,
+    held: Option<(Arc<TabSlot>, Turn)>,
     /// What the caller had seen of each tab before the first step there.
-    seen: HashMap<TabId, Option<Arc<Look>>>,
+    seen: HashMap<TabId, Option<Arc<PageCapture>>>,
 }
 
 /// The start of a batch. Until it is dropped, the call's steps are kept together.
@@ -75,12 +75,12 @@ impl Sequences {
         self.of(call, |sequence| sequence.latest)?
     }
 
-    pub(crate) fn seen(&self, call: &Call, tab: TabId) -> Option<Arc<Look>> {
+    pub(crate) fn seen(&self, call: &Call, tab: TabId) -> Option<Arc<PageCapture>> {
         self.of(call, |sequence| sequence.seen.remove(&tab).flatten())?
     }
 
     /// Waits for the earlier calls on a tab.
-    pub(crate) async fn take_turn(&self, call: &Call, tab: TabId, slot: &Arc<Slot>) -> Turn {
+    pub(crate) async fn take_turn(&self, call: &Call, tab: TabId, slot: &Arc<TabSlot>) -> Turn {
         let held = self.of(call, |sequence| sequence.held.take()).flatten();
         let turn = match held.filter(|(held, _)| Arc::ptr_eq(held, slot)) {
             Some((_, turn)) => turn,

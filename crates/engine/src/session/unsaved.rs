@@ -10,8 +10,8 @@ impl Session {
     /// that is under way, or input that a page has not sent.
     pub async fn has_unsaved_work(&self) -> bool {
         let Some(browser) = self.running() else { return false };
-        let is_attached = browser.driver.devtools().is_ok_and(|cdp| cdp.seat().tenancy == Tenancy::Guest);
-        if browser.is_lost() || !(browser.held.provider.is_free() || is_attached) {
+        let is_attached = browser.driver.devtools().is_ok_and(|cdp| cdp.capabilities().tenancy == Tenancy::Guest);
+        if browser.is_lost() || !(browser.lease.provider.is_free() || is_attached) {
             return false;
         }
         has_any(&browser) || browser.is_downloading() || browser.has_unsent_input().await
@@ -24,7 +24,7 @@ impl Session {
         {
             self.add_notes(["input that a page had not sent may have been lost with the browser".to_owned()]);
         }
-        self.life.lock().has_lost_browser = true;
+        self.lifecycle.lock().has_lost_browser = true;
         self.add_notes(into_notes(self.give_back().await.outcome));
     }
 }

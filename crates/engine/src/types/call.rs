@@ -27,7 +27,7 @@ pub const DEFAULT_TIMEOUT: Duration = Duration::from_secs(30);
 /// The longest that a call may ask for.
 pub const MAX_TIMEOUT: Duration = Duration::from_secs(120);
 /// How long an element gets to become ready, unless the call names a timeout.
-const ELEMENT_PATIENCE: Duration = Duration::from_secs(4);
+const ELEMENT_TIMEOUT: Duration = Duration::from_secs(4);
 /// Kept back from every wait, so that the call can still say what it found.
 const TIME_TO_REPORT: Duration = Duration::from_millis(400);
 
@@ -241,7 +241,7 @@ impl Call {
 
     /// When to stop waiting for an element that is wanted from now on.
     pub(crate) fn element_deadline(&self) -> Instant {
-        self.within(self.timeout.unwrap_or(ELEMENT_PATIENCE))
+        self.within(self.timeout.unwrap_or(ELEMENT_TIMEOUT))
     }
 
     /// Remembers what the call is waiting for: the useful half of a timeout.

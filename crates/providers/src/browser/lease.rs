@@ -120,7 +120,7 @@ pub enum Tenancy {
 /// What a provider knows of a lease.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
-pub enum Standing {
+pub enum LeaseStatus {
     /// The browser runs.
     Running {
         /// When the provider ends it by itself.

@@ -6,7 +6,7 @@ use async_trait::async_trait;
 
 use super::{
     error::ProviderError,
-    lease::{Lease, Order, Standing},
+    lease::{Lease, LeaseStatus, Order},
 };
 
 /// A source of browsers. It never falls back to another source.
@@ -26,8 +26,8 @@ pub trait BrowserProvider: fmt::Debug + Send + Sync {
     async fn acquire(&self, order: &Order) -> Result<Lease, ProviderError>;
 
     /// What the source says of a lease now.
-    async fn describe(&self, _lease: &str) -> Result<Standing, ProviderError> {
-        Ok(Standing::Unknown)
+    async fn describe(&self, _lease: &str) -> Result<LeaseStatus, ProviderError> {
+        Ok(LeaseStatus::Unknown)
     }
 
     /// Keeps the browser for a later process until `until` at most, and returns the time that was granted.

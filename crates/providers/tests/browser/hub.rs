@@ -4,7 +4,7 @@ use tabwire_cdp_wire::client::{CallError, Connection, Transport};
 use tabwire_cdp_wire::protocol::{Event, browser, runtime, target};
 use tabwire_cdp_wire::{Codec, Command};
 use tabwire_providers::{
-    BrowserProvider, HostedBrowser, Lease, Link, Order, ProviderErrorKind, SharedBrowser, Standing, Tenancy, launch,
+    BrowserProvider, HostedBrowser, Lease, LeaseStatus, Link, Order, ProviderErrorKind, SharedBrowser, Tenancy, launch,
 };
 use tabwire_testkit::Site;
 use tokio::io::{AsyncReadExt, AsyncWriteExt, DuplexStream};
@@ -133,8 +133,8 @@ async fn a_shared_browser_lasts_from_the_first_lease_to_the_last() {
     shared.release(&first.id).await.unwrap();
     assert!(one.send(&runtime::Evaluate::new("1")).await.is_err());
     assert!(!two.all_tabs().await.contains(&one.target));
-    assert_eq!(shared.describe(&first.id).await.unwrap(), Standing::Ended);
-    assert_eq!(shared.describe(&second.id).await.unwrap(), Standing::Running { expires_at: None });
+    assert_eq!(shared.describe(&first.id).await.unwrap(), LeaseStatus::Ended);
+    assert_eq!(shared.describe(&second.id).await.unwrap(), LeaseStatus::Running { expires_at: None });
     assert!(scratch.exists());
     shared.release(&second.id).await.unwrap();
     assert!(!scratch.exists());

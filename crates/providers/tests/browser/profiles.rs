@@ -12,7 +12,7 @@ use serde_json::{Value, json};
 use tabwire_providers::{BrowserProcess, LaunchError, Launched, NamedProfile, find_browser};
 use tabwire_testkit::{OFFLINE_ARG, Site};
 
-use crate::support::{PATIENCE, Tab, eventually, kill, offline};
+use crate::support::{TIMEOUT, Tab, eventually, kill, offline};
 
 async fn start(home: &Path) -> Result<(Tab, BrowserProcess), LaunchError> {
     let mut options = offline();
@@ -126,7 +126,7 @@ async fn an_extension_that_the_profile_stores_runs_at_each_start() {
     for _ in 0..2 {
         let (mut tab, _process) = start(home.path()).await.unwrap();
         // Extensions load while the first page does.
-        let deadline = Instant::now() + PATIENCE;
+        let deadline = Instant::now() + TIMEOUT;
         while tab.evaluate("document.documentElement.id").await != "marked" {
             assert!(Instant::now() < deadline, "the extension does not run");
             tab.open(&page).await;

@@ -10,7 +10,7 @@ use tabwire_providers::LaunchOptions;
 use tokio::sync::mpsc::{UnboundedReceiver, unbounded_channel};
 use tokio::time::timeout;
 
-pub(crate) const PATIENCE: Duration = Duration::from_secs(120);
+pub(crate) const TIMEOUT: Duration = Duration::from_secs(120);
 
 pub(crate) fn offline() -> LaunchOptions {
     let mut options = LaunchOptions::default();
@@ -29,7 +29,7 @@ pub(crate) async fn eventually<T>(what: &str, mut probe: impl FnMut() -> Option<
             }
         }
     };
-    timeout(PATIENCE, poll).await.unwrap_or_else(|_| panic!("gave up waiting for {what}"))
+    timeout(TIMEOUT, poll).await.unwrap_or_else(|_| panic!("gave up waiting for {what}"))
 }
 
 pub(crate) struct Tab {
@@ -57,7 +57,7 @@ impl Tab {
                 let _ = sender.send(event);
             }
         });
-        connection.set_timeout(PATIENCE);
+        connection.set_timeout(TIMEOUT);
         connection.send(None, &target::SetAutoAttach::new(true, false).flatten(true)).await.unwrap();
         let mut wanted = None;
         if let Some(is_apart) = new_tab_is_apart {
@@ -112,7 +112,7 @@ impl Tab {
 
 async fn next<T>(events: &mut UnboundedReceiver<Event>, pick: impl Fn(Event) -> Option<T>) -> T {
     loop {
-        let event = timeout(PATIENCE, events.recv()).await.expect("an event in time").expect("an open connection");
+        let event = timeout(TIMEOUT, events.recv()).await.expect("an event in time").expect("an open connection");
         if let Some(picked) = pick(event) {
             return picked;
         }

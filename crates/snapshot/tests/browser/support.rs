@@ -13,7 +13,7 @@ use tabwire_snapshot::{DocumentId, Node, NodeKey, RenderOptions, Tree, render};
 use tabwire_testkit::Site;
 use tokio::sync::mpsc::{UnboundedReceiver, unbounded_channel};
 
-const PATIENCE: Duration = Duration::from_secs(120);
+const TIMEOUT: Duration = Duration::from_secs(120);
 pub(crate) const TOP: DocumentId = DocumentId(100);
 
 pub(crate) struct Tab {
@@ -35,7 +35,7 @@ impl Tab {
                 let _ = sender.send(event);
             }
         });
-        connection.set_timeout(PATIENCE);
+        connection.set_timeout(TIMEOUT);
         connection.send(None, &target::SetAutoAttach::new(true, false).flatten(true)).await.unwrap();
         let (session, _) = attached(&mut events, "page").await;
         connection.send(Some(&session), &page::Enable::new());
@@ -117,7 +117,7 @@ async fn attached(events: &mut UnboundedReceiver<Event>, kind: &str) -> (Session
 
 async fn next<T>(events: &mut UnboundedReceiver<Event>, pick: impl Fn(Event) -> Option<T>) -> T {
     loop {
-        let event = tokio::time::timeout(PATIENCE, events.recv()).await.expect("an event in time").expect("a browser");
+        let event = tokio::time::timeout(TIMEOUT, events.recv()).await.expect("an event in time").expect("a browser");
         if let Some(picked) = pick(event) {
             return picked;
         }

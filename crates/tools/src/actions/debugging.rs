@@ -15,7 +15,7 @@ use crate::{
 };
 
 const GROUP: &str = "debugging";
-const LONGEST_NAME: usize = 200;
+const MAX_NAME_CHARS: usize = 200;
 
 pub(crate) static ACTIONS: [ActionInfo; 9] = [
     entry::<Emulate>("emulate", GROUP, ACTS, &["device"]),
@@ -286,7 +286,7 @@ impl Action for Extensions {
             }
             let mut listed = Listed { id, extensions: run.session.extensions(&run.call).await? };
             let masks = run.session.redactor();
-            listed.extensions.iter_mut().for_each(|it| bound::clip(&mut it.name, LONGEST_NAME, &masks));
+            listed.extensions.iter_mut().for_each(|it| bound::clip(&mut it.name, MAX_NAME_CHARS, &masks));
             let mut report = Report::of(&listed);
             report
                 .lead

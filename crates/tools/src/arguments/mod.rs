@@ -8,7 +8,6 @@ pub(crate) mod suggest;
 pub(crate) mod validate;
 
 pub(crate) use json_text::parse;
-pub(crate) use schema::derive;
 #[cfg(test)]
 pub(crate) use schema::strings;
 pub use schema::{Argument, Kind};

@@ -4,6 +4,6 @@ mod report;
 mod script;
 mod secrets;
 
-pub(crate) use report::{Entry, Journal};
+pub(crate) use report::{Entry, ReportWriter};
 pub(crate) use script::{Recorder, SCRIPT_VERSION, is_recorded};
 pub(crate) use secrets::check_whole;

@@ -20,7 +20,7 @@ const HEAD: &str = include_str!("report_head.html");
 /// How a page of ours begins, in this and any later format.
 const SIGNATURE: &str = "<!doctype html><meta name=generator content=\"tabwire report ";
 const THUMBNAIL_TIMEOUT: Duration = Duration::from_secs(3);
-const LONGEST_TEXT: usize = 20_000;
+const MAX_TEXT_CHARS: usize = 20_000;
 /// Arguments that are credentials as a whole.
 const CREDENTIALS: [&str; 2] = ["cdpUrl", "headers"];
 const TYPED: [&str; 2] = ["value", "promptText"];
@@ -28,7 +28,7 @@ const TYPED: [&str; 2] = ["value", "promptText"];
 const ADDRESSING: [&str; 4] = ["action", "selector", "target", "tabId"];
 const HIDDEN: &str = "[not shown]";
 
-pub(crate) struct Journal(Mutex<Page>);
+pub(crate) struct ReportWriter(Mutex<Page>);
 
 struct Page {
     file: File,
@@ -44,7 +44,7 @@ pub(crate) struct Entry<'a> {
     pub(crate) took: Duration,
 }
 
-impl Journal {
+impl ReportWriter {
     /// A report of an earlier session is continued, since an MCP host starts its server with the same flags again.
     pub(crate) fn open(path: &Path) -> Result<Self> {
         let unwritable = |error: io::Error| {
@@ -157,7 +157,7 @@ fn hide_all_but_addressing(action: &mut Value) {
 
 fn as_html(text: &str, redactor: &Redactor) -> String {
     let text = redactor.redact(text);
-    let (kept, rest) = text.split_at(text.floor_char_boundary(LONGEST_TEXT));
+    let (kept, rest) = text.split_at(text.floor_char_boundary(MAX_TEXT_CHARS));
     let html = kept.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;");
     if rest.is_empty() { html } else { format!("{html}… ({} more characters)", rest.chars().count()) }
 }

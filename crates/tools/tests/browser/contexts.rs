@@ -10,7 +10,7 @@ use std::{
 use serde_json::json;
 use tabwire_policy::Fence;
 use tabwire_providers::SharedBrowser;
-use tabwire_testkit::{PATIENCE, Response};
+use tabwire_testkit::{Response, TIMEOUT};
 
 use crate::harness::{Agent, assert_has};
 
@@ -65,5 +65,5 @@ fn a_download_that_is_too_large_is_stopped_in_its_context() {
     });
     agent.open("<a href=/endless>File</a>");
     agent.fails("limit_exceeded", json!({"action": "download", "selector": "text=File"}));
-    heard.recv_timeout(PATIENCE).unwrap();
+    heard.recv_timeout(TIMEOUT).unwrap();
 }

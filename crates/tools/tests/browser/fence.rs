@@ -16,7 +16,7 @@ use tabwire_testkit::{DebuggableBrowser, Response, Site, refused_url};
 use crate::harness::{Agent, assert_has};
 
 /// Tells a hang from an answer, on a machine of any speed.
-const PATIENCE: Duration = Duration::from_secs(60);
+const TIMEOUT: Duration = Duration::from_secs(60);
 
 #[test]
 fn no_route_leads_out_and_the_tab_stays_usable() {
@@ -184,7 +184,7 @@ fn without_a_fence_every_route_arrives() {
     let (agent, outside) = (Agent::new(), Outside::start());
     agent.ok(json!({"action": "tab_new", "url": agent.page("/call", &format!("<script>OUT = '127.0.0.1:{}'</script>", outside.port))}));
     agent.js(&format!("void {}", call_out(&outside)));
-    outside.udp.set_read_timeout(Some(PATIENCE)).unwrap();
+    outside.udp.set_read_timeout(Some(TIMEOUT)).unwrap();
     outside.udp.recv(&mut [0; 2000]).unwrap();
     agent.ok(json!({"action": "tab_new"}));
     try_every_route(&agent, &outside);
@@ -194,7 +194,7 @@ fn without_a_fence_every_route_arrives() {
     let others = "image script style events iframe popup redirected-fetch redirected-link redirected-download";
     missing.extend(others.split(' ').map(|name| format!("/{name}")));
     while !missing.is_empty() {
-        let path = outside.paths.recv_timeout(PATIENCE).unwrap_or_else(|_| panic!("{missing:?} never arrived"));
+        let path = outside.paths.recv_timeout(TIMEOUT).unwrap_or_else(|_| panic!("{missing:?} never arrived"));
         missing.retain(|wanted| *wanted != path);
     }
 }

@@ -72,11 +72,11 @@ fn a_revealed_password_stays_hidden_when_the_page_cannot_be_asked() {
     let browser =
         Faulty::on("<input id=pw type=password value=tulip aria-label=Password><input type=submit value=Send>");
     browser.agent.js("pw.type = 'text'");
-    browser.plan([".vitals(", "\"uniqueContextId\":\"", "\"uniqueContextId\":\"1.2\",\"unused\":\""]);
+    browser.plan([".documentInfo(", "\"uniqueContextId\":\"", "\"uniqueContextId\":\"1.2\",\"unused\":\""]);
     let snapshot = json!(browser.agent.snapshot());
     assert_has(&snapshot, "Send");
     assert_lacks(&snapshot, "tulip");
-    browser.plan([".vitals(", ".vitals(", ".pageTitle("]);
+    browser.plan([".documentInfo(", ".documentInfo(", ".pageTitle("]);
     assert_lacks(&browser.agent.fails("internal", json!({"action": "snapshot"})), "tulip");
 }
 

@@ -13,7 +13,7 @@ use ureq::{Agent, RequestBuilder, typestate::WithoutBody};
 use crate::shell;
 
 const PACKAGE: &str = "gitea=1.25";
-const PATIENCE: Duration = Duration::from_secs(90);
+const TIMEOUT: Duration = Duration::from_secs(90);
 const POLL: Duration = Duration::from_millis(100);
 const LOG: &str = "output.log";
 
@@ -53,7 +53,7 @@ impl Gitea {
         command.env("HOME", home.path()).env("PATH", std::env::join_paths(programs)?);
         command.stdin(Stdio::null()).stdout(log.try_clone()?).stderr(log);
         let process = command.spawn().with_context(|| format!("cannot run {}", binary.display()))?;
-        let http = Agent::config_builder().proxy(None).timeout_global(Some(PATIENCE)).build().into();
+        let http = Agent::config_builder().proxy(None).timeout_global(Some(TIMEOUT)).build().into();
         let mut gitea = Self { process, url, http, home };
         gitea.await_health()?;
         Ok(gitea)
@@ -75,7 +75,7 @@ impl Gitea {
     fn await_health(&mut self) -> Result<()> {
         let began = Instant::now();
         while self.get("/api/healthz").call().is_err() {
-            if self.process.try_wait()?.is_some() || began.elapsed() > PATIENCE {
+            if self.process.try_wait()?.is_some() || began.elapsed() > TIMEOUT {
                 bail!("Gitea did not start:\n{}", self.log()?);
             }
             std::thread::sleep(POLL);

@@ -9,7 +9,7 @@ use tabwire_cdp_wire::{Command, SessionId};
 use tabwire_providers::{BrowserProcess, LaunchOptions, Launched, launch};
 use tokio::sync::mpsc::{UnboundedReceiver, unbounded_channel};
 
-const PATIENCE: Duration = Duration::from_secs(120);
+const TIMEOUT: Duration = Duration::from_secs(120);
 
 pub(crate) struct Tab {
     connection: Connection,
@@ -32,7 +32,7 @@ impl Tab {
                 let _ = sender.send(event);
             }
         });
-        connection.set_timeout(PATIENCE);
+        connection.set_timeout(TIMEOUT);
         connection.send(None, &target::SetAutoAttach::new(true, false).flatten(true)).await?;
         let session = next(&mut events, |event| match event {
             Event::TargetAttachedToTarget(it) if it.target_info.kind == "page" => Some(it.session_id.into()),
@@ -67,7 +67,7 @@ impl Tab {
 
 async fn next<T>(events: &mut UnboundedReceiver<Event>, pick: impl Fn(Event) -> Option<T>) -> anyhow::Result<T> {
     loop {
-        let event = tokio::time::timeout(PATIENCE, events.recv()).await?.context("the browser closed")?;
+        let event = tokio::time::timeout(TIMEOUT, events.recv()).await?.context("the browser closed")?;
         if let Some(picked) = pick(event) {
             return Ok(picked);
         }

@@ -9,7 +9,7 @@ use super::Finding;
 use crate::settings::Settings;
 
 const TITLE: &str = "tabwire-doctor";
-const CLOSE_PATIENCE: Duration = Duration::from_secs(10);
+const CLOSE_TIMEOUT: Duration = Duration::from_secs(10);
 
 /// What a browser says on standard error, and what cures it.
 const CURES: [(&str, &str); 4] = [
@@ -44,7 +44,7 @@ async fn launch(settings: &Settings) -> Result<Finding> {
     let started = session.start(&start, &Call::new(settings.folders())).await;
     let redactor = session.redactor();
     // A browser that hangs is killed with this process's pipe.
-    let _ = tokio::time::timeout(CLOSE_PATIENCE, session.close()).await;
+    let _ = tokio::time::timeout(CLOSE_TIMEOUT, session.close()).await;
     let failure = match started {
         Ok(status) if status.outcome.title.as_deref() == Some(TITLE) => {
             return Ok(Finding::Fine(format!("{} ran a page", status.browser.unwrap_or_default())));

@@ -16,7 +16,7 @@ use super::terminal;
 use crate::{
     output::{Format, Printed},
     platform::stdio,
-    sessions::{call::Errand, process},
+    sessions::{call::ActionRequest, process},
     settings::Settings,
 };
 use script::Script;
@@ -37,7 +37,7 @@ pub(crate) fn play(settings: &Settings, file: Option<PathBuf>, bail: bool) -> Re
         while let Some(action) = script.next().await.map_err(unreadable)? {
             let number = script.line_number;
             let mut printed = match action {
-                Ok(action) => terminal::attend(session.clone().start(Errand::new(action, Format::Line))).await,
+                Ok(action) => terminal::attend(session.clone().start(ActionRequest::new(action, Format::Line))).await,
                 Err(error) => Printed::refusal(error, Format::Line),
             };
             printed.output.push('\n');

@@ -22,7 +22,7 @@ use crate::{
     platform::random,
     sessions::{
         activity::{Activity, Busy},
-        call::{Dispatch, Errand, Running},
+        call::{ActionRequest, Dispatch, Running},
         own::{OwnSession, all_sessions_busy},
         process,
     },
@@ -118,38 +118,38 @@ impl Handles {
         self.open.quiet().await;
     }
 
-    fn route(self: Arc<Self>, mut errand: Errand) -> Result<Running> {
-        let handle = errand.action.as_object_mut().and_then(|arguments| arguments.shift_remove(HANDLE));
-        let names = |argument: &str| errand.name() == "start" && !errand.action[argument].is_null();
-        if errand.name() == "context_create" || names("contextId") || names("profile") {
+    fn route(self: Arc<Self>, mut action: ActionRequest) -> Result<Running> {
+        let handle = action.action.as_object_mut().and_then(|arguments| arguments.shift_remove(HANDLE));
+        let names = |argument: &str| action.name() == "start" && !action.action[argument].is_null();
+        if action.name() == "context_create" || names("contextId") || names("profile") {
             return Err(Error::new(Code::Unsupported, "stored logins would be open to every client of this server")
                 .hint("sign in within your own session"));
         }
         match handle.filter(|handle| !handle.is_null() && handle != "") {
-            _ if errand.name() == "help" => {
+            _ if action.name() == "help" => {
                 let (tools, folders) = (Tools::new(self.config.clone()), self.folders(self.output_dir.clone()));
-                Ok(OwnSession::new(tools, folders.clone(), self.ending.clone()).start_in(folders, errand))
+                Ok(OwnSession::new(tools, folders.clone(), self.ending.clone()).start_in(folders, action))
             }
-            Some(Value::String(handle)) => Ok(self.resume(handle, errand)),
+            Some(Value::String(handle)) => Ok(self.resume(handle, action)),
             Some(_) => {
                 Err(Error::new(Code::InvalidArguments, "handle must be a string").hint("pass it as start gave it"))
             }
             None => {
-                tabwire_tools::check(errand.action.clone())?;
-                if errand.name() != "start" {
+                tabwire_tools::check(action.action.clone())?;
+                if action.name() != "start" {
                     return Err(Error::new(Code::InvalidArguments, "handle is missing")
                         .hint("call start, and pass the handle that it returns in every later call"));
                 }
-                self.begin(errand)
+                self.begin(action)
             }
         }
     }
 
-    fn resume(self: Arc<Self>, handle: String, errand: Errand) -> Running {
-        let Some((seat, busy)) = self.occupy(&handle) else { return self.refuse(&handle, errand.format) };
-        Running::spawn(errand.format, &seat.session.ending.clone(), |attendant| async move {
-            let closes = errand.ends_session();
-            let printed = errand.run(&seat.session.tools, seat.session.folders.clone(), &attendant).await;
+    fn resume(self: Arc<Self>, handle: String, action: ActionRequest) -> Running {
+        let Some((seat, busy)) = self.occupy(&handle) else { return self.refuse(&handle, action.format) };
+        Running::spawn(action.format, &seat.session.ending.clone(), |call| async move {
+            let closes = action.ends_session();
+            let printed = action.run(&seat.session.tools, seat.session.folders.clone(), &call).await;
             if closes && printed.is_ok() {
                 self.table.lock().end(&handle, End::Closed);
             }
@@ -184,7 +184,7 @@ impl Handles {
         })
     }
 
-    fn begin(self: Arc<Self>, errand: Errand) -> Result<Running> {
+    fn begin(self: Arc<Self>, action: ActionRequest) -> Result<Running> {
         // The folder's name shows in results and listings, so it must not give the handle away.
         let (handle, name) = (random::hex::<16>()?, format!("tabwire-{}", random::hex::<8>()?));
         let folder = self.output_dir.join(&name);
@@ -200,23 +200,23 @@ impl Handles {
             table.live.len().saturating_sub(self.max_sessions)
         };
         tokio::spawn(self.clone().keep(handle.clone(), seat.clone(), self.open.begin()));
-        Ok(Running::spawn(errand.format, &seat.session.ending.clone(), |attendant| async move {
-            let format = errand.format;
+        Ok(Running::spawn(action.format, &seat.session.ending.clone(), |call| async move {
+            let format = action.format;
             let started = async {
                 if excess > 0 && self.evictable().await.len() < excess {
                     return Err(all_sessions_busy(self.max_sessions));
                 }
                 create_private(&folder)?;
-                let printed = errand.run(&seat.session.tools, seat.session.folders.clone(), &attendant).await;
+                let printed = action.run(&seat.session.tools, seat.session.folders.clone(), &call).await;
                 // Only now, so that a start that fails costs nobody their session.
-                if printed.is_ok() && !attendant.cancel.is_cancelled() {
+                if printed.is_ok() && !call.cancel.is_cancelled() {
                     self.make_room(&handle).await?;
                 }
                 Ok(printed)
             };
             let printed = started.await.unwrap_or_else(|error| Printed::refusal(error, format));
             // Nobody has the handle of a start that failed.
-            let has_failed = !printed.is_ok() || attendant.cancel.is_cancelled();
+            let has_failed = !printed.is_ok() || call.cancel.is_cancelled();
             if has_failed {
                 self.table.lock().end(&handle, End::Closed);
             }
@@ -300,9 +300,9 @@ impl Handles {
 }
 
 impl Dispatch for Handles {
-    fn start(self: Arc<Self>, errand: Errand) -> Running {
-        let format = errand.format;
-        self.route(errand).unwrap_or_else(|error| Running::refused(error, format))
+    fn start(self: Arc<Self>, action: ActionRequest) -> Running {
+        let format = action.format;
+        self.route(action).unwrap_or_else(|error| Running::refused(error, format))
     }
 }
 

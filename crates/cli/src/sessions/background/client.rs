@@ -24,31 +24,31 @@ use super::{
 };
 use crate::{
     output::Printed,
-    sessions::call::{Attendant, Errand},
+    sessions::call::{ActionRequest, CallHandle},
     settings::Settings,
 };
 
 /// A process that is on its way out drops requests unanswered; the next attempt starts another.
 const ATTEMPTS: usize = 5;
 /// Longer than any call may take.
-const PATIENCE: Duration = MAX_TIMEOUT.saturating_add(Duration::from_secs(30));
+const TIMEOUT: Duration = MAX_TIMEOUT.saturating_add(Duration::from_secs(30));
 /// Once a call's time is up, a process that has been silent for this long is taken to be frozen.
 const MAX_SILENCE: Duration = HEARTBEAT.saturating_mul(5);
 
 /// The records of a session that has no process.
-pub(crate) struct Remains(SessionFiles);
+pub(crate) struct EndedSession(SessionFiles);
 
-impl Remains {
+impl EndedSession {
     pub(crate) fn of(settings: &Settings) -> Option<Self> {
         SessionFiles::of(settings).ok().map(Self)
     }
 
-    /// Prepares a session without a browser to answer `errand` in the place of the one that ended.
-    pub(crate) fn brief(&self, session: &Session, errand: &mut Errand) {
+    /// Prepares a session without a browser to answer `action` in the place of the one that ended.
+    pub(crate) fn brief(&self, session: &Session, action: &mut ActionRequest) {
         if let Some(ending) = Ending::read(&self.0.ending()) {
             session.follow_lost_session(ending.message(&self.0.name), ending.notes);
         }
-        errand.success_note = binding_flags::lifted(&self.0.flags()).filter(|_| errand.ends_session());
+        action.success_note = binding_flags::lifted(&self.0.flags()).filter(|_| action.ends_session());
     }
 
     pub(crate) fn forget(&self) -> Result<()> {
@@ -58,38 +58,37 @@ impl Remains {
 
 /// Runs an action in the session, and says which process did. `None` if there is none, and the action needs none.
 pub(crate) async fn send(
-    errand: &Errand,
+    action: &ActionRequest,
     settings: &Settings,
     client: Client,
-    attendant: &Attendant,
+    call: &CallHandle,
 ) -> Result<Option<(Printed, Option<u32>)>> {
     let files = SessionFiles::of(settings)?;
-    let expects_process = client.used_process.is_some() && errand.needs_earlier_pages();
+    let expects_process = client.used_process.is_some() && action.needs_earlier_pages();
     let (working_dir, choices) = (settings.working_dir.clone().into(), settings.choices.clone());
-    let caller = Caller { working_dir, choices, client, allow: errand.allow.to_string() };
-    let (version, action) = (VERSION.to_owned(), errand.action.clone());
-    let request = line(&Request { version, action, format: errand.format, caller, probe: None });
+    let caller = Caller { working_dir, choices, client, allow: action.allow.to_string() };
+    let (version, json) = (VERSION.to_owned(), action.action.clone());
+    let request = line(&Request { version, action: json, format: action.format, caller, probe: None });
     let lost = |what: &str| {
         Error::new(Code::SessionLost, format!("the background process {what}; its log is {}", files.log().display()))
     };
-    let deadline = Instant::now() + errand.timeout();
+    let deadline = Instant::now() + action.timeout();
     for _ in 0..ATTEMPTS {
         let (stream, is_new) = match files.connect().map_err(|error| files.unusable(&error))? {
             Some(stream) => (stream, false),
-            None if !errand.needs_browser() => return Ok(None),
+            None if !action.needs_browser() => return Ok(None),
             None => {
-                tabwire_tools::check(errand.action.clone())?;
-                match start_and_connect(&files, settings, errand, expects_process)? {
+                tabwire_tools::check(action.action.clone())?;
+                match start_and_connect(&files, settings, action, expects_process)? {
                     Start::Connected { stream, is_new } => (stream, is_new),
                     Start::Refused(printed) => return Ok(Some((printed, None))),
                 }
             }
         };
-        binding_flags::note(&files.flags(), &errand.action).map_err(|error| files.unusable(&error))?;
+        binding_flags::note(&files.flags(), &action.action).map_err(|error| files.unusable(&error))?;
         let mut accepted_by = None;
-        let exchange =
-            tokio::time::timeout(PATIENCE, exchange(stream, &request, deadline, attendant, &mut accepted_by));
-        let answer = attendant.cancel.run_until_cancelled(exchange).await;
+        let exchange = tokio::time::timeout(TIMEOUT, exchange(stream, &request, deadline, call, &mut accepted_by));
+        let answer = call.cancel.run_until_cancelled(exchange).await;
         match answer.map(|answer| answer.unwrap_or_else(|elapsed| Err(elapsed.into()))) {
             Some(Ok(printed)) => {
                 if is_new {
@@ -125,7 +124,7 @@ enum Start {
 fn start_and_connect(
     files: &SessionFiles,
     settings: &Settings,
-    errand: &Errand,
+    action: &ActionRequest,
     expects_process: bool,
 ) -> Result<Start> {
     let unusable = |error: io::Error| files.unusable(&error);
@@ -136,15 +135,15 @@ fn start_and_connect(
     // The new process could only write a fault in the settings, or in the files that they name, to its log.
     settings.tools()?;
     let ending = Ending::read(&files.ending());
-    let mut refusal = binding_flags::check(&files.flags(), errand.name(), |flag| settings.choices.sets(flag)).err();
+    let mut refusal = binding_flags::check(&files.flags(), action.name(), |flag| settings.choices.sets(flag)).err();
     // The record of a retained browser lets a new process say more.
-    if refusal.is_none() && errand.needs_earlier_pages() && !settings.retention_record()?.exists() {
+    if refusal.is_none() && action.needs_earlier_pages() && !settings.retention_record()?.exists() {
         let ended = ending.as_ref().map(|ending| Error::new(Code::SessionLost, ending.message(&files.name)));
         refusal = ended.or_else(|| expects_process.then(|| used_process_ended(&files.name)));
     }
     if let Some(error) = refusal {
         let notes = ending.map(|ending| ending.notes).unwrap_or_default();
-        return Ok(Start::Refused(Printed::refusal_with_notes(error, &notes, errand.format)));
+        return Ok(Start::Refused(Printed::refusal_with_notes(error, &notes, action.format)));
     }
     eviction::check_room(files, settings.sessions.max_sessions)?;
     let start = || {
@@ -172,7 +171,7 @@ async fn exchange(
     stream: UnixStream,
     request: &[u8],
     deadline: Instant,
-    attendant: &Attendant,
+    call: &CallHandle,
     accepted_by: &mut Option<Option<u32>>,
 ) -> io::Result<Printed> {
     stream.set_nonblocking(true)?;
@@ -196,11 +195,11 @@ async fn exchange(
         match serde_json::from_str(&response) {
             Ok(Response::Done(printed)) => return Ok(printed),
             Ok(Response::Accepted { process }) => *accepted_by = Some(Some(process)),
-            Ok(Response::Progress { done, total }) => attendant.report(Progress::new(done, total)),
-            Ok(Response::Question(text)) => asking = Some(attendant.clone().ask(text).boxed()),
+            Ok(Response::Progress { done, total }) => call.report(Progress::new(done, total)),
+            Ok(Response::Question(text)) => asking = Some(call.clone().ask(text).boxed()),
             Ok(Response::Alive) => {}
             // A process of another version may say more than we know.
-            Ok(Response::Idle(_) | Response::Standing(_)) | Err(_) => _ = accepted_by.get_or_insert(None),
+            Ok(Response::Idle(_) | Response::ProcessStatus(_)) | Err(_) => _ = accepted_by.get_or_insert(None),
         }
     }
 }

@@ -21,10 +21,10 @@ use crate::{
     settings::Choices,
 };
 
-pub(crate) use client::{Remains, send};
+pub(crate) use client::{EndedSession, send};
 pub(crate) use probe::running;
 pub(crate) use server::serve;
-pub(crate) use status::Standing;
+pub(crate) use status::ProcessStatus;
 
 const VERSION: &str = env!("CARGO_PKG_VERSION");
 /// How often a process that is working on a call says so.
@@ -51,7 +51,7 @@ enum Probe {
     Idleness,
     /// End, if idle.
     Evict,
-    Standing,
+    ProcessStatus,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -89,7 +89,7 @@ enum Response {
     Done(Printed),
     /// The answer to a probe: for how long the session has been idle, unless it must not be evicted.
     Idle(Option<std::time::Duration>),
-    Standing(Standing),
+    ProcessStatus(ProcessStatus),
 }
 
 fn line(message: &impl Serialize) -> Vec<u8> {

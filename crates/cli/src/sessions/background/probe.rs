@@ -9,21 +9,21 @@ use std::{
 use serde_json::json;
 use tabwire_engine::Result;
 
-use super::{Probe, Request, Response, VERSION, line, socket::SessionFiles, status::Standing};
+use super::{Probe, Request, Response, VERSION, line, socket::SessionFiles, status::ProcessStatus};
 use crate::{output::Format, settings::Settings};
 
-const PATIENCE: Duration = Duration::from_secs(10);
+const TIMEOUT: Duration = Duration::from_secs(10);
 
 /// `None` from a process that does not answer in time, or does not know the question.
 pub(super) fn ask(mut stream: &UnixStream, probe: Probe) -> Option<Response> {
     let (version, action) = (VERSION.to_owned(), json!({"action": "status"}));
-    stream.set_read_timeout(Some(PATIENCE)).ok()?;
+    stream.set_read_timeout(Some(TIMEOUT)).ok()?;
     stream.write_all(&line(&Request { version, action, format: Format::Text, caller: (), probe: Some(probe) })).ok()?;
     serde_json::from_str(&BufReader::new(stream).lines().next()?.ok()?).ok()
 }
 
 /// Each session that a process listens for, with what that says of itself.
-pub(crate) fn running(settings: &Settings) -> Result<Vec<(String, Option<Standing>)>> {
+pub(crate) fn running(settings: &Settings) -> Result<Vec<(String, Option<ProcessStatus>)>> {
     let files = SessionFiles::of(settings)?;
     let all = match files.all() {
         Err(error) if error.kind() == ErrorKind::NotFound => Vec::new(),
@@ -32,11 +32,11 @@ pub(crate) fn running(settings: &Settings) -> Result<Vec<(String, Option<Standin
     let mut running = Vec::new();
     for session in all {
         let Some(stream) = session.connect().map_err(|error| session.unusable(&error))? else { continue };
-        let standing = match ask(&stream, Probe::Standing) {
-            Some(Response::Standing(standing)) => Some(standing),
+        let status = match ask(&stream, Probe::ProcessStatus) {
+            Some(Response::ProcessStatus(status)) => Some(status),
             _ => None,
         };
-        running.push((session.name, standing));
+        running.push((session.name, status));
     }
     Ok(running)
 }

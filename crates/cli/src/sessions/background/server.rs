@@ -18,13 +18,13 @@ use super::{
     connection::Connection,
     ending::Ending,
     socket::{OwnSocket, SessionFiles, remove_if_present},
-    status::Standing,
+    status::ProcessStatus,
     used_process_ended,
 };
 use crate::{
     output::Printed,
     platform::{internal, working_dir},
-    sessions::{call::Errand, own::OwnSession, process},
+    sessions::{call::ActionRequest, own::OwnSession, process},
     settings::Settings,
 };
 
@@ -137,18 +137,18 @@ impl Server {
         if let Some(probe) = probe {
             return client.send(self.answer(probe).await).await;
         }
-        let mut errand = Errand::new(action, format);
-        let ends_session = errand.ends_session();
-        errand.success_note = ends_session.then(|| binding_flags::lifted(&self.exit.files.flags())).flatten();
-        if errand.name() == "close" && tabwire_tools::check(errand.action.clone()).is_ok() {
+        let mut request = ActionRequest::new(action, format);
+        let ends_session = request.ends_session();
+        request.success_note = ends_session.then(|| binding_flags::lifted(&self.exit.files.flags())).flatten();
+        if request.name() == "close" && tabwire_tools::check(request.action.clone()).is_ok() {
             if client.accept().await {
                 let mut reply = client.keep_alive(self.close()).await;
-                errand.success_note.into_iter().for_each(|note| reply.note(note));
+                request.success_note.into_iter().for_each(|note| reply.note(note));
                 client.send(Response::Done(Printed::new(&reply, format))).await;
             }
             return;
         }
-        let folders = match self.admit(&version, &mut errand, caller).await {
+        let folders = match self.admit(&version, &mut request, caller).await {
             Ok(_) | Err(_) if self.retired.is_cancelled() => return,
             Ok(folders) => folders,
             Err(error) => return client.send(Response::Done(Printed::refusal(error, format))).await,
@@ -158,7 +158,7 @@ impl Server {
         if !client.accept().await {
             return;
         }
-        let printed = client.attend(self.session.start_in(folders, errand)).await;
+        let printed = client.attend(self.session.start_in(folders, request)).await;
         drop(busy);
         if ends_session && printed.is_ok() {
             self.retired.cancel();
@@ -171,8 +171,8 @@ impl Server {
     }
 
     /// Gives an action its folders and its cap, unless its client expects another process than this one.
-    async fn admit(&self, version: &str, errand: &mut Errand, caller: Value) -> Result<Folders> {
-        let caller = match self.understand(version, errand, caller) {
+    async fn admit(&self, version: &str, request: &mut ActionRequest, caller: Value) -> Result<Folders> {
+        let caller = match self.understand(version, request, caller) {
             Ok(caller) => caller,
             Err(problem) => {
                 self.retire_if_browserless().await;
@@ -182,32 +182,34 @@ impl Server {
             }
         };
         let session = self.session.tools.session();
-        let is_stranger = caller.client.used_process.is_some_and(|process| process != std::process::id());
+        let is_from_earlier_process = caller.client.used_process.is_some_and(|process| process != std::process::id());
         // After an expiry, the session's own refusal says more.
-        if is_stranger && errand.needs_earlier_pages() && session.hand_off_status().await.state != HandOffState::Expired
+        if is_from_earlier_process
+            && request.needs_earlier_pages()
+            && session.hand_off_status().await.state != HandOffState::Expired
         {
             return Err(used_process_ended(&self.settings.session));
         }
         if std::mem::replace(&mut *self.last_client.lock(), caller.client.id.clone()) != caller.client.id {
             session.client_changed();
         }
-        errand.allow = caller.allow.parse().map_err(|error| internal("the client's tier is unknown", &error))?;
+        request.allow = caller.allow.parse().map_err(|error| internal("the client's tier is unknown", &error))?;
         let choices = self.settings.choices.clone().overlaid(caller.choices);
         Ok(Settings::from_choices(choices, caller.working_dir.into())?.folders())
     }
 
-    fn understand(&self, version: &str, errand: &Errand, caller: Value) -> Result<Caller, String> {
+    fn understand(&self, version: &str, request: &ActionRequest, caller: Value) -> Result<Caller, String> {
         let caller = Caller::deserialize(caller).ok().filter(|_| version == VERSION);
         let caller = caller.ok_or_else(|| format!("runs tabwire {VERSION}, and this command is {version}"))?;
         // `start` narrows the fence of a running browser.
-        let is_argument = |key: &str| errand.name() == "start" && errand.action.get(key).is_some();
+        let is_argument = |key: &str| request.name() == "start" && request.action.get(key).is_some();
         self.settings.choices.conflict(&caller.choices, is_argument).map_or(Ok(caller), Err)
     }
 
     async fn answer(&self, probe: Probe) -> Response {
-        if probe == Probe::Standing {
+        if probe == Probe::ProcessStatus {
             let (idle, retained_until) = (self.session.idle_time(), self.session.tools.session().retained_until());
-            return Response::Standing(Standing { process: std::process::id(), idle, retained_until });
+            return Response::ProcessStatus(ProcessStatus { process: std::process::id(), idle, retained_until });
         }
         let idle = self.session.evictable_time().await;
         if let Some(idle) = idle.filter(|_| probe == Probe::Evict) {

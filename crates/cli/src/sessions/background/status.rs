@@ -5,7 +5,7 @@ use std::time::{Duration, SystemTime};
 use serde::{Deserialize, Serialize};
 
 #[derive(Serialize, Deserialize)]
-pub(crate) struct Standing {
+pub(crate) struct ProcessStatus {
     pub(crate) process: u32,
     /// `None` while a call runs, and while the browser is retained.
     pub(crate) idle: Option<Duration>,

@@ -13,15 +13,15 @@ use tabwire_providers::{BrowserProcess, Tenancy};
 use super::state::Origins;
 use super::{
     failures::failure,
-    state::{Camera, Emulator, HeapSinks, Routes, Tracer, Traffic},
+    state::{Emulator, HeapSinks, Routes, Tracer, Traffic, VideoSlot},
 };
 use crate::{
     driver::{
         script::Scripts,
-        state::Board,
-        traits::{Driver, Seat},
+        state::SharedState,
+        traits::{Capabilities, Driver},
     },
-    network::{guard::Screen, logins::Logins},
+    network::{guard::RequestGuard, logins::Logins},
     types::{Config, Result, TabId, tab_gone},
 };
 
@@ -35,17 +35,17 @@ pub(crate) struct Cdp {
 
 /// What the event handler and the commands both use. Lock `routes` before the board.
 pub(super) struct Shared {
-    pub(crate) board: Board,
+    pub(crate) state: SharedState,
     pub(crate) routes: Mutex<Routes>,
-    pub(crate) screen: Screen,
+    pub(crate) guard: RequestGuard,
     pub(crate) logins: Logins,
     pub(crate) traffic: Traffic,
     pub(crate) origins: Origins,
     pub(crate) emulator: Emulator,
     pub(crate) tracer: Tracer,
     pub(crate) heap_sinks: HeapSinks,
-    pub(crate) camera: Camera,
-    pub(crate) seat: Seat,
+    pub(crate) video: VideoSlot,
+    pub(crate) capabilities: Capabilities,
     /// The browser context that our tabs are in, unless that is the default one.
     pub(crate) context: std::sync::OnceLock<String>,
     pub(crate) config: Config,
@@ -54,8 +54,8 @@ pub(super) struct Shared {
 }
 
 impl Cdp {
-    pub(crate) fn seat(&self) -> Seat {
-        self.shared.seat
+    pub(crate) fn capabilities(&self) -> Capabilities {
+        self.shared.capabilities
     }
 
     /// A command that opens a tab in our browser context.
@@ -63,7 +63,7 @@ impl Cdp {
         let mut create = target::CreateTarget::new(url);
         create.browser_context_id = self.shared.context.get().cloned();
         // A person's own tab keeps the focus.
-        create.background = (self.shared.seat.tenancy == Tenancy::Guest).then_some(true);
+        create.background = (self.shared.capabilities.tenancy == Tenancy::Guest).then_some(true);
         create
     }
 
@@ -72,7 +72,7 @@ impl Cdp {
     }
 
     pub(crate) fn target(&self, tab: TabId) -> Result<String> {
-        self.board().tab(tab, |tab| tab.main.id.clone()).ok_or_else(|| tab_gone(tab))
+        self.state().tab(tab, |tab| tab.main.id.clone()).ok_or_else(|| tab_gone(tab))
     }
 
     pub(crate) async fn ask_browser<C: Command + Sync>(&self, command: &C) -> Result<C::Reply> {

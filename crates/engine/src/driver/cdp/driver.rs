@@ -21,8 +21,8 @@ use super::{
 use crate::{
     driver::{
         script::Argument,
-        state::Board,
-        traits::{Body, Departure, Driver, Extent, Fetched, Shot},
+        state::SharedState,
+        traits::{Body, Driver, Extent, Fetched, NavigationStart, Shot},
     },
     input::Input,
     types::{Login, Pdf, Result, TabId},
@@ -30,8 +30,8 @@ use crate::{
 
 #[async_trait]
 impl Driver for Cdp {
-    fn board(&self) -> &Board {
-        &self.shared.board
+    fn state(&self) -> &SharedState {
+        &self.shared.state
     }
 
     fn product(&self) -> &str {
@@ -61,26 +61,26 @@ impl Driver for Cdp {
 
     async fn add_login(&self, url: &Url, login: Login) -> Result<bool> {
         self.shared.logins.add(url, login);
-        self.enforce_guards(self.shared.screen.fence()).await.map(|()| true)
+        self.enforce_guards(self.shared.guard.fence()).await.map(|()| true)
     }
 
     async fn shut_down(&self) {
-        self.vacate().await;
+        self.close_own_tabs().await;
         self.disconnect().await;
     }
 
     async fn new_tab(&self) -> Result<TabId> {
         let tab = self.open_tab().await?;
-        self.board().facts().opened.retain(|opened| *opened != tab);
+        self.state().lock().opened.retain(|opened| *opened != tab);
         Ok(tab)
     }
 
     async fn close_tab(&self, tab: TabId) -> Result<()> {
         self.secure_trace(tab).await;
-        self.board().tab(tab, |tab| tab.closing = true);
+        self.state().tab(tab, |tab| tab.closing = true);
         let reply = self.connection.send(None, &target::CloseTarget::new(self.target(tab)?)).await;
         unless_gone::<target::CloseTarget>(reply)?;
-        self.board().until(|facts| (facts.ended || !facts.tabs.contains_key(&tab)).then_some(())).await;
+        self.state().until(|state| (state.ended || !state.tabs.contains_key(&tab)).then_some(())).await;
         Ok(())
     }
 
@@ -90,22 +90,22 @@ impl Driver for Cdp {
 
     async fn refresh_titles(&self) -> Result<()> {
         for info in self.ask_browser(&target::GetTargets::new()).await?.target_infos {
-            if let Some(tab) = self.board().facts().tabs.values_mut().find(|tab| tab.main.id == info.target_id) {
+            if let Some(tab) = self.state().lock().tabs.values_mut().find(|tab| tab.main.id == info.target_id) {
                 tab.title = info.title;
             }
         }
         Ok(())
     }
 
-    async fn navigate(&self, tab: TabId, url: &Url) -> Result<Departure> {
+    async fn navigate(&self, tab: TabId, url: &Url) -> Result<NavigationStart> {
         let reply = self.connection.send(Some(&self.session(tab)?), &page::Navigate::new(url.as_str())).await;
         Ok(match reply {
-            Ok(reply) if reply.is_download == Some(true) => Departure::Download,
+            Ok(reply) if reply.is_download == Some(true) => NavigationStart::Download,
             Ok(reply) => reply
                 .error_text
                 .filter(|text| !text.is_empty() && text != requests::EMPTY_ERROR_PAGE)
-                .map_or(Departure::Left, Departure::Failed),
-            Err(CallError::Remote { message, .. }) => Departure::Failed(message),
+                .map_or(NavigationStart::Left, NavigationStart::Failed),
+            Err(CallError::Remote { message, .. }) => NavigationStart::Failed(message),
             Err(error) => return Err(failure::<page::Navigate>(error)),
         })
     }

@@ -14,7 +14,7 @@ impl Shared {
     pub(crate) fn handle(self: &Arc<Self>, connection: &Connection, incoming: Incoming) {
         match incoming {
             Incoming::Event { session, event } => self.handle_event(connection, session, event),
-            Incoming::Closed => self.board.update(|facts| facts.ended = true),
+            Incoming::Closed => self.state.update(|state| state.ended = true),
             _ => {}
         }
     }
@@ -22,7 +22,7 @@ impl Shared {
     fn handle_event(self: &Arc<Self>, connection: &Connection, session: Option<SessionId>, event: Event) {
         if let Event::NetworkWebSocketCreated(socket) = &event {
             let tab = session.as_ref().and_then(|session| self.routes.lock().tab_of(session));
-            self.screen_socket(tab, &socket.url);
+            self.guard_socket(tab, &socket.url);
         }
         if let Some(session) = &session {
             self.observe_traffic(connection, session, &event);
@@ -44,7 +44,7 @@ impl Shared {
                     self.keep_picture(connection, session, picture);
                 }
             }
-            Event::FetchRequestPaused(paused) => self.screen_request(connection, session.as_ref(), paused),
+            Event::FetchRequestPaused(paused) => self.guard_request(connection, session.as_ref(), paused),
             Event::FetchAuthRequired(challenged) => self.answer_challenge(connection, session.as_ref(), challenged),
             Event::BrowserDownloadWillBegin(download) => {
                 self.begin_download(download.guid, download.suggested_filename, &download.url, &download.frame_id);

@@ -22,45 +22,48 @@ use super::{
 use crate::{
     driver::{
         script::Scripts,
-        state::{Board, ConsoleLog, Serials},
-        traits::{Driver, Seat},
+        state::{ConsoleLog, IdSource, SharedState},
+        traits::{Capabilities, Driver},
     },
-    network::{guard::Screen, logins::Logins},
+    network::{guard::RequestGuard, logins::Logins},
     types::{Code, Config, Error, Result},
 };
 
 /// How long a browser that is not ours alone gets to close what we opened in it.
-const VACATE_PATIENCE: Duration = Duration::from_secs(3);
+const CLOSE_TABS_TIMEOUT: Duration = Duration::from_secs(3);
 
 /// A browser that has been acquired, and the terms of its use.
-pub(crate) struct Berth {
+pub(crate) struct ConnectOptions {
     pub transport: Transport,
     pub process: Option<BrowserProcess>,
     pub tenancy: Tenancy,
     pub pid: Option<u32>,
     pub scratch_dir: Option<PathBuf>,
-    pub screen: Screen,
+    pub guard: RequestGuard,
 }
 
 impl Cdp {
-    pub(crate) async fn connect(berth: Berth, config: Config, serials: Arc<Serials>) -> Result<Self> {
-        let Berth { transport, process, tenancy, pid, scratch_dir, screen } = berth;
+    pub(crate) async fn connect(options: ConnectOptions, config: Config, ids: Arc<IdSource>) -> Result<Self> {
+        let ConnectOptions { transport, process, tenancy, pid, scratch_dir, guard } = options;
         let is_local = scratch_dir.is_some();
-        let seat =
-            Seat { tenancy, is_local, takes_proxy: process.is_some() || (is_local && tenancy == Tenancy::Context) };
+        let capabilities = Capabilities {
+            tenancy,
+            is_local,
+            takes_proxy: process.is_some() || (is_local && tenancy == Tenancy::Context),
+        };
         let fence = config.fence.clone();
         let shared = Arc::new(Shared {
-            board: Board::new(serials),
+            state: SharedState::new(ids),
             routes: Mutex::default(),
-            screen,
+            guard,
             logins: Logins::new(config.outbound.logins.clone()),
             traffic: Traffic::default(),
             origins: Origins::default(),
             emulator: Default::default(),
             tracer: Default::default(),
             heap_sinks: Default::default(),
-            camera: Default::default(),
-            seat,
+            video: Default::default(),
+            capabilities,
             context: OnceLock::new(),
             scripts: Scripts::new(),
             download_dir: scratch_dir,
@@ -68,9 +71,9 @@ impl Cdp {
         });
         let mut driver = Self::on(transport, shared, pid);
         driver.process = Mutex::new(process);
-        driver.product = match driver.greet().await {
+        driver.product = match driver.handshake().await {
             Ok(product) => product,
-            Err(error) => return Err(driver.why_no_greeting(error).await),
+            Err(error) => return Err(driver.handshake_error(error).await),
         };
         if let Err(error) = driver.enforce(fence).await {
             driver.shut_down().await;
@@ -87,16 +90,16 @@ impl Cdp {
     }
 
     /// The browser announces the targets that it has before it answers.
-    async fn greet(&self) -> Result<String, CallError> {
-        if self.shared.seat.tenancy == Tenancy::Context && self.shared.context.get().is_none() {
+    async fn handshake(&self) -> Result<String, CallError> {
+        if self.shared.capabilities.tenancy == Tenancy::Context && self.shared.context.get().is_none() {
             let mut create = target::CreateBrowserContext::new().dispose_on_detach(true);
-            self.shared.screen.prepare_context(&mut create);
+            self.shared.guard.prepare_context(&mut create);
             let _ = self.shared.context.set(self.connection.send(None, &create).await?.browser_context_id);
         }
         self.prepare_emulation().await?;
         let version = self.connection.send(None, &browser::GetVersion::new());
         let downloads = self.download_behavior().map(|command| self.connection.send(None, &command));
-        let kinds: &[&str] = match self.shared.seat.tenancy {
+        let kinds: &[&str] = match self.shared.capabilities.tenancy {
             Tenancy::Whole | Tenancy::Context => &["page", "service_worker", "shared_worker"],
             // These workers serve the tabs of others as well.
             _ => &["page"],
@@ -108,12 +111,12 @@ impl Cdp {
         Ok(version.await?.product)
     }
 
-    async fn why_no_greeting(&self, error: CallError) -> Error {
+    async fn handshake_error(&self, error: CallError) -> Error {
         let process = self.process.lock().take();
         match process {
-            Some(process) if self.is_cut() => Error::new(Code::LaunchFailed, process.failure_report().await),
+            Some(process) if self.is_disconnected() => Error::new(Code::LaunchFailed, process.failure_report().await),
             _ => {
-                let code = if self.shared.seat.is_local { Code::LaunchFailed } else { Code::AttachFailed };
+                let code = if self.shared.capabilities.is_local { Code::LaunchFailed } else { Code::AttachFailed };
                 Error::new(code, format!("the browser refused its set-up: {error}"))
             }
         }
@@ -128,19 +131,19 @@ impl Cdp {
     }
 
     /// Whether this driver's own link has closed. The board may already follow a later one.
-    pub(crate) fn is_cut(&self) -> bool {
+    pub(crate) fn is_disconnected(&self) -> bool {
         self.connection.is_closed()
     }
 
     /// Whether a message that was too large is what closed it.
-    pub(crate) fn was_overrun(&self) -> bool {
+    pub(crate) fn exceeded_message_limit(&self) -> bool {
         self.connection.was_overrun()
     }
 
     /// Closes the link and waits until the board knows.
     pub(crate) async fn cut(&self) {
         self.connection.close();
-        self.board().until(|facts| facts.ended.then_some(())).await;
+        self.state().until(|state| state.ended.then_some(())).await;
     }
 
     /// A driver on a new link to the same browser, with the same tabs, documents and guards.
@@ -150,8 +153,9 @@ impl Cdp {
         self.shared.forget_link();
         let mut driver = Self::on(transport, Arc::clone(&self.shared), self.pid);
         let restored = tokio::time::timeout(patience, async {
-            let product = driver.greet().await.map_err(|error| Error::new(Code::AttachFailed, error.to_string()))?;
-            driver.enforce(self.shared.screen.fence()).await?;
+            let product =
+                driver.handshake().await.map_err(|error| Error::new(Code::AttachFailed, error.to_string()))?;
+            driver.enforce(self.shared.guard.fence()).await?;
             Ok(product)
         });
         let restored = restored.await.unwrap_or_else(|_| Err(Error::new(Code::AttachFailed, "the browser is silent")));
@@ -159,33 +163,33 @@ impl Cdp {
             driver.surveyed().await;
         }
         match restored {
-            Ok(product) if !driver.is_cut() => driver.product = product,
+            Ok(product) if !driver.is_disconnected() => driver.product = product,
             failed => {
                 driver.cut().await;
                 return Err(failed.err().unwrap_or_else(crate::types::session_lost));
             }
         }
-        driver.take_stock();
+        driver.reconcile_tabs();
         Ok(driver)
     }
 
     /// Closes what we opened in a browser that lives on.
-    pub(crate) async fn vacate(&self) {
+    pub(crate) async fn close_own_tabs(&self) {
         let leaving = async {
             if let Some(context) = self.shared.context.get() {
                 let _ = self.connection.send(None, &target::DisposeBrowserContext::new(context)).await;
-            } else if self.shared.seat.tenancy != Tenancy::Whole {
+            } else if self.shared.capabilities.tenancy != Tenancy::Whole {
                 let ours: Vec<_> =
-                    self.board().facts().tabs.iter().filter(|(_, tab)| !tab.foreign).map(|(id, _)| *id).collect();
+                    self.state().lock().tabs.iter().filter(|(_, tab)| !tab.is_user_tab).map(|(id, _)| *id).collect();
                 join_all(ours.into_iter().map(|tab| self.close_tab(tab))).await;
             }
         };
-        let _ = tokio::time::timeout(VACATE_PATIENCE, leaving).await;
+        let _ = tokio::time::timeout(CLOSE_TABS_TIMEOUT, leaving).await;
     }
 
     /// Closes the link and leaves the pages as they are. A browser that we launched ends with it.
     pub(crate) async fn disconnect(&self) {
-        self.board().update(|facts| facts.ended = true);
+        self.state().update(|state| state.ended = true);
         self.connection.close();
         let process = self.process.lock().take();
         if let Some(process) = process {
@@ -199,18 +203,18 @@ impl Shared {
     fn forget_link(&self) {
         let old = {
             let mut routes = self.routes.lock();
-            let kept = Routes { strangers: std::mem::take(&mut routes.strangers), ..Routes::default() };
+            let kept = Routes { user_tabs: std::mem::take(&mut routes.user_tabs), ..Routes::default() };
             std::mem::replace(&mut *routes, kept)
         };
-        let errands = old.errands.values().map(|errand| &errand.session);
-        for session in old.sessions.keys().chain(old.workers.keys()).chain(errands) {
+        let helper_tabs = old.helper_tabs.values().map(|helper_tab| &helper_tab.session);
+        for session in old.sessions.keys().chain(old.workers.keys()).chain(helper_tabs) {
             self.unwatch_traffic(session);
-            self.unscreen_target(session);
+            self.unguard_target(session);
         }
         self.routes.lock().wanted = old.wanted;
-        self.board.update(|facts| {
-            facts.ended = false;
-            for tab in facts.tabs.values_mut() {
+        self.state.update(|state| {
+            state.ended = false;
+            for tab in state.tabs.values_mut() {
                 (tab.pending_dialog, tab.dragging, tab.unsurveyed) = (None, false, 0);
                 // The page tells a new link of its messages again.
                 tab.console = ConsoleLog::default();

@@ -15,5 +15,5 @@ mod targets;
 
 pub(crate) use client::Cdp;
 pub(crate) use devtools::{screencast::no_video, tracer::no_trace};
-pub(crate) use link::Berth;
-pub(crate) use state::Screened;
+pub(crate) use link::ConnectOptions;
+pub(crate) use state::GuardedTarget;

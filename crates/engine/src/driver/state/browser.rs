@@ -20,17 +20,17 @@ use super::{
 use crate::types::TabId;
 
 /// The last tab is replaced before it is closed.
-const LEAST_TAB_LIMIT: usize = 2;
+const MIN_TAB_LIMIT: usize = 2;
 
 /// Hands out ids that are never reused, though a session may outlive several browsers.
 #[derive(Default)]
-pub(crate) struct Serials {
+pub(crate) struct IdSource {
     tabs: AtomicU64,
     documents: AtomicU64,
     cursors: AtomicU64,
 }
 
-impl Serials {
+impl IdSource {
     pub(crate) fn tab(&self) -> TabId {
         TabId(self.tabs.fetch_add(1, Ordering::Relaxed) + 1)
     }
@@ -44,14 +44,14 @@ impl Serials {
     }
 }
 
-pub(crate) struct Board {
-    pub serials: Arc<Serials>,
-    facts: Mutex<Facts>,
+pub(crate) struct SharedState {
+    pub ids: Arc<IdSource>,
+    inner: Mutex<BrowserState>,
     changed: Notify,
 }
 
 #[derive(Default)]
-pub(crate) struct Facts {
+pub(crate) struct BrowserState {
     pub ended: bool,
     pub tabs: BTreeMap<TabId, Tab>,
     /// Downloads that have not been handed to the caller.
@@ -75,10 +75,10 @@ pub(super) struct LeftOut {
     pub transfers: usize,
 }
 
-impl Facts {
+impl BrowserState {
     /// A person's own tabs do not count.
     pub(crate) fn has_room_for_tab(&self, limit: usize) -> bool {
-        self.tabs.values().filter(|tab| !tab.foreign && !tab.surplus).count() < limit.max(LEAST_TAB_LIMIT)
+        self.tabs.values().filter(|tab| !tab.is_user_tab && !tab.surplus).count() < limit.max(MIN_TAB_LIMIT)
     }
 
     /// Takes in a tab that the driver has to close at once. Until it has gone, it is guarded like any other.
@@ -106,33 +106,33 @@ impl Facts {
     }
 }
 
-impl Board {
-    pub(crate) fn new(serials: Arc<Serials>) -> Self {
-        Self { serials, facts: Mutex::default(), changed: Notify::new() }
+impl SharedState {
+    pub(crate) fn new(ids: Arc<IdSource>) -> Self {
+        Self { ids, inner: Mutex::default(), changed: Notify::new() }
     }
 
     /// For reading, and for changes that nobody waits on.
-    pub(crate) fn facts(&self) -> MutexGuard<'_, Facts> {
-        self.facts.lock()
+    pub(crate) fn lock(&self) -> MutexGuard<'_, BrowserState> {
+        self.inner.lock()
     }
 
     /// Changes the facts and wakes whoever waits on them.
-    pub(crate) fn update<T>(&self, change: impl FnOnce(&mut Facts) -> T) -> T {
-        let result = change(&mut self.facts.lock());
+    pub(crate) fn update<T>(&self, change: impl FnOnce(&mut BrowserState) -> T) -> T {
+        let result = change(&mut self.inner.lock());
         self.changed.notify_waiters();
         result
     }
 
     pub(crate) fn tab<T>(&self, id: TabId, read: impl FnOnce(&mut Tab) -> T) -> Option<T> {
-        self.facts.lock().tabs.get_mut(&id).map(read)
+        self.inner.lock().tabs.get_mut(&id).map(read)
     }
 
     /// Resolves as soon as `check` finds something.
-    pub(crate) async fn until<T>(&self, mut check: impl FnMut(&Facts) -> Option<T>) -> T {
+    pub(crate) async fn until<T>(&self, mut check: impl FnMut(&BrowserState) -> Option<T>) -> T {
         loop {
             let mut changed = pin!(self.changed.notified());
             changed.as_mut().enable();
-            if let Some(found) = check(&self.facts.lock()) {
+            if let Some(found) = check(&self.inner.lock()) {
                 return found;
             }
             changed.await;
@@ -140,7 +140,7 @@ impl Board {
     }
 
     /// Whether `holds` came true by `deadline`.
-    pub(crate) async fn holds_by(&self, deadline: Instant, mut holds: impl FnMut(&Facts) -> bool) -> bool {
-        tokio::time::timeout_at(deadline, self.until(|facts| holds(facts).then_some(()))).await.is_ok()
+    pub(crate) async fn holds_by(&self, deadline: Instant, mut holds: impl FnMut(&BrowserState) -> bool) -> bool {
+        tokio::time::timeout_at(deadline, self.until(|state| holds(state).then_some(()))).await.is_ok()
     }
 }

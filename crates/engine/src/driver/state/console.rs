@@ -10,12 +10,12 @@ use crate::{
     types::{Console, ConsoleMessage, Level},
 };
 
-const MOST_MESSAGES: usize = 1000;
-const LONGEST_MESSAGE: usize = 2000;
+const MAX_MESSAGES: usize = 1000;
+const MAX_MESSAGE_CHARS: usize = 2000;
 /// More is kept than is shown, so that a secret at the cut is still whole when it is masked.
-const LONGEST_KEPT: usize = LONGEST_MESSAGE + 4096;
-const MOST_NEWS: usize = 3;
-const LONGEST_NEWS: usize = 200;
+const MAX_KEPT_CHARS: usize = MAX_MESSAGE_CHARS + 4096;
+const MAX_NEWS: usize = 3;
+const MAX_NEWS_CHARS: usize = 200;
 
 #[derive(Default)]
 pub(crate) struct ConsoleLog {
@@ -29,18 +29,18 @@ pub(crate) struct ConsoleLog {
 impl ConsoleLog {
     pub(crate) fn add(&mut self, level: Level, text: &str, source: &str) {
         if level == Level::Error {
-            let line = shortened(text.lines().next().unwrap_or_default(), LONGEST_KEPT);
+            let line = shortened(text.lines().next().unwrap_or_default(), MAX_KEPT_CHARS);
             match self.news.contains(&line) {
                 true => {}
-                false if self.news.len() < MOST_NEWS => self.news.push(line),
+                false if self.news.len() < MAX_NEWS => self.news.push(line),
                 false => self.more_news += 1,
             }
         }
-        if self.messages.len() >= MOST_MESSAGES {
+        if self.messages.len() >= MAX_MESSAGES {
             self.messages.pop_front();
             self.note_dropped(1);
         }
-        let (text, source) = (shortened(text, LONGEST_KEPT), shortened(source, LONGEST_MESSAGE));
+        let (text, source) = (shortened(text, MAX_KEPT_CHARS), shortened(source, MAX_MESSAGE_CHARS));
         self.messages.push_back((Instant::now(), ConsoleMessage { level, text, source }));
     }
 
@@ -51,7 +51,8 @@ impl ConsoleLog {
 
     /// The errors since this was last asked.
     pub(crate) fn take_news(&mut self, masks: &Redactor) -> Vec<String> {
-        let mut news: Vec<_> = self.news.drain(..).map(|line| shortened(&masks.redact(&line), LONGEST_NEWS)).collect();
+        let mut news: Vec<_> =
+            self.news.drain(..).map(|line| shortened(&masks.redact(&line), MAX_NEWS_CHARS)).collect();
         if self.more_news > 0 {
             news.push(format!("and {} more", std::mem::take(&mut self.more_news)));
         }
@@ -67,8 +68,8 @@ impl ConsoleLog {
     pub(crate) fn read(&mut self, least: Level, clear: bool, masks: &Redactor) -> Console {
         let shown = |message: &ConsoleMessage| ConsoleMessage {
             level: message.level,
-            text: shortened(&masks.redact(&message.text), LONGEST_MESSAGE),
-            source: shortened(&masks.redact(&message.source), LONGEST_NEWS),
+            text: shortened(&masks.redact(&message.text), MAX_MESSAGE_CHARS),
+            source: shortened(&masks.redact(&message.source), MAX_NEWS_CHARS),
         };
         let messages = self
             .messages
@@ -95,7 +96,7 @@ mod tests {
         let mut log = ConsoleLog::default();
         (0..1004).for_each(|number| log.add(Level::Info, &number.to_string(), ""));
         log.add(Level::Info, &"é".repeat(100_000), "");
-        assert_eq!(log.messages[999].1.text.chars().count(), LONGEST_KEPT + 1);
+        assert_eq!(log.messages[999].1.text.chars().count(), MAX_KEPT_CHARS + 1);
         let Console { messages, dropped } = log.read(Level::Debug, false, &Redactor::default());
         assert_eq!((messages.len(), dropped, &*messages[0].text), (1000, 5, "5"));
         assert_eq!(messages[999].text, "é".repeat(2000) + "…");

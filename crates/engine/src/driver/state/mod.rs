@@ -5,7 +5,7 @@ mod console;
 mod news;
 mod tab;
 
-pub(crate) use browser::{Board, Facts, Serials};
+pub(crate) use browser::{BrowserState, IdSource, SharedState};
 pub(crate) use console::ConsoleLog;
 pub(crate) use news::{Transfer, TransferState};
-pub(crate) use tab::{Chooser, Frame, Leaving, Request, RequestKind, Response, Setback, Tab};
+pub(crate) use tab::{Chooser, Frame, NavigationFailure, PendingNavigation, Request, RequestKind, Response, Tab};

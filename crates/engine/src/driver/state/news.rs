@@ -7,7 +7,7 @@ use std::{collections::VecDeque, path::PathBuf};
 use tabwire_policy::Folders;
 use tokio::time::Instant;
 
-use super::{browser::Facts, tab::Tab};
+use super::{browser::BrowserState, tab::Tab};
 use crate::types::{MAX_TIMEOUT, NewTab, TabId};
 
 const MAX_BLOCKED_HOSTS: usize = 20;
@@ -105,7 +105,7 @@ pub(crate) struct ClosedTab {
     opener: Option<TabId>,
 }
 
-impl Facts {
+impl BrowserState {
     /// The tab whose results tell what happens in `tab`. That is its opener, until a call has used the tab itself.
     pub(crate) fn owner_of(&self, tab: TabId) -> TabId {
         let opener = |tab: &TabId| {
@@ -229,18 +229,18 @@ mod tests {
     use super::*;
 
     /// Two tabs in use, and a pop-up of the first.
-    fn browser() -> (Facts, [TabId; 3]) {
-        let (mut facts, ids) = (Facts::default(), [1, 2, 3].map(TabId));
+    fn browser() -> (BrowserState, [TabId; 3]) {
+        let (mut state, ids) = (BrowserState::default(), [1, 2, 3].map(TabId));
         for id in ids {
             let mut tab = Tab::new(Frame::new(format!("frame {id}"), None, DocumentId(id.0)));
             match id.0 {
                 3 => tab.opener = Some(ids[0]),
                 _ => tab.folders = Some(Folders::new(".".into(), None, Vec::new())),
             }
-            facts.tabs.insert(id, tab);
+            state.tabs.insert(id, tab);
         }
-        facts.opened.push(ids[2]);
-        (facts, ids)
+        state.opened.push(ids[2]);
+        (state, ids)
     }
 
     fn transfer(id: usize) -> Transfer {
@@ -249,37 +249,37 @@ mod tests {
 
     #[test]
     fn a_pop_up_and_what_it_does_belong_to_its_opener() {
-        let (mut facts, [first, second, pop_up]) = browser();
-        facts.busy = vec![first, second];
-        facts.note_blocked(Some(pop_up), "a.test");
-        facts.note_listed(&[first, second, pop_up]);
-        assert!(facts.take_opened(second).is_empty() && facts.take_blocked(second).hosts.is_empty());
-        assert_eq!(facts.take_opened(first)[0].id, pop_up);
-        assert_eq!(facts.take_blocked(first).hosts, ["a.test"]);
+        let (mut state, [first, second, pop_up]) = browser();
+        state.busy = vec![first, second];
+        state.note_blocked(Some(pop_up), "a.test");
+        state.note_listed(&[first, second, pop_up]);
+        assert!(state.take_opened(second).is_empty() && state.take_blocked(second).hosts.is_empty());
+        assert_eq!(state.take_opened(first)[0].id, pop_up);
+        assert_eq!(state.take_blocked(first).hosts, ["a.test"]);
 
-        facts.remove_tab(pop_up);
-        facts.add_transfer(facts.tab_with_frame("frame t3"), transfer(0));
-        facts.add_transfer(None, transfer(1));
-        assert_eq!(facts.transfers.iter().map(|it| it.owner).collect::<Vec<_>>(), [Some(first), None]);
-        assert_eq!((facts.take_closed(Some(second)), facts.take_closed(Some(first))), (vec![], vec![pop_up]));
+        state.remove_tab(pop_up);
+        state.add_transfer(state.tab_with_frame("frame t3"), transfer(0));
+        state.add_transfer(None, transfer(1));
+        assert_eq!(state.transfers.iter().map(|it| it.owner).collect::<Vec<_>>(), [Some(first), None]);
+        assert_eq!((state.take_closed(Some(second)), state.take_closed(Some(first))), (vec![], vec![pop_up]));
     }
 
     #[test]
     fn blocked_hosts_past_the_limit_are_counted_and_told_once() {
-        let (mut facts, [tab, ..]) = browser();
+        let (mut state, [tab, ..]) = browser();
         for host in (0..MAX_BLOCKED_HOSTS + 3).chain([0, 1]) {
-            facts.note_blocked(Some(tab), &format!("{host}.test"));
+            state.note_blocked(Some(tab), &format!("{host}.test"));
         }
-        let blocked = facts.take_blocked(tab);
+        let blocked = state.take_blocked(tab);
         assert_eq!((blocked.hosts.len(), blocked.unlisted), (MAX_BLOCKED_HOSTS, 3));
-        assert_eq!(facts.take_blocked(tab).unlisted, 0);
+        assert_eq!(state.take_blocked(tab).unlisted, 0);
     }
 
     #[test]
     fn downloads_past_the_limit_are_refused_and_counted() {
-        let mut facts = Facts::default();
-        let refused: Vec<_> = (0..52).filter(|id| !facts.add_transfer(None, transfer(*id))).collect();
-        assert_eq!((refused, facts.transfers.len()), (vec![50, 51], 50));
-        assert_eq!(facts.take_left_out(None), ["2 downloads were not kept, since too many were waiting for a result"]);
+        let mut state = BrowserState::default();
+        let refused: Vec<_> = (0..52).filter(|id| !state.add_transfer(None, transfer(*id))).collect();
+        assert_eq!((refused, state.transfers.len()), (vec![50, 51], 50));
+        assert_eq!(state.take_left_out(None), ["2 downloads were not kept, since too many were waiting for a result"]);
     }
 }

@@ -12,8 +12,8 @@ use super::{
 };
 use crate::types::{Dialog, Emulation, Error, TabId};
 
-const MOST_REQUESTS: usize = 1000;
-const MOST_DIALOGS: usize = 20;
+const MAX_REQUESTS: usize = 1000;
+const MAX_DIALOGS: usize = 20;
 
 pub(crate) struct Tab {
     pub main: Frame,
@@ -52,7 +52,7 @@ pub(crate) struct Tab {
     /// An HTML5 drag has begun and follows our pointer.
     pub dragging: bool,
     /// A person's tab in an attached browser, which is never picked or closed unasked.
-    pub foreign: bool,
+    pub is_user_tab: bool,
     /// Why no call may use it, if the browser refused to put the guards on it.
     pub unguarded: Option<Error>,
     /// How many of its processes have yet to say which documents they had before we came.
@@ -73,13 +73,13 @@ pub(crate) struct Frame {
     pub loaded: bool,
     /// The browser's id of the navigation that brought the document.
     pub loader: String,
-    pub leaving: Option<Leaving>,
+    pub leaving: Option<PendingNavigation>,
     /// The last navigation that did not bring the page it wanted.
-    pub setback: Option<(Instant, Setback)>,
+    pub failed_navigation: Option<(Instant, NavigationFailure)>,
 }
 
 /// A navigation that has not committed.
-pub(crate) struct Leaving {
+pub(crate) struct PendingNavigation {
     pub url: String,
     pub since: Instant,
     /// `None` while the page has only asked for it; it may never start.
@@ -88,7 +88,7 @@ pub(crate) struct Leaving {
 }
 
 #[derive(Clone)]
-pub(crate) enum Setback {
+pub(crate) enum NavigationFailure {
     Blocked { host: String },
     Failed { url: String, reason: String },
 }
@@ -147,7 +147,7 @@ impl Frame {
             loaded: true,
             loader: String::new(),
             leaving: None,
-            setback: None,
+            failed_navigation: None,
         }
     }
 
@@ -156,8 +156,11 @@ impl Frame {
         self.leaving.as_ref().is_some_and(|leaving| leaving.loader.is_some() && !leaving.same_document)
     }
 
-    pub(crate) fn setback_since(&self, since: Instant) -> Option<Setback> {
-        self.setback.as_ref().filter(|(at, _)| *at >= since).map(|(_, setback)| setback.clone())
+    pub(crate) fn failure_since(&self, since: Instant) -> Option<NavigationFailure> {
+        self.failed_navigation
+            .as_ref()
+            .filter(|(at, _)| *at >= since)
+            .map(|(_, failed_navigation)| failed_navigation.clone())
     }
 }
 
@@ -187,7 +190,7 @@ impl Tab {
             chooser: None,
             lacks_accessibility: false,
             dragging: false,
-            foreign: false,
+            is_user_tab: false,
             unguarded: None,
             unsurveyed: 0,
             emulation: Emulation::default(),
@@ -253,7 +256,7 @@ impl Tab {
     }
 
     pub(crate) fn add_request(&mut self, request: Request) {
-        if self.requests.len() >= MOST_REQUESTS {
+        if self.requests.len() >= MAX_REQUESTS {
             let is_spent = |old: &Request| old.ended.is_some() && old.id != self.main.loader;
             let oldest = self.requests.iter().position(is_spent).unwrap_or(0);
             self.requests.remove(oldest);
@@ -262,7 +265,7 @@ impl Tab {
     }
 
     pub(crate) fn note_answered(&mut self, dialog: Dialog) {
-        if self.answered.len() < MOST_DIALOGS {
+        if self.answered.len() < MAX_DIALOGS {
             self.answered.push(dialog);
         } else {
             self.unlisted_dialogs += 1;

@@ -122,11 +122,11 @@ struct State {
 fn without_surrogates(text: &str) -> String {
     let mut pieces = text.split("\\ud");
     let first = pieces.next().unwrap_or_default().to_owned();
-    pieces.fold(first, |mended, piece| match piece.split_at_checked(3) {
+    pieces.fold(first, |reconnected, piece| match piece.split_at_checked(3) {
         Some((digits, rest)) if u16::from_str_radix(digits, 16).is_ok_and(|low| low >= 0x800) => {
-            mended + "\\ufffd" + rest
+            reconnected + "\\ufffd" + rest
         }
-        _ => mended + "\\ud" + piece,
+        _ => reconnected + "\\ud" + piece,
     })
 }
 

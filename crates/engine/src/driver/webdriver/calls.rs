@@ -11,7 +11,7 @@ use tokio::time::Instant;
 use super::{
     Shared,
     bidi::{Command, Target},
-    document_status::Pulse,
+    document_status::DocumentStatus,
     queue::Fault,
     routes::Site,
 };
@@ -24,7 +24,7 @@ use crate::{
 const RECENTLY: Duration = Duration::from_millis(300);
 const RETRY_PAUSE: Duration = Duration::from_millis(20);
 /// A command fails while its document is being replaced. After this many failures that is not the cause.
-const MOST_STUMBLES: usize = 25;
+const MAX_STUMBLES: usize = 25;
 
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
@@ -51,7 +51,7 @@ enum Given {
 #[derive(Deserialize)]
 struct Answer {
     outcome: Option<Outcome>,
-    pulse: Pulse,
+    status: DocumentStatus,
 }
 
 #[derive(Deserialize)]
@@ -104,7 +104,7 @@ impl Shared {
                 },
                 Attempt::Gone => return Ok(None),
                 Attempt::Blocked => {}
-                Attempt::Stumbled(why) if stumbles == MOST_STUMBLES => {
+                Attempt::Stumbled(why) if stumbles == MAX_STUMBLES => {
                     // One frame that runs no script of ours must not hide the page.
                     return if site.place.frames.is_empty() { Err(failed(&why)) } else { Ok(None) };
                 }
@@ -126,8 +126,8 @@ impl Shared {
     }
 
     /// Brings the board up to date with whatever document is at the site now, if that can answer.
-    pub(super) async fn feel(&self, site: &Site) -> Result<Option<Pulse>> {
-        Ok(if let Attempt::Answered(answer) = self.attempt(site, None).await? { Some(answer.pulse) } else { None })
+    pub(super) async fn read_status(&self, site: &Site) -> Result<Option<DocumentStatus>> {
+        Ok(if let Attempt::Answered(answer) = self.attempt(site, None).await? { Some(answer.status) } else { None })
     }
 
     async fn attempt(&self, site: &Site, call: Option<&Call<'_>>) -> Result<Attempt> {
@@ -136,26 +136,26 @@ impl Shared {
         // As text, so that the server finds no element references in it and the page no source.
         let question = serde_json::to_string(&Question { call, carries_drags }).unwrap_or_default();
         let is_top = site.place.frames.is_empty();
-        let reply = self.line.at(&site.place, |client| async move {
+        let reply = self.queue.at(&site.place, |client| async move {
             let asked = Instant::now();
             let ask = format!("return {BRIDGE}?.answer(arguments[0]) ?? false");
             let mut reply = client.execute(&ask, vec![question.as_str().into()]).await?;
             if reply == false {
-                let arguments = vec![question.into(), self.serial().to_string().into(), self.hears().into()];
+                let arguments = vec![question.into(), self.serial().to_string().into(), self.has_bidi().into()];
                 reply = client.execute(&self.scripts.install, arguments).await?;
             }
             // A dialog or an unload ends a script with null.
             let answer = serde_json::from_str::<Answer>(reply.as_str().unwrap_or_default());
             // Inside the turn, so that the news of two commands cannot change places.
-            if let Some(answer) = answer.as_ref().ok().filter(|answer| answer.pulse.is_top == is_top) {
-                self.fold_pulse(site, &answer.pulse, asked);
+            if let Some(answer) = answer.as_ref().ok().filter(|answer| answer.status.is_top == is_top) {
+                self.fold_status(site, &answer.status, asked);
             }
             Ok(answer)
         });
         Ok(match reply.await {
-            Ok(Ok(answer)) if answer.pulse.is_top == is_top => Attempt::Answered(Box::new(answer)),
+            Ok(Ok(answer)) if answer.status.is_top == is_top => Attempt::Answered(Box::new(answer)),
             Ok(Ok(_)) => {
-                self.line.doubt_place().await;
+                self.queue.doubt_place().await;
                 if is_top { Attempt::Stumbled("the page says that it is a frame".to_owned()) } else { Attempt::Gone }
             }
             Ok(Err(unreadable)) => Attempt::Stumbled(unreadable.to_string()),
@@ -184,7 +184,7 @@ impl Shared {
         }
         let is_recent =
             self.route(site.tab, |route| route.is_busy && route.heard.is_some_and(|at| at.elapsed() < RECENTLY));
-        if is_recent != Some(false) || self.board.tab(site.tab, |tab| tab.pending_dialog.is_some()) != Some(false) {
+        if is_recent != Some(false) || self.state.tab(site.tab, |tab| tab.pending_dialog.is_some()) != Some(false) {
             return;
         }
         let target = Target { context: &site.place.window };
@@ -195,7 +195,7 @@ impl Shared {
     pub(super) async fn reference(&self, site: &Site, node: NodeKey) -> Result<Option<ElementRef>> {
         let script = format!("return {BRIDGE}?.element(...arguments) ?? null");
         let arguments = vec![site.token.as_str().into(), node.node.into()];
-        match self.line.at(&site.place, |client| async move { client.execute(&script, arguments).await }).await {
+        match self.queue.at(&site.place, |client| async move { client.execute(&script, arguments).await }).await {
             Ok(reply) => Ok(serde_json::from_value::<WebElement>(reply).ok().map(|element| element.id.into())),
             Err(Fault::Ended) => Err(self.failure(Fault::Ended)),
             Err(_) => Ok(None),

@@ -16,7 +16,7 @@ use super::{
 use crate::{
     driver::{
         page_size::PageSize,
-        script::{Argument, Handle, Vitals},
+        script::{Argument, DocumentInfo, Handle},
         state::Frame,
     },
     types::{Code, Error, Result, TabId},
@@ -24,7 +24,7 @@ use crate::{
 
 const ATTEMPTS: usize = 5;
 /// Each takes several commands. Further ones are shown as not loaded.
-const MOST_FRAMES: usize = 64;
+const MAX_FRAMES: usize = 64;
 
 #[derive(Deserialize)]
 struct Collected {
@@ -32,7 +32,7 @@ struct Collected {
     accessibility: Vec<AxNode>,
     /// The frame elements that are drawn.
     frames: Vec<Handle>,
-    vitals: Vitals,
+    info: DocumentInfo,
 }
 
 impl Shared {
@@ -51,23 +51,23 @@ impl Shared {
     }
 
     async fn capture_from(&self, top: Site, collected: Collected) -> Result<(Capture, Option<String>)> {
-        let (tab, stamp) = (top.tab, collected.vitals.stamp.clone());
+        let (tab, fingerprint) = (top.tab, collected.info.fingerprint.clone());
         let (mut parts, mut secrets, mut mixed, mut focus) = (Vec::new(), Vec::new(), Vec::new(), None);
         let (mut owners, size) = (Vec::new(), PageSize::default());
         let mut waiting = VecDeque::from([(top, None, collected)]);
-        while let Some((site, owner, Collected { dom, accessibility, frames, vitals })) = waiting.pop_front() {
+        while let Some((site, owner, Collected { dom, accessibility, frames, info })) = waiting.pop_front() {
             size.admit(&dom)?;
             let key = |handle: Handle| handle.key(site.document);
             let mut part = Part::new(dom, HashMap::from([(String::new(), site.document)]));
             (part.owner, part.accessibility) = (owner, accessibility);
             parts.push(part);
-            secrets.extend(vitals.secrets.into_iter().map(key));
-            mixed.extend(vitals.mixed.into_iter().map(key));
+            secrets.extend(info.secrets.into_iter().map(key));
+            mixed.extend(info.mixed.into_iter().map(key));
             // Every frame has an active element, and the focus goes on only into the frame that has it.
-            if owner == focus && vitals.focus.is_some() {
-                focus = vitals.focus.map(key);
+            if owner == focus && info.focus.is_some() {
+                focus = info.focus.map(key);
             }
-            for owner in frames.into_iter().map(key).take(MOST_FRAMES - owners.len()) {
+            for owner in frames.into_iter().map(key).take(MAX_FRAMES - owners.len()) {
                 owners.push(owner);
                 if let Some(inner) = self.enter(&site, owner).await?
                     && let Some(collected) = self.collect(&inner).await?
@@ -80,7 +80,7 @@ impl Shared {
         let mut capture = Capture::new(parts);
         capture.viewport = (self.config.viewport.0.into(), self.config.viewport.1.into());
         (capture.secret_fields, capture.mixed_checkboxes, capture.focus) = (secrets, mixed, focus);
-        Ok((capture, stamp))
+        Ok((capture, fingerprint))
     }
 
     /// The document that a frame element shows now, put on the board if it is new.
@@ -95,15 +95,15 @@ impl Shared {
                 site
             }
         };
-        let Some(pulse) = self.feel(&site).await? else { return Ok(None) };
-        if pulse.token != site.token {
-            (site.token, site.document) = (pulse.token, self.board.serials.document());
+        let Some(status) = self.read_status(&site).await? else { return Ok(None) };
+        if status.token != site.token {
+            (site.token, site.document) = (status.token, self.state.ids.document());
         }
         let frame = FrameRoute { path: site.place.frames.clone(), token: site.token.clone(), document: site.document };
         self.route(site.tab, |route| route.frames.insert(owner, frame));
-        self.board.tab(site.tab, |tab| {
+        self.state.tab(site.tab, |tab| {
             let (id, parent) = (format!("frame {}", site.token), tab.frame_of(outer.document)?.id.clone());
-            let frame = Frame { url: pulse.url, ..Frame::new(id.clone(), Some(parent), site.document) };
+            let frame = Frame { url: status.url, ..Frame::new(id.clone(), Some(parent), site.document) };
             tab.frames.insert(id, frame)
         });
         Ok(Some(site))
@@ -112,11 +112,11 @@ impl Shared {
     /// Forgets the frames that have gone. One that is only hidden keeps its document, and so its refs.
     fn keep_frames(&self, tab: TabId, owners: &[NodeKey]) {
         self.route(tab, |route| {
-            if route.frames.len() > 2 * MOST_FRAMES {
+            if route.frames.len() > 2 * MAX_FRAMES {
                 route.frames.retain(|owner, _| owners.contains(owner));
             }
             let is_routed = |frame: &Frame| route.frames.values().any(|route| route.document == frame.document);
-            self.board.tab(tab, |tab| tab.frames.retain(|_, frame| is_routed(frame)));
+            self.state.tab(tab, |tab| tab.frames.retain(|_, frame| is_routed(frame)));
         });
     }
 }

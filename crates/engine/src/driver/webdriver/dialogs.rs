@@ -9,13 +9,13 @@ use crate::{
     types::{Code, Dialog, DialogPolicy, Error, Result, TabId},
 };
 
-const LONGEST_DIALOG: usize = 2000;
+const MAX_DIALOG_CHARS: usize = 2000;
 /// WebDriver alone gives a dialog's words but not its kind, so each is treated as a question.
 const UNKNOWN_KIND: &str = "modal";
 
 impl Shared {
     pub(super) async fn meet_dialog(&self, tab: TabId) {
-        if self.hears() {
+        if self.has_bidi() {
             return;
         }
         let Ok(site) = self.top(tab) else { return };
@@ -23,7 +23,7 @@ impl Shared {
         if self.route(tab, |route| route.has_met_dialog).unwrap_or(true) {
             return;
         }
-        let Ok(text) = self.line.at(&site.place, |client| async move { client.get_alert_text().await }).await else {
+        let Ok(text) = self.queue.at(&site.place, |client| async move { client.get_alert_text().await }).await else {
             return;
         };
         self.route(tab, |route| route.has_met_dialog = true);
@@ -35,9 +35,9 @@ impl Shared {
     /// Puts a dialog on the board, and gives the answer that it gets without asking, if it gets one.
     pub(super) fn note_dialog(&self, id: TabId, kind: &'static str, text: &str, default_value: String) -> Option<bool> {
         let asks = !matches!(kind, "alert" | "beforeunload");
-        let dialog = Dialog { kind, message: shortened(text, LONGEST_DIALOG), default_value, accepted: None };
-        self.board.update(|facts| {
-            let tab = facts.tabs.get_mut(&id)?;
+        let dialog = Dialog { kind, message: shortened(text, MAX_DIALOG_CHARS), default_value, accepted: None };
+        self.state.update(|state| {
+            let tab = state.tabs.get_mut(&id)?;
             tab.dialog_serial += 1;
             if asks && self.config.dialog_policy == DialogPolicy::MustRespond {
                 tab.pending_dialog = Some(dialog);
@@ -53,12 +53,12 @@ impl Shared {
     async fn dismiss_later(self: Arc<Self>, id: TabId, serial: u64) {
         let is_open = |tab: &Tab| tab.dialog_serial == serial && tab.pending_dialog.is_some();
         let answered =
-            self.board.until(|facts| (facts.ended || !facts.tabs.get(&id).is_some_and(is_open)).then_some(()));
+            self.state.until(|state| (state.ended || !state.tabs.get(&id).is_some_and(is_open)).then_some(()));
         if tokio::time::timeout(self.config.dialog_timeout, answered).await.is_ok() {
             return;
         }
-        let dismissed = self.board.update(|facts| {
-            let tab = facts.tabs.get_mut(&id).filter(|tab| is_open(tab))?;
+        let dismissed = self.state.update(|state| {
+            let tab = state.tabs.get_mut(&id).filter(|tab| is_open(tab))?;
             let dialog = tab.pending_dialog.take()?;
             tab.note_answered(Dialog { accepted: Some(false), ..dialog });
             Some(())
@@ -78,8 +78,8 @@ impl Shared {
         let site = self.top(tab)?;
         self.route(tab, |route| route.has_met_dialog = false);
         // An empty text clears a prompt, which only BiDi tells from a dialog that would refuse it.
-        let text = text.filter(|text| accept && (self.hears() || !text.is_empty()));
-        let closed = self.line.at(&site.place, |client| async move {
+        let text = text.filter(|text| accept && (self.has_bidi() || !text.is_empty()));
+        let closed = self.queue.at(&site.place, |client| async move {
             if let Some(text) = text {
                 match client.send_alert_text(text).await {
                     Err(error) if error.is_element_not_interactable() || error.is_unsupported_operation() => {}

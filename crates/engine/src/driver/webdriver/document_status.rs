@@ -14,9 +14,9 @@ use super::{
 use crate::{
     driver::{
         script::Handle,
-        state::{Chooser, Frame, Leaving, Request, RequestKind, Response, Setback, Tab},
+        state::{Chooser, Frame, NavigationFailure, PendingNavigation, Request, RequestKind, Response, Tab},
     },
-    network::gate::{Trouble, host_of},
+    network::gate::{ConnectionFailure, host_of},
     types::Level,
 };
 
@@ -29,7 +29,7 @@ const EMPTY_PAGES: [&str; 2] = ["about:blank", "data:,"];
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
-pub(super) struct Pulse {
+pub(super) struct DocumentStatus {
     pub token: String,
     pub is_top: bool,
     pub url: String,
@@ -71,58 +71,58 @@ pub(super) fn level_named(name: &str) -> Level {
 
 impl Shared {
     /// `asked` is when the question went out.
-    pub(super) fn fold_pulse(&self, site: &Site, pulse: &Pulse, asked: Instant) {
+    pub(super) fn fold_status(&self, site: &Site, status: &DocumentStatus, asked: Instant) {
         let mut routes = self.routes.lock();
         let Some(route) = routes.tabs.get_mut(&site.tab) else { return };
-        self.board.update(|facts| {
-            let Some(tab) = facts.tabs.get_mut(&site.tab) else { return };
-            if !self.hears() {
+        self.state.update(|state| {
+            let Some(tab) = state.tabs.get_mut(&site.tab) else { return };
+            if !self.has_bidi() {
                 // No script runs under a dialog, so a person has answered it.
                 (tab.pending_dialog, route.has_met_dialog) = (None, false);
             }
-            if pulse.is_top {
-                self.fold_top(tab, route, pulse, asked);
+            if status.is_top {
+                self.fold_top(tab, route, status, asked);
             }
-            let (document, now) = (if pulse.is_top { tab.main.document } else { site.document }, Instant::now());
-            tab.console.note_dropped(pulse.dropped_messages);
-            for message in &pulse.messages {
+            let (document, now) = (if status.is_top { tab.main.document } else { site.document }, Instant::now());
+            tab.console.note_dropped(status.dropped_messages);
+            for message in &status.messages {
                 tab.console.add(level_named(&message.level), &message.text, "");
             }
-            if let Some(HeldChooser { input, multiple }) = pulse.chooser {
+            if let Some(HeldChooser { input, multiple }) = status.chooser {
                 tab.chooser = Some(Chooser { opened: now, input: Some(input.key(document)), multiple });
             }
-            if pulse.opens_window {
+            if status.opens_window {
                 tab.opened_window = Some(now);
             }
-            if pulse.is_dragging && route.carries_drags {
+            if status.is_dragging && route.carries_drags {
                 route.drag.get_or_insert((document, route.pointer));
                 tab.dragging = true;
             }
         });
     }
 
-    fn fold_top(&self, tab: &mut Tab, route: &mut TabRoute, pulse: &Pulse, asked: Instant) {
+    fn fold_top(&self, tab: &mut Tab, route: &mut TabRoute, status: &DocumentStatus, asked: Instant) {
         let now = Instant::now();
         route.heard = Some(now);
-        match route.token.replace(pulse.token.clone()) {
-            Some(token) if token == pulse.token => {}
-            None if EMPTY_PAGES.contains(&&*pulse.url) => {}
-            _ => self.commit(tab, route, pulse),
+        match route.token.replace(status.token.clone()) {
+            Some(token) if token == status.token => {}
+            None if EMPTY_PAGES.contains(&&*status.url) => {}
+            _ => self.commit(tab, route, status),
         }
-        tab.title.clone_from(&pulse.title);
+        tab.title.clone_from(&status.title);
         let main = &mut tab.main;
-        let url = if pulse.url == EMPTY_PAGES[1] { EMPTY_PAGES[0] } else { &pulse.url };
+        let url = if status.url == EMPTY_PAGES[1] { EMPTY_PAGES[0] } else { &status.url };
         if main.url != url {
             (main.url, main.moved) = (url.to_owned(), Some(now));
             main.leaving.take_if(|leaving| leaving.loader.as_deref() == Some(TRAVERSAL));
         }
-        if pulse.is_parsed {
+        if status.is_parsed {
             main.parsed.get_or_insert(now);
         }
-        main.loaded |= pulse.is_loaded;
+        main.loaded |= status.is_loaded;
 
         // The document may have been met before the events of its navigation came.
-        let was_met = |leaving: &Leaving| main.committed.is_some_and(|at| at >= leaving.since);
+        let was_met = |leaving: &PendingNavigation| main.committed.is_some_and(|at| at >= leaving.since);
         let is_over = |(_, at): &mut (String, Instant)| {
             *at < asked && (main.leaving.as_ref().is_none_or(was_met) || at.elapsed() > LANDING)
         };
@@ -132,21 +132,23 @@ impl Shared {
         main.leaving.take_if(|leaving| {
             leaving.loader.as_deref() == Some(UNANNOUNCED) && leaving.since.elapsed() > SILENT_NAVIGATION
         });
-        if pulse.asks_to_leave && !main.is_navigating() {
+        if status.asks_to_leave && !main.is_navigating() {
             // BiDi will say whether it starts.
-            let loader = (!self.hears()).then(|| UNANNOUNCED.to_owned());
-            main.leaving = Some(Leaving { url: "the next page".to_owned(), since: now, loader, same_document: false });
+            let loader = (!self.has_bidi()).then(|| UNANNOUNCED.to_owned());
+            main.leaving =
+                Some(PendingNavigation { url: "the next page".to_owned(), since: now, loader, same_document: false });
         }
     }
 
-    fn commit(&self, tab: &mut Tab, route: &mut TabRoute, pulse: &Pulse) {
+    fn commit(&self, tab: &mut Tab, route: &mut TabRoute, status: &DocumentStatus) {
         let landed = route.landed.take();
         // What the new document has requested so far has to count as coming after this.
         let at = landed.as_ref().map_or_else(Instant::now, |(_, at)| *at);
         let is_later =
-            |next: &Leaving| next.loader.is_some() && landed.as_ref().is_some_and(|(_, at)| next.since > *at);
-        let failure = pulse.failure.as_ref().map(|reason| (Instant::now(), self.setback(&pulse.url, reason)));
-        let (id, loader) = (route.window.clone(), format!("document {}", pulse.token));
+            |next: &PendingNavigation| next.loader.is_some() && landed.as_ref().is_some_and(|(_, at)| next.since > *at);
+        let failure =
+            status.failure.as_ref().map(|reason| (Instant::now(), self.failed_navigation(&status.url, reason)));
+        let (id, loader) = (route.window.clone(), format!("document {}", status.token));
         route.frames.clear();
         (route.drag, route.has_evaluated) = (None, false);
         tab.frames.clear();
@@ -156,32 +158,38 @@ impl Shared {
             parsed: None,
             loaded: false,
             leaving: tab.main.leaving.take().filter(is_later),
-            setback: failure.or(tab.main.setback.take()),
+            failed_navigation: failure.or(tab.main.failed_navigation.take()),
             loader: loader.clone(),
-            ..Frame::new(id.clone(), None, self.board.serials.document())
+            ..Frame::new(id.clone(), None, self.state.ids.document())
         };
         tab.expects_page = false;
-        let status = pulse.status.filter(|_| pulse.failure.is_none());
+        let http_status = status.status.filter(|_| status.failure.is_none());
         tab.add_request(Request {
             id: loader,
             frame: id,
-            url: pulse.url.clone(),
-            is_get: tab.requests.iter().rfind(|last| last.url == pulse.url).is_none_or(|last| last.is_get),
+            url: status.url.clone(),
+            is_get: tab.requests.iter().rfind(|last| last.url == status.url).is_none_or(|last| last.is_get),
             kind: RequestKind::Document,
             began: at,
-            response: status.map(|status| Response { status, mime_type: pulse.mime_type.clone(), has_length: false }),
+            response: http_status.map(|code| Response {
+                status: code,
+                mime_type: status.mime_type.clone(),
+                has_length: false,
+            }),
             heard: at,
             ended: Some(at),
         });
     }
 
     /// All that a browser can tell of a refusal by the proxy is that it hung up.
-    fn setback(&self, url: &str, reason: &str) -> Setback {
+    fn failed_navigation(&self, url: &str, reason: &str) -> NavigationFailure {
         let host = Url::parse(url).map(|url| host_of(&url)).unwrap_or_default();
         match Url::parse(url).ok().and_then(|url| self.gate.trouble(&url)) {
-            Some(Trouble::Refused(_)) => Setback::Blocked { host },
-            Some(Trouble::Network(reason)) => Setback::Failed { url: url.to_owned(), reason: reason.to_owned() },
-            None => Setback::Failed { url: url.to_owned(), reason: reason_for(reason) },
+            Some(ConnectionFailure::Refused(_)) => NavigationFailure::Blocked { host },
+            Some(ConnectionFailure::Network(reason)) => {
+                NavigationFailure::Failed { url: url.to_owned(), reason: reason.to_owned() }
+            }
+            None => NavigationFailure::Failed { url: url.to_owned(), reason: reason_for(reason) },
         }
     }
 }

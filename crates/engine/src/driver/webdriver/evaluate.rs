@@ -11,7 +11,7 @@ use crate::{
     types::{Code, Error, Result, TabId},
 };
 
-const LONGEST_ERROR: usize = 1000;
+const MAX_ERROR_CHARS: usize = 1000;
 
 #[derive(Deserialize)]
 #[serde(tag = "state", content = "value", rename_all = "camelCase")]
@@ -47,7 +47,7 @@ impl Shared {
         let site = match element {
             Some(element) => self.site(tab, element.document).ok_or_else(left_page)?,
             None => {
-                self.feel(&self.engage(tab)?).await?;
+                self.read_status(&self.engage(tab)?).await?;
                 self.top(tab)?
             }
         };
@@ -55,7 +55,7 @@ impl Shared {
         let arguments = vec![Argument::value(readings(script)), Argument::node_or_null(element)];
         match self.ask(&site, "runScript", arguments).await?.ok_or_else(left_page)? {
             Ran::Value(value) => Ok(value),
-            Ran::Thrown(error) => Err(Error::new(Code::ScriptError, shortened(&error, LONGEST_ERROR))),
+            Ran::Thrown(error) => Err(Error::new(Code::ScriptError, shortened(&error, MAX_ERROR_CHARS))),
             Ran::Forbidden => {
                 Err(Error::new(Code::Unsupported, "the page's security policy keeps WebDriver from running a script")
                     .hint("use a Chromium back end"))

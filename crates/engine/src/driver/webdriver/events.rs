@@ -8,7 +8,7 @@ use tokio::{sync::mpsc::UnboundedReceiver, time::Instant};
 
 use super::{Shared, bidi::Command, document_status::level_named, navigation::TRAVERSAL, routes::TabRoute};
 use crate::{
-    driver::state::{Leaving, Request, RequestKind, Tab, Transfer, TransferState},
+    driver::state::{PendingNavigation, Request, RequestKind, Tab, Transfer, TransferState},
     types::TabId,
 };
 
@@ -38,12 +38,12 @@ struct ContextEvent {
 struct LogEntry {
     level: String,
     text: Option<String>,
-    source: Source,
+    source: LogSource,
     stack_trace: Option<Stack>,
 }
 
 #[derive(Default, Deserialize)]
-struct Source {
+struct LogSource {
     context: Option<String>,
 }
 
@@ -116,18 +116,18 @@ impl Shared {
             "contextDestroyed" if is_top => self.remove_tab(id),
             "contextDestroyed" => {
                 self.routes.lock().contexts.remove(&event.context);
-                self.board.update(|facts| facts.tabs.get_mut(&id).map(|tab| tab.empty_frame(&event.context, "")));
+                self.state.update(|state| state.tabs.get_mut(&id).map(|tab| tab.empty_frame(&event.context, "")));
             }
             "userPromptOpened" => self.open_dialog(id, event),
             "userPromptClosed" => {
-                self.board.update(|facts| facts.tabs.get_mut(&id).map(|tab| tab.pending_dialog = None))?
+                self.state.update(|state| state.tabs.get_mut(&id).map(|tab| tab.pending_dialog = None))?
             }
             _ if is_top => {
                 let mut routes = self.routes.lock();
                 let is_front = routes.front == Some(id);
                 let route = routes.tabs.get_mut(&id)?;
-                self.board
-                    .update(|facts| facts.tabs.get_mut(&id).map(|tab| navigated(tab, route, is_front, name, event)));
+                self.state
+                    .update(|state| state.tabs.get_mut(&id).map(|tab| navigated(tab, route, is_front, name, event)));
                 self.wake.notify_one();
             }
             _ => {}
@@ -156,15 +156,15 @@ impl Shared {
         {
             return None;
         }
-        self.board.tab(id, |tab| tab.console.add(level_named(&entry.level), &text, &source.unwrap_or_default()))
+        self.state.tab(id, |tab| tab.console.add(level_named(&entry.level), &text, &source.unwrap_or_default()))
     }
 
     fn begin_download(&self, tab: Option<TabId>, event: ContextEvent) {
-        let state = if self.download_dir.is_some() { TransferState::Arriving } else { TransferState::Elsewhere };
-        self.board.update(|facts| {
-            let source = facts.tab_with_frame(&event.context).or(tab);
-            facts.add_transfer(source, Transfer::new(event.download_id(), event.suggested_filename, event.url, state));
-            if let Some(main) = tab.and_then(|tab| facts.tabs.get_mut(&tab)).map(|tab| &mut tab.main) {
+        let stage = if self.download_dir.is_some() { TransferState::Arriving } else { TransferState::Elsewhere };
+        self.state.update(|state| {
+            let source = state.tab_with_frame(&event.context).or(tab);
+            state.add_transfer(source, Transfer::new(event.download_id(), event.suggested_filename, event.url, stage));
+            if let Some(main) = tab.and_then(|tab| state.tabs.get_mut(&tab)).map(|tab| &mut tab.main) {
                 main.leaving.take_if(|leaving| leaving.loader.is_none() || leaving.loader == event.navigation);
             }
         });
@@ -174,9 +174,9 @@ impl Shared {
         let ours = self.download_dir.as_ref()?.canonicalize().ok()?;
         let file = event.filepath.as_ref().and_then(|file| file.canonicalize().ok()).filter(|it| it.starts_with(&ours));
         let size = file.as_ref().and_then(|file| file.metadata().ok()).map(|metadata| metadata.len());
-        let is_wanted = self.board.update(|facts| {
+        let is_wanted = self.state.update(|state| {
             let is_it = |it: &&mut Transfer| it.id == event.download_id() && it.state == TransferState::Arriving;
-            let Some(transfer) = facts.transfers.iter_mut().find(is_it) else { return false };
+            let Some(transfer) = state.transfers.iter_mut().find(is_it) else { return false };
             transfer.state = match size.filter(|_| event.status == "complete") {
                 Some(size) if size > self.config.max_download_bytes => TransferState::TooLarge,
                 Some(_) => TransferState::Complete,
@@ -193,7 +193,7 @@ impl Shared {
 fn navigated(tab: &mut Tab, route: &mut TabRoute, is_front: bool, name: &str, event: ContextEvent) {
     let now = Instant::now();
     let is_unwatched = !is_front && !route.is_busy && tab.main.committed.is_some();
-    let is_this_one = |leaving: &mut Leaving| leaving.loader == event.navigation;
+    let is_this_one = |leaving: &mut PendingNavigation| leaving.loader == event.navigation;
     let is_open_page = |request: &Request| {
         request.ended.is_none() && request.response.is_none() && request.kind == RequestKind::Document
     };
@@ -202,7 +202,7 @@ fn navigated(tab: &mut Tab, route: &mut TabRoute, is_front: bool, name: &str, ev
         _ if event.url == "about:blank" && tab.main.committed.is_none() && tab.main.leaving.is_none() => {}
         "navigationStarted" => {
             tab.main.leaving =
-                Some(Leaving { url: event.url, since: now, loader: event.navigation, same_document: false });
+                Some(PendingNavigation { url: event.url, since: now, loader: event.navigation, same_document: false });
         }
         "navigationCommitted" => {
             let own = tab.requests.iter().rfind(|request| request.frame == event.context && request.url == event.url);

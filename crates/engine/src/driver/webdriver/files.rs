@@ -45,7 +45,7 @@ impl Shared {
             return self.call(&site, "carryFiles", arguments).await?.map(drop).ok_or_else(gone);
         };
         self.call(&site, "emptyFileInput", vec![Argument::Node(input)]).await?.ok_or_else(gone)?;
-        let sent = self.line.at(&site.place, |client| async move {
+        let sent = self.queue.at(&site.place, |client| async move {
             Element::from_element_id(client, element).send_keys(&paths.join("\n")).await
         });
         sent.await.map_err(|fault| self.failure(fault))
@@ -53,7 +53,7 @@ impl Shared {
 
     /// The tab's page makes the request, so it reaches that page's origin and those that let the page read.
     pub(super) async fn fetch(self: &Arc<Self>, tab: TabId, url: &Url) -> Result<Fetched> {
-        let here = self.feel(&self.engage(tab)?).await?.and_then(|pulse| Url::parse(&pulse.url).ok());
+        let here = self.read_status(&self.engage(tab)?).await?.and_then(|status| Url::parse(&status.url).ok());
         let site = self.top(tab)?;
         match self.ask::<Option<Head>>(&site, "fetchFile", vec![Argument::value(url.as_str())]).await?.flatten() {
             Some(Head { url, status, headers, body }) => {

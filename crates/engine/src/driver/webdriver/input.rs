@@ -13,7 +13,7 @@ use crate::{
     types::{Button, Code, Error, Result, TabId},
 };
 
-const DEEPEST_FOCUS: usize = 32;
+const MAX_FOCUS_DEPTH: usize = 32;
 
 fn number_of(button: Button) -> u64 {
     match button {
@@ -42,7 +42,7 @@ impl Shared {
         }
         if events.iter().any(|event| matches!(event, Input::Press { .. })) || self.is_interrupted() {
             // Otherwise the server counts a click that soon follows another as a double one.
-            let _ = self.line.at(&site.place, |client| async move { client.release_actions().await }).await;
+            let _ = self.queue.at(&site.place, |client| async move { client.release_actions().await }).await;
         }
         let mut unsent = Unsent(self, true);
         for run in events.chunk_by(|a, b| (is_key(a) && is_key(b)) || (is_mouse(a) && is_mouse(b))) {
@@ -97,7 +97,7 @@ impl Shared {
     /// False if a dialog opened or the tab closed, either of which the input itself may have caused.
     async fn perform(&self, site: &Site, sequence: ActionSequence) -> Result<bool> {
         let actions = Actions::default().and(sequence);
-        match self.line.at(&site.place, |client| async move { client.perform_actions(actions).await }).await {
+        match self.queue.at(&site.place, |client| async move { client.perform_actions(actions).await }).await {
             Ok(()) => return Ok(true),
             Err(Fault::Dialog) => self.meet_dialog(site.tab).await,
             Err(Fault::Gone) => self.list_windows().await?,
@@ -107,7 +107,7 @@ impl Shared {
     }
 
     async fn insert_text(&self, mut site: Site, text: &str) -> Result<()> {
-        for _ in 0..DEEPEST_FOCUS {
+        for _ in 0..MAX_FOCUS_DEPTH {
             let frame = match self.ask::<Option<Handle>>(&site, "insertText", vec![Argument::value(text)]).await? {
                 Some(Some(frame)) => frame.key(site.document),
                 Some(None) => return Ok(()),

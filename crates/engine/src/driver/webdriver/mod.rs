@@ -42,8 +42,8 @@ use url::Url;
 
 use super::{
     script::{Argument, BridgeScripts},
-    state::Board,
-    traits::{Body, Departure, Driver, Extent, Fetched, Shot},
+    state::SharedState,
+    traits::{Body, Driver, Extent, Fetched, NavigationStart, Shot},
 };
 use crate::{
     input::Input,
@@ -65,8 +65,8 @@ struct WebDriver {
 /// What the commands and the tasks both use. Lock `routes` before the board.
 struct Shared {
     this: Weak<Self>,
-    board: Board,
-    line: queue::Line,
+    state: SharedState,
+    queue: queue::CommandQueue,
     bidi: bidi::Bidi,
     routes: Mutex<routes::Routes>,
     /// Has the watcher ask at once.
@@ -87,30 +87,30 @@ struct Shared {
 
 impl Shared {
     /// Whether events arrive.
-    fn hears(&self) -> bool {
+    fn has_bidi(&self) -> bool {
         self.bidi.is_open()
     }
 
     fn end(&self) {
-        self.board.update(|facts| facts.ended = true);
+        self.state.update(|state| state.ended = true);
         self.bidi.close();
     }
 
     async fn close_tab(&self, tab: TabId) -> Result<()> {
         let site = self.top(tab)?;
-        if self.board.tab(tab, |tab| tab.pending_dialog.take()).flatten().is_some() {
+        if self.state.tab(tab, |tab| tab.pending_dialog.take()).flatten().is_some() {
             self.answer_dialog(tab, false, None).await?;
         }
-        self.board.tab(tab, |tab| tab.closing = true);
+        self.state.tab(tab, |tab| tab.closing = true);
         // BiDi does not wait for the page, whose script may never yield.
         let closed = match self.bidi.send(bidi::Command::Close { context: &site.place.window }).await {
             Ok(_) => Ok(()),
-            Err(_) => self.line.at(&site.place, |client| async move { client.close_window().await }).await,
+            Err(_) => self.queue.at(&site.place, |client| async move { client.close_window().await }).await,
         };
         match closed {
             Ok(()) | Err(Fault::Gone) => self.remove_tab(tab),
             Err(fault) => {
-                self.board.tab(tab, |tab| tab.closing = tab.surplus);
+                self.state.tab(tab, |tab| tab.closing = tab.surplus);
                 return Err(self.failure(fault));
             }
         }
@@ -142,8 +142,8 @@ impl Drop for WebDriver {
 
 #[async_trait]
 impl Driver for WebDriver {
-    fn board(&self) -> &Board {
-        &self.shared.board
+    fn state(&self) -> &SharedState {
+        &self.shared.state
     }
 
     fn product(&self) -> &str {
@@ -156,7 +156,7 @@ impl Driver for WebDriver {
 
     async fn ping(&self, tab: Option<TabId>) -> Result<()> {
         let Some(tab) = tab else { return self.shared.list_windows().await };
-        self.shared.feel(&self.shared.top(tab)?).await.map(drop)
+        self.shared.read_status(&self.shared.top(tab)?).await.map(drop)
     }
 
     async fn enforce(&self, fence: Fence) -> Result<()> {
@@ -187,14 +187,14 @@ impl Driver for WebDriver {
         let shared = &self.shared;
         // A window is opened from another, which has to answer.
         let free = {
-            let (routes, facts) = (shared.routes.lock(), shared.board.facts());
-            let is_free = |id| facts.tabs.get(id).is_some_and(|tab| tab.pending_dialog.is_none());
+            let (routes, state) = (shared.routes.lock(), shared.state.lock());
+            let is_free = |id| state.tabs.get(id).is_some_and(|tab| tab.pending_dialog.is_none());
             routes.tabs.iter().filter(|(id, _)| is_free(id)).max_by_key(|(_, route)| route.heard).map(|(id, _)| *id)
         };
         let site = shared.top(free.ok_or_else(|| shared.failure(Fault::Dialog))?)?;
-        let opened = shared.line.at(&site.place, |client| async move { client.new_window(true).await }).await;
+        let opened = shared.queue.at(&site.place, |client| async move { client.new_window(true).await }).await;
         let tab = shared.add_tab(&String::from(opened.map_err(|fault| shared.failure(fault))?.handle), None);
-        shared.board.facts().opened.retain(|opened| *opened != tab);
+        shared.state.lock().opened.retain(|opened| *opened != tab);
         Ok(tab)
     }
 
@@ -212,7 +212,7 @@ impl Driver for WebDriver {
         Ok(())
     }
 
-    async fn navigate(&self, tab: TabId, url: &Url) -> Result<Departure> {
+    async fn navigate(&self, tab: TabId, url: &Url) -> Result<NavigationStart> {
         self.shared.navigate(tab, url).await
     }
 
@@ -267,7 +267,7 @@ impl Driver for WebDriver {
     fn carry_drags(&self, tab: TabId, on: bool) {
         // The page learns of it with the next question.
         self.shared.route(tab, |route| (route.carries_drags, route.drag, route.is_drag_outside) = (on, None, false));
-        self.shared.board.tab(tab, |tab| tab.dragging = false);
+        self.shared.state.tab(tab, |tab| tab.dragging = false);
     }
 
     async fn abandon_drag(&self, tab: TabId) -> Result<()> {
@@ -299,6 +299,6 @@ impl Driver for WebDriver {
     fn cancel_download(&self, _id: &str) {}
 
     fn sees_downloads(&self) -> bool {
-        self.shared.hears()
+        self.shared.has_bidi()
     }
 }

@@ -8,8 +8,8 @@ use url::{Position, Url};
 use super::{Shared, queue::Fault, routes::Site};
 use crate::{
     driver::{
-        state::{Facts, Leaving, Setback},
-        traits::Departure,
+        state::{BrowserState, NavigationFailure, PendingNavigation},
+        traits::NavigationStart,
     },
     types::{Result, TabId},
 };
@@ -19,7 +19,7 @@ const ASKED_BY_US: &str = "ours";
 pub(super) const UNANNOUNCED: &str = "unannounced";
 pub(super) const TRAVERSAL: &str = "through the history";
 /// WebDriver does not say whether the history has an entry. A step to one shows within this time.
-const TRAVERSAL_PATIENCE: Duration = Duration::from_secs(2);
+const TRAVERSAL_TIMEOUT: Duration = Duration::from_secs(2);
 
 /// Firefox's names for failures, in the spelling that the hints know.
 pub(super) fn reason_for(name: &str) -> String {
@@ -38,74 +38,74 @@ pub(super) fn reason_for(name: &str) -> String {
 impl Shared {
     /// The tab's top document, freshly asked, and marked as being left.
     async fn set_out(&self, tab: TabId, url: Option<&Url>, loader: &str) -> Result<(Site, Instant)> {
-        self.feel(&self.engage(tab)?).await?;
+        self.read_status(&self.engage(tab)?).await?;
         let since = Instant::now();
-        self.board.tab(tab, |tab| {
+        self.state.tab(tab, |tab| {
             let here = Url::parse(&tab.main.url).ok();
             let same_document = url.zip(here).is_some_and(|(url, here)| {
                 url.fragment().is_some() && url[..Position::AfterQuery] == here[..Position::AfterQuery]
             });
             let url = url.map_or_else(|| tab.main.url.clone(), Url::to_string);
-            tab.main.leaving = Some(Leaving { url, since, loader: Some(loader.to_owned()), same_document });
+            tab.main.leaving = Some(PendingNavigation { url, since, loader: Some(loader.to_owned()), same_document });
         });
         Ok((self.top(tab)?, since))
     }
 
     pub(super) fn stay(&self, tab: TabId) {
-        self.board.update(|facts| facts.tabs.get_mut(&tab).map(|tab| tab.main.leaving = None));
+        self.state.update(|state| state.tabs.get_mut(&tab).map(|tab| tab.main.leaving = None));
     }
 
-    pub(super) async fn navigate(&self, tab: TabId, url: &Url) -> Result<Departure> {
+    pub(super) async fn navigate(&self, tab: TabId, url: &Url) -> Result<NavigationStart> {
         let (site, began) = self.set_out(tab, Some(url), ASKED_BY_US).await?;
-        let is_within = self.board.tab(tab, |tab| !tab.main.is_navigating()).unwrap_or_default();
-        match self.line.at(&site.place, |client| async move { client.goto(url.as_str()).await }).await {
+        let is_within = self.state.tab(tab, |tab| !tab.main.is_navigating()).unwrap_or_default();
+        match self.queue.at(&site.place, |client| async move { client.goto(url.as_str()).await }).await {
             Ok(()) => {}
             Err(fault) => {
                 self.stay(tab);
                 return if let Fault::Other(why) = fault {
-                    Ok(Departure::Failed(why))
+                    Ok(NavigationStart::Failed(why))
                 } else {
                     Err(self.failure(fault))
                 };
             }
         }
         if is_within {
-            self.feel(&site).await?;
-            self.board.tab(tab, |tab| (tab.main.leaving, tab.main.moved) = (None, Some(Instant::now())));
+            self.read_status(&site).await?;
+            self.state.tab(tab, |tab| (tab.main.leaving, tab.main.moved) = (None, Some(Instant::now())));
         }
-        let departure = |facts: &Facts| {
-            let Some(main) = facts.tabs.get(&tab).map(|tab| &tab.main) else { return Some(Departure::Left) };
-            match main.setback_since(began) {
-                Some(Setback::Failed { reason, .. }) => Some(Departure::Failed(reason)),
-                Some(Setback::Blocked { host }) => Some(Departure::Failed(host)),
-                None if main.moved.is_some_and(|at| at >= began) => Some(Departure::Left),
-                None if facts.transfers.iter().any(|file| file.is_of(tab, began)) => Some(Departure::Download),
-                None => (!main.is_navigating()).then_some(Departure::Left),
+        let departure = |state: &BrowserState| {
+            let Some(main) = state.tabs.get(&tab).map(|tab| &tab.main) else { return Some(NavigationStart::Left) };
+            match main.failure_since(began) {
+                Some(NavigationFailure::Failed { reason, .. }) => Some(NavigationStart::Failed(reason)),
+                Some(NavigationFailure::Blocked { host }) => Some(NavigationStart::Failed(host)),
+                None if main.moved.is_some_and(|at| at >= began) => Some(NavigationStart::Left),
+                None if state.transfers.iter().any(|file| file.is_of(tab, began)) => Some(NavigationStart::Download),
+                None => (!main.is_navigating()).then_some(NavigationStart::Left),
             }
         };
-        Ok(self.board.until(departure).await)
+        Ok(self.state.until(departure).await)
     }
 
     pub(super) async fn traverse(&self, tab: TabId, steps: i64) -> Result<bool> {
         let (site, began) = self.set_out(tab, None, TRAVERSAL).await?;
-        let stepped = self.line.at(&site.place, |client| async move {
+        let stepped = self.queue.at(&site.place, |client| async move {
             for _ in 0..steps.unsigned_abs() {
                 if steps < 0 { client.back().await? } else { client.forward().await? }
             }
             Ok(())
         });
         stepped.await.inspect_err(|_| self.stay(tab)).map_err(|fault| self.failure(fault))?;
-        let has_begun = |facts: &Facts| {
-            facts.tabs.get(&tab).is_none_or(|tab| {
+        let has_begun = |state: &BrowserState| {
+            state.tabs.get(&tab).is_none_or(|tab| {
                 let leaving = tab.main.leaving.as_ref();
                 leaving.is_none_or(|leaving| leaving.loader.as_deref() != Some(TRAVERSAL))
                     || tab.main.moved.is_some_and(|at| at >= began)
             })
         };
-        if !self.board.holds_by(Instant::now() + TRAVERSAL_PATIENCE, has_begun).await {
-            self.feel(&site).await?;
+        if !self.state.holds_by(Instant::now() + TRAVERSAL_TIMEOUT, has_begun).await {
+            self.read_status(&site).await?;
         }
-        let has_entry = has_begun(&self.board.facts());
+        let has_entry = has_begun(&self.state.lock());
         if !has_entry {
             self.stay(tab);
         }
@@ -114,7 +114,7 @@ impl Shared {
 
     pub(super) async fn reload(&self, tab: TabId) -> Result<()> {
         let (site, _) = self.set_out(tab, None, ASKED_BY_US).await?;
-        let reloaded = self.line.at(&site.place, |client| async move { client.refresh().await }).await;
+        let reloaded = self.queue.at(&site.place, |client| async move { client.refresh().await }).await;
         reloaded.inspect_err(|_| self.stay(tab)).map_err(|fault| self.failure(fault))
     }
 

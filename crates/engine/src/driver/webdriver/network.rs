@@ -10,13 +10,13 @@ use super::{
     navigation::UNANNOUNCED,
 };
 use crate::{
-    driver::state::{Request, RequestKind, Response, Setback, Tab},
+    driver::state::{NavigationFailure, Request, RequestKind, Response, Tab},
     network::{gate::host_of, logins::Answer},
     text::shortened,
     types::{Level, TabId},
 };
 
-const LONGEST_URL: usize = 2000;
+const MAX_URL_CHARS: usize = 2000;
 const PROXY_CHALLENGE: u16 = 407;
 
 #[derive(Default, Deserialize)]
@@ -68,13 +68,13 @@ impl Sent {
 impl Shared {
     pub(super) fn fold_network(&self, name: &str, event: NetworkEvent) -> Option<()> {
         let tab = event.context.as_deref().and_then(|context| self.tab_of(context));
-        if name == "beforeRequestSent" && event.is_blocked && !self.screen_request(tab, &event) {
+        if name == "beforeRequestSent" && event.is_blocked && !self.guard_request(tab, &event) {
             return None;
         }
         if name == "authRequired" && event.is_blocked {
             self.answer_challenge(&event);
         }
-        self.board.update(|facts| fold(facts.tabs.get_mut(&tab?)?, name, event))
+        self.state.update(|state| fold(state.tabs.get_mut(&tab?)?, name, event))
     }
 
     /// False if the session cannot.
@@ -99,7 +99,7 @@ impl Shared {
     }
 
     /// Lets a held request go on, or fails it. The proxy then judges what its name resolves to.
-    fn screen_request(&self, tab: Option<TabId>, event: &NetworkEvent) -> bool {
+    fn guard_request(&self, tab: Option<TabId>, event: &NetworkEvent) -> bool {
         let request = &event.request.request;
         let host = match Url::parse(&event.request.url) {
             Ok(url) if self.gate.check(&url).is_ok() => {
@@ -110,12 +110,12 @@ impl Shared {
             Err(_) => "an address that cannot be read".to_owned(),
         };
         drop(self.bidi.send(Command::Refuse { request }));
-        self.board.update(|facts| {
-            facts.note_blocked(tab, &host);
-            let main = tab.and_then(|tab| facts.tabs.get_mut(&tab)).map(|tab| &mut tab.main);
+        self.state.update(|state| {
+            state.note_blocked(tab, &host);
+            let main = tab.and_then(|tab| state.tabs.get_mut(&tab)).map(|tab| &mut tab.main);
             let is_page = event.request.kind() == RequestKind::Document;
             if let Some(main) = main.filter(|main| is_page && event.context.as_ref() == Some(&main.id)) {
-                main.setback = Some((Instant::now(), Setback::Blocked { host }));
+                main.failed_navigation = Some((Instant::now(), NavigationFailure::Blocked { host }));
             }
         });
         false
@@ -125,7 +125,7 @@ impl Shared {
 fn fold(tab: &mut Tab, name: &str, event: NetworkEvent) -> Option<()> {
     let NetworkEvent { context, request: sent, response, error_text, .. } = event;
     let (now, kind, frame) = (Instant::now(), sent.kind(), context?);
-    let (url, is_get) = (shortened(&sent.url, LONGEST_URL), sent.method == "GET");
+    let (url, is_get) = (shortened(&sent.url, MAX_URL_CHARS), sent.method == "GET");
     let is_top_page = kind == RequestKind::Document && frame == tab.main.id;
     match name {
         "beforeRequestSent" => match tab.request_mut(&sent.request) {

@@ -29,7 +29,7 @@ impl Body for Whole {
 
 impl Shared {
     pub(super) async fn print(&self, tab: TabId, request: &Pdf) -> Result<Box<dyn Body>> {
-        if !self.hears() {
+        if !self.has_bidi() {
             return Err(Error::new(Code::Unsupported, "pdf needs WebDriver BiDi").hint("use screenshot"));
         }
         let (site, (width, height)) = (self.top(tab)?, request.paper.unwrap_or_default().millimetres());

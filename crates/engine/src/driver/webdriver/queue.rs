@@ -10,7 +10,7 @@ use tokio::sync::Mutex;
 
 use crate::text::shortened;
 
-const LONGEST_REASON: usize = 500;
+const MAX_REASON_CHARS: usize = 500;
 
 /// A window, and the way from its top document down to a frame.
 #[derive(Clone, PartialEq, Eq)]
@@ -41,24 +41,24 @@ impl From<CmdError> for Fault {
                 NoSuchWindow | NoSuchFrame | NoSuchElement | NoSuchAlert | StaleElementReference => Self::Gone,
                 InvalidSessionId => Self::Ended,
                 UnknownCommand | UnknownMethod | UnsupportedOperation => {
-                    Self::Unsupported(shortened(&error.message, LONGEST_REASON))
+                    Self::Unsupported(shortened(&error.message, MAX_REASON_CHARS))
                 }
-                _ => Self::Other(shortened(&error.message, LONGEST_REASON)),
+                _ => Self::Other(shortened(&error.message, MAX_REASON_CHARS)),
             },
             CmdError::Failed(_) | CmdError::FailedC(_) | CmdError::Lost(_) => Self::Ended,
-            other => Self::Other(shortened(&other.to_string(), LONGEST_REASON)),
+            other => Self::Other(shortened(&other.to_string(), MAX_REASON_CHARS)),
         }
     }
 }
 
-pub(super) struct Line {
+pub(super) struct CommandQueue {
     /// For the commands that apply to no window.
     pub client: Client,
     /// Where the server is; `None` if that is in doubt.
     place: Mutex<Option<Place>>,
 }
 
-impl Line {
+impl CommandQueue {
     pub(super) fn new(client: Client) -> Self {
         Self { client, place: Mutex::default() }
     }

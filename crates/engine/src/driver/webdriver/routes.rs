@@ -65,7 +65,7 @@ impl Shared {
     /// A tab's top document, as it was last seen.
     pub(super) fn top(&self, tab: TabId) -> Result<Site> {
         let routes = self.routes.lock();
-        let document = self.board.tab(tab, |tab| tab.main.document);
+        let document = self.state.tab(tab, |tab| tab.main.document);
         let (route, document) = routes.tabs.get(&tab).zip(document).ok_or_else(|| tab_gone(tab))?;
         let place = Place { window: route.window.clone(), frames: Vec::new() };
         Ok(Site { tab, place, document, token: route.token.clone().unwrap_or_default() })
@@ -98,22 +98,22 @@ impl Shared {
         let mut routes = self.routes.lock();
         if let Some(known) = routes.contexts.get(window) {
             // A list of the windows may have come before the event that names the opener.
-            self.board.tab(*known, |tab| tab.opener = tab.opener.or(opener));
+            self.state.tab(*known, |tab| tab.opener = tab.opener.or(opener));
             return *known;
         }
-        let tab = self.board.serials.tab();
+        let tab = self.state.ids.tab();
         routes.contexts.insert(window.to_owned(), tab);
         routes.tabs.insert(tab, TabRoute { window: window.to_owned(), ..TabRoute::default() });
-        self.board.update(|facts| {
-            if let Some(opener) = opener.or(routes.front).and_then(|id| facts.tabs.get_mut(&id)) {
+        self.state.update(|state| {
+            if let Some(opener) = opener.or(routes.front).and_then(|id| state.tabs.get_mut(&id)) {
                 opener.opened_window = Some(Instant::now());
             }
-            let fresh = Tab { opener, ..Tab::new(Frame::new(window.to_owned(), None, self.board.serials.document())) };
-            if facts.has_room_for_tab(self.config.max_tabs) {
-                facts.tabs.insert(tab, fresh);
-                facts.opened.push(tab);
+            let fresh = Tab { opener, ..Tab::new(Frame::new(window.to_owned(), None, self.state.ids.document())) };
+            if state.has_room_for_tab(self.config.max_tabs) {
+                state.tabs.insert(tab, fresh);
+                state.opened.push(tab);
             } else {
-                facts.add_surplus_tab(tab, fresh);
+                state.add_surplus_tab(tab, fresh);
                 self.wake.notify_one();
             }
         });
@@ -125,7 +125,7 @@ impl Shared {
         // Its window stays among the contexts, so that a list that was made earlier cannot bring it back.
         let window = routes.tabs.remove(&tab).map(|route| route.window);
         routes.contexts.retain(|context, of| *of != tab || window.as_ref() == Some(context));
-        self.board.update(|facts| facts.remove_tab(tab));
+        self.state.update(|state| state.remove_tab(tab));
     }
 }
 

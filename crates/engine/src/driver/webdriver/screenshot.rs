@@ -43,7 +43,7 @@ fn went_away() -> Error {
 
 impl Shared {
     pub(super) async fn extent(&self, tab: TabId) -> Result<Extent> {
-        self.feel(&self.engage(tab)?).await?;
+        self.read_status(&self.engage(tab)?).await?;
         let Areas { viewport, content } =
             self.ask(&self.top(tab)?, "extent", Vec::new()).await?.ok_or_else(went_away)?;
         let rect = |area: Area| Rect::new(area.x, area.y, area.width, area.height);
@@ -51,10 +51,10 @@ impl Shared {
     }
 
     pub(super) async fn screenshot(&self, tab: TabId, shot: &Shot) -> Result<Vec<u8>> {
-        self.feel(&self.engage(tab)?).await?;
+        self.read_status(&self.engage(tab)?).await?;
         let site = self.top(tab)?;
         let mime_type = if shot.format == ImageFormat::Jpeg { "image/jpeg" } else { "image/png" };
-        let image = if self.hears() {
+        let image = if self.has_bidi() {
             let taken = self.bidi.send(Command::Screenshot {
                 context: &site.place.window,
                 origin: if shot.area.is_some() { "document" } else { "viewport" },
@@ -68,7 +68,7 @@ impl Shared {
             return Err(Error::new(Code::Unsupported, "WebDriver without BiDi captures only what is in the viewport")
                 .hint("scroll, and capture the viewport"));
         } else {
-            let whole = self.line.at(&site.place, |client| async move { client.screenshot().await }).await;
+            let whole = self.queue.at(&site.place, |client| async move { client.screenshot().await }).await;
             let whole = STANDARD.encode(whole.map_err(|fault| self.failure(fault))?);
             let area = shot.area.map(|Rect { x, y, width, height, .. }| Area { x, y, width, height });
             self.ask(&site, "crop", vec![Argument::value(whole), Argument::value(area), Argument::value(mime_type)])

@@ -9,15 +9,15 @@ use super::{
     Shared, WebDriver,
     bidi::{Bidi, Command, Size},
     events::MODULES,
-    queue::Line,
+    queue::CommandQueue,
 };
 use crate::{
     driver::{
         script::BridgeScripts,
-        state::{Board, Serials},
+        state::{IdSource, SharedState},
         traits::Driver,
     },
-    network::{guard::Screen, logins::Logins, proxy::proxy_unusable},
+    network::{guard::RequestGuard, logins::Logins, proxy::proxy_unusable},
     types::{CaptureMode, Code, Config, Error, Result},
 };
 
@@ -26,9 +26,9 @@ const RESIZE_PAUSE: Duration = Duration::from_millis(50);
 
 pub(crate) async fn connect(
     session: WebDriverSession,
-    screen: Screen,
+    guard: RequestGuard,
     config: Config,
-    serials: Arc<Serials>,
+    ids: Arc<IdSource>,
 ) -> Result<Box<dyn Driver>> {
     if config.capture == CaptureMode::Ax {
         return Err(
@@ -41,11 +41,11 @@ pub(crate) async fn connect(
     }
     let WebDriverSession { client, bidi, product, pid, download_dir, is_proxied, .. } = session;
     let (outgoing, incoming) = bidi.map(|link| (link.outgoing, link.incoming)).unzip();
-    let (gate, proxy) = screen.into_parts();
+    let (gate, proxy) = guard.into_parts();
     let shared = Arc::new_cyclic(|this| Shared {
         this: this.clone(),
-        board: Board::new(serials),
-        line: Line::new(client),
+        state: SharedState::new(ids),
+        queue: CommandQueue::new(client),
         bidi: Bidi::new(outgoing),
         routes: Mutex::default(),
         wake: Default::default(),
@@ -63,7 +63,7 @@ pub(crate) async fn connect(
     let mut driver = WebDriver { shared: Arc::clone(&shared), product, pid, proxy: None, tasks: Vec::new() };
     if let Some(incoming) = incoming {
         driver.tasks.push(tokio::spawn(Arc::clone(&shared).listen(incoming)));
-        if shared.tune_in().await.is_err() {
+        if shared.subscribe().await.is_err() {
             shared.bidi.close();
         }
     }
@@ -86,7 +86,7 @@ pub(crate) async fn connect(
 }
 
 impl Shared {
-    async fn tune_in(&self) -> Result<(), String> {
+    async fn subscribe(&self) -> Result<(), String> {
         self.bidi.send(Command::Subscribe { events: &MODULES }).await?;
         self.bidi.send(Command::Preload { function_declaration: &self.scripts.preload }).await.map(drop)
     }
@@ -103,7 +103,7 @@ impl Shared {
         // A resize reaches the page late, and may bring or remove a bar.
         for _ in 0..RESIZE_ROUNDS {
             let sizes = "return [innerWidth, innerHeight, outerWidth, outerHeight]";
-            let sizes = self.line.client.execute(sizes, Vec::new()).await.ok()?;
+            let sizes = self.queue.client.execute(sizes, Vec::new()).await.ok()?;
             let [inner_width, inner_height, outer_width, outer_height]: [u32; 4] =
                 serde_json::from_value(sizes).ok()?;
             if (inner_width, inner_height) == (width, height) {
@@ -111,7 +111,7 @@ impl Shared {
             }
             let framed = |side: u32, outer: u32, inner: u32| side.saturating_add(outer.saturating_sub(inner));
             let (width, height) = (framed(width, outer_width, inner_width), framed(height, outer_height, inner_height));
-            self.line.client.set_window_size(width, height).await.ok()?;
+            self.queue.client.set_window_size(width, height).await.ok()?;
             tokio::time::sleep(RESIZE_PAUSE).await;
         }
         Some(())

@@ -52,10 +52,10 @@ impl Page<'_> {
     pub(crate) async fn answer(&self, request: &Ask) -> Result<Asked> {
         self.observe(async {
             for _ in 0..2 {
-                let document = self.facts(|tab| tab.main.document)?;
+                let document = self.with_state(|tab| tab.main.document)?;
                 let answers = self.answer_once(request).await;
                 // Whatever came of a document that has gone, a failure too, says nothing of the page that is there.
-                if self.facts(|tab| tab.main.document)? == document {
+                if self.with_state(|tab| tab.main.document)? == document {
                     return answers.map(|answers| self.report_answers(request, answers));
                 }
                 self.doubt_look();

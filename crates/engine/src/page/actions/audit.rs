@@ -6,14 +6,14 @@ use tabwire_snapshot::{Node, NodeId, Role, Tree, query};
 
 use crate::{
     network::log::failed_requests,
-    page::{Page, capture::Look},
+    page::{Page, capture::PageCapture},
     text::shortened,
     types::{Audited, Issue, Result},
 };
 
 /// Each element that is listed gets a ref.
-const MOST_OF_A_KIND: usize = 1000;
-const LONGEST_MESSAGE: usize = 300;
+const MAX_OF_A_KIND: usize = 1000;
+const MAX_MESSAGE_CHARS: usize = 300;
 
 type Fault = (NodeId, String);
 
@@ -93,7 +93,7 @@ impl Page<'_> {
                 self.list(&mut audited, kind, faults, |fault| self.locate_fault(&look, fault));
             }
             self.audit_logs(&mut audited)?;
-            let url = self.facts(|tab| tab.main.url.clone())?;
+            let url = self.with_state(|tab| tab.main.url.clone())?;
             if url.is_empty() || url == "about:blank" {
                 audited.notes.push("the tab is at about:blank; open the page to audit first".to_owned());
             }
@@ -102,7 +102,7 @@ impl Page<'_> {
         .await
     }
 
-    fn locate_fault(&self, look: &Look, (id, why): Fault) -> (Option<String>, String) {
+    fn locate_fault(&self, look: &PageCapture, (id, why): Fault) -> (Option<String>, String) {
         let context = query::context(look.masked(), id);
         let context = if context.is_empty() { context } else { format!(" ({context})") };
         (Some(self.ref_for(look, id).to_string()), format!("{} {why}{context}", self.line_for(look, id)))
@@ -110,7 +110,7 @@ impl Page<'_> {
 
     fn audit_logs(&self, audited: &mut Audited) -> Result<()> {
         let cdp = self.driver.devtools().ok();
-        let (document_url, mut errors) = self.facts(|tab| {
+        let (document_url, mut errors) = self.with_state(|tab| {
             let request = tab.document_request();
             // WebDriver tells of a new document only after its first messages.
             let since = request.filter(|_| cdp.is_none()).map(|request| request.began).or(tab.main.committed);
@@ -143,10 +143,10 @@ impl Page<'_> {
     ) {
         let masks = self.redactor();
         audited.counts.insert(kind, found.len());
-        audited.issues.extend(found.into_iter().take(MOST_OF_A_KIND).map(describe).map(|(reference, message)| Issue {
+        audited.issues.extend(found.into_iter().take(MAX_OF_A_KIND).map(describe).map(|(reference, message)| Issue {
             kind,
             reference,
-            message: shortened(&masks.redact(&message), LONGEST_MESSAGE),
+            message: shortened(&masks.redact(&message), MAX_MESSAGE_CHARS),
         }));
     }
 }

@@ -8,7 +8,7 @@ use url::Url;
 use super::pointer::Gesture;
 use crate::{
     driver::{
-        state::{Facts, Request, Transfer},
+        state::{BrowserState, Request, Transfer},
         traits::{Driver, Fetched},
     },
     files::Destination,
@@ -28,7 +28,7 @@ struct Claim<'a>(&'a dyn Driver, &'a str);
 
 impl Claim<'_> {
     fn take(&self) -> Option<Transfer> {
-        self.0.board().facts().transfers.extract_if(.., |transfer| transfer.id == self.1).next()
+        self.0.state().lock().transfers.extract_if(.., |transfer| transfer.id == self.1).next()
     }
 }
 
@@ -164,28 +164,28 @@ impl Page<'_> {
             let began = Instant::now();
             self.trace.lock().may_submit = true;
             self.click_element(locator, &Gesture::plain()).await?;
-            let own = |facts: &Facts| {
-                facts.transfers.iter().find(|it| it.is_of(self.tab, began)).map(|transfer| transfer.id.clone())
+            let own = |state: &BrowserState| {
+                state.transfers.iter().find(|it| it.is_of(self.tab, began)).map(|transfer| transfer.id.clone())
             };
-            let has_begun = |facts: &Facts| own(facts).is_some();
-            let board = self.driver.board();
+            let has_begun = |state: &BrowserState| own(state).is_some();
+            let state = self.driver.state();
             tokio::select! {
                 settled = self.settle() => settled?,
-                true = board.holds_by(self.call.last_moment(), has_begun) => {}
+                true = state.holds_by(self.call.last_moment(), has_begun) => {}
             }
             // A page may prepare the file for a while, or lead to one that starts it.
             self.call.waiting_for("a download to start");
-            let shows_file = |facts: &Facts| self.shown_file(facts, began).is_some();
-            board
-                .holds_by(self.call.element_deadline(), |facts| {
-                    has_begun(facts) || shows_file(facts) || facts.has_blocked(self.tab)
+            let shows_file = |state: &BrowserState| self.shown_file(state, began).is_some();
+            state
+                .holds_by(self.call.element_deadline(), |state| {
+                    has_begun(state) || shows_file(state) || state.has_blocked(self.tab)
                 })
                 .await;
-            let begun = own(&board.facts());
+            let begun = own(&state.lock());
             if let Some(id) = begun {
                 return self.claim_transfer(&id, destination).await;
             }
-            let shown = self.shown_file(&board.facts(), began);
+            let shown = self.shown_file(&state.lock(), began);
             match shown {
                 Some(url) => self.fetch_to(&url, destination).await,
                 None => Err(self.why_no_download(began).await?),
@@ -195,8 +195,8 @@ impl Page<'_> {
     }
 
     /// The address of an image, PDF or text that the click made a tab show in place of saving it.
-    fn shown_file(&self, facts: &Facts, began: Instant) -> Option<Url> {
-        let tabs = facts.tabs.get(&self.tab).into_iter().chain(facts.windows_of(self.tab, began));
+    fn shown_file(&self, state: &BrowserState, began: Instant) -> Option<Url> {
+        let tabs = state.tabs.get(&self.tab).into_iter().chain(state.windows_of(self.tab, began));
         let mut moved = tabs.filter(|tab| tab.main.committed.is_some_and(|at| at >= began));
         let is_file = |request: &&Request| {
             request.is_get && request.response.as_ref().is_some_and(|response| !response.mime_type.contains("html"))
@@ -225,12 +225,12 @@ impl Page<'_> {
     }
 
     async fn why_no_download(&self, began: Instant) -> Result<Error> {
-        if let Some(setback) = self.facts(|tab| tab.main.setback_since(began))? {
-            return Ok(self.setback_error(&setback));
+        if let Some(failed_navigation) = self.with_state(|tab| tab.main.failure_since(began))? {
+            return Ok(self.navigation_error(&failed_navigation));
         }
         self.doubt_look();
         let look = self.look().await?;
-        let has_moved = self.facts(|tab| tab.main.moved.is_some_and(|at| at >= began))?;
+        let has_moved = self.with_state(|tab| tab.main.moved.is_some_and(|at| at >= began))?;
         let has_password =
             look.tree.ids().any(|id| look.tree.node(id).is_password() && look.tree.node(id).is_visible());
         Ok(if has_moved && (has_password || is_sign_in_address(look.tree.url())) {

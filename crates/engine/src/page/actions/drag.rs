@@ -16,7 +16,7 @@ const START_DISTANCE: f64 = 12.0;
 const STEPS: u8 = 6;
 /// A sortable list moves its rows as the pointer passes, so the aim is taken again.
 const CORRECTIONS: usize = 2;
-const HANDOVER_PATIENCE: Duration = Duration::from_secs(2);
+const HANDOVER_TIMEOUT: Duration = Duration::from_secs(2);
 /// How long past the end of its call a drag may take to let go. A page that is slower is left to the next call.
 const LET_GO_TIMEOUT: Duration = Duration::from_millis(500);
 
@@ -70,7 +70,7 @@ impl Page<'_> {
         };
         self.driver.carry_drags(self.tab, true);
         let (button, modifiers) = (Button::Left, Modifiers::NONE);
-        let document = self.facts(|tab| tab.main.document)?;
+        let document = self.with_state(|tab| tab.main.document)?;
         let press = |at| {
             self.memory.lock().drag = Some(Held { document, source: document, grip: Some(at), scrolled: None });
             vec![Input::move_to(at), Input::Press { at, button, count: 1, modifiers }]
@@ -97,7 +97,9 @@ impl Page<'_> {
     /// Ends a drag that still holds the button: puts the element back where it was taken, and makes no click.
     pub(crate) async fn let_go(&self) -> Result<()> {
         let Some(held) = self.memory.lock().drag else { return Ok(()) };
-        if let Some(at) = held.grip.filter(|_| self.facts(|tab| tab.main.document == held.document).unwrap_or(false)) {
+        if let Some(at) =
+            held.grip.filter(|_| self.with_state(|tab| tab.main.document == held.document).unwrap_or(false))
+        {
             if let Some(document) = held.scrolled {
                 self.ask::<()>(document, "scrollBack", Vec::new()).await?;
             }
@@ -129,7 +131,7 @@ impl Page<'_> {
         for point in [between(from, at, 0.5), at] {
             self.hold_and_move(point).await?;
             if self.ask(source.key().document, "isDragging", Vec::new()).await?.unwrap_or(false) {
-                self.holds_by(self.call.within(HANDOVER_PATIENCE), |tab| tab.dragging).await;
+                self.holds_by(self.call.within(HANDOVER_TIMEOUT), |tab| tab.dragging).await;
                 break;
             }
         }

@@ -8,9 +8,9 @@ use crate::{
 impl Page<'_> {
     pub(crate) async fn emulate(&self, reset: bool, changes: &[(Aspect, String)]) -> Result<Emulated> {
         let cdp = self.driver.devtools()?;
-        let (old, is_foreign, has_page) =
-            self.facts(|tab| (tab.emulation.clone(), tab.foreign, tab.main.url.starts_with("http")))?;
-        if is_foreign {
+        let (old, is_user_tab, has_page) =
+            self.with_state(|tab| (tab.emulation.clone(), tab.is_user_tab, tab.main.url.starts_with("http")))?;
+        if is_user_tab {
             return Err(Error::new(Code::Unsupported, "a tab of the user's own stays as it is")
                 .hint("open the page with tab_new"));
         }
@@ -36,7 +36,7 @@ impl Page<'_> {
             Ok(())
         });
         let outcome = outcome.await.map_err(|mut error| {
-            if self.facts(|tab| tab.emulation == emulation).unwrap_or(false) {
+            if self.with_state(|tab| tab.emulation == emulation).unwrap_or(false) {
                 error.message += "; the emulation is in force all the same";
             }
             error.input_sent = None;

@@ -7,7 +7,7 @@ use crate::{
     page::{
         Page,
         locate::leading_ref,
-        widgets::{ALREADY_SELECTED, Field, Kind, LONGEST_VALUE, is_dropdown, is_same_but_for_format, toggle_for},
+        widgets::{ALREADY_SELECTED, Field, Kind, MAX_VALUE_CHARS, is_dropdown, is_same_but_for_format, toggle_for},
     },
     text::shortened,
     types::{AdjustedField, Code, Error, FieldValue, Locator, Outcome, Result},
@@ -132,7 +132,7 @@ impl Page<'_> {
         if !field.secret && !has_moved_out {
             let (selector, adjusted) = (locator.to_string(), &mut self.trace.lock().outcome.adjusted);
             adjusted.retain(|earlier| earlier.selector != selector);
-            adjusted.push(AdjustedField { selector, value: shortened(&now, LONGEST_VALUE) });
+            adjusted.push(AdjustedField { selector, value: shortened(&now, MAX_VALUE_CHARS) });
         }
         Ok(())
     }

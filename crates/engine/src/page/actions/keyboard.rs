@@ -102,9 +102,9 @@ impl Page<'_> {
 
     /// Only the first is guarded: after it the page may move the focus on, as a row of one-digit fields does.
     async fn send_in_turn(&self, element: Option<&Element>, strokes: Vec<Vec<Input>>) -> Result<()> {
-        let document = self.facts(|tab| tab.main.document)?;
+        let document = self.with_state(|tab| tab.main.document)?;
         for (index, events) in strokes.iter().enumerate() {
-            if index > 0 && self.facts(|tab| tab.main.document != document || tab.main.is_navigating())? {
+            if index > 0 && self.with_state(|tab| tab.main.document != document || tab.main.is_navigating())? {
                 let message =
                     format!("the page navigated after {index} of {} keys, and the rest were not sent", strokes.len());
                 return Err(Error::new(Code::ChangeRefused, message));

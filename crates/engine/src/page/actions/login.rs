@@ -24,7 +24,7 @@ impl Page<'_> {
             return Ok(began);
         }
         self.arrive(began, LoadState::Commit).await?;
-        let here = self.facts(|tab| Url::parse(&tab.main.url))?;
+        let here = self.with_state(|tab| Url::parse(&tab.main.url))?;
         let Some(here) = here.ok().filter(|here| here.origin() == url.origin()) else { return Ok(began) };
         let again = Instant::now();
         self.driver.navigate(self.tab, &bare(&here)).await?;

@@ -7,26 +7,26 @@ use url::Url;
 
 use crate::{
     driver::{
-        state::{RequestKind, Setback, Tab},
-        traits::Departure,
+        state::{NavigationFailure, RequestKind, Tab},
+        traits::NavigationStart,
     },
-    network::gate::Trouble,
+    network::gate::ConnectionFailure,
     page::Page,
     types::{Code, Error, LoadState, Outcome, Result, domain_blocked},
 };
 
 /// A script that has not yielded for this long would keep its tab from ever leaving.
-const SPIN_PATIENCE: Duration = Duration::from_secs(2);
+const SPIN_TIMEOUT: Duration = Duration::from_secs(2);
 /// The browser announces a navigation, a download or an error page this soon after agreeing to it.
-const NOTICE_PATIENCE: Duration = Duration::from_secs(2);
+const NOTICE_TIMEOUT: Duration = Duration::from_secs(2);
 /// A process that stays silent for this long after its script was stopped is frozen.
 const FROZEN_TIMEOUT: Duration = Duration::from_secs(5);
 const NETWORK_IDLE: Duration = Duration::from_millis(500);
 
-fn plain_error(setback: &Setback) -> Error {
-    let (url, reason) = match setback {
-        Setback::Blocked { host } => return domain_blocked(host),
-        Setback::Failed { url, reason } => (url, reason),
+fn plain_error(failed_navigation: &NavigationFailure) -> Error {
+    let (url, reason) = match failed_navigation {
+        NavigationFailure::Blocked { host } => return domain_blocked(host),
+        NavigationFailure::Failed { url, reason } => (url, reason),
     };
     let error = Error::new(Code::NavigationFailed, format!("{url} did not load: {reason}"));
     match reason.trim_start_matches("net::ERR_") {
@@ -48,17 +48,17 @@ fn plain_error(setback: &Setback) -> Error {
 
 impl Page<'_> {
     /// The error for a navigation that brought no page, with what only the guards know of it.
-    pub(crate) fn setback_error(&self, setback: &Setback) -> Error {
-        match (self.driver.devtools(), setback) {
-            (Ok(driver), Setback::Blocked { host }) => driver.refusal(host),
-            (Ok(driver), Setback::Failed { url, reason }) => match driver.trouble_behind(url, reason) {
-                Some(Trouble::Refused(error)) => error,
-                Some(Trouble::Network(reason)) => {
-                    plain_error(&Setback::Failed { url: url.clone(), reason: reason.into() })
+    pub(crate) fn navigation_error(&self, failed_navigation: &NavigationFailure) -> Error {
+        match (self.driver.devtools(), failed_navigation) {
+            (Ok(driver), NavigationFailure::Blocked { host }) => driver.refusal(host),
+            (Ok(driver), NavigationFailure::Failed { url, reason }) => match driver.failure_behind(url, reason) {
+                Some(ConnectionFailure::Refused(error)) => error,
+                Some(ConnectionFailure::Network(reason)) => {
+                    plain_error(&NavigationFailure::Failed { url: url.clone(), reason: reason.into() })
                 }
-                None => plain_error(setback),
+                None => plain_error(failed_navigation),
             },
-            _ => plain_error(setback),
+            _ => plain_error(failed_navigation),
         }
     }
 
@@ -67,25 +67,27 @@ impl Page<'_> {
             self.replace_if_frozen().await?;
             let url = &self.without_login(url).await?;
             self.call.waiting_for(format!("an answer from {url}"));
-            self.facts(|tab| tab.pressed_links.add(url.to_string()))?;
+            self.with_state(|tab| tab.pressed_links.add(url.to_string()))?;
             let departure = self.driver.navigate(self.tab, url).await?;
-            let notice = self.call.within(NOTICE_PATIENCE);
+            let notice = self.call.within(NOTICE_TIMEOUT);
             match departure {
-                Departure::Left => self.arrive(self.shed_login(url, began).await?, until).await,
-                Departure::Download => {
+                NavigationStart::Left => self.arrive(self.shed_login(url, began).await?, until).await,
+                NavigationStart::Download => {
                     self.driver
-                        .board()
-                        .holds_by(notice, |facts| facts.transfers.iter().any(|file| file.is_of(self.tab, began)))
+                        .state()
+                        .holds_by(notice, |state| state.transfers.iter().any(|file| file.is_of(self.tab, began)))
                         .await;
                     self.trace.lock().before = self.memory.lock().last.clone();
                     Ok(())
                 }
-                Departure::Failed(reason) if reason == "net::ERR_ABORTED" => Err(self.stayed(began)),
-                Departure::Failed(reason) => {
+                NavigationStart::Failed(reason) if reason == "net::ERR_ABORTED" => Err(self.stayed(began)),
+                NavigationStart::Failed(reason) => {
                     // The next call should find the error page, not the navigation to it.
                     self.holds_by(notice, |tab| !tab.main.is_navigating()).await;
-                    let setback = self.facts(|tab| tab.main.setback_since(began))?;
-                    Err(self.setback_error(&setback.unwrap_or(Setback::Failed { url: url.to_string(), reason })))
+                    let failed_navigation = self.with_state(|tab| tab.main.failure_since(began))?;
+                    Err(self.navigation_error(
+                        &failed_navigation.unwrap_or(NavigationFailure::Failed { url: url.to_string(), reason }),
+                    ))
                 }
             }
         })
@@ -105,7 +107,7 @@ impl Page<'_> {
 
     pub(crate) async fn reload(&self) -> Result<Outcome> {
         self.navigate(async |began| {
-            let address = self.facts(|tab| Url::parse(&tab.main.url))?;
+            let address = self.with_state(|tab| Url::parse(&tab.main.url))?;
             match address {
                 Ok(url) if self.replace_if_frozen().await? => drop(self.driver.navigate(self.tab, &url).await?),
                 _ => self.driver.reload(self.tab).await?,
@@ -118,7 +120,7 @@ impl Page<'_> {
     async fn navigate(&self, go: impl AsyncFnOnce(Instant) -> Result<()>) -> Result<Outcome> {
         self.trace.lock().is_navigation = true;
         // Navigating is how a crashed tab comes back.
-        let was_crashed = self.facts(|tab| std::mem::take(&mut tab.crashed))?;
+        let was_crashed = self.with_state(|tab| std::mem::take(&mut tab.crashed))?;
         let outcome = self
             .act(async {
                 if !was_crashed {
@@ -135,24 +137,24 @@ impl Page<'_> {
             .await;
         if outcome.as_ref().is_err_and(|error| matches!(error.code, Code::Timeout | Code::Cancelled)) {
             // A navigation that is left pending would hold up every later command to the tab.
-            if self.facts(|tab| tab.main.is_navigating())? {
+            if self.with_state(|tab| tab.main.is_navigating())? {
                 self.driver.stop_loading(self.tab);
             }
         } else if outcome.is_err() {
-            self.driver.board().facts().take_blocked(self.tab);
+            self.driver.state().lock().take_blocked(self.tab);
         }
         let start = self.trace.lock().start.as_ref().map(|(document, _)| *document);
-        self.driver.board().tab(self.tab, |tab| tab.crashed |= was_crashed && Some(tab.main.document) == start);
+        self.driver.state().tab(self.tab, |tab| tab.crashed |= was_crashed && Some(tab.main.document) == start);
         outcome
     }
 
     /// Makes sure that the present page can let go, and has it watch for a change of route.
     async fn free_tab(&self) -> Result<()> {
-        if self.facts(|tab| tab.main.is_navigating())? {
+        if self.with_state(|tab| tab.main.is_navigating())? {
             self.driver.stop_loading(self.tab);
-            self.holds_by(self.call.within(NOTICE_PATIENCE), |tab| !tab.main.is_navigating()).await;
+            self.holds_by(self.call.within(NOTICE_TIMEOUT), |tab| !tab.main.is_navigating()).await;
         }
-        if tokio::time::timeout(SPIN_PATIENCE, self.arm(None)).await.is_err() {
+        if tokio::time::timeout(SPIN_TIMEOUT, self.arm(None)).await.is_err() {
             self.driver.interrupt(self.tab);
             self.trace.lock().was_interrupted = true;
         }
@@ -161,7 +163,7 @@ impl Page<'_> {
 
     /// True if the tab's process did not answer even with its script stopped, and the tab got a new one.
     async fn replace_if_frozen(&self) -> Result<bool> {
-        let is_suspect = self.trace.lock().was_interrupted && !self.facts(|tab| tab.foreign)?;
+        let is_suspect = self.trace.lock().was_interrupted && !self.with_state(|tab| tab.is_user_tab)?;
         let Some(cdp) = self.driver.devtools().ok().filter(|_| is_suspect) else { return Ok(false) };
         self.call.waiting_for("the tab's process to answer");
         if tokio::time::timeout(FROZEN_TIMEOUT, self.driver.ping(Some(self.tab))).await.is_ok() {
@@ -179,9 +181,9 @@ impl Page<'_> {
             tab.requests.back().is_some_and(|last| last.began >= began && last.kind == RequestKind::Document)
         };
         let has_started = |tab: &Tab| has_moved(tab) || tab.main.is_navigating() || was_tried(tab);
-        self.holds_by(self.call.within(NOTICE_PATIENCE), has_started).await;
+        self.holds_by(self.call.within(NOTICE_TIMEOUT), has_started).await;
         self.await_commit().await?;
-        if !self.facts(|tab| has_moved(tab))? {
+        if !self.with_state(|tab| has_moved(tab))? {
             return Err(self.stayed(began));
         }
         if until != LoadState::Settled {
@@ -193,8 +195,8 @@ impl Page<'_> {
 
     /// Why a navigation left the tab where it was.
     fn stayed(&self, began: Instant) -> Error {
-        match self.facts(|tab| tab.main.setback_since(began)) {
-            Ok(Some(setback)) => self.setback_error(&setback),
+        match self.with_state(|tab| tab.main.failure_since(began)) {
+            Ok(Some(failed_navigation)) => self.navigation_error(&failed_navigation),
             Ok(None) => Error::new(
                 Code::NavigationCancelled,
                 "no page came: the server sent no content, or the page stopped the navigation",
@@ -227,7 +229,7 @@ impl Page<'_> {
                 return Err(self.call.timed_out());
             }
             let last_end = |tab: &Tab| tab.requests.iter().filter_map(|request| request.ended).max();
-            let ended = self.facts(|tab| last_end(tab))?;
+            let ended = self.with_state(|tab| last_end(tab))?;
             let idle_at = ended.unwrap_or_else(Instant::now) + NETWORK_IDLE;
             if !self.holds_by(idle_at, |tab| is_busy(tab) || last_end(tab) != ended).await {
                 return Ok(());
@@ -237,14 +239,14 @@ impl Page<'_> {
 
     pub(crate) async fn dialog(&self, accept: bool, text: Option<&str>) -> Result<Outcome> {
         crate::secrets::check_unmasked(&self.redactor(), text.unwrap_or_default())?;
-        let Some(dialog) = self.facts(|tab| tab.pending_dialog.take())? else {
+        let Some(dialog) = self.with_state(|tab| tab.pending_dialog.take())? else {
             return Err(Error::new(Code::NoDialog, format!("no dialog is open in tab {}", self.tab)));
         };
         self.trace.lock().answers_dialog = true;
         self.act(async {
             // The page is still watching from the input that opened the dialog, and cannot be asked anything yet.
             self.commit_to_input();
-            self.trace.lock().armed = self.facts(|tab| tab.all_frames().map(|frame| frame.document).collect())?;
+            self.trace.lock().armed = self.with_state(|tab| tab.all_frames().map(|frame| frame.document).collect())?;
             self.driver.answer_dialog(self.tab, accept, Some(text.unwrap_or(&dialog.default_value))).await
         })
         .await

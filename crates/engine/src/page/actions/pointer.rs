@@ -4,10 +4,10 @@ use tabwire_snapshot::{NodeKey, Rect, Role};
 
 use crate::{
     driver::script::{Argument, Handle},
-    input::{Held, Input, Platform, Point},
+    input::{HeldKeys, Input, Platform, Point},
     page::{
         Page,
-        capture::{Element, Look},
+        capture::{Element, PageCapture},
         interact::{Delivery, Device, Need, Target},
         tab::vanished,
     },
@@ -18,12 +18,12 @@ use crate::{
 pub(crate) struct Gesture {
     button: Button,
     count: u8,
-    held: Held,
+    held: HeldKeys,
 }
 
 impl Gesture {
     pub(crate) fn plain() -> Self {
-        Self { button: Button::Left, count: 1, held: Held::default() }
+        Self { button: Button::Left, count: 1, held: HeldKeys::default() }
     }
 
     fn at(&self, at: Point) -> Vec<Input> {
@@ -37,7 +37,7 @@ impl Gesture {
 
 impl Page<'_> {
     pub(crate) async fn click(&self, spot: &Spot, click: &Click) -> Result<Outcome> {
-        let held = Held::parse(click.modifiers.iter().map(String::as_str), Platform::LOCAL)?;
+        let held = HeldKeys::parse(click.modifiers.iter().map(String::as_str), Platform::LOCAL)?;
         let gesture = Gesture { button: click.button, count: click.click_count.unwrap_or(1).max(1), held };
         let repeat = click.repeat.unwrap_or(1);
         self.act(async {
@@ -104,7 +104,7 @@ impl Page<'_> {
             }
             self.mention(locator, &target.element);
             if let Some(link) = target.element.link() {
-                self.facts(|tab| tab.pressed_links.add(link))?;
+                self.with_state(|tab| tab.pressed_links.add(link))?;
             }
             let delivery = if target.is_guarded {
                 self.send_guarded(&target.element, &events(target.point)).await?
@@ -145,7 +145,7 @@ impl Page<'_> {
     }
 
     /// The part of the layout viewport that a person sees.
-    pub(crate) async fn view(&self, look: &Look) -> Result<Rect> {
+    pub(crate) async fn view(&self, look: &PageCapture) -> Result<Rect> {
         let (width, height) = look.tree.viewport();
         Ok(self.driver.visual_viewport(self.tab).await?.unwrap_or(Rect::new(0.0, 0.0, width, height)))
     }

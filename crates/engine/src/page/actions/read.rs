@@ -7,17 +7,17 @@ use tabwire_snapshot::{NodeId, RenderOptions, Role, markdown, query};
 use crate::{
     page::{
         Page,
-        capture::{Content, Look},
+        capture::{Content, PageCapture},
     },
     types::{Code, Error, Evaluated, Find, Found, Locator, Read, Result, Snapshot, TextPage},
 };
 
 const DEFAULT_MATCHES: usize = 10;
-const SPIN_PATIENCE: Duration = Duration::from_millis(300);
+const SPIN_TIMEOUT: Duration = Duration::from_millis(300);
 
 impl Page<'_> {
     /// A new capture, and in it the element that `scope` names.
-    pub(crate) async fn scoped_look(&self, scope: Option<&Locator>) -> Result<(Arc<Look>, Option<NodeId>)> {
+    pub(crate) async fn scoped_look(&self, scope: Option<&Locator>) -> Result<(Arc<PageCapture>, Option<NodeId>)> {
         self.await_commit().await?;
         self.await_parsing().await?;
         self.call.waiting_for("the page's script to yield");
@@ -99,7 +99,7 @@ impl Page<'_> {
             }
             Err(error) => {
                 let may_spin = self.call.input_sent() && matches!(error.code, Code::Timeout | Code::Cancelled);
-                if may_spin && tokio::time::timeout(SPIN_PATIENCE, self.driver.ping(Some(self.tab))).await.is_err() {
+                if may_spin && tokio::time::timeout(SPIN_TIMEOUT, self.driver.ping(Some(self.tab))).await.is_err() {
                     self.driver.interrupt(self.tab);
                 }
                 Err(error)

@@ -18,9 +18,9 @@ use crate::{
     types::{Code, Error, Image, ImageFormat, Result, Screenshot},
 };
 
-const LONGEST_SIDE: f64 = 8192.0;
-const MOST_PIXELS: f64 = 6e6;
-const MOST_BYTES: usize = 4 << 20;
+const MAX_SIDE: f64 = 8192.0;
+const MAX_PIXELS: f64 = 6e6;
+const MAX_BYTES: usize = 4 << 20;
 
 #[derive(Serialize)]
 pub(crate) struct Mark {
@@ -39,7 +39,7 @@ fn relative_to(area: Rect, origin: Rect) -> Rect {
 }
 
 fn check_size(area: Rect) -> Result<()> {
-    if area.width.max(area.height) > LONGEST_SIDE || area.area() > MOST_PIXELS {
+    if area.width.max(area.height) > MAX_SIDE || area.area() > MAX_PIXELS {
         let message = format!("{}x{} is over 8,192 px a side or 6 million pixels", area.width, area.height);
         return Err(
             Error::new(Code::ScreenshotLimit, message).hint("capture one element, or scroll and capture the viewport")
@@ -71,7 +71,7 @@ impl Page<'_> {
             if request.annotate {
                 data = self.annotate(&data, in_view, mime_type).await?;
             }
-            if data.len() > MOST_BYTES {
+            if data.len() > MAX_BYTES {
                 return Err(Error::new(
                     Code::ScreenshotLimit,
                     format!("the image is {} bytes, over 4 MiB", data.len()),
@@ -98,8 +98,8 @@ impl Page<'_> {
     async fn frame_shot(&self, element: Option<Rect>, full_page: bool, format: ImageFormat) -> Result<(Shot, Rect)> {
         let is_viewport = element.is_none() && !full_page;
         // A person's own tab keeps the size that it has, and a device zooms out to fit a wide page.
-        let size = self.facts(|tab| {
-            (!tab.foreign && tab.emulation.device.is_none()).then(|| tab.emulation.size(self.config.viewport))
+        let size = self.with_state(|tab| {
+            (!tab.is_user_tab && tab.emulation.device.is_none()).then(|| tab.emulation.size(self.config.viewport))
         })?;
         if let Some((width, height)) = size.filter(|_| is_viewport) {
             return Ok((
@@ -164,7 +164,7 @@ impl Page<'_> {
     pub(crate) async fn draw_marks(&self, image: &[u8], marks: &[Mark], mime_type: &str) -> Result<Vec<u8>> {
         let arguments =
             vec![Argument::value(STANDARD.encode(image)), Argument::value(marks), Argument::value(mime_type)];
-        let drawn: Option<String> = self.ask(self.facts(|tab| tab.main.document)?, "annotate", arguments).await?;
+        let drawn: Option<String> = self.ask(self.with_state(|tab| tab.main.document)?, "annotate", arguments).await?;
         drawn
             .and_then(|drawn| STANDARD.decode(drawn).ok())
             .ok_or_else(|| Error::new(Code::FrameUnavailable, "the page went away during the screenshot"))

@@ -9,14 +9,15 @@ use crate::{
     types::Result,
 };
 
-const LONGEST_SIDE: u32 = 640;
+const MAX_SIDE: u32 = 640;
 
 impl Page<'_> {
     pub(crate) async fn thumbnail(&self) -> Result<Vec<u8>> {
         self.observe(async {
             let image = self.viewport_jpeg(Masks::for_report).await?;
-            let arguments = vec![Argument::value(STANDARD.encode(image)), Argument::value(LONGEST_SIDE)];
-            let small: Option<String> = self.ask(self.facts(|tab| tab.main.document)?, "shrink", arguments).await?;
+            let arguments = vec![Argument::value(STANDARD.encode(image)), Argument::value(MAX_SIDE)];
+            let small: Option<String> =
+                self.ask(self.with_state(|tab| tab.main.document)?, "shrink", arguments).await?;
             small.and_then(|small| STANDARD.decode(small).ok()).ok_or_else(vanished)
         })
         .await

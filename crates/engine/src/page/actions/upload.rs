@@ -48,7 +48,7 @@ impl Page<'_> {
         self.holds_by(self.call.element_deadline(), |tab| tab.chooser.is_some_and(|chooser| chooser.opened >= began))
             .await;
         self.trace.lock().has_more_input = false;
-        match self.facts(|tab| tab.chooser.take().filter(|chooser| chooser.opened >= began))? {
+        match self.with_state(|tab| tab.chooser.take().filter(|chooser| chooser.opened >= began))? {
             Some(chooser) => chooser.input.map(|input| (input, chooser.multiple)).ok_or_else(|| {
                 Error::new(Code::Unsupported, "the page uses the File System Access picker, which cannot be answered")
                     .hint("look for a file input on the page")

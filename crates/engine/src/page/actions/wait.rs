@@ -9,7 +9,7 @@ use crate::{
     driver::script::Argument,
     page::{
         Page,
-        capture::{Element, Look},
+        capture::{Element, PageCapture},
     },
     types::{Code, ElementState, Error, LoadState, Outcome, Result, Wait},
 };
@@ -40,7 +40,7 @@ impl Page<'_> {
                     tokio::time::sleep(*duration).await;
                 }
                 Wait::Load(LoadState::Settled) => {
-                    let committed = self.facts(|tab| tab.main.committed.filter(|_| !tab.main.loaded))?;
+                    let committed = self.with_state(|tab| tab.main.committed.filter(|_| !tab.main.loaded))?;
                     let mut trace = self.trace.lock();
                     (trace.since, trace.unsettled) = (committed.or(Some(Instant::now())), Some(Instant::now()));
                 }
@@ -84,12 +84,12 @@ impl Page<'_> {
         }
     }
 
-    async fn holds(&self, look: &Arc<Look>, wait: &Wait) -> Result<bool> {
+    async fn holds(&self, look: &Arc<PageCapture>, wait: &Wait) -> Result<bool> {
         let (locator, state) = match wait {
             Wait::Element(locator, state) => (locator, *state),
             Wait::Text(text) => return Ok(query::has_text(&look.tree, text)),
             Wait::TextGone(text) => return Ok(!query::has_text(&look.tree, text)),
-            Wait::Url(pattern) => return self.facts(|tab| url_matches(&tab.main.url, pattern)),
+            Wait::Url(pattern) => return self.with_state(|tab| url_matches(&tab.main.url, pattern)),
             Wait::Load(_) | Wait::Duration(_) => return Ok(true),
         };
         let wants_absence = matches!(state, ElementState::Hidden | ElementState::Detached);
@@ -108,7 +108,7 @@ impl Page<'_> {
         Ok(ids.iter().any(is_match) != wants_absence)
     }
 
-    fn wait_timed_out(&self, look: &Look, wait: &Wait) -> Error {
+    fn wait_timed_out(&self, look: &PageCapture, wait: &Wait) -> Error {
         let mut error = self.call.timed_out();
         error.message += &format!("; the page is {}", look.tree.url());
         for alert in query::alerts(look.masked()) {

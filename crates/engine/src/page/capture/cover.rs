@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use tabwire_policy::Redactor;
 use tabwire_snapshot::{DocumentId, NodeId, NodeKey, Rect, SecretPlace};
 
-use super::page_capture::{Element, Look};
+use super::page_capture::{Element, PageCapture};
 use crate::{
     driver::{script::Argument, traits::Shot},
     input::Point,
@@ -126,7 +126,7 @@ impl Page<'_> {
 
     async fn measure(
         &self,
-        look: &Arc<Look>,
+        look: &Arc<PageCapture>,
         document: DocumentId,
         places: Vec<(NodeId, Option<TextPart>)>,
     ) -> Result<Option<Vec<(NodeKey, Rect)>>> {

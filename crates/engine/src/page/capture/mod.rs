@@ -6,5 +6,5 @@ mod page_capture;
 pub(crate) mod paging;
 
 pub(crate) use cover::Masking;
-pub(crate) use page_capture::{Element, Look};
+pub(crate) use page_capture::{Element, PageCapture};
 pub(crate) use paging::{Content, Cursor};

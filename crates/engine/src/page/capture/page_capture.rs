@@ -9,23 +9,23 @@ use tabwire_policy::Redactor;
 use tabwire_refs::{Assigned, Ref};
 use tabwire_snapshot::{DocumentId, NodeId, NodeKey, Outline, RenderOptions, Tree};
 
-use super::capturer::LONGEST_NAME;
+use super::capturer::MAX_NAME_CHARS;
 
-pub(crate) struct Look {
-    /// The page as it is, for finding and judging elements. Text for a result comes from [`Look::masked`].
+pub(crate) struct PageCapture {
+    /// The page as it is, for finding and judging elements. Text for a result comes from [`PageCapture::masked`].
     pub tree: Tree,
     pub(crate) redactor: Arc<Redactor>,
     /// Holds `None` if the page has no secret.
     pub(crate) masked: OnceLock<Option<Tree>>,
     pub(crate) refs: Assigned,
     /// Stays the same while the page looks the same. `None` if that cannot be told without a capture.
-    pub(crate) stamp: Option<String>,
+    pub(crate) fingerprint: Option<String>,
     pub(crate) taken: Instant,
     pub focus: Option<NodeKey>,
     pub(crate) outline: OnceLock<Arc<Outline>>,
 }
 
-impl Look {
+impl PageCapture {
     pub(crate) fn document(&self) -> DocumentId {
         self.key(self.tree.root()).document
     }
@@ -82,7 +82,7 @@ impl Look {
 
 fn words_of(tree: &Tree, id: NodeId) -> String {
     match tree.node(id).name() {
-        "" => tree.visible_text(id, LONGEST_NAME),
+        "" => tree.visible_text(id, MAX_NAME_CHARS),
         name => name.to_owned(),
     }
 }
@@ -90,7 +90,7 @@ fn words_of(tree: &Tree, id: NodeId) -> String {
 /// One element of the latest capture.
 #[derive(Clone)]
 pub(crate) struct Element {
-    pub look: Arc<Look>,
+    pub look: Arc<PageCapture>,
     pub id: NodeId,
 }
 

@@ -5,14 +5,14 @@ use std::{borrow::Cow, collections::VecDeque, sync::Arc};
 use tabwire_policy::Redactor;
 use tabwire_snapshot::{DocumentId, Outline, markdown};
 
-use super::page_capture::Look;
+use super::page_capture::PageCapture;
 use crate::{
     page::Page,
     types::{Code, Error, Result, TabId, TextPage},
 };
 
 const DEFAULT_CHARS: usize = 20_000;
-const MOST_STORED: usize = 4;
+const MAX_STORED: usize = 4;
 
 /// Names a tab, one of its stored texts and a place in that.
 pub(crate) type Cursor = tabwire_snapshot::Cursor<TabId>;
@@ -58,7 +58,7 @@ impl Stored {
     pub(crate) fn swap_snapshot(&mut self, options: String, outline: Arc<Outline>) -> Option<Arc<Outline>> {
         let last =
             self.snapshots.iter().position(|(other, _)| *other == options).and_then(|at| self.snapshots.remove(at));
-        self.snapshots.truncate(MOST_STORED - 1);
+        self.snapshots.truncate(MAX_STORED - 1);
         self.snapshots.push_front((options, outline));
         last.map(|(_, outline)| outline)
     }
@@ -90,13 +90,18 @@ impl Text {
 }
 
 impl Page<'_> {
-    pub(crate) fn first_page(&self, look: &Look, content: Content, max_chars: Option<usize>) -> Result<TextPage> {
-        let url = self.facts(|tab| tab.main.url.clone())?;
+    pub(crate) fn first_page(
+        &self,
+        look: &PageCapture,
+        content: Content,
+        max_chars: Option<usize>,
+    ) -> Result<TextPage> {
+        let url = self.with_state(|tab| tab.main.url.clone())?;
         let max_chars = max_chars.unwrap_or(DEFAULT_CHARS);
         let content = content.masked(&self.redactor(), max_chars);
         let mut memory = self.memory.lock();
         let text = Text {
-            id: self.driver.board().serials.cursor(),
+            id: self.driver.state().ids.cursor(),
             content,
             document: look.document(),
             url,
@@ -106,14 +111,14 @@ impl Page<'_> {
         };
         let page = text.page(self.tab, 0, None);
         if page.truncated {
-            memory.stored.texts.truncate(MOST_STORED - 1);
+            memory.stored.texts.truncate(MAX_STORED - 1);
             memory.stored.texts.push_front(text);
         }
         Ok(page)
     }
 
     pub(crate) fn next_page(&self, cursor: Cursor, max_chars: Option<usize>) -> Result<TextPage> {
-        let (document, url) = self.facts(|tab| (tab.main.document, tab.main.url.clone()))?;
+        let (document, url) = self.with_state(|tab| (tab.main.document, tab.main.url.clone()))?;
         let memory = self.memory.lock();
         let stale = |why: &str| Error::new(Code::StaleCursor, format!("the cursor is stale: {why}"));
         let text = memory

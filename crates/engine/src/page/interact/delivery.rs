@@ -58,7 +58,7 @@ impl Page<'_> {
     pub(crate) async fn send_to(&self, element: &Element, device: Device, events: &[Input]) -> Result<Delivery> {
         let device = if matches!(device, Device::Pointer) { "pointer" } else { "keys" };
         let raise = guards(element).into_iter().map(|(document, node)| {
-            self.ask::<()>(document, "raiseGuard", vec![Argument::node_or_null(node), Argument::value(device)])
+            self.ask::<()>(document, "expectHit", vec![Argument::node_or_null(node), Argument::value(device)])
         });
         let ((), raised) = futures::try_join!(self.arm(Some(element)), try_join_all(raise))?;
         if raised.iter().all(Option::is_some) {
@@ -95,7 +95,7 @@ impl Page<'_> {
 
     async fn lower_guards(&self, element: &Element) -> Result<Vec<(DocumentId, Option<GuardReport>)>> {
         let lower = guards(element).into_iter().map(async |(document, _)| {
-            Ok((document, self.ask_unless_leaving(document, "lowerGuard", Vec::new()).await?))
+            Ok((document, self.ask_unless_leaving(document, "checkHit", Vec::new()).await?))
         });
         try_join_all(lower).await
     }

@@ -8,9 +8,9 @@ use crate::{
     input::{Input, Point},
     page::{
         Page,
-        capture::{Element, Look},
-        locate::{Names, Patience},
-        run::LONGEST_TIMER_MS,
+        capture::{Element, PageCapture},
+        locate::{Names, Retry},
+        run::MAX_TIMER_MS,
         tab::vanished,
     },
     types::{Code, Error, Locator, Result},
@@ -18,8 +18,8 @@ use crate::{
 
 /// Where in the view an element is put, in turn, to free it from a sticky header or footer.
 const ALIGNMENTS: [&str; 3] = ["center", "end", "start"];
-const MOST_INNER_CONTROLS: usize = 30;
-const MOST_COVER_CONTROLS: usize = 6;
+const MAX_INNER_CONTROLS: usize = 30;
+const MAX_COVER_CONTROLS: usize = 6;
 
 /// What will be sent to an element.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -103,11 +103,11 @@ fn inner_controls(element: &Element) -> Vec<Area> {
         width: inner.width,
         height: inner.height,
     });
-    areas.take(MOST_INNER_CONTROLS).collect()
+    areas.take(MAX_INNER_CONTROLS).collect()
 }
 
 impl Page<'_> {
-    pub(crate) async fn reach(&self, locator: &Locator, need: Need, patience: &mut Patience) -> Result<Target> {
+    pub(crate) async fn reach(&self, locator: &Locator, need: Need, patience: &mut Retry) -> Result<Target> {
         let mut alignments = ALIGNMENTS.into_iter();
         let mut has_left = false;
         loop {
@@ -160,7 +160,7 @@ impl Page<'_> {
     fn brace_for(&self, element: &Element, need: Need) -> Option<Brace> {
         let is_armed = self.trace.lock().armed.contains(&element.key().document);
         (need == Need::Press && element.look.tree.documents().len() == 1)
-            .then_some(Brace { longest_timer_ms: (!is_armed).then_some(LONGEST_TIMER_MS) })
+            .then_some(Brace { longest_timer_ms: (!is_armed).then_some(MAX_TIMER_MS) })
     }
 
     pub(crate) async fn is_reachable_now(&self, element: &Element) -> Result<bool> {
@@ -246,7 +246,7 @@ impl Page<'_> {
         let Some(cover) = hit.filter(|cover| !is_bare(cover)).or(look.tree.modal()) else {
             return Error::new(Code::ElementCovered, format!("{line} is behind an element that has just appeared"));
         };
-        let controls = self.offer(look, look.controls_in(cover).take(MOST_COVER_CONTROLS));
+        let controls = self.offer(look, look.controls_in(cover).take(MAX_COVER_CONTROLS));
         Error::new(Code::ElementCovered, format!("{line} is behind {}", self.line_for(look, cover))).matches(controls)
     }
 }
@@ -260,7 +260,7 @@ fn is_behind_modal(element: &Element) -> bool {
 }
 
 /// The banner, dialog or menu that the element under the pointer is a part of.
-fn whole_cover(look: &Look, hit: NodeId, covered: NodeId) -> NodeId {
+fn whole_cover(look: &PageCapture, hit: NodeId, covered: NodeId) -> NodeId {
     let tree = &look.tree;
     let line: Vec<_> =
         std::iter::once(hit).chain(tree.ancestors(hit)).take_while(|at| !tree.contains(*at, covered)).collect();

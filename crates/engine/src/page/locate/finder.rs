@@ -15,19 +15,19 @@ use crate::{
     driver::script::{Argument, Handle},
     page::{
         Page,
-        capture::{Element, Look},
+        capture::{Element, PageCapture},
     },
     types::{Code, Error, Locator, Result},
 };
 
-const MOST_LISTED: usize = 10;
-const MOST_NEAR_MISSES: usize = 5;
-const MOST_SCOPES: usize = 200;
+const MAX_LISTED: usize = 10;
+const MAX_NEAR_MISSES: usize = 5;
+const MAX_SCOPES: usize = 200;
 const FIRST_PAUSE: Duration = Duration::from_millis(10);
-const LONGEST_PAUSE: Duration = Duration::from_millis(150);
+const MAX_PAUSE: Duration = Duration::from_millis(150);
 
 /// The time that one element gets to become ready. Looking may repeat freely within it.
-pub(crate) struct Patience {
+pub(crate) struct Retry {
     deadline: Instant,
     pause: Duration,
 }
@@ -77,30 +77,30 @@ impl From<(Ref, RefError)> for Error {
 }
 
 impl Page<'_> {
-    pub(crate) fn patience(&self) -> Patience {
-        Patience { deadline: self.call.element_deadline(), pause: FIRST_PAUSE }
+    pub(crate) fn patience(&self) -> Retry {
+        Retry { deadline: self.call.element_deadline(), pause: FIRST_PAUSE }
     }
 
     /// Lets the page move on before the next look, or fails with the obstacle once time is up.
-    pub(crate) async fn back_off(&self, patience: &mut Patience, obstacle: Error) -> Result<()> {
+    pub(crate) async fn back_off(&self, patience: &mut Retry, obstacle: Error) -> Result<()> {
         if Instant::now() >= patience.deadline {
             return Err(obstacle);
         }
         self.call.waiting_for(format!("this to pass: {}", obstacle.message));
         tokio::time::sleep_until(patience.deadline.min(Instant::now() + patience.pause)).await;
-        patience.pause = LONGEST_PAUSE.min(patience.pause * 2);
+        patience.pause = MAX_PAUSE.min(patience.pause * 2);
         self.doubt_look();
         Ok(())
     }
 
     /// Waits until the selector matches, and insists on one match.
-    pub(crate) async fn locate(&self, locator: &Locator, patience: &mut Patience) -> Result<Element> {
+    pub(crate) async fn locate(&self, locator: &Locator, patience: &mut Retry) -> Result<Element> {
         // A part of a name will do to look at a control, but not to work it or to replay a recorded step.
         let is_worked = self.trace.lock().purpose.is_some() || matches!(locator, Locator::Remembered { .. });
         self.locate_by(if is_worked { Names::Whole } else { Names::Partial }, locator, patience).await
     }
 
-    pub(crate) async fn locate_by(&self, names: Names, locator: &Locator, patience: &mut Patience) -> Result<Element> {
+    pub(crate) async fn locate_by(&self, names: Names, locator: &Locator, patience: &mut Retry) -> Result<Element> {
         match (self.locate_as_given(names, locator, patience).await, locator) {
             (Err(miss), Locator::Remembered { fallback, .. })
                 if matches!(miss.code, Code::ElementNotFound | Code::AmbiguousSelector)
@@ -119,7 +119,7 @@ impl Page<'_> {
         }
     }
 
-    async fn locate_as_given(&self, names: Names, locator: &Locator, patience: &mut Patience) -> Result<Element> {
+    async fn locate_as_given(&self, names: Names, locator: &Locator, patience: &mut Retry) -> Result<Element> {
         let mut held = self.held(locator);
         if held.is_none() && matches!(locator, Locator::Target { .. }) {
             held = Some(self.pick(locator).await?);
@@ -152,13 +152,13 @@ impl Page<'_> {
         let Some(Step::Ref(number)) = selector.steps().last() else { return };
         let Ok(key) = self.refs.lock().lookup(Ref::from(*number)).map(|binding| binding.key) else { return };
         let is_look_current = self.trace.lock().look_is_current;
-        if !is_look_current && self.facts(|tab| tab.main.document).is_ok_and(|top| top == key.document) {
+        if !is_look_current && self.with_state(|tab| tab.main.document).is_ok_and(|top| top == key.document) {
             self.driver.hold(self.tab, key).await;
         }
     }
 
     /// Every match there is right now.
-    pub(crate) async fn matches(&self, look: &Look, locator: &Locator) -> Result<Vec<NodeId>> {
+    pub(crate) async fn matches(&self, look: &PageCapture, locator: &Locator) -> Result<Vec<NodeId>> {
         let selector = parse(self.held(locator).as_ref().unwrap_or(locator))?;
         Ok(self.run_steps(look, locator, &selector, Names::Partial).await?.unwrap_or_default())
     }
@@ -183,7 +183,7 @@ impl Page<'_> {
 
     async fn run_steps<'s>(
         &self,
-        look: &Look,
+        look: &PageCapture,
         locator: &Locator,
         selector: &'s Selector,
         names: Names,
@@ -227,7 +227,7 @@ impl Page<'_> {
         Ok(Ok(scopes))
     }
 
-    fn by_ref(&self, look: &Look, number: u64, scopes: &[NodeId]) -> Result<Vec<NodeId>> {
+    fn by_ref(&self, look: &PageCapture, number: u64, scopes: &[NodeId]) -> Result<Vec<NodeId>> {
         let reference = Ref::from(number);
         let binding = self.refs.lock().lookup(reference).map_err(|error| (reference, error))?;
         if binding.tab != self.tab_key() {
@@ -244,15 +244,15 @@ impl Page<'_> {
     /// The matches of a CSS or XPath step, and whether the page has more than it gave.
     async fn by_query(
         &self,
-        look: &Look,
+        look: &PageCapture,
         scopes: &[NodeId],
         query: (&str, &str),
         locator: &Locator,
     ) -> Result<(Vec<NodeId>, bool)> {
-        if scopes.len() > MOST_SCOPES {
+        if scopes.len() > MAX_SCOPES {
             return Err(Error::new(
                 Code::AmbiguousSelector,
-                format!("{locator} looks inside more than {MOST_SCOPES} elements"),
+                format!("{locator} looks inside more than {MAX_SCOPES} elements"),
             )
             .hint("make the part before >> more specific"));
         }
@@ -269,7 +269,7 @@ impl Page<'_> {
 
     async fn query_scopes(
         &self,
-        look: &Look,
+        look: &PageCapture,
         scopes: &[NodeId],
         (language, text): (&str, &str),
         locator: &Locator,
@@ -296,12 +296,12 @@ impl Page<'_> {
         Ok((found, has_more))
     }
 
-    fn ambiguous(&self, look: &Look, locator: &Locator, ids: Vec<NodeId>) -> Error {
+    fn ambiguous(&self, look: &PageCapture, locator: &Locator, ids: Vec<NodeId>) -> Error {
         let message = format!("{locator} matches {} elements", ids.len());
-        Error::new(Code::AmbiguousSelector, message).matches(self.offer(look, ids.into_iter().take(MOST_LISTED)))
+        Error::new(Code::AmbiguousSelector, message).matches(self.offer(look, ids.into_iter().take(MAX_LISTED)))
     }
 
-    fn not_found(&self, look: &Look, locator: &Locator, miss: &Miss<'_>) -> Error {
+    fn not_found(&self, look: &PageCapture, locator: &Locator, miss: &Miss<'_>) -> Error {
         let is_unloaded = |id: NodeId| look.tree.node(id).role() == Role::Iframe && look.content_of(id).is_none();
         if miss.within.is_some_and(is_unloaded) {
             return Error::new(
@@ -312,9 +312,9 @@ impl Page<'_> {
         if !miss.partial.is_empty() {
             return Error::new(Code::ElementNotFound, format!("{locator} is only a part of a control's name"))
                 .hint("if a match is what you meant, use its ref or its whole name")
-                .matches(self.offer(look, miss.partial.iter().copied().take(MOST_LISTED)));
+                .matches(self.offer(look, miss.partial.iter().copied().take(MAX_LISTED)));
         }
-        let near = query::near_misses(&look.tree, miss.step, miss.within, MOST_NEAR_MISSES);
+        let near = query::near_misses(&look.tree, miss.step, miss.within, MAX_NEAR_MISSES);
         let error = Error::new(Code::ElementNotFound, format!("nothing matches {locator}"));
         if near.is_empty() {
             return error;

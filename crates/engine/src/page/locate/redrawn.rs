@@ -7,12 +7,12 @@ use tabwire_snapshot::Node;
 use crate::{
     page::{
         Page,
-        capture::{Element, Look},
+        capture::{Element, PageCapture},
     },
     types::Result,
 };
 
-const MOST_COMPARED_CHARS: usize = 5000;
+const MAX_COMPARED_CHARS: usize = 5000;
 
 fn is_alike(one: Node<'_>, other: Node<'_>) -> bool {
     (one.tag(), one.role(), one.name()) == (other.tag(), other.role(), other.name())
@@ -30,14 +30,14 @@ impl Page<'_> {
         else {
             return Ok(None);
         };
-        let alike = |look: &Look, outer| {
+        let alike = |look: &PageCapture, outer| {
             let is_same = |id: &_| is_alike(look.tree.node(*id), old.node());
             look.tree.descendants(outer).filter(is_same).collect::<Vec<_>>()
         };
         let (&[_], &[id]) = (&alike(&old.look, was)[..], &alike(&look, is)[..]) else { return Ok(None) };
-        let text = now.visible_text(is, 2 * MOST_COMPARED_CHARS);
+        let text = now.visible_text(is, 2 * MAX_COMPARED_CHARS);
         let words: HashSet<_> = text.split(' ').collect();
-        let keeps_words = before.visible_text(was, MOST_COMPARED_CHARS).split(' ').all(|word| words.contains(word));
+        let keeps_words = before.visible_text(was, MAX_COMPARED_CHARS).split(' ').all(|word| words.contains(word));
         Ok(keeps_words.then_some(Element { look, id }))
     }
 

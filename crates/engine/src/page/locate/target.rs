@@ -5,12 +5,12 @@ use std::{sync::Arc, time::Duration};
 use tabwire_targeting::{ClassifierError, Decision, Purpose, Query, Verdict};
 
 use crate::{
-    page::{Page, capture::Look},
+    page::{Page, capture::PageCapture},
     secrets::Masks,
     types::{Code, Config, Error, Found, Locator, Match, Pick, Result},
 };
 
-const MOST_CANDIDATES: usize = 5;
+const MAX_CANDIDATES: usize = 5;
 /// How long a page on which nothing matched gets to change.
 const SECOND_LOOK: Duration = Duration::from_millis(600);
 
@@ -85,10 +85,10 @@ impl Page<'_> {
     /// The page, if its candidates change within a moment: it may have been about to render them.
     async fn changed_page(
         &self,
-        mut look: Arc<Look>,
+        mut look: Arc<PageCapture>,
         target: &Locator,
         old: &Query,
-    ) -> Result<Option<(Arc<Look>, Query)>> {
+    ) -> Result<Option<(Arc<PageCapture>, Query)>> {
         let (mut patience, deadline) = (self.patience(), self.call.within(SECOND_LOOK));
         while tokio::time::Instant::now() < deadline
             && self.back_off(&mut patience, Error::new(Code::TargetNone, "nothing matches the target")).await.is_ok()
@@ -112,7 +112,7 @@ impl Page<'_> {
             let look = self.look().await?;
             let decision = self.classify(target, &self.query(&look, target, purpose).await?).await?;
             Ok(Found {
-                matches: self.candidates(&look, &decision, limit.unwrap_or(MOST_CANDIDATES)),
+                matches: self.candidates(&look, &decision, limit.unwrap_or(MAX_CANDIDATES)),
                 more: 0,
                 verdict: Some(decision.verdict.as_str()),
                 classifier: Some(decision.classifier),
@@ -122,7 +122,7 @@ impl Page<'_> {
         .await
     }
 
-    async fn query(&self, look: &Arc<Look>, target: &Locator, purpose: Purpose) -> Result<Query> {
+    async fn query(&self, look: &Arc<PageCapture>, target: &Locator, purpose: Purpose) -> Result<Query> {
         let (look, description) = (Arc::clone(look), target.given().to_owned());
         let query = tokio::task::spawn_blocking(move || Query::new(look.masked(), &description, purpose)).await;
         let mut query = query.map_err(|_| Error::new(Code::Internal, "the page's candidates could not be listed"))?;
@@ -156,13 +156,13 @@ impl Page<'_> {
         Ok(query.vet(decision))
     }
 
-    fn candidates(&self, look: &Look, decision: &Decision, limit: usize) -> Vec<Match> {
+    fn candidates(&self, look: &PageCapture, decision: &Decision, limit: usize) -> Vec<Match> {
         let offers = self.offer(look, decision.ranked.iter().take(limit).map(|ranked| ranked.id));
         let rated = offers.into_iter().zip(&decision.ranked);
         rated.map(|(offer, ranked)| Match { confidence: Some(hundredths(ranked.confidence)), ..offer }).collect()
     }
 
-    fn refusal(&self, look: &Look, target: &Locator, decision: &Decision) -> Error {
+    fn refusal(&self, look: &PageCapture, target: &Locator, decision: &Decision) -> Error {
         let (code, what) = match decision.verdict {
             Verdict::None => (Code::TargetNone, "found nothing that is"),
             _ => (Code::TargetUncertain, "is not sure which element is"),
@@ -170,7 +170,7 @@ impl Page<'_> {
         let notice = decision.notice.as_ref().map(|notice| format!(" ({notice})")).unwrap_or_default();
         let mut error =
             Error::new(code, format!("the {} classifier {what} {:?}{notice}", decision.classifier, target.given()));
-        error.candidates = self.candidates(look, decision, MOST_CANDIDATES);
+        error.candidates = self.candidates(look, decision, MAX_CANDIDATES);
         error
     }
 }

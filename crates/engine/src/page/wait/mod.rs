@@ -3,5 +3,5 @@
 mod settle;
 mod transfers;
 
-pub(crate) use settle::Quiet;
+pub(crate) use settle::SettleReport;
 pub(crate) use transfers::{check_complete, save_finished, save_finished_for, too_large};

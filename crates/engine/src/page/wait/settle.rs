@@ -11,31 +11,31 @@ use crate::{
     driver::{
         page_size::MANY_ELEMENTS,
         script::{Argument, Handle},
-        state::{Facts, Frame, Request, RequestKind, Tab},
+        state::{BrowserState, Frame, Request, RequestKind, Tab},
     },
     page::Page,
     types::{Error, Result},
 };
 
 /// The longest wait for requests and timers, from the input or from a new document.
-const WORK_PATIENCE: Duration = Duration::from_secs(5);
+const WORK_TIMEOUT: Duration = Duration::from_secs(5);
 /// For what a page can be used without: images, streams, frames that came with it, and its `load` event.
-const SIDE_PATIENCE: Duration = Duration::from_millis(1500);
+const SIDE_TIMEOUT: Duration = Duration::from_millis(1500);
 /// For animations and loops, after an input and after a load.
-const MOTION_PATIENCE: (Duration, Duration) = (Duration::from_millis(1500), Duration::from_millis(400));
+const MOTION_TIMEOUT: (Duration, Duration) = (Duration::from_millis(1500), Duration::from_millis(400));
 /// A navigation that the page asked for may never start, if the page then cancels it.
-const START_PATIENCE: Duration = Duration::from_millis(500);
+const START_TIMEOUT: Duration = Duration::from_millis(500);
 /// A response that nobody reads never ends.
 const UNREAD_BODY: Duration = Duration::from_millis(100);
 /// Before an input is said to have done nothing, another frame or process gets this long to react.
-const REACTION_PATIENCE: Duration = Duration::from_millis(80);
+const REACTION_TIMEOUT: Duration = Duration::from_millis(80);
 /// A page that keeps replacing itself is reported as it is after this many documents.
-const MOST_DOCUMENTS: usize = 8;
+const MAX_DOCUMENTS: usize = 8;
 
 /// What a document says once its own work has ended.
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
-pub(crate) struct Quiet {
+pub(crate) struct SettleReport {
     unfinished: bool,
     elements: usize,
     pub title: String,
@@ -93,14 +93,14 @@ impl Caused<'_> {
 
     /// For each thing that has not ended: until when it is awaited, and whether giving up on it is worth saying.
     fn open(&self, tab: &Tab) -> Vec<(Instant, bool)> {
-        let frame_patience = if self.is_load { SIDE_PATIENCE } else { WORK_PATIENCE };
+        let frame_patience = if self.is_load { SIDE_TIMEOUT } else { WORK_TIMEOUT };
         let requests = self.requests(tab).filter(|request| request.ended.is_none()).map(|request| match request.kind {
             RequestKind::Fetch if request.response.as_ref().is_some_and(|response| response.has_length) => {
                 (request.heard + UNREAD_BODY, false)
             }
-            RequestKind::Decoration | RequestKind::Stream => (request.began + SIDE_PATIENCE, true),
+            RequestKind::Decoration | RequestKind::Stream => (request.began + SIDE_TIMEOUT, true),
             RequestKind::Document => (request.began + frame_patience, true),
-            _ => (request.began + WORK_PATIENCE, true),
+            _ => (request.began + WORK_TIMEOUT, true),
         });
         let parsing = self.frames(tab).filter(|frame| frame.parsed.is_none()).filter_map(|frame| frame.committed);
         let leaving = tab
@@ -110,7 +110,7 @@ impl Caused<'_> {
             .filter(|leaving| leaving.since >= self.since);
         let leaving = leaving.map(|leaving| match leaving.loader {
             Some(_) if !leaving.same_document => (leaving.since + frame_patience, true),
-            _ => (leaving.since + START_PATIENCE, false),
+            _ => (leaving.since + START_TIMEOUT, false),
         });
         requests.chain(parsing.map(|committed| (committed + frame_patience, true))).chain(leaving).collect()
     }
@@ -136,15 +136,15 @@ impl Page<'_> {
         let is_unfinished = loop {
             let is_loaded = self.await_document(since).await?;
             let (document, committed) =
-                self.facts(|tab| (tab.main.document, tab.main.committed.filter(|at| *at >= since)))?;
+                self.with_state(|tab| (tab.main.document, tab.main.committed.filter(|at| *at >= since)))?;
             if !documents.contains(&document) {
                 documents.push(document);
             }
-            let cap = self.call.last_moment().min(committed.map_or(sent, |at| at.max(sent)) + WORK_PATIENCE);
+            let cap = self.call.last_moment().min(committed.map_or(sent, |at| at.max(sent)) + WORK_TIMEOUT);
             let round = Instant::now();
             let quiet = self.await_documents_work(since, committed.is_some(), cap).await?;
-            if self.facts(|tab| tab.main.document != document || is_about_to_leave(&tab.main))? {
-                if documents.len() >= MOST_DOCUMENTS || Instant::now() >= self.call.last_moment() {
+            if self.with_state(|tab| tab.main.document != document || is_about_to_leave(&tab.main))? {
+                if documents.len() >= MAX_DOCUMENTS || Instant::now() >= self.call.last_moment() {
                     break true;
                 }
                 continue;
@@ -162,7 +162,7 @@ impl Page<'_> {
             }
             self.keep_reports(quiet);
 
-            let has_news = self.facts(|tab| {
+            let has_news = self.with_state(|tab| {
                 caused.arrived_after(tab, round) || is_about_to_leave(&tab.main) || tab.main.document != document
             })?;
             if has_news && Instant::now() < cap {
@@ -178,7 +178,7 @@ impl Page<'_> {
             break !is_loaded || is_busy || gave_up || has_news;
         };
         self.await_new_tabs(since).await;
-        self.await_transfers(|transfer| transfer.is_of(self.tab, since), self.call.within(WORK_PATIENCE)).await;
+        self.await_transfers(|transfer| transfer.is_of(self.tab, since), self.call.within(WORK_TIMEOUT)).await;
         let mut trace = self.trace.lock();
         trace.armed.clear();
         trace.outcome.still_loading = is_unfinished;
@@ -187,7 +187,7 @@ impl Page<'_> {
         Ok(())
     }
 
-    fn keep_reports(&self, reports: Vec<(DocumentId, Quiet)>) {
+    fn keep_reports(&self, reports: Vec<(DocumentId, SettleReport)>) {
         let mut trace = self.trace.lock();
         trace.quiet.retain(|(old, _)| reports.iter().all(|(new, _)| new != old));
         trace.quiet.extend(reports);
@@ -195,12 +195,12 @@ impl Page<'_> {
 
     /// Waits until the tab is not on its way to another document.
     pub(crate) async fn await_commit(&self) -> Result<()> {
-        while let Some((url, is_started, since)) = self.facts(|tab| {
+        while let Some((url, is_started, since)) = self.with_state(|tab| {
             let leaving = tab.main.leaving.as_ref().filter(|_| is_about_to_leave(&tab.main))?;
             Some((leaving.url.clone(), tab.main.is_navigating(), leaving.since))
         })? {
             self.call.waiting_for(format!("an answer from {url}"));
-            let deadline = if is_started { self.call.last_moment() } else { since + START_PATIENCE };
+            let deadline = if is_started { self.call.last_moment() } else { since + START_TIMEOUT };
             let moved_on =
                 self.holds_by(deadline, |tab| tab.main.leaving.as_ref().is_none_or(|leaving| leaving.since != since));
             if !moved_on.await && is_started {
@@ -212,8 +212,8 @@ impl Page<'_> {
 
     /// Gives a page that has only just arrived a moment to be parsed, so that it is not read as empty.
     pub(crate) async fn await_parsing(&self) -> Result<()> {
-        if let Some(committed) = self.facts(|tab| tab.main.committed)? {
-            let limit = (committed + SIDE_PATIENCE).min(self.call.last_moment());
+        if let Some(committed) = self.with_state(|tab| tab.main.committed)? {
+            let limit = (committed + SIDE_TIMEOUT).min(self.call.last_moment());
             self.holds_by(limit, |tab| tab.main.parsed.is_some()).await;
         }
         Ok(())
@@ -222,14 +222,14 @@ impl Page<'_> {
     /// Waits for a usable document. False if a new one has not finished loading.
     async fn await_document(&self, since: Instant) -> Result<bool> {
         self.await_commit().await?;
-        let (document, committed) = self.facts(|tab| (tab.main.document, tab.main.committed))?;
+        let (document, committed) = self.with_state(|tab| (tab.main.document, tab.main.committed))?;
         let Some(committed) = committed.filter(|at| *at >= since) else { return Ok(true) };
         self.call.waiting_for("the page to load");
         let is_replaced = |tab: &Tab| tab.main.document != document || tab.main.is_navigating();
         let limit = |at: Instant| at.min(self.call.last_moment());
-        self.holds_by(limit(committed + WORK_PATIENCE), |tab| tab.main.parsed.is_some() || is_replaced(tab)).await;
-        let Some(parsed) = self.facts(|tab| tab.main.parsed)? else { return Ok(false) };
-        Ok(self.holds_by(limit(parsed + SIDE_PATIENCE), |tab| tab.main.loaded || is_replaced(tab)).await)
+        self.holds_by(limit(committed + WORK_TIMEOUT), |tab| tab.main.parsed.is_some() || is_replaced(tab)).await;
+        let Some(parsed) = self.with_state(|tab| tab.main.parsed)? else { return Ok(false) };
+        Ok(self.holds_by(limit(parsed + SIDE_TIMEOUT), |tab| tab.main.loaded || is_replaced(tab)).await)
     }
 
     /// Waits for the timers, renders and animations of the documents that the call has touched or loaded.
@@ -238,9 +238,9 @@ impl Page<'_> {
         since: Instant,
         is_load: bool,
         cap: Instant,
-    ) -> Result<Vec<(DocumentId, Quiet)>> {
+    ) -> Result<Vec<(DocumentId, SettleReport)>> {
         let armed = self.trace.lock().armed.clone();
-        let documents: Vec<_> = self.facts(|tab| {
+        let documents: Vec<_> = self.with_state(|tab| {
             let is_involved = |frame: &&Frame| {
                 frame.parent.is_none()
                     || armed.contains(&frame.document)
@@ -253,15 +253,15 @@ impl Page<'_> {
         let waits = documents.into_iter().map(|(document, is_top)| async move {
             let is_central = is_top || armed.contains(&document);
             let left = cap.saturating_duration_since(Instant::now());
-            let work = if is_central { left } else { left.min(SIDE_PATIENCE) };
-            let motion = if is_load || !is_central { MOTION_PATIENCE.1 } else { MOTION_PATIENCE.0 };
+            let work = if is_central { left } else { left.min(SIDE_TIMEOUT) };
+            let motion = if is_load || !is_central { MOTION_TIMEOUT.1 } else { MOTION_TIMEOUT.0 };
             let limits = Limits { work_ms: work.as_millis(), motion_ms: motion.as_millis(), frame: is_central };
-            let quiet = self.ask_unless_leaving::<Quiet>(document, "settle", vec![Argument::value(limits)]);
+            let quiet = self.ask_unless_leaving::<SettleReport>(document, "settle", vec![Argument::value(limits)]);
             // The top document has to answer for there to be a result at all. A frame may be left spinning.
             let quiet = if is_top {
                 quiet.await
             } else {
-                tokio::time::timeout(work + START_PATIENCE, quiet).await.unwrap_or(Ok(None))
+                tokio::time::timeout(work + START_TIMEOUT, quiet).await.unwrap_or(Ok(None))
             };
             Ok::<_, Error>(quiet?.map(|quiet| (document, quiet)))
         });
@@ -273,11 +273,11 @@ impl Page<'_> {
         let mut wait_began = None;
         loop {
             let now = Instant::now();
-            let open = self.facts(|tab| caused.open(tab))?;
+            let open = self.with_state(|tab| caused.open(tab))?;
             let awaited = open.iter().map(|(until, _)| cap.min(*until)).filter(|until| *until > now).min();
             let began = *wait_began.get_or_insert(now);
             let has_news = |tab: &Tab| tab.main.is_navigating() || caused.arrived_after(tab, began);
-            let Some(until) = awaited.filter(|_| !self.facts(|tab| has_news(tab)).unwrap_or(true)) else {
+            let Some(until) = awaited.filter(|_| !self.with_state(|tab| has_news(tab)).unwrap_or(true)) else {
                 return Ok(open.iter().any(|(_, is_worth_saying)| *is_worth_saying));
             };
             self.holds_by(until, |tab| has_news(tab) || caused.open(tab) != open).await;
@@ -290,33 +290,36 @@ impl Page<'_> {
             tab.opened_window.is_some_and(|at| at >= since)
                 || tab.all_frames().any(|frame| frame.moved.is_some_and(|at| at >= since))
         };
-        if self.facts(|tab| has_effect(tab))? {
+        if self.with_state(|tab| has_effect(tab))? {
             return Ok(false);
         }
-        let patience = Argument::value(REACTION_PATIENCE.as_millis() as u64);
+        let patience = Argument::value(REACTION_TIMEOUT.as_millis() as u64);
         let changed = self.ask_unless_leaving::<bool>(document, "nextChange", vec![patience]).await?;
-        Ok(changed.unwrap_or(true) || self.facts(|tab| has_effect(tab) || is_about_to_leave(&tab.main))?)
+        Ok(changed.unwrap_or(true) || self.with_state(|tab| has_effect(tab) || is_about_to_leave(&tab.main))?)
     }
 
     /// Waits until the windows that the page asked for exist and have an address.
     async fn await_new_tabs(&self, since: Instant) {
-        let Some(asked) = self.facts(|tab| tab.opened_window).ok().flatten().filter(|at| *at >= since) else { return };
-        let board = self.driver.board();
-        let went_elsewhere =
-            |facts: &Facts| facts.has_blocked(self.tab) || facts.transfers.iter().any(|it| it.is_of(self.tab, since));
-        let appeared = board.holds_by(self.call.last_moment().min(asked + START_PATIENCE * 2), |facts| {
-            facts.windows_of(self.tab, since).any(|tab| tab.url() != "about:blank") || went_elsewhere(facts)
+        let Some(asked) = self.with_state(|tab| tab.opened_window).ok().flatten().filter(|at| *at >= since) else {
+            return;
+        };
+        let state = self.driver.state();
+        let went_elsewhere = |state: &BrowserState| {
+            state.has_blocked(self.tab) || state.transfers.iter().any(|it| it.is_of(self.tab, since))
+        };
+        let appeared = state.holds_by(self.call.last_moment().min(asked + START_TIMEOUT * 2), |state| {
+            state.windows_of(self.tab, since).any(|tab| tab.url() != "about:blank") || went_elsewhere(state)
         });
         appeared.await;
         // A window's first navigation may have started before its events could be heard.
         let is_arriving = |tab: &Tab| tab.main.committed.is_none() && (tab.main.is_navigating() || tab.expects_page);
-        let arrived = board.holds_by(self.call.within(SIDE_PATIENCE), |facts| {
-            !facts.windows_of(self.tab, since).any(is_arriving) || went_elsewhere(facts)
+        let arrived = state.holds_by(self.call.within(SIDE_TIMEOUT), |state| {
+            !state.windows_of(self.tab, since).any(is_arriving) || went_elsewhere(state)
         });
         arrived.await;
     }
 }
 
 fn is_about_to_leave(frame: &Frame) -> bool {
-    frame.is_navigating() || frame.leaving.as_ref().is_some_and(|leaving| leaving.since.elapsed() < START_PATIENCE)
+    frame.is_navigating() || frame.leaving.as_ref().is_some_and(|leaving| leaving.since.elapsed() < START_TIMEOUT)
 }

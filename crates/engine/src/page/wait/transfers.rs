@@ -49,15 +49,15 @@ pub(crate) async fn save_finished_for(tab: Option<TabId>, driver: &dyn Driver, f
     };
     let (mut downloads, mut ended) = (Vec::new(), Vec::new());
     {
-        let facts = &mut *driver.board().facts();
-        for transfer in std::mem::take(&mut facts.transfers) {
-            let is_left = tab.is_some() && facts.is_left_to(transfer.owner, tab);
+        let state = &mut *driver.state().lock();
+        for transfer in std::mem::take(&mut state.transfers) {
+            let is_left = tab.is_some() && state.is_left_to(transfer.owner, tab);
             if transfer.state != TransferState::Arriving && !is_left {
                 ended.push(transfer);
                 continue;
             }
             downloads.extend(Some(describe(&transfer)).filter(|download| download.tab_id.is_none()));
-            facts.transfers.push(transfer);
+            state.transfers.push(transfer);
         }
     }
     for transfer in ended {
@@ -82,12 +82,12 @@ impl Page<'_> {
                     transfers.iter().find(|transfer| awaited(transfer) && transfer.state == TransferState::Arriving);
                 arriving.map(|transfer| (transfer.received, transfer.total))
             };
-            let board = self.driver.board();
-            let Some((received, total)) = progress(&board.facts().transfers) else { return true };
+            let state = self.driver.state();
+            let Some((received, total)) = progress(&state.lock().transfers) else { return true };
             if reported.replace(received) != Some(received) {
                 self.call.report_progress(received, total);
             }
-            if !board.holds_by(deadline, |facts| progress(&facts.transfers) != Some((received, total))).await {
+            if !state.holds_by(deadline, |state| progress(&state.transfers) != Some((received, total))).await {
                 return false;
             }
         }

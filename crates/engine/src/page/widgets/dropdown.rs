@@ -14,7 +14,7 @@ use crate::{
     page::{
         Page,
         actions::{keyboard::Caret, pointer::Gesture},
-        capture::{Element, Look},
+        capture::{Element, PageCapture},
         tab::vanished,
     },
     types::{Code, Error, Locator, Result},
@@ -24,8 +24,8 @@ const CLASS_WORDS: [&str; 4] = ["dropdown", "select", "combo", "picker"];
 /// On a button, "select" alone is as likely to mean "Select all" or "Select this plan".
 const BUTTON_CLASS_WORDS: [&str; 4] = ["trigger", "toggle", "control", "box"];
 const CARETS: [char; 5] = ['▾', '▼', '⌄', '˅', '⏷'];
-const LONGEST_SHOWN: usize = 2000;
-const MOST_LIST_SCROLLS: usize = 200;
+const MAX_SHOWN_CHARS: usize = 2000;
+const MAX_LIST_SCROLLS: usize = 200;
 
 fn is_option(node: Node<'_>) -> bool {
     use Role::{MenuItem, MenuItemCheckbox, MenuItemRadio, Option, Radio, TreeItem};
@@ -73,7 +73,7 @@ struct Dropdown {
 
 impl Dropdown {
     /// The control and the elements that it says it controls.
-    fn roots(&self, look: &Look) -> Vec<NodeId> {
+    fn roots(&self, look: &PageCapture) -> Vec<NodeId> {
         let tree = &look.tree;
         let Some(own) = tree.find(self.key) else { return Vec::new() };
         let parts = std::iter::once(own).chain(tree.descendants(own)).map(|id| tree.node(id));
@@ -86,7 +86,7 @@ impl Dropdown {
         std::iter::once(own).chain(tree.ids().filter(|id| !names.is_empty() && is_named(id))).collect()
     }
 
-    fn new_nodes<'l>(&'l self, look: &'l Look) -> impl Iterator<Item = Node<'l>> {
+    fn new_nodes<'l>(&'l self, look: &'l PageCapture) -> impl Iterator<Item = Node<'l>> {
         look.tree
             .ids()
             .map(|id| look.tree.node(id))
@@ -94,7 +94,7 @@ impl Dropdown {
     }
 
     /// Its visible options: those that it owns, else whatever has appeared since it was touched.
-    fn options(&self, look: &Look) -> Vec<NodeId> {
+    fn options(&self, look: &PageCapture) -> Vec<NodeId> {
         let tree = &look.tree;
         let owned = self.roots(look).into_iter().flat_map(|root| tree.descendants(root));
         let mut owned: Vec<_> = owned.filter(|id| tree.node(*id).is_visible() && is_option(tree.node(*id))).collect();
@@ -122,7 +122,7 @@ impl Dropdown {
         found
     }
 
-    fn search_box(&self, look: &Look) -> Option<NodeId> {
+    fn search_box(&self, look: &PageCapture) -> Option<NodeId> {
         let tree = &look.tree;
         let takes_text = |id: &NodeId| {
             tree.node(*id).states().editable && !tree.node(*id).states().readonly && tree.node(*id).is_operable()
@@ -133,7 +133,7 @@ impl Dropdown {
     }
 
     /// The text that the closed control shows, with that of its wrapper if it is only the wrapper's input.
-    fn shows(&self, look: &Look) -> Option<String> {
+    fn shows(&self, look: &PageCapture) -> Option<String> {
         let id = look.tree.find(self.key)?;
         let node = look.tree.node(id);
         let whole = if node.tag() == "input" { look.tree.ancestors(id).take(3).last().unwrap_or(id) } else { id };
@@ -143,12 +143,12 @@ impl Dropdown {
             "{} {} {}",
             values.collect::<Vec<_>>().join(" "),
             node.name(),
-            look.tree.visible_text(whole, LONGEST_SHOWN)
+            look.tree.visible_text(whole, MAX_SHOWN_CHARS)
         )))
     }
 }
 
-fn has_rows(look: &Look, id: NodeId) -> bool {
+fn has_rows(look: &PageCapture, id: NodeId) -> bool {
     look.tree
         .children(id)
         .filter(|child| look.tree.node(*child).is_block() && look.tree.node(*child).is_visible())
@@ -156,7 +156,7 @@ fn has_rows(look: &Look, id: NodeId) -> bool {
         > 1
 }
 
-fn first_line(look: &Look, option: NodeId) -> Option<String> {
+fn first_line(look: &PageCapture, option: NodeId) -> Option<String> {
     let tree = &look.tree;
     let block_of = |text| tree.ancestors(text).find(|outer| tree.node(*outer).is_block());
     let is_shown = |id: &NodeId| tree.node(*id).is_text() && tree.node(*id).is_visible();
@@ -173,7 +173,7 @@ fn shows_another(shown: &str, wanted: &str, listed: &[Choice]) -> bool {
     !others.is_empty() && !others.iter().fold(shown.to_owned(), |rest, label| rest.replace(label, "")).contains(wanted)
 }
 
-fn choices(look: &Look, options: &[NodeId]) -> Vec<Choice> {
+fn choices(look: &PageCapture, options: &[NodeId]) -> Vec<Choice> {
     let choice = |id: &NodeId| {
         let node = look.tree.node(*id);
         let value = node.attribute("data-value").or(node.attribute("value")).map(str::to_owned);
@@ -188,7 +188,7 @@ fn choices(look: &Look, options: &[NodeId]) -> Vec<Choice> {
     options.iter().map(choice).collect()
 }
 
-fn is_multiple(look: &Look, options: &[NodeId]) -> bool {
+fn is_multiple(look: &PageCapture, options: &[NodeId]) -> bool {
     let is_in_multiple = |id: &NodeId| look.tree.ancestors(*id).any(|at| look.tree.node(at).states().multiple);
     options.first().is_some_and(|id| is_in_multiple(id) || look.tree.node(*id).role() == Role::MenuItemCheckbox)
 }
@@ -245,13 +245,13 @@ impl Page<'_> {
         Ok(())
     }
 
-    async fn click_and_look(&self, look: Arc<Look>, id: NodeId) -> Result<Arc<Look>> {
+    async fn click_and_look(&self, look: Arc<PageCapture>, id: NodeId) -> Result<Arc<PageCapture>> {
         self.click_element(&self.locator_for(&Element { look, id }), &Gesture::plain()).await?;
         self.settle().await?;
         self.look().await
     }
 
-    async fn drop_down(&self, dropdown: &Dropdown) -> Result<Arc<Look>> {
+    async fn drop_down(&self, dropdown: &Dropdown) -> Result<Arc<PageCapture>> {
         let look = self.look().await?;
         let id = look.tree.find(dropdown.key).ok_or_else(vanished)?;
         self.click_and_look(look, id).await
@@ -305,8 +305,13 @@ impl Page<'_> {
     }
 
     /// Finds the option among those shown, or by typing into the dropdown's search box, which is restored if that fails.
-    async fn find_option(&self, dropdown: &Dropdown, look: Arc<Look>, value: &str) -> Result<(Arc<Look>, NodeId)> {
-        let position = |look: &Look| {
+    async fn find_option(
+        &self,
+        dropdown: &Dropdown,
+        look: Arc<PageCapture>,
+        value: &str,
+    ) -> Result<(Arc<PageCapture>, NodeId)> {
+        let position = |look: &PageCapture| {
             let options = dropdown.options(look);
             let at = positions_of(&choices(look, &options), &[value.to_owned()], &dropdown.line)?;
             at.first().and_then(|at| options.get(*at).copied()).ok_or_else(vanished)
@@ -338,13 +343,13 @@ impl Page<'_> {
     async fn scroll_to_option(
         &self,
         dropdown: &Dropdown,
-        mut look: Arc<Look>,
+        mut look: Arc<PageCapture>,
         value: &str,
-    ) -> Result<(Arc<Look>, NodeId)> {
+    ) -> Result<(Arc<PageCapture>, NodeId)> {
         let mut met = choices(&look, &dropdown.options(&look));
         for downwards in [true, false] {
             let mut last_edge = None;
-            for _ in 0..MOST_LIST_SCROLLS {
+            for _ in 0..MAX_LIST_SCROLLS {
                 let options = dropdown.options(&look);
                 let Some(&edge) = (if downwards { options.last() } else { options.first() }) else { break };
                 if last_edge.replace(look.words_of(edge)) == Some(look.words_of(edge)) {
@@ -377,7 +382,7 @@ impl Page<'_> {
 
     /// Closes a list that is still open, so that it does not cover what comes next.
     async fn shut(&self, dropdown: &Dropdown) -> Result<()> {
-        let is_open = |look: &Look| {
+        let is_open = |look: &PageCapture| {
             let expanded = look.tree.find(dropdown.key).map(|id| look.tree.node(id).states().expanded);
             expanded.is_some_and(|expanded| expanded.unwrap_or_else(|| dropdown.options(look).len() > 1))
         };

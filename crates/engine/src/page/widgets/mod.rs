@@ -9,4 +9,4 @@ mod text;
 pub(crate) use checkbox::toggle_for;
 pub(crate) use dropdown::is_dropdown;
 pub(crate) use native_select::ALREADY_SELECTED;
-pub(crate) use text::{Field, Kind, LONGEST_VALUE, is_same_but_for_format};
+pub(crate) use text::{Field, Kind, MAX_VALUE_CHARS, is_same_but_for_format};

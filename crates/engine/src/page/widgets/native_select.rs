@@ -13,7 +13,7 @@ use crate::{
 };
 
 pub(crate) const ALREADY_SELECTED: &str = "it was selected already";
-const MOST_LISTED: usize = 40;
+const MAX_LISTED: usize = 40;
 
 #[derive(Clone, Deserialize)]
 pub(crate) struct Choice {
@@ -65,12 +65,12 @@ pub(crate) fn option_not_found(choices: &[Choice], wanted: &str, line: &str) -> 
     let mut labels: Vec<_> =
         choices.iter().filter(|choice| !choice.disabled).map(|choice| choice.label.clone()).collect();
     let count = labels.len();
-    if count > MOST_LISTED {
+    if count > MAX_LISTED {
         let start: String = wanted.to_lowercase().chars().take(3).collect();
         labels.sort_by_cached_key(|label| {
             (!label.to_lowercase().contains(&wanted.to_lowercase()), !label.to_lowercase().starts_with(&start))
         });
-        labels.truncate(MOST_LISTED);
+        labels.truncate(MAX_LISTED);
     }
     let mut error = Error::new(Code::OptionNotFound, format!("none of the {count} options of {line} is {wanted:?}"));
     error.options = labels;

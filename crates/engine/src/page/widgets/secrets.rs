@@ -11,7 +11,7 @@ use crate::{
 };
 
 /// A shorter value of a named secret may well be part of other text by chance.
-const SHORTEST_TELLING: usize = 8;
+const MIN_TELLING_CHARS: usize = 8;
 
 impl<'a> Page<'a> {
     pub(crate) fn redactor(&self) -> Arc<Redactor> {
@@ -34,7 +34,7 @@ impl<'a> Page<'a> {
         };
         // A caller who has come by the value is held to the same domains.
         for (name, value) in secrets.values() {
-            if value.is_some_and(|value| value.len() >= SHORTEST_TELLING && given.contains(value)) {
+            if value.is_some_and(|value| value.len() >= MIN_TELLING_CHARS && given.contains(value)) {
                 secrets.reveal(&format!("${{{name}}}"), url).map_err(refusal)?;
             }
         }

@@ -10,8 +10,8 @@ use crate::{
     types::{Code, Error, Locator, Outcome, Result},
 };
 
-pub(crate) const LONGEST_VALUE: usize = 1000;
-const MOST_SLIDER_KEYS: usize = 2000;
+pub(crate) const MAX_VALUE_CHARS: usize = 1000;
+const MAX_SLIDER_KEYS: usize = 2000;
 
 #[derive(Clone, Copy, Debug, Deserialize, PartialEq, Eq)]
 #[serde(rename_all = "camelCase")]
@@ -224,7 +224,7 @@ impl Page<'_> {
         let element = self.focus(&field.locator, Caret::Keep).await?;
         let mut pairs = [("ArrowUp", "ArrowDown"), ("ArrowRight", "ArrowLeft")].into_iter().peekable();
         let mut step = 0.0;
-        for _ in 0..MOST_SLIDER_KEYS {
+        for _ in 0..MAX_SLIDER_KEYS {
             let Some(&(up, down)) = pairs.peek().filter(|_| (wanted - now).abs() > step / 2.0) else { break };
             self.send_keys(&element, &keys::chord(if wanted > now { up } else { down }, Platform::LOCAL)?).await?;
             let next =
@@ -263,7 +263,7 @@ impl Page<'_> {
     /// Says that a field holds something other than what was given; `value` is `None` if that was a secret.
     pub(crate) fn report_value(&self, field: &Field, value: Option<String>) {
         match value.filter(|_| !field.secret) {
-            Some(value) => self.trace.lock().outcome.value = Some(shortened(&value, LONGEST_VALUE)),
+            Some(value) => self.trace.lock().outcome.value = Some(shortened(&value, MAX_VALUE_CHARS)),
             None => self.note("the field holds something other than the secret that was given"),
         }
     }

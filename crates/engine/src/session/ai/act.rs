@@ -75,9 +75,9 @@ impl Acting<'_> {
             return Ok(None);
         }
         let look = self.tab.into_iter().fold(call.step(), Call::tab);
-        let sight = self.session.sight(None, false, &look).await?;
-        self.tab = Some(sight.tab);
-        let (reply, shown) = self.model.ask_about(&sight, self.request(), call).await?;
+        let model_view = self.session.model_view(None, false, &look).await?;
+        self.tab = Some(model_view.tab);
+        let (reply, shown) = self.model.ask_about(&model_view, self.request(), call).await?;
         let Turn { status, proposal } = reply.json().map_err(|error| self.model.failed(&error))?;
         let failed = |why: &str| Error::new(Code::ActFailed, why);
         match status {
@@ -97,7 +97,7 @@ impl Acting<'_> {
         }
         self.is_complete = status == Status::LastStep;
         self.taken.push(Taken { step: step.clone(), element, outcome: Outcome::default() });
-        Ok(Some((step, call.step().tab(sight.tab))))
+        Ok(Some((step, call.step().tab(model_view.tab))))
     }
 
     /// Takes note of the last step's outcome, and names the step's element in it.

@@ -10,7 +10,7 @@ use tabwire_targeting::hosted::{estimate_tokens, fit_tokens};
 
 use super::observe::{AiAnswer, Finding};
 use crate::{
-    page::actions::sight::Sight,
+    page::actions::model_view::ModelView,
     session::lifecycle::Session,
     types::{Call, Code, Error, Result},
 };
@@ -63,7 +63,7 @@ impl<'s> Consultation<'s> {
     /// Asks with as much of the page as fits before the prompt. Also gives the lines that the model was shown.
     pub(crate) async fn ask_about<'a>(
         &mut self,
-        sight: &'a Sight,
+        model_view: &'a ModelView,
         mut request: ChatRequest,
         call: &Call,
     ) -> Result<(ChatReply, &'a [Line])> {
@@ -73,11 +73,12 @@ impl<'s> Consultation<'s> {
             let message = "the instruction and schema leave no room for the page in the model's input limit";
             return Err(self.billed(Error::new(Code::LimitExceeded, message)));
         }
-        let (lines, redactor) = (sight.outline.lines(), self.session.redactor());
+        let (lines, redactor) = (model_view.outline.lines(), self.session.redactor());
         let (text, shown) = fit(lines, room, &redactor);
         self.consulted.truncated |= shown < lines.len();
         let rest = if shown < lines.len() { "\nThe page goes on, but the rest does not fit." } else { "" };
-        let page = untrusted(&format!("Title: {}\n{text}", fit_tokens(&redactor.redact(&sight.title), TITLE_TOKENS)));
+        let page =
+            untrusted(&format!("Title: {}\n{text}", fit_tokens(&redactor.redact(&model_view.title), TITLE_TOKENS)));
         request.prompt = format!("The page:\n{page}{rest}\n\n{}", request.prompt);
         Ok((self.ask(&request, call).await?, &lines[..shown]))
     }

@@ -115,18 +115,18 @@ impl Session {
         call: &Call,
     ) -> Result<AiAnswer> {
         let mut model = Consultation::begin(self)?;
-        let sight = self.sight(scope, true, call).await?;
+        let model_view = self.model_view(scope, true, call).await?;
         // Local servers enforce the schema without showing it to the model.
         let mut request = ChatRequest::new(SYSTEM, format!("Schema: {}\n\nInstruction: {instruction}", schema.asked));
         request.schema = Some(schema.asked.clone());
-        let (reply, _) = model.ask_about(&sight, request.clone(), call).await?;
+        let (reply, _) = model.ask_about(&model_view, request.clone(), call).await?;
         let data = match schema.read(&reply) {
             Ok(data) => data,
             Err(Mismatch { for_model, .. }) => {
                 let (said, faults) = (fit_tokens(&reply.text, ECHO_TOKENS), fit_tokens(&for_model, ECHO_TOKENS));
                 let last_time = untrusted(&format!("{said}\nFaults:\n{faults}"));
                 request.prompt += &format!("\n\nYour last reply did not match the schema. Correct it.\n{last_time}");
-                let (reply, _) = model.ask_about(&sight, request, call).await?;
+                let (reply, _) = model.ask_about(&model_view, request, call).await?;
                 let still =
                     |it: Mismatch| model.unusable(format!("after one repair, the reply still {}", it.for_caller));
                 schema.read(&reply).map_err(still)?

@@ -14,7 +14,7 @@ use crate::{
     types::{Call, Code, Error, ImageFormat, Locator, Result, Screenshot},
 };
 
-const MOST_OBSERVED: usize = 20;
+const MAX_OBSERVED: usize = 20;
 
 const OBSERVE: &str = r#"You list the actions on a web page that fit the user's instruction, best first. Nothing is run.
 Reply with JSON: {"actions": [{"action", "ref", "value"}]}. The list is empty if nothing fits."#;
@@ -70,14 +70,14 @@ impl Session {
     /// The actions that fit an instruction, none of which is run.
     pub async fn ai_observe(&self, instruction: &str, scope: Option<&Locator>, call: &Call) -> Result<AiAnswer> {
         let mut model = Consultation::begin(self)?;
-        let sight = self.sight(scope, false, call).await?;
+        let model_view = self.model_view(scope, false, call).await?;
         let mut request =
             ChatRequest::new(format!("{OBSERVE}\n{}", step::GUIDE), format!("Instruction: {instruction}"));
-        let actions = json!({"type": "array", "items": step::schema(json!({})), "maxItems": MOST_OBSERVED});
+        let actions = json!({"type": "array", "items": step::schema(json!({})), "maxItems": MAX_OBSERVED});
         request.schema = Some(json!({"type": "object", "properties": {"actions": actions}, "required": ["actions"]}));
-        let (reply, shown) = model.ask_about(&sight, request, call).await?;
+        let (reply, shown) = model.ask_about(&model_view, request, call).await?;
         let observed: Observed = reply.json().map_err(|error| model.failed(&error))?;
-        let steps = observed.actions.into_iter().take(MOST_OBSERVED).map(|proposal| proposal.check(shown));
+        let steps = observed.actions.into_iter().take(MAX_OBSERVED).map(|proposal| proposal.check(shown));
         let steps: Vec<_> = steps.collect::<Result<_, _>>().map_err(|flaw| model.unusable(flaw))?;
         let (actions, elements) = steps.into_iter().unzip();
         Ok(model.answer(Finding::Actions { actions, elements }))

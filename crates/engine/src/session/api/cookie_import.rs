@@ -12,8 +12,8 @@ use crate::{
     types::{Call, Code, CookieSource, CookiesImported, Error, Result, StorageImported},
 };
 
-const LARGEST_FILE: u64 = 64 << 20;
-const MOST_HOSTS_SHOWN: usize = 12;
+const MAX_FILE_BYTES: u64 = 64 << 20;
+const MAX_HOSTS_SHOWN: usize = 12;
 
 fn needs_user() -> Error {
     Error::new(Code::ImportNeedsUser, "importing cookies needs the user's consent, and nobody could be asked")
@@ -25,7 +25,7 @@ impl Session {
     /// Unless [`CookieConfig::allow_import`](super::CookieConfig::allow_import) is set, the user is asked first.
     pub async fn cookie_import(&self, source: &CookieSource, call: &Call) -> Result<CookiesImported> {
         let browser = call.bound(self.browser(call, true)).await?;
-        let is_local = own_jar(&browser, "cookie_import")?.seat().is_local;
+        let is_local = own_jar(&browser, "cookie_import")?.capabilities().is_local;
         if !self.config().cookies.allow_import && !call.can_ask_user() {
             return Err(needs_user());
         }
@@ -35,7 +35,7 @@ impl Session {
         // The user may have taken long enough for the session to have another browser.
         let browser = call.bound(self.browser(call, false)).await?;
         let cdp = own_jar(&browser, "cookie_import")?;
-        if is_local && !cdp.seat().is_local {
+        if is_local && !cdp.capabilities().is_local {
             return Err(Error::new(Code::ImportNeedsUser, "the browser was replaced by a remote one").hint("try again"));
         }
         call.waiting_for("the browser to take the cookies");
@@ -108,10 +108,10 @@ impl Session {
 
 fn read_cookie_file(path: &Path, domains: Option<&Domains>) -> Result<Jar> {
     let (mut bytes, shown) = (Vec::new(), path.display());
-    let read = File::open(path).and_then(|file| file.take(LARGEST_FILE + 1).read_to_end(&mut bytes));
+    let read = File::open(path).and_then(|file| file.take(MAX_FILE_BYTES + 1).read_to_end(&mut bytes));
     let length = read.map_err(|error| Error::new(Code::FileError, format!("cannot read {shown}: {error}")))?;
-    if length as u64 > LARGEST_FILE {
-        return Err(Error::new(Code::LimitExceeded, format!("{shown} is larger than {} MiB", LARGEST_FILE >> 20))
+    if length as u64 > MAX_FILE_BYTES {
+        return Err(Error::new(Code::LimitExceeded, format!("{shown} is larger than {} MiB", MAX_FILE_BYTES >> 20))
             .hint("export only the sites that are needed"));
     }
     read_file(&bytes, domains).map_err(|error| {
@@ -124,18 +124,18 @@ fn hosts_in(jar: &Jar) -> String {
     let origins = jar.local_storage.iter().filter_map(|storage| url::Url::parse(&storage.origin).ok());
     let storage_hosts = origins.filter_map(|origin| origin.host_str().map(str::to_owned));
     let hosts: BTreeSet<_> = jar.cookies.iter().map(|cookie| cookie.host.clone()).chain(storage_hosts).collect();
-    let shown = hosts.iter().take(MOST_HOSTS_SHOWN).cloned().collect::<Vec<_>>().join(", ");
-    match hosts.len().saturating_sub(MOST_HOSTS_SHOWN) {
+    let shown = hosts.iter().take(MAX_HOSTS_SHOWN).cloned().collect::<Vec<_>>().join(", ");
+    match hosts.len().saturating_sub(MAX_HOSTS_SHOWN) {
         0 => shown,
         more => format!("{shown} and {more} more hosts"),
     }
 }
 
 fn nothing_imported(report: &CookiesImported) -> Error {
-    let mut facts = vec!["nothing was imported".to_owned()];
-    facts.extend((!report.skipped.is_empty()).then(|| format!("cookies skipped: {}", report.skipped_in_words())));
-    facts.extend(report.local_storage.map(|storage| format!("local-storage items skipped: {}", storage.skipped)));
-    let message = [facts, report.notes.clone()].concat().join("; ");
+    let mut state = vec!["nothing was imported".to_owned()];
+    state.extend((!report.skipped.is_empty()).then(|| format!("cookies skipped: {}", report.skipped_in_words())));
+    state.extend(report.local_storage.map(|storage| format!("local-storage items skipped: {}", storage.skipped)));
+    let message = [state, report.notes.clone()].concat().join("; ");
     let has = |reason| report.skipped.contains_key(&reason);
     if has(Skip::AppBound) {
         Error::new(Code::Unsupported, message)

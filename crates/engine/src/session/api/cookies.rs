@@ -41,7 +41,7 @@ pub(super) async fn blocking<T: Send + 'static>(
 /// The driver, unless the browser's cookies are a person's own.
 pub(super) fn own_jar<'b>(browser: &'b Browser, action: &str) -> Result<&'b Cdp> {
     let cdp = browser.driver.devtools()?;
-    if cdp.seat().tenancy == Tenancy::Guest {
+    if cdp.capabilities().tenancy == Tenancy::Guest {
         return Err(Error::new(Code::Unsupported, format!("{action} is refused in an attached browser"))
             .hint("its cookies are its owner's; use a browser that tabwire starts"));
     }

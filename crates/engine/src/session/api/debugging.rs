@@ -14,7 +14,7 @@ use crate::{
     driver::cdp::{no_trace, no_video},
     files::{self, Destination},
     secrets::keys,
-    session::{browser::Kind, lifecycle::Session},
+    session::{browser::RecordingKind, lifecycle::Session},
     types::{
         Aspect, Audit, Audited, Call, Code, Emulated, Emulation, Error, Extension, HeapSaved, Pdf, PdfSaved, Result,
         SaveAs, TraceSaved, VideoSaved,
@@ -22,7 +22,7 @@ use crate::{
 };
 
 /// The issues of one kind in a result. A file has more.
-const MOST_LISTED: usize = 20;
+const MAX_LISTED: usize = 20;
 
 /// Adds to the failure of a stop that nothing was thrown away.
 fn kept(mut error: Error, is_kept: bool, what: &str) -> Error {
@@ -59,7 +59,7 @@ impl Session {
 
     /// Ends the trace and writes it, for the owner alone. After a failure to write, it can be called again.
     pub async fn trace_stop(&self, save: &SaveAs, call: &Call) -> Result<TraceSaved> {
-        let browser = call.bound(async { self.browser_with(Kind::Trace).await.ok_or_else(no_trace) }).await?;
+        let browser = call.bound(async { self.browser_with(RecordingKind::Trace).await.ok_or_else(no_trace) }).await?;
         let cdp = browser.driver.devtools()?;
         call.bound(cdp.save_trace(save, call)).await.map_err(|error| kept(error, cdp.has_trace(), "trace"))
     }
@@ -81,7 +81,7 @@ impl Session {
 
     /// Ends the video and writes it, even if its tab or browser has ended. After a failure, it can be called again.
     pub async fn record_stop(&self, save: &SaveAs, call: &Call) -> Result<VideoSaved> {
-        let browser = call.bound(async { self.browser_with(Kind::Video).await.ok_or_else(no_video) }).await?;
+        let browser = call.bound(async { self.browser_with(RecordingKind::Video).await.ok_or_else(no_video) }).await?;
         let cdp = browser.driver.devtools()?;
         call.bound(cdp.save_video(save, call)).await.map_err(|error| kept(error, cdp.has_video(), "recording"))
     }
@@ -114,13 +114,13 @@ impl Session {
         let mut listed = HashMap::new();
         audited
             .issues
-            .retain(|issue| *listed.entry(issue.kind).and_modify(|count| *count += 1).or_insert(1) <= MOST_LISTED);
+            .retain(|issue| *listed.entry(issue.kind).and_modify(|count| *count += 1).or_insert(1) <= MAX_LISTED);
         Ok(audited)
     }
 
     async fn score(&self, lighthouse: &Lighthouse, url: &str, call: &Call) -> Result<BTreeMap<String, u8>> {
         // The user chose where requests come from.
-        if self.running().is_some_and(|browser| !browser.held.provider.is_free()) {
+        if self.running().is_some_and(|browser| !browser.lease.provider.is_free()) {
             return Err(Error::new(
                 Code::Unsupported,
                 "Lighthouse gave no scores: it runs only beside a local browser",
@@ -128,7 +128,7 @@ impl Session {
             .hint("audit with lighthouse false"));
         }
         let mut config = self.config().clone();
-        config.fence = self.life.lock().fence.clone();
+        config.fence = self.lifecycle.lock().fence.clone();
         call.waiting_for("Lighthouse");
         let scored = tokio::time::timeout_at(call.last_moment(), Box::pin(lighthouse.score(url, config)));
         call.bound(async { scored.await.map_err(|_| call.timed_out())? }).await

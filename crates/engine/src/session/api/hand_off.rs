@@ -6,7 +6,7 @@ use tabwire_providers::{BrowserProvider, ProviderErrorKind};
 
 use crate::{
     session::{
-        browser::{Choice, Held, Phase, Retention},
+        browser::{BrowserChoice, LeaseInfo, Phase, Retention},
         lifecycle::Session,
     },
     types::{Call, Code, Error, HandOffState, HandOffStatus, Result, Start, State},
@@ -27,24 +27,24 @@ impl Session {
         if status.state == HandOffState::Retained {
             return Ok(status);
         }
-        let Some(held) = self.held() else {
+        let Some(lease) = self.lease() else {
             self.hand_off.check_not_lapsed()?;
             return Err(Error::new(Code::SessionLost, "no browser is running, so there is nothing to retain"));
         };
         let until = SystemTime::now().checked_add(config.retain_for);
         let until = until.ok_or_else(|| Error::new(Code::InvalidArguments, "the time to retain for is too long"))?;
         call.waiting_for("the back end to retain the browser");
-        let retention = match call.bound(async { Ok(held.provider.retain(&held.id, until).await) }).await? {
-            Ok(until) => Retention { until, backend: Some(held.provider.name().into()) },
+        let retention = match call.bound(async { Ok(lease.provider.retain(&lease.id, until).await) }).await? {
+            Ok(until) => Retention { until, backend: Some(lease.provider.name().into()) },
             Err(error) if error.kind == ProviderErrorKind::Unsupported && config.outlasts_clients => {
-                Retention { until: held.expires_at.map_or(until, |end| end.min(until)), backend: None }
+                Retention { until: lease.expires_at.map_or(until, |end| end.min(until)), backend: None }
             }
             Err(error) => return Err(error.into()),
         };
         // Of two calls at once, the first counts.
         if self.hand_off.retention().is_none() {
             config.record.as_deref().map(|record| retention.write(record)).transpose()?;
-            self.hand_off.enter(Phase::Retained { retention, resumed: held.resumed });
+            self.hand_off.enter(Phase::Retained { retention, resumed: lease.resumed });
         }
         Ok(self.hand_off_status().await)
     }
@@ -59,13 +59,13 @@ impl Session {
         } else if has_expired {
             notes.extend(self.release_left_behind().await.err().map(|error| error.message.clone()));
         }
-        let (held, phase) = (self.held(), self.hand_off.phase.lock().clone());
+        let (lease, phase) = (self.lease(), self.hand_off.phase.lock().clone());
         // A browser that has ended under this process is not waiting anywhere.
         let is_waiting = self.running().is_none() && retention.as_ref().is_some_and(Retention::is_with_backend);
         let state = match phase {
             Phase::Retained { .. } if has_expired => HandOffState::Expired,
-            Phase::Retained { .. } if held.is_some() || is_waiting => HandOffState::Retained,
-            _ if held.is_some() => HandOffState::Active,
+            Phase::Retained { .. } if lease.is_some() || is_waiting => HandOffState::Retained,
+            _ if lease.is_some() => HandOffState::Active,
             Phase::Released => HandOffState::Released,
             Phase::Plain if self.bare_status().state == State::NotStarted => HandOffState::NotStarted,
             _ => HandOffState::Ended,
@@ -74,7 +74,7 @@ impl Session {
         HandOffStatus {
             state,
             expires_at: retention.filter(|_| has_deadline).map(|retention| retention.expires_at()),
-            resumed: held.is_some_and(|held| held.resumed || matches!(phase, Phase::Retained { resumed: true, .. })),
+            resumed: lease.is_some_and(|lease| lease.resumed || matches!(phase, Phase::Retained { resumed: true, .. })),
             notes,
         }
     }
@@ -90,7 +90,7 @@ impl Session {
 
     /// When the running browser's retention ends. Call [`hand_off_status`](Self::hand_off_status) then, to close it.
     pub fn retained_until(&self) -> Option<SystemTime> {
-        self.held().and(self.hand_off.retention()).map(|retention| retention.until)
+        self.lease().and(self.hand_off.retention()).map(|retention| retention.until)
     }
 
     /// Tells the session that another client is calling than before, which resumes a retained browser.
@@ -104,7 +104,7 @@ impl Session {
     pub async fn close_idle(&self, idle: Duration) {
         // A browser may have arrived after its call gave up.
         let _ = self.receive(&mut *self.changing.lock().await).await;
-        if self.held().is_some() {
+        if self.lease().is_some() {
             self.hand_off.enter(Phase::ClosedIdle(idle));
             self.close_unasked().await;
         }
@@ -116,9 +116,9 @@ impl Session {
         if self.hand_off.retention().is_none() {
             self.hand_off.enter(Phase::EndedEarlier(message));
         }
-        let mut life = self.life.lock();
-        (life.was_closed, life.has_lost_browser) = (true, true);
-        life.notes.extend(notes);
+        let mut lifecycle = self.lifecycle.lock();
+        (lifecycle.was_closed, lifecycle.has_lost_browser) = (true, true);
+        lifecycle.notes.extend(notes);
     }
 
     /// Has a back end give back the browser that an earlier process left with it.
@@ -128,11 +128,12 @@ impl Session {
             return Ok(());
         }
         let backends = &self.config().backends;
-        let choice = Choice::usual(backends, true).amended(&Start { backend, ..Start::default() }, backends, false)?;
+        let choice =
+            BrowserChoice::usual(backends, true).amended(&Start { backend, ..Start::default() }, backends, false)?;
         Ok(choice.provider(backends)?.release_retained(&choice.order(self.config())).await?)
     }
 
-    fn held(&self) -> Option<Held> {
-        self.running().filter(|browser| !browser.is_lost()).map(|browser| browser.held.clone())
+    fn lease(&self) -> Option<LeaseInfo> {
+        self.running().filter(|browser| !browser.is_lost()).map(|browser| browser.lease.clone())
     }
 }

@@ -8,8 +8,8 @@ use tabwire_targeting::Purpose;
 use crate::{
     files::{self, Destination},
     page::{
-        actions::sight::Sight,
-        capture::{Cursor, Look},
+        actions::model_view::ModelView,
+        capture::{Cursor, PageCapture},
         locate::{check_target, leading_ref},
     },
     secrets::keys,
@@ -219,11 +219,11 @@ impl Session {
         }
     }
 
-    pub(crate) async fn sight(&self, scope: Option<&Locator>, urls: bool, call: &Call) -> Result<Sight> {
-        let sight = on_page!(self.visit(&[scope], call), page => page.sight(scope, urls));
+    pub(crate) async fn model_view(&self, scope: Option<&Locator>, urls: bool, call: &Call) -> Result<ModelView> {
+        let model_view = on_page!(self.visit(&[scope], call), page => page.model_view(scope, urls));
         // The model may think for a long time.
         self.sequences.release_turn(call);
-        sight
+        model_view
     }
 
     async fn next_page(&self, cursor: &str, max_chars: Option<usize>, call: &Call) -> Result<TextPage> {
@@ -284,7 +284,7 @@ impl Session {
         let visit = self.visit(&[], call).await?;
         visit.check_place()?;
         let masks = self.redactor();
-        let console = visit.browser.driver.board().tab(visit.tab, |tab| tab.console.read(least, clear, &masks));
+        let console = visit.browser.driver.state().tab(visit.tab, |tab| tab.console.read(least, clear, &masks));
         console.ok_or_else(|| tab_gone(visit.tab))
     }
 
@@ -320,7 +320,12 @@ impl Session {
         visit.check_place().map(|()| Some(picture))
     }
 
-    pub(crate) async fn catch_up(&self, tab: TabId, baseline: Option<Arc<Look>>, call: &Call) -> Result<Outcome> {
+    pub(crate) async fn catch_up(
+        &self,
+        tab: TabId,
+        baseline: Option<Arc<PageCapture>>,
+        call: &Call,
+    ) -> Result<Outcome> {
         on_page!(self.visit_tab(Some(tab), false, call), page => page.catch_up(baseline.clone()))
     }
 }

@@ -10,7 +10,7 @@ use crate::{
 impl Session {
     /// Has the chosen back end make a context that keeps logins from one browser to the next. It starts no browser.
     pub async fn context_create(&self, name: Option<&str>, call: &Call) -> Result<StoredContext> {
-        let choice = self.life.lock().choice.clone();
+        let choice = self.lifecycle.lock().choice.clone();
         let (provider, order) = (choice.provider(&self.config().backends)?, choice.order(self.config()));
         call.waiting_for("the service to answer");
         call.bound(async { Ok(StoredContext { context_id: provider.create_context(name, &order).await? }) }).await
@@ -25,7 +25,7 @@ impl Session {
             if browser.is_lost() {
                 return Err(browser.lost());
             }
-            let address = browser.held.provider.live_view(&browser.held.id).await?;
+            let address = browser.lease.provider.live_view(&browser.lease.id).await?;
             self.hide(std::slice::from_ref(&address));
             call.waiting_for("the user's browser to open");
             show(&address, self.config().backends.viewer.as_deref()).await
@@ -36,7 +36,7 @@ impl Session {
 
 async fn show(address: &str, viewer: Option<&std::path::Path>) -> Result<()> {
     /// An opener that is still running by then has become the browser.
-    const OPENER_PATIENCE: std::time::Duration = std::time::Duration::from_secs(3);
+    const OPENER_TIMEOUT: std::time::Duration = std::time::Duration::from_secs(3);
 
     // The desktop would open a file or start a program just as readily.
     let address = url::Url::parse(address).ok().filter(|url| matches!(url.scheme(), "http" | "https"));
@@ -57,7 +57,7 @@ async fn show(address: &str, viewer: Option<&std::path::Path>) -> Result<()> {
         let Ok(mut child) = opener.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null()).spawn() else {
             continue;
         };
-        match tokio::time::timeout(OPENER_PATIENCE, child.wait()).await {
+        match tokio::time::timeout(OPENER_TIMEOUT, child.wait()).await {
             Ok(ended) if !ended.as_ref().is_ok_and(|status| status.success()) => {}
             _ => return Ok(()),
         }

@@ -42,13 +42,13 @@ impl Session {
     }
 
     fn why_no_login(&self, cdp: &Cdp, is_empty: bool) -> Option<&'static str> {
-        let life = self.life.lock();
+        let lifecycle = self.lifecycle.lock();
         // In a window, a person may have signed in by hand.
-        let is_untouched = life.choice.headless && !life.choice.keeps_logins() && !cdp.may_have_signed_in();
+        let is_untouched = lifecycle.choice.headless && !lifecycle.choice.keeps_logins() && !cdp.may_have_signed_in();
         if is_empty {
             Some("the browser has no cookies and no local storage")
         } else {
-            (life.has_lost_browser && is_untouched)
+            (lifecycle.has_lost_browser && is_untouched)
                 .then_some("this browser replaced one that ended, and has not signed in")
         }
     }

@@ -6,7 +6,7 @@ use tabwire_refs::TabKey;
 
 use crate::{
     session::{
-        browser::{Browser, Slot},
+        browser::{Browser, TabSlot},
         lifecycle::Session,
     },
     types::{Call, Code, Error, LoadState, Outcome, Result, TabId, Tabs},
@@ -14,7 +14,7 @@ use crate::{
 
 impl Session {
     /// What the tab keeps from call to call. Tabs that have closed lose theirs, and their refs.
-    pub(crate) fn slot(&self, browser: &Browser, tab: TabId) -> Arc<Slot> {
+    pub(crate) fn slot(&self, browser: &Browser, tab: TabId) -> Arc<TabSlot> {
         self.forget_closed_tabs(browser);
         Arc::clone(browser.slots.lock().entry(tab).or_default())
     }
@@ -41,7 +41,7 @@ impl Session {
     pub async fn tabs(&self, call: &Call) -> Result<Tabs> {
         let browser = call.bound(self.browser(call, false)).await?;
         let tabs = browser.list_tabs().await;
-        let notes = browser.driver.board().facts().take_left_out(None);
+        let notes = browser.driver.state().lock().take_left_out(None);
         Ok(Tabs { tabs, outcome: Outcome { notes, ..Outcome::default() } })
     }
 
@@ -51,7 +51,7 @@ impl Session {
         let was_running = self.running().is_some_and(|browser| !browser.is_lost());
         let browser = call.bound(self.browser(call, true)).await?;
         let limit = self.config().max_tabs;
-        if !browser.driver.board().facts().has_room_for_tab(limit) {
+        if !browser.driver.state().lock().has_room_for_tab(limit) {
             return Err(Error::new(Code::LimitExceeded, format!("the limit of {limit} open tabs is reached"))
                 .hint("close one with tab_close, or use open in a tab that is there"));
         }
@@ -100,7 +100,7 @@ impl Session {
                 None => self.selected_for(&browser, call, false).await?,
             };
             // A browser ends with its last tab.
-            if browser.driver.board().facts().tabs.values().filter(|tab| !tab.surplus).count() == 1 {
+            if browser.driver.state().lock().tabs.values().filter(|tab| !tab.surplus).count() == 1 {
                 browser.new_tab().await?;
             }
             call.waiting_for(format!("tab {tab} to close"));

@@ -4,8 +4,8 @@ use tabwire_providers::Tenancy;
 
 use crate::{
     files::Destination,
-    network::log::{LONGEST_LISTED_URL, LONGEST_URL, MOST_HEADERS, headers, logged, masked_url},
-    session::{browser::Kind, lifecycle::Session},
+    network::log::{MAX_HEADERS, MAX_LISTED_URL_CHARS, MAX_URL_CHARS, headers, logged, masked_url},
+    session::{browser::RecordingKind, lifecycle::Session},
     types::{
         Call, Code, Error, HarSaved, HarStatus, RequestDetail, RequestFilter, RequestId, Requests, Result, SaveAs,
     },
@@ -16,7 +16,7 @@ impl Session {
     pub async fn har_start(&self, call: &Call) -> Result<HarStatus> {
         let browser = call.bound(self.browser(call, false)).await?;
         let cdp = browser.driver.devtools()?;
-        if cdp.seat().tenancy == Tenancy::Guest {
+        if cdp.capabilities().tenancy == Tenancy::Guest {
             return Err(Error::new(Code::Unsupported, "the traffic of an attached browser is not recorded")
                 .hint("use requests, or a browser that tabwire starts"));
         }
@@ -27,7 +27,8 @@ impl Session {
     ///
     /// It also saves the recording of a browser that has ended.
     pub async fn har_stop(&self, save: &SaveAs, call: &Call) -> Result<HarSaved> {
-        let browser = call.bound(async { self.browser_with(Kind::Har).await.ok_or_else(HarStatus::missing) }).await?;
+        let browser =
+            call.bound(async { self.browser_with(RecordingKind::Har).await.ok_or_else(HarStatus::missing) }).await?;
         let cdp = browser.driver.devtools()?;
         let saved = call.bound(async { cdp.save_recording(Destination::check(&call.folders, save)?, call).await });
         saved.await.map_err(|mut error| {
@@ -65,7 +66,7 @@ impl Session {
             .filter(|it| words.as_ref().is_none_or(|words| masked_url(it, &redactor).to_lowercase().contains(words)))
             .collect();
         let omitted = matching.len().saturating_sub(filter.limit.unwrap_or(USUAL_LIMIT));
-        let requests = matching.iter().skip(omitted).map(|it| logged(it, &redactor, LONGEST_LISTED_URL)).collect();
+        let requests = matching.iter().skip(omitted).map(|it| logged(it, &redactor, MAX_LISTED_URL_CHARS)).collect();
         Ok(Requests { requests, omitted, dropped })
     }
 
@@ -80,10 +81,10 @@ impl Session {
         let (sent, received) = (&exchange.entry.request.headers, &exchange.entry.response.headers);
         let redactor = self.redactor();
         Ok(RequestDetail {
-            request: logged(exchange, &redactor, LONGEST_URL),
+            request: logged(exchange, &redactor, MAX_URL_CHARS),
             request_headers: headers(sent, &redactor, &self.config().outbound),
             response_headers: headers(received, &redactor, &self.config().outbound),
-            omitted_headers: sent.len().saturating_sub(MOST_HEADERS) + received.len().saturating_sub(MOST_HEADERS),
+            omitted_headers: sent.len().saturating_sub(MAX_HEADERS) + received.len().saturating_sub(MAX_HEADERS),
         })
     }
 }

@@ -6,22 +6,22 @@ use tabwire_providers::{BrowserProvider, Endpoint, Launched, Lease, Link};
 use tokio_util::sync::CancellationToken;
 
 use super::{
-    choice::Choice,
-    handle::{Browser, Held, Stay, release},
+    choice::BrowserChoice,
+    handle::{Browser, LeaseInfo, LeaseState, release},
 };
 use crate::{
     driver::{
-        cdp::{Berth, Cdp},
-        state::Serials,
+        cdp::{Cdp, ConnectOptions},
+        state::IdSource,
         traits::Driver,
         webdriver,
     },
-    network::guard::Screen,
+    network::guard::RequestGuard,
     types::{Code, Config, Error, Result},
 };
 
 /// How long a browser that has been handed out gets to take our link and show a tab.
-const SET_UP_PATIENCE: Duration = Duration::from_secs(60);
+const SET_UP_TIMEOUT: Duration = Duration::from_secs(60);
 
 /// A browser, and what the caller has to know of its lease.
 pub(crate) struct Acquired {
@@ -31,29 +31,29 @@ pub(crate) struct Acquired {
 }
 
 /// It must be driven to its end. If it fails, nothing stays acquired.
-pub(crate) async fn acquire(choice: Choice, mut config: Config, serials: Arc<Serials>) -> Result<Acquired> {
+pub(crate) async fn acquire(choice: BrowserChoice, mut config: Config, ids: Arc<IdSource>) -> Result<Acquired> {
     let provider = choice.provider(&config.backends)?;
     config.launch.headless = choice.headless;
-    let screen = Screen::new(&config).await?;
+    let guard = RequestGuard::new(&config).await?;
     let mut order = choice.order(&config);
-    order.args_if_alone = screen.launch_args();
+    order.args_if_alone = guard.launch_args();
 
-    let mut lease = provider.acquire(&order).await?;
-    let held = Held { provider, id: lease.id.clone(), resumed: lease.resumed, expires_at: lease.expires_at };
-    let (secrets, notes) = (std::mem::take(&mut lease.secrets), std::mem::take(&mut lease.notes));
+    let mut leased = provider.acquire(&order).await?;
+    let lease = LeaseInfo { provider, id: leased.id.clone(), resumed: leased.resumed, expires_at: leased.expires_at };
+    let (secrets, notes) = (std::mem::take(&mut leased.secrets), std::mem::take(&mut leased.notes));
     let set_up = async {
-        let (driver, redial) = drive(lease, screen, config, serials).await?;
+        let (driver, redial) = drive(leased, guard, config, ids).await?;
         let browser = Browser {
             driver,
-            mended: redial.as_ref().map(|_| CancellationToken::new()),
-            stay: Arc::new(Stay {
-                held: held.clone(),
+            reconnected: redial.as_ref().map(|_| CancellationToken::new()),
+            lease_state: Arc::new(LeaseState {
+                lease: lease.clone(),
                 redial,
                 was_restored: false.into(),
                 is_given_up: false.into(),
                 released: Default::default(),
             }),
-            held: held.clone(),
+            lease: lease.clone(),
             selection: Arc::default(),
             slots: Arc::default(),
             latest: Arc::default(),
@@ -72,12 +72,12 @@ pub(crate) async fn acquire(choice: Choice, mut config: Config, serials: Arc<Ser
         Ok(browser)
     };
     let silent = |_| Error::new(Code::LaunchFailed, "the browser did not answer within a minute");
-    match tokio::time::timeout(SET_UP_PATIENCE, set_up).await.map_err(silent).flatten() {
+    match tokio::time::timeout(SET_UP_TIMEOUT, set_up).await.map_err(silent).flatten() {
         Ok(browser) => Ok(Acquired { browser, secrets, notes }),
         // A page that was handed over must survive a failed attempt to take it up. It ends when its time does.
-        Err(error) if held.resumed => Err(error),
+        Err(error) if lease.resumed => Err(error),
         Err(mut error) => {
-            if let Some(trouble) = release(&*held.provider, &held.id).await {
+            if let Some(trouble) = release(&*lease.provider, &lease.id).await {
                 error.message += &format!("; {trouble}");
             }
             Err(error)
@@ -88,18 +88,18 @@ pub(crate) async fn acquire(choice: Choice, mut config: Config, serials: Arc<Ser
 /// The driver, and the address that leads to the same browser again.
 async fn drive(
     lease: Lease,
-    screen: Screen,
+    guard: RequestGuard,
     config: Config,
-    serials: Arc<Serials>,
+    ids: Arc<IdSource>,
 ) -> Result<(Box<dyn Driver>, Option<Endpoint>)> {
     let Lease { link, tenancy, pid, scratch_dir, .. } = lease;
     let (transport, process, redial) = match link {
         Link::Launched(Launched { transport, process, .. }) => (transport, Some(process), None),
         Link::Channel(transport) => (transport, None, None),
         Link::Cdp(endpoint) => (endpoint.connect().await?, None, Some(endpoint).filter(Endpoint::can_redial)),
-        Link::WebDriver(session) => return Ok((webdriver::connect(session, screen, config, serials).await?, None)),
+        Link::WebDriver(session) => return Ok((webdriver::connect(session, guard, config, ids).await?, None)),
         _ => return Err(Error::new(Code::Unsupported, "the back end offers a link that this engine cannot use")),
     };
-    let berth = Berth { transport, process, tenancy, pid, scratch_dir, screen };
-    Ok((Box::new(Cdp::connect(berth, config, serials).await?), redial))
+    let options = ConnectOptions { transport, process, tenancy, pid, scratch_dir, guard };
+    Ok((Box::new(Cdp::connect(options, config, ids).await?), redial))
 }

@@ -8,8 +8,8 @@ use crate::types::{Backends, Code, Config, Error, Result, Start};
 
 /// Which browser a session wants.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub(crate) struct Choice {
-    source: Source,
+pub(crate) struct BrowserChoice {
+    source: BrowserSource,
     profile: Option<String>,
     context_id: Option<String>,
     proxy_country: Option<String>,
@@ -17,7 +17,7 @@ pub(crate) struct Choice {
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-enum Source {
+enum BrowserSource {
     Provider(String),
     Running(Endpoint),
 }
@@ -32,10 +32,13 @@ fn unknown<T>(what: &str, name: &str, known: &BTreeMap<String, T>) -> Error {
     Error::new(Code::InvalidArguments, format!("there is no {what} {name:?}")).hint(hint)
 }
 
-impl Choice {
+impl BrowserChoice {
     pub(crate) fn usual(backends: &Backends, headless: bool) -> Self {
         Self {
-            source: backends.attach.clone().map_or_else(|| Source::Provider(backends.default.clone()), Source::Running),
+            source: backends
+                .attach
+                .clone()
+                .map_or_else(|| BrowserSource::Provider(backends.default.clone()), BrowserSource::Running),
             profile: backends.profile.clone(),
             context_id: backends.context_id.clone(),
             proxy_country: backends.proxy_country.as_deref().map(str::to_uppercase),
@@ -49,14 +52,14 @@ impl Choice {
         let usual = Self::usual(backends, self.headless);
         let source = match (&start.backend, &start.attach, &start.endpoint) {
             (None, None, None) => self.source.clone(),
-            (Some(name), None, None) => Source::Provider(name.clone()),
+            (Some(name), None, None) => BrowserSource::Provider(name.clone()),
             (None, None, Some(name)) => {
                 let endpoint =
                     backends.endpoints.get(name).ok_or_else(|| unknown("endpoint", name, &backends.endpoints));
-                Source::Running(endpoint?.clone())
+                BrowserSource::Running(endpoint?.clone())
             }
             (None, Some(endpoint), None) if backends.allow_attach || backends.attach.as_ref() == Some(endpoint) => {
-                Source::Running(endpoint.clone())
+                BrowserSource::Running(endpoint.clone())
             }
             (None, Some(_), None) => {
                 return Err(Error::new(Code::AttachNeedsConsent, "the settings do not let a call choose the address"));
@@ -77,7 +80,7 @@ impl Choice {
             headless: start.headless.unwrap_or(base.headless),
             source: base.source,
         };
-        if start.headless.is_some() && matches!(choice.source, Source::Running(_)) {
+        if start.headless.is_some() && matches!(choice.source, BrowserSource::Running(_)) {
             return Err(Error::new(Code::InvalidArguments, "headless does not apply to an attached browser"));
         }
         choice.provider(backends).map(|_| choice)
@@ -90,8 +93,8 @@ impl Choice {
 
     pub(crate) fn provider(&self, backends: &Backends) -> Result<Arc<dyn BrowserProvider>> {
         match &self.source {
-            Source::Running(endpoint) => Ok(Arc::new(Attach::new(endpoint.clone()))),
-            Source::Provider(name) => {
+            BrowserSource::Running(endpoint) => Ok(Arc::new(Attach::new(endpoint.clone()))),
+            BrowserSource::Provider(name) => {
                 backends.providers.get(name).cloned().ok_or_else(|| unknown("back end", name, &backends.providers))
             }
         }

@@ -8,7 +8,7 @@ use std::{
 use parking_lot::Mutex;
 use tabwire_providers::BrowserProvider;
 
-use super::{handle::Held, retention::Retention};
+use super::{handle::LeaseInfo, retention::Retention};
 use crate::types::{Code, Error, HandOffConfig, Result, Status};
 
 #[derive(Default)]
@@ -45,11 +45,12 @@ impl HandOff {
     }
 
     /// The session has a new browser, or with `None` has given its browser back.
-    pub(crate) fn browser_changed(&self, held: Option<&Held>) {
+    pub(crate) fn browser_changed(&self, lease: Option<&LeaseInfo>) {
         let phase = self.phase.lock().clone();
-        match (held, phase) {
-            (Some(held), _) if held.resumed => {
-                let told = held.expires_at.map(|until| Retention { until, backend: Some(held.provider.name().into()) });
+        match (lease, phase) {
+            (Some(lease), _) if lease.resumed => {
+                let told =
+                    lease.expires_at.map(|until| Retention { until, backend: Some(lease.provider.name().into()) });
                 let retention = self.retention().filter(Retention::is_with_backend).or(told);
                 self.enter(retention.map_or(Phase::Plain, |retention| Phase::Retained { retention, resumed: true }));
             }

@@ -14,7 +14,7 @@ use tabwire_policy::{Fence, Folders};
 use tabwire_providers::{BrowserProvider, Endpoint};
 use tokio_util::sync::CancellationToken;
 
-use super::choice::Choice;
+use super::choice::BrowserChoice;
 use crate::{
     driver::{cdp::Cdp, traits::Driver},
     page::Memory,
@@ -22,15 +22,15 @@ use crate::{
 };
 
 /// After a timeout or a cancel, a browser that does not answer in this time is given up.
-pub(crate) const BROWSER_PATIENCE: Duration = Duration::from_secs(2);
+pub(crate) const BROWSER_TIMEOUT: Duration = Duration::from_secs(2);
 
-pub(crate) struct Life {
+pub(crate) struct Lifecycle {
     pub(crate) browser: Option<Arc<Browser>>,
     pub(crate) was_closed: bool,
     /// Only ever narrows, whichever browser is running.
     pub(crate) fence: Fence,
     /// Holds until `close`, so that a back end that fails is never replaced by another.
-    pub(crate) choice: Choice,
+    pub(crate) choice: BrowserChoice,
     /// Browsers that ended by themselves, and whose recordings are neither saved nor passed on.
     pub(crate) ended: Vec<Arc<Browser>>,
     /// An earlier browser ended without `close`, so the caller may believe that its logins are still there.
@@ -42,20 +42,20 @@ pub(crate) struct Life {
 /// A browser as one link reaches it. A restored link makes a new value that shares all but the driver.
 pub(crate) struct Browser {
     pub(crate) driver: Box<dyn Driver>,
-    pub(crate) held: Held,
-    pub(crate) stay: Arc<Stay>,
+    pub(crate) lease: LeaseInfo,
+    pub(crate) lease_state: Arc<LeaseState>,
     /// For a link that can be restored: cancelled once that has been tried.
-    pub(crate) mended: Option<CancellationToken>,
+    pub(crate) reconnected: Option<CancellationToken>,
     /// The tabs in the order of their selection, the selected one last.
     pub(crate) selection: Arc<Mutex<Vec<TabId>>>,
-    pub(crate) slots: Arc<Mutex<HashMap<TabId, Arc<Slot>>>>,
+    pub(crate) slots: Arc<Mutex<HashMap<TabId, Arc<TabSlot>>>>,
     /// The tab and folders of the latest call.
     pub(crate) latest: Arc<Mutex<Option<(TabId, Folders)>>>,
 }
 
 /// The course of one lease.
-pub(crate) struct Stay {
-    pub(crate) held: Held,
+pub(crate) struct LeaseState {
+    pub(crate) lease: LeaseInfo,
     /// Where the same browser can be reached again.
     pub(crate) redial: Option<Endpoint>,
     pub(crate) was_restored: AtomicBool,
@@ -65,26 +65,26 @@ pub(crate) struct Stay {
 }
 
 #[derive(Default)]
-pub(crate) struct Slot {
+pub(crate) struct TabSlot {
     pub(crate) turn: Arc<tokio::sync::Mutex<()>>,
     pub(crate) memory: Mutex<Memory>,
 }
 
 impl Browser {
     pub(crate) fn has_ended(&self) -> bool {
-        self.driver.devtools().is_ok_and(Cdp::is_cut) || self.driver.board().facts().ended
+        self.driver.devtools().is_ok_and(Cdp::is_disconnected) || self.driver.state().lock().ended
     }
 
     /// Whether it has ended for good. A link that can be restored may drop at any moment, and that is no loss yet.
     pub(crate) fn is_lost(&self) -> bool {
-        if self.mended.is_some() { self.stay.is_given_up.load(Ordering::Acquire) } else { self.has_ended() }
+        if self.reconnected.is_some() { self.lease_state.is_given_up.load(Ordering::Acquire) } else { self.has_ended() }
     }
 
     pub(crate) fn lost(&self) -> Error {
-        if self.held.provider.is_free() {
+        if self.lease.provider.is_free() {
             return session_lost();
         }
-        let has_expired = self.held.expires_at.is_some_and(|at| at <= std::time::SystemTime::now());
+        let has_expired = self.lease.expires_at.is_some_and(|at| at <= std::time::SystemTime::now());
         let why = if has_expired { "has reached the end of its time" } else { "has ended, or cannot be reached" };
         Error::new(Code::SessionLost, format!("the browser {why}"))
             .hint("start gets a new one; its tabs and refs are new")
@@ -93,9 +93,9 @@ impl Browser {
     pub(crate) fn with_driver(&self, driver: Box<dyn Driver>) -> Self {
         Self {
             driver,
-            held: self.held.clone(),
-            stay: Arc::clone(&self.stay),
-            mended: Some(CancellationToken::new()),
+            lease: self.lease.clone(),
+            lease_state: Arc::clone(&self.lease_state),
+            reconnected: Some(CancellationToken::new()),
             selection: Arc::clone(&self.selection),
             slots: Arc::clone(&self.slots),
             latest: Arc::clone(&self.latest),
@@ -113,16 +113,16 @@ pub(super) async fn release(provider: &dyn BrowserProvider, lease: &str) -> Opti
     Some(format!("the {} back end did not confirm the release: {error}", provider.name()))
 }
 
-impl Stay {
+impl LeaseState {
     /// Releases the lease once, however many ask.
     pub(crate) async fn release(&self) -> Option<String> {
-        self.released.get_or_init(|| release(&*self.held.provider, &self.held.id)).await.clone()
+        self.released.get_or_init(|| release(&*self.lease.provider, &self.lease.id)).await.clone()
     }
 }
 
 /// What a session remembers of its lease.
 #[derive(Clone)]
-pub(crate) struct Held {
+pub(crate) struct LeaseInfo {
     pub provider: Arc<dyn BrowserProvider>,
     pub id: String,
     pub resumed: bool,

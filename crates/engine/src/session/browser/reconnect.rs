@@ -6,56 +6,58 @@ use std::{
 };
 
 use parking_lot::Mutex;
-use tabwire_providers::{Endpoint, ProviderErrorKind, Standing};
+use tabwire_providers::{Endpoint, LeaseStatus, ProviderErrorKind};
 use tokio::time::{Instant, sleep, timeout};
 use tokio_util::sync::CancellationToken;
 
-use super::handle::{BROWSER_PATIENCE, Browser, Life};
+use super::handle::{BROWSER_TIMEOUT, Browser, Lifecycle};
 use crate::driver::cdp::Cdp;
 
 /// Services close links that are idle, and a link that died silently shows only when it is used.
 const HEARTBEAT: Duration = Duration::from_secs(20);
 /// How long a remote browser may take over one answer before its link counts as dead.
-const LINK_PATIENCE: Duration = Duration::from_secs(10);
+const LINK_TIMEOUT: Duration = Duration::from_secs(10);
 /// How long a browser that cannot be reached is tried.
 const REDIAL_FOR: Duration = Duration::from_secs(15);
-const LONGEST_PAUSE: Duration = Duration::from_secs(2);
+const MAX_PAUSE: Duration = Duration::from_secs(2);
 
 /// Watches a browser that is not launched here until it has ended or been let go, and then gives back one that ended.
-pub(crate) async fn keep(life: Arc<Mutex<Life>>, mut browser: Arc<Browser>, abandoned: CancellationToken) {
-    let is_current =
-        |life: &Life, browser: &Arc<Browser>| life.browser.as_ref().is_some_and(|it| Arc::ptr_eq(it, browser));
+pub(crate) async fn keep(lifecycle: Arc<Mutex<Lifecycle>>, mut browser: Arc<Browser>, abandoned: CancellationToken) {
+    let is_current = |lifecycle: &Lifecycle, browser: &Arc<Browser>| {
+        lifecycle.browser.as_ref().is_some_and(|it| Arc::ptr_eq(it, browser))
+    };
     loop {
         // However this round ends, the calls that wait for it go on.
-        let mended = browser.mended.clone().map(CancellationToken::drop_guard);
+        let reconnected = browser.reconnected.clone().map(CancellationToken::drop_guard);
         tokio::select! {
             () = until_dropped(&browser) => {}
             () = abandoned.cancelled() => browser.driver.shut_down().await,
         }
-        if !is_current(&life.lock(), &browser) {
+        if !is_current(&lifecycle.lock(), &browser) {
             return;
         }
-        let restored = match (&browser.stay.redial, browser.driver.devtools()) {
+        let restored = match (&browser.lease_state.redial, browser.driver.devtools()) {
             (Some(endpoint), Ok(cdp)) if !abandoned.is_cancelled() => redial(&browser, cdp, endpoint).await,
             _ => None,
         };
         let Some(driver) = restored else {
-            browser.stay.is_given_up.store(true, Ordering::Release);
-            drop(mended);
-            browser.stay.release().await;
+            browser.lease_state.is_given_up.store(true, Ordering::Release);
+            drop(reconnected);
+            browser.lease_state.release().await;
             return;
         };
         let next = Arc::new(browser.with_driver(Box::new(driver)));
-        let mut life = life.lock();
-        if !is_current(&life, &browser) {
+        let mut lifecycle = lifecycle.lock();
+        if !is_current(&lifecycle, &browser) {
             return;
         }
-        next.stay.was_restored.store(true, Ordering::Relaxed);
+        next.lease_state.was_restored.store(true, Ordering::Relaxed);
         if next.driver.devtools().is_ok_and(Cdp::has_har) {
-            life.notes
+            lifecycle
+                .notes
                 .push("the link to the browser dropped, so the HAR recording lacks the requests of that time".into());
         }
-        life.browser = Some(Arc::clone(&next));
+        lifecycle.browser = Some(Arc::clone(&next));
         browser = next;
     }
 }
@@ -65,15 +67,15 @@ async fn until_dropped(browser: &Browser) {
         loop {
             sleep(HEARTBEAT).await;
             if let Ok(cdp) = browser.driver.devtools()
-                && !browser.answers(None, LINK_PATIENCE).await
-                && browser.stay.redial.is_some()
+                && !browser.answers(None, LINK_TIMEOUT).await
+                && browser.lease_state.redial.is_some()
             {
                 cdp.cut().await;
             }
         }
     };
     tokio::select! {
-        () = browser.driver.board().until(|facts| facts.ended.then_some(())) => {}
+        () = browser.driver.state().until(|state| state.ended.then_some(())) => {}
         () = heartbeat => {}
     }
 }
@@ -83,25 +85,25 @@ async fn redial(browser: &Browser, cdp: &Cdp, endpoint: &Endpoint) -> Option<Cdp
     // The calls that were running must see the board as ended before it follows a new link.
     let slots: Vec<_> = browser.slots.lock().values().cloned().collect();
     for slot in slots {
-        drop(timeout(BROWSER_PATIENCE, slot.turn.lock()).await);
+        drop(timeout(BROWSER_TIMEOUT, slot.turn.lock()).await);
     }
     let mut pause = Duration::from_millis(25);
     while Instant::now() < give_up {
-        match timeout(LINK_PATIENCE, endpoint.connect()).await {
+        match timeout(LINK_TIMEOUT, endpoint.connect()).await {
             Ok(Ok(transport)) => {
-                if let Ok(driver) = cdp.relink(transport, LINK_PATIENCE).await {
+                if let Ok(driver) = cdp.relink(transport, LINK_TIMEOUT).await {
                     return Some(driver);
                 }
             }
             Ok(Err(error)) if error.kind == ProviderErrorKind::Gone => return None,
             _ => {}
         }
-        let standing = timeout(BROWSER_PATIENCE, browser.held.provider.describe(&browser.held.id)).await;
-        if matches!(standing, Ok(Ok(Standing::Ended))) {
+        let standing = timeout(BROWSER_TIMEOUT, browser.lease.provider.describe(&browser.lease.id)).await;
+        if matches!(standing, Ok(Ok(LeaseStatus::Ended))) {
             return None;
         }
         sleep(pause).await;
-        pause = LONGEST_PAUSE.min(pause * 2);
+        pause = MAX_PAUSE.min(pause * 2);
     }
     None
 }

@@ -12,13 +12,13 @@ use crate::{
 };
 
 #[derive(Clone, Copy)]
-pub(crate) enum Kind {
+pub(crate) enum RecordingKind {
     Har,
     Trace,
     Video,
 }
 
-impl Kind {
+impl RecordingKind {
     pub(crate) const ALL: [Self; 3] = [Self::Har, Self::Trace, Self::Video];
 
     pub(crate) fn name(self) -> &'static str {
@@ -73,5 +73,5 @@ impl Kind {
 }
 
 pub(crate) fn has_any(browser: &Browser) -> bool {
-    Kind::ALL.iter().any(|kind| kind.is_in(browser))
+    RecordingKind::ALL.iter().any(|kind| kind.is_in(browser))
 }

@@ -8,29 +8,29 @@ use tokio::time::Instant;
 
 use super::handle::Browser;
 use crate::{
-    driver::traits::Seat,
+    driver::traits::Capabilities,
     session::lifecycle::Session,
     text::shortened,
     types::{Code, Error, Result, TabId, TabInfo, tab_gone},
 };
 
 /// A tab that does not answer in this time is listed as not responsive.
-const TAB_PATIENCE: Duration = Duration::from_secs(1);
+const TAB_TIMEOUT: Duration = Duration::from_secs(1);
 /// A browser that was launched with a tab announces it this soon.
-const FIRST_TAB_PATIENCE: Duration = Duration::from_secs(5);
-const LONGEST_TITLE: usize = 200;
+const FIRST_TAB_TIMEOUT: Duration = Duration::from_secs(5);
+const MAX_TITLE_CHARS: usize = 200;
 
 impl Browser {
     pub(crate) async fn adopt_first_tab(&self) -> Result<()> {
-        let board = self.driver.board();
-        let is_launching = |seat: Seat| seat.is_local && seat.tenancy == Tenancy::Whole;
-        if self.driver.devtools().is_ok_and(|cdp| is_launching(cdp.seat())) {
-            board.holds_by(Instant::now() + FIRST_TAB_PATIENCE, |facts| facts.ended || !facts.tabs.is_empty()).await;
+        let state = self.driver.state();
+        let is_launching = |capabilities: Capabilities| capabilities.is_local && capabilities.tenancy == Tenancy::Whole;
+        if self.driver.devtools().is_ok_and(|cdp| is_launching(cdp.capabilities())) {
+            state.holds_by(Instant::now() + FIRST_TAB_TIMEOUT, |state| state.ended || !state.tabs.is_empty()).await;
         }
         let with_page = {
-            let mut facts = board.facts();
-            facts.opened.clear();
-            facts.tabs.iter().find(|(_, tab)| tab.url().starts_with("http")).map(|(id, _)| *id)
+            let mut state = state.lock();
+            state.opened.clear();
+            state.tabs.iter().find(|(_, tab)| tab.url().starts_with("http")).map(|(id, _)| *id)
         };
         with_page.into_iter().for_each(|tab| self.select(tab));
         let Some(tab) = self.selected() else { return self.selected_or_new().await.map(drop) };
@@ -49,10 +49,10 @@ impl Browser {
     /// The tab that was selected last of those still open, or else any of ours.
     pub(crate) fn selected(&self) -> Option<TabId> {
         let mut selection = self.selection.lock();
-        let facts = self.driver.board().facts();
-        selection.retain(|tab| facts.tabs.contains_key(tab));
+        let state = self.driver.state().lock();
+        selection.retain(|tab| state.tabs.contains_key(tab));
         if selection.is_empty() {
-            selection.extend(facts.tabs.iter().find(|(_, tab)| !tab.foreign && !tab.surplus).map(|(id, _)| id));
+            selection.extend(state.tabs.iter().find(|(_, tab)| !tab.is_user_tab && !tab.surplus).map(|(id, _)| id));
         }
         selection.last().copied()
     }
@@ -67,7 +67,7 @@ impl Browser {
     pub(crate) async fn tab_for(&self, is_fresh_start: bool) -> Result<TabId> {
         let wanted = self.selection.lock().last().copied();
         let is_unannounced =
-            |tab: &TabId| self.driver.board().facts().closed.extract_if(.., |closed| closed.id == *tab).count() > 0;
+            |tab: &TabId| self.driver.state().lock().closed.extract_if(.., |closed| closed.id == *tab).count() > 0;
         let Some(closed) = wanted.filter(|tab| !is_fresh_start && is_unannounced(tab)) else {
             return self.selected_or_new().await;
         };
@@ -85,16 +85,16 @@ impl Browser {
     }
 
     pub(crate) fn check_open(&self, tab: TabId) -> Result<TabId> {
-        self.driver.board().tab(tab, |_| tab).ok_or_else(|| tab_gone(tab))
+        self.driver.state().tab(tab, |_| tab).ok_or_else(|| tab_gone(tab))
     }
 
     /// The same for a tab that a call names, which may be one of a person's own.
     pub(crate) async fn reach(&self, tab: TabId, session: &Session) -> Result<TabId> {
         if let (Err(_), Ok(cdp)) = (self.check_open(tab), self.driver.devtools()) {
-            let (target, url) = cdp.stranger(tab).await?;
+            let (target, url) = cdp.user_tab(tab).await?;
             // Its page was opened without the guards, so it has to pass them now.
             session.address(&url)?;
-            cdp.borrow_tab(&target).await?;
+            cdp.adopt_user_tab(&target).await?;
         }
         self.check_open(tab)
     }
@@ -103,42 +103,42 @@ impl Browser {
         // A dialog or a slow server holds the answer back, but the page is not to blame.
         match self
             .driver
-            .board()
+            .state()
             .tab(tab, |tab| (tab.crashed, tab.pending_dialog.is_some() || tab.main.is_navigating()))
         {
             None | Some((true, _)) => false,
-            Some((_, is_held)) => is_held || self.answers(Some(tab), TAB_PATIENCE).await,
+            Some((_, is_held)) => is_held || self.answers(Some(tab), TAB_TIMEOUT).await,
         }
     }
 
     pub(crate) async fn list_tabs(&self) -> Vec<TabInfo> {
         let selected = self.selected();
         let ids: Vec<_> =
-            self.driver.board().facts().tabs.iter().filter(|(_, tab)| !tab.surplus).map(|(id, _)| *id).collect();
+            self.driver.state().lock().tabs.iter().filter(|(_, tab)| !tab.surplus).map(|(id, _)| *id).collect();
         let responsive = join_all(ids.iter().map(|tab| self.is_responsive(*tab))).await;
-        let _ = tokio::time::timeout(TAB_PATIENCE, self.driver.refresh_titles()).await;
-        let mut strangers = Vec::new();
+        let _ = tokio::time::timeout(TAB_TIMEOUT, self.driver.refresh_titles()).await;
+        let mut user_tabs = Vec::new();
         if let Ok(cdp) = self.driver.devtools()
-            && let Ok(Ok(listed)) = tokio::time::timeout(TAB_PATIENCE, cdp.strangers()).await
+            && let Ok(Ok(listed)) = tokio::time::timeout(TAB_TIMEOUT, cdp.user_tabs()).await
         {
-            strangers = listed;
+            user_tabs = listed;
         }
-        let mut facts = self.driver.board().facts();
-        facts.note_listed(&ids);
+        let mut state = self.driver.state().lock();
+        state.note_listed(&ids);
         let describe = |(id, responsive)| {
-            let tab = facts.tabs.get(&id)?;
+            let tab = state.tabs.get(&id)?;
             Some(TabInfo {
                 id,
                 url: tab.url().to_owned(),
-                title: shortened(&tab.title, LONGEST_TITLE),
+                title: shortened(&tab.title, MAX_TITLE_CHARS),
                 selected: selected == Some(id),
                 responsive,
                 crashed: tab.crashed,
-                foreign: tab.foreign,
+                foreign: tab.is_user_tab,
                 pending_dialog: tab.pending_dialog.clone(),
             })
         };
-        let mut tabs: Vec<_> = ids.into_iter().zip(responsive).filter_map(describe).chain(strangers).collect();
+        let mut tabs: Vec<_> = ids.into_iter().zip(responsive).filter_map(describe).chain(user_tabs).collect();
         tabs.sort_by_key(|tab| tab.id);
         tabs
     }

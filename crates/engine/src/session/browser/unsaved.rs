@@ -14,8 +14,8 @@ impl Browser {
     /// A page that cannot be asked, such as one that is busy or shows a dialog, counts as holding some.
     pub(crate) async fn has_unsent_input(&self) -> bool {
         let documents: Vec<_> = {
-            let facts = self.driver.board().facts();
-            let ours = facts.tabs.iter().filter(|(_, tab)| !facts.ended && !tab.foreign && !tab.crashed);
+            let state = self.driver.state().lock();
+            let ours = state.tabs.iter().filter(|(_, tab)| !state.ended && !tab.is_user_tab && !tab.crashed);
             ours.flat_map(|(id, tab)| tab.all_frames().map(|frame| (*id, frame.document))).collect()
         };
         let ask = |(tab, document)| self.driver.call(tab, document, "hasUnsentInput", Vec::new());
@@ -25,6 +25,6 @@ impl Browser {
     }
 
     pub(crate) fn is_downloading(&self) -> bool {
-        self.driver.board().facts().transfers.iter().any(|transfer| transfer.state == TransferState::Arriving)
+        self.driver.state().lock().transfers.iter().any(|transfer| transfer.state == TransferState::Arriving)
     }
 }

@@ -10,9 +10,9 @@ use url::Url;
 use crate::types::error::{Code, Error, Result};
 
 /// A shorter value, such as `true`, is sure to occur in pages by chance. The request log masks it by its header's name.
-const SHORTEST_MASKED: usize = 6;
+const MIN_MASKED_CHARS: usize = 6;
 /// SOCKS5 gives a name and a password one byte of length each.
-const LONGEST_LOGIN: usize = 255;
+const MAX_LOGIN_BYTES: usize = 255;
 
 /// The browser fails every request that is given one of these.
 const BROWSERS_OWN: [&str; 9] =
@@ -80,7 +80,7 @@ impl Outbound {
             .map(|host| host.to_string())
             .filter(|host| host.bytes().all(|byte| byte.is_ascii_alphanumeric() || b".-_[]:".contains(&byte)));
         let decoded = |part: &str| {
-            let text = percent_decode_str(part).decode_utf8().ok().filter(|text| text.len() <= LONGEST_LOGIN);
+            let text = percent_decode_str(part).decode_utf8().ok().filter(|text| text.len() <= MAX_LOGIN_BYTES);
             text.map(String::from).ok_or_else(|| bad("a proxy's user and password are at most 255 bytes of UTF-8 each"))
         };
         let (name, password) = (decoded(url.username())?, decoded(url.password().unwrap_or_default())?);
@@ -135,7 +135,7 @@ impl Outbound {
         // Such as the token after `Bearer`.
         let after_scheme = credentials.clone().filter_map(|value| Some(value.split_once(' ')?.1.trim()));
         let values = credentials.chain(after_scheme);
-        let mut secrets: Vec<_> = values.filter(|value| value.len() >= SHORTEST_MASKED).map(str::to_owned).collect();
+        let mut secrets: Vec<_> = values.filter(|value| value.len() >= MIN_MASKED_CHARS).map(str::to_owned).collect();
         for login in self.logins.values() {
             secrets.push(login.in_base64());
             // A password such as `admin` is also a word of the site's pages.

@@ -11,10 +11,10 @@ use crate::types::{
     results::Outcome,
 };
 
-const LONGEST_SIDE: u32 = 8192;
-const LONGEST_USER_AGENT: usize = 1000;
-const LONGEST_NAME: usize = 64;
-const MOST_SLOWDOWN: f64 = 20.0;
+const MAX_SIDE: u32 = 8192;
+const MAX_USER_AGENT_CHARS: usize = 1000;
+const MAX_NAME_CHARS: usize = 64;
+const MAX_SLOWDOWN: f64 = 20.0;
 const USUAL_ACCURACY_METRES: f64 = 10.0;
 
 /// One thing that a tab can pretend, and how its value is written.
@@ -146,14 +146,14 @@ pub(super) fn folded(name: &str) -> String {
 }
 
 fn size(text: &str) -> Result<Size> {
-    let side = |side: &str| side.trim().parse().ok().filter(|pixels| (1..=LONGEST_SIDE).contains(pixels));
+    let side = |side: &str| side.trim().parse().ok().filter(|pixels| (1..=MAX_SIDE).contains(pixels));
     let sides = text.split_once(['x', 'X', '×']).and_then(|(width, height)| side(width).zip(side(height)));
     let (width, height) = sides.ok_or_else(|| bad("viewport must be like 390x844, with sides from 1 to 8192"))?;
     Ok(Size { width, height })
 }
 
 fn user_agent(text: &str) -> Result<String> {
-    let is_printable = text.len() <= LONGEST_USER_AGENT && text.bytes().all(|byte| (b' '..=b'~').contains(&byte));
+    let is_printable = text.len() <= MAX_USER_AGENT_CHARS && text.bytes().all(|byte| (b' '..=b'~').contains(&byte));
     is_printable
         .then(|| text.to_owned())
         .ok_or_else(|| bad("userAgent must be at most 1000 printable ASCII characters"))
@@ -164,7 +164,7 @@ fn locale(text: &str) -> Result<String> {
     let mut parts = tag.split('-');
     let is_language = |part: &str| (2..=3).contains(&part.len()) && part.bytes().all(|it| it.is_ascii_alphabetic());
     let is_subtag = |part: &str| (1..=8).contains(&part.len()) && part.bytes().all(|it| it.is_ascii_alphanumeric());
-    let is_tag = tag.len() <= LONGEST_NAME && parts.next().is_some_and(is_language) && parts.all(is_subtag);
+    let is_tag = tag.len() <= MAX_NAME_CHARS && parts.next().is_some_and(is_language) && parts.all(is_subtag);
     is_tag.then_some(tag).ok_or_else(|| bad("locale must be a language tag, such as de or pt-BR"))
 }
 
@@ -199,7 +199,7 @@ fn position(text: &str) -> Result<Position> {
 }
 
 fn slowdown(text: &str) -> Result<f64> {
-    let rate = text.parse().ok().filter(|rate| (1.0..=MOST_SLOWDOWN).contains(rate));
+    let rate = text.parse().ok().filter(|rate| (1.0..=MAX_SLOWDOWN).contains(rate));
     rate.ok_or_else(|| bad("cpuSlowdown must be a number from 1 to 20"))
 }
 

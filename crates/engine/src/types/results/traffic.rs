@@ -7,9 +7,9 @@ use tabwire_har::Summary;
 
 use crate::types::error::Result;
 
-const MOST_HOSTS: usize = 50;
+const MAX_HOSTS: usize = 50;
 /// No longer name resolves.
-const LONGEST_HOST: usize = 253;
+const MAX_HOST_CHARS: usize = 253;
 
 /// A recording that is under way.
 #[derive(Clone, Debug, Serialize)]
@@ -45,7 +45,7 @@ pub struct HarSaved {
 impl HarSaved {
     pub(crate) fn new(path: PathBuf, bytes: u64, summary: Summary) -> Self {
         let Summary { entries, unfinished, failed, bodies_omitted, hosts: all, .. } = summary;
-        let hosts: Vec<_> = all.iter().filter(|host| host.len() <= LONGEST_HOST).take(MOST_HOSTS).cloned().collect();
+        let hosts: Vec<_> = all.iter().filter(|host| host.len() <= MAX_HOST_CHARS).take(MAX_HOSTS).cloned().collect();
         Self { path, bytes, entries, unfinished, failed, bodies_omitted, more_hosts: all.len() - hosts.len(), hosts }
     }
 }

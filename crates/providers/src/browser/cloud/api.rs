@@ -22,7 +22,7 @@ use crate::{
 const RETRIES: u32 = 2;
 const FIRST_PAUSE: Duration = Duration::from_millis(500);
 /// A service that asks for a longer wait is not asked again.
-const LONGEST_PAUSE: Duration = Duration::from_secs(5);
+const MAX_PAUSE: Duration = Duration::from_secs(5);
 const MAX_MESSAGE_CHARS: usize = 200;
 
 /// Whether a request may be sent again when it is not known what became of it.
@@ -110,7 +110,7 @@ impl Api {
                 _ => return result,
             };
             match asked_wait.unwrap_or(FIRST_PAUSE * 2_u32.pow(retry)) {
-                pause if pause <= LONGEST_PAUSE => tokio::time::sleep(pause).await,
+                pause if pause <= MAX_PAUSE => tokio::time::sleep(pause).await,
                 _ => return result,
             }
         }

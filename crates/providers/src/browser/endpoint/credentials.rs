@@ -6,14 +6,14 @@ use tabwire_policy::is_secret_name;
 use url::Url;
 
 /// Masking anything shorter would blot ordinary words and numbers out of pages.
-const SHORTEST_SECRET: usize = 6;
+const MIN_SECRET_CHARS: usize = 6;
 /// A value as long as this is taken for a token, whatever its name.
-const SHORTEST_UNNAMED_TOKEN: usize = 20;
+const MIN_UNNAMED_TOKEN_CHARS: usize = 20;
 
 /// The password, or a user without one, and the values of the query that look like tokens; as written and decoded.
 pub(crate) fn in_url(url: &Url) -> Vec<String> {
     let pairs = url.query().unwrap_or_default().split('&').map(|pair| pair.split_once('=').unwrap_or(("", pair)));
-    let tokens = pairs.filter(|(name, value)| is_telling(name) || value.len() >= SHORTEST_UNNAMED_TOKEN);
+    let tokens = pairs.filter(|(name, value)| is_telling(name) || value.len() >= MIN_UNNAMED_TOKEN_CHARS);
     let written = tokens.map(|(_, value)| value).chain([url.password().unwrap_or(url.username())]);
     written.flat_map(|value| [value.to_owned(), decoded(value)]).collect()
 }
@@ -26,7 +26,7 @@ pub(crate) fn in_header(value: &str) -> Vec<String> {
 
 /// Each once, the longest first.
 pub(crate) fn worth_masking(secrets: impl IntoIterator<Item = String>) -> Vec<String> {
-    let mut secrets: Vec<String> = secrets.into_iter().filter(|secret| secret.len() >= SHORTEST_SECRET).collect();
+    let mut secrets: Vec<String> = secrets.into_iter().filter(|secret| secret.len() >= MIN_SECRET_CHARS).collect();
     secrets.sort_by(|a, b| b.len().cmp(&a.len()).then_with(|| a.cmp(b)));
     secrets.dedup();
     secrets

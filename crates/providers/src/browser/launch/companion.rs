@@ -21,13 +21,13 @@ const EXIT_GRACE: Duration = Duration::from_secs(2);
 
 /// Owns the program, what it starts, and a temporary folder. Dropping it blocks while they are killed and removed.
 #[derive(Debug)]
-pub(crate) struct Companion {
+pub(crate) struct HelperProcess {
     child: Child,
     output: Tail,
     profile: Profile,
 }
 
-impl Companion {
+impl HelperProcess {
     /// Runs `program` with a browser's minimal environment. `arguments` is given a private folder.
     pub(crate) fn start(
         program: &Path,
@@ -83,7 +83,7 @@ fn tied_to_us(program: &Path) -> Command {
     Command::new(program)
 }
 
-impl Drop for Companion {
+impl Drop for HelperProcess {
     fn drop(&mut self) {
         system::kill_tree(&mut self.child);
         let _ = self.child.wait();

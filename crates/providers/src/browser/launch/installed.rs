@@ -53,9 +53,9 @@ impl fmt::Display for Version {
 }
 
 /// The folder of one channel, with a folder for each version.
-pub(super) struct Shelf(pub(super) PathBuf);
+pub(super) struct InstalledBuilds(pub(super) PathBuf);
 
-impl Shelf {
+impl InstalledBuilds {
     /// `None` without a home folder.
     pub(super) fn of(options: &LaunchOptions) -> Option<Self> {
         let home = std::path::absolute(options.home.clone().or_else(state_dir)?).ok()?;

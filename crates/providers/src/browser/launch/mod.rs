@@ -28,12 +28,12 @@ use tabwire_cdp_wire::client::Transport;
 
 use discovery::Host;
 use environment::{Environment, Platform};
-use installed::Shelf;
+use installed::InstalledBuilds;
 use named::claim::Claim;
 use profile::Profile;
 
 #[cfg(feature = "remote")]
-pub(crate) use companion::Companion;
+pub(crate) use companion::HelperProcess;
 pub use error::LaunchError;
 #[cfg(feature = "install")]
 pub use install::{InstallError, Installation, install_browser};
@@ -74,7 +74,7 @@ async fn launch_on(named: Option<NamedProfile>, options: &LaunchOptions) -> Resu
 /// [`LaunchError::NotFound`], with the places that were tried.
 pub fn find_browser(options: &LaunchOptions) -> Result<PathBuf, LaunchError> {
     if options.browser_path.is_none()
-        && let Some((_, executable)) = Shelf::of(options).and_then(|shelf| shelf.builds().pop())
+        && let Some((_, executable)) = InstalledBuilds::of(options).and_then(|installed| installed.builds().pop())
     {
         return Ok(executable);
     }

@@ -13,7 +13,7 @@ use super::hosted_browser::HostedBrowser;
 use crate::browser::{
     error::ProviderError,
     launch::LaunchOptions,
-    lease::{Lease, Link, Order, Standing, Tenancy},
+    lease::{Lease, LeaseStatus, Link, Order, Tenancy},
     provider::BrowserProvider,
 };
 
@@ -75,10 +75,10 @@ impl BrowserProvider for SharedBrowser {
         Ok(Lease { pid: Some(process.pid()), scratch_dir: Some(process.scratch_dir().to_owned()), ..lease })
     }
 
-    async fn describe(&self, lease: &str) -> Result<Standing, ProviderError> {
+    async fn describe(&self, lease: &str) -> Result<LeaseStatus, ProviderError> {
         let serves = |running: &Running| running.tenants.contains_key(lease) && !running.browser.hub.is_closed();
         let is_running = self.running.lock().await.as_ref().is_some_and(serves);
-        Ok(if is_running { Standing::Running { expires_at: None } } else { Standing::Ended })
+        Ok(if is_running { LeaseStatus::Running { expires_at: None } } else { LeaseStatus::Ended })
     }
 
     async fn release(&self, lease: &str) -> Result<(), ProviderError> {

@@ -17,7 +17,7 @@ use crate::browser::webdriver_session::BidiLink;
 
 const HANDSHAKE_TIMEOUT: Duration = Duration::from_secs(15);
 /// A screenshot comes as one frame.
-const LARGEST_MESSAGE: usize = 64 << 20;
+const MAX_MESSAGE_BYTES: usize = 64 << 20;
 
 impl BidiLink {
     /// `None` if the socket cannot be opened. A user and password in `url` are sent as basic authentication.
@@ -31,8 +31,9 @@ impl BidiLink {
         }
         let tls =
             if url.scheme() == "wss" { Some(Connector::Rustls(Arc::new(crate::http::tls().ok()?))) } else { None };
-        let limits =
-            WebSocketConfig::default().max_message_size(Some(LARGEST_MESSAGE)).max_frame_size(Some(LARGEST_MESSAGE));
+        let limits = WebSocketConfig::default()
+            .max_message_size(Some(MAX_MESSAGE_BYTES))
+            .max_frame_size(Some(MAX_MESSAGE_BYTES));
         let opening = connect_async_tls_with_config(request, Some(limits), true, tls);
         let (socket, _) = tokio::time::timeout(HANDSHAKE_TIMEOUT, opening).await.ok()?.ok()?;
 

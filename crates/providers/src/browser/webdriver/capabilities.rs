@@ -18,7 +18,7 @@ const VENDORS: [(&str, &[&str], &str); 3] = [
 /// The engine waits for pages and answers dialogs itself.
 const REQUIRED: [(&str, &str); 2] = [("pageLoadStrategy", "none"), ("unhandledPromptBehavior", "ignore")];
 /// Masking a shorter one would garble ordinary text.
-const SHORTEST_SECRET: usize = 6;
+const MIN_SECRET_CHARS: usize = 6;
 
 fn invalid(problem: String) -> ProviderError {
     ProviderError::new(ProviderErrorKind::Invalid, format!("in the WebDriver capabilities, {problem}"))
@@ -79,7 +79,7 @@ pub(super) fn secrets(asked: &Capabilities) -> Vec<String> {
     let is_secret = |name: &str| tabwire_policy::is_secret_name(name) && !name.to_lowercase().ends_with("name");
     let of_member = |(name, value): (&String, &Value)| match value {
         Value::Object(inner) => secrets(inner),
-        Value::String(text) if is_secret(name) && text.len() >= SHORTEST_SECRET => vec![text.clone()],
+        Value::String(text) if is_secret(name) && text.len() >= MIN_SECRET_CHARS => vec![text.clone()],
         _ => Vec::new(),
     };
     asked.iter().flat_map(of_member).collect()

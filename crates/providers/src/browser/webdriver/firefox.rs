@@ -20,7 +20,7 @@ use super::{
 };
 use crate::browser::{
     error::{ProviderError, ProviderErrorKind},
-    launch::Companion,
+    launch::HelperProcess,
     lease::{Lease, Link, Order, Tenancy},
     provider::BrowserProvider,
     webdriver_session::WebDriverSession,
@@ -28,7 +28,7 @@ use crate::browser::{
 
 /// No background networking, and downloads without a question.
 const PREFERENCES: &str = include_str!("../../webdriver/preferences.json");
-const START_PATIENCE: Duration = Duration::from_secs(90);
+const START_TIMEOUT: Duration = Duration::from_secs(90);
 
 /// How [`Firefox`] starts its browsers. Start from `default()` and set fields.
 #[derive(Clone, Debug, Default)]
@@ -45,7 +45,7 @@ pub struct FirefoxOptions {
 /// The `firefox` back end. Each browser has a temporary profile, and ends with its lease or with this process.
 pub struct Firefox {
     options: FirefoxOptions,
-    running: Mutex<HashMap<String, Companion>>,
+    running: Mutex<HashMap<String, HelperProcess>>,
 }
 
 /// The filtering proxy, which an order spells as a flag of Chromium's.
@@ -119,7 +119,7 @@ impl BrowserProvider for Firefox {
         let program = geckodriver::find(self.options.geckodriver.as_deref())?;
         let (process, server) = geckodriver::start(program, order.launch.clone()).await?;
         let downloads = process.scratch_dir();
-        let client = server.create(self.capabilities(order, &downloads)?, START_PATIENCE).await.map_err(|error| {
+        let client = server.create(self.capabilities(order, &downloads)?, START_TIMEOUT).await.map_err(|error| {
             let message = [vec![error.message], process.output()].concat().join("\n");
             ProviderError::new(ProviderErrorKind::LaunchFailed, message)
                 .hint("check that Firefox is installed, or set firefoxPath")

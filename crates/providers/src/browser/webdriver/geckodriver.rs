@@ -12,10 +12,10 @@ use tokio::time::Instant;
 use super::server::Server;
 use crate::browser::{
     error::{ProviderError, ProviderErrorKind},
-    launch::{Companion, LaunchOptions},
+    launch::{HelperProcess, LaunchOptions},
 };
 
-const START_PATIENCE: Duration = Duration::from_secs(20);
+const START_TIMEOUT: Duration = Duration::from_secs(20);
 const START_POLL: Duration = Duration::from_millis(10);
 /// The system picks both ports, and both are on loopback.
 const ARGUMENTS: [&str; 7] = ["--host", "127.0.0.1", "--port", "0", "--websocket-port", "0", "--profile-root"];
@@ -53,12 +53,12 @@ pub(super) fn find(chosen: Option<&Path>) -> Result<PathBuf, ProviderError> {
 }
 
 /// The running program, and the server that it is.
-pub(super) async fn start(program: PathBuf, options: LaunchOptions) -> Result<(Companion, Server), ProviderError> {
+pub(super) async fn start(program: PathBuf, options: LaunchOptions) -> Result<(HelperProcess, Server), ProviderError> {
     let failed = |message: String| ProviderError::new(ProviderErrorKind::LaunchFailed, message);
     let arguments = |folder: &Path| ARGUMENTS.into_iter().map(OsString::from).chain([folder.into()]).collect();
-    let started = tokio::task::spawn_blocking(move || Companion::start(&program, &options, arguments)).await;
+    let started = tokio::task::spawn_blocking(move || HelperProcess::start(&program, &options, arguments)).await;
     let mut process = started.map_err(|_| failed("the start of geckodriver was interrupted".to_owned()))??;
-    let deadline = Instant::now() + START_PATIENCE;
+    let deadline = Instant::now() + START_TIMEOUT;
     loop {
         let ending = process.ending().or_else(|| (Instant::now() >= deadline).then(|| "named no port".to_owned()));
         tokio::time::sleep(START_POLL).await;

@@ -18,7 +18,7 @@ use crate::browser::{
 };
 
 /// A Grid keeps a request in its queue for 300 seconds.
-const CREATE_PATIENCE: Duration = Duration::from_secs(310);
+const CREATE_TIMEOUT: Duration = Duration::from_secs(310);
 
 /// What [`RemoteWebDriver`] asks its server for. Start from `default()` and set fields.
 #[derive(Clone, Default)]
@@ -77,7 +77,7 @@ impl BrowserProvider for RemoteWebDriver {
         order.check_fields(self.name(), &[])?;
         let prefers_cdp = !self.options.stay_on_webdriver;
         let asked = capabilities::completed(self.options.capabilities.clone(), order.launch.headless, prefers_cdp)?;
-        let client = self.server.create(asked, CREATE_PATIENCE).await?;
+        let client = self.server.create(asked, CREATE_TIMEOUT).await?;
         let (id, granted) = (session_id(&client), Granted::of(&client));
         self.sessions.lock().insert(id.clone(), client.clone());
 

@@ -26,7 +26,7 @@ const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
 const DELETE_TIMEOUT: Duration = Duration::from_secs(10);
 const DELETE_ATTEMPTS: u32 = 3;
 const DELETE_PAUSE: Duration = Duration::from_millis(250);
-const LONGEST_REASON: usize = 600;
+const MAX_REASON_CHARS: usize = 600;
 
 /// Neither `Debug` nor an error shows more of its address than the host and port.
 #[derive(Clone)]
@@ -94,7 +94,7 @@ impl Server {
 
     fn failed(&self, kind: ProviderErrorKind, what: &str) -> ProviderError {
         let masked = self.secrets.iter().fold(what.to_owned(), |text, secret| text.replace(secret, "***"));
-        let what: String = masked.chars().take(LONGEST_REASON).collect();
+        let what: String = masked.chars().take(MAX_REASON_CHARS).collect();
         ProviderError::new(kind, format!("the WebDriver server at {self:?} {what}"))
     }
 

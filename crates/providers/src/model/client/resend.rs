@@ -9,7 +9,7 @@ use crate::model::error::ModelError;
 
 const PAUSE: Duration = Duration::from_millis(500);
 /// A service that asks for a longer wait is not asked again.
-const LONGEST_PAUSE: Duration = Duration::from_secs(5);
+const MAX_PAUSE: Duration = Duration::from_secs(5);
 const HEDGE_AFTER: Duration = Duration::from_millis(1500);
 const MAX_COPIES: usize = 5;
 
@@ -48,7 +48,7 @@ impl Resend {
             Self::Hedged => hedged(send).await,
             Self::Once => {
                 let pause = match send().await {
-                    Err(Setback::Passing(_, wait)) if wait.is_none_or(|wait| wait <= LONGEST_PAUSE) => wait,
+                    Err(Setback::Passing(_, wait)) if wait.is_none_or(|wait| wait <= MAX_PAUSE) => wait,
                     result => return result.map_err(Setback::into_error),
                 };
                 sleep(pause.unwrap_or(PAUSE)).await;
@@ -79,7 +79,7 @@ where
         };
         match setback {
             Setback::Final(error) => return Err(error),
-            Setback::Passing(_, Some(wait)) if wait > LONGEST_PAUSE => left = 0,
+            Setback::Passing(_, Some(wait)) if wait > MAX_PAUSE => left = 0,
             Setback::Passing(_, Some(wait)) => next = Instant::now() + wait,
             Setback::Passing(_, None) | Setback::Invalid(_) => next = next.min(Instant::now() + PAUSE),
         }

@@ -46,7 +46,7 @@ type OnProgress = Arc<dyn Fn(DownloadProgress<'_>) + Send + Sync>;
 type Job = (Vec<String>, mpsc::Sender<Result<Vec<Embedding>, EmbedError>>);
 
 #[derive(Clone)]
-enum Source {
+enum ModelSource {
     Hub(Hub),
     Folder(PathBuf),
 }
@@ -55,7 +55,7 @@ enum Source {
 ///
 /// It has no cache of its own: see [`CachedEmbedder`](tabwire_targeting::CachedEmbedder).
 pub struct MiniLm {
-    source: Source,
+    source: ModelSource,
     on_progress: OnProgress,
     /// One thread owns the model, since the tokenizer cannot be shared. It ends when this sender is dropped.
     worker: OnceLock<mpsc::Sender<Job>>,
@@ -66,12 +66,12 @@ impl MiniLm {
     ///
     /// `HF_HUB_CACHE`, `HF_HOME`, `XDG_CACHE_HOME`, `HF_ENDPOINT` and `HF_HUB_OFFLINE` are honoured.
     pub fn from_hub() -> Self {
-        Self::new(Source::Hub(Hub::from_variables(|name| std::env::var_os(name))))
+        Self::new(ModelSource::Hub(Hub::from_variables(|name| std::env::var_os(name))))
     }
 
     /// The model from a folder that holds `tokenizer.json`, and `model.onnx` or `onnx/model.onnx`.
     pub fn from_folder(folder: impl Into<PathBuf>) -> Self {
-        Self::new(Source::Folder(folder.into()))
+        Self::new(ModelSource::Folder(folder.into()))
     }
 
     /// Calls `report` as a download advances, on another thread.
@@ -81,10 +81,10 @@ impl MiniLm {
 
     /// Whether its first use would have to fetch a file.
     pub fn needs_download(&self) -> bool {
-        matches!(&self.source, Source::Hub(hub) if !(hub.has(&TOKENIZER) && hub.has(&WEIGHTS)))
+        matches!(&self.source, ModelSource::Hub(hub) if !(hub.has(&TOKENIZER) && hub.has(&WEIGHTS)))
     }
 
-    fn new(source: Source) -> Self {
+    fn new(source: ModelSource) -> Self {
         Self { source, on_progress: Arc::new(|_| ()), worker: OnceLock::new() }
     }
 
@@ -116,7 +116,7 @@ impl Embedder for MiniLm {
     }
 }
 
-fn serve(source: &Source, on_progress: &OnProgress, jobs: mpsc::Receiver<Job>) {
+fn serve(source: &ModelSource, on_progress: &OnProgress, jobs: mpsc::Receiver<Job>) {
     let mut encoder = load(source, on_progress);
     let mut tried = Instant::now();
     for (texts, reply) in jobs {
@@ -128,16 +128,16 @@ fn serve(source: &Source, on_progress: &OnProgress, jobs: mpsc::Receiver<Job>) {
     }
 }
 
-fn load(source: &Source, on_progress: &OnProgress) -> Result<Encoder, EmbedError> {
+fn load(source: &ModelSource, on_progress: &OnProgress) -> Result<Encoder, EmbedError> {
     match source {
-        Source::Hub(hub) => {
+        ModelSource::Hub(hub) => {
             let fetch = |file| {
                 let fetched = hub.fetch(file, &**on_progress);
                 fetched.map_err(|error| EmbedError::Unavailable(format!("{NAME} could not be fetched: {error}")))
             };
             Encoder::load(&fetch(&TOKENIZER)?, &fetch(&WEIGHTS)?)
         }
-        Source::Folder(folder) => {
+        ModelSource::Folder(folder) => {
             let weights = Some(folder.join(WEIGHTS.path)).filter(|path| path.is_file());
             Encoder::load(&folder.join(TOKENIZER.path), &weights.unwrap_or_else(|| folder.join("model.onnx")))
         }

@@ -62,7 +62,7 @@ fn offline_asks_nobody_and_a_failure_is_remembered() {
     assert!(matches!(offline.fetch(&FILE, &|_| ()), Err(HubError::Offline)));
     assert!(matches!(hub(refused_url(), cache.path()).fetch(&FILE, &|_| ()), Err(HubError::Http(_))));
 
-    let model = MiniLm::new(Source::Hub(hub(site.url(""), cache.path())));
+    let model = MiniLm::new(ModelSource::Hub(hub(site.url(""), cache.path())));
     assert_eq!(site.requests().len(), 0);
     for _ in 0..2 {
         assert!(matches!(model.embed(&["a"]), Err(EmbedError::Unavailable(why)) if why.contains("404")));
@@ -91,7 +91,7 @@ fn a_folder_without_a_model_is_named() {
 #[test]
 fn the_real_model_puts_like_meanings_close_whatever_the_batch() {
     let cached = Hub { offline: true, ..Hub::from_variables(|name| std::env::var_os(name)) };
-    let model = MiniLm::new(Source::Hub(cached));
+    let model = MiniLm::new(ModelSource::Hub(cached));
     let long = "word ".repeat(5000);
     let texts = [
         "buy a car",

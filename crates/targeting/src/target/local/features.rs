@@ -8,7 +8,7 @@ use super::{
     description::{Kind, Part, Target, Term},
     evidence::{Evidence, Survey},
     matcher::{NOTHING, PerTerm, merge},
-    position::Standing,
+    position::Rank,
     semantic::Closeness,
 };
 use crate::target::candidate::Candidate;
@@ -104,7 +104,7 @@ impl Case<'_> {
             + 0.3 * (place.unwrap_or(0.0) + kind.unwrap_or(0.0))
     }
 
-    pub(super) fn features(&self, fits: &[f32], standings: &[Standing], senses: &[Option<Closeness>]) -> Vec<Features> {
+    pub(super) fn features(&self, fits: &[f32], standings: &[Rank], senses: &[Option<Closeness>]) -> Vec<Features> {
         let all = || self.candidates.iter().zip(&self.survey.candidates);
         let context = |evidence: &Evidence, at: usize| match self.target.terms.get(at).map(|term| term.part) {
             Some(Part::Content) => evidence.around(at),
@@ -261,7 +261,7 @@ impl Case<'_> {
         }
     }
 
-    fn add_position(&self, features: &mut Features, candidate: &Candidate, evidence: &Evidence, standing: Standing) {
+    fn add_position(&self, features: &mut Features, candidate: &Candidate, evidence: &Evidence, standing: Rank) {
         // The "first" of "First name" is a part of the label.
         if self.target.position().is_none_or(|(at, _)| {
             evidence.caption.best()[at] > 0.8 && (evidence.caption.pairs > 0.0 || evidence.covered > 0.5)

@@ -17,7 +17,7 @@ type ListKey = (usize, usize);
 
 /// The lists in which a candidate has the position asked for.
 #[derive(Clone, Copy, Default)]
-pub(super) struct Standing {
+pub(super) struct Rank {
     /// Among the controls with its name.
     pub by_name: bool,
     /// Among the controls from its line of a template.
@@ -28,7 +28,7 @@ pub(super) struct Standing {
     pub overall: bool,
 }
 
-impl Standing {
+impl Rank {
     fn everywhere(holds: bool) -> Self {
         Self { by_name: holds, by_template: holds, in_list: holds, overall: holds }
     }
@@ -52,15 +52,15 @@ fn fit(case: &Case<'_>, evidence: &Evidence) -> f32 {
         .sum()
 }
 
-pub(super) fn standings(case: &Case<'_>, position: Position) -> Vec<Standing> {
+pub(super) fn standings(case: &Case<'_>, position: Position) -> Vec<Rank> {
     let candidates = case.candidates;
     let fits: Vec<f32> = case.survey.candidates.iter().map(|evidence| fit(case, evidence)).collect();
     let kinds =
         case.survey.candidates.iter().map(|it| case.mean(|term| matches!(term.part, Part::Kind(_)), |at| it.fits[at]));
     let overall: Vec<f32> = kinds.zip(&fits).map(|(kind, fit)| fit + 0.5 * kind.unwrap_or(0.0)).collect();
     let best = overall.iter().copied().fold(0.0, f32::max);
-    let mut standings = vec![Standing::default(); candidates.len()];
-    let mut mark = |list: &dyn Fn(&Candidate, f32) -> Option<ListKey>, set: fn(&mut Standing)| {
+    let mut standings = vec![Rank::default(); candidates.len()];
+    let mut mark = |list: &dyn Fn(&Candidate, f32) -> Option<ListKey>, set: fn(&mut Rank)| {
         let mut lists: HashMap<_, Vec<(usize, f32)>> = HashMap::new();
         for (index, ((candidate, fit), overall)) in candidates.iter().zip(&fits).zip(&overall).enumerate() {
             if let Some(key) = list(candidate, *overall).filter(|_| !candidate.facts.behind_modal) {
@@ -86,7 +86,7 @@ pub(super) fn standings(case: &Case<'_>, position: Position) -> Vec<Standing> {
     // "The first dropdown" is counted over the whole page.
     let has = |test: fn(Part) -> bool| case.target.terms.iter().any(|term| test(term.part));
     if !has(|part| part == Part::Content) && has(|part| matches!(part, Part::Kind(kind) if kind != Kind::Heading)) {
-        standings.iter_mut().for_each(|it| *it = Standing::everywhere(it.overall));
+        standings.iter_mut().for_each(|it| *it = Rank::everywhere(it.overall));
     }
 
     // Rows are counted whether or not each has the control.
@@ -97,7 +97,7 @@ pub(super) fn standings(case: &Case<'_>, position: Position) -> Vec<Standing> {
     for (standing, candidate) in standings.iter_mut().zip(candidates).filter(|_| counts_rows) {
         let Some((row, rows)) = candidate.facts.row else { continue };
         let holds = position == Position::FromStart(row) || position == Position::FromEnd(rows.saturating_sub(row + 1));
-        *standing = Standing::everywhere(holds);
+        *standing = Rank::everywhere(holds);
     }
     standings
 }

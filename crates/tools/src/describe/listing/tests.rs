@@ -1,4 +1,5 @@
 use super::{flat::*, *};
+use crate::arguments::strings;
 
 const SETS: [ToolSet; 5] = [ToolSet::Core, ToolSet::Full, ToolSet::Lazy, ToolSet::Split, ToolSet::Tiers];
 

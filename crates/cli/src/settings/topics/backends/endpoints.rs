@@ -6,7 +6,7 @@ use serde::Deserialize;
 use tabwire_engine::{Backends, Result};
 use tabwire_providers::Endpoint;
 
-use super::{BACKEND, CDP_URL, ENDPOINTS, HEADERS, Source, variables};
+use super::{BACKEND, CDP_URL, ENDPOINTS, HEADERS, Lookups, variables};
 use crate::settings::load::choices::Rank;
 
 pub(crate) type Headers = BTreeMap<String, String>;
@@ -26,7 +26,7 @@ pub(crate) fn check_url(url: &str) -> Result<(), String> {
     if url.contains("${") { Ok(()) } else { Endpoint::new(url, Vec::new()).map(drop).map_err(|error| error.message) }
 }
 
-pub(crate) fn install(source: &Source<'_>, backends: &mut Backends) -> Result<()> {
+pub(crate) fn install(source: &Lookups<'_>, backends: &mut Backends) -> Result<()> {
     for (name, Described { url, headers }) in source.table::<Named>(ENDPOINTS)?.unwrap_or_default() {
         let endpoint = Endpoint::new(&url, headers.into_iter().collect());
         let endpoint = endpoint.map_err(|error| source.fault(ENDPOINTS, &format_args!("{name}: {error}")))?;

@@ -82,7 +82,7 @@ pub(crate) fn install(settings: &Settings, config: &mut Config) -> Result<()> {
 }
 
 fn install_with(settings: &Settings, lookup: variables::Lookup<'_>, config: &mut Config) -> Result<()> {
-    let source = Source { settings, lookup };
+    let source = Lookups { settings, lookup };
     endpoints::install(&source, &mut config.backends)?;
     services::install(&source, &mut config.backends);
     services::guard_keys(&source, &mut config.guards);
@@ -109,12 +109,12 @@ pub(crate) fn objection(key: &str, values: &[OsString], is_in_file: &dyn Fn(&str
 
 /// Whether the cloud or HTTP back end of this name has its key and settings. `None` if there is no such one.
 pub(crate) fn check_service(settings: &Settings, name: &str) -> Option<Result<()>> {
-    let made = services::make(&Source { settings, lookup: &variables::from_environment }).find(|(it, _)| *it == name);
+    let made = services::make(&Lookups { settings, lookup: &variables::from_environment }).find(|(it, _)| *it == name);
     made.map(|(_, made)| made.map(drop).map_err(Into::into))
 }
 
 pub(crate) fn key_origins(settings: &Settings) -> Vec<String> {
-    services::key_origins(&Source { settings, lookup: &variables::from_environment })
+    services::key_origins(&Lookups { settings, lookup: &variables::from_environment })
 }
 
 /// Whether the HTTP back end hands out one browser that its host has made.
@@ -129,12 +129,12 @@ pub(crate) fn expand(text: &str) -> Result<String, String> {
 }
 
 /// The chosen values, and the variables that are filled into them.
-struct Source<'a> {
+struct Lookups<'a> {
     settings: &'a Settings,
     lookup: variables::Lookup<'a>,
 }
 
-impl Source<'_> {
+impl Lookups<'_> {
     fn text(&self, key: &str) -> Option<String> {
         self.settings.choices.get(key).map(|choice| text(&choice.values))
     }

@@ -10,7 +10,7 @@ use tabwire_providers::{
     BrowserProvider, Cloud, CloudOptions, HttpBackend, Lease, Order, ProviderError, ProviderErrorKind,
 };
 
-use super::{BROWSER_USE, BROWSERBASE, BROWSERLESS, HTTP_BACKEND, STEEL, Source};
+use super::{BROWSER_USE, BROWSERBASE, BROWSERLESS, HTTP_BACKEND, Lookups, STEEL};
 
 type Made = Result<Arc<dyn BrowserProvider>, ProviderError>;
 
@@ -31,7 +31,7 @@ pub(crate) struct CloudTable {
     request_timeout: Option<f64>,
 }
 
-pub(crate) fn install(source: &Source<'_>, backends: &mut Backends) {
+pub(crate) fn install(source: &Lookups<'_>, backends: &mut Backends) {
     for (name, made) in make(source) {
         backends.add(made.unwrap_or_else(|error| Arc::new(Unusable { name, error })));
     }
@@ -41,13 +41,13 @@ pub(crate) fn names() -> impl Iterator<Item = &'static str> {
     CLOUDS.into_iter().map(|(kind, ..)| kind.name()).chain([HttpBackend::NAME])
 }
 
-pub(crate) fn make(source: &Source<'_>) -> impl Iterator<Item = (&'static str, Made)> + use<> {
+pub(crate) fn make(source: &Lookups<'_>) -> impl Iterator<Item = (&'static str, Made)> + use<> {
     let clouds = CLOUDS.map(|(kind, key, url_variable)| (kind.name(), cloud(source, kind, key, url_variable)));
     clouds.into_iter().chain([(HttpBackend::NAME, http_backend(source))])
 }
 
 /// For each cloud that has a key, the setting or the variable that holds it.
-pub(crate) fn key_origins(source: &Source<'_>) -> Vec<String> {
+pub(crate) fn key_origins(source: &Lookups<'_>) -> Vec<String> {
     let origin = |(kind, setting, _): (Cloud, &str, _)| match source.table(setting).ok()? {
         Some(CloudTable { key: Some(_), .. }) => Some(format!("{setting}.key")),
         _ => (source.lookup)(kind.key_variable()).map(|_| kind.key_variable().to_owned()),
@@ -56,7 +56,7 @@ pub(crate) fn key_origins(source: &Source<'_>) -> Vec<String> {
 }
 
 /// The keys and header values in the settings are masked whichever back end runs.
-pub(crate) fn guard_keys(source: &Source<'_>, guards: &mut Guards) {
+pub(crate) fn guard_keys(source: &Lookups<'_>, guards: &mut Guards) {
     for (_, setting, _) in CLOUDS {
         if let Ok(Some(CloudTable { key: Some(key), .. })) = source.table(setting) {
             guards.add_key(&format!("{setting}.key"), &key);
@@ -75,7 +75,7 @@ struct Headers {
     headers: BTreeMap<String, String>,
 }
 
-fn cloud(source: &Source<'_>, cloud: Cloud, key: &str, url_variable: Option<&str>) -> Made {
+fn cloud(source: &Lookups<'_>, cloud: Cloud, key: &str, url_variable: Option<&str>) -> Made {
     let table: CloudTable = source.table(key).map_err(invalid)?.unwrap_or_default();
     let mut options = CloudOptions::new(state_dir(source)?);
     options.key = table.key.or_else(|| (source.lookup)(cloud.key_variable()));
@@ -91,7 +91,7 @@ fn cloud(source: &Source<'_>, cloud: Cloud, key: &str, url_variable: Option<&str
     cloud.provider(options)
 }
 
-fn http_backend(source: &Source<'_>) -> Made {
+fn http_backend(source: &Lookups<'_>) -> Made {
     let unset = || {
         ProviderError::new(ProviderErrorKind::Invalid, "the http back end is not set up")
             .hint("describe its requests in the setting httpBackend")
@@ -99,7 +99,7 @@ fn http_backend(source: &Source<'_>) -> Made {
     source.table::<HttpBackend>(HTTP_BACKEND).map_err(invalid)?.ok_or_else(unset)?.provider(&state_dir(source)?)
 }
 
-fn state_dir(source: &Source<'_>) -> Result<PathBuf, ProviderError> {
+fn state_dir(source: &Lookups<'_>) -> Result<PathBuf, ProviderError> {
     source
         .settings
         .state_dir()

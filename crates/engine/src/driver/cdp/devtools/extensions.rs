@@ -15,7 +15,7 @@ use crate::{
 
 impl Cdp {
     async fn ask_about_extensions<C: Command + Sync>(&self, command: &C) -> Result<C::Reply> {
-        if self.shared.seat.tenancy != Tenancy::Whole || !self.shared.seat.is_local {
+        if self.shared.capabilities.tenancy != Tenancy::Whole || !self.shared.capabilities.is_local {
             return Err(Error::new(
                 Code::Unsupported,
                 "extensions are managed only in a browser of this session's own",
@@ -51,13 +51,13 @@ impl Cdp {
     pub(crate) async fn load_extension(&self, folder: &Path) -> Result<String> {
         let path = folder.to_str().ok_or_else(|| Error::new(Code::FileError, "the folder's path is not UTF-8"))?;
         // Before the check, so that a fence which is being set at this moment cannot miss it.
-        let had_one = self.shared.screen.has_extension.swap(true, Ordering::SeqCst);
-        let loaded = match self.shared.screen.is_guarded() || self.shared.config.guards.restrict_evaluate {
+        let had_one = self.shared.guard.has_extension.swap(true, Ordering::SeqCst);
+        let loaded = match self.shared.guard.is_guarded() || self.shared.config.guards.restrict_evaluate {
             true => Err(Error::new(Code::Unsupported, "an extension could get round the guards that are set")
                 .hint("only the user can lift the fence, privateNetwork = deny and restrictEvaluate")),
             false => self.ask_about_extensions(&extensions::LoadUnpacked::new(path)).await,
         };
-        Ok(loaded.inspect_err(|_| self.shared.screen.has_extension.store(had_one, Ordering::SeqCst))?.id)
+        Ok(loaded.inspect_err(|_| self.shared.guard.has_extension.store(had_one, Ordering::SeqCst))?.id)
     }
 
     pub(crate) async fn remove_extension(&self, id: &str) -> Result<()> {
@@ -67,7 +67,7 @@ impl Cdp {
                 .hint("list them with extensions"));
         }
         self.ask_about_extensions(&extensions::Uninstall::new(id)).await?;
-        self.shared.screen.has_extension.fetch_and(loaded.len() > 1, Ordering::SeqCst);
+        self.shared.guard.has_extension.fetch_and(loaded.len() > 1, Ordering::SeqCst);
         Ok(())
     }
 }

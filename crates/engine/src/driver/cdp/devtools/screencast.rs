@@ -13,11 +13,11 @@ use tabwire_policy::Folders;
 use tabwire_providers::Tenancy;
 
 use crate::{
-    artifacts::video::{Container, Ffmpeg, Reel},
+    artifacts::video::{Container, Ffmpeg, FrameStore},
     driver::{
         cdp::{
             client::{Cdp, Shared},
-            state::Film,
+            state::VideoRecording,
         },
         traits::Shot,
     },
@@ -25,32 +25,32 @@ use crate::{
     types::{Call, Code, Error, ImageFormat, Result, SaveAs, SavedFile, TabId, VideoSaved},
 };
 
-const LAST_PICTURE_PATIENCE: Duration = Duration::from_secs(2);
+const LAST_PICTURE_TIMEOUT: Duration = Duration::from_secs(2);
 
 pub(crate) fn no_video() -> Error {
     Error::new(Code::InvalidArguments, "no video is being recorded").hint("record_start begins one")
 }
 
 impl Shared {
-    fn film(&self) -> Option<Arc<Film>> {
-        self.camera.0.lock().clone()
+    fn recording(&self) -> Option<Arc<VideoRecording>> {
+        self.video.0.lock().clone()
     }
 
     /// The browser sends more only once a picture is acknowledged, so a slow disk fills no memory.
     pub(crate) fn keep_picture(&self, connection: &Connection, session: SessionId, picture: page::ScreencastFrame) {
         let tab = self.routes.lock().tab_of(&session);
-        let Some(film) = self.film().filter(|film| Some(film.tab) == tab) else { return };
+        let Some(recording) = self.recording().filter(|recording| Some(recording.tab) == tab) else { return };
         let (connection, at) = (connection.clone(), Instant::now());
-        tokio::task::spawn_blocking(move || match film.reel.add(&picture.data, at) {
+        tokio::task::spawn_blocking(move || match recording.frames.add(&picture.data, at) {
             true => drop(connection.send(Some(&session), &page::ScreencastFrameAck::new(picture.session_id))),
             false => drop(connection.send(Some(&session), &page::StopScreencast::new())),
         });
     }
 
     /// For a tab that a restored link has found again.
-    pub(crate) fn resume_filming(&self, connection: &Connection, session: &SessionId, tab: TabId) {
-        if let Some(film) = self.film().filter(|film| film.tab == tab) {
-            drop(connection.send(Some(session), &film.start()));
+    pub(crate) fn resume_screencast(&self, connection: &Connection, session: &SessionId, tab: TabId) {
+        if let Some(recording) = self.recording().filter(|recording| recording.tab == tab) {
+            drop(connection.send(Some(session), &recording.start()));
         }
     }
 }
@@ -59,12 +59,12 @@ impl Cdp {
     /// Behind another tab, a page that changes gets one frame a second, unless it is being captured. So one of our
     /// tabs that may be covered is captured, at one pixel and with no picture ever sent.
     pub(crate) fn keep_drawing(&self, tab: TabId) {
-        let is_shared = matches!(self.seat().tenancy, Tenancy::Tabs | Tenancy::Guest);
+        let is_shared = matches!(self.capabilities().tenancy, Tenancy::Tabs | Tenancy::Guest);
         let may_be_covered = {
-            let facts = self.shared.board.facts();
-            facts.tabs.get(&tab).is_some_and(|tab| !tab.foreign) && (is_shared || facts.tabs.len() > 1)
+            let state = self.shared.state.lock();
+            state.tabs.get(&tab).is_some_and(|tab| !tab.is_user_tab) && (is_shared || state.tabs.len() > 1)
         };
-        let is_filmed = || self.shared.film().is_some_and(|film| film.tab == tab);
+        let is_filmed = || self.shared.recording().is_some_and(|recording| recording.tab == tab);
         if may_be_covered && !is_filmed() && !self.set_kept_drawing(tab, true) {
             let unseen = page::StartScreencast::new().max_width(1).max_height(1).every_nth_frame(i32::MAX.into());
             self.tell_tab(tab, &unseen);
@@ -78,16 +78,16 @@ impl Cdp {
     }
 
     pub(crate) fn has_video(&self) -> bool {
-        self.shared.film().is_some()
+        self.shared.recording().is_some()
     }
 
     pub(crate) fn video_folders(&self) -> Option<Folders> {
-        self.shared.film().map(|film| film.folders.clone())
+        self.shared.recording().map(|recording| recording.folders.clone())
     }
 
     /// Keeps the time between the end of the browser and the stop out of the video.
     pub(crate) fn end_video(&self) {
-        self.shared.film().inspect(|film| film.reel.end(Instant::now()));
+        self.shared.recording().inspect(|recording| recording.frames.end(Instant::now()));
     }
 
     /// The screencast says nothing of a page that holds still, and may lag behind one that has just changed.
@@ -97,38 +97,38 @@ impl Cdp {
 
     pub(crate) async fn start_video(&self, tab: TabId, ffmpeg: Ffmpeg, save: SaveAs, folders: Folders) -> Result<()> {
         let (window, first) = futures::try_join!(self.window(tab), self.picture(tab))?;
-        let reel = Reel::new((window.size.0 as u32, window.size.1 as u32))?;
-        if !reel.add(&first, Instant::now()) {
+        let frames = FrameStore::new((window.size.0 as u32, window.size.1 as u32))?;
+        if !frames.add(&first, Instant::now()) {
             return Err(Error::new(Code::FileError, "cannot write in the temporary folder")
                 .hint("ask the user to check the disk"));
         }
-        let film = Arc::new(Film { tab, reel, ffmpeg, save, folders });
-        if !Arc::ptr_eq(self.shared.camera.0.lock().get_or_insert_with(|| Arc::clone(&film)), &film) {
+        let recording = Arc::new(VideoRecording { tab, frames, ffmpeg, save, folders });
+        if !Arc::ptr_eq(self.shared.video.0.lock().get_or_insert_with(|| Arc::clone(&recording)), &recording) {
             return Err(Error::new(Code::InvalidArguments, "a video has been started and not saved")
                 .hint("record_stop saves it"));
         }
         if self.set_kept_drawing(tab, false) {
             self.tell_tab(tab, &page::StopScreencast::new());
         }
-        self.ask_tab(tab, &film.start()).await.map(drop).inspect_err(|_| *self.shared.camera.0.lock() = None)
+        self.ask_tab(tab, &recording.start()).await.map(drop).inspect_err(|_| *self.shared.video.0.lock() = None)
     }
 
     /// Forgets the pictures only once the file is in place. They outlast their tab and their browser.
     pub(crate) async fn save_video(&self, save: &SaveAs, call: &Call) -> Result<VideoSaved> {
-        let film = self.shared.film().ok_or_else(no_video)?;
-        let destination = Destination::check(&call.folders, &save.or(&film.save))?;
+        let recording = self.shared.recording().ok_or_else(no_video)?;
+        let destination = Destination::check(&call.folders, &save.or(&recording.save))?;
         let container = Container::of(&destination)?;
-        if let Ok(Ok(last)) = tokio::time::timeout(LAST_PICTURE_PATIENCE, self.picture(film.tab)).await {
-            film.reel.add(&last, Instant::now());
+        if let Ok(Ok(last)) = tokio::time::timeout(LAST_PICTURE_TIMEOUT, self.picture(recording.tab)).await {
+            recording.frames.add(&last, Instant::now());
         }
-        film.reel.end(Instant::now());
-        self.tell_tab(film.tab, &page::StopScreencast::new());
+        recording.frames.end(Instant::now());
+        self.tell_tab(recording.tab, &page::StopScreencast::new());
 
         call.waiting_for("ffmpeg to make the video");
-        let video = film.reel.encode(&film.ffmpeg, container).await?;
+        let video = recording.frames.encode(&recording.ffmpeg, container).await?;
         let bytes = video.file.metadata().map_or(0, |file| file.len());
         let path = destination.adopt(video.file.to_path_buf(), container.usual_name().to_owned()).await?;
-        self.shared.camera.0.lock().take_if(|current| Arc::ptr_eq(current, &film));
+        self.shared.video.0.lock().take_if(|current| Arc::ptr_eq(current, &recording));
         Ok(VideoSaved {
             file: SavedFile { path, bytes },
             duration_ms: video.duration.as_millis() as u64,

@@ -25,7 +25,7 @@ use crate::{
             state::{Arrived, Stage, Trace},
             streams::Stream,
         },
-        state::Facts,
+        state::BrowserState,
         traits::{Body, Driver},
     },
     files::Destination,
@@ -47,7 +47,7 @@ const CATEGORIES: [&str; 11] = [
     "v8.execute",
 ];
 
-const PAINT_PATIENCE: Duration = Duration::from_secs(1);
+const PAINT_TIMEOUT: Duration = Duration::from_secs(1);
 /// An interaction or a paint is traced only once its frame has been shown.
 const FRAMES_UNTIL_SHOWN: usize = 3;
 /// How long a tab that is about to close waits for its trace.
@@ -91,12 +91,13 @@ impl Cdp {
     }
 
     fn has_lost(&self, trace: &Trace) -> bool {
-        let is_attached = self.session(trace.tab).is_ok_and(|session| session == trace.session) && !self.is_cut();
+        let is_attached =
+            self.session(trace.tab).is_ok_and(|session| session == trace.session) && !self.is_disconnected();
         matches!(trace.stage, Stage::Running) && !is_attached
     }
 
     pub(crate) async fn start_trace(&self, tab: TabId, save: SaveAs, folders: Folders) -> Result<()> {
-        if self.shared.seat.tenancy != Tenancy::Whole {
+        if self.shared.capabilities.tenancy != Tenancy::Whole {
             return Err(Error::new(Code::Unsupported, "a trace covers the whole browser, and others use this one")
                 .hint("use a browser that tabwire launches for this session, without a profile"));
         }
@@ -153,7 +154,7 @@ impl Cdp {
         loop {
             trace.stage = match &mut trace.stage {
                 Stage::Running => {
-                    let _ = tokio::time::timeout(PAINT_PATIENCE, self.await_paint(trace.tab)).await;
+                    let _ = tokio::time::timeout(PAINT_TIMEOUT, self.await_paint(trace.tab)).await;
                     Stage::Arriving(self.end_trace(trace.tab, trace.session.clone())?)
                 }
                 Stage::Arriving(task) => {
@@ -166,7 +167,7 @@ impl Cdp {
     }
 
     async fn await_paint(&self, tab: TabId) -> Option<()> {
-        let document = self.board().tab(tab, |tab| tab.main.document)?;
+        let document = self.state().tab(tab, |tab| tab.main.document)?;
         for _ in 0..FRAMES_UNTIL_SHOWN {
             self.call_helper(tab, document, "nextFrame", Vec::new()).await.ok()?;
         }
@@ -180,10 +181,10 @@ impl Cdp {
         let (shared, connection) = (Arc::clone(&self.shared), self.connection.clone());
         Ok(tokio::spawn(async move {
             ended.await.map_err(failure::<End>)?;
-            let is_gone = |facts: &Facts| (facts.ended || !facts.tabs.contains_key(&tab)).then_some(());
+            let is_gone = |state: &BrowserState| (state.ended || !state.tabs.contains_key(&tab)).then_some(());
             let completed = tokio::select! {
                 completed = completed => completed.map_err(|_| lost())?,
-                () = shared.board.until(is_gone) => return Err(lost()),
+                () = shared.state.until(is_gone) => return Err(lost()),
             };
             let mut stream = Stream::new(&connection, session, completed.stream.ok_or_else(lost)?);
             let mut file = NamedTempFile::with_prefix("tabwire-trace-").map_err(unwritable)?;

@@ -26,7 +26,7 @@ use crate::{
 const CHUNK_BYTES: i64 = 1 << 20;
 
 /// A tab is announced before the command that made it is answered, so its first address says what it is for.
-pub(crate) static ERRAND_URL: LazyLock<String> =
+pub(crate) static HELPER_TAB_URL: LazyLock<String> =
     LazyLock::new(|| format!("about:blank#{:x}", RandomState::new().hash_one(0)));
 
 /// Closes its tab when dropped.
@@ -55,13 +55,13 @@ impl Cdp {
     pub(crate) async fn fetch_in_own_tab(&self, url: &Url) -> Result<Fetched> {
         let tab = self.open_own_tab().await?;
         let (sender, mut responses) = mpsc::unbounded_channel();
-        let session = self.shared.routes.lock().errands.get_mut(&tab.target).map(|errand| {
-            errand.responses = Some(sender);
-            errand.session.clone()
+        let session = self.shared.routes.lock().helper_tabs.get_mut(&tab.target).map(|helper_tab| {
+            helper_tab.responses = Some(sender);
+            helper_tab.session.clone()
         });
         let session = session.ok_or_else(|| failed("its tab did not open"))?;
         let at_response = fetch::RequestPattern::new().request_stage(fetch::RequestStage::Response);
-        let patterns = [self.shared.screen_errand(&session), vec![at_response]].concat();
+        let patterns = [self.shared.guard_helper_tab(&session), vec![at_response]].concat();
         let enable = self.connection.send(Some(&session), &self.shared.intercept(patterns));
         enable.await.map_err(failure::<fetch::Enable>)?;
 
@@ -95,7 +95,7 @@ impl Cdp {
     }
 
     pub(crate) async fn open_own_tab(&self) -> Result<OwnTab> {
-        let created = self.connection.send(None, &self.create_target(&ERRAND_URL).background(true));
+        let created = self.connection.send(None, &self.create_target(&HELPER_TAB_URL).background(true));
         let (connection, (sender, receiver)) = (self.connection.clone(), oneshot::channel());
         // In a task, so that the tab is closed even if it arrives after the caller has given up.
         tokio::spawn(async move {
@@ -105,8 +105,13 @@ impl Cdp {
     }
 
     fn why_no_response(&self, tab: &OwnTab, ended: Result<page::NavigateReply, CallError>) -> Error {
-        let blocked =
-            self.shared.routes.lock().errands.get_mut(&tab.target).and_then(|errand| errand.blocked_host.take());
+        let blocked = self
+            .shared
+            .routes
+            .lock()
+            .helper_tabs
+            .get_mut(&tab.target)
+            .and_then(|helper_tab| helper_tab.blocked_host.take());
         match (blocked, ended) {
             (Some(host), _) => self.refusal(&host),
             (None, Ok(reply)) => failed(reply.error_text.as_deref().unwrap_or("the answer did not come from a server")),

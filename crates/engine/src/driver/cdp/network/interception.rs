@@ -27,22 +27,22 @@ use crate::{
         cdp::{
             client::{Cdp, Shared},
             failures::{failure, is_gone},
-            state::{Measures, Screened, TargetKind},
+            state::{GuardedTarget, Measures, TargetKind},
         },
-        state::Setback,
+        state::NavigationFailure,
     },
     network::{
-        gate::{Trouble, host_of},
+        gate::{ConnectionFailure, host_of},
         proxy::proxy_unusable,
     },
     types::{Code, Conditions, Error, Result, TabId, domain_blocked},
 };
 
-const WITHHOLD: &str = include_str!("../../../../js/withhold.js");
+const WITHHOLD: &str = include_str!("../../../../js/page/withhold.js");
 /// The first version whose rules were seen to stop WebSockets. An older one may ignore them without a word.
 const SOCKET_RULES_SINCE: u32 = 156;
 /// A busy page does not answer, though the browser has done its part.
-const TARGET_PATIENCE: Duration = Duration::from_secs(2);
+const TARGET_TIMEOUT: Duration = Duration::from_secs(2);
 
 fn unenforceable(why: impl std::fmt::Display) -> Error {
     Error::new(Code::Unsupported, format!("the guards cannot be enforced in this browser: {why}"))
@@ -52,8 +52,8 @@ fn unenforceable(why: impl std::fmt::Display) -> Error {
 impl Cdp {
     /// Runs once the link is up, again when `start` narrows the fence, and again on a restored link.
     pub(crate) async fn enforce_guards(&self, fence: Fence) -> Result<()> {
-        let Shared { screen, seat, config, .. } = &*self.shared;
-        if screen.gate.guards.deny_private_network && !self.shared.has_proxy() {
+        let Shared { guard, capabilities, config, .. } = &*self.shared;
+        if guard.gate.guards.deny_private_network && !self.shared.has_proxy() {
             return Err(unenforceable(
                 "privateNetwork = deny needs tabwire's proxy, which cannot go under a browser that others started or \
                  share, nor beside a proxy script, --no-proxy-server, or an https or SOCKS4 proxy",
@@ -62,15 +62,15 @@ impl Cdp {
         if config.outbound.proxy.is_some() && !self.shared.has_proxy() {
             return Err(proxy_unusable());
         }
-        if !fence.is_open() && screen.has_extension.load(Ordering::SeqCst) {
+        if !fence.is_open() && guard.has_extension.load(Ordering::SeqCst) {
             return Err(unenforceable("an extension is loaded").hint("remove it first, with extensions"));
         }
-        screen.gate.fence.send_replace(fence);
+        guard.gate.fence.send_replace(fence);
         let version = crate::driver::cdp::client::major_version(&self.product);
-        screen.lacks_socket_rules.store(version.is_none_or(|major: u32| major < SOCKET_RULES_SINCE), Ordering::Relaxed);
+        guard.lacks_socket_rules.store(version.is_none_or(|major: u32| major < SOCKET_RULES_SINCE), Ordering::Relaxed);
 
-        let mut patterns = if self.shared.relies_on_resolver() { Vec::new() } else { screen.patterns() };
-        let enable = if seat.tenancy == Tenancy::Whole {
+        let mut patterns = if self.shared.relies_on_resolver() { Vec::new() } else { guard.patterns() };
+        let enable = if capabilities.tenancy == Tenancy::Whole {
             self.shared.intercept([patterns, self.shared.login_patterns()].concat())
         } else {
             // A tab without an opener is on its way to its first page before its own session can pause anything.
@@ -85,7 +85,7 @@ impl Cdp {
             };
         }
         let verdicts: Vec<_> = {
-            let targets = &mut *screen.targets.lock();
+            let targets = &mut *guard.targets.lock();
             let tell = |(session, target): (&SessionId, _)| {
                 let replies = self.shared.bring_up_to_date(&self.connection, session, target);
                 self.shared.cut_off_if_refused(&self.connection, session, replies)
@@ -93,7 +93,7 @@ impl Cdp {
             targets.iter_mut().map(tell).collect()
         };
         // Each target has its own timeout, so that a busy one hides no other's refusal.
-        let verdicts = verdicts.into_iter().map(|verdict| tokio::time::timeout(TARGET_PATIENCE, verdict));
+        let verdicts = verdicts.into_iter().map(|verdict| tokio::time::timeout(TARGET_TIMEOUT, verdict));
         match futures::future::join_all(verdicts).await.into_iter().flatten().flatten().flatten().next() {
             Some(refusal) => Err(unenforceable(refusal)),
             None => Ok(()),
@@ -102,19 +102,19 @@ impl Cdp {
 
     /// Why a request to `host` was stopped.
     pub(crate) fn refusal(&self, host: &str) -> Error {
-        self.shared.screen.gate.refusal(host).unwrap_or_else(|| domain_blocked(host))
+        self.shared.guard.gate.refusal(host).unwrap_or_else(|| domain_blocked(host))
     }
 
     /// What really happened to a request of which the browser says `reason`, if a guard under the browser ended it.
-    pub(crate) fn trouble_behind(&self, url: &str, reason: &str) -> Option<Trouble> {
+    pub(crate) fn failure_behind(&self, url: &str, reason: &str) -> Option<ConnectionFailure> {
         if self.shared.relies_on_resolver() {
-            return self.shared.screen.gate.check(&Url::parse(url).ok()?).err().map(Trouble::Refused);
+            return self.shared.guard.gate.check(&Url::parse(url).ok()?).err().map(ConnectionFailure::Refused);
         }
         let hang_ups = ["EMPTY_RESPONSE", "CONNECTION_CLOSED", "CONNECTION_RESET", "TUNNEL_CONNECTION_FAILED"];
         let url = Url::parse(url)
             .ok()
             .filter(|_| self.shared.has_proxy() && hang_ups.iter().any(|it| reason.ends_with(it)))?;
-        self.shared.screen.gate.trouble(&url)
+        self.shared.guard.gate.trouble(&url)
     }
 }
 
@@ -128,28 +128,28 @@ fn refusal_in<T>(
 
 impl Shared {
     fn has_proxy(&self) -> bool {
-        self.screen.proxy.is_some() && self.seat.takes_proxy
+        self.guard.proxy.is_some() && self.capabilities.takes_proxy
     }
 
     fn relies_on_resolver(&self) -> bool {
-        let is_launched_for_us = self.seat.takes_proxy && self.seat.tenancy == Tenancy::Whole;
-        is_launched_for_us && self.screen.resolver_rules.is_some() && !self.screen.gate.is_guarded()
+        let is_launched_for_us = self.capabilities.takes_proxy && self.capabilities.tenancy == Tenancy::Whole;
+        is_launched_for_us && self.guard.resolver_rules.is_some() && !self.guard.gate.is_guarded()
     }
 
     fn measures(&self) -> Measures {
-        let (screen, tenancy) = (&self.screen, self.seat.tenancy);
+        let (guard, tenancy) = (&self.guard, self.capabilities.tenancy);
         let mut measures = Measures::default();
         // The browser's own session would also pause every request of other people's tabs.
         if tenancy != Tenancy::Whole {
-            measures.intercepted = [screen.patterns(), self.login_patterns()].concat();
+            measures.intercepted = [guard.patterns(), self.login_patterns()].concat();
         }
-        if !screen.gate.is_guarded() {
+        if !guard.gate.is_guarded() {
             return measures;
         }
-        let (fence, has_proxy) = (screen.fence(), self.has_proxy());
+        let (fence, has_proxy) = (guard.fence(), self.has_proxy());
         // A proxy sees the host of a WebSocket, and not its path.
         let needs_socket_rules = !has_proxy || fence.has_url_patterns();
-        let lacks_socket_rules = screen.lacks_socket_rules.load(Ordering::Relaxed);
+        let lacks_socket_rules = guard.lacks_socket_rules.load(Ordering::Relaxed);
         if needs_socket_rules && !lacks_socket_rules {
             measures.socket_rules = [vec![("http{s}?://*:*".to_owned(), true)], fence.as_patterns()].concat();
         }
@@ -173,11 +173,11 @@ impl Shared {
         &self,
         connection: &Connection,
         session: &SessionId,
-        target: &mut Screened,
+        target: &mut GuardedTarget,
     ) -> Vec<BoxFuture<'static, Option<String>>> {
         let (session, kind) = (Some(session), target.kind);
         let mut replies = Vec::new();
-        if kind == TargetKind::Errand {
+        if kind == TargetKind::HelperTab {
             return replies;
         }
         let told =
@@ -219,9 +219,9 @@ impl Shared {
     }
 
     /// Runs for each target of ours before it is let go.
-    pub(crate) fn screen_target(self: &Arc<Self>, connection: &Connection, session: &SessionId, kind: TargetKind) {
-        let mut targets = self.screen.targets.lock();
-        let target = targets.entry(session.clone()).insert_entry(Screened {
+    pub(crate) fn guard_target(self: &Arc<Self>, connection: &Connection, session: &SessionId, kind: TargetKind) {
+        let mut targets = self.guard.targets.lock();
+        let target = targets.entry(session.clone()).insert_entry(GuardedTarget {
             kind,
             conditions: Conditions::default(),
             measures: Measures::default(),
@@ -242,13 +242,13 @@ impl Shared {
             let replies = FuturesUnordered::from_iter(replies);
             let refusal = replies.filter_map(std::future::ready).next().await?;
             tracing::warn!(%refusal, "a target refused its guards");
-            let tab = shared.routes.lock().tab_of(&session).filter(|_| shared.screen.is_guarded());
+            let tab = shared.routes.lock().tab_of(&session).filter(|_| shared.guard.is_guarded());
             if let Some(tab) = tab {
                 let top = shared.routes.lock().tabs.get(&tab).map(|route| route.session.clone());
-                shared.board.tab(tab, |tab| {
+                shared.state.tab(tab, |tab| {
                     tab.unguarded = Some(unenforceable(&refusal));
                     // A person's own tab is only refused to calls. Ours must not go on making requests.
-                    if !tab.foreign {
+                    if !tab.is_user_tab {
                         drop(connection.send(top.as_ref(), &page::Navigate::new("about:blank")));
                     }
                 });
@@ -264,45 +264,45 @@ impl Shared {
         session: &SessionId,
         conditions: Conditions,
     ) -> Vec<BoxFuture<'static, Option<String>>> {
-        let mut targets = self.screen.targets.lock();
+        let mut targets = self.guard.targets.lock();
         let Some(target) = targets.get_mut(session).filter(|it| it.conditions != conditions) else { return Vec::new() };
         target.conditions = conditions;
         self.bring_up_to_date(connection, session, target)
     }
 
-    pub(crate) fn unscreen_target(&self, session: &SessionId) {
-        self.screen.targets.lock().remove(session);
+    pub(crate) fn unguard_target(&self, session: &SessionId) {
+        self.guard.targets.lock().remove(session);
     }
 
     /// The patterns that an errand which uses the network has to intercept beside its own.
-    pub(crate) fn screen_errand(&self, session: &SessionId) -> Vec<fetch::RequestPattern> {
-        let patterns = if self.relies_on_resolver() { self.screen.patterns() } else { self.measures().intercepted };
-        if let Some(errand) = self.screen.targets.lock().get_mut(session) {
-            errand.measures.intercepted.clone_from(&patterns);
+    pub(crate) fn guard_helper_tab(&self, session: &SessionId) -> Vec<fetch::RequestPattern> {
+        let patterns = if self.relies_on_resolver() { self.guard.patterns() } else { self.measures().intercepted };
+        if let Some(helper_tab) = self.guard.targets.lock().get_mut(session) {
+            helper_tab.measures.intercepted.clone_from(&patterns);
         }
         patterns
     }
 
-    pub(crate) fn screen_request(
+    pub(crate) fn guard_request(
         self: &Arc<Self>,
         connection: &Connection,
         session: Option<&SessionId>,
         paused: fetch::RequestPaused,
     ) {
         if let Some(session) = session {
-            let is_screened = |target: &Screened| !target.measures.intercepted.is_empty();
+            let is_guarded = |target: &GuardedTarget| !target.measures.intercepted.is_empty();
             let is_request = paused.response_status_code.is_none() && paused.response_error_reason.is_none();
-            if !(is_request && self.screen.targets.lock().get(session).is_some_and(is_screened)) {
+            if !(is_request && self.guard.targets.lock().get(session).is_some_and(is_guarded)) {
                 let routes = self.routes.lock();
-                let errand = routes.errands.values().find(|errand| errand.session == *session);
-                if let Some(responses) = errand.and_then(|errand| errand.responses.as_ref()) {
+                let helper_tab = routes.helper_tabs.values().find(|helper_tab| helper_tab.session == *session);
+                if let Some(responses) = helper_tab.and_then(|helper_tab| helper_tab.responses.as_ref()) {
                     let _ = responses.send(paused);
                 }
                 return;
             }
         }
-        let is_ours = || self.board.facts().tabs.values().any(|tab| tab.main.id == paused.frame_id);
-        if session.is_none() && self.seat.tenancy != Tenancy::Whole && !is_ours() {
+        let is_ours = || self.state.lock().tabs.values().any(|tab| tab.main.id == paused.frame_id);
+        if session.is_none() && self.capabilities.tenancy != Tenancy::Whole && !is_ours() {
             return drop(connection.send(None, &fetch::ContinueRequest::new(paused.request_id)));
         }
         let (connection, session) = (connection.clone(), session.cloned());
@@ -313,11 +313,11 @@ impl Shared {
     }
 
     /// Lists a WebSocket that the proxy or the rules are stopping.
-    pub(crate) fn screen_socket(self: &Arc<Self>, tab: Option<TabId>, url: &str) {
-        if self.screen.gate.is_guarded() {
+    pub(crate) fn guard_socket(self: &Arc<Self>, tab: Option<TabId>, url: &str) {
+        if self.guard.gate.is_guarded() {
             self.judge(url, move |shared, stopped_host| {
                 if let Some(host) = stopped_host {
-                    shared.board.update(|facts| facts.note_blocked(tab, &host));
+                    shared.state.update(|state| state.note_blocked(tab, &host));
                 }
             });
         }
@@ -328,15 +328,15 @@ impl Shared {
         let Ok(url) = Url::parse(url) else { return then(self, Some("an address that cannot be read".to_owned())) };
         let conclude = |shared: &Self, url: &Url, refusal: Option<Error>| {
             let stopped_host = refusal.map(|error| {
-                shared.screen.gate.note(url, Some(Trouble::Refused(error)));
+                shared.guard.gate.note(url, Some(ConnectionFailure::Refused(error)));
                 host_of(url)
             });
             then(shared, stopped_host);
         };
-        match self.screen.gate.check(&url) {
-            Ok(()) if self.screen.gate.guards.deny_private_network => {
+        match self.guard.gate.check(&url) {
+            Ok(()) if self.guard.gate.guards.deny_private_network => {
                 let shared = Arc::clone(self);
-                tokio::spawn(async move { conclude(&shared, &url, shared.screen.gate.addresses(&url).await.err()) });
+                tokio::spawn(async move { conclude(&shared, &url, shared.guard.gate.addresses(&url).await.err()) });
             }
             verdict => conclude(self, &url, verdict.err()),
         }
@@ -346,13 +346,13 @@ impl Shared {
         // An aborted navigation leaves the tab on its page, where any other failure would show an error page.
         let is_document = paused.resource_type == ResourceType::Document;
         let reason = if is_document { ErrorReason::Aborted } else { ErrorReason::BlockedByClient };
-        match self.routes.lock().errands.get_mut(&paused.frame_id) {
-            Some(errand) => errand.blocked_host = Some(host),
-            None => self.board.update(|facts| {
-                facts.note_blocked(facts.tab_with_frame(&paused.frame_id), &host);
-                let frame = facts.tabs.values_mut().find_map(|tab| tab.frame_mut(&paused.frame_id));
+        match self.routes.lock().helper_tabs.get_mut(&paused.frame_id) {
+            Some(helper_tab) => helper_tab.blocked_host = Some(host),
+            None => self.state.update(|state| {
+                state.note_blocked(state.tab_with_frame(&paused.frame_id), &host);
+                let frame = state.tabs.values_mut().find_map(|tab| tab.frame_mut(&paused.frame_id));
                 if let Some(frame) = frame.filter(|_| is_document) {
-                    frame.setback = Some((Instant::now(), Setback::Blocked { host }));
+                    frame.failed_navigation = Some((Instant::now(), NavigationFailure::Blocked { host }));
                 }
             }),
         }

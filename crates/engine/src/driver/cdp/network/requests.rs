@@ -15,14 +15,14 @@ use tokio::time::Instant;
 use crate::{
     driver::{
         cdp::client::Shared,
-        state::{Request, RequestKind, Response, Setback, Tab, Transfer, TransferState},
+        state::{NavigationFailure, Request, RequestKind, Response, Tab, Transfer, TransferState},
     },
     text::shortened,
 };
 
 /// The server did answer, with an error status and no body. That is a page like any other 404.
 pub(crate) const EMPTY_ERROR_PAGE: &str = "net::ERR_HTTP_RESPONSE_CODE_FAILURE";
-const LONGEST_URL: usize = 2000;
+const MAX_URL_CHARS: usize = 2000;
 
 pub(crate) fn fold(tab: &mut Tab, event: Event) {
     let now = Instant::now();
@@ -55,7 +55,7 @@ pub(crate) fn fold(tab: &mut Tab, event: Event) {
 }
 
 fn note_sent(tab: &mut Tab, sent: network::RequestWillBeSent) {
-    let (url, is_get) = (shortened(&sent.request.url, LONGEST_URL), sent.request.method == "GET");
+    let (url, is_get) = (shortened(&sent.request.url, MAX_URL_CHARS), sent.request.method == "GET");
     if let Some(redirected) = sent.redirect_response.and_then(|_| tab.request_mut(&sent.request_id)) {
         (redirected.url, redirected.is_get) = (url, is_get);
         return;
@@ -85,28 +85,28 @@ fn note_failed(tab: &mut Tab, failed: network::LoadingFailed) {
         // No error page follows: a 204, a download, or a navigation that was stopped.
         frame.leaving.take_if(|leaving| leaving.loader.as_ref() == Some(&failed.request_id));
     } else if failed.error_text != EMPTY_ERROR_PAGE {
-        frame.setback = Some((Instant::now(), Setback::Failed { url, reason: failed.error_text }));
+        frame.failed_navigation = Some((Instant::now(), NavigationFailure::Failed { url, reason: failed.error_text }));
     }
 }
 
 impl Shared {
     pub(crate) fn begin_download(&self, id: String, name: String, url: &str, frame: &str) {
         let mut routes = self.routes.lock();
-        self.board.update(|facts| {
-            let source = facts.tab_with_frame(frame);
+        self.state.update(|state| {
+            let source = state.tab_with_frame(frame);
             // A shared browser tells every client of every download.
-            if source.is_none() && self.seat.tenancy != Tenancy::Whole {
+            if source.is_none() && self.capabilities.tenancy != Tenancy::Whole {
                 return;
             }
-            if let Some(frame) = source.and_then(|tab| facts.tabs.get_mut(&tab)?.frame_mut(frame)) {
+            if let Some(frame) = source.and_then(|tab| state.tabs.get_mut(&tab)?.frame_mut(frame)) {
                 frame.leaving.take_if(|leaving| leaving.loader.is_none());
             }
-            if facts.transfers.iter().all(|known| known.id != id) {
+            if state.transfers.iter().all(|known| known.id != id) {
                 let file = self.download_file(&id);
-                let state = if file.is_some() { TransferState::Arriving } else { TransferState::Elsewhere };
-                let mut transfer = Transfer::new(id.clone(), name, shortened(url, LONGEST_URL), state);
+                let stage = if file.is_some() { TransferState::Arriving } else { TransferState::Elsewhere };
+                let mut transfer = Transfer::new(id.clone(), name, shortened(url, MAX_URL_CHARS), stage);
                 transfer.file = file.unwrap_or_default();
-                if !facts.add_transfer(source, transfer) && state == TransferState::Arriving {
+                if !state.add_transfer(source, transfer) && stage == TransferState::Arriving {
                     routes.surplus_downloads.insert(id);
                 }
             }
@@ -124,10 +124,10 @@ impl Shared {
             return drop(self.download_file(&progress.guid).map(std::fs::remove_file));
         }
         let is_surplus = self.routes.lock().surplus_downloads.contains(&progress.guid);
-        let is_wanted = self.board.update(|facts| {
-            let Some(transfer) = facts.transfers.iter_mut().find(|transfer| transfer.id == progress.guid) else {
+        let is_wanted = self.state.update(|state| {
+            let Some(transfer) = state.transfers.iter_mut().find(|transfer| transfer.id == progress.guid) else {
                 // In a shared browser it may be another client's.
-                return !is_surplus && self.seat.tenancy != Tenancy::Whole;
+                return !is_surplus && self.capabilities.tenancy != Tenancy::Whole;
             };
             transfer.received = progress.received_bytes as u64;
             transfer.total = Some(progress.total_bytes as u64).filter(|total| *total > 0);

@@ -22,9 +22,9 @@ use crate::{
 };
 
 /// A page that is busy, or shows a dialog, does not answer. It holds up a start or a stop for this long.
-const PAGE_PATIENCE: Duration = Duration::from_secs(2);
+const PAGE_TIMEOUT: Duration = Duration::from_secs(2);
 /// How long a stop waits for the bodies that are on their way.
-const BODY_PATIENCE: Duration = Duration::from_secs(15);
+const BODY_TIMEOUT: Duration = Duration::from_secs(15);
 const CREATOR: (&str, &str) = ("tabwire", env!("CARGO_PKG_VERSION"));
 
 impl Shared {
@@ -81,7 +81,7 @@ impl Cdp {
     /// Takes over the recording of a browser that has ended. False if there is none, or this browser cannot record it.
     pub(crate) fn continue_recording_of(&self, ended: &Self) -> bool {
         let (earlier, state) = (&mut *ended.shared.traffic.0.lock(), &mut *self.shared.traffic.0.lock());
-        let can_record = self.seat().tenancy != Tenancy::Guest && state.recording.is_none();
+        let can_record = self.capabilities().tenancy != Tenancy::Guest && state.recording.is_none();
         let Some(recording) = earlier.recording.take_if(|_| can_record) else { return false };
         state.recording = Some(recording.continued(&earlier.fold, state.fold.begun()));
         state.set_buffers(&self.connection, true);
@@ -110,7 +110,7 @@ impl Cdp {
             state.recording = Some(Recording::new(spool, state.fold.begun(), call.folders.clone()));
             state.set_buffers(&self.connection, true)
         };
-        let _ = timeout_at(call.within(PAGE_PATIENCE), join_all(replies)).await;
+        let _ = timeout_at(call.within(PAGE_TIMEOUT), join_all(replies)).await;
         Ok(self.har_status().unwrap_or(HarStatus { entries: 0 }))
     }
 
@@ -154,7 +154,7 @@ impl Cdp {
         // A session's events come before its later replies.
         let echoes = busy.iter().map(|session| self.connection.send(Some(session), &runtime::Evaluate::new("0")));
         let headers = recording.until(|| !traffic.lock().fold.awaits_headers());
-        let _ = timeout_at(call.within(PAGE_PATIENCE), async { (join_all(echoes).await, headers.await) }).await;
+        let _ = timeout_at(call.within(PAGE_TIMEOUT), async { (join_all(echoes).await, headers.await) }).await;
         let latest = {
             let mut state = traffic.lock();
             for exchange in state.fold.flush() {
@@ -162,6 +162,6 @@ impl Cdp {
             }
             state.fold.begun()
         };
-        let _ = timeout_at(call.within(BODY_PATIENCE), recording.until(|| !recording.is_fetching_up_to(latest))).await;
+        let _ = timeout_at(call.within(BODY_TIMEOUT), recording.until(|| !recording.is_fetching_up_to(latest))).await;
     }
 }

@@ -42,7 +42,7 @@ impl Cdp {
         };
         if let Some(error) = replies.iter().filter_map(|reply| reply.as_ref().err()).find(|error| !is_gone(error)) {
             tracing::warn!(%error, "the browser gave no accessibility nodes");
-            self.board().tab(tab, |tab| tab.lacks_accessibility = true);
+            self.state().tab(tab, |tab| tab.lacks_accessibility = true);
         }
         let wanted: HashSet<_> = wanted.iter().collect();
         let is_wanted = |node: &AxNode| wants_all || node.backend_dom_node_id.is_some_and(|id| wanted.contains(&id));

@@ -31,7 +31,7 @@ impl Cdp {
     pub(crate) fn frame_route(&self, tab: TabId, document: DocumentId) -> Option<FrameRoute> {
         let routes = self.shared.routes.lock();
         let route = routes.tabs.get(&tab)?;
-        self.board().tab(tab, |tab| route.frames.get(&tab.frame_of(document)?.id).cloned())?
+        self.state().tab(tab, |tab| route.frames.get(&tab.frame_of(document)?.id).cloned())?
     }
 
     /// Remembers that `release` has work to do in a session.
@@ -95,7 +95,7 @@ impl Cdp {
             return Ok(Some((route.session, world)));
         }
         // A document that has run no script yet has no worlds; or the event that announces ours is on its way.
-        let frame = self.board().tab(tab, |tab| tab.frame_of(document).map(|frame| frame.id.clone())).flatten();
+        let frame = self.state().tab(tab, |tab| tab.frame_of(document).map(|frame| frame.id.clone())).flatten();
         let create = page::CreateIsolatedWorld::new(frame.unwrap_or_default()).world_name(WORLD);
         unless_gone::<page::CreateIsolatedWorld>(self.connection.send(Some(&route.session), &create).await)?;
         let Some(FrameRoute { session, isolated: Some(world), .. }) = self.frame_route(tab, document) else {

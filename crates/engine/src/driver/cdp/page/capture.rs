@@ -21,7 +21,7 @@ use crate::{
     driver::{
         cdp::{client::Cdp, failures::unless_gone},
         page_size::PageSize,
-        script::Vitals,
+        script::DocumentInfo,
         state::Frame,
         traits::Driver,
     },
@@ -29,7 +29,7 @@ use crate::{
 };
 
 /// How long another process's frame gets to show that it is alive.
-const FRAME_PATIENCE: Duration = Duration::from_millis(1500);
+const FRAME_TIMEOUT: Duration = Duration::from_millis(1500);
 const ATTEMPTS: usize = 5;
 
 /// A tab's viewport.
@@ -48,7 +48,7 @@ struct Share {
 }
 
 /// A captured share, and the vitals of its documents.
-type Captured = (Part, HashMap<DocumentId, Vitals>);
+type Captured = (Part, HashMap<DocumentId, DocumentInfo>);
 
 impl Cdp {
     pub(crate) async fn capture_tab(&self, tab: TabId) -> Result<(Capture, Option<String>)> {
@@ -58,9 +58,9 @@ impl Cdp {
             let (captured, window) = futures::try_join!(captured, self.window(tab))?;
             let mut captured = captured.into_iter();
             if let Some(top) = captured.next().flatten() {
-                let (mut capture, stamp) = self.assemble(tab, std::iter::once(top).chain(captured.flatten()));
+                let (mut capture, fingerprint) = self.assemble(tab, std::iter::once(top).chain(captured.flatten()));
                 (capture.viewport, capture.pixel_ratio) = (window.size, window.pixel_ratio);
-                return Ok((capture, stamp));
+                return Ok((capture, fingerprint));
             }
         }
         Err(Error::new(Code::FrameUnavailable, "the page kept navigating while it was captured"))
@@ -69,59 +69,59 @@ impl Cdp {
     pub(crate) async fn window(&self, tab: TabId) -> Result<Window> {
         let metrics = self.connection.send(Some(&self.session(tab)?), &GetLayoutMetrics::new()).await;
         let usual = self.shared.config.viewport;
-        let (width, height) = self.board().tab(tab, |tab| tab.emulation.size(usual)).unwrap_or(usual);
+        let (width, height) = self.state().tab(tab, |tab| tab.emulation.size(usual)).unwrap_or(usual);
         let mut window = Window { size: (width.into(), height.into()), pixel_ratio: 1.0 };
         if let Some(metrics) = unless_gone::<GetLayoutMetrics>(metrics)? {
             let view = metrics.css_visual_viewport;
             let ratio = metrics.visual_viewport.client_width / view.client_width;
             window.pixel_ratio = if ratio.is_normal() { ratio } else { 1.0 };
-            if self.is_foreign(tab) {
+            if self.is_user_tab(tab) {
                 window.size = (view.client_width, view.client_height);
             }
         }
         Ok(window)
     }
 
-    pub(crate) fn is_foreign(&self, tab: TabId) -> bool {
-        self.board().tab(tab, |tab| tab.foreign) == Some(true)
+    pub(crate) fn is_user_tab(&self, tab: TabId) -> bool {
+        self.state().tab(tab, |tab| tab.is_user_tab) == Some(true)
     }
 
     fn assemble(&self, tab: TabId, captured: impl Iterator<Item = Captured>) -> (Capture, Option<String>) {
-        let (parts, vitals): (Vec<_>, Vec<_>) = captured.unzip();
-        let mut vitals: HashMap<_, _> = vitals.into_iter().flatten().collect();
+        let (parts, info): (Vec<_>, Vec<_>) = captured.unzip();
+        let mut info: HashMap<_, _> = info.into_iter().flatten().collect();
         let mut capture = Capture::new(parts);
         capture.prefer_accessibility = self.shared.config.capture == CaptureMode::Ax;
-        for (document, vitals) in &vitals {
-            capture.secret_fields.extend(vitals.secrets.iter().map(|field| field.key(*document)));
-            capture.mixed_checkboxes.extend(vitals.mixed.iter().map(|field| field.key(*document)));
+        for (document, info) in &info {
+            capture.secret_fields.extend(info.secrets.iter().map(|field| field.key(*document)));
+            capture.mixed_checkboxes.extend(info.mixed.iter().map(|field| field.key(*document)));
         }
         // A frame keeps an active element only while the focus is inside it, so the deepest one has it.
         let (top, deepest) = self
-            .board()
+            .state()
             .tab(tab, |tab| {
                 let parent_of = |frame: &Frame| tab.frames.get(frame.parent.as_ref()?);
                 let focused = tab.all_frames().filter_map(|frame| {
                     let depth = std::iter::successors(Some(frame), |at| parent_of(at)).take(64).count();
-                    let focus = vitals.get(&frame.document)?.focus?.key(frame.document);
+                    let focus = info.get(&frame.document)?.focus?.key(frame.document);
                     Some((depth + usize::from(frame.parent.is_some()), focus))
                 });
                 (Some(tab.main.document), focused.max_by_key(|(depth, _)| *depth))
             })
             .unwrap_or_default();
         capture.focus = deepest.map(|(_, focus)| focus);
-        (capture, top.and_then(|top| vitals.remove(&top)?.stamp))
+        (capture, top.and_then(|top| info.remove(&top)?.fingerprint))
     }
 
     /// The tab's own share first.
     fn shares(&self, tab: TabId) -> Result<Vec<Share>> {
         let routes = self.shared.routes.lock();
         let route = routes.tabs.get(&tab).ok_or_else(|| tab_gone(tab))?;
-        let shares = self.board().tab(tab, |facts| {
-            let own = Share { session: route.session.clone(), root_frame: facts.main.id.clone(), parent: None };
+        let shares = self.state().tab(tab, |state| {
+            let own = Share { session: route.session.clone(), root_frame: state.main.id.clone(), parent: None };
             let others = routes.sessions.iter().filter(|(_, other)| other.tab == tab && !other.stalled);
             let others = others.filter_map(|(session, other)| {
-                let parent = facts.frames.get(&other.root_frame)?.parent.as_ref()?;
-                let document = facts.all_frames().find(|frame| frame.id == *parent)?.document;
+                let parent = state.frames.get(&other.root_frame)?.parent.as_ref()?;
+                let document = state.all_frames().find(|frame| frame.id == *parent)?.document;
                 let parent = Some((route.frames.get(parent)?.session.clone(), document));
                 Some(Share { session: session.clone(), root_frame: other.root_frame.clone(), parent })
             });
@@ -139,7 +139,7 @@ impl Cdp {
                 .and_then(|route| route.frames.get(frame))
                 .is_some_and(|route| route.session == *session)
         };
-        let documents = self.board().tab(tab, |tab| {
+        let documents = self.state().tab(tab, |tab| {
             tab.all_frames().filter(|frame| served(&frame.id)).map(|frame| (frame.id.clone(), frame.document)).collect()
         });
         documents.unwrap_or_default()
@@ -152,9 +152,9 @@ impl Cdp {
         let owner = async {
             let owner = self.connection.send(Some(parent_session), &dom::GetFrameOwner::new(&share.root_frame));
             let (owner, captured) = futures::join!(owner, self.capture_process(tab, share, size));
-            Ok(owner.ok().zip(captured?).map(|(owner, (mut part, vitals))| {
+            Ok(owner.ok().zip(captured?).map(|(owner, (mut part, info))| {
                 part.owner = Some(NodeKey::new(*parent_document, owner.backend_node_id));
-                (part, vitals)
+                (part, info)
             }))
         };
         tokio::select! {
@@ -168,7 +168,7 @@ impl Cdp {
     /// Resolves if a process does not answer in time. Later captures skip it until it does.
     async fn stalls(&self, session: &SessionId) {
         let mut ping = self.connection.send(Some(session), &runtime::Evaluate::new("0"));
-        if tokio::time::timeout(FRAME_PATIENCE, &mut ping).await.is_ok() {
+        if tokio::time::timeout(FRAME_TIMEOUT, &mut ping).await.is_ok() {
             return std::future::pending().await;
         }
         let (shared, session) = (Arc::clone(&self.shared), session.clone());
@@ -187,18 +187,18 @@ impl Cdp {
     async fn capture_process(&self, tab: TabId, share: &Share, size: &PageSize) -> Result<Option<Captured>> {
         let before = self.documents_in(tab, &share.session);
         // The stamp is asked for first: a change between the two then makes the capture look old, never new.
-        let vitals = try_join_all(before.values().map(async |document| {
-            let vitals = self.call_helper(tab, *document, "vitals", Vec::new()).await?;
-            let unreadable = |error| Error::new(Code::Internal, format!("the page-side vitals gave {error}"));
-            let vitals = vitals.map(serde_json::from_value::<Vitals>).transpose().map_err(unreadable)?;
-            Ok::<_, Error>(vitals.map(|vitals| (*document, vitals)))
+        let info = try_join_all(before.values().map(async |document| {
+            let info = self.call_helper(tab, *document, "vitals", Vec::new()).await?;
+            let unreadable = |error| Error::new(Code::Internal, format!("the page-side documentInfo gave {error}"));
+            let info = info.map(serde_json::from_value::<DocumentInfo>).transpose().map_err(unreadable)?;
+            Ok::<_, Error>(info.map(|info| (*document, info)))
         }));
-        let (vitals, dom) = futures::join!(vitals, self.capture_dom(&share.session));
-        let (vitals, Some(mut dom)) = (vitals?, dom?) else { return Ok(None) };
+        let (info, dom) = futures::join!(info, self.capture_dom(&share.session));
+        let (info, Some(mut dom)) = (info?, dom?) else { return Ok(None) };
         size.admit(&dom)?;
-        let mut vitals: HashMap<_, _> = vitals.into_iter().flatten().collect();
+        let mut info: HashMap<_, _> = info.into_iter().flatten().collect();
         let may_have_internals = |frame: &str, tag: &str| {
-            let tags = before.get(frame).and_then(|document| vitals.get(document)?.internals.as_ref());
+            let tags = before.get(frame).and_then(|document| info.get(document)?.internals.as_ref());
             tags.is_none_or(|tags| tags.iter().any(|known| known.eq_ignore_ascii_case(tag)))
         };
 
@@ -218,11 +218,11 @@ impl Cdp {
             return Ok(None);
         }
         for (frame, document) in &documents {
-            vitals.entry(*document).or_insert_with(|| Vitals::unknown(text_inputs(&dom, frame).into_iter()));
+            info.entry(*document).or_insert_with(|| DocumentInfo::unknown(text_inputs(&dom, frame).into_iter()));
         }
         let mut part = Part::new(dom, documents);
         part.accessibility = accessibility;
-        Ok(Some((part, vitals)))
+        Ok(Some((part, info)))
     }
 
     async fn capture_dom(&self, session: &SessionId) -> Result<Option<CaptureSnapshotReply>> {

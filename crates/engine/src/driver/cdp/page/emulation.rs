@@ -23,7 +23,7 @@ use crate::{
 };
 
 /// A busy frame or worker does not answer, and takes the change when it is free.
-const TARGET_PATIENCE: Duration = Duration::from_secs(2);
+const TARGET_TIMEOUT: Duration = Duration::from_secs(2);
 const TOUCH_POINTS: i64 = 5;
 const ANDROID_VERSION: &str = "14.0.0";
 
@@ -78,10 +78,10 @@ impl Shared {
     /// A new tab of ours pretends what its opener does, or else what the settings say.
     pub(crate) fn inherit_emulation(&self, tab: TabId, opener: Option<&str>) {
         if self.emulator.is_used.load(Ordering::Relaxed) {
-            let facts = &mut *self.board.facts();
-            let opener = facts.tabs.values().find(|tab| Some(&*tab.main.id) == opener);
+            let state = &mut *self.state.lock();
+            let opener = state.tabs.values().find(|tab| Some(&*tab.main.id) == opener);
             let inherited = opener.map_or(&self.config.emulation, |opener| &opener.emulation).clone();
-            facts.tabs.entry(tab).and_modify(|tab| tab.emulation = inherited);
+            state.tabs.entry(tab).and_modify(|tab| tab.emulation = inherited);
         }
     }
 
@@ -96,7 +96,7 @@ impl Shared {
         if !self.emulator.is_used.load(Ordering::Relaxed) {
             return;
         }
-        let emulation = match tab.and_then(|tab| self.board.tab(tab, |tab| (tab.foreign, tab.emulation.clone()))) {
+        let emulation = match tab.and_then(|tab| self.state.tab(tab, |tab| (tab.is_user_tab, tab.emulation.clone()))) {
             Some((true, _)) => return,
             Some((false, emulation)) => emulation,
             None => self.config.emulation.clone(),
@@ -105,7 +105,7 @@ impl Shared {
         if !outbound.headers.is_empty() {
             orders.send(&network::SetExtraHttpHeaders::new(outbound.headers.clone()));
         }
-        if outbound.ignore_certificate_errors && matches!(kind, TargetKind::Page | TargetKind::Errand) {
+        if outbound.ignore_certificate_errors && matches!(kind, TargetKind::Page | TargetKind::HelperTab) {
             orders.send(&security::SetIgnoreCertificateErrors::new(true));
         }
         let hides_position = emulation.geolocation.is_none() && self.emulator.grants_location.load(Ordering::Relaxed);
@@ -171,9 +171,9 @@ impl Shared {
 
     /// A service worker fetches for every tab, and would otherwise carry an offline one's requests through.
     fn shared_conditions(&self) -> Conditions {
-        let facts = self.board.facts();
-        let slowed = facts.tabs.values().map(|tab| tab.emulation.conditions()).filter(|it| !it.are_real());
-        let fallback = if facts.tabs.is_empty() { self.config.emulation.conditions() } else { Conditions::default() };
+        let state = self.state.lock();
+        let slowed = state.tabs.values().map(|tab| tab.emulation.conditions()).filter(|it| !it.are_real());
+        let fallback = if state.tabs.is_empty() { self.config.emulation.conditions() } else { Conditions::default() };
         slowed.max_by_key(|conditions| conditions.offline).unwrap_or(fallback)
     }
 
@@ -194,7 +194,7 @@ impl Shared {
         if !self.emulator.is_used.load(Ordering::Relaxed) {
             return;
         }
-        let tabs: Vec<_> = self.board.facts().tabs.iter().map(|(id, tab)| (*id, tab.emulation.clone())).collect();
+        let tabs: Vec<_> = self.state.lock().tabs.iter().map(|(id, tab)| (*id, tab.emulation.clone())).collect();
         for (tab, emulation) in tabs.iter().filter(|(_, it)| it.locale.is_some() || it.timezone.is_some()) {
             for (session, _) in self.targets_of(Some(*tab)).iter().filter(|(_, kind)| *kind != TargetKind::Worker) {
                 let mut orders = Orders { connection, session, replies: Vec::new() };
@@ -210,7 +210,7 @@ impl Shared {
 impl Cdp {
     /// What the settings ask of the whole browser. Runs on each link, before any target is attached.
     pub(crate) async fn prepare_emulation(&self) -> Result<(), CallError> {
-        let Shared { config, emulator, seat, .. } = &*self.shared;
+        let Shared { config, emulator, capabilities, .. } = &*self.shared;
         let outbound = &config.outbound;
         if !config.emulation.is_off() || !outbound.headers.is_empty() || outbound.ignore_certificate_errors {
             emulator.is_used.store(true, Ordering::Relaxed);
@@ -219,7 +219,7 @@ impl Cdp {
             emulator.note_product(&self.connection.send(None, &browser::GetVersion::new()).await?.product);
         }
         // A service worker's requests belong to no tab.
-        if outbound.ignore_certificate_errors && seat.tenancy == Tenancy::Whole {
+        if outbound.ignore_certificate_errors && capabilities.tenancy == Tenancy::Whole {
             self.connection.send(None, &security::SetIgnoreCertificateErrors::new(true)).await?;
         }
         // The browser takes a permission back when the link that gave it drops.
@@ -241,7 +241,7 @@ impl Cdp {
     }
 
     pub(crate) fn device_of(&self, tab: TabId) -> Option<Device> {
-        self.board().tab(tab, |tab| tab.emulation.device).flatten()
+        self.state().tab(tab, |tab| tab.emulation.device).flatten()
     }
 
     /// Where a device's screen is on its page. Any other tab is not asked.
@@ -260,7 +260,7 @@ impl Cdp {
     }
 
     async fn grant_location(&self) -> Result<()> {
-        if !matches!(self.shared.seat.tenancy, Tenancy::Whole | Tenancy::Context) {
+        if !matches!(self.shared.capabilities.tenancy, Tenancy::Whole | Tenancy::Context) {
             let why = "geolocation needs a permission that would also let other people's tabs learn the real position";
             return Err(
                 Error::new(Code::Unsupported, why).hint("use a browser that tabwire launches, without a profile")
@@ -268,7 +268,7 @@ impl Cdp {
         }
         if !self.shared.emulator.grants_location.swap(true, Ordering::Relaxed) {
             let tabs: Vec<_> =
-                self.board().facts().tabs.iter().map(|(id, tab)| (*id, position(&tab.emulation))).collect();
+                self.state().lock().tabs.iter().map(|(id, tab)| (*id, position(&tab.emulation))).collect();
             tabs.iter().for_each(|(tab, position)| self.tell_tab(*tab, position));
         }
         self.connection.send(None, &self.location_permission()).await.map(drop).map_err(refusal)
@@ -278,7 +278,7 @@ impl Cdp {
     pub(crate) async fn emulate(&self, tab: TabId, wanted: &Emulation) -> Result<()> {
         self.shared.emulator.is_used.store(true, Ordering::Relaxed);
         self.shared.emulator.note_product(&self.product);
-        let old = self.board().tab(tab, |tab| tab.emulation.clone()).ok_or_else(|| tab_gone(tab))?;
+        let old = self.state().tab(tab, |tab| tab.emulation.clone()).ok_or_else(|| tab_gone(tab))?;
         if wanted.geolocation.is_some() && old.geolocation.is_none() {
             self.grant_location().await?;
         }
@@ -296,7 +296,7 @@ impl Cdp {
 
     async fn change_emulation(&self, tab: TabId, new: &Emulation) -> Result<()> {
         let (shared, connection) = (&self.shared, &self.connection);
-        let old = self.board().tab(tab, |tab| std::mem::replace(&mut tab.emulation, new.clone()));
+        let old = self.state().tab(tab, |tab| std::mem::replace(&mut tab.emulation, new.clone()));
         let old = old.ok_or_else(|| tab_gone(tab))?;
         let (mut own, mut others, mut throttled) = (Vec::new(), Vec::new(), Vec::new());
         for (session, kind) in shared.targets_of(Some(tab)) {
@@ -310,7 +310,7 @@ impl Cdp {
         }
         try_join_all(own).await.map_err(refusal)?;
         let rest =
-            tokio::time::timeout(TARGET_PATIENCE, async { futures::join!(join_all(throttled), join_all(others)).0 });
+            tokio::time::timeout(TARGET_TIMEOUT, async { futures::join!(join_all(throttled), join_all(others)).0 });
         match rest.await.into_iter().flatten().flatten().next() {
             Some(why) => Err(Error::new(Code::Unsupported, format!("the browser cannot slow its network: {why}"))),
             None => Ok(()),

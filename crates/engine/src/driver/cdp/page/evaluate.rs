@@ -17,7 +17,7 @@ use crate::{
     types::{Code, Error, Result, TabId},
 };
 
-const LONGEST_ERROR: usize = 1000;
+const MAX_ERROR_CHARS: usize = 1000;
 
 fn left_page() -> Error {
     Error::new(Code::ScriptError, "the page went away before the script had a value")
@@ -27,7 +27,7 @@ fn left_page() -> Error {
 fn thrown(details: &ExceptionDetails) -> Error {
     let text = details.exception.as_ref().map_or_else(|| details.text.clone(), console::words);
     let own_lines = text.lines().filter(|line| !line.contains("plainResult")).collect::<Vec<_>>().join("\n");
-    Error::new(Code::ScriptError, shortened(&own_lines, LONGEST_ERROR))
+    Error::new(Code::ScriptError, shortened(&own_lines, MAX_ERROR_CHARS))
 }
 
 /// Whether the script failed before any of it ran. An error thrown at run time has a stack.

@@ -150,7 +150,7 @@ impl Cdp {
     }
 
     pub(crate) fn intercept_drags(&self, tab: TabId, on: bool) {
-        self.board().tab(tab, |tab| tab.dragging = false);
+        self.state().tab(tab, |tab| tab.dragging = false);
         self.tell_tab(tab, &SetInterceptDrags::new(on));
     }
 }

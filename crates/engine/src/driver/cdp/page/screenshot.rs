@@ -16,13 +16,13 @@ use crate::{
 };
 
 const JPEG_QUALITY: i64 = 80;
-const MOST_RETRIES: u32 = 100;
+const MAX_RETRIES: u32 = 100;
 const RETRY_PAUSE: Duration = Duration::from_millis(50);
 
 /// Holds a tab's scripts until it is dropped.
-struct Held<'a>(&'a Cdp, TabId);
+struct PausedScripts<'a>(&'a Cdp, TabId);
 
-impl Drop for Held<'_> {
+impl Drop for PausedScripts<'_> {
     fn drop(&mut self) {
         self.0.tell_tab(self.1, &debugger::Disable::new());
     }
@@ -35,7 +35,7 @@ impl Cdp {
         // Our own tabs draw one pixel for each CSS pixel. A device's or a person's draws as many as its screen has.
         let scale = match self.device_of(tab) {
             Some(device) => device.pixel_ratio().recip(),
-            None if self.is_foreign(tab) => self.window(tab).await?.pixel_ratio.recip(),
+            None if self.is_user_tab(tab) => self.window(tab).await?.pixel_ratio.recip(),
             None => 1.0,
         };
         command.clip = shot.area.map(|area| page::Viewport::new(area.x, area.y, area.width, area.height, scale));
@@ -45,7 +45,7 @@ impl Cdp {
         // To draw beyond the viewport, Chromium shrinks it to one pixel for a moment. A page that saw this would
         // switch to its phone layout and close its menus.
         let _held = if shot.beyond_viewport { Some(self.hold_scripts(tab).await?) } else { None };
-        let mut retries = 0..MOST_RETRIES;
+        let mut retries = 0..MAX_RETRIES;
         loop {
             match self.connection.send(Some(&self.session(tab)?), &command).await {
                 // A new tab has nothing to copy from until the browser has drawn it, and no event says when that is.
@@ -55,8 +55,8 @@ impl Cdp {
         }
     }
 
-    async fn hold_scripts(&self, tab: TabId) -> Result<Held<'_>> {
-        let held = Held(self, tab);
+    async fn hold_scripts(&self, tab: TabId) -> Result<PausedScripts<'_>> {
+        let held = PausedScripts(self, tab);
         self.tell_tab(tab, &debugger::Enable::new());
         self.tell_tab(tab, &runtime::Evaluate::new("debugger"));
         // Answered from inside the pause.

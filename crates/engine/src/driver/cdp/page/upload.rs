@@ -9,16 +9,16 @@ use super::console;
 use crate::{
     driver::{
         cdp::{client::Cdp, failures::unless_gone},
-        inline_upload::{Carried, gone, read_all},
+        inline_upload::{InlineFile, gone, read_all},
     },
     types::{Code, Error, Result, TabId},
 };
 
-const CARRY_FILES: &str = include_str!("../../../../js/carry.js");
+const GIVE_INLINE_FILES: &str = include_str!("../../../../js/page/inline_upload.js");
 
 impl Cdp {
     pub(crate) async fn give_files(&self, tab: TabId, input: NodeKey, files: &[PathBuf]) -> Result<()> {
-        if !self.shared.seat.is_local {
+        if !self.shared.capabilities.is_local {
             return self.carry_files(tab, input, read_all(files).await?).await;
         }
         let route = self.frame_route(tab, input.document).ok_or_else(gone)?;
@@ -28,7 +28,7 @@ impl Cdp {
         unless_gone::<dom::SetFileInputFiles>(reply)?.map(drop).ok_or_else(gone)
     }
 
-    async fn carry_files(&self, tab: TabId, input: NodeKey, files: Vec<Carried>) -> Result<()> {
+    async fn carry_files(&self, tab: TabId, input: NodeKey, files: Vec<InlineFile>) -> Result<()> {
         let (session, world) = self.isolated_world(tab, input.document).await?.ok_or_else(gone)?;
         self.keep_objects_in(tab, &session);
         let element = self.resolve(&session, &world, input).await?.ok_or_else(gone)?;
@@ -36,7 +36,7 @@ impl Cdp {
             runtime::CallArgument::new().object_id(element),
             runtime::CallArgument::new().value(serde_json::json!(files)),
         ];
-        let call = runtime::CallFunctionOn::new(CARRY_FILES).unique_context_id(world.unique).arguments(arguments);
+        let call = runtime::CallFunctionOn::new(GIVE_INLINE_FILES).unique_context_id(world.unique).arguments(arguments);
         let reply = self.connection.send(Some(&session), &call).await;
         match unless_gone::<runtime::CallFunctionOn>(reply)?.ok_or_else(gone)?.exception_details {
             Some(details) => {

@@ -5,7 +5,7 @@ use tabwire_cdp_wire::protocol::fetch;
 use super::routes::TargetKind;
 use crate::types::Conditions;
 
-pub(crate) struct Screened {
+pub(crate) struct GuardedTarget {
     pub(crate) kind: TargetKind,
     /// The network that it is meant to have. The same rules make that and stop its WebSockets.
     pub(crate) conditions: Conditions,

@@ -13,10 +13,10 @@ mod video;
 
 pub(crate) use emulation::Emulator;
 pub(crate) use heap::HeapSinks;
-pub(crate) use interception::{Measures, Screened};
+pub(crate) use interception::{GuardedTarget, Measures};
 pub(crate) use origins::Origins;
 pub(crate) use recording::Recording;
-pub(crate) use routes::{Context, Drag, Errand, FrameRoute, Routes, SessionRoute, TabRoute, TargetKind};
+pub(crate) use routes::{Context, Drag, FrameRoute, HelperTab, Routes, SessionRoute, TabRoute, TargetKind};
 pub(crate) use trace::{Arrived, Stage, Trace, Tracer};
 pub(crate) use traffic::{Traffic, enable};
-pub(crate) use video::{Camera, Film};
+pub(crate) use video::{VideoRecording, VideoSlot};

@@ -7,7 +7,7 @@ use tabwire_cdp_wire::protocol::page;
 use url::Url;
 
 /// Saving the state visits each, and a page can frame any number of its own subdomains.
-const MOST_ORIGINS: usize = 10_000;
+const MAX_ORIGINS: usize = 10_000;
 
 #[derive(Default)]
 pub(crate) struct Origins(Mutex<Seen>);
@@ -32,7 +32,7 @@ impl Origins {
             return;
         }
         let origin = url.origin().ascii_serialization();
-        if seen.origins.len() < MOST_ORIGINS || seen.origins.contains(&origin) {
+        if seen.origins.len() < MAX_ORIGINS || seen.origins.contains(&origin) {
             seen.top_level_sites.insert(site.to_owned());
             seen.origins.insert(origin);
         } else {
@@ -65,10 +65,10 @@ mod tests {
             frame.url = format!("https://site{number}.test/");
             origins.note(&frame);
         };
-        (0..MOST_ORIGINS).chain([0]).for_each(visit);
+        (0..MAX_ORIGINS).chain([0]).for_each(visit);
         assert!(!origins.has_more());
-        visit(MOST_ORIGINS);
+        visit(MAX_ORIGINS);
         assert!(origins.has_more());
-        assert_eq!((origins.all().len(), origins.0.lock().top_level_sites.len()), (MOST_ORIGINS, MOST_ORIGINS));
+        assert_eq!((origins.all().len(), origins.0.lock().top_level_sites.len()), (MAX_ORIGINS, MAX_ORIGINS));
     }
 }

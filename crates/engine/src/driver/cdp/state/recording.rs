@@ -22,9 +22,9 @@ use tokio_util::sync::CancellationToken;
 /// The bytes of bodies that may be between the browser and the disk at once.
 const ROOM_BYTES: u32 = 16 << 20;
 /// What a body counts as at least, since not every one has a known size.
-const LEAST_BYTES: u32 = 64 << 10;
+const MIN_BYTES: u32 = 64 << 10;
 /// A body that a stuck page never gives must not keep its room for ever.
-const REPLY_PATIENCE: Duration = Duration::from_secs(60);
+const REPLY_TIMEOUT: Duration = Duration::from_secs(60);
 
 pub(crate) struct Recording {
     /// The number of the last exchange that began before it.
@@ -34,7 +34,7 @@ pub(crate) struct Recording {
     earlier: Option<Earlier>,
     spool: Arc<tokio::sync::Mutex<Spool>>,
     /// Exchanges that have ended and are not in the spool. One moves there only while the spool is locked.
-    held: Mutex<BTreeMap<u64, Held>>,
+    held: Mutex<BTreeMap<u64, Unspooled>>,
     post_data: Mutex<HashMap<u64, Pending<GetRequestPostDataReply>>>,
     room: Semaphore,
     changed: Notify,
@@ -48,7 +48,7 @@ struct Earlier {
     entries: usize,
 }
 
-struct Held {
+struct Unspooled {
     /// Without the bodies that had to be asked for.
     exchange: Exchange,
     /// The disk refused it, so it stays here until the file is written.
@@ -101,7 +101,7 @@ impl Recording {
 
     pub(crate) fn add(self: &Arc<Self>, connection: &Connection, exchange: &Exchange) {
         if self.covers(exchange.number) {
-            self.held.lock().insert(exchange.number, Held { exchange: exchange.clone(), is_refused: false });
+            self.held.lock().insert(exchange.number, Unspooled { exchange: exchange.clone(), is_refused: false });
             let work = Arc::clone(self).complete(connection.clone(), exchange.number);
             tokio::spawn(self.ended.clone().run_until_cancelled_owned(work));
         }
@@ -113,7 +113,7 @@ impl Recording {
             let response = &held.exchange.entry.response;
             response.content.size.max(response.body_size)
         })?;
-        let _room = self.room.acquire_many(size.clamp(LEAST_BYTES.into(), ROOM_BYTES.into()) as u32).await.ok()?;
+        let _room = self.room.acquire_many(size.clamp(MIN_BYTES.into(), ROOM_BYTES.into()) as u32).await.ok()?;
         let mut exchange = self.held.lock().get(&number)?.exchange.clone();
         let body = exchange.ask_for_body.take().map(|(session, command)| connection.send(Some(&session), &command));
         let post_data = self.post_data.lock().remove(&number);
@@ -173,5 +173,5 @@ impl Recording {
 }
 
 async fn answer<R: serde::de::DeserializeOwned>(reply: Option<Pending<R>>) -> Option<R> {
-    timeout(REPLY_PATIENCE, reply?).await.ok()?.ok()
+    timeout(REPLY_TIMEOUT, reply?).await.ok()?.ok()
 }

@@ -4,9 +4,9 @@ use std::{collections::VecDeque, sync::Arc};
 
 use tabwire_har::Exchange;
 
-const MOST_REQUESTS: usize = 1000;
+const MAX_REQUESTS: usize = 1000;
 /// Nothing is cut here, since a cut could hide a secret from the masks. A page can make one address 2 MB long.
-const MOST_BYTES: usize = 16 << 20;
+const MAX_BYTES: usize = 16 << 20;
 
 #[derive(Default)]
 pub(crate) struct Log {
@@ -29,7 +29,7 @@ impl Log {
         (request.cookies, response.cookies) = (Vec::new(), Vec::new());
         self.bytes += bytes_of(&exchange);
         self.exchanges.push_back(Arc::new(exchange));
-        while self.exchanges.len() > MOST_REQUESTS || self.bytes > MOST_BYTES {
+        while self.exchanges.len() > MAX_REQUESTS || self.bytes > MAX_BYTES {
             let Some(oldest) = self.exchanges.pop_front() else { break };
             self.bytes -= bytes_of(&oldest);
             self.dropped += 1;

@@ -16,13 +16,13 @@ pub(crate) struct Routes {
     pub sessions: HashMap<SessionId, SessionRoute>,
     pub tabs: HashMap<TabId, TabRoute>,
     /// Tabs that only fetch a file, by target id. They are never on the board.
-    pub errands: HashMap<String, Errand>,
+    pub helper_tabs: HashMap<String, HelperTab>,
     /// Workers, each with the tab that it belongs to, if any.
     pub workers: HashMap<SessionId, Option<TabId>>,
     /// Tabs that we are about to attach to, by target id, in a browser whose tabs are not all ours.
     pub wanted: HashSet<String>,
     /// The ids under which a person's own tabs have been listed, by target id.
-    pub strangers: HashMap<String, TabId>,
+    pub user_tabs: HashMap<String, TabId>,
     /// Downloads that the board had no room for, until they end.
     pub surplus_downloads: HashSet<String>,
     /// Input or cookies have been sent, either of which can sign the browser in.
@@ -75,7 +75,7 @@ pub(crate) struct Drag {
     pub entered: bool,
 }
 
-pub(crate) struct Errand {
+pub(crate) struct HelperTab {
     pub session: SessionId,
     pub responses: Option<mpsc::UnboundedSender<RequestPaused>>,
     pub blocked_host: Option<String>,
@@ -129,5 +129,5 @@ pub(crate) enum TargetKind {
     /// A service worker or a shared worker, which belongs to no tab.
     SharedWorker,
     /// A tab that only fetches a file.
-    Errand,
+    HelperTab,
 }

@@ -48,9 +48,9 @@ impl Cdp {
     pub(crate) async fn open_storage_tab(&self) -> Result<StorageTab<'_>> {
         let tab = self.open_own_tab().await?;
         let (sender, requests) = mpsc::unbounded_channel();
-        let session = self.shared.routes.lock().errands.get_mut(&tab.target).map(|errand| {
-            errand.responses = Some(sender);
-            errand.session.clone()
+        let session = self.shared.routes.lock().helper_tabs.get_mut(&tab.target).map(|helper_tab| {
+            helper_tab.responses = Some(sender);
+            helper_tab.session.clone()
         });
         let session = session.ok_or_else(|| Error::new(Code::Internal, "the tab for local storage did not open"))?;
         // Its requests are make-believe, and belong in no log or recording.

@@ -15,17 +15,17 @@ use crate::{
         cdp::{
             client::{Cdp, Shared},
             failures::{failure, unless_gone},
-            network::fetch::ERRAND_URL,
+            network::fetch::HELPER_TAB_URL,
         },
         script::NAMESPACE,
-        state::Facts,
+        state::BrowserState,
         traits::Driver,
     },
     types::{Error, Result, TabId, TabInfo, session_lost, tab_gone},
 };
 
 /// A page that is busy, or shows a dialog, does not say what it holds.
-const SURVEY_PATIENCE: Duration = Duration::from_secs(5);
+const SURVEY_TIMEOUT: Duration = Duration::from_secs(5);
 /// A link that is opened in a new tab with a modifier key names no opener. Its tab follows the request this closely.
 pub(crate) const OPENERLESS_WITHIN: Duration = Duration::from_millis(500);
 
@@ -36,7 +36,7 @@ pub(crate) enum Claim {
     /// A tab that is on the board from an earlier link.
     Known(TabId),
     /// A person's tab that a call has named, or one that such a tab opened.
-    Borrowed,
+    UserTab,
     NotOurs,
 }
 
@@ -44,8 +44,8 @@ fn is_tab(info: &target::TargetInfo) -> bool {
     info.kind == "page" && info.subtype.is_none() && !info.url.starts_with("devtools:")
 }
 
-fn tab_of(facts: &Facts, target: &str) -> Option<TabId> {
-    facts.tabs.iter().find(|(_, tab)| tab.main.id == target).map(|(id, _)| *id)
+fn tab_of(state: &BrowserState, target: &str) -> Option<TabId> {
+    state.tabs.iter().find(|(_, tab)| tab.main.id == target).map(|(id, _)| *id)
 }
 
 impl Shared {
@@ -53,28 +53,28 @@ impl Shared {
     pub(crate) fn claim(&self, attached: &target::AttachedToTarget) -> Claim {
         let info = &attached.target_info;
         let mut routes = self.routes.lock();
-        let mut facts = self.board.facts();
+        let mut state = self.state.lock();
         if info.kind == "page" && !is_tab(info) {
             return Claim::NotOurs;
         }
         let is_wanted = routes.wanted.remove(&info.target_id);
-        if let Some(tab) = tab_of(&facts, &info.target_id) {
+        if let Some(tab) = tab_of(&state, &info.target_id) {
             return if routes.tabs.contains_key(&tab) { Claim::NotOurs } else { Claim::Known(tab) };
         }
-        let opener = info.opener_id.as_ref().and_then(|opener| facts.tabs.get(&tab_of(&facts, opener)?));
-        match self.seat.tenancy {
+        let opener = info.opener_id.as_ref().and_then(|opener| state.tabs.get(&tab_of(&state, opener)?));
+        match self.capabilities.tenancy {
             Tenancy::Whole => Claim::Ours,
             Tenancy::Context if info.browser_context_id.as_ref() == self.context.get() => Claim::Ours,
             Tenancy::Context => Claim::NotOurs,
-            _ if is_wanted && routes.strangers.contains_key(&info.target_id) => Claim::Borrowed,
-            _ if is_wanted || info.url == *ERRAND_URL => Claim::Ours,
-            _ if opener.is_some_and(|opener| !opener.foreign) => Claim::Ours,
-            _ if opener.is_some() && attached.waiting_for_debugger => Claim::Borrowed,
+            _ if is_wanted && routes.user_tabs.contains_key(&info.target_id) => Claim::UserTab,
+            _ if is_wanted || info.url == *HELPER_TAB_URL => Claim::Ours,
+            _ if opener.is_some_and(|opener| !opener.is_user_tab) => Claim::Ours,
+            _ if opener.is_some() && attached.waiting_for_debugger => Claim::UserTab,
             _ if info.opener_id.is_none() && attached.waiting_for_debugger => {
                 let is_expected = |asked: &mut Instant| asked.elapsed() < OPENERLESS_WITHIN;
-                let mut tabs = facts.tabs.values_mut();
-                match tabs.find_map(|tab| tab.awaits_openerless.take_if(is_expected).map(|_| tab.foreign)) {
-                    Some(true) => Claim::Borrowed,
+                let mut tabs = state.tabs.values_mut();
+                match tabs.find_map(|tab| tab.awaits_openerless.take_if(is_expected).map(|_| tab.is_user_tab)) {
+                    Some(true) => Claim::UserTab,
                     Some(false) => Claim::Ours,
                     None => Claim::NotOurs,
                 }
@@ -86,7 +86,7 @@ impl Shared {
     /// Asks a process which documents it has, since no event tells of those that were there before us.
     pub(crate) fn survey(self: &Arc<Self>, connection: &Connection, session: &SessionId, id: TabId, is_known: bool) {
         let (asked, tree) = (Instant::now(), connection.send(Some(session), &page::GetFrameTree::new()));
-        self.board.tab(id, |tab| tab.unsurveyed += 1);
+        self.state.tab(id, |tab| tab.unsurveyed += 1);
         let (shared, connection, session) = (Arc::clone(self), connection.clone(), session.clone());
         tokio::spawn(async move {
             let tree = tree.await;
@@ -94,8 +94,8 @@ impl Shared {
                 return;
             }
             let routes = &mut *shared.routes.lock();
-            shared.board.update(|facts| {
-                let (tab, route) = facts.tabs.get_mut(&id).zip(routes.tabs.get_mut(&id))?;
+            shared.state.update(|state| {
+                let (tab, route) = state.tabs.get_mut(&id).zip(routes.tabs.get_mut(&id))?;
                 tab.unsurveyed = tab.unsurveyed.saturating_sub(1);
                 let mut open = vec![tree.ok()?.frame_tree];
                 while let Some(page::FrameTree { frame: found, child_frames, .. }) = open.pop() {
@@ -110,7 +110,7 @@ impl Shared {
                         Some(frame) if frame.loader == found.loader_id => {
                             frame.url = found.url + found.url_fragment.as_deref().unwrap_or_default();
                             // A call that the drop cut short may have left its guard up.
-                            contexts.isolated.map(|world| (format!("{NAMESPACE}.lowerGuard(); 0"), world))
+                            contexts.isolated.map(|world| (format!("{NAMESPACE}.checkHit(); 0"), world))
                         }
                         _ => {
                             // A commit forgets the frames inside, whose contexts have been announced already.
@@ -140,23 +140,23 @@ impl Shared {
 
 impl Cdp {
     pub(crate) async fn surveyed(&self) {
-        let is_done = |facts: &Facts| facts.ended || facts.tabs.values().all(|tab| tab.unsurveyed == 0);
-        self.board().holds_by(Instant::now() + SURVEY_PATIENCE, is_done).await;
+        let is_done = |state: &BrowserState| state.ended || state.tabs.values().all(|tab| tab.unsurveyed == 0);
+        self.state().holds_by(Instant::now() + SURVEY_TIMEOUT, is_done).await;
     }
 
     /// Takes off the board the tabs and frames that a restored link has not announced.
-    pub(crate) fn take_stock(&self) {
+    pub(crate) fn reconcile_tabs(&self) {
         let routes = &mut *self.shared.routes.lock();
-        self.board().update(|facts| {
-            for id in facts.tabs.keys().copied().collect::<Vec<_>>() {
-                match facts.tabs.get_mut(&id).zip(routes.tabs.get_mut(&id)) {
+        self.state().update(|state| {
+            for id in state.tabs.keys().copied().collect::<Vec<_>>() {
+                match state.tabs.get_mut(&id).zip(routes.tabs.get_mut(&id)) {
                     Some((tab, route)) if tab.unsurveyed == 0 => {
                         let gone: Vec<_> =
                             tab.frames.keys().filter(|it| !route.frames.contains_key(*it)).cloned().collect();
                         gone.iter().for_each(|frame| frames::remove(tab, route, frame));
                     }
                     Some(_) => {}
-                    None => facts.remove_tab(id),
+                    None => state.remove_tab(id),
                 }
             }
         });
@@ -168,32 +168,32 @@ impl Cdp {
         // In a task, so that a tab which arrives after the caller has given up is still known to be ours.
         let claimed = tokio::spawn(async move {
             let target = created.await.map_err(failure::<target::CreateTarget>)?.target_id;
-            let is_claimed = tab_of(&shared.board.facts(), &target).is_some();
+            let is_claimed = tab_of(&shared.state.lock(), &target).is_some();
             // It was announced before its id was known, and so was let go.
-            if !is_claimed && matches!(shared.seat.tenancy, Tenancy::Tabs | Tenancy::Guest) {
+            if !is_claimed && matches!(shared.capabilities.tenancy, Tenancy::Tabs | Tenancy::Guest) {
                 attach(&shared, &connection, &target).await?;
             }
             Ok::<_, Error>(target)
         });
         let target = claimed.await.map_err(|_| session_lost())??;
-        self.board()
-            .until(|facts| tab_of(facts, &target).map(Ok).or_else(|| facts.ended.then(|| Err(session_lost()))))
+        self.state()
+            .until(|state| tab_of(state, &target).map(Ok).or_else(|| state.ended.then(|| Err(session_lost()))))
             .await
     }
 
     /// A person's own tabs that no call has used. Listing them does not touch them.
-    pub(crate) async fn strangers(&self) -> Result<Vec<TabInfo>> {
-        if self.shared.seat.tenancy != Tenancy::Guest {
+    pub(crate) async fn user_tabs(&self) -> Result<Vec<TabInfo>> {
+        if self.shared.capabilities.tenancy != Tenancy::Guest {
             return Ok(Vec::new());
         }
         let mut targets = self.ask_browser(&target::GetTargets::new()).await?.target_infos;
         let mut routes = self.shared.routes.lock();
-        routes.strangers.retain(|known, _| targets.iter().any(|info| info.target_id == *known));
-        let facts = self.board().facts();
-        targets.retain(|info| is_tab(info) && info.url != *ERRAND_URL && tab_of(&facts, &info.target_id).is_none());
+        routes.user_tabs.retain(|known, _| targets.iter().any(|info| info.target_id == *known));
+        let state = self.state().lock();
+        targets.retain(|info| is_tab(info) && info.url != *HELPER_TAB_URL && tab_of(&state, &info.target_id).is_none());
         targets.retain(|info| !routes.wanted.contains(&info.target_id));
         let describe = |info: target::TargetInfo| TabInfo {
-            id: *routes.strangers.entry(info.target_id).or_insert_with(|| self.board().serials.tab()),
+            id: *routes.user_tabs.entry(info.target_id).or_insert_with(|| self.state().ids.tab()),
             url: info.url,
             title: info.title,
             selected: false,
@@ -206,14 +206,14 @@ impl Cdp {
     }
 
     /// The target id and address of a person's tab that has been listed.
-    pub(crate) async fn stranger(&self, tab: TabId) -> Result<(String, String)> {
-        let url = self.strangers().await?.into_iter().find(|info| info.id == tab).map(|info| info.url);
-        let target = self.shared.routes.lock().strangers.iter().find(|(_, id)| **id == tab).map(|(id, _)| id.clone());
+    pub(crate) async fn user_tab(&self, tab: TabId) -> Result<(String, String)> {
+        let url = self.user_tabs().await?.into_iter().find(|info| info.id == tab).map(|info| info.url);
+        let target = self.shared.routes.lock().user_tabs.iter().find(|(_, id)| **id == tab).map(|(id, _)| id.clone());
         target.zip(url).ok_or_else(|| tab_gone(tab))
     }
 
     /// Puts a person's tab on the board.
-    pub(crate) async fn borrow_tab(&self, target: &str) -> Result<()> {
+    pub(crate) async fn adopt_user_tab(&self, target: &str) -> Result<()> {
         attach(&self.shared, &self.connection, target).await?;
         self.surveyed().await;
         Ok(())

@@ -13,17 +13,17 @@ use crate::{
     driver::{
         cdp::{
             client::Shared,
-            network::fetch::ERRAND_URL,
+            network::fetch::HELPER_TAB_URL,
             page::calls::WORLD,
-            state::{Errand, SessionRoute, TabRoute, TargetKind},
+            state::{HelperTab, SessionRoute, TabRoute, TargetKind},
         },
-        state::{Facts, Frame, Tab},
+        state::{BrowserState, Frame, Tab},
     },
     types::TabId,
 };
 
 /// The browser can lose a request to close a tab whose first page is just arriving, so it is asked again.
-const CLOSE_PATIENCE: Duration = Duration::from_secs(1);
+const CLOSE_TIMEOUT: Duration = Duration::from_secs(1);
 
 /// Holds new targets of these kinds until they are set up.
 pub(crate) fn auto_attach(kinds: &[&str]) -> target::SetAutoAttach {
@@ -61,36 +61,36 @@ impl Shared {
         let mut tab = parent.and_then(|parent| self.routes.lock().tab_of(parent));
         let is_known = matches!(claim, Claim::Known(_))
             || (!attached.waiting_for_debugger
-                && tab.and_then(|tab| self.board.tab(tab, |tab| tab.frames.contains_key(&info.target_id)))
+                && tab.and_then(|tab| self.state.tab(tab, |tab| tab.frames.contains_key(&info.target_id)))
                     == Some(true)
                 && tab.is_some_and(|tab| self.routes.lock().tabs.get(&tab).is_some_and(|route| route.is_restored)));
         // A tab that names no opener is said to be held, and yet its first page may be there already.
         let is_held = attached.waiting_for_debugger && (info.kind != "page" || info.opener_id.is_some());
         let has_documents = is_known || (!is_held && info.url != "about:blank");
         let kind = match &*info.kind {
-            "page" if info.url == *ERRAND_URL => {
-                let errand = Errand { session: session.clone(), responses: None, blocked_host: None };
-                self.routes.lock().errands.insert(info.target_id, errand);
-                TargetKind::Errand
+            "page" if info.url == *HELPER_TAB_URL => {
+                let helper_tab = HelperTab { session: session.clone(), responses: None, blocked_host: None };
+                self.routes.lock().helper_tabs.insert(info.target_id, helper_tab);
+                TargetKind::HelperTab
             }
             "page" => {
                 // Our own tabs name no opener and start empty.
                 let is_pop_up =
                     attached.waiting_for_debugger && (info.opener_id.is_some() || info.url != "about:blank");
                 let is_surplus =
-                    is_pop_up && claim == Claim::Ours && !self.board.facts().has_room_for_tab(self.config.max_tabs);
+                    is_pop_up && claim == Claim::Ours && !self.state.lock().has_room_for_tab(self.config.max_tabs);
                 let opener = self.opener_of(info.opener_id.as_deref(), is_pop_up);
                 let id = self.add_tab(&session, info.target_id.clone(), opener, claim, is_surplus);
                 match claim {
                     Claim::Ours => self.inherit_emulation(id, info.opener_id.as_deref()),
-                    Claim::Known(_) => self.resume_filming(connection, &session, id),
+                    Claim::Known(_) => self.resume_screencast(connection, &session, id),
                     _ => {}
                 }
                 // Also one that an earlier link did not get to close.
-                if self.board.tab(id, |tab| tab.surplus) == Some(true) {
+                if self.state.tab(id, |tab| tab.surplus) == Some(true) {
                     tokio::spawn(Arc::clone(self).close_surplus(connection.clone(), id, info.target_id));
                 }
-                self.board.tab(id, |tab| tab.expects_page = info.url.is_empty());
+                self.state.tab(id, |tab| tab.expects_page = info.url.is_empty());
                 tab = Some(id);
                 TargetKind::Page
             }
@@ -106,7 +106,7 @@ impl Shared {
             _ => return,
         };
         if let (Some(tab), TargetKind::Page | TargetKind::Frame) = (tab, kind) {
-            if self.board.tab(tab, |tab| tab.foreign) == Some(false) {
+            if self.state.tab(tab, |tab| tab.is_user_tab) == Some(false) {
                 self.take_over(connection, &session, kind);
             }
             self.set_up_documents(connection, &session, is_known);
@@ -115,17 +115,17 @@ impl Shared {
             }
         }
         self.watch_traffic(connection, &session, kind, tab);
-        self.screen_target(connection, &session, kind);
+        self.guard_target(connection, &session, kind);
         self.emulate_in_target(connection, &session, kind, tab);
     }
 
     /// A link that is opened with a modifier key names no opener, so the tab that last asked for a window is taken.
     fn opener_of(&self, named: Option<&str>, is_pop_up: bool) -> Option<TabId> {
-        let facts = self.board.facts();
+        let state = self.state.lock();
         if let Some(named) = named {
-            return facts.tab_with_frame(named);
+            return state.tab_with_frame(named);
         }
-        let asking = facts.tabs.iter().filter_map(|(id, tab)| Some((tab.opened_window?, *id)));
+        let asking = state.tabs.iter().filter_map(|(id, tab)| Some((tab.opened_window?, *id)));
         asking.max().filter(|(at, _)| is_pop_up && at.elapsed() < OPENERLESS_WITHIN).map(|(_, id)| id)
     }
 
@@ -138,10 +138,10 @@ impl Shared {
         is_surplus: bool,
     ) -> TabId {
         let mut routes = self.routes.lock();
-        let listed = routes.strangers.get(&target).copied();
+        let listed = routes.user_tabs.get(&target).copied();
         let id = match claim {
             Claim::Known(id) => id,
-            _ => listed.unwrap_or_else(|| self.board.serials.tab()),
+            _ => listed.unwrap_or_else(|| self.state.ids.tab()),
         };
         let mut route = TabRoute::new(session.clone());
         route.route_through(&target, session);
@@ -149,23 +149,23 @@ impl Shared {
         routes.tabs.insert(id, route);
         routes.sessions.insert(session.clone(), SessionRoute { tab: id, root_frame: target.clone(), stalled: false });
         if claim != Claim::Known(id) {
-            let main = Frame::new(target, None, self.board.serials.document());
-            self.board.update(|facts| {
+            let main = Frame::new(target, None, self.state.ids.document());
+            self.state.update(|state| {
                 if is_surplus {
-                    return facts.add_surplus_tab(id, Tab { opener, ..Tab::new(main) });
+                    return state.add_surplus_tab(id, Tab { opener, ..Tab::new(main) });
                 }
-                facts.tabs.insert(id, Tab { opener, foreign: claim == Claim::Borrowed, ..Tab::new(main) });
-                facts.opened.extend(listed.is_none().then_some(id));
+                state.tabs.insert(id, Tab { opener, is_user_tab: claim == Claim::UserTab, ..Tab::new(main) });
+                state.opened.extend(listed.is_none().then_some(id));
             });
         }
         id
     }
 
     async fn close_surplus(self: Arc<Self>, connection: Connection, id: TabId, target: String) {
-        let is_gone = |facts: &Facts| !facts.tabs.contains_key(&id);
+        let is_gone = |state: &BrowserState| !state.tabs.contains_key(&id);
         while !connection.is_closed() {
             drop(connection.send(None, &target::CloseTarget::new(&target)));
-            if self.board.holds_by(Instant::now() + CLOSE_PATIENCE, is_gone).await {
+            if self.state.holds_by(Instant::now() + CLOSE_TIMEOUT, is_gone).await {
                 return;
             }
         }
@@ -176,8 +176,8 @@ impl Shared {
         let Some(tab) = routes.sessions.get(parent).map(|route| route.tab) else { return false };
         let Some(route) = routes.tabs.get_mut(&tab) else { return false };
         route.route_through(&info.target_id, session);
-        self.board.tab(tab, |tab| {
-            let fresh = || Frame::new(info.target_id.clone(), info.parent_frame_id, self.board.serials.document());
+        self.state.tab(tab, |tab| {
+            let fresh = || Frame::new(info.target_id.clone(), info.parent_frame_id, self.state.ids.document());
             tab.frames.entry(info.target_id.clone()).or_insert_with(fresh);
         });
         routes.sessions.insert(session.clone(), SessionRoute { tab, root_frame: info.target_id, stalled: false });
@@ -216,20 +216,20 @@ impl Shared {
 
     pub(crate) fn detach(&self, session: &SessionId) {
         self.unwatch_traffic(session);
-        self.unscreen_target(session);
+        self.unguard_target(session);
         let mut routes = self.routes.lock();
         routes.workers.remove(session);
-        routes.errands.retain(|_, errand| errand.session != *session);
+        routes.helper_tabs.retain(|_, helper_tab| helper_tab.session != *session);
         let Some(SessionRoute { tab, root_frame, .. }) = routes.sessions.remove(session) else { return };
         let Some(route) = routes.tabs.get_mut(&tab) else { return };
         if route.session == *session {
             routes.tabs.remove(&tab);
             routes.sessions.retain(|_, route| route.tab != tab);
-            self.board.update(|facts| facts.remove_tab(tab));
+            self.state.update(|state| state.remove_tab(tab));
         } else if route.frames.get(&root_frame).is_some_and(|frame| frame.session == *session) {
             // A frame that has moved back into its parent's process is announced there again.
-            self.board
-                .update(|facts| facts.tabs.get_mut(&tab).map(|tab| super::frames::remove(tab, route, &root_frame)));
+            self.state
+                .update(|state| state.tabs.get_mut(&tab).map(|tab| super::frames::remove(tab, route, &root_frame)));
         }
     }
 }

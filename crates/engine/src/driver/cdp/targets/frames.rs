@@ -17,13 +17,13 @@ use crate::{
             page::{calls::WORLD, console},
             state::{Context, Drag, TabRoute},
         },
-        state::{Chooser, Frame, Leaving, Tab},
+        state::{Chooser, Frame, PendingNavigation, Tab},
     },
     text::shortened,
     types::{Dialog, DialogPolicy, TabId},
 };
 
-const LONGEST_DIALOG: usize = 2000;
+const MAX_DIALOG_CHARS: usize = 2000;
 
 /// One event's surroundings.
 struct Origin<'a> {
@@ -45,8 +45,8 @@ impl Shared {
         }
         let id = session_route.tab;
         let Some(route) = routes.tabs.get_mut(&id) else { return };
-        self.board.update(|facts| {
-            if let Some(tab) = facts.tabs.get_mut(&id) {
+        self.state.update(|state| {
+            if let Some(tab) = state.tabs.get_mut(&id) {
                 self.fold(Origin { connection, session, id, tab, route }, event);
             }
         });
@@ -56,9 +56,8 @@ impl Shared {
         let Origin { connection, session, tab, route, .. } = origin;
         match event {
             Event::PageFrameAttached(attached) => {
-                let fresh = || {
-                    Frame::new(attached.frame_id.clone(), Some(attached.parent_frame_id), self.board.serials.document())
-                };
+                let fresh =
+                    || Frame::new(attached.frame_id.clone(), Some(attached.parent_frame_id), self.state.ids.document());
                 tab.frames.entry(attached.frame_id.clone()).or_insert_with(fresh);
                 route.route_through(&attached.frame_id, session);
             }
@@ -131,8 +130,9 @@ impl Shared {
         route.route_through(&committed.id, session);
         let now = Some(Instant::now());
         let last = tab.frame_mut(&committed.id);
-        let (parent, setback, leaving) =
-            last.map(|last| (last.parent.take(), last.setback.take(), last.leaving.take())).unwrap_or_default();
+        let (parent, failed_navigation, leaving) = last
+            .map(|last| (last.parent.take(), last.failed_navigation.take(), last.leaving.take()))
+            .unwrap_or_default();
         let frame = Frame {
             url: committed
                 .unreachable_url
@@ -146,8 +146,8 @@ impl Shared {
                 !next.same_document && next.loader.as_ref().is_some_and(|next| *next != committed.loader_id)
             }),
             loader: committed.loader_id,
-            setback,
-            ..Frame::new(committed.id, committed.parent_id.or(parent), self.board.serials.document())
+            failed_navigation,
+            ..Frame::new(committed.id, committed.parent_id.or(parent), self.state.ids.document())
         };
         if frame.id == tab.main.id {
             (tab.main, tab.crashed) = (frame, false);
@@ -166,7 +166,7 @@ impl Shared {
         };
         let default_value = opening.default_prompt.unwrap_or_default();
         let mut dialog =
-            Dialog { kind, message: shortened(&opening.message, LONGEST_DIALOG), default_value, accepted: None };
+            Dialog { kind, message: shortened(&opening.message, MAX_DIALOG_CHARS), default_value, accepted: None };
         tab.dialog_serial += 1;
         let accept = match self.config.dialog_policy {
             DialogPolicy::MustRespond if asks => {
@@ -186,12 +186,12 @@ impl Shared {
         tokio::spawn(async move {
             let is_open = |tab: &Tab| tab.dialog_serial == serial && tab.pending_dialog.is_some();
             let answered =
-                shared.board.until(|facts| (facts.ended || !facts.tabs.get(&id).is_some_and(is_open)).then_some(()));
+                shared.state.until(|state| (state.ended || !state.tabs.get(&id).is_some_and(is_open)).then_some(()));
             if tokio::time::timeout(shared.config.dialog_timeout, answered).await.is_ok() {
                 return;
             }
-            shared.board.update(|facts| {
-                let tab = facts.tabs.get_mut(&id).filter(|tab| is_open(tab))?;
+            shared.state.update(|state| {
+                let tab = state.tabs.get_mut(&id).filter(|tab| is_open(tab))?;
                 let dialog = tab.pending_dialog.take()?;
                 tab.note_answered(Dialog { accepted: Some(false), ..dialog });
                 drop(connection.send(Some(&session), &page::HandleJavaScriptDialog::new(false)));
@@ -215,7 +215,8 @@ fn note_asked(tab: &mut Tab, asked: page::FrameRequestedNavigation) {
         tab.opened_window = Some(Instant::now());
         tab.awaits_openerless = tab.opened_window;
     } else if let Some(frame) = tab.frame_mut(&asked.frame_id).filter(|frame| !frame.is_navigating()) {
-        frame.leaving = Some(Leaving { url: asked.url, since: Instant::now(), loader: None, same_document: false });
+        frame.leaving =
+            Some(PendingNavigation { url: asked.url, since: Instant::now(), loader: None, same_document: false });
     }
 }
 
@@ -225,8 +226,12 @@ fn note_started(tab: &mut Tab, started: page::FrameStartedNavigating) {
     if let Some(frame) =
         tab.frame_mut(&started.frame_id).filter(|frame| same_document || frame.loader != started.loader_id)
     {
-        frame.leaving =
-            Some(Leaving { url: started.url, since: Instant::now(), loader: Some(started.loader_id), same_document });
+        frame.leaving = Some(PendingNavigation {
+            url: started.url,
+            since: Instant::now(),
+            loader: Some(started.loader_id),
+            same_document,
+        });
     }
 }
 

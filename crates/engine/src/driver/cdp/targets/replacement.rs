@@ -21,15 +21,15 @@ impl Cdp {
         let spare = self.new_tab().await?;
         self.ping(Some(spare)).await?;
         let (frozen, fresh) = (self.target(tab)?, self.target(spare)?);
-        self.board().tab(spare, |spare| spare.closing = true);
+        self.state().tab(spare, |spare| spare.closing = true);
         self.ask_browser(&target::DetachFromTarget::new().session_id(self.session(spare)?.as_str())).await?;
-        self.board().until(|facts| (!facts.tabs.contains_key(&spare)).then_some(())).await;
+        self.state().until(|state| (!state.tabs.contains_key(&spare)).then_some(())).await;
         {
             let mut routes = self.shared.routes.lock();
             routes.tabs.remove(&tab);
             routes.sessions.retain(|_, route| route.tab != tab);
-            let main = Frame::new(fresh.clone(), None, self.board().serials.document());
-            self.board().tab(tab, |tab| *tab = Tab { emulation: tab.emulation.clone(), ..Tab::new(main) });
+            let main = Frame::new(fresh.clone(), None, self.state().ids.document());
+            self.state().tab(tab, |tab| *tab = Tab { emulation: tab.emulation.clone(), ..Tab::new(main) });
         }
         drop(self.connection.send(None, &target::CloseTarget::new(frozen)));
         self.ask_browser(&target::AttachToTarget::new(fresh).flatten(true)).await?;

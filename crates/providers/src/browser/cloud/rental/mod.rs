@@ -26,7 +26,7 @@ use super::{
 };
 use crate::browser::{
     error::{ProviderError, ProviderErrorKind},
-    lease::{Lease, Order, Standing},
+    lease::{Lease, LeaseStatus, Order},
     provider::BrowserProvider,
 };
 use ledger::{Entry, Ledger, Turn};
@@ -87,14 +87,14 @@ impl BrowserProvider for Rental {
         self.resume_or_create(order).await
     }
 
-    async fn describe(&self, lease: &str) -> Result<Standing, ProviderError> {
-        let Ok(session) = self.session(lease).await else { return Ok(Standing::Ended) };
+    async fn describe(&self, lease: &str) -> Result<LeaseStatus, ProviderError> {
+        let Ok(session) = self.session(lease).await else { return Ok(LeaseStatus::Ended) };
         let now =
             self.read(&session.id).await.map_err(|fault| fault.explain(self.name(), "read the browser's state"))?;
         Ok(match now {
-            None => Standing::Unknown,
-            Some(now) if now.has_ended => Standing::Ended,
-            Some(now) => Standing::Running { expires_at: now.expires_at.or(session.expires_at).map(Into::into) },
+            None => LeaseStatus::Unknown,
+            Some(now) if now.has_ended => LeaseStatus::Ended,
+            Some(now) => LeaseStatus::Running { expires_at: now.expires_at.or(session.expires_at).map(Into::into) },
         })
     }
 

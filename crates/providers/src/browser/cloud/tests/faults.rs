@@ -3,7 +3,7 @@
 use tabwire_testkit::clouds::Mishap::{CreateThenFail, CreateThenHangUp, Refuse};
 
 use super::*;
-use crate::browser::lease::{Lease, Standing};
+use crate::browser::lease::{Lease, LeaseStatus};
 
 /// Runs an acquire whose create is held until its time is up. The create goes through when the gate is dropped.
 async fn time_out(
@@ -130,7 +130,7 @@ async fn a_start_releases_what_a_crash_left_and_nothing_of_a_living_process() {
 
         use_one(&*scene.process(), &Order::default()).await;
         assert_eq!(scene.service.tally(), (3, 2));
-        assert!(matches!(living.describe(&kept.id).await.unwrap(), Standing::Running { expires_at: Some(_) }));
+        assert!(matches!(living.describe(&kept.id).await.unwrap(), LeaseStatus::Running { expires_at: Some(_) }));
         living.release(&kept.id).await.unwrap();
         scene.assert_all_released(3);
     }
@@ -171,7 +171,7 @@ async fn a_browser_that_the_service_has_ended_is_described_so_and_released_witho
         let provider = scene.process();
         let lease = provider.acquire(&Order::default()).await.unwrap();
         scene.service.end_browsers();
-        assert_eq!(provider.describe(&lease.id).await.unwrap(), Standing::Ended);
+        assert_eq!(provider.describe(&lease.id).await.unwrap(), LeaseStatus::Ended);
         provider.release(&lease.id).await.unwrap();
         scene.assert_all_released(1);
     }

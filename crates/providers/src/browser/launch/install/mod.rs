@@ -9,11 +9,11 @@ use std::{
 };
 
 use super::{
-    installed::{self, Shelf},
+    installed::{self, InstalledBuilds},
     options::LaunchOptions,
     owned_dir::{self, OwnedDir},
 };
-use source::Source;
+use source::Mirror;
 
 /// The version before the newest stays, since a browser may be running from it.
 const VERSIONS_KEPT: usize = 2;
@@ -61,15 +61,15 @@ pub async fn install_browser(
     advance: impl FnMut(u64, Option<u64>),
 ) -> Result<Installation, InstallError> {
     let platform = installed::platform().ok_or(InstallError::Unsupported)?;
-    let source = Source::new(mirror)?;
-    let shelf = Shelf::of(options).ok_or_else(|| io::Error::other("there is no home folder"))?;
-    owned_dir::sweep(&shelf.0);
+    let source = Mirror::new(mirror)?;
+    let installed = InstalledBuilds::of(options).ok_or_else(|| io::Error::other("there is no home folder"))?;
+    owned_dir::sweep(&installed.0);
     let version = source.newest(options.channel).await?;
-    if let Some((version, executable)) = shelf.builds().pop().filter(|(present, _)| *present >= version) {
+    if let Some((version, executable)) = installed.builds().pop().filter(|(present, _)| *present >= version) {
         return Ok(Installation { version: version.to_string(), executable, is_new: false });
     }
 
-    let stage = OwnedDir::create(&shelf.0)?;
+    let stage = OwnedDir::create(&installed.0)?;
     // It has no name, so it goes with the process however that ends.
     let mut archive = tempfile::tempfile_in(stage.path())?;
     source.download(version, platform, &mut archive, advance).await?;
@@ -79,11 +79,11 @@ pub async fn install_browser(
     let no_browser = || InstallError::Download("the archive has no browser in it".to_owned());
     installed::executable_in(&unpacked).ok_or_else(no_browser)?;
 
-    let build = shelf.0.join(version.to_string());
+    let build = installed.0.join(version.to_string());
     let is_new = put_in_place(&unpacked, &build)?;
-    for (old, _) in shelf.builds().iter().rev().skip(VERSIONS_KEPT).filter(|(old, _)| *old != version) {
+    for (old, _) in installed.builds().iter().rev().skip(VERSIONS_KEPT).filter(|(old, _)| *old != version) {
         // It goes with the stage. One that cannot be moved costs only space.
-        let _ = fs::rename(shelf.0.join(old.to_string()), stage.path().join(old.to_string()));
+        let _ = fs::rename(installed.0.join(old.to_string()), stage.path().join(old.to_string()));
     }
     let executable = installed::executable_in(&build).ok_or_else(no_browser)?;
     Ok(Installation { version: version.to_string(), executable, is_new })

@@ -29,13 +29,13 @@ struct Release {
     version: String,
 }
 
-pub(super) struct Source {
+pub(super) struct Mirror {
     index: Url,
     archives: Url,
     client: Client,
 }
 
-impl Source {
+impl Mirror {
     pub(super) fn new(mirror: Option<&str>) -> Result<Self, InstallError> {
         // What arrives is going to be run, and nothing but the connection vouches for it.
         let is_safe = |url: &Url| url.scheme() == "https" || (url.scheme() == "http" && http::is_loopback(url));

@@ -7,19 +7,19 @@ use crate::{
     types::{Locator, Result, TabId},
 };
 
-pub(crate) struct Sight {
+pub(crate) struct ModelView {
     pub tab: TabId,
     pub title: String,
     pub outline: Outline,
 }
 
 impl Page<'_> {
-    pub(crate) async fn sight(&self, scope: Option<&Locator>, urls: bool) -> Result<Sight> {
+    pub(crate) async fn model_view(&self, scope: Option<&Locator>, urls: bool) -> Result<ModelView> {
         self.observe(async {
             let (look, scope) = self.scoped_look(scope).await?;
             let mut options = RenderOptions::default();
             (options.scope, options.urls) = (scope, urls);
-            Ok(Sight { tab: self.tab, title: look.tree.title().to_owned(), outline: look.render(&options) })
+            Ok(ModelView { tab: self.tab, title: look.tree.title().to_owned(), outline: look.render(&options) })
         })
         .await
     }

@@ -68,13 +68,13 @@ function listenForInput() {
 }
 
 /** @param {Element | null} element @param {'pointer' | 'keys'} device */
-function raiseGuard(element, device) {
+function expectHit(element, device) {
   listenForInput();
   const events = device === 'pointer' ? PRESS_EVENTS : KEY_EVENTS;
   guard = { element, events, until: performance.now() + GUARD_LIFE_MS, verdict: 'unseen', other: null, clickDue: false };
 }
 
-function lowerGuard() {
+function checkHit() {
   const { verdict = 'unseen', other = null, element = null, clickDue = false } = guard ?? {};
   guard = undefined;
   return { verdict, other, attached: native(element)?.isConnected ?? false, unclicked: clickDue };

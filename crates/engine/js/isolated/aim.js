@@ -187,7 +187,7 @@ async function aim(element, options) {
     if (leaving) return { state, points, leaving };
     if (state !== 'ready' || !options.brace) return { state, points };
     if (options.brace.longestTimerMs !== null) arm(options.brace.longestTimerMs, element);
-    raiseGuard(element, 'pointer');
+    expectHit(element, 'pointer');
     return { state, points, guarded: true };
   }
   // A component or wrapper that is nothing but a disabled control.

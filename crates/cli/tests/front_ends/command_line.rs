@@ -74,7 +74,7 @@ fn launch_flags_are_remembered_and_never_ignored() {
 }
 
 #[test]
-fn all_three_doors_read_the_same_settings() {
+fn all_three_front_ends_read_the_same_settings() {
     let (user, site) = (User::new(), Site::start());
     fs::write(user.path("tabwire.toml"), "\u{feff}blockedDomains = ['localhost']\r\n").unwrap();
     let url = site.cross_url("/");

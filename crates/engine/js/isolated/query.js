@@ -1,6 +1,6 @@
 // CSS and XPath selectors, through open shadow roots.
 
-const MOST_MATCHES = 500;
+const MAX_MATCHES = 500;
 
 /** Splits on a separator outside quotes, brackets and escapes. @param {string} selector @param {RegExp} separator */
 function splitOutside(selector, separator) {
@@ -94,9 +94,9 @@ function select(scope, language, selector) {
   try {
     const found = (language === 'css' ? selectByCss : selectByXPath)(scope ?? document, selector);
     const all = [...new Set(found)];
-    const drawn = all.length > MOST_MATCHES ? all.filter(element => native(element).checkVisibility()) : [];
+    const drawn = all.length > MAX_MATCHES ? all.filter(element => native(element).checkVisibility()) : [];
     const kept = drawn.length > 0 ? drawn : all;
-    return { valid: true, hasMore: kept.length > MOST_MATCHES, elements: kept.slice(0, MOST_MATCHES) };
+    return { valid: true, hasMore: kept.length > MAX_MATCHES, elements: kept.slice(0, MAX_MATCHES) };
   } catch {
     return { valid: false, hasMore: false, elements: [] };
   }

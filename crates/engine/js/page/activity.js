@@ -26,10 +26,10 @@ function trackActivity(channel, awaitsRequests = false) {
   const clock = performance.now.bind(performance);
 
   const ROUNDS_OF_A_LOOP = 3;
-  const LONGEST_BEAT_MS = 400;
-  const LONGEST_BEAT_AT_LOAD_MS = 100;
+  const MAX_BEAT_MS = 400;
+  const MAX_BEAT_AT_LOAD_MS = 100;
   const ANSWER_WAIT_MS = 1000;
-  const MOST_REMEMBERED = 200;
+  const MAX_REMEMBERED = 200;
 
   /** Caused work by key: its period if it repeats, and when to stop waiting. @type {Map<unknown, {beat: number, until: number}>} */
   const pending = new Map();
@@ -64,7 +64,7 @@ function trackActivity(channel, awaitsRequests = false) {
     const key = `${delay} ${source.length} ${source.slice(0, 60)}`;
     let habit = habits.get(key);
     if (!habit) {
-      if (habits.size >= MOST_REMEMBERED) habits.clear();
+      if (habits.size >= MAX_REMEMBERED) habits.clear();
       habit = { rounds: 0, at: 0, loop: false };
       habits.set(key, habit);
     }
@@ -107,7 +107,7 @@ function trackActivity(channel, awaitsRequests = false) {
       if (!caused) return id;
       if (repeats || (habit.rounds >= ROUNDS_OF_A_LOOP && !answersInput())) {
         // The slow loops that a page starts as it loads are clocks, polls and blinking carets.
-        if (delay <= (arming === 0 ? LONGEST_BEAT_AT_LOAD_MS : LONGEST_BEAT_MS)) pending.set(key, { beat: Math.max(delay, 1), until: Infinity });
+        if (delay <= (arming === 0 ? MAX_BEAT_AT_LOAD_MS : MAX_BEAT_MS)) pending.set(key, { beat: Math.max(delay, 1), until: Infinity });
       } else if (delay <= longestDelay) pending.set(key, { beat: 0, until: Infinity });
       else later = true;
       return id;
@@ -124,7 +124,7 @@ function trackActivity(channel, awaitsRequests = false) {
 
   /** @param {any} address */
   function noteRequest(address) {
-    if (!inBackground || background.length >= MOST_REMEMBERED) return;
+    if (!inBackground || background.length >= MAX_REMEMBERED) return;
     const url = URL.parse(String(address?.url ?? address), document.baseURI);
     if (url) background[background.length] = url.href;
   }

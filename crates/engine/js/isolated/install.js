@@ -11,8 +11,8 @@ function install(channel) {
   listenForEdits();
   return {
     hasUnsentInput,
-    ...{ stamp, vitals, arm, settle, nextChange, nextFrame, isDragging, layOutSkipped, pageTitle, countNodes, keepSecret },
-    ...{ aim, aimThrough, reveal, outOfFrame, dropPoint, comesToRest, cornersOf, hitAt, raiseGuard, lowerGuard, swallowClick },
+    ...{ fingerprint, documentInfo, arm, settle, nextChange, nextFrame, isDragging, layOutSkipped, pageTitle, countNodes, keepSecret },
+    ...{ aim, aimThrough, reveal, outOfFrame, dropPoint, comesToRest, cornersOf, hitAt, expectHit, checkHit, swallowClick },
     ...{ inspect, focusOn, suits, setPicked, paste, optionsOf, setOptions, readBack },
     ...{ paneFor, paneState, wheelPoint, scrollPane, scrollListPast, paneAtRest, noteScroll, scrollBack },
     ...{ select, annotate, shrink, secretBoxes },

@@ -5,7 +5,7 @@
  * @param {any} result @param {Element} [element]
  */
 async function plainResult(result, element) {
-  const MOST_LEVELS = 40;
+  const MAX_LEVELS = 40;
   let budget = 1_000_000;
   /** @type {unknown[]} */
   const open = [];
@@ -18,7 +18,7 @@ async function plainResult(result, element) {
     if (type === 'number') return value - value === 0 ? value : `${value}`;
     if (type !== 'object') return type === 'function' ? `[function ${value.name}]` : value.toString();
     for (let at = 0; at < open.length; at += 1) if (open[at] === value) return '[circular]';
-    if (open.length >= MOST_LEVELS || (budget -= 1) < 0) return '[too large]';
+    if (open.length >= MAX_LEVELS || (budget -= 1) < 0) return '[too large]';
     open[open.length] = value;
     try {
       return plainObject(value);

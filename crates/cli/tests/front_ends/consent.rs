@@ -25,7 +25,7 @@ fn import() -> Value {
 
 #[test]
 fn the_official_client_is_asked_and_only_its_yes_imports() {
-    let script = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/doors/official_elicitation.mjs");
+    let script = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/front_ends/official_elicitation.mjs");
     let site = Site::start();
     let url = site.page("/", SEARCH_PAGE);
     let check = |user: &User, server: &[&str]| {

@@ -4,7 +4,7 @@ const APPEARANCE = new RegExp(`${GEOMETRY.source}|^(opacity|visibility|display|c
 // Each of these can change what is shown without changing the DOM.
 const UNSEEN_CHANGES = ['input', 'change', 'reset', 'focusin', 'focusout', 'pointerover', 'toggle', 'load', 'error',
   'resize', 'hashchange', 'transitionend', 'animationend', 'fullscreenchange'];
-const MOST_NOTED = 20;
+const MAX_NOTED = 20;
 
 const watch = {
   channel: '',
@@ -62,10 +62,10 @@ function noteMutations(all) {
   round.mutated = true;
   for (const { type, target, attributeName, addedNodes } of records) {
     if (attributeName === 'style') watch.movedAt = watch.mutatedAt;
-    if (!round.byInput || round.written.size >= MOST_NOTED) continue;
+    if (!round.byInput || round.written.size >= MAX_NOTED) continue;
     for (const node of type === 'childList' ? addedNodes : [target]) {
       const element = node instanceof Element ? node : node.parentElement;
-      if (element && round.written.size < MOST_NOTED) round.written.add(element);
+      if (element && round.written.size < MAX_NOTED) round.written.add(element);
     }
   }
 }
@@ -119,7 +119,7 @@ function startWatching() {
 }
 
 /** Text that stays the same only while the document looks the same; null when that cannot be told. */
-function stamp() {
+function fingerprint() {
   startWatching();
   if (native(document).readyState === 'loading' || runningAnimations(APPEARANCE).length > 0) return null;
   const parts = [watch.token, watch.mutations, watch.events, location.href];
@@ -140,8 +140,8 @@ function stamp() {
 }
 
 /** What a capture of the DOM cannot tell. */
-function vitals() {
-  const now = stamp();
+function documentInfo() {
+  const now = fingerprint();
   const focused = focusedElement();
   // The page's own script could have put anything there.
   const tags = currentActivity().internals;
@@ -152,7 +152,7 @@ function vitals() {
     if (field.type !== 'password' && dots && dots !== 'none') watch.secrets.add(field);
   }
   for (const field of watch.secrets) if (!native(field).isConnected) watch.secrets.delete(field);
-  return { stamp: now, focus: focused === native(document).body ? null : focused, secrets: [...watch.secrets], mixed, internals };
+  return { fingerprint: now, focus: focused === native(document).body ? null : focused, secrets: [...watch.secrets], mixed, internals };
 }
 
 /** @param {string} name @param {number} [detail] */
@@ -191,8 +191,8 @@ function needsNoFrame() {
 function noteShownText() {
   const { written, shown } = watch.round;
   for (const element of written) {
-    if (!(element instanceof HTMLElement) || native(element).isContentEditable || shown.size >= MOST_NOTED) continue;
-    if (native(element).getElementsByTagName('*').length > MOST_NOTED) continue;
+    if (!(element instanceof HTMLElement) || native(element).isContentEditable || shown.size >= MAX_NOTED) continue;
+    if (native(element).getElementsByTagName('*').length > MAX_NOTED) continue;
     if (!native(element).checkVisibility({ opacityProperty: true, visibilityProperty: true })) continue;
     const { width, height } = overlap(native(element).getBoundingClientRect(), viewportBox());
     const text = width > 1 && height > 1 ? native(element).innerText.replace(/\s+/g, ' ').trim() : '';

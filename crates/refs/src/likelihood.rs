@@ -7,7 +7,7 @@ use crate::outline::hash_of;
 
 /// How surely an element is a row of a list.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) enum Standing {
+pub(crate) enum RowLikelihood {
     #[default]
     Alone,
     /// It has siblings of its shape, as the buttons of a toolbar and the groups of a form do too.
@@ -37,8 +37,12 @@ impl Shape {
 }
 
 /// By node index. No element ranks below what `earlier` says of it.
-pub(crate) fn standings(tree: &Tree, shapes: &[Shape], earlier: impl Fn(NodeKey) -> Standing) -> Vec<Standing> {
-    let mut standings = vec![Standing::Alone; tree.node_count()];
+pub(crate) fn standings(
+    tree: &Tree,
+    shapes: &[Shape],
+    earlier: impl Fn(NodeKey) -> RowLikelihood,
+) -> Vec<RowLikelihood> {
+    let mut standings = vec![RowLikelihood::Alone; tree.node_count()];
     let mut children = Vec::new();
     for parent in tree.ids().filter(|id| tree.node(*id).role() != Role::Toolbar) {
         children.clear();
@@ -99,9 +103,9 @@ enum Likeness<'a> {
     LeftEdge(i64),
 }
 
-const MOST_LIKENESSES: usize = 8;
+const MAX_LIKENESSES: usize = 8;
 
-fn likenesses<'a>(tree: &'a Tree, node: Node<'a>, shape: Shape) -> [Option<Likeness<'a>>; MOST_LIKENESSES] {
+fn likenesses<'a>(tree: &'a Tree, node: Node<'a>, shape: Shape) -> [Option<Likeness<'a>>; MAX_LIKENESSES] {
     let class = node.attribute("class").and_then(|classes| classes.split_whitespace().next());
     let edge = node.bounds().filter(|bounds| bounds.y != 0.0).map(|bounds| bounds.x as i64);
     let [first, last] = [shape.first_control, shape.last_control].map(|control| Some(tree.node(control?).name()));
@@ -138,7 +142,7 @@ impl<'a> Kinship<'a> {
         if undecided < 2 {
             return Self::default();
         }
-        let room = undecided * MOST_LIKENESSES;
+        let room = undecided * MAX_LIKENESSES;
         let mut kinship = Self {
             likenesses: Vec::with_capacity(room),
             ends: Vec::with_capacity(siblings.len()),
@@ -167,7 +171,12 @@ impl<'a> Kinship<'a> {
     }
 }
 
-fn rank<'a>(tree: &Tree, node: Node<'_>, shape: Shape, shared: impl Iterator<Item = (Likeness<'a>, u32)>) -> Standing {
+fn rank<'a>(
+    tree: &Tree,
+    node: Node<'_>,
+    shape: Shape,
+    shared: impl Iterator<Item = (Likeness<'a>, u32)>,
+) -> RowLikelihood {
     /// Fewer controls in a column may be a panel of settings.
     const LONG_STACK: u32 = 3;
     /// With more, siblings that share only a control are sections, such as a header and a footer with a Home link.
@@ -177,7 +186,7 @@ fn rank<'a>(tree: &Tree, node: Node<'_>, shape: Shape, shared: impl Iterator<Ite
 
     let role = node.role();
     if is_row_by_tag(node) || matches!(role, Role::Row | Role::ListItem | Role::Option | Role::TreeItem) {
-        return Standing::Marked;
+        return RowLikelihood::Marked;
     }
     let (mut twin, mut same_control, mut same_verb, mut stacked) = (false, false, false, false);
     for (likeness, count) in shared {
@@ -194,8 +203,8 @@ fn rank<'a>(tree: &Tree, node: Node<'_>, shape: Shape, shared: impl Iterator<Ite
     let is_record = (same_control && (twin || shape.controls <= MAX_ODD_ROW_CONTROLS))
         || (twin && (same_verb || is_card || (stacked && shape.is_bare())));
     match (is_record && !role.is_cell(), twin) {
-        (true, _) => Standing::Record,
-        (false, true) => Standing::Twin,
-        (false, false) => Standing::Alone,
+        (true, _) => RowLikelihood::Record,
+        (false, true) => RowLikelihood::Twin,
+        (false, false) => RowLikelihood::Alone,
     }
 }

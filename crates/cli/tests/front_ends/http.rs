@@ -31,7 +31,7 @@ fn twenty_official_clients_each_finish_a_form_and_see_nothing_of_each_other() {
         Response::html(page).header("Set-Cookie", &format!("{name}=1"))
     });
     let server = HttpServer::start(&user, &[]);
-    let script = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/doors/official_http_clients.mjs");
+    let script = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/front_ends/official_http_clients.mjs");
     let mut node = user.program("node");
     node.args([script, &format!("http://{}/mcp", server.address), &site.page("/", FORM_PAGE)]);
     let told: Value = serde_json::from_str(&succeeded(node.env("TOKEN", &server.token).output().unwrap())).unwrap();

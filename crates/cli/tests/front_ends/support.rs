@@ -15,7 +15,7 @@ use serde_json::Value;
 use tabwire_testkit::OFFLINE_ARG;
 
 /// Tells a hang from an answer, on a machine of any speed.
-pub(crate) const PATIENCE: Duration = Duration::from_secs(90);
+pub(crate) const TIMEOUT: Duration = Duration::from_secs(90);
 
 pub(crate) const SEARCH_PAGE: &str = r#"<!doctype html><title>Library</title><h1>Catalogue</h1>
 <form onsubmit="event.preventDefault(); out.textContent = 'Results for ' + q.value">
@@ -141,7 +141,7 @@ impl Conversation {
 
     #[track_caller]
     pub(crate) fn receive(&mut self) -> Value {
-        serde_json::from_str(&self.lines.recv_timeout(PATIENCE).expect("an answer")).unwrap()
+        serde_json::from_str(&self.lines.recv_timeout(TIMEOUT).expect("an answer")).unwrap()
     }
 
     #[track_caller]
@@ -179,7 +179,7 @@ pub(crate) fn succeeded(output: Output) -> String {
 
 #[track_caller]
 pub(crate) fn eventually(what: &str, mut is_true: impl FnMut() -> bool) {
-    let deadline = Instant::now() + PATIENCE;
+    let deadline = Instant::now() + TIMEOUT;
     while !is_true() {
         assert!(Instant::now() < deadline, "gave up waiting until {what}");
         thread::sleep(Duration::from_millis(10));

@@ -12,7 +12,7 @@ use serde_json::{Value, json};
 
 use crate::{
     mcp,
-    support::{PATIENCE, User, signal},
+    support::{TIMEOUT, User, signal},
 };
 
 pub(crate) struct HttpServer {
@@ -41,7 +41,7 @@ impl HttpServer {
     /// HTTP/1.0, so that the response is not in chunks.
     pub(crate) fn send(&self, target: &str, headers: &[(&str, &str)], body: &str) -> TcpStream {
         let mut stream = TcpStream::connect(&self.address).unwrap();
-        stream.set_read_timeout(Some(PATIENCE)).unwrap();
+        stream.set_read_timeout(Some(TIMEOUT)).unwrap();
         let headers: String = headers.iter().map(|(name, value)| format!("{name}: {value}\r\n")).collect();
         let request = format!("{target} HTTP/1.0\r\n{headers}Content-Length: {}\r\n\r\n{body}", body.len());
         stream.write_all(request.as_bytes()).unwrap();

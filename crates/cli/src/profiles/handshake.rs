@@ -17,14 +17,14 @@ const MAX_LINE_BYTES: u64 = 1 << 20;
 
 /// Every version reads this much of another's.
 #[derive(Serialize, Deserialize)]
-pub(super) struct Hello<Wish> {
+pub(super) struct Hello<LaunchRequest> {
     pub(super) version: u32,
-    pub(super) wish: Wish,
+    pub(super) wish: LaunchRequest,
 }
 
 /// The browser that a client would launch.
 #[derive(Clone, Serialize, Deserialize)]
-pub(super) struct Wish {
+pub(super) struct LaunchRequest {
     pub(super) profile: String,
     home: Option<OsString>,
     executable: OsString,
@@ -49,7 +49,7 @@ pub(super) struct Refusal {
     hint: Option<String>,
 }
 
-impl Wish {
+impl LaunchRequest {
     pub(super) fn new(profile: &str, options: &LaunchOptions) -> Result<Self, ProviderError> {
         let executable = tabwire_providers::find_browser(options)?;
         Ok(Self {

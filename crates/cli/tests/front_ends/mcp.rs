@@ -43,7 +43,7 @@ pub(crate) fn structured(server: &mut Conversation, action: Value) -> Value {
 #[test]
 fn the_official_client_fills_a_search_box_by_ref() {
     let (user, site) = (User::new(), Site::start());
-    let script = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/doors/official_client.mjs");
+    let script = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/front_ends/official_client.mjs");
     let words = [script, env!("CARGO_BIN_EXE_tabwire"), &site.page("/", SEARCH_PAGE)];
     let output = user.program("node").args(words).output().expect("Node.js; run cargo xtask setup");
     let told: Value = serde_json::from_str(&succeeded(output)).unwrap();

@@ -1,4 +1,4 @@
-//! The built program, used through its three doors, on a real browser.
+//! The built program, used through its three front ends, on a real browser.
 
 #![cfg(unix)]
 #![allow(clippy::expect_used, clippy::panic, clippy::unwrap_used, reason = "helpers fail the test that called them")]
