@@ -1,6 +1,8 @@
 //! What can go wrong. No message holds a cookie's value.
 
-use crate::{Browser, Profile};
+use crate::Browser;
+#[cfg(feature = "stores")]
+use crate::Profile;
 
 /// Why no cookies were read.
 #[derive(Debug, thiserror::Error)]
@@ -24,6 +26,7 @@ pub enum Error {
     #[error("there is no {} profile on this machine", .0.map_or("browser", Browser::as_str))]
     NotInstalled(Option<Browser>),
     /// No profile has this name.
+    #[cfg(feature = "stores")]
     #[error("there is no profile {name:?}, only {}", list(known))]
     UnknownProfile {
         /// The name as it was given.
@@ -32,9 +35,11 @@ pub enum Error {
         known: Vec<Profile>,
     },
     /// None of these profiles has a live cookie for the domains.
+    #[cfg(feature = "stores")]
     #[error("there are no live cookies for those domains in {}", list(.0))]
     NotFound(Vec<Profile>),
     /// Each of these profiles has live cookies for the domains.
+    #[cfg(feature = "stores")]
     #[error("several profiles have cookies for those domains: {}", list(.0))]
     Ambiguous(Vec<Profile>),
     /// A profile's cookie store cannot be copied or understood.
@@ -50,6 +55,7 @@ pub enum Error {
     BadFile(String),
 }
 
+#[cfg(feature = "stores")]
 fn list(profiles: &[Profile]) -> String {
     profiles.iter().map(Profile::to_string).collect::<Vec<_>>().join(", ")
 }

@@ -1,11 +1,4 @@
-//! Live browser sessions, and the verbs that act on pages.
-//!
-//! A [`Session`] owns one browser. Each verb takes a [`Call`], which carries its deadline, and returns what happened.
-//! The engine never replays input, never reports a success that it did not see, and enforces the session's fence and
-//! the call's folders itself.
-//!
-//! There are three layers: `driver` has the primitives of a back end, `page` has the verbs, written once, and
-//! `session` has the browser's life and its tabs.
+#![doc = include_str!("../README.md")]
 
 mod artifacts;
 mod driver;
@@ -18,24 +11,35 @@ mod session;
 mod text;
 mod types;
 
-pub use session::{
-    ai::{Acting, AiAnswer, Consulted, Finding, ReplySchema, Step},
-    lifecycle::Session,
-    sequence::Mark,
-};
+pub use page::capture::PageTree;
+#[cfg(feature = "ai")]
+#[doc(hidden)]
+pub use session::ai::{Acting, ReplySchema};
+#[cfg(feature = "ai")]
+pub use session::ai::{AiAnswer, Consulted, Finding, Step};
+pub use session::lifecycle::Session;
+#[doc(hidden)]
+pub use session::sequence::Mark;
+#[doc(no_inline)]
 pub use tabwire_cookies as logins;
 #[doc(no_inline)]
-pub use tabwire_providers::{BrowserProvider, Endpoint};
+pub use tabwire_policy::{Fence, Folders, Redactor, Secrets, Tier};
+#[doc(no_inline)]
+pub use tabwire_providers::{BrowserProvider, ChatModel, Endpoint, LaunchOptions};
+#[doc(no_inline)]
+pub use tabwire_snapshot::{NodeId, Role, Tree};
 #[doc(no_inline)]
 pub use tabwire_targeting::{Classifier, Purpose, ask};
+#[doc(hidden)]
+pub use types::{CallLog, Named, Trail, fallback_dir};
 pub use types::{
-    AdjustedField, Ask, AskUser, Asked, Aspect, Audit, Audited, Backends, Button, Call, CallLog, CaptureMode, Click,
+    AdjustedField, Ask, AskUser, Asked, Aspect, Audit, Audited, Backends, Button, Call, CaptureMode, Click,
     Code, Config, Console, ConsoleMessage, CookieConfig, CookieProfile, CookieSource, CookiesImported, DEFAULT_TIMEOUT,
     Dialog, DialogPolicy, Download, DragTo, ElementState, Emulated, Emulation, Error, Evaluated, Extension, Failure,
     FieldValue, Find, Found, Guards, HandOffConfig, HandOffState, HandOffStatus, HarSaved, HarStatus, HeapClass,
     HeapSaved, HeapSummary, Image, ImageFormat, InvalidField, Issue, Level, LoadState, Locator, LoggedRequest,
-    MAX_TIMEOUT, Match, Named, NewTab, Offset, Outbound, Outcome, Paper, Pdf, PdfSaved, Pick, Place, Progress, Read,
+    MAX_TIMEOUT, Match, NewTab, Offset, Outbound, Outcome, Paper, Pdf, PdfSaved, Pick, Place, Progress, Read,
     RequestDetail, RequestFilter, RequestId, Requests, Result, SaveAs, SavedFile, Screenshot, Scroll, Scrolled,
     Snapshot, Source, Spot, Start, State, StateSaved, Status, StatusFilter, StorageImported, StoredContext, TabId,
-    TabInfo, Tabs, TextPage, TraceSaved, TraceSummary, Trail, VideoSaved, Wait, fallback_dir,
+    TabInfo, Tabs, TextPage, TraceSaved, TraceSummary, VideoSaved, Wait, 
 };

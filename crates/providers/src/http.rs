@@ -33,7 +33,7 @@ pub(crate) enum HttpError {
     Timeout,
     #[error("the connection broke")]
     Broken,
-    #[cfg(any(feature = "install", feature = "remote", feature = "service"))]
+    #[cfg(any(feature = "install", feature = "attach", feature = "service"))]
     #[error("the reply is larger than {0} bytes")]
     TooLarge(usize),
 }
@@ -73,7 +73,7 @@ pub(crate) fn client_builder(url: &Url) -> Result<ClientBuilder, HttpError> {
 }
 
 /// Reads a whole body, and gives up as soon as it is known to exceed `limit` bytes.
-#[cfg(any(feature = "install", feature = "remote", feature = "service"))]
+#[cfg(any(feature = "install", feature = "attach", feature = "service"))]
 pub(crate) async fn read_bounded(mut response: reqwest::Response, limit: usize) -> Result<Vec<u8>, HttpError> {
     if response.content_length().is_some_and(|length| length > limit as u64) {
         return Err(HttpError::TooLarge(limit));

@@ -9,20 +9,18 @@
 
 mod browser;
 mod dirs;
-#[cfg(feature = "http")]
+#[cfg(feature = "http-client")]
 mod http;
 mod model;
 
+#[cfg(feature = "attach")]
+pub use browser::attach::Attach;
+#[cfg(feature = "clouds")]
+pub use browser::cloud::{Cloud, CloudOptions, HttpBackend};
+#[cfg(feature = "endpoint")]
+pub use browser::endpoint::Endpoint;
 #[cfg(feature = "install")]
 pub use browser::launch::{InstallError, Installation, install_browser};
-#[cfg(feature = "remote")]
-pub use browser::{
-    attach::Attach,
-    cloud::{Cloud, CloudOptions, HttpBackend},
-    endpoint::Endpoint,
-    webdriver::{Firefox, FirefoxOptions, RemoteWebDriver, WebDriverOptions},
-    webdriver_session::{BidiLink, WebDriverSession},
-};
 pub use browser::{
     error::{ProviderError, ProviderErrorKind},
     launch::{
@@ -32,6 +30,11 @@ pub use browser::{
     lease::{Lease, LeaseStatus, Link, Order, Tenancy},
     local::{HostedBrowser, Local, SharedBrowser},
     provider::BrowserProvider,
+};
+#[cfg(feature = "webdriver")]
+pub use browser::{
+    webdriver::{Firefox, FirefoxOptions, RemoteWebDriver, WebDriverOptions},
+    webdriver_session::{BidiLink, WebDriverSession},
 };
 pub use dirs::state_dir;
 #[cfg(feature = "chat")]

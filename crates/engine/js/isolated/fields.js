@@ -75,7 +75,7 @@ function inspect(element) {
   const locked = native(field).hasAttribute('readonly') && !native(field).getAttribute('onfocus')?.toLowerCase().includes('readonly');
   return {
     field,
-    kind: kindOf(field),
+    isEditorProxy: isEditorProxy(field),
     type,
     value: valueOf(field),
     readonly: locked || native(field).getAttribute('aria-readonly') === 'true',

@@ -10,7 +10,7 @@ use tabwire_policy::Redactor;
 
 use crate::{
     text::shortened,
-    types::{HeapClass, HeapSummary},
+    types::{HeapClass, HeapSummary, Result},
 };
 
 const MAX_CLASSES: usize = 10;

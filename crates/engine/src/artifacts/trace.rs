@@ -11,7 +11,7 @@ use serde::{
 };
 use serde_json::value::RawValue;
 
-use crate::types::TraceSummary;
+use crate::types::{Result, TraceSummary};
 
 // A trace counts in microseconds.
 const LONG_TASK: f64 = 50e3;

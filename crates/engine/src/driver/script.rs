@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use tabwire_snapshot::{DocumentId, NodeKey};
 
-const HELPERS: &str = concat!(
+pub(super) const HELPERS: &str = concat!(
     include_str!("../../js/isolated/dom.js"),
     include_str!("../../js/isolated/watch.js"),
     include_str!("../../js/isolated/aim.js"),
@@ -21,7 +21,7 @@ const HELPERS: &str = concat!(
     include_str!("../../js/isolated/install.js"),
 );
 
-const TRACKER: &str = include_str!("../../js/page/activity.js");
+pub(super) const TRACKER: &str = include_str!("../../js/page/activity.js");
 /// A function declaration that turns a caller's result into JSON.
 pub(crate) const PLAIN_RESULT: &str = include_str!("../../js/page/plain.js");
 /// The global of the isolated world that holds the helpers. An element with this id cannot pose as it.
@@ -41,54 +41,6 @@ impl Scripts {
                 "{NAMESPACE} ??= (() => {{'use strict';\n{HELPERS}\nreturn install('{channel:x}')}})(); 0"
             ),
             page_world: format!("(() => {{'use strict';\n{TRACKER}\ntrackActivity('{channel:x}')}})()"),
-        }
-    }
-}
-
-const PRELUDE: &str = include_str!("../../js/webdriver/prelude.js");
-
-const BRIDGE_PARTS: &str = concat!(
-    include_str!("../../js/page/inline_upload.js"),
-    include_str!("../../js/webdriver/bridge.js"),
-    include_str!("../../js/webdriver/collect.js"),
-    include_str!("../../js/webdriver/dragging.js"),
-    include_str!("../../js/webdriver/drawn.js"),
-    include_str!("../../js/webdriver/files.js"),
-    include_str!("../../js/webdriver/layers.js"),
-    include_str!("../../js/webdriver/picture.js"),
-    include_str!("../../js/webdriver/run.js"),
-    include_str!("../../js/webdriver/typing.js"),
-);
-
-/// What the prelude keeps of the window, and the helpers use in place of the page's.
-const KEPT_GLOBALS: &str = "Node, Element, Document, Range, Event, CustomEvent, File, Blob, Image, MutationObserver, \
-                            getComputedStyle, requestAnimationFrame";
-
-/// Where the helpers are under WebDriver, which has no isolated world. A window may outlast its document.
-pub(crate) const BRIDGE: &str = "document[Symbol.for('tabwire')]";
-
-/// The same scripts, and what stands in for the DevTools protocol, as WebDriver takes them.
-pub(crate) struct BridgeScripts {
-    /// A function for BiDi to run before the page's scripts.
-    pub preload: String,
-    /// The body of a function of a question, the document's token and whether BiDi is heard. It gives the answer.
-    pub install: String,
-}
-
-impl BridgeScripts {
-    pub(crate) fn new() -> Self {
-        let channel = RandomState::new().hash_one(0);
-        let note =
-            format!("(isHeard => {{'use strict';\n{TRACKER}{PRELUDE}\nreturn notePage('{channel:x}', isHeard)}})");
-        let parts = format!("{HELPERS}{PLAIN_RESULT}{BRIDGE_PARTS}");
-        Self {
-            preload: format!("() => {{{note}(true)}}"),
-            install: format!(
-                "{BRIDGE} ??= ((token, {{{KEPT_GLOBALS}}}) => {{\n\
-                 return (() => {{'use strict';\n{parts}\nreturn bridge(token, install('{channel:x}'))}})()\n\
-                 }})(arguments[1], {note}(arguments[2]).globals);\n\
-                 return {BRIDGE}.answer(arguments[0])"
-            ),
         }
     }
 }

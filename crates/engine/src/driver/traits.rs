@@ -8,10 +8,18 @@ use tabwire_providers::Tenancy;
 use tabwire_snapshot::{DocumentId, NodeKey, Rect, capture::Capture};
 use url::Url;
 
-use super::{cdp::Cdp, script::Argument, state::SharedState};
+use super::{
+    capabilities::{
+        CookieJar, Emulator, Extensions, HeapProfiler, Link, Network, Screencast, TabReplacer, Tracer, UserTabs,
+        WebStorage,
+    },
+    script::Argument,
+    state::{NavigationFailure, SharedState},
+};
 use crate::{
     input::Input,
-    types::{Code, Error, HarStatus, ImageFormat, Login, Pdf, Result, TabId},
+    network::gate::ConnectionFailure,
+    types::{Code, Error, ImageFormat, Login, Pdf, Result, TabId},
 };
 
 /// How the browser answered a request to navigate.
@@ -55,10 +63,7 @@ pub(crate) trait Driver: Send + Sync {
     fn state(&self) -> &SharedState;
     fn product(&self) -> &str;
     fn pid(&self) -> Option<u32>;
-    /// The driver itself, for what only the DevTools protocol offers.
-    fn devtools(&self) -> Result<&Cdp> {
-        Err(Error::new(Code::Unsupported, "WebDriver cannot do this").hint("use a Chromium back end"))
-    }
+    fn capabilities(&self) -> Capabilities;
     /// Resolves when the browser, or with `tab` that tab's script thread, has answered.
     async fn ping(&self, tab: Option<TabId>) -> Result<()>;
     async fn enforce(&self, fence: Fence) -> Result<()>;
@@ -120,6 +125,44 @@ pub(crate) trait Driver: Send + Sync {
     fn sees_downloads(&self) -> bool {
         true
     }
+    /// What really ended a navigation, if a guard under the browser did.
+    fn explain_failure(&self, _failure: &NavigationFailure) -> Option<ConnectionFailure> {
+        None
+    }
+
+    fn network(&self) -> Result<&dyn Network> {
+        Err(unsupported())
+    }
+    fn cookie_jar(&self) -> Result<&dyn CookieJar> {
+        Err(unsupported())
+    }
+    fn web_storage(&self) -> Result<&dyn WebStorage> {
+        Err(unsupported())
+    }
+    fn emulator(&self) -> Result<&dyn Emulator> {
+        Err(unsupported())
+    }
+    fn tracer(&self) -> Result<&dyn Tracer> {
+        Err(unsupported())
+    }
+    fn screencast(&self) -> Result<&dyn Screencast> {
+        Err(unsupported())
+    }
+    fn heap_profiler(&self) -> Result<&dyn HeapProfiler> {
+        Err(unsupported())
+    }
+    fn extensions(&self) -> Result<&dyn Extensions> {
+        Err(unsupported())
+    }
+    fn user_tabs(&self) -> Option<&dyn UserTabs> {
+        None
+    }
+    fn tab_replacer(&self) -> Option<&dyn TabReplacer> {
+        None
+    }
+    fn link(&self) -> Option<&dyn Link> {
+        None
+    }
 }
 
 /// For the browser's words on why it printed nothing.
@@ -131,12 +174,6 @@ pub(super) fn print_refused(why: &str) -> Error {
     Error::new(Code::Unsupported, format!("the browser did not print the page: {why}")).hint("use screenshot")
 }
 
-impl HarStatus {
-    pub(crate) fn missing() -> Error {
-        Error::new(Code::InvalidArguments, "no recording is running").hint("har_start begins one")
-    }
-}
-
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Capabilities {
     pub tenancy: Tenancy,
@@ -144,4 +181,8 @@ pub(crate) struct Capabilities {
     pub is_local: bool,
     /// Our own proxy can be put under it: it is launched for us alone, or we make its context.
     pub takes_proxy: bool,
+}
+
+fn unsupported() -> Error {
+    Error::new(Code::Unsupported, "WebDriver cannot do this").hint("use a Chromium back end")
 }

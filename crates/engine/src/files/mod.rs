@@ -20,7 +20,7 @@ const HARMLESS_NAMES: [&str; 5] = [".DS_Store", ".gitattributes", ".gitignore", 
 
 fn refused(folders: &Folders, error: PathError) -> Error {
     let refusal = Error::new(Code::PathRefused, error.to_string());
-    match error {
+    let refusal = match error {
         PathError::Outside { .. } => {
             let roots: Vec<_> = folders.roots().map(|root| root.display().to_string()).collect();
             let why =
@@ -34,7 +34,8 @@ fn refused(folders: &Folders, error: PathError) -> Error {
             refusal.hint("choose another file; only the user can allow that name, with the setting allowedHidden")
         }
         _ => Error::new(Code::FileError, error.to_string()),
-    }
+    };
+    refusal.caused_by(error)
 }
 
 /// Resolves a folder, which may be written in if a file in it may be.
@@ -51,8 +52,8 @@ fn writable_folder(folders: &Folders, folder: &Path) -> Result<PathBuf> {
     Ok(inside.parent().unwrap_or(&inside).to_owned())
 }
 
-fn failed(path: &Path, error: &io::Error) -> Error {
-    Error::new(Code::FileError, format!("cannot write {}: {error}", path.display()))
+fn failed(path: &Path, error: io::Error) -> Error {
+    Error::new(Code::FileError, format!("cannot write {}: {error}", path.display())).caused_by(error)
 }
 
 fn exists(path: &Path) -> Error {
@@ -167,7 +168,7 @@ impl Destination {
     }
 
     fn begin_part(self, is_private: bool) -> Result<Part> {
-        let file = part::create(&self.folder, is_private).map_err(|error| failed(&self.folder, &error))?;
+        let file = part::create(&self.folder, is_private).map_err(|error| failed(&self.folder, error))?;
         Ok(Part { file, is_private, destination: self })
     }
 
@@ -191,7 +192,7 @@ impl Destination {
             let mut part = self.begin()?;
             let copied = fs::File::open(&source).and_then(|mut source| io::copy(&mut source, &mut part.file));
             let _ = fs::remove_file(&source);
-            copied.map_err(|error| failed(&part.destination.folder, &error))?;
+            copied.map_err(|error| failed(&part.destination.folder, error))?;
             part.finish(&suggested_name)
         });
         copy.await.map_err(|error| Error::new(Code::Internal, error.to_string()))?
@@ -211,12 +212,12 @@ impl Part {
     }
 
     pub(crate) fn write(&mut self, bytes: &[u8]) -> Result<()> {
-        self.file.write_all(bytes).map_err(|error| failed(&self.destination.folder, &error))
+        self.file.write_all(bytes).map_err(|error| failed(&self.destination.folder, error))
     }
 
     /// As `finish`, with the file's size.
     pub(crate) fn save(mut self, suggested_name: &str) -> Result<SavedFile> {
-        let bytes = self.file().metadata().map_err(|error| failed(&self.destination.folder, &error))?.len();
+        let bytes = self.file().metadata().map_err(|error| failed(&self.destination.folder, error))?.len();
         Ok(SavedFile { path: self.finish(suggested_name)?, bytes })
     }
 
@@ -236,11 +237,11 @@ impl Part {
                 .hint("use that file; there is no need to download it again"));
         }
         let staged = part::stage(&mut self.file, &self.destination.folder, self.is_private);
-        let staged = staged.map_err(|error| failed(&path, &error))?;
+        let staged = staged.map_err(|error| failed(&path, error))?;
         match if self.destination.overwrite { staged.persist(&path) } else { staged.persist_noclobber(&path) } {
             Ok(_) => Ok(path),
             Err(refusal) if refusal.error.kind() == io::ErrorKind::AlreadyExists => Err(exists(&path)),
-            Err(refusal) => Err(failed(&path, &refusal.error)),
+            Err(refusal) => Err(failed(&path, refusal.error)),
         }
     }
 
@@ -248,7 +249,7 @@ impl Part {
     fn start(&mut self) -> Result<Vec<u8>> {
         let mut start = Vec::new();
         let read = self.file.rewind().and_then(|()| (&self.file).take(8).read_to_end(&mut start));
-        read.map(|_| start).map_err(|error| failed(&self.destination.folder, &error))
+        read.map(|_| start).map_err(|error| failed(&self.destination.folder, error))
     }
 
     fn finish_numbered(self, suggested_name: &str) -> Result<PathBuf> {
@@ -259,8 +260,7 @@ impl Part {
 
     /// A name that is taken or reserved gets a number.
     fn persist_numbered(mut self, folder: &Path, name: &str) -> Result<PathBuf> {
-        let mut staged =
-            part::stage(&mut self.file, folder, self.is_private).map_err(|error| failed(folder, &error))?;
+        let mut staged = part::stage(&mut self.file, folder, self.is_private).map_err(|error| failed(folder, error))?;
         let (stem, extension) = name.split_at(name.find('.').unwrap_or(name.len()));
         for number in 1..=MAX_NAMESAKES {
             let path = folder.join(if number == 1 { name.to_owned() } else { format!("{stem}-{number}{extension}") });
@@ -279,7 +279,7 @@ impl Part {
             match if is_taken { staged.persist(&path) } else { staged.persist_noclobber(&path) } {
                 Ok(_) => return Ok(path),
                 Err(refusal) if refusal.error.kind() == io::ErrorKind::AlreadyExists => staged = refusal.file,
-                Err(refusal) => return Err(failed(&path, &refusal.error)),
+                Err(refusal) => return Err(failed(&path, refusal.error)),
             }
         }
         Err(exists(&folder.join(name)))

@@ -1,26 +1,14 @@
 //! Puts the guards under a browser, with a filtering proxy or with launch flags.
 
-use std::{
-    collections::HashMap,
-    sync::{Arc, atomic::AtomicBool},
-};
+use std::sync::Arc;
 
-use futures::{FutureExt, StreamExt};
-use parking_lot::Mutex;
-use tabwire_cdp_wire::{
-    client::SessionId,
-    protocol::{fetch, target},
-};
 use tabwire_policy::{Fence, Network};
 
 use super::{
     gate::{Gate, link_local_rules},
     proxy::Proxy,
 };
-use crate::{
-    driver::cdp::GuardedTarget,
-    types::{Config, Result},
-};
+use crate::types::{Config, Result};
 
 /// Without this, a browser keeps loopback and link-local addresses from its proxy.
 const BYPASS_NOTHING: &str = "<-loopback>";
@@ -31,10 +19,6 @@ pub(crate) struct RequestGuard {
     pub(crate) proxy: Option<Proxy>,
     /// With no guard set, these stand in for interception, which slows even the requests that it does not pause.
     pub(crate) resolver_rules: Option<String>,
-    pub(crate) lacks_socket_rules: AtomicBool,
-    /// An extension can choose another proxy, and makes requests that no tab does.
-    pub(crate) has_extension: AtomicBool,
-    pub(crate) targets: Mutex<HashMap<SessionId, GuardedTarget>>,
 }
 
 impl RequestGuard {
@@ -45,8 +29,8 @@ impl RequestGuard {
         // A window would show a warning about the flag.
         let needs_rules = config.launch.headless && !needs_proxy && !config.guards.allow_link_local;
         let resolver_rules = link_local_rules(config, &|name| std::env::var(name).ok()).filter(|_| needs_rules);
-        let (lacks_socket_rules, has_extension) = Default::default();
-        Ok(Self { gate, proxy, resolver_rules, lacks_socket_rules, has_extension, targets: Mutex::default() })
+
+        Ok(Self { gate, proxy, resolver_rules })
     }
 
     /// For a browser that another program drives. `None` if its launch flags alone cannot enforce the guards.
@@ -81,12 +65,9 @@ impl RequestGuard {
         ]
     }
 
-    /// Puts the proxy under a browser context that is about to be made.
-    pub(crate) fn prepare_context(&self, context: &mut target::CreateBrowserContext) {
-        if let Some(proxy) = &self.proxy {
-            context.proxy_server = Some(format!("http://{}", proxy.address));
-            context.proxy_bypass_list = Some(BYPASS_NOTHING.to_owned());
-        }
+    /// The proxy's address and bypass list, for a browser context that is about to be made.
+    pub(crate) fn context_proxy(&self) -> Option<(String, String)> {
+        self.proxy.as_ref().map(|proxy| (format!("http://{}", proxy.address), BYPASS_NOTHING.to_owned()))
     }
 
     /// For a driver that intercepts by itself.
@@ -99,13 +80,12 @@ impl RequestGuard {
         self.gate.fence.borrow().clone()
     }
 
-    /// The requests to pause. With no guard set, that is only what may be link-local.
-    pub(crate) fn patterns(&self) -> Vec<fetch::RequestPattern> {
-        let urls = match (self.gate.is_guarded(), self.gate.guards.allow_link_local) {
+    /// The URL patterns of the requests to pause. With no guard set, that is only what may be link-local.
+    pub(crate) fn paused_urls(&self) -> Vec<String> {
+        match (self.gate.is_guarded(), self.gate.guards.allow_link_local) {
             (true, _) => vec!["*".to_owned()],
             (false, false) => Network::link_local_patterns(),
             (false, true) => Vec::new(),
-        };
-        urls.into_iter().map(|url| fetch::RequestPattern::new().url_pattern(url)).collect()
+        }
     }
 }

@@ -1,11 +1,12 @@
 //! Listing the browser's latest requests, with their credentials masked.
 
+use std::sync::Arc;
+
 use tabwire_har::{Exchange, Pair, Progress};
 use tabwire_policy::Redactor;
 
 use super::credentials;
 use crate::{
-    driver::cdp::Cdp,
     text::shortened,
     types::{LoggedRequest, Outbound, RequestId, StatusFilter, TabId, Wanted},
 };
@@ -48,8 +49,13 @@ pub(crate) fn logged(exchange: &Exchange, redactor: &Redactor, longest_url: usiz
 }
 
 /// A line for each request of a tab that has failed since the one for `document_url`.
-pub(crate) fn failed_requests(cdp: &Cdp, tab: TabId, document_url: Option<&str>, redactor: &Redactor) -> Vec<String> {
-    let (tab, (mut log, _)) = (Some(tab.to_string()), cdp.logged_requests());
+pub(crate) fn failed_requests(
+    mut log: Vec<Arc<Exchange>>,
+    tab: TabId,
+    document_url: Option<&str>,
+    redactor: &Redactor,
+) -> Vec<String> {
+    let tab = Some(tab.to_string());
     log.retain(|exchange| exchange.entry.tab_id == tab);
     let is_document = |exchange: &Exchange, url: &str| {
         let own = exchange.entry.request.url.split('#').next().unwrap_or_default();

@@ -1,21 +1,57 @@
 //! The user's own proxy, which ours takes the place of and so has to lead on to.
 
-use hyper_util::client::proxy::matcher::Matcher;
+use std::net::IpAddr;
+
+use ipnet::IpNet;
 use tabwire_providers::LaunchOptions;
 use url::{Host, Url};
 
 use crate::types::{Config, Login};
 
 /// The next stop of a request.
-#[derive(Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) enum Hop {
     Direct,
     Http(String, u16),
     Socks5(String, u16),
 }
 
+impl Hop {
+    /// `None` for a kind of proxy that ours cannot speak to.
+    fn through(server: &str) -> Option<Self> {
+        let (scheme, place) = server.split_once("://").unwrap_or(("http", server));
+        let (hop, default_port): (fn(String, u16) -> Self, u16) = match scheme {
+            "direct" => return Some(Self::Direct),
+            "http" => (Self::Http, 80),
+            "socks" | "socks5" | "socks5h" => (Self::Socks5, 1080),
+            _ => return None,
+        };
+        // With this scheme the parser keeps a port of 80 as it was given.
+        let url = Url::parse(&format!("proxy://{place}")).ok()?;
+        Some(hop(url.host_str()?.to_owned(), url.port().unwrap_or(default_port)))
+    }
+}
+
+/// Whether one entry of a bypass list covers the URL's host: `*`, an address, a range, or a name with its subdomains.
+fn covers(entry: &str, url: &Url) -> bool {
+    let has_address = |ip: IpAddr| entry.parse() == Ok(ip) || entry.parse().is_ok_and(|range: IpNet| range.contains(&ip));
+    entry == "*"
+        || match url.host() {
+            Some(Host::Domain(name)) => {
+                let parent = entry.trim_start_matches('.');
+                !parent.is_empty() && name.strip_suffix(parent).is_some_and(|rest| rest.is_empty() || rest.ends_with('.'))
+            }
+            Some(Host::Ipv4(ip)) => has_address(ip.into()),
+            Some(Host::Ipv6(ip)) => has_address(ip.into()),
+            None => false,
+        }
+}
+
 pub(crate) struct Upstream {
-    matcher: Matcher,
+    http: Hop,
+    https: Hop,
+    /// Names, addresses and ranges that are reached without the proxy.
+    bypass: Vec<String>,
     /// Browsers keep loopback from a proxy unless told otherwise.
     takes_loopback: bool,
     /// `<local>`: names without a dot go direct.
@@ -64,19 +100,15 @@ impl Upstream {
                 inherited("no_proxy"),
             ),
         };
-        let [http, https] =
-            servers.map(|server| match server.as_deref().map(|it| it.split_once("://").unwrap_or(("http", it))) {
-                None | Some(("direct", _)) => Some(String::new()),
-                Some(("http", place)) => Some(format!("http://{place}")),
-                Some(("socks" | "socks5" | "socks5h", place)) => Some(format!("socks5://{place}")),
-                Some(_) => None,
-            });
+        let [http, https] = servers.map(|server| server.as_deref().map_or(Some(Hop::Direct), Hop::through));
         let bypass = bypass.unwrap_or_default().replace(';', ",").replace("*.", ".");
         Some(Self {
             takes_loopback: bypass.contains("<-loopback>"),
             spares_plain_names: bypass.contains("<local>"),
             login: None,
-            matcher: Matcher::builder().http(http?).https(https?).no(bypass).build(),
+            http: http?,
+            https: https?,
+            bypass: bypass.split(',').map(|entry| entry.trim().to_lowercase()).collect(),
         })
     }
 
@@ -89,12 +121,10 @@ impl Upstream {
             Some(Host::Ipv6(ip)) => ip.is_loopback() && !self.takes_loopback,
             None => true,
         };
-        let origin = url.origin().ascii_serialization().parse().ok().filter(|_| !is_spared);
-        let Some(proxy) = origin.and_then(|origin| self.matcher.intercept(&origin)) else { return Hop::Direct };
-        let (host, port) = (proxy.uri().host().unwrap_or_default().to_owned(), proxy.uri().port_u16());
-        match proxy.uri().scheme_str() {
-            Some("socks5") => Hop::Socks5(host, port.unwrap_or(1080)),
-            _ => Hop::Http(host, port.unwrap_or(80)),
+        match url.scheme() {
+            _ if is_spared || self.bypass.iter().any(|entry| covers(entry, url)) => Hop::Direct,
+            "https" => self.https.clone(),
+            _ => self.http.clone(),
         }
     }
 }
@@ -120,13 +150,19 @@ mod tests {
 
     #[test]
     fn flags_come_before_variables_and_loopback_goes_direct() {
-        let variables = [("HTTPS_PROXY", "http://env:1"), ("no_proxy", "b.test"), ("ALL_PROXY", "withheld:1")];
+        let variables = [("HTTPS_PROXY", "http://env:1"), ("no_proxy", "B.test, 10.0.0.0/8,fd00::1"), ("ALL_PROXY", "withheld:1")];
         let rules =
             ["--proxy-server=http=web:2;socks=socks5://all", "--proxy-bypass-list=*.b.test;<-loopback>;<local>"];
         for (args, url, hop) in [
             (&[][..], "https://a.test", Hop::Http("env".into(), 1)),
             (&[], "http://a.test", Hop::Direct),
             (&[], "https://x.b.test", Hop::Direct),
+            (&[], "https://notb.test", Hop::Http("env".into(), 1)),
+            (&[], "https://10.1.2.3", Hop::Direct),
+            (&[], "https://11.1.2.3", Hop::Http("env".into(), 1)),
+            (&[], "https://[fd00::1]", Hop::Direct),
+            (&["--proxy-server=socks5://u:p@[fd00::2]:80"], "http://a.test", Hop::Socks5("[fd00::2]".into(), 80)),
+            (&["--proxy-server=a:1", "--proxy-bypass-list=*"], "http://a.test", Hop::Direct),
             (&[], "https://localhost", Hop::Direct),
             (&["--proxy-server=direct://"], "https://a.test", Hop::Direct),
             (&rules, "http://127.0.0.1", Hop::Http("web".into(), 2)),

@@ -1,10 +1,16 @@
 //! Says what a call did, so that the next step rarely needs a snapshot.
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
-use tabwire_snapshot::query;
+use parking_lot::Mutex;
+use tabwire_snapshot::{DocumentId, NodeKey, query};
 
-use super::{Page, capture::PageCapture, run::Trace};
+use super::{
+    capture::{Capturer, PageCapture, Shown},
+    navigation_error::navigation_error,
+    tab::TabHandle,
+    wait::{Effects, Waiter, save_finished_for},
+};
 use crate::{
     driver::state::{NavigationFailure, RequestKind},
     types::{InvalidField, Outcome, Result},
@@ -13,143 +19,172 @@ use crate::{
 const CHANGES_CHARS: usize = 4000;
 const MAX_SHOWN_BRIEFLY: usize = 3;
 
-impl Page<'_> {
+/// The step that says what a call did.
+pub(crate) struct Reporter<'a> {
+    tab: Arc<TabHandle<'a>>,
+    captures: Arc<Capturer<'a>>,
+    waiter: Arc<Waiter<'a>>,
+    shown: Arc<Mutex<Shown>>,
+    /// The tab's document and address when the call began.
+    start: Option<(DocumentId, String)>,
+    followed: OnceLock<NodeKey>,
+}
+
+impl<'a> Reporter<'a> {
+    pub(crate) fn new(captures: Arc<Capturer<'a>>, waiter: Arc<Waiter<'a>>, shown: Arc<Mutex<Shown>>) -> Self {
+        let start = captures.tab.state(|tab| (tab.main.document, tab.main.url.clone())).ok();
+        Self { tab: Arc::clone(&captures.tab), captures, waiter, shown, start, followed: OnceLock::new() }
+    }
+
+    /// Has the outcome say how far this element moved, which no line of a snapshot shows.
+    pub(crate) fn follow(&self, element: NodeKey) {
+        self.followed.get_or_init(|| element);
+    }
+}
+
+impl Reporter<'_> {
     /// Fills in the address, the title and `changes`.
-    pub(crate) async fn describe_changes(&self) -> Result<()> {
-        let since = self.trace.lock().since;
-        if let Some(failed_navigation @ NavigationFailure::Failed { .. }) =
-            self.with_state(|tab| tab.main.failure_since(since?))?
+    pub(crate) async fn describe_changes(&self, is_navigation: bool) -> Result<()> {
+        let since = self.waiter.effects().since;
+        if let Some(failure @ NavigationFailure::Failed { .. }) =
+            self.tab.state(|tab| tab.main.failure_since(since?))?
         {
-            self.memory.lock().shown = None;
-            return Err(self.navigation_error(&failed_navigation));
+            self.shown.lock().capture = None;
+            return Err(navigation_error(&*self.tab.driver, &failure));
         }
-        let has_moved = self.describe_address()?;
+        let has_moved = self.describe_address(is_navigation)?;
         let needs_look = {
-            let trace = self.trace.lock();
-            let has_reacted = has_moved || trace.quiet.iter().any(|(_, quiet)| quiet.mutated || quiet.edited);
-            let is_blocked = trace.may_submit && trace.quiet.iter().any(|(_, quiet)| !quiet.invalid.is_empty());
-            self.call.wants_changes || is_blocked || (trace.needs_reaction && !has_reacted)
+            let effects = self.waiter.effects();
+            let has_reacted = has_moved || effects.reports.iter().any(|(_, report)| report.mutated || report.edited);
+            let is_blocked = effects.may_submit && effects.reports.iter().any(|(_, report)| !report.invalid.is_empty());
+            self.tab.call.wants_changes || is_blocked || (effects.needs_reaction && !has_reacted)
         };
         if !needs_look {
-            self.memory.lock().shown = None;
-            return self.describe_title(None).await;
+            self.shown.lock().capture = None;
+            return self.describe_title(None, is_navigation).await;
         }
-        self.call.waiting_for("a capture of the page");
-        let look = self.look().await?;
-        self.describe_address()?;
-        self.describe_title(Some(&look)).await?;
-        self.describe_invalid(&look);
-        self.describe_lines(&look, has_moved);
+        self.tab.call.waiting_for("a capture of the page");
+        let capture = self.captures.current().await?;
+        self.describe_address(is_navigation)?;
+        self.describe_title(Some(&capture), is_navigation).await?;
+        self.describe_invalid(&capture);
+        self.describe_lines(&capture, has_moved);
         Ok(())
     }
 
     /// True if the tab has a new document or address.
-    fn describe_address(&self) -> Result<bool> {
-        let (document, url, status) = self.with_state(|tab| {
+    fn describe_address(&self, is_navigation: bool) -> Result<bool> {
+        let (document, url, status) = self.tab.state(|tab| {
             let status = tab.document_request().and_then(|request| Some(request.response.as_ref()?.status));
             (tab.main.document, tab.main.url.clone(), status)
         })?;
-        let mut trace = self.trace.lock();
-        let Some((old_document, old_url)) = trace.start.clone() else { return Ok(false) };
+        let mut outcome = self.tab.outcome();
+        let Some((old_document, old_url)) = self.start.clone() else { return Ok(false) };
         let has_moved = document != old_document || url != old_url;
-        trace.outcome.status = status.filter(|_| document != old_document);
-        trace.outcome.url = (has_moved || trace.is_navigation).then_some(url);
+        outcome.status = status.filter(|_| document != old_document);
+        outcome.url = (has_moved || is_navigation).then_some(url);
         Ok(has_moved)
     }
 
-    async fn describe_title(&self, look: Option<&PageCapture>) -> Result<()> {
-        let document = self.with_state(|tab| tab.main.document)?;
+    async fn describe_title(&self, capture: Option<&PageCapture>, is_navigation: bool) -> Result<()> {
+        let document = self.tab.state(|tab| tab.main.document)?;
         let (reported, old, is_wanted) = {
-            let trace = self.trace.lock();
-            let reported = trace.quiet.iter().find(|(of, _)| *of == document).map(|(_, quiet)| quiet.title.clone());
-            let is_new = trace.is_navigation || trace.start.as_ref().is_some_and(|(old, _)| *old != document);
-            (reported, trace.before.as_ref().map(|before| before.tree.title().to_owned()), is_new)
+            let effects = self.waiter.effects();
+            let reported =
+                effects.reports.iter().find(|(of, _)| *of == document).map(|(_, report)| report.title.clone());
+            let is_new = is_navigation || self.start.as_ref().is_some_and(|(old, _)| *old != document);
+            (reported, effects.before.as_ref().map(|before| before.tree.title().to_owned()), is_new)
         };
-        let title = match look.map(|look| look.tree.title().to_owned()).or(reported) {
-            None if is_wanted => self.ask(document, "pageTitle", Vec::new()).await?,
+        let title = match capture.map(|capture| capture.tree.title().to_owned()).or(reported) {
+            None if is_wanted => self.tab.call_script(document, "pageTitle", Vec::new()).await?,
             title => title.filter(|title| is_wanted || old.is_some_and(|old| old != *title)),
         };
-        self.trace.lock().outcome.title = title;
+        self.tab.outcome().title = title;
         Ok(())
     }
 
-    fn describe_invalid(&self, look: &PageCapture) {
-        let mut trace = self.trace.lock();
-        let Trace { quiet, outcome, may_submit: true, .. } = &mut *trace else { return };
-        for (document, quiet) in quiet {
-            outcome.invalid.extend(quiet.invalid.iter().filter_map(|invalid| {
-                let id = look.tree.find(invalid.field.key(*document))?;
+    fn describe_invalid(&self, capture: &PageCapture) {
+        let effects = self.waiter.effects();
+        for (document, report) in effects.reports.iter().filter(|_| effects.may_submit) {
+            self.tab.outcome().invalid.extend(report.invalid.iter().filter_map(|invalid| {
+                let id = capture.tree.find(invalid.field.key(*document))?;
                 // The browser's message may quote what was typed.
                 let is_secret =
-                    look.tree.node(id).is_password() && look.tree.node(id).attribute("type") != Some("password");
+                    capture.tree.node(id).is_password() && capture.tree.node(id).attribute("type") != Some("password");
                 let message = if is_secret { "The value is not valid.".to_owned() } else { invalid.message.clone() };
                 Some(InvalidField {
-                    reference: self.ref_for(look, id).to_string(),
-                    name: look.masked_words_of(id),
+                    reference: self.captures.ref_for(capture, id).to_string(),
+                    name: capture.masked_words_of(id),
                     message,
                 })
             }));
         }
     }
 
-    fn describe_lines(&self, look: &Arc<PageCapture>, has_moved: bool) {
-        let mut memory = self.memory.lock();
-        let mut trace = self.trace.lock();
-        let shown = std::mem::replace(&mut memory.shown, self.call.wants_changes.then(|| Arc::clone(look)));
-        let is_same_document = |other: &&Arc<PageCapture>| other.document() == look.document();
-        let baseline = shown.as_ref().filter(is_same_document).or(trace.before.as_ref().filter(is_same_document));
-        let diff = |old: &PageCapture| tabwire_snapshot::diff(old.outline(), look.outline(), Some(CHANGES_CHARS));
+    fn describe_lines(&self, capture: &Arc<PageCapture>, has_moved: bool) {
+        let (mut seen, effects, mut outcome) = (self.shown.lock(), self.waiter.effects(), self.tab.outcome());
+        let shown = std::mem::replace(&mut seen.capture, self.tab.call.wants_changes.then(|| Arc::clone(capture)));
+        let is_same_document = |other: &&Arc<PageCapture>| other.document() == capture.document();
+        let baseline = shown.as_ref().filter(is_same_document).or(effects.before.as_ref().filter(is_same_document));
+        let diff = |old: &PageCapture| tabwire_snapshot::diff(old.outline(), capture.outline(), Some(CHANGES_CHARS));
         let changes = match baseline {
             Some(baseline) => diff(baseline),
             None => tabwire_snapshot::arrival(
                 shown.as_ref().map(|shown| &**shown.outline()),
-                look.outline(),
+                capture.outline(),
                 Some(CHANGES_CHARS),
             ),
         };
-        let is_unchanged = trace.before.as_ref().filter(is_same_document).is_some_and(|before| match baseline {
+        let is_unchanged = effects.before.as_ref().filter(is_same_document).is_some_and(|before| match baseline {
             Some(baseline) if Arc::ptr_eq(baseline, before) => changes.is_empty(),
             _ => diff(before).is_empty(),
         });
-        trace.outcome.changes = Some(changes).filter(|changes| self.call.wants_changes && !changes.is_empty());
-        trace.outcome.shown_briefly = shown_briefly(&trace, look, is_unchanged);
+        outcome.changes = Some(changes).filter(|changes| self.tab.call.wants_changes && !changes.is_empty());
+        outcome.shown_briefly = shown_briefly(&effects, capture, is_unchanged);
         if is_unchanged && !has_moved {
-            memory.revision = trace.revision_before;
-            let refocused = trace.before.as_ref().is_some_and(|before| before.focus != look.focus);
-            let is_silent = trace.outcome.shown_briefly.is_empty()
-                && trace.outcome.invalid.is_empty()
-                && trace.outcome.title.is_none();
-            let displacement = displacement(&trace, look);
+            seen.revision = effects.revision_before;
+            let refocused = effects.before.as_ref().is_some_and(|before| before.focus != capture.focus);
+            let is_silent = outcome.shown_briefly.is_empty() && outcome.invalid.is_empty() && outcome.title.is_none();
+            let displacement = displacement(&effects, self.followed.get().copied(), capture);
             let has_other_effect = displacement.is_some()
-                || trace.quiet.iter().any(|(_, quiet)| quiet.scrolled || (quiet.edited && refocused));
-            trace.outcome.notes.extend(displacement);
-            trace.outcome.no_effect =
-                trace.needs_reaction && is_silent && !has_other_effect && trace.outcome.focused.is_none();
+                || effects.reports.iter().any(|(_, report)| report.scrolled || (report.edited && refocused));
+            outcome.notes.extend(displacement);
+            outcome.no_effect = effects.needs_reaction && is_silent && !has_other_effect && outcome.focused.is_none();
         }
+    }
+
+    /// The outcome of a call that sent nothing: the page's changes since the caller last saw it, or else since `baseline`.
+    pub(crate) async fn changes_since(&self, baseline: Option<Arc<PageCapture>>) -> Result<Outcome> {
+        let capture = self.captures.current().await?;
+        {
+            let mut shown = self.shown.lock();
+            shown.capture = shown.capture.take().or(baseline);
+        }
+        self.describe_lines(&capture, false);
+        Ok(std::mem::take(&mut *self.tab.outcome()))
     }
 
     /// Adds what the browser did beside the page, and hands the outcome over.
     pub(crate) async fn take_outcome(&self) -> Outcome {
-        let downloads = super::wait::save_finished_for(Some(self.tab), self.driver, &self.call.folders).await;
-        let masks = self.redactor();
-        let mut trace = self.trace.lock();
-        let mut outcome = std::mem::take(&mut trace.outcome);
-        let is_recent = |at| trace.since.is_some_and(|since| at >= since);
+        let downloads = save_finished_for(Some(self.tab.id), &*self.tab.driver, &self.tab.call.folders).await;
+        let masks = self.tab.redactor();
+        let (effects, mut outcome) = (self.waiter.effects(), std::mem::take(&mut *self.tab.outcome()));
+        let is_recent = |at| effects.since.is_some_and(|since| at >= since);
         outcome.downloads = downloads;
-        let state = &mut *self.driver.state().lock();
-        outcome.new_tabs = state.take_opened(self.tab);
-        outcome.closed_tabs = state.take_closed(Some(self.tab));
-        let blocked = state.take_blocked(self.tab);
+        let state = &mut *self.tab.driver.state().lock();
+        outcome.new_tabs = state.take_opened(self.tab.id);
+        outcome.closed_tabs = state.take_closed(Some(self.tab.id));
+        let blocked = state.take_blocked(self.tab.id);
         outcome.blocked = blocked.hosts;
         if blocked.unlisted > 0 {
             outcome
                 .notes
                 .push(format!("{} more requests were blocked, to hosts that are not listed", blocked.unlisted));
         }
-        let left_out = state.take_left_out(Some(self.tab));
+        let left_out = state.take_left_out(Some(self.tab.id));
         outcome.no_effect &= left_out.is_empty();
         outcome.notes.extend(left_out);
-        let Some(tab) = state.tabs.get_mut(&self.tab) else { return outcome };
+        let Some(tab) = state.tabs.get_mut(&self.tab.id) else { return outcome };
         outcome.dialogs = std::mem::take(&mut tab.answered);
         outcome.pending_dialog = tab.pending_dialog.clone();
         outcome.console_errors = tab.console.take_news(&masks);
@@ -167,27 +202,27 @@ impl Page<'_> {
             let is_data = |kind| matches!(kind, RequestKind::Fetch | RequestKind::Needed | RequestKind::Document);
             let requests =
                 tab.requests.iter().filter(|request| is_recent(request.began) && is_data(request.kind)).count();
-            outcome.notes.extend(unseen_effects(&trace, requests));
+            outcome.notes.extend(unseen_effects(&effects, requests));
         }
         outcome
     }
 }
 
 /// How far a dragged element has come, which no line shows.
-fn displacement(trace: &Trace, look: &PageCapture) -> Option<String> {
-    let bounds = |look: &PageCapture| look.tree.node(look.tree.find(trace.dragged?)?).bounds();
-    let (from, to) = (bounds(trace.before.as_ref()?)?, bounds(look)?);
+fn displacement(effects: &Effects, followed: Option<NodeKey>, capture: &PageCapture) -> Option<String> {
+    let bounds = |capture: &PageCapture| capture.tree.node(capture.tree.find(followed?)?).bounds();
+    let (from, to) = (bounds(effects.before.as_ref()?)?, bounds(capture)?);
     let (x, y) = ((to.x - from.x).round() as i64, (to.y - from.y).round() as i64);
     ((x, y) != (0, 0)).then(|| format!("the element moved by x={x}, y={y}"))
 }
 
 /// What an input did although no line changed, so that the caller does not repeat it blindly.
-fn unseen_effects(trace: &Trace, requests: usize) -> Option<String> {
+fn unseen_effects(effects: &Effects, requests: usize) -> Option<String> {
     if requests > 0 {
         Some(format!("the page made {requests} request{}", if requests == 1 { "" } else { "s" }))
-    } else if trace.quiet.iter().any(|(_, quiet)| quiet.long_timer) {
+    } else if effects.reports.iter().any(|(_, report)| report.long_timer) {
         Some("the page set a timer of more than a second: wait may show more".to_owned())
-    } else if trace.quiet.iter().any(|(_, quiet)| quiet.mutated) {
+    } else if effects.reports.iter().any(|(_, report)| report.mutated) {
         Some("the page's markup changed, but no text or control did: a screenshot may show it".to_owned())
     } else {
         None
@@ -195,31 +230,12 @@ fn unseen_effects(trace: &Trace, requests: usize) -> Option<String> {
 }
 
 /// Passing text matters if it was announced, or if it is all that happened. Otherwise it was a "Loading…".
-fn shown_briefly(trace: &Trace, look: &PageCapture, is_unchanged: bool) -> Vec<String> {
+fn shown_briefly(effects: &Effects, capture: &PageCapture, is_unchanged: bool) -> Vec<String> {
     let is_passing = |text: &str| {
-        !query::has_text(&look.tree, text)
-            && trace.before.as_ref().is_some_and(|before| !query::has_text(&before.tree, text))
+        !query::has_text(&capture.tree, text)
+            && effects.before.as_ref().is_some_and(|before| !query::has_text(&before.tree, text))
     };
-    let shown = trace.quiet.iter().flat_map(|(_, quiet)| &quiet.shown);
+    let shown = effects.reports.iter().flat_map(|(_, report)| &report.shown);
     let passing = shown.filter(|shown| (shown.announced || is_unchanged) && is_passing(&shown.text));
     passing.map(|shown| shown.text.clone()).take(MAX_SHOWN_BRIEFLY).collect()
-}
-
-impl Page<'_> {
-    /// The page's changes since `baseline`, for the end of a batch and for a tab that comes into view.
-    pub(crate) async fn catch_up(&self, baseline: Option<Arc<PageCapture>>) -> Result<Outcome> {
-        if self.with_state(|tab| tab.pending_dialog.is_some())? {
-            return Ok(Outcome::default());
-        }
-        self.observe(async {
-            self.await_commit().await?;
-            let look = self.look().await?;
-            let mut memory = self.memory.lock();
-            memory.shown = memory.shown.take().or(baseline);
-            drop(memory);
-            self.describe_lines(&look, false);
-            Ok(std::mem::take(&mut self.trace.lock().outcome))
-        })
-        .await
-    }
 }

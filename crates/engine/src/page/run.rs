@@ -1,107 +1,165 @@
-//! The frame around every verb: its deadline, what may interrupt it, and the one place where input goes out.
+//! The frame around every action: its steps, its deadline, and what may interrupt it.
 
 use std::sync::Arc;
 
-use futures::future::try_join_all;
-use tabwire_snapshot::{DocumentId, NodeKey};
-use tokio::time::Instant;
+use futures::future::BoxFuture;
+use parking_lot::{Mutex, MutexGuard};
+use tabwire_refs::RefTable;
+use tabwire_targeting::Purpose;
 
 use super::{
-    Page,
-    capture::{Element, PageCapture},
-    wait::SettleReport,
+    capture::{CaptureCache, Capturer, PageCapture, Shown},
+    interact::{HeldDrag, Interactor},
+    locate::Finder,
+    report::Reporter,
+    tab::TabHandle,
+    wait::Waiter,
 };
 use crate::{
-    driver::{
-        script::Argument,
-        state::{BrowserState, Tab},
-    },
-    input::Input,
-    types::{Code, Error, Locator, Outcome, Result, session_lost, tab_gone},
+    driver::{state::BrowserState, traits::Driver},
+    secrets::Masks,
+    types::{Call, Code, Config, Error, Outcome, Result, TabId, session_lost, tab_gone},
 };
 
-/// Timers up to this long are taken for a debounce, and awaited.
-pub(crate) const MAX_TIMER_MS: u64 = 1000;
+/// What all the tabs of a session share, whichever browser is running.
+pub(crate) struct Common {
+    pub config: Config,
+    pub refs: Mutex<RefTable>,
+    pub masks: Mutex<Masks>,
+}
 
-/// What one call has done so far.
+/// What the steps keep for a tab from one call to the next.
 #[derive(Default)]
-pub(crate) struct Trace {
-    pub outcome: Outcome,
-    /// The tab's document and address when the call began.
-    pub start: Option<(DocumentId, String)>,
-    /// When the first input, or the navigation, began.
-    pub since: Option<Instant>,
-    /// The page just before that.
-    pub before: Option<Arc<PageCapture>>,
-    pub revision_before: u64,
-    /// When the input went out whose effects have not been awaited.
-    pub unsettled: Option<Instant>,
-    /// The documents that are watching for those effects.
-    pub armed: Vec<DocumentId>,
-    pub quiet: Vec<(DocumentId, SettleReport)>,
-    pub look_is_current: bool,
-    /// The next look has to be a capture, whatever the page says of the last one.
-    pub look_is_outdated: bool,
-    /// The verb ends with its next guarded input, so the wait for its effects need not wait for the guard's verdict.
-    pub ends_with_input: bool,
-    /// Nothing but the page's reaction shows whether the input worked.
-    pub needs_reaction: bool,
-    /// The input may have tried to submit a form.
-    pub may_submit: bool,
-    /// The verb has more input to send.
-    pub has_more_input: bool,
-    pub is_navigation: bool,
-    pub answers_dialog: bool,
-    /// The page did not answer before a navigation, so its script was stopped.
-    pub was_interrupted: bool,
-    /// What kind of element this call's targets are.
-    pub purpose: Option<tabwire_targeting::Purpose>,
-    /// Each target that has been classified, and the ref that it means.
-    pub targets: Vec<(Locator, Locator)>,
-    /// The element that a drag took hold of.
-    pub dragged: Option<NodeKey>,
+pub(crate) struct TabMemory {
+    captures: Arc<Mutex<CaptureCache>>,
+    shown: Arc<Mutex<Shown>>,
+    drag: Arc<Mutex<Option<HeldDrag>>>,
 }
 
-impl Trace {
-    /// Whether the call is for a page that cannot answer, and so must not wait for it.
-    fn is_way_out(&self) -> bool {
-        self.is_navigation || self.answers_dialog
-    }
-
-    pub(crate) fn starting_at(tab: &Tab) -> Self {
-        Self { start: Some((tab.main.document, tab.main.url.clone())), ..Self::default() }
+impl TabMemory {
+    /// The page as the caller last saw it, or else as it was last captured.
+    pub(crate) fn last_seen(&self) -> Option<Arc<PageCapture>> {
+        let shown = self.shown.lock().capture.clone();
+        shown.or_else(|| self.captures.lock().last())
     }
 }
 
-/// What ends a verb from outside.
+/// The steps that an action is built from, for one call on one tab.
+pub(crate) struct Page<'a> {
+    pub(super) tab: Arc<TabHandle<'a>>,
+    pub(super) captures: Arc<Capturer<'a>>,
+    pub(super) finder: Arc<Finder<'a>>,
+    pub(super) waiter: Arc<Waiter<'a>>,
+    pub(super) input: Interactor<'a>,
+    pub(super) report: Reporter<'a>,
+    shown: Arc<Mutex<Shown>>,
+}
+
+/// What an action does to its page.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum ActionKind {
+    /// It needs a page that answers.
+    Input,
+    Navigation,
+    DialogAnswer,
+}
+
+/// What ends an action from outside.
 enum Interruption {
     Dialog(Error),
     TabClosed,
     Fault(Error),
 }
 
-impl Page<'_> {
-    fn interruption(&self, state: &BrowserState) -> Option<Interruption> {
-        if state.ended {
-            return Some(Interruption::Fault(session_lost()));
-        }
-        let Some(tab) = state.tabs.get(&self.tab) else { return Some(Interruption::TabClosed) };
-        if tab.crashed {
-            return Some(Interruption::Fault(Error::new(Code::TabCrashed, format!("tab {} has crashed", self.tab))));
-        }
-        let dialog = tab.pending_dialog.as_ref()?;
-        let message = format!("a {} dialog is open: {:?}", dialog.kind, dialog.message);
-        Some(Interruption::Dialog(Error::new(Code::DialogPending, message)))
+impl<'a> Page<'a> {
+    /// The call must have the tab's turn. `purpose` is the kind of element that its locators should mean.
+    pub(crate) fn new(
+        driver: Arc<dyn Driver>,
+        tab: (TabId, bool),
+        common: &'a Common,
+        memory: &TabMemory,
+        purpose: Option<Purpose>,
+        call: &'a Call,
+    ) -> Self {
+        let tab = Arc::new(TabHandle::new(driver, tab, &common.config, &common.masks, call));
+        let captures = Arc::new(Capturer::new(Arc::clone(&tab), &common.refs, Arc::clone(&memory.captures)));
+        let finder = Arc::new(Finder::new(Arc::clone(&captures), purpose));
+        let waiter = Arc::new(Waiter::new(Arc::clone(&captures), Arc::clone(&memory.shown)));
+        let input =
+            Interactor::new(Arc::clone(&captures), Arc::clone(&finder), Arc::clone(&waiter), Arc::clone(&memory.drag));
+        let report = Reporter::new(Arc::clone(&captures), Arc::clone(&waiter), Arc::clone(&memory.shown));
+        Self { tab, captures, finder, waiter, input, report, shown: Arc::clone(&memory.shown) }
     }
 
-    async fn watched<T>(&self, work: impl Future<Output = Result<T>>) -> Result<T, Interruption> {
-        if let Ok(cdp) = self.driver.devtools() {
-            cdp.keep_drawing(self.tab);
-        }
-        let state = self.driver.state();
+    pub(super) fn shown(&self) -> MutexGuard<'_, Shown> {
+        self.shown.lock()
+    }
+
+    /// Runs an action that only looks.
+    pub(super) async fn observe<T>(&self, work: impl Future<Output = Result<T>> + Send) -> Result<T> {
+        self.watched(ActionKind::Input, Box::pin(work)).await.map_err(|interruption| match interruption {
+            Interruption::Dialog(error) | Interruption::Fault(error) => error,
+            Interruption::TabClosed => tab_gone(self.tab.id),
+        })
+    }
+
+    /// Runs an action that sends input, waits for what it caused, and says what happened.
+    pub(super) async fn act(&self, action: impl Future<Output = Result<()>> + Send) -> Result<Outcome> {
+        self.act_as(ActionKind::Input, Box::pin(action)).await
+    }
+
+    /// The action is boxed so that this frame is compiled once, and not once for each action.
+    pub(super) async fn act_as(&self, kind: ActionKind, action: BoxFuture<'_, Result<()>>) -> Result<Outcome> {
+        let (call, is_navigation) = (self.tab.call, kind == ActionKind::Navigation);
         let work = async {
-            if !self.trace.lock().is_way_out() {
-                self.let_go().await?;
+            let result = action.await;
+            if result.is_err() && !call.input_sent() {
+                return result;
+            }
+            let settled = self.waiter.settle().await;
+            result.and(settled.and(self.report.describe_changes(is_navigation).await))
+        };
+        match self.unless_interrupted(kind, Box::pin(work)).await {
+            Ok(_) => Ok(self.report.take_outcome().await),
+            Err(mut error) => {
+                let sent = call.input_sent();
+                if sent {
+                    error.outcome = Some(self.report.take_outcome().await);
+                }
+                error.input_sent = (!is_navigation).then_some(sent);
+                Err(error)
+            }
+        }
+    }
+
+    /// `None` if, after the input, a dialog opened or the tab closed: both are outcomes, not failures.
+    pub(super) async fn unless_interrupted<T>(
+        &self,
+        kind: ActionKind,
+        work: BoxFuture<'_, Result<T>>,
+    ) -> Result<Option<T>> {
+        match self.watched(kind, work).await {
+            Ok(value) => Ok(Some(value)),
+            Err(Interruption::Dialog(_) | Interruption::TabClosed) if self.tab.call.input_sent() => {
+                if self.input.more_follows() {
+                    self.tab.note("the action stopped there, and the rest of its input was not sent");
+                }
+                Ok(None)
+            }
+            Err(Interruption::TabClosed) => Err(tab_gone(self.tab.id)),
+            Err(Interruption::Dialog(error) | Interruption::Fault(error)) => Err(error),
+        }
+    }
+
+    async fn watched<T>(&self, kind: ActionKind, work: BoxFuture<'_, Result<T>>) -> Result<T, Interruption> {
+        if let Ok(screencast) = self.tab.driver.screencast() {
+            screencast.keep_drawing(self.tab.id);
+        }
+        let state = self.tab.driver.state();
+        let work = async {
+            // A navigation or a dialog's answer is the way out of a page that cannot answer, so it must not wait.
+            if kind == ActionKind::Input {
+                self.input.let_go().await?;
             }
             work.await
         };
@@ -112,111 +170,23 @@ impl Page<'_> {
                 result = work => result.map(Ok),
             }
         };
-        match self.call.bound(work).await {
+        match self.tab.call.bound(work).await {
             Ok(result) => result,
-            // A command fails in many ways when its tab goes; the cause is on the board.
+            // A command fails in many ways when its tab goes, and only the browser's state has the cause.
             Err(error) => Err(self.interruption(&state.lock()).unwrap_or(Interruption::Fault(error))),
         }
     }
 
-    /// Runs a verb that only looks.
-    pub(crate) async fn observe<T>(&self, work: impl Future<Output = Result<T>>) -> Result<T> {
-        self.watched(work).await.map_err(|interruption| match interruption {
-            Interruption::Dialog(error) | Interruption::Fault(error) => error,
-            Interruption::TabClosed => tab_gone(self.tab),
-        })
-    }
-
-    /// Runs a verb that sends input or navigates, waits for what it caused, and says what happened.
-    pub(crate) async fn act(&self, verb: impl Future<Output = Result<()>>) -> Result<Outcome> {
-        let work = async {
-            let result = verb.await;
-            if result.is_ok() || self.call.input_sent() {
-                let aftermath = async { self.settle().await.and(self.describe_changes().await) }.await;
-                return result.and(aftermath);
-            }
-            result
-        };
-        let result = self.unless_done_for_now(work).await;
-        self.finish(result.map(drop)).await
-    }
-
-    /// `None` if, after the input, a dialog opened or the tab closed: both are outcomes, not failures.
-    pub(crate) async fn unless_done_for_now<T>(&self, work: impl Future<Output = Result<T>>) -> Result<Option<T>> {
-        match self.watched(work).await {
-            Ok(value) => Ok(Some(value)),
-            Err(Interruption::Dialog(_) | Interruption::TabClosed) if self.call.input_sent() => {
-                if self.trace.lock().has_more_input {
-                    self.note("the action stopped there, and the rest of its input was not sent");
-                }
-                Ok(None)
-            }
-            Err(Interruption::TabClosed) => Err(tab_gone(self.tab)),
-            Err(Interruption::Dialog(error) | Interruption::Fault(error)) => Err(error),
+    fn interruption(&self, state: &BrowserState) -> Option<Interruption> {
+        if state.ended {
+            return Some(Interruption::Fault(session_lost()));
         }
-    }
-
-    pub(crate) async fn finish(&self, result: Result<()>) -> Result<Outcome> {
-        let sent = self.call.input_sent();
-        match result {
-            Ok(()) => Ok(self.take_outcome().await),
-            Err(mut error) => {
-                if sent {
-                    error.outcome = Some(self.take_outcome().await);
-                }
-                error.input_sent = (!self.trace.lock().is_navigation).then_some(sent);
-                Err(error)
-            }
+        let Some(tab) = state.tabs.get(&self.tab.id) else { return Some(Interruption::TabClosed) };
+        if tab.crashed {
+            return Some(Interruption::Fault(Error::new(Code::TabCrashed, format!("tab {} has crashed", self.tab.id))));
         }
-    }
-
-    /// From now on, what happens in the tab counts as this call's doing.
-    pub(crate) fn begin(&self) {
-        let mut memory = self.memory.lock();
-        let mut trace = self.trace.lock();
-        if trace.since.is_none() {
-            trace.since = Some(Instant::now());
-            trace.before = memory.last.clone();
-            trace.revision_before = memory.revision;
-        }
-        memory.revision += 1;
-        trace.unsettled = Some(Instant::now());
-        trace.look_is_current = false;
-    }
-
-    /// Has the element's document, and those around it, watch for what the coming input causes.
-    pub(crate) async fn arm(&self, element: Option<&Element>) -> Result<()> {
-        let arm = |(document, near)| {
-            self.ask::<()>(document, "arm", vec![Argument::value(MAX_TIMER_MS), Argument::node_or_null(near)])
-        };
-        try_join_all(self.count_as_armed(element)?.into_iter().map(arm)).await.map(drop)
-    }
-
-    /// Our own part of `arm`. Gives the documents that did not count as armed before, each with its node.
-    pub(crate) fn count_as_armed(&self, element: Option<&Element>) -> Result<Vec<(DocumentId, Option<NodeKey>)>> {
-        let mut watchers = vec![(self.with_state(|tab| tab.main.document)?, None)];
-        if let Some(element) = element {
-            let nodes = std::iter::once(element.key()).chain(element.look.frames_around(element.id));
-            watchers = nodes.map(|node| (node.document, Some(node))).collect();
-            self.memory.lock().touched.push(element.key());
-        }
-        self.begin();
-        let mut trace = self.trace.lock();
-        watchers.retain(|(document, _)| !trace.armed.contains(document));
-        trace.armed.extend(watchers.iter().map(|(document, _)| *document));
-        Ok(watchers)
-    }
-
-    /// Sends input, once. From here on a failure says that the page may have got it.
-    pub(crate) async fn send(&self, events: &[Input]) -> Result<()> {
-        self.commit_to_input();
-        self.driver.input(self.tab, events).await
-    }
-
-    /// For input that does not go through `send`.
-    pub(crate) fn commit_to_input(&self) {
-        self.begin();
-        self.call.set_input_sent(true);
-        self.call.waiting_for("the page to handle the input");
+        let dialog = tab.pending_dialog.as_ref()?;
+        let message = format!("a {} dialog is open: {:?}", dialog.kind, dialog.message);
+        Some(Interruption::Dialog(Error::new(Code::DialogPending, message)))
     }
 }

@@ -1,6 +1,6 @@
 //! One browser's life: starting it on first use, watching its health, and closing it.
 
-use std::sync::{Arc, atomic::Ordering};
+use std::sync::Arc;
 
 use parking_lot::Mutex;
 use tabwire_policy::{Fence, FenceError, Redactor};
@@ -10,12 +10,14 @@ use tokio::task::JoinHandle;
 use tokio_util::sync::CancellationToken;
 use url::Url;
 
-use super::browser::{Acquired, BROWSER_TIMEOUT, Browser, BrowserChoice, HandOff, Lifecycle, acquire, keep};
-use super::{sequence, unsaved};
+use super::{
+    browser::{Acquired, BROWSER_TIMEOUT, Browser, BrowserChoice, BrowserSlot, HandOff, Lifecycle, acquire, keep},
+    sequence, unsaved,
+};
 use crate::{
-    driver::{cdp::Cdp, state::IdSource, traits::Driver},
+    driver::{state::IdSource, traits::Driver},
     network::rules::checked_address,
-    page::{Common, wait::save_finished},
+    page::{run::Common, wait::save_finished},
     secrets::Masks,
     types::{Call, Code, Config, Error, LoadState, Outcome, Result, Start, State, Status, session_lost},
 };
@@ -49,6 +51,7 @@ enum Replace {
 fn fence_error(error: FenceError) -> Error {
     let is_widened = matches!(error, FenceError::Widened { .. });
     Error::new(if is_widened { Code::DomainPolicyWidened } else { Code::InvalidArguments }, error.to_string())
+        .caused_by(error)
 }
 
 impl Drop for Session {
@@ -62,8 +65,7 @@ impl Session {
     pub fn new(config: Config) -> Self {
         let choice = BrowserChoice::usual(&config.backends, config.launch.headless);
         let lifecycle = Lifecycle {
-            browser: None,
-            was_closed: false,
+            browser: BrowserSlot::NotStarted,
             fence: config.fence.clone(),
             choice,
             ended: Vec::new(),
@@ -150,11 +152,11 @@ impl Session {
             status.state = if browser.is_lost() { State::Ended } else { State::Unresponsive };
             return status;
         }
-        status.har = browser.driver.devtools().ok().and_then(Cdp::har_status);
+        status.har = browser.driver.network().ok().and_then(|network| network.har_status());
         status.tabs = browser.list_tabs().await;
         status.state = if status.tabs.iter().any(|tab| tab.selected && !tab.responsive) {
             State::TabUnresponsive
-        } else if browser.lease_state.was_restored.swap(false, Ordering::Relaxed) {
+        } else if browser.take_restored() {
             State::Reconnected
         } else {
             State::Active
@@ -165,7 +167,7 @@ impl Session {
     pub(crate) fn bare_status(&self) -> Status {
         let lifecycle = self.lifecycle.lock();
         Status {
-            state: if lifecycle.was_closed || lifecycle.browser.is_some() { State::Ended } else { State::NotStarted },
+            state: if matches!(lifecycle.browser, BrowserSlot::NotStarted) { State::NotStarted } else { State::Ended },
             browser: None,
             browser_pid: None,
             backend: None,
@@ -204,7 +206,6 @@ impl Session {
                 }
             }
             outcome.notes.extend(self.discard(&browser).await);
-            self.lifecycle.lock().was_closed = true;
         }
         Status { outcome, ..self.bare_status() }
     }
@@ -213,15 +214,15 @@ impl Session {
     /// retained the browser: then its pages stay as they are. The notes say what was saved, and what was lost.
     pub async fn leave(&self) -> Vec<String> {
         let is_retained = self.hand_off.retained_until().is_some_and(|until| until > std::time::SystemTime::now());
-        let is_kept = |browser: &mut Arc<Browser>| {
-            is_retained && browser.driver.devtools().is_ok_and(|cdp| !cdp.capabilities().is_local)
-        };
         if is_retained {
             self.add_notes(self.save_recordings().await);
         }
-        let retained = self.lifecycle.lock().browser.take_if(is_kept);
-        match retained.as_ref().map(|browser| browser.driver.devtools()) {
-            Some(Ok(cdp)) => cdp.disconnect().await,
+        let kept = self.running().filter(|browser| is_retained && !browser.driver.capabilities().is_local);
+        match kept.as_ref().and_then(|browser| browser.driver.link()) {
+            Some(link) => {
+                self.lifecycle.lock().browser = BrowserSlot::Closed;
+                link.disconnect().await;
+            }
             _ => self.add_notes(unsaved::into_notes(self.close().await.outcome)),
         }
         self.take_notes()
@@ -243,16 +244,19 @@ impl Session {
     }
 
     /// The same for the result of `evaluate`, which may read a password on purpose.
+    #[doc(hidden)]
     pub fn script_redactor(&self) -> Arc<Redactor> {
         Arc::clone(&self.common.masks.lock().named)
     }
 
     /// The same for a report, which also loses the passwords that are too short or plain to mask in results.
+    #[doc(hidden)]
     pub fn report_redactor(&self) -> Arc<Redactor> {
         self.common.masks.lock().for_report()
     }
 
     /// Whether exactly this text has been typed into a password field.
+    #[doc(hidden)]
     pub fn has_typed_password(&self, text: &str) -> bool {
         self.common.masks.lock().passwords.contains(text)
     }
@@ -263,7 +267,7 @@ impl Session {
     }
 
     pub(crate) fn running(&self) -> Option<Arc<Browser>> {
-        self.lifecycle.lock().browser.clone()
+        self.lifecycle.lock().browser.running().cloned()
     }
 
     pub(crate) fn hide(&self, credentials: &[String]) {
@@ -272,7 +276,7 @@ impl Session {
 
     /// Returns what went wrong with the release, if anything did.
     async fn discard(&self, browser: &Arc<Browser>) -> Option<String> {
-        self.lifecycle.lock().browser = None;
+        self.lifecycle.lock().browser = BrowserSlot::Closed;
         self.hand_off.browser_changed(None);
         for (tab, _) in browser.slots.lock().drain() {
             self.common.refs.lock().close_tab(TabKey(tab.0));
@@ -330,13 +334,18 @@ impl Session {
         self.hide(&secrets);
         self.add_notes(notes);
         self.pass_recordings_to(&browser);
+        self.install(browser);
+        Ok(())
+    }
+
+    /// Makes a browser the session's, and watches it if its link can drop.
+    pub(super) fn install(&self, browser: Browser) {
         let browser = Arc::new(browser);
-        self.lifecycle.lock().browser = Some(Arc::clone(&browser));
+        self.lifecycle.lock().browser = BrowserSlot::Running(Arc::clone(&browser));
         self.hand_off.browser_changed(Some(&browser.lease));
         if !browser.lease.provider.is_free() || browser.reconnected.is_some() {
             tokio::spawn(keep(Arc::clone(&self.lifecycle), browser, self.abandoned.clone()));
         }
-        Ok(())
     }
 
     fn note_lost_browser(&self) {

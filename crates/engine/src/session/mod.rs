@@ -1,5 +1,6 @@
 //! One browser, its tabs and its refs, behind the crate's public methods.
 
+#[cfg(feature = "ai")]
 pub(crate) mod ai;
 mod api;
 mod browser;
@@ -8,4 +9,6 @@ mod recordings;
 mod recovery;
 mod run;
 pub(crate) mod sequence;
+#[cfg(test)]
+mod tests;
 mod unsaved;

@@ -8,7 +8,7 @@ use super::{
     browser::{BROWSER_TIMEOUT, Browser, RecordingKind, has_any},
     lifecycle::Session,
 };
-use crate::driver::cdp::devtools::tracer;
+use crate::driver::capabilities::trace_lost;
 
 impl Session {
     /// The browser, running or ended, that a stop finds this kind of recording in.
@@ -37,9 +37,11 @@ impl Session {
 
     /// For a browser that has ended by itself, and is about to be replaced.
     pub(crate) fn keep_recordings_of(&self, browser: &Arc<Browser>) {
-        let Ok(cdp) = browser.driver.devtools() else { return };
-        cdp.end_video();
-        self.add_notes(cdp.forget_lost_trace().then(|| tracer::lost().message.clone()));
+        if let Ok(screencast) = browser.driver.screencast() {
+            screencast.end_video();
+        }
+        let lost_trace = browser.driver.tracer().is_ok_and(|tracer| tracer.forget_lost_trace());
+        self.add_notes(lost_trace.then(|| trace_lost().message.clone()));
         self.lifecycle.lock().ended.extend(has_any(browser).then(|| Arc::clone(browser)));
     }
 
@@ -47,9 +49,9 @@ impl Session {
     pub(crate) fn pass_recordings_to(&self, successor: &Browser) {
         let ended = std::mem::take(&mut self.lifecycle.lock().ended);
         for earlier in ended {
-            if let (Ok(from), Ok(to)) = (earlier.driver.devtools(), successor.driver.devtools()) {
+            if let (Ok(from), Ok(to)) = (earlier.driver.network(), successor.driver.network()) {
                 let note = "the HAR recording goes on in the new browser; har_stop saves all of it";
-                self.add_notes(to.continue_recording_of(from).then(|| note.to_owned()));
+                self.add_notes(to.continue_har_of(from).then(|| note.to_owned()));
             }
             for (kind, stop) in [
                 (RecordingKind::Har, "har_stop"),

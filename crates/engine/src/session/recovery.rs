@@ -6,10 +6,7 @@ use super::{
     browser::{BROWSER_TIMEOUT, Browser},
     lifecycle::Session,
 };
-use crate::{
-    driver::cdp::Cdp,
-    types::{Call, Code, Error, Result, TabId},
-};
+use crate::types::{Call, Code, Error, Result, TabId};
 
 const MAX_FRESH_STARTS: u8 = 5;
 
@@ -66,7 +63,7 @@ impl Session {
             Ok(_) => browser.lost(),
             Err(error) => error,
         };
-        if browser.driver.devtools().is_ok_and(Cdp::exceeded_message_limit) {
+        if browser.driver.link().is_some_and(|link| link.exceeded_message_limit()) {
             let message = format!("the browser sent a message over the limit of 1 GiB, so {}", told.message);
             told = Error::new(Code::LimitExceeded, message).hint(format!("ask for less at a time; {}", told.hint));
         }
@@ -81,10 +78,10 @@ impl Session {
             return error;
         }
         if !browser.answers(None, BROWSER_TIMEOUT).await {
-            return match browser.driver.devtools() {
-                Ok(cdp) if browser.lease_state.redial.is_some() => {
-                    if !cdp.is_disconnected() {
-                        cdp.cut().await;
+            return match browser.restorable_link() {
+                Some(link) => {
+                    if !link.is_disconnected() {
+                        link.cut().await;
                     }
                     error.message += "; the browser did not answer either, so its link is being opened again";
                     error

@@ -2,15 +2,60 @@
 
 use std::sync::Arc;
 
+use futures::future::BoxFuture;
+use tabwire_targeting::Purpose;
+
 use super::{
     browser::{Browser, TabSlot},
     lifecycle::Session,
     sequence::Turn,
 };
 use crate::{
-    page::Page,
-    types::{Call, Result, TabId},
+    page::{
+        locate::{check_target, leading_ref},
+        run::Page,
+    },
+    types::{Call, Locator, Result, TabId},
 };
+
+/// How an action gets to its page.
+#[derive(Default)]
+pub(super) struct Route<'a> {
+    /// The first ref among these decides the tab. Without one it is the call's tab, or else the selected one.
+    locators: Vec<&'a Locator>,
+    tab: Option<TabId>,
+    purpose: Option<Purpose>,
+    /// The action brings its own page, so it may replace a browser or a tab that has ended.
+    may_start: bool,
+    /// The action may run on a page that the guards refuse, since it leads away from there.
+    is_way_out: bool,
+}
+
+impl<'a> Route<'a> {
+    /// To the tab that these elements are in.
+    pub(super) fn to(locators: impl IntoIterator<Item = &'a Locator>) -> Self {
+        Self { locators: locators.into_iter().collect(), ..Self::default() }
+    }
+
+    pub(super) fn to_tab(tab: TabId) -> Self {
+        Self { tab: Some(tab), ..Self::default() }
+    }
+
+    /// For an action that opens a page.
+    pub(super) fn opening(tab: Option<TabId>) -> Self {
+        Self { tab, may_start: true, ..Self::way_out() }
+    }
+
+    /// For an action that leaves the page, or frees it from a dialog.
+    pub(super) fn way_out() -> Self {
+        Self { is_way_out: true, ..Self::default() }
+    }
+
+    /// Says which kind of element the locators should mean.
+    pub(super) fn purpose(self, purpose: Purpose) -> Self {
+        Self { purpose: Some(purpose), ..self }
+    }
+}
 
 /// One call's hold on a tab.
 pub(super) struct Visit<'a> {
@@ -21,7 +66,7 @@ pub(super) struct Visit<'a> {
     pub(crate) tab: TabId,
 }
 
-impl Visit<'_> {
+impl<'a> Visit<'a> {
     pub(crate) async fn turn(&self) -> Result<Turn> {
         self.call.waiting_for(format!("an earlier call on tab {}", self.tab));
         let turn = self.session.sequences.take_turn(self.call, self.tab, &self.slot);
@@ -30,9 +75,9 @@ impl Visit<'_> {
         Ok(turn)
     }
 
-    pub(crate) fn page(&self) -> Page<'_> {
-        let is_selected = self.browser.selected() == Some(self.tab);
-        Page::new(&*self.browser.driver, &self.session.common, &self.slot.memory, (self.tab, is_selected), self.call)
+    pub(crate) fn page(&self, purpose: Option<Purpose>) -> Page<'a> {
+        let tab = (self.tab, self.browser.selected() == Some(self.tab));
+        Page::new(Arc::clone(&self.browser.driver), tab, &self.session.common, &self.slot.memory, purpose, self.call)
     }
 
     /// A page can move itself, and a fence can be narrowed round it.
@@ -45,14 +90,14 @@ impl Visit<'_> {
         self.browser.driver.state().tab(self.tab, |tab| tab.unguarded.clone()).flatten().map_or(Ok(()), Err)
     }
 
-    /// Gives nothing of a page that may not be used, neither before `verb` nor after it.
-    pub(crate) async fn guarded<T>(&self, verb: impl Future<Output = Result<T>>, is_way_out: bool) -> Result<T> {
+    /// Gives nothing of a page that may not be used, neither before `action` nor after it.
+    pub(crate) async fn guarded<T>(&self, action: impl Future<Output = Result<T>>, is_way_out: bool) -> Result<T> {
         self.check_guarded()?;
         if !is_way_out {
             self.check_place()?;
         }
         let was_open = self.browser.check_open(self.tab).is_ok();
-        let result = verb.await;
+        let result = action.await;
         // A result without an `Outcome`, such as a snapshot, has not taken these.
         let left_out = self.browser.driver.state().lock().take_left_out(Some(self.tab));
         left_out.into_iter().for_each(|note| self.call.log().note(note));
@@ -70,26 +115,82 @@ impl Visit<'_> {
     }
 }
 
-/// Runs `$verb` on a page once it is this call's turn. A macro, since the future of an async closure cannot be named `Send`.
-macro_rules! on_page {
-    ($visit:expr, $page:ident => $verb:expr) => {
-        on_page!($visit, $page => $verb, is_way_out: false)
-    };
-    ($visit:expr, $page:ident => $verb:expr, is_way_out: $is_way_out:literal) => {{
+impl Session {
+    /// Runs an action in the tab that `route` leads to, once it is this call's turn there.
+    ///
+    /// The action runs again if a dropped link kept it from sending anything.
+    pub(super) async fn on_page<'a, T, Run>(
+        &'a self,
+        route: Route<'a>,
+        call: &'a Call,
+        action: impl Fn(Page<'a>) -> Run + Sync,
+    ) -> Result<T>
+    where
+        Run: Future<Output = Result<T>> + Send + 'a,
+    {
+        // Boxed, so that the loop is compiled once for each type of result, and not once for each action.
+        self.run_boxed(route, call, &|page| Box::pin(action(page))).await
+    }
+
+    async fn run_boxed<'a, T>(
+        &'a self,
+        route: Route<'a>,
+        call: &'a Call,
+        action: &(dyn Fn(Page<'a>) -> BoxFuture<'a, Result<T>> + Sync),
+    ) -> Result<T> {
         loop {
-            let visit = $visit.await?;
+            let visit = match route.tab {
+                Some(tab) => self.visit_tab(Some(tab), route.may_start, call).await?,
+                None if route.may_start => self.visit_tab(call.tab, true, call).await?,
+                None => self.visit(&route.locators, call).await?,
+            };
             let result = {
-                // The page is dropped first, so that it frees its objects before the next call makes any.
+                // The page ends with the action, so it frees its objects before the next call's turn begins.
                 let _turn = visit.turn().await?;
-                let $page = visit.page();
-                visit.guarded(Box::pin($verb), $is_way_out).await
+                visit.guarded(action(visit.page(route.purpose)), route.is_way_out).await
             };
             match result {
-                Ok(result) => break Ok(result),
-                // Only a verb that a dropped link kept from sending anything comes round again.
-                Err(error) => visit.session.recover(&visit.browser, visit.tab, visit.call, error).await?,
+                Ok(result) => return Ok(result),
+                Err(error) => self.recover(&visit.browser, visit.tab, call, error).await?,
             }
         }
-    }};
+    }
+
+    /// Visits the tab that the first ref among `locators` is in, else the call's tab, else the selected one.
+    pub(crate) async fn visit<'a>(&'a self, locators: &[&Locator], call: &'a Call) -> Result<Visit<'a>> {
+        locators.iter().try_for_each(|locator| check_target(&self.common.config, locator))?;
+        match call.bound(async { Ok(self.linked().await) }).await? {
+            Some(browser) if browser.is_lost() => return Err(browser.lost()),
+            Some(browser) => self.forget_closed_tabs(&browser),
+            None => {}
+        }
+        let mut tab = call.tab;
+        for locator in locators.iter() {
+            if let Some(reference) = leading_ref(locator)? {
+                // Whether it is stale is for the tab to say, which first looks at the page.
+                match self.common.refs.lock().lookup(reference) {
+                    Ok(binding) => tab = tab.or(Some(TabId(binding.tab.0))),
+                    Err(error) if locators.len() == 1 && tab.is_none() && self.running().is_none() => {
+                        return Err((reference, error).into());
+                    }
+                    Err(_) => {}
+                }
+            }
+        }
+        self.visit_tab(tab, false, call).await
+    }
+
+    async fn visit_tab<'a>(&'a self, tab: Option<TabId>, is_fresh_start: bool, call: &'a Call) -> Result<Visit<'a>> {
+        call.bound(async {
+            let browser = self.browser(call, is_fresh_start).await?;
+            let tab = match tab {
+                Some(tab) => browser.reach(tab, |url| self.address(url)).await?,
+                None => self.selected_for(&browser, call, is_fresh_start).await?,
+            };
+            *browser.latest.lock() = Some((tab, call.folders.clone()));
+            call.log().set_tab(tab);
+            Ok(Visit { session: self, call, slot: self.slot(&browser, tab), browser, tab })
+        })
+        .await
+    }
 }
-pub(super) use on_page;

@@ -87,8 +87,7 @@ impl Sequences {
             None => Arc::new(Arc::clone(&slot.turn).lock_owned().await),
         };
         self.of(call, |sequence| {
-            let memory = slot.memory.lock();
-            sequence.seen.entry(tab).or_insert_with(|| memory.shown.clone().or(memory.last.clone()));
+            sequence.seen.entry(tab).or_insert_with(|| slot.memory.last_seen());
             (sequence.latest, sequence.held) = (Some(tab), Some((Arc::clone(slot), Arc::clone(&turn))));
         });
         turn

@@ -10,7 +10,7 @@ impl Session {
     /// that is under way, or input that a page has not sent.
     pub async fn has_unsaved_work(&self) -> bool {
         let Some(browser) = self.running() else { return false };
-        let is_attached = browser.driver.devtools().is_ok_and(|cdp| cdp.capabilities().tenancy == Tenancy::Guest);
+        let is_attached = browser.driver.capabilities().tenancy == Tenancy::Guest;
         if browser.is_lost() || !(browser.lease.provider.is_free() || is_attached) {
             return false;
         }

@@ -84,7 +84,7 @@ impl CallLog {
     }
 }
 
-/// One call's deadline, cancellation, tab and folders. Its clock starts when it is made.
+/// One call's deadline, cancellation, tab and folders. Its clock starts when it is made, so make one for each call.
 pub struct Call {
     /// The same for a call and its steps.
     pub(crate) id: u64,
@@ -112,6 +112,13 @@ struct State {
     fresh_starts: u8,
 }
 
+impl Default for Call {
+    /// A call whose files are in the working directory. If that cannot be read, the call may use no file there.
+    fn default() -> Self {
+        Self::new(Folders::new(std::env::current_dir().unwrap_or_default(), None, Vec::new()))
+    }
+}
+
 impl Call {
     /// A call on the selected tab, with the default timeout, that reports `changes`.
     pub fn new(folders: Folders) -> Self {
@@ -134,6 +141,7 @@ impl Call {
     }
 
     /// Says which folder this call's files go to, if the working directory is not allowed.
+    #[doc(hidden)]
     pub fn folder_note(&self) -> Option<String> {
         fallback_note(&self.folders)
     }
@@ -144,6 +152,7 @@ impl Call {
     }
 
     /// One step of this call, as in a batch: the same surroundings, no `changes`, and never a later deadline.
+    #[doc(hidden)]
     pub fn step(&self) -> Self {
         Self {
             id: self.id,
@@ -173,6 +182,7 @@ impl Call {
     }
 
     /// The tab that was named for this call, or for the batch that it is a step of.
+    #[doc(hidden)]
     pub fn named_tab(&self) -> Option<TabId> {
         self.tab
     }
@@ -218,6 +228,7 @@ impl Call {
 
     /// Notes in `trail` how a later session can name each element that this call uses.
     #[must_use]
+    #[doc(hidden)]
     pub fn trail(mut self, trail: Trail) -> Self {
         self.trail = Some(trail);
         self

@@ -1,6 +1,6 @@
 //! The error table: a stable code for programs, the facts, and a next step for the model.
 
-use std::fmt;
+use std::{fmt, sync::Arc};
 
 use serde::{Serialize, Serializer};
 use tabwire_providers::{ProviderError, ProviderErrorKind};
@@ -157,6 +157,8 @@ pub struct Failure {
     /// What happened on the page before the call failed.
     #[serde(flatten)]
     pub outcome: Option<Outcome>,
+    #[serde(skip)]
+    source: Option<Arc<dyn std::error::Error + Send + Sync>>,
 }
 
 impl Error {
@@ -172,6 +174,7 @@ impl Error {
             options: Vec::new(),
             usage: None,
             outcome: None,
+            source: None,
         }))
     }
 
@@ -179,6 +182,13 @@ impl Error {
     #[must_use]
     pub fn hint(mut self, hint: impl Into<String>) -> Self {
         self.0.hint = hint.into();
+        self
+    }
+
+    /// Keeps the error that led to this one, for [`source`](std::error::Error::source).
+    #[must_use]
+    pub fn caused_by(mut self, source: impl std::error::Error + Send + Sync + 'static) -> Self {
+        self.0.source = Some(Arc::new(source));
         self
     }
 
@@ -202,11 +212,8 @@ impl From<ProviderError> for Error {
             ProviderErrorKind::ProxyChange => Code::ProxyChange,
             _ => Code::LaunchFailed,
         };
-        let converted = Self::new(code, error.message);
-        match error.hint {
-            Some(hint) => converted.hint(hint),
-            None => converted,
-        }
+        let converted = Self::new(code, &error.message);
+        error.hint.iter().fold(converted, Self::hint).caused_by(error)
     }
 }
 
@@ -230,7 +237,11 @@ impl fmt::Display for Error {
     }
 }
 
-impl std::error::Error for Error {}
+impl std::error::Error for Error {
+    fn source(&self) -> Option<&(dyn std::error::Error + 'static)> {
+        self.0.source.as_deref().map(|source| source as _)
+    }
+}
 
 pub(crate) fn session_lost() -> Error {
     Error::new(Code::SessionLost, "the browser has ended")

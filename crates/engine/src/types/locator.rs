@@ -5,7 +5,7 @@ use std::str::FromStr;
 use tabwire_snapshot::query::{Selector, Step};
 
 use super::{
-    error::{Code, Error},
+    error::{Code, Error, Result},
     results::TabId,
 };
 
@@ -95,5 +95,29 @@ impl FromStr for TabId {
             Error::new(Code::InvalidArguments, format!("{text:?} is not a tab id"))
                 .hint("tab ids look like t1; see tabs")
         })
+    }
+}
+
+impl From<&str> for Spot {
+    fn from(selector: &str) -> Self {
+        Self::Element(selector.into())
+    }
+}
+
+impl From<String> for Spot {
+    fn from(selector: String) -> Self {
+        Self::Element(selector.into())
+    }
+}
+
+impl From<Locator> for Spot {
+    fn from(locator: Locator) -> Self {
+        Self::Element(locator)
+    }
+}
+
+impl From<&Spot> for Spot {
+    fn from(spot: &Spot) -> Self {
+        spot.clone()
     }
 }

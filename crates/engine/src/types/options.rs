@@ -4,7 +4,7 @@
 
 use std::{path::PathBuf, time::Duration};
 
-use tabwire_cookies::{Browser as BrowserKind, Domains};
+use tabwire_cookies::Domains;
 use tabwire_targeting::ask::Field;
 
 use super::locator::{Locator, Spot};
@@ -343,11 +343,12 @@ pub struct Ask {
 #[non_exhaustive]
 pub enum CookieSource {
     /// The one profile that has live cookies for the domains.
+    #[cfg(feature = "cookie-stores")]
     Profile {
         /// Whose cookies are wanted.
         domains: Domains,
         /// Only this browser's profiles.
-        browser: Option<BrowserKind>,
+        browser: Option<tabwire_cookies::Browser>,
         /// Only profiles with this id or name.
         profile: Option<String>,
     },

@@ -4,11 +4,13 @@ use std::{path::PathBuf, time::SystemTime};
 
 use tabwire_cdp_wire::client::Transport;
 
+#[cfg(feature = "attach")]
+use super::endpoint::Endpoint;
+#[cfg(feature = "webdriver")]
+use super::webdriver_session::WebDriverSession;
 use super::{
-    endpoint::Endpoint,
     error::ProviderError,
     launch::{LaunchOptions, Launched},
-    webdriver_session::WebDriverSession,
 };
 
 /// What a caller wants of a browser. A provider refuses a field that is set and that it cannot honour.
@@ -96,10 +98,10 @@ pub enum Link {
     /// An open DevTools channel that cannot be opened again.
     Channel(Transport),
     /// A DevTools endpoint.
-    #[cfg(feature = "remote")]
+    #[cfg(feature = "attach")]
     Cdp(Endpoint),
     /// A WebDriver session.
-    #[cfg(feature = "remote")]
+    #[cfg(feature = "webdriver")]
     WebDriver(WebDriverSession),
 }
 

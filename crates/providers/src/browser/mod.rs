@@ -1,17 +1,17 @@
 //! Finds, launches, rents and releases browsers.
 
-#[cfg(feature = "remote")]
+#[cfg(feature = "attach")]
 pub(crate) mod attach;
-#[cfg(feature = "remote")]
+#[cfg(feature = "clouds")]
 pub(crate) mod cloud;
-#[cfg(feature = "remote")]
+#[cfg(feature = "endpoint")]
 pub(crate) mod endpoint;
 pub(crate) mod error;
 pub(crate) mod launch;
 pub(crate) mod lease;
 pub(crate) mod local;
 pub(crate) mod provider;
-#[cfg(feature = "remote")]
+#[cfg(feature = "webdriver")]
 pub(crate) mod webdriver;
-#[cfg(feature = "remote")]
+#[cfg(feature = "webdriver")]
 pub(crate) mod webdriver_session;

@@ -3,12 +3,15 @@
 mod answer;
 mod answerer;
 mod field;
+#[cfg(feature = "local-ask")]
 mod local;
+#[cfg(feature = "local-ask")]
 pub(crate) mod notation;
 mod page;
 
 pub use answer::{Answer, Answers, Value};
 pub use answerer::{Answerer, AskError, Request};
 pub use field::{Field, FieldError, Kind, TimeUnit};
+#[cfg(feature = "local-ask")]
 pub use local::LocalAnswerer;
 pub use page::Page;

@@ -8,12 +8,11 @@ use tabwire_cdp_wire::{
     client::{Connection, SessionId},
     protocol::target,
 };
-use tabwire_providers::{BrowserProcess, Tenancy};
+use tabwire_providers::{BrowserProcess, Endpoint, Tenancy};
 
-use super::state::Origins;
 use super::{
     failures::failure,
-    state::{Emulator, HeapSinks, Routes, Tracer, Traffic, VideoSlot},
+    state::{EmulationState, HeapSinks, Interception, Origins, Routes, TraceSlot, Traffic, VideoSlot},
 };
 use crate::{
     driver::{
@@ -34,15 +33,18 @@ pub(crate) struct Cdp {
 }
 
 /// What the event handler and the commands both use. Lock `routes` before the board.
-pub(super) struct Shared {
+pub(crate) struct Shared {
     pub(crate) state: SharedState,
     pub(crate) routes: Mutex<Routes>,
     pub(crate) guard: RequestGuard,
+    pub(crate) interception: Interception,
+    /// The address at which the same browser can be reached again.
+    pub(crate) redial: Option<Endpoint>,
     pub(crate) logins: Logins,
     pub(crate) traffic: Traffic,
     pub(crate) origins: Origins,
-    pub(crate) emulator: Emulator,
-    pub(crate) tracer: Tracer,
+    pub(crate) emulator: EmulationState,
+    pub(crate) tracer: TraceSlot,
     pub(crate) heap_sinks: HeapSinks,
     pub(crate) video: VideoSlot,
     pub(crate) capabilities: Capabilities,
@@ -54,10 +56,6 @@ pub(super) struct Shared {
 }
 
 impl Cdp {
-    pub(crate) fn capabilities(&self) -> Capabilities {
-        self.shared.capabilities
-    }
-
     /// A command that opens a tab in our browser context.
     pub(crate) fn create_target(&self, url: &str) -> target::CreateTarget {
         let mut create = target::CreateTarget::new(url);

@@ -20,11 +20,16 @@ use super::{
 };
 use crate::{
     driver::{
+        capabilities::{
+            CookieJar, Emulator, Extensions, HeapProfiler, Link, Network, Screencast, TabReplacer, Tracer, UserTabs,
+            WebStorage,
+        },
         script::Argument,
-        state::SharedState,
-        traits::{Body, Driver, Extent, Fetched, NavigationStart, Shot},
+        state::{NavigationFailure, SharedState},
+        traits::{Body, Capabilities, Driver, Extent, Fetched, NavigationStart, Shot},
     },
     input::Input,
+    network::gate::ConnectionFailure,
     types::{Login, Pdf, Result, TabId},
 };
 
@@ -42,8 +47,59 @@ impl Driver for Cdp {
         self.pid
     }
 
-    fn devtools(&self) -> Result<&Cdp> {
+    fn capabilities(&self) -> Capabilities {
+        self.shared.capabilities
+    }
+
+    fn explain_failure(&self, failure: &NavigationFailure) -> Option<ConnectionFailure> {
+        match failure {
+            NavigationFailure::Blocked { host } => Some(ConnectionFailure::Refused(self.refusal(host))),
+            NavigationFailure::Failed { url, reason } => self.failure_behind(url, reason),
+        }
+    }
+
+    fn network(&self) -> Result<&dyn Network> {
         Ok(self)
+    }
+
+    fn cookie_jar(&self) -> Result<&dyn CookieJar> {
+        Ok(self)
+    }
+
+    fn web_storage(&self) -> Result<&dyn WebStorage> {
+        Ok(self)
+    }
+
+    fn emulator(&self) -> Result<&dyn Emulator> {
+        Ok(self)
+    }
+
+    fn tracer(&self) -> Result<&dyn Tracer> {
+        Ok(self)
+    }
+
+    fn screencast(&self) -> Result<&dyn Screencast> {
+        Ok(self)
+    }
+
+    fn heap_profiler(&self) -> Result<&dyn HeapProfiler> {
+        Ok(self)
+    }
+
+    fn extensions(&self) -> Result<&dyn Extensions> {
+        Ok(self)
+    }
+
+    fn user_tabs(&self) -> Option<&dyn UserTabs> {
+        Some(self)
+    }
+
+    fn tab_replacer(&self) -> Option<&dyn TabReplacer> {
+        Some(self)
+    }
+
+    fn link(&self) -> Option<&dyn Link> {
+        Some(self)
     }
 
     async fn ping(&self, tab: Option<TabId>) -> Result<()> {

@@ -45,9 +45,9 @@ pub(crate) fn is_gone(error: &CallError) -> bool {
 
 pub(crate) fn failure<C: Command>(error: CallError) -> Error {
     tracing::debug!(method = C::METHOD, %error, "a command failed");
-    match error {
+    let explained = match &error {
         CallError::Closed | CallError::NotSent => session_lost(),
-        error if is_gone(&error) => {
+        error if is_gone(error) => {
             Error::new(Code::FrameUnavailable, format!("the tab or frame went away during the call: {error}"))
         }
         CallError::TimedOut => Error::new(Code::Timeout, format!("the browser did not answer {}", C::METHOD)),
@@ -57,7 +57,8 @@ pub(crate) fn failure<C: Command>(error: CallError) -> Error {
                 .hint("use a current Chrome, Chromium, Edge or Brave")
         }
         error => Error::new(Code::Internal, format!("{}: {error}", C::METHOD)),
-    }
+    };
+    explained.caused_by(error)
 }
 
 /// `None` if the document or node that the command names has gone.

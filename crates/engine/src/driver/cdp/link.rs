@@ -6,13 +6,14 @@ use std::{
     time::Duration,
 };
 
+use async_trait::async_trait;
 use futures::future::join_all;
 use parking_lot::Mutex;
 use tabwire_cdp_wire::{
     client::{CallError, Connection, Transport},
     protocol::{browser, target},
 };
-use tabwire_providers::{BrowserProcess, Tenancy};
+use tabwire_providers::{BrowserProcess, Endpoint, Tenancy};
 
 use super::{
     client::{Cdp, Shared},
@@ -21,6 +22,7 @@ use super::{
 };
 use crate::{
     driver::{
+        capabilities::{Link, RedialError},
         script::Scripts,
         state::{ConsoleLog, IdSource, SharedState},
         traits::{Capabilities, Driver},
@@ -40,11 +42,13 @@ pub(crate) struct ConnectOptions {
     pub pid: Option<u32>,
     pub scratch_dir: Option<PathBuf>,
     pub guard: RequestGuard,
+    /// The address at which the same browser can be reached again.
+    pub redial: Option<Endpoint>,
 }
 
 impl Cdp {
     pub(crate) async fn connect(options: ConnectOptions, config: Config, ids: Arc<IdSource>) -> Result<Self> {
-        let ConnectOptions { transport, process, tenancy, pid, scratch_dir, guard } = options;
+        let ConnectOptions { transport, process, tenancy, pid, scratch_dir, guard, redial } = options;
         let is_local = scratch_dir.is_some();
         let capabilities = Capabilities {
             tenancy,
@@ -56,6 +60,8 @@ impl Cdp {
             state: SharedState::new(ids),
             routes: Mutex::default(),
             guard,
+            interception: Default::default(),
+            redial,
             logins: Logins::new(config.outbound.logins.clone()),
             traffic: Traffic::default(),
             origins: Origins::default(),
@@ -93,7 +99,7 @@ impl Cdp {
     async fn handshake(&self) -> Result<String, CallError> {
         if self.shared.capabilities.tenancy == Tenancy::Context && self.shared.context.get().is_none() {
             let mut create = target::CreateBrowserContext::new().dispose_on_detach(true);
-            self.shared.guard.prepare_context(&mut create);
+            (create.proxy_server, create.proxy_bypass_list) = self.shared.guard.context_proxy().unzip();
             let _ = self.shared.context.set(self.connection.send(None, &create).await?.browser_context_id);
         }
         self.prepare_emulation().await?;
@@ -130,29 +136,11 @@ impl Cdp {
         Some(command)
     }
 
-    /// Whether this driver's own link has closed. The board may already follow a later one.
-    pub(crate) fn is_disconnected(&self) -> bool {
-        self.connection.is_closed()
-    }
-
-    /// Whether a message that was too large is what closed it.
-    pub(crate) fn exceeded_message_limit(&self) -> bool {
-        self.connection.was_overrun()
-    }
-
-    /// Closes the link and waits until the board knows.
-    pub(crate) async fn cut(&self) {
-        self.connection.close();
-        self.state().until(|state| state.ended.then_some(())).await;
-    }
-
-    /// A driver on a new link to the same browser, with the same tabs, documents and guards.
-    ///
-    /// This one stays cut, so no call that began on it can send anything more.
-    pub(crate) async fn relink(&self, transport: Transport, patience: Duration) -> Result<Self> {
+    #[cfg(feature = "attach")]
+    async fn relink(&self, transport: Transport, timeout: Duration) -> Result<Self> {
         self.shared.forget_link();
         let mut driver = Self::on(transport, Arc::clone(&self.shared), self.pid);
-        let restored = tokio::time::timeout(patience, async {
+        let restored = tokio::time::timeout(timeout, async {
             let product =
                 driver.handshake().await.map_err(|error| Error::new(Code::AttachFailed, error.to_string()))?;
             driver.enforce(self.shared.guard.fence()).await?;
@@ -186,16 +174,6 @@ impl Cdp {
         };
         let _ = tokio::time::timeout(CLOSE_TABS_TIMEOUT, leaving).await;
     }
-
-    /// Closes the link and leaves the pages as they are. A browser that we launched ends with it.
-    pub(crate) async fn disconnect(&self) {
-        self.state().update(|state| state.ended = true);
-        self.connection.close();
-        let process = self.process.lock().take();
-        if let Some(process) = process {
-            process.shutdown().await;
-        }
-    }
 }
 
 impl Shared {
@@ -221,5 +199,47 @@ impl Shared {
                 tab.forget_what_is_under_way();
             }
         });
+    }
+}
+
+#[async_trait]
+impl Link for Cdp {
+    fn is_disconnected(&self) -> bool {
+        self.connection.is_closed()
+    }
+
+    fn exceeded_message_limit(&self) -> bool {
+        self.connection.was_overrun()
+    }
+
+    async fn cut(&self) {
+        self.connection.close();
+        self.state().until(|state| state.ended.then_some(())).await;
+    }
+
+    fn can_redial(&self) -> bool {
+        self.shared.redial.is_some()
+    }
+
+    #[cfg(feature = "attach")]
+    async fn redial(&self, timeout: Duration) -> Result<Arc<dyn Driver>, RedialError> {
+        let endpoint = self.shared.redial.as_ref().ok_or(RedialError::Gone)?;
+        let transport = match tokio::time::timeout(timeout, endpoint.connect()).await {
+            Ok(Ok(transport)) => transport,
+            Ok(Err(error)) if error.kind == tabwire_providers::ProviderErrorKind::Gone => {
+                return Err(RedialError::Gone);
+            }
+            _ => return Err(RedialError::Unreachable),
+        };
+        Ok(Arc::new(self.relink(transport, timeout).await.map_err(|_| RedialError::Unreachable)?))
+    }
+
+    async fn disconnect(&self) {
+        self.state().update(|state| state.ended = true);
+        self.connection.close();
+        let process = self.process.lock().take();
+        if let Some(process) = process {
+            process.shutdown().await;
+        }
     }
 }

@@ -81,10 +81,17 @@ impl BrowserState {
         self.tabs.values().filter(|tab| !tab.is_user_tab && !tab.surplus).count() < limit.max(MIN_TAB_LIMIT)
     }
 
-    /// Takes in a tab that the driver has to close at once. Until it has gone, it is guarded like any other.
-    pub(crate) fn add_surplus_tab(&mut self, id: TabId, tab: Tab) {
-        self.tabs.insert(id, Tab { surplus: true, closing: true, ..tab });
-        self.left_out.tabs += 1;
+    /// Takes in a window that a page has opened. False if it is past the limit: the driver must then close it, and
+    /// until it has gone it is guarded like any other.
+    pub(crate) fn admit_popup(&mut self, id: TabId, tab: Tab, limit: usize) -> bool {
+        let has_room = self.has_room_for_tab(limit);
+        self.tabs.insert(id, Tab { surplus: !has_room, closing: !has_room, ..tab });
+        if has_room {
+            self.opened.push(id);
+        } else {
+            self.left_out.tabs += 1;
+        }
+        has_room
     }
 
     /// Notes on what has been lost or left out since this was last asked, in the browser and in `tab`.

@@ -2,6 +2,7 @@
 
 mod browser;
 mod console;
+mod dialogs;
 mod news;
 mod tab;
 

@@ -7,6 +7,8 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use tokio::sync::{mpsc::UnboundedSender, oneshot};
 
+use crate::types::Result;
+
 type Reply = Result<Value, String>;
 
 #[derive(Serialize)]

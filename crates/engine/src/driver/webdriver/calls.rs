@@ -14,9 +14,10 @@ use super::{
     document_status::DocumentStatus,
     queue::Fault,
     routes::Site,
+    scripts::BRIDGE,
 };
 use crate::{
-    driver::script::{Argument, BRIDGE},
+    driver::script::Argument,
     types::{Code, Error, Result},
 };
 

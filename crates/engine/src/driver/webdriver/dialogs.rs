@@ -3,13 +3,8 @@
 use std::sync::Arc;
 
 use super::{Shared, queue::Fault};
-use crate::{
-    driver::state::Tab,
-    text::shortened,
-    types::{Code, Dialog, DialogPolicy, Error, Result, TabId},
-};
+use crate::types::{Code, Error, Result, TabId};
 
-const MAX_DIALOG_CHARS: usize = 2000;
 /// WebDriver alone gives a dialog's words but not its kind, so each is treated as a question.
 const UNKNOWN_KIND: &str = "modal";
 
@@ -34,36 +29,18 @@ impl Shared {
 
     /// Puts a dialog on the board, and gives the answer that it gets without asking, if it gets one.
     pub(super) fn note_dialog(&self, id: TabId, kind: &'static str, text: &str, default_value: String) -> Option<bool> {
-        let asks = !matches!(kind, "alert" | "beforeunload");
-        let dialog = Dialog { kind, message: shortened(text, MAX_DIALOG_CHARS), default_value, accepted: None };
         self.state.update(|state| {
             let tab = state.tabs.get_mut(&id)?;
-            tab.dialog_serial += 1;
-            if asks && self.config.dialog_policy == DialogPolicy::MustRespond {
-                tab.pending_dialog = Some(dialog);
+            let answer = tab.open_dialog(kind, text, default_value, self.config.dialog_policy);
+            if answer.is_none() {
                 tokio::spawn(self.this.upgrade()?.dismiss_later(id, tab.dialog_serial));
-                return None;
             }
-            let accept = !asks || self.config.dialog_policy == DialogPolicy::AutoAccept;
-            tab.note_answered(Dialog { accepted: asks.then_some(accept), ..dialog });
-            Some(accept)
+            answer
         })
     }
 
     async fn dismiss_later(self: Arc<Self>, id: TabId, serial: u64) {
-        let is_open = |tab: &Tab| tab.dialog_serial == serial && tab.pending_dialog.is_some();
-        let answered =
-            self.state.until(|state| (state.ended || !state.tabs.get(&id).is_some_and(is_open)).then_some(()));
-        if tokio::time::timeout(self.config.dialog_timeout, answered).await.is_ok() {
-            return;
-        }
-        let dismissed = self.state.update(|state| {
-            let tab = state.tabs.get_mut(&id).filter(|tab| is_open(tab))?;
-            let dialog = tab.pending_dialog.take()?;
-            tab.note_answered(Dialog { accepted: Some(false), ..dialog });
-            Some(())
-        });
-        if dismissed.is_some() {
+        if self.state.dialog_expires(id, serial, self.config.dialog_timeout).await {
             let _ = self.answer_dialog(id, false, None).await;
         }
     }

@@ -19,6 +19,7 @@ mod printing;
 mod queue;
 mod routes;
 mod screenshot;
+mod scripts;
 mod setup;
 mod watcher;
 
@@ -33,6 +34,7 @@ use std::{
 use async_trait::async_trait;
 use parking_lot::Mutex;
 use tabwire_policy::Fence;
+use tabwire_providers::Tenancy;
 use tabwire_snapshot::{DocumentId, NodeKey, capture::Capture};
 use tokio::{
     sync::{Notify, OnceCell},
@@ -41,9 +43,9 @@ use tokio::{
 use url::Url;
 
 use super::{
-    script::{Argument, BridgeScripts},
+    script::Argument,
     state::SharedState,
-    traits::{Body, Driver, Extent, Fetched, NavigationStart, Shot},
+    traits::{Body, Capabilities, Driver, Extent, Fetched, NavigationStart, Shot},
 };
 use crate::{
     input::Input,
@@ -51,6 +53,8 @@ use crate::{
     types::{Code, Config, Error, Login, Pdf, Result, TabId, session_lost},
 };
 use queue::Fault;
+use scripts::BridgeScripts;
+
 pub(crate) use setup::connect;
 
 struct WebDriver {
@@ -152,6 +156,11 @@ impl Driver for WebDriver {
 
     fn pid(&self) -> Option<u32> {
         self.pid
+    }
+
+    fn capabilities(&self) -> Capabilities {
+        let is_local = self.shared.download_dir.is_some();
+        Capabilities { tenancy: Tenancy::Whole, is_local, takes_proxy: self.proxy.is_some() }
     }
 
     async fn ping(&self, tab: Option<TabId>) -> Result<()> {

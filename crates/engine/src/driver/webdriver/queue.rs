@@ -8,7 +8,7 @@ use fantoccini::{
 };
 use tokio::sync::Mutex;
 
-use crate::text::shortened;
+use crate::{text::shortened, types::Result};
 
 const MAX_REASON_CHARS: usize = 500;
 

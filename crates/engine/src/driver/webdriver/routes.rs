@@ -109,11 +109,7 @@ impl Shared {
                 opener.opened_window = Some(Instant::now());
             }
             let fresh = Tab { opener, ..Tab::new(Frame::new(window.to_owned(), None, self.state.ids.document())) };
-            if state.has_room_for_tab(self.config.max_tabs) {
-                state.tabs.insert(tab, fresh);
-                state.opened.push(tab);
-            } else {
-                state.add_surplus_tab(tab, fresh);
+            if !state.admit_popup(tab, fresh, self.config.max_tabs) {
                 self.wake.notify_one();
             }
         });

@@ -10,10 +10,10 @@ use super::{
     bidi::{Bidi, Command, Size},
     events::MODULES,
     queue::CommandQueue,
+    scripts::BridgeScripts,
 };
 use crate::{
     driver::{
-        script::BridgeScripts,
         state::{IdSource, SharedState},
         traits::Driver,
     },
@@ -29,7 +29,7 @@ pub(crate) async fn connect(
     guard: RequestGuard,
     config: Config,
     ids: Arc<IdSource>,
-) -> Result<Box<dyn Driver>> {
+) -> Result<Arc<dyn Driver>> {
     if config.capture == CaptureMode::Ax {
         return Err(
             Error::new(Code::Unsupported, "WebDriver cannot read the accessibility tree").hint("set capture to dom")
@@ -82,7 +82,7 @@ pub(crate) async fn connect(
     shared.list_windows().await?;
     shared.size_viewport().await;
     driver.tasks.push(tokio::spawn(shared.watch()));
-    Ok(Box::new(driver))
+    Ok(Arc::new(driver))
 }
 
 impl Shared {

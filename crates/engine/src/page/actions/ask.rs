@@ -5,8 +5,9 @@ use std::{borrow::Cow, sync::Arc};
 use tabwire_targeting::ask::{self, Answer, Answers, AskError, Field, Request, Value};
 use tokio_util::sync::CancellationToken;
 
+use super::read::scoped_capture;
 use crate::{
-    page::Page,
+    page::{capture::viewport_jpeg, run::Page},
     secrets::Masks,
     types::{Ask, Asked, Code, Config, Error, Result},
 };
@@ -45,64 +46,63 @@ fn failure(error: AskError) -> Error {
         AskError::VisualUnsupported => Code::VisualUnsupported,
         _ => Code::AskError,
     };
-    Error::new(code, error.to_string())
+    Error::new(code, error.to_string()).caused_by(error)
 }
 
-impl Page<'_> {
-    pub(crate) async fn answer(&self, request: &Ask) -> Result<Asked> {
-        self.observe(async {
-            for _ in 0..2 {
-                let document = self.with_state(|tab| tab.main.document)?;
-                let answers = self.answer_once(request).await;
-                // Whatever came of a document that has gone, a failure too, says nothing of the page that is there.
-                if self.with_state(|tab| tab.main.document)? == document {
-                    return answers.map(|answers| self.report_answers(request, answers));
-                }
-                self.doubt_look();
-                let patience = self.call.element_deadline();
-                self.holds_by(patience, |tab| tab.main.parsed.is_some()).await;
+pub(crate) async fn answer(page: Page<'_>, request: &Ask) -> Result<Asked> {
+    let page = &page;
+    page.observe(async {
+        for _ in 0..2 {
+            let document = page.tab.state(|tab| tab.main.document)?;
+            let answers = answer_once(page, request).await;
+            // Whatever came of a document that has gone, a failure too, says nothing of the page that is there.
+            if page.tab.state(|tab| tab.main.document)? == document {
+                return answers.map(|answers| report_answers(page, request, answers));
             }
-            Err(Error::new(Code::PageChanged, "a new page arrived twice while the questions were being answered"))
-        })
-        .await
-    }
-
-    async fn answer_once(&self, request: &Ask) -> Result<Answers> {
-        let (look, _) = self.scoped_look(None).await?;
-        let image = if request.visual { Some(self.viewport_jpeg(Masks::for_results).await?) } else { None };
-        self.call.waiting_for("the answers");
-        let (answerer, fields) = (Arc::clone(&self.config.answerer), request.fields.clone());
-        let masks = Arc::clone(&self.masks.lock().all);
-        let (runtime, abandoned) = (tokio::runtime::Handle::current(), CancellationToken::new());
-        // A hosted request ends with the call that wanted it.
-        let _abandon_on_drop = abandoned.clone().drop_guard();
-        let work = move || {
-            let page = ask::Page::new(look.masked().clone()).masked(move |text| masks.redact(text).into_owned());
-            let mut request = Request::new(&fields, &page);
-            request.image = image.as_deref();
-            runtime.block_on(abandoned.run_until_cancelled(answerer.answer(request)))
-        };
-        match tokio::task::spawn_blocking(work).await {
-            Ok(Some(answers)) => answers.map_err(failure),
-            Ok(None) | Err(_) => Err(Error::new(Code::AskError, "the answerer stopped without an answer")),
+            page.captures.cache().doubt_after_wait();
+            let retry = page.tab.call.element_deadline();
+            page.tab.holds_by(retry, |tab| tab.main.parsed.is_some()).await;
         }
-    }
+        Err(Error::new(Code::PageChanged, "a new page arrived twice while the questions were being answered"))
+    })
+    .await
+}
 
-    /// One answer for each field asked, whatever the answerer left out or added.
-    fn report_answers(&self, request: &Ask, answers: Answers) -> Asked {
-        let masks = Arc::clone(&self.masks.lock().all);
-        let answer = |field: &Field| {
-            let mut answer = answers.get(&field.name).cloned().unwrap_or_default();
-            // A secret that has been parsed as a number, or cut, would slip past the masks on the way out.
-            if let Some(Cow::Owned(masked)) = answer.evidence.as_deref().map(|evidence| masks.redact(evidence)) {
-                if !matches!(answer.value, Some(Value::Bool(_) | Value::Choice(_))) {
-                    answer = Answer::default();
-                }
-                answer.evidence = Some(masked);
-            }
-            (field.name.clone(), answer)
-        };
-        let reported = request.fields.iter().map(answer).collect();
-        Asked { answers: reported, truncated: answers.truncated, answerer: answers.answerer }
+async fn answer_once(page: &Page<'_>, request: &Ask) -> Result<Answers> {
+    let (capture, _) = scoped_capture(page, None).await?;
+    let image = if request.visual { Some(viewport_jpeg(&page.captures, Masks::for_results).await?) } else { None };
+    page.tab.call.waiting_for("the answers");
+    let (answerer, fields) = (Arc::clone(&page.tab.config.answerer), request.fields.clone());
+    let masks = Arc::clone(&page.tab.masks.lock().all);
+    let (runtime, abandoned) = (tokio::runtime::Handle::current(), CancellationToken::new());
+    // A hosted request ends with the call that wanted it.
+    let _abandon_on_drop = abandoned.clone().drop_guard();
+    let work = move || {
+        let page = ask::Page::new(capture.masked().clone()).masked(move |text| masks.redact(text).into_owned());
+        let mut request = Request::new(&fields, &page);
+        request.image = image.as_deref();
+        runtime.block_on(abandoned.run_until_cancelled(answerer.answer(request)))
+    };
+    match tokio::task::spawn_blocking(work).await {
+        Ok(Some(answers)) => answers.map_err(failure),
+        Ok(None) | Err(_) => Err(Error::new(Code::AskError, "the answerer stopped without an answer")),
     }
+}
+
+/// One answer for each field asked, whatever the answerer left out or added.
+fn report_answers(page: &Page<'_>, request: &Ask, answers: Answers) -> Asked {
+    let masks = Arc::clone(&page.tab.masks.lock().all);
+    let answer = |field: &Field| {
+        let mut answer = answers.get(&field.name).cloned().unwrap_or_default();
+        // A secret that has been parsed as a number, or cut, would slip past the masks on the way out.
+        if let Some(Cow::Owned(masked)) = answer.evidence.as_deref().map(|evidence| masks.redact(evidence)) {
+            if !matches!(answer.value, Some(Value::Bool(_) | Value::Choice(_))) {
+                answer = Answer::default();
+            }
+            answer.evidence = Some(masked);
+        }
+        (field.name.clone(), answer)
+    };
+    let reported = request.fields.iter().map(answer).collect();
+    Asked { answers: reported, truncated: answers.truncated, answerer: answers.answerer }
 }

@@ -4,9 +4,10 @@ use std::collections::HashMap;
 
 use tabwire_snapshot::{Node, NodeId, Role, Tree, query};
 
+use super::read::scoped_capture;
 use crate::{
     network::log::failed_requests,
-    page::{Page, capture::PageCapture},
+    page::{capture::PageCapture, run::Page},
     text::shortened,
     types::{Audited, Issue, Result},
 };
@@ -79,74 +80,81 @@ fn misplaced_headings(tree: &Tree) -> Vec<Fault> {
     headings.filter_map(fault).collect()
 }
 
-impl Page<'_> {
-    /// Also gives the page's address.
-    pub(crate) async fn audit(&self) -> Result<(Audited, String)> {
-        self.observe(async {
-            let (look, _) = self.scoped_look(None).await?;
-            let mut audited = Audited::default();
-            for (kind, faults) in [
-                ("unnamed_control", unnamed_controls(&look.tree)),
-                ("missing_alt", missing_alts(&look.tree)),
-                ("heading_order", misplaced_headings(&look.tree)),
-            ] {
-                self.list(&mut audited, kind, faults, |fault| self.locate_fault(&look, fault));
-            }
-            self.audit_logs(&mut audited)?;
-            let url = self.with_state(|tab| tab.main.url.clone())?;
-            if url.is_empty() || url == "about:blank" {
-                audited.notes.push("the tab is at about:blank; open the page to audit first".to_owned());
-            }
-            Ok((audited, url))
-        })
-        .await
-    }
-
-    fn locate_fault(&self, look: &PageCapture, (id, why): Fault) -> (Option<String>, String) {
-        let context = query::context(look.masked(), id);
-        let context = if context.is_empty() { context } else { format!(" ({context})") };
-        (Some(self.ref_for(look, id).to_string()), format!("{} {why}{context}", self.line_for(look, id)))
-    }
-
-    fn audit_logs(&self, audited: &mut Audited) -> Result<()> {
-        let cdp = self.driver.devtools().ok();
-        let (document_url, mut errors) = self.with_state(|tab| {
-            let request = tab.document_request();
-            // WebDriver tells of a new document only after its first messages.
-            let since = request.filter(|_| cdp.is_none()).map(|request| request.began).or(tab.main.committed);
-            (request.map(|request| request.url.clone()), tab.console.errors_since(since))
-        })?;
-        match cdp {
-            Some(cdp) => {
-                let failed = failed_requests(cdp, self.tab, document_url.as_deref(), &self.redactor());
-                self.list(audited, "failed_request", failed, |line| (None, line));
-                // The browser logs each of those as well.
-                errors.retain(|it| {
-                    !(it.source.is_empty() && ["HTTP ", "net::"].iter().any(|start| it.text.starts_with(start)))
-                });
-            }
-            None => audited.notes.push("WebDriver has no request log, so failed requests are not listed".to_owned()),
+/// Also gives the page's address.
+pub(crate) async fn audit(page: Page<'_>) -> Result<(Audited, String)> {
+    let page = &page;
+    page.observe(async {
+        let (capture, _) = scoped_capture(page, None).await?;
+        let mut audited = Audited::default();
+        for (kind, faults) in [
+            ("unnamed_control", unnamed_controls(&capture.tree)),
+            ("missing_alt", missing_alts(&capture.tree)),
+            ("heading_order", misplaced_headings(&capture.tree)),
+        ] {
+            list(page, &mut audited, kind, faults, |fault| locate_fault(page, &capture, fault));
         }
-        self.list(audited, "console_error", errors, |error| {
-            let line = error.text.lines().next().unwrap_or_default();
-            (None, if error.source.is_empty() { line.to_owned() } else { format!("{line} ({})", error.source) })
-        });
-        Ok(())
-    }
+        audit_logs(page, &mut audited)?;
+        let url = page.tab.state(|tab| tab.main.url.clone())?;
+        if url.is_empty() || url == "about:blank" {
+            audited.notes.push("the tab is at about:blank; open the page to audit first".to_owned());
+        }
+        Ok((audited, url))
+    })
+    .await
+}
 
-    fn list<T>(
-        &self,
-        audited: &mut Audited,
-        kind: &'static str,
-        found: Vec<T>,
-        describe: impl Fn(T) -> (Option<String>, String),
-    ) {
-        let masks = self.redactor();
-        audited.counts.insert(kind, found.len());
-        audited.issues.extend(found.into_iter().take(MAX_OF_A_KIND).map(describe).map(|(reference, message)| Issue {
-            kind,
-            reference,
-            message: shortened(&masks.redact(&message), MAX_MESSAGE_CHARS),
-        }));
+fn locate_fault(page: &Page<'_>, capture: &PageCapture, (id, why): Fault) -> (Option<String>, String) {
+    let context = query::context(capture.masked(), id);
+    let context = if context.is_empty() { context } else { format!(" ({context})") };
+    (
+        Some(page.captures.ref_for(capture, id).to_string()),
+        format!("{} {why}{context}", page.captures.line_for(capture, id)),
+    )
+}
+
+fn audit_logs(page: &Page<'_>, audited: &mut Audited) -> Result<()> {
+    let network = page.tab.driver.network().ok();
+    let (document_url, mut errors) = page.tab.state(|tab| {
+        let request = tab.document_request();
+        // WebDriver tells of a new document only after its first messages.
+        let since = request.filter(|_| network.is_none()).map(|request| request.began).or(tab.main.committed);
+        (request.map(|request| request.url.clone()), tab.console.errors_since(since))
+    })?;
+    match network {
+        Some(network) => {
+            let failed = failed_requests(
+                network.logged_requests().0,
+                page.tab.id,
+                document_url.as_deref(),
+                &page.tab.redactor(),
+            );
+            list(page, audited, "failed_request", failed, |line| (None, line));
+            // The browser logs each of those as well.
+            errors.retain(|it| {
+                !(it.source.is_empty() && ["HTTP ", "net::"].iter().any(|start| it.text.starts_with(start)))
+            });
+        }
+        None => audited.notes.push("WebDriver has no request log, so failed requests are not listed".to_owned()),
     }
+    list(page, audited, "console_error", errors, |error| {
+        let line = error.text.lines().next().unwrap_or_default();
+        (None, if error.source.is_empty() { line.to_owned() } else { format!("{line} ({})", error.source) })
+    });
+    Ok(())
+}
+
+fn list<T>(
+    page: &Page<'_>,
+    audited: &mut Audited,
+    kind: &'static str,
+    found: Vec<T>,
+    describe: impl Fn(T) -> (Option<String>, String),
+) {
+    let masks = page.tab.redactor();
+    audited.counts.insert(kind, found.len());
+    audited.issues.extend(found.into_iter().take(MAX_OF_A_KIND).map(describe).map(|(reference, message)| Issue {
+        kind,
+        reference,
+        message: shortened(&masks.redact(&message), MAX_MESSAGE_CHARS),
+    }));
 }

@@ -5,7 +5,7 @@ use std::{io::Read, path::Path};
 use tokio::time::Instant;
 use url::Url;
 
-use super::pointer::Gesture;
+use super::login::without_login;
 use crate::{
     driver::{
         state::{BrowserState, Request, Transfer},
@@ -13,7 +13,9 @@ use crate::{
     },
     files::Destination,
     page::{
-        Page,
+        interact::{Gesture, Then},
+        navigation_error::navigation_error,
+        run::Page,
         wait::{check_complete, too_large},
     },
     types::{Code, Error, Locator, Outcome, Result},
@@ -93,153 +95,153 @@ impl Fetched {
     }
 }
 
-impl Page<'_> {
-    pub(crate) async fn download_url(&self, url: &Url, destination: Destination) -> Result<Outcome> {
-        self.call.bound(self.fetch_to(url, destination)).await?;
-        Ok(self.take_outcome().await)
-    }
+pub(crate) async fn download_url(page: Page<'_>, url: &Url, destination: Destination) -> Result<Outcome> {
+    let page = &page;
+    page.tab.call.bound(fetch_to(page, url, destination)).await?;
+    Ok(page.report.take_outcome().await)
+}
 
-    async fn fetch_to(&self, url: &Url, destination: Destination) -> Result<()> {
-        let url = &self.without_login(url).await?;
-        self.call.waiting_for(format!("an answer from {url}"));
-        let mut fetched = self.driver.fetch(self.tab, url).await?;
-        match fetched.status {
-            200..=299 if fetched.status != 204 => {}
-            401 => return Err(sign_in_required(&fetched.url)),
-            status => {
-                return Err(Error::new(Code::DownloadFailed, format!("{} answered with HTTP {status}", fetched.url)));
-            }
+async fn fetch_to(page: &Page<'_>, url: &Url, destination: Destination) -> Result<()> {
+    let url = &without_login(page, url).await?;
+    page.tab.call.waiting_for(format!("an answer from {url}"));
+    let mut fetched = page.tab.driver.fetch(page.tab.id, url).await?;
+    match fetched.status {
+        200..=299 if fetched.status != 204 => {}
+        401 => return Err(sign_in_required(&fetched.url)),
+        status => {
+            return Err(Error::new(Code::DownloadFailed, format!("{} answered with HTTP {status}", fetched.url)));
         }
-        let length = fetched.header("content-length").and_then(|length| length.trim().parse::<u64>().ok());
-        if length.is_some_and(|length| length > self.config.max_download_bytes) {
+    }
+    let length = fetched.header("content-length").and_then(|length| length.trim().parse::<u64>().ok());
+    if length.is_some_and(|length| length > page.tab.config.max_download_bytes) {
+        return Err(too_large());
+    }
+    // The browser unpacks an encoded body, and then the announced length no longer applies.
+    let length = length.filter(|_| fetched.header("content-encoding").is_none());
+    let is_html = fetched.header("content-type").is_some_and(|kind| kind.to_lowercase().contains("html"));
+    let is_attachment =
+        fetched.header("content-disposition").is_some_and(|how| how.to_lowercase().starts_with("attachment"));
+    let wants_page =
+        is_page_name(url.path()) || destination.extension().is_some_and(|extension| extension.starts_with("htm"));
+
+    page.tab.call.waiting_for("the rest of the file");
+    let (mut part, mut start, mut bytes) = (destination.begin()?, Vec::new(), 0);
+    while let Some(chunk) = fetched.body.chunk().await? {
+        bytes += chunk.len() as u64;
+        if bytes > page.tab.config.max_download_bytes {
             return Err(too_large());
         }
-        // The browser unpacks an encoded body, and then the announced length no longer applies.
-        let length = length.filter(|_| fetched.header("content-encoding").is_none());
-        let is_html = fetched.header("content-type").is_some_and(|kind| kind.to_lowercase().contains("html"));
-        let is_attachment =
-            fetched.header("content-disposition").is_some_and(|how| how.to_lowercase().starts_with("attachment"));
-        let wants_page =
-            is_page_name(url.path()) || destination.extension().is_some_and(|extension| extension.starts_with("htm"));
-
-        self.call.waiting_for("the rest of the file");
-        let (mut part, mut start, mut bytes) = (destination.begin()?, Vec::new(), 0);
-        while let Some(chunk) = fetched.body.chunk().await? {
-            bytes += chunk.len() as u64;
-            if bytes > self.config.max_download_bytes {
-                return Err(too_large());
-            }
-            start.extend(chunk.iter().take(SNIFFED_BYTES - start.len()));
-            part.write(&chunk)?;
-            self.call.report_progress(bytes, length);
-        }
-        if length.is_some_and(|length| bytes < length) {
-            return Err(Error::new(Code::DownloadFailed, format!("the connection broke after {bytes} bytes")));
-        }
-        if is_html && !is_attachment {
-            let was_redirected = Url::parse(&fetched.url).is_ok_and(|last| last.path() != url.path());
-            if (was_redirected || !wants_page) && (has_sign_in_form(&start) || is_sign_in_address(&fetched.url)) {
-                return Err(sign_in_required(&fetched.url));
-            }
-            if !wants_page {
-                return Err(Error::new(Code::DownloadFailed, format!("{} is a web page, not a file", fetched.url))
-                    .hint("open it, or give a path that ends in .html to save the page"));
-            }
-        }
-        self.report_saved(part.finish(&fetched.file_name())?, bytes);
-        Ok(())
+        start.extend(chunk.iter().take(SNIFFED_BYTES - start.len()));
+        part.write(&chunk)?;
+        page.tab.call.report_progress(bytes, length);
     }
-
-    fn report_saved(&self, path: std::path::PathBuf, bytes: u64) {
-        let outcome = &mut self.trace.lock().outcome;
-        (outcome.path, outcome.bytes) = (Some(path), Some(bytes));
+    if length.is_some_and(|length| bytes < length) {
+        return Err(Error::new(Code::DownloadFailed, format!("the connection broke after {bytes} bytes")));
     }
-
-    pub(crate) async fn download_by_click(&self, locator: &Locator, destination: Destination) -> Result<Outcome> {
-        if !self.driver.sees_downloads() {
-            return Err(Error::new(Code::Unsupported, "WebDriver without BiDi does not see downloads")
-                .hint("download it by its url"));
+    if is_html && !is_attachment {
+        let was_redirected = Url::parse(&fetched.url).is_ok_and(|last| last.path() != url.path());
+        if (was_redirected || !wants_page) && (has_sign_in_form(&start) || is_sign_in_address(&fetched.url)) {
+            return Err(sign_in_required(&fetched.url));
         }
-        self.act(async {
-            let began = Instant::now();
-            self.trace.lock().may_submit = true;
-            self.click_element(locator, &Gesture::plain()).await?;
-            let own = |state: &BrowserState| {
-                state.transfers.iter().find(|it| it.is_of(self.tab, began)).map(|transfer| transfer.id.clone())
-            };
-            let has_begun = |state: &BrowserState| own(state).is_some();
-            let state = self.driver.state();
-            tokio::select! {
-                settled = self.settle() => settled?,
-                true = state.holds_by(self.call.last_moment(), has_begun) => {}
-            }
-            // A page may prepare the file for a while, or lead to one that starts it.
-            self.call.waiting_for("a download to start");
-            let shows_file = |state: &BrowserState| self.shown_file(state, began).is_some();
-            state
-                .holds_by(self.call.element_deadline(), |state| {
-                    has_begun(state) || shows_file(state) || state.has_blocked(self.tab)
-                })
-                .await;
-            let begun = own(&state.lock());
-            if let Some(id) = begun {
-                return self.claim_transfer(&id, destination).await;
-            }
-            let shown = self.shown_file(&state.lock(), began);
-            match shown {
-                Some(url) => self.fetch_to(&url, destination).await,
-                None => Err(self.why_no_download(began).await?),
-            }
-        })
-        .await
+        if !wants_page {
+            return Err(Error::new(Code::DownloadFailed, format!("{} is a web page, not a file", fetched.url))
+                .hint("open it, or give a path that ends in .html to save the page"));
+        }
     }
+    report_saved(page, part.finish(&fetched.file_name())?, bytes);
+    Ok(())
+}
 
-    /// The address of an image, PDF or text that the click made a tab show in place of saving it.
-    fn shown_file(&self, state: &BrowserState, began: Instant) -> Option<Url> {
-        let tabs = state.tabs.get(&self.tab).into_iter().chain(state.windows_of(self.tab, began));
-        let mut moved = tabs.filter(|tab| tab.main.committed.is_some_and(|at| at >= began));
-        let is_file = |request: &&Request| {
-            request.is_get && request.response.as_ref().is_some_and(|response| !response.mime_type.contains("html"))
+fn report_saved(page: &Page<'_>, path: std::path::PathBuf, bytes: u64) {
+    let outcome = &mut *page.tab.outcome();
+    (outcome.path, outcome.bytes) = (Some(path), Some(bytes));
+}
+
+pub(crate) async fn download_by_click(page: Page<'_>, locator: &Locator, destination: Destination) -> Result<Outcome> {
+    let page = &page;
+    if !page.tab.driver.sees_downloads() {
+        return Err(Error::new(Code::Unsupported, "WebDriver without BiDi does not see downloads")
+            .hint("download it by its url"));
+    }
+    page.act(async {
+        let began = Instant::now();
+        page.waiter.expect_submit();
+        page.input.click(locator, &Gesture::plain(), Then::Continue).await?;
+        let own = |state: &BrowserState| {
+            state.transfers.iter().find(|it| it.is_of(page.tab.id, began)).map(|transfer| transfer.id.clone())
         };
-        moved.find_map(|tab| tab.document_request().filter(is_file).and_then(|_| Url::parse(&tab.main.url).ok()))
-    }
+        let has_begun = |state: &BrowserState| own(state).is_some();
+        let state = page.tab.driver.state();
+        tokio::select! {
+            settled = page.waiter.settle() => settled?,
+            true = state.holds_by(page.tab.call.last_moment(), has_begun) => {}
+        }
+        // A page may prepare the file for a while, or lead to one that starts it.
+        page.tab.call.waiting_for("a download to start");
+        let shows_file = |state: &BrowserState| shown_file(page, state, began).is_some();
+        state
+            .holds_by(page.tab.call.element_deadline(), |state| {
+                has_begun(state) || shows_file(state) || state.has_blocked(page.tab.id)
+            })
+            .await;
+        let begun = own(&state.lock());
+        if let Some(id) = begun {
+            return claim_transfer(page, &id, destination).await;
+        }
+        let shown = shown_file(page, &state.lock(), began);
+        match shown {
+            Some(url) => fetch_to(page, &url, destination).await,
+            None => Err(why_no_download(page, began).await?),
+        }
+    })
+    .await
+}
 
-    /// Further files that the click sent are saved and listed like any others.
-    async fn claim_transfer(&self, id: &str, destination: Destination) -> Result<()> {
-        let claim = Claim(self.driver, id);
-        self.call.waiting_for("the rest of the file");
-        if !self.await_transfers(|transfer| transfer.id == id, self.call.last_moment()).await {
-            return Err(self.call.timed_out());
-        }
-        let transfer = claim.take().ok_or_else(|| Error::new(Code::DownloadFailed, "the browser was closed first"))?;
-        check_complete(&transfer)?;
-        let mut start = Vec::new();
-        let _ = std::fs::File::open(&transfer.file)
-            .and_then(|file| file.take(SNIFFED_BYTES as u64).read_to_end(&mut start));
-        if has_sign_in_form(&start) && !destination.extension().is_some_and(|extension| extension.starts_with("htm")) {
-            let _ = std::fs::remove_file(&transfer.file);
-            return Err(sign_in_required("the site"));
-        }
-        self.report_saved(destination.adopt(transfer.file, transfer.name).await?, transfer.received);
-        Ok(())
-    }
+/// The address of an image, PDF or text that the click made a tab show in place of saving it.
+fn shown_file(page: &Page<'_>, state: &BrowserState, began: Instant) -> Option<Url> {
+    let tabs = state.tabs.get(&page.tab.id).into_iter().chain(state.windows_of(page.tab.id, began));
+    let mut moved = tabs.filter(|tab| tab.main.committed.is_some_and(|at| at >= began));
+    let is_file = |request: &&Request| {
+        request.is_get && request.response.as_ref().is_some_and(|response| !response.mime_type.contains("html"))
+    };
+    moved.find_map(|tab| tab.document_request().filter(is_file).and_then(|_| Url::parse(&tab.main.url).ok()))
+}
 
-    async fn why_no_download(&self, began: Instant) -> Result<Error> {
-        if let Some(failed_navigation) = self.with_state(|tab| tab.main.failure_since(began))? {
-            return Ok(self.navigation_error(&failed_navigation));
-        }
-        self.doubt_look();
-        let look = self.look().await?;
-        let has_moved = self.with_state(|tab| tab.main.moved.is_some_and(|at| at >= began))?;
-        let has_password =
-            look.tree.ids().any(|id| look.tree.node(id).is_password() && look.tree.node(id).is_visible());
-        Ok(if has_moved && (has_password || is_sign_in_address(look.tree.url())) {
-            sign_in_required(look.tree.url())
-        } else {
-            Error::new(Code::DownloadFailed, "the click started no download")
-                .hint("read what changed; a slow export needs a longer timeoutMs")
-        })
+/// Further files that the click sent are saved and listed like any others.
+async fn claim_transfer(page: &Page<'_>, id: &str, destination: Destination) -> Result<()> {
+    let claim = Claim(&*page.tab.driver, id);
+    page.tab.call.waiting_for("the rest of the file");
+    if !page.waiter.await_transfers(|transfer| transfer.id == id, page.tab.call.last_moment()).await {
+        return Err(page.tab.call.timed_out());
     }
+    let transfer = claim.take().ok_or_else(|| Error::new(Code::DownloadFailed, "the browser was closed first"))?;
+    check_complete(&transfer)?;
+    let mut start = Vec::new();
+    let _ =
+        std::fs::File::open(&transfer.file).and_then(|file| file.take(SNIFFED_BYTES as u64).read_to_end(&mut start));
+    if has_sign_in_form(&start) && !destination.extension().is_some_and(|extension| extension.starts_with("htm")) {
+        let _ = std::fs::remove_file(&transfer.file);
+        return Err(sign_in_required("the site"));
+    }
+    report_saved(page, destination.adopt(transfer.file, transfer.name).await?, transfer.received);
+    Ok(())
+}
+
+async fn why_no_download(page: &Page<'_>, began: Instant) -> Result<Error> {
+    if let Some(failure) = page.tab.state(|tab| tab.main.failure_since(began))? {
+        return Ok(navigation_error(&*page.tab.driver, &failure));
+    }
+    page.captures.cache().doubt_after_wait();
+    let capture = page.captures.current().await?;
+    let has_moved = page.tab.state(|tab| tab.main.moved.is_some_and(|at| at >= began))?;
+    let has_password =
+        capture.tree.ids().any(|id| capture.tree.node(id).is_password() && capture.tree.node(id).is_visible());
+    Ok(if has_moved && (has_password || is_sign_in_address(capture.tree.url())) {
+        sign_in_required(capture.tree.url())
+    } else {
+        Error::new(Code::DownloadFailed, "the click started no download")
+            .hint("read what changed; a slow export needs a longer timeoutMs")
+    })
 }
 
 #[cfg(test)]

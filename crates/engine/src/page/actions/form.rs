@@ -1,23 +1,22 @@
-//! `fill_form`: several fields in one call, each in the way that suits it.
+//! `fill`, `select`, `check` and `fill_form`: each gives a value to a widget.
+
+use std::sync::LazyLock;
 
 use tabwire_snapshot::query::has_text;
 
-use super::keyboard::Caret;
 use crate::{
     page::{
-        Page,
+        interact::Caret,
         locate::leading_ref,
-        widgets::{ALREADY_SELECTED, Field, Kind, MAX_VALUE_CHARS, is_dropdown, is_same_but_for_format, toggle_for},
+        run::Page,
+        widgets::{
+            Control, Field, MAX_VALUE_CHARS, Wanted, held_by, is_same_but_for_format, locate_field, native_options,
+            read_value, refused, takes,
+        },
     },
     text::shortened,
     types::{AdjustedField, Code, Error, FieldValue, Locator, Outcome, Result},
 };
-
-enum Way<'v> {
-    Fill(Field, &'v str),
-    Select(Field, Vec<String>),
-    Check(bool),
-}
 
 /// A field, and what it held just after it was set.
 struct Filled<'l> {
@@ -42,131 +41,161 @@ fn at_field(index: usize, locator: &Locator) -> impl Fn(Error) -> Error {
     }
 }
 
-impl Page<'_> {
-    pub(crate) async fn fill_form(&self, fields: &[(Locator, FieldValue)], submit: bool) -> Result<Outcome> {
-        self.act(async {
-            for (index, (locator, value)) in fields.iter().enumerate() {
-                if leading_ref(locator)?.is_some() && !locator.to_string().contains(">>") {
-                    self.check_field(locator, value, index == 0).await.map_err(at_field(index, locator))?;
-                }
-            }
-            let mut last_text_field = None;
-            let mut filled = Vec::new();
-            for (index, (locator, value)) in fields.iter().enumerate() {
-                self.trace.lock().has_more_input = submit || index + 1 < fields.len();
-                let text_field = self
-                    .set_field(index, locator, value, &mut filled)
-                    .await
-                    .map_err(at_field(index, locator))
-                    .inspect_err(|_| {
-                        if index > 0 {
-                            self.note(format!("the first {index} of {} fields were filled", fields.len()));
-                        }
-                    })?;
-                last_text_field = text_field.or(last_text_field);
-            }
-            for earlier in filled.iter().filter(|earlier| earlier.index + 1 < fields.len()) {
-                self.check_still_filled(earlier).await.map_err(at_field(earlier.index, earlier.locator))?;
-            }
-            self.trace.lock().outcome.element = None;
-            match last_text_field.filter(|_| submit) {
-                Some(field) => self.submit(Some(&self.focus(&field, Caret::End).await?)).await,
-                None if submit => self.submit(None).await,
-                None => Ok(()),
-            }
-        })
-        .await
-    }
+pub(crate) async fn fill(page: Page<'_>, locator: &Locator, given: &str, submit: bool) -> Result<Outcome> {
+    let page = &page;
+    page.act(async {
+        let control =
+            Control::of(page, &locate_field(page, locator).await?, Wanted::Text { given, will_submit: submit })?;
+        page.input.set_more_follows(submit);
+        let element = control.set(page).await?;
+        if submit { page.input.submit(element.as_ref()).await } else { Ok(()) }
+    })
+    .await
+}
 
-    async fn way_for<'v>(&self, locator: &Locator, value: &'v FieldValue) -> Result<Way<'v>> {
-        let field = self.field(locator).await?;
-        let is_toggle = field.kind == Kind::None && toggle_for(&field.element).is_some();
-        let offers_options =
-            field.kind == Kind::Select || ((field.kind == Kind::None || field.readonly) && is_dropdown(&field.element));
-        Ok(match value {
-            FieldValue::Checked(checked) if is_toggle => Way::Check(*checked),
-            FieldValue::Checked(checked) if offers_options => Way::Select(field, vec![checked.to_string()]),
-            FieldValue::Checked(checked) => Way::Fill(field, if *checked { "true" } else { "false" }),
-            FieldValue::Options(options) => Way::Select(field, options.clone()),
-            FieldValue::Text(text) if is_toggle => Way::Check(as_state(text).ok_or_else(|| {
-                Error::new(Code::InvalidArguments, format!("{text:?} is not a state of a checkbox"))
-                    .hint("use true or false")
-            })?),
-            FieldValue::Text(text) if offers_options => Way::Select(field, vec![text.clone()]),
-            FieldValue::Text(text) => Way::Fill(field, text),
-        })
-    }
+pub(crate) async fn select(page: Page<'_>, locator: &Locator, values: &[String]) -> Result<Outcome> {
+    let page = &page;
+    page.act(set_or_note(page, locator, Wanted::Options(values), "it was selected already")).await
+}
 
-    /// Checks what no earlier field can change. One can enable the next, unlock it or load its options.
-    async fn check_field(&self, locator: &Locator, value: &FieldValue, is_first: bool) -> Result<()> {
-        match self.way_for(locator, value).await? {
-            Way::Fill(field, text) => self.check_fillable(&field, text).await,
-            Way::Select(field, values) if field.kind == Kind::Select && (is_first || !self.may_get_options(&field)) => {
-                self.native_options(&field, &values).await.map(drop)
+pub(crate) async fn check(page: Page<'_>, locator: &Locator, checked: bool) -> Result<Outcome> {
+    let page = &page;
+    let note = if checked { "it was checked already" } else { "it was not checked" };
+    page.act(set_or_note(page, locator, Wanted::Checked(checked), note)).await
+}
+
+/// `note` is for a control that has the value already.
+async fn set_or_note(page: &Page<'_>, locator: &Locator, wanted: Wanted<'_>, note: &str) -> Result<()> {
+    if Control::of(page, &locate_field(page, locator).await?, wanted)?.set(page).await?.is_none() {
+        page.tab.note(note);
+    }
+    Ok(())
+}
+
+pub(crate) async fn fill_form(page: Page<'_>, fields: &[(Locator, FieldValue)], submit: bool) -> Result<Outcome> {
+    let page = &page;
+    page.act(async {
+        for (index, (locator, value)) in fields.iter().enumerate() {
+            if leading_ref(locator)?.is_some() && !locator.to_string().contains(">>") {
+                check_field(page, locator, value, index == 0).await.map_err(at_field(index, locator))?;
             }
-            Way::Select(..) | Way::Check(_) => Ok(()),
         }
-    }
+        let mut last_text_field = None;
+        let mut filled = Vec::new();
+        for (index, (locator, value)) in fields.iter().enumerate() {
+            page.input.set_more_follows(submit || index + 1 < fields.len());
+            let text_field = set_field(page, index, locator, value, &mut filled)
+                .await
+                .map_err(at_field(index, locator))
+                .inspect_err(|_| {
+                    if index > 0 {
+                        page.tab.note(format!("the first {index} of {} fields were filled", fields.len()));
+                    }
+                })?;
+            last_text_field = text_field.or(last_text_field);
+        }
+        for earlier in filled.iter().filter(|earlier| earlier.index + 1 < fields.len()) {
+            check_still_filled(page, earlier).await.map_err(at_field(earlier.index, earlier.locator))?;
+        }
+        page.tab.outcome().element = None;
+        match last_text_field.filter(|_| submit) {
+            Some(field) => page.input.submit(Some(&page.input.focus(&field, Caret::End).await?)).await,
+            None if submit => page.input.submit(None).await,
+            None => Ok(()),
+        }
+    })
+    .await
+}
 
-    /// Whether a select may be waiting for an earlier choice, as a list of cities does for a country.
-    fn may_get_options(&self, field: &Field) -> bool {
-        let tree = &field.element.look.tree;
-        let is_choice = |id| {
-            tree.node(id).tag() == "select"
-                || tree.node(id).role().is_checkable()
-                || tree.node(id).role() == tabwire_snapshot::Role::Combobox
+/// Checks what no earlier field can change. One can enable the next, unlock it or load its options.
+async fn check_field(page: &Page<'_>, locator: &Locator, value: &FieldValue, is_first: bool) -> Result<()> {
+    let field = locate_field(page, locator).await?;
+    match as_wanted(&field, value)? {
+        wanted @ Wanted::Text { .. } => Control::of(page, &field, wanted)?.check(page).await,
+        Wanted::Options(values) if field.element.node().tag() == "select" && (is_first || !may_get_options(&field)) => {
+            native_options(page, &field.element, field.multiple, values).await.map(drop)
+        }
+        Wanted::Options(_) | Wanted::Checked(_) => Ok(()),
+    }
+}
+
+/// Leaving a field, or setting a later one, may have reset it or put its value into another form.
+async fn check_still_filled(page: &Page<'_>, Filled { locator, field, held, .. }: &Filled<'_>) -> Result<()> {
+    let Some(now) = read_value(page, &field.element, false).await?.filter(|now| now != held) else { return Ok(()) };
+    let is_reset = now.is_empty() || Some(&now) == field.value.as_ref() && !is_same_but_for_format(&now, held);
+    // A field for tags or recipients empties itself, and shows the value beside it.
+    let has_moved_out = field.element.node().tag() != "select"
+        && now.is_empty()
+        && has_text(&page.captures.current().await?.tree, held);
+    if is_reset && !has_moved_out {
+        return Err(refused(page, field).hint("it was reset while the later fields were set; fill it again"));
+    }
+    if !field.secret && !has_moved_out {
+        let (selector, adjusted) = (locator.to_string(), &mut page.tab.outcome().adjusted);
+        adjusted.retain(|earlier| earlier.selector != selector);
+        adjusted.push(AdjustedField { selector, value: shortened(&now, MAX_VALUE_CHARS) });
+    }
+    Ok(())
+}
+
+/// Gives the locator of a one-line text field, in which Enter submits.
+async fn set_field<'l>(
+    page: &Page<'_>,
+    index: usize,
+    locator: &'l Locator,
+    value: &FieldValue,
+    filled: &mut Vec<Filled<'l>>,
+) -> Result<Option<Locator>> {
+    let field = locate_field(page, locator).await?;
+    let wanted = as_wanted(&field, value)?;
+    Control::of(page, &field, wanted)?.set(page).await?;
+    let is_one_line = matches!(wanted, Wanted::Text { .. }) && field.element.node().tag() == "input";
+    let text_field = is_one_line.then(|| field.locator.clone());
+    page.waiter.settle().await?;
+    if !matches!(wanted, Wanted::Checked(_))
+        && let Some(held) = held_by(page, &field.element).await?
+    {
+        filled.retain(|earlier| earlier.field.element.key() != field.element.key());
+        filled.push(Filled { index, locator, field, held });
+    }
+    let outcome = &mut *page.tab.outcome();
+    outcome.adjusted.extend(outcome.value.take().map(|value| AdjustedField { selector: locator.to_string(), value }));
+    Ok(text_field)
+}
+
+/// Whether a select may be waiting for an earlier choice, as a list of cities does for a country.
+fn may_get_options(field: &Field) -> bool {
+    let tree = &field.element.capture.tree;
+    let is_choice = |id| {
+        tree.node(id).tag() == "select"
+            || tree.node(id).role().is_checkable()
+            || tree.node(id).role() == tabwire_snapshot::Role::Combobox
+    };
+    let options = tree.descendants(field.element.id).filter(|id| tree.node(*id).tag() == "option").count();
+    field.disabled || options <= 1 || tree.ids().take_while(|id| *id < field.element.id).any(is_choice)
+}
+
+/// Reads a value in the way that suits its field: "yes" checks a checkbox, and a text picks an option of a dropdown.
+fn as_wanted<'v>(field: &Field, value: &'v FieldValue) -> Result<Wanted<'v>> {
+    static WORDS: LazyLock<[String; 2]> = LazyLock::new(|| ["false".into(), "true".into()]);
+    let takes_text = takes(field, Wanted::Text { given: "", will_submit: false });
+    let is_toggle = !field.holds_value() && !takes_text && takes(field, Wanted::Checked(true));
+    let offers_options = (!takes_text || field.readonly) && takes(field, Wanted::Options(&[]));
+    let text = match value {
+        FieldValue::Options(options) => return Ok(Wanted::Options(options)),
+        FieldValue::Checked(checked) => &WORDS[usize::from(*checked)],
+        FieldValue::Text(text) => text,
+    };
+    if is_toggle {
+        let unknown = || {
+            Error::new(Code::InvalidArguments, format!("{text:?} is not a state of a checkbox"))
+                .hint("use true or false")
         };
-        let options = tree.descendants(field.element.id).filter(|id| tree.node(*id).tag() == "option").count();
-        field.disabled || options <= 1 || tree.ids().take_while(|id| *id < field.element.id).any(is_choice)
+        return as_state(text).map(Wanted::Checked).ok_or_else(unknown);
     }
-
-    /// Leaving a field, or setting a later one, may have reset it or put its value into another form.
-    async fn check_still_filled(&self, Filled { locator, field, held, .. }: &Filled<'_>) -> Result<()> {
-        let Some(now) = self.read_back(&field.element, false).await?.filter(|now| now != held) else { return Ok(()) };
-        let is_reset = now.is_empty() || Some(&now) == field.value.as_ref() && !is_same_but_for_format(&now, held);
-        // A field for tags or recipients empties itself, and shows the value beside it.
-        let has_moved_out = field.kind == Kind::Text && now.is_empty() && has_text(&self.look().await?.tree, held);
-        if is_reset && !has_moved_out {
-            return Err(self.refused(field).hint("it was reset while the later fields were set; fill it again"));
-        }
-        if !field.secret && !has_moved_out {
-            let (selector, adjusted) = (locator.to_string(), &mut self.trace.lock().outcome.adjusted);
-            adjusted.retain(|earlier| earlier.selector != selector);
-            adjusted.push(AdjustedField { selector, value: shortened(&now, MAX_VALUE_CHARS) });
-        }
-        Ok(())
-    }
-
-    /// Gives the locator of a one-line text field, in which Enter submits.
-    async fn set_field<'l>(
-        &self,
-        index: usize,
-        locator: &'l Locator,
-        value: &FieldValue,
-        filled: &mut Vec<Filled<'l>>,
-    ) -> Result<Option<Locator>> {
-        let mut text_field = None;
-        let field = match self.way_for(locator, value).await? {
-            Way::Check(checked) => self.set_checked(locator, checked).await.map(|_| None)?,
-            Way::Select(field, values) => self.select_options(locator, &values).await.map(|()| Some(field))?,
-            Way::Fill(field, text) => {
-                self.fill_field(&field, text, false).await?;
-                text_field = (field.element.node().tag() == "input").then(|| field.locator.clone());
-                Some(field)
-            }
-        };
-        self.settle().await?;
-        if let Some(field) = field
-            && let Some(held) = self.held_by(&field.element).await?
-        {
-            filled.retain(|earlier| earlier.field.element.key() != field.element.key());
-            filled.push(Filled { index, locator, field, held });
-        }
-        let outcome = &mut self.trace.lock().outcome;
-        outcome.notes.retain(|note| note != ALREADY_SELECTED);
-        outcome
-            .adjusted
-            .extend(outcome.value.take().map(|value| AdjustedField { selector: locator.to_string(), value }));
-        Ok(text_field)
-    }
+    Ok(if offers_options {
+        Wanted::Options(std::slice::from_ref(text))
+    } else {
+        Wanted::Text { given: text, will_submit: false }
+    })
 }

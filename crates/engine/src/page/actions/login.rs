@@ -3,34 +3,33 @@
 use tokio::time::Instant;
 use url::Url;
 
+use super::navigate::arrive;
 use crate::{
-    page::Page,
+    page::run::Page,
     types::{LoadState, Login, Result},
 };
 
-impl Page<'_> {
-    /// Hands the address's login to the driver, and gives the address without it.
-    ///
-    /// A page that is opened with a login in its address cannot `fetch` a relative one: the browser refuses that.
-    pub(crate) async fn without_login(&self, url: &Url) -> Result<Url> {
-        let Some(login) = Login::of(url) else { return Ok(url.clone()) };
-        Ok(if self.driver.add_login(url, login).await? { bare(url) } else { url.clone() })
-    }
+/// Hands the address's login to the driver, and gives the address without it.
+///
+/// A page that is opened with a login in its address cannot `fetch` a relative one: the browser refuses that.
+pub(crate) async fn without_login(page: &Page<'_>, url: &Url) -> Result<Url> {
+    let Some(login) = Login::of(url) else { return Ok(url.clone()) };
+    Ok(if page.tab.driver.add_login(url, login).await? { bare(url) } else { url.clone() })
+}
 
-    /// For a driver that could not take the login of `url`. The browser remembers it once the page has come, so the
-    /// page is then opened again without it.
-    pub(crate) async fn shed_login(&self, url: &Url, began: Instant) -> Result<Instant> {
-        if Login::of(url).is_none() {
-            return Ok(began);
-        }
-        self.arrive(began, LoadState::Commit).await?;
-        let here = self.with_state(|tab| Url::parse(&tab.main.url))?;
-        let Some(here) = here.ok().filter(|here| here.origin() == url.origin()) else { return Ok(began) };
-        let again = Instant::now();
-        self.driver.navigate(self.tab, &bare(&here)).await?;
-        self.commit_to_input();
-        Ok(again)
+/// For a driver that could not take the login of `url`. The browser remembers it once the page has come, so the
+/// page is then opened again without it.
+pub(crate) async fn shed_login(page: &Page<'_>, url: &Url, began: Instant) -> Result<Instant> {
+    if Login::of(url).is_none() {
+        return Ok(began);
     }
+    arrive(page, began, LoadState::Commit).await?;
+    let here = page.tab.state(|tab| Url::parse(&tab.main.url))?;
+    let Some(here) = here.ok().filter(|here| here.origin() == url.origin()) else { return Ok(began) };
+    let again = Instant::now();
+    page.tab.driver.navigate(page.tab.id, &bare(&here)).await?;
+    page.waiter.commit_to_input();
+    Ok(again)
 }
 
 fn bare(url: &Url) -> Url {

@@ -1,21 +1,22 @@
 //! The actions on a page. Each is built from the steps in the folders beside this one.
 
-mod ask;
-mod audit;
-mod download;
+pub(crate) mod ask;
+pub(crate) mod audit;
+pub(crate) mod download;
 pub(crate) mod drag;
-mod emulate;
-mod form;
+pub(crate) mod emulate;
+pub(crate) mod form;
 pub(crate) mod keyboard;
 mod login;
+#[cfg(feature = "ai")]
 pub(crate) mod model_view;
-mod navigate;
-mod pdf;
+pub(crate) mod navigate;
+pub(crate) mod pdf;
 pub(crate) mod pointer;
-mod profiling;
-mod read;
-mod screenshot;
-mod scroll;
-mod thumbnail;
-mod upload;
-mod wait;
+pub(crate) mod profiling;
+pub(crate) mod read;
+pub(crate) mod screenshot;
+pub(crate) mod scroll;
+pub(crate) mod thumbnail;
+pub(crate) mod upload;
+pub(crate) mod wait;

@@ -2,8 +2,9 @@
 
 use tabwire_snapshot::{Outline, RenderOptions};
 
+use super::read::scoped_capture;
 use crate::{
-    page::Page,
+    page::run::Page,
     types::{Locator, Result, TabId},
 };
 
@@ -13,14 +14,13 @@ pub(crate) struct ModelView {
     pub outline: Outline,
 }
 
-impl Page<'_> {
-    pub(crate) async fn model_view(&self, scope: Option<&Locator>, urls: bool) -> Result<ModelView> {
-        self.observe(async {
-            let (look, scope) = self.scoped_look(scope).await?;
-            let mut options = RenderOptions::default();
-            (options.scope, options.urls) = (scope, urls);
-            Ok(ModelView { tab: self.tab, title: look.tree.title().to_owned(), outline: look.render(&options) })
-        })
-        .await
-    }
+pub(crate) async fn model_view(page: Page<'_>, scope: Option<&Locator>, urls: bool) -> Result<ModelView> {
+    let page = &page;
+    page.observe(async {
+        let (capture, scope) = scoped_capture(page, scope).await?;
+        let mut options = RenderOptions::default();
+        (options.scope, options.urls) = (scope, urls);
+        Ok(ModelView { tab: page.tab.id, title: capture.tree.title().to_owned(), outline: capture.render(&options) })
+    })
+    .await
 }

@@ -2,7 +2,7 @@
 
 use crate::{
     files::Destination,
-    page::Page,
+    page::run::Page,
     types::{Pdf, PdfSaved, Result},
 };
 
@@ -26,22 +26,21 @@ impl PageCount {
     }
 }
 
-impl Page<'_> {
-    pub(crate) async fn pdf(&self, request: &Pdf, destination: Destination) -> Result<PdfSaved> {
-        self.observe(async {
-            self.await_commit().await?;
-            self.await_parsing().await?;
-            self.call.waiting_for("the page to be printed");
-            let mut body = self.driver.print(self.tab, request).await?;
-            let (mut part, mut pages) = (destination.begin()?, PageCount::default());
-            while let Some(piece) = body.chunk().await? {
-                part.write(&piece)?;
-                pages.add(&piece);
-            }
-            Ok(PdfSaved { file: part.save("page.pdf")?, pages: Some(pages.count).filter(|count| *count > 0) })
-        })
-        .await
-    }
+pub(crate) async fn pdf(page: Page<'_>, request: &Pdf, destination: Destination) -> Result<PdfSaved> {
+    let page = &page;
+    page.observe(async {
+        page.waiter.await_commit().await?;
+        page.waiter.await_parsing().await?;
+        page.tab.call.waiting_for("the page to be printed");
+        let mut body = page.tab.driver.print(page.tab.id, request).await?;
+        let (mut part, mut pages) = (destination.begin()?, PageCount::default());
+        while let Some(piece) = body.chunk().await? {
+            part.write(&piece)?;
+            pages.add(&piece);
+        }
+        Ok(PdfSaved { file: part.save("page.pdf")?, pages: Some(pages.count).filter(|count| *count > 0) })
+    })
+    .await
 }
 
 #[cfg(test)]

@@ -1,13 +1,14 @@
-//! The verbs that read: `snapshot`, `read`, `find` and `console`; and `evaluate`.
+//! `snapshot`, `read`, `find` and `evaluate`.
 
 use std::{sync::Arc, time::Duration};
 
 use tabwire_snapshot::{NodeId, RenderOptions, Role, markdown, query};
+use tabwire_targeting::Purpose;
 
 use crate::{
     page::{
-        Page,
-        capture::{Content, PageCapture},
+        capture::{Content, Cursor, PageCapture, PageTree},
+        run::{ActionKind, Page},
     },
     types::{Code, Error, Evaluated, Find, Found, Locator, Read, Result, Snapshot, TextPage},
 };
@@ -15,95 +16,128 @@ use crate::{
 const DEFAULT_MATCHES: usize = 10;
 const SPIN_TIMEOUT: Duration = Duration::from_millis(300);
 
-impl Page<'_> {
-    /// A new capture, and in it the element that `scope` names.
-    pub(crate) async fn scoped_look(&self, scope: Option<&Locator>) -> Result<(Arc<PageCapture>, Option<NodeId>)> {
-        self.await_commit().await?;
-        self.await_parsing().await?;
-        self.call.waiting_for("the page's script to yield");
-        let look = self.fresh_look().await?;
-        let Some(scope) = scope else { return Ok((look, None)) };
-        let element = self.locate(scope, &mut self.patience()).await?;
-        let tree = &element.look.tree;
-        if !element.node().is_visible() && !tree.descendants(element.id).any(|id| tree.node(id).is_visible()) {
-            return Err(Error::new(
-                Code::ElementNotVisible,
-                format!("{} is hidden", self.line_for(&element.look, element.id)),
-            ));
+/// A new capture, and in it the element that `scope` names.
+pub(crate) async fn scoped_capture(
+    page: &Page<'_>,
+    scope: Option<&Locator>,
+) -> Result<(Arc<PageCapture>, Option<NodeId>)> {
+    page.waiter.await_commit().await?;
+    page.waiter.await_parsing().await?;
+    page.tab.call.waiting_for("the page's script to yield");
+    let capture = page.captures.fresh().await?;
+    let Some(scope) = scope else { return Ok((capture, None)) };
+    let element = page.finder.locate(scope, &mut page.finder.retry()).await?;
+    let tree = &element.capture.tree;
+    if !element.node().is_visible() && !tree.descendants(element.id).any(|id| tree.node(id).is_visible()) {
+        return Err(Error::new(
+            Code::ElementNotVisible,
+            format!("{} is hidden", page.captures.line_for(&element.capture, element.id)),
+        ));
+    }
+    Ok((element.capture, Some(element.id)))
+}
+
+pub(crate) async fn snapshot(page: Page<'_>, request: &Snapshot) -> Result<TextPage> {
+    let page = &page;
+    page.observe(async {
+        let (capture, scope) = scoped_capture(page, request.scope.as_ref()).await?;
+        let mut options = RenderOptions::default();
+        (options.scope, options.interactive, options.depth, options.urls) =
+            (scope, request.interactive, request.depth, request.urls);
+        let is_plain = scope.is_none() && !request.interactive && request.depth.is_none() && !request.urls;
+        let outline = if is_plain { Arc::clone(capture.outline()) } else { Arc::new(capture.render(&options)) };
+
+        let variant = format!("{:?}", (&request.scope, request.interactive, request.depth, request.urls));
+        let mut shown = page.shown();
+        let last = shown.swap_snapshot(variant, Arc::clone(&outline));
+        if scope.is_none() {
+            shown.capture = Some(Arc::clone(&capture));
         }
-        Ok((element.look, Some(element.id)))
-    }
 
-    pub(crate) async fn snapshot(&self, request: &Snapshot) -> Result<TextPage> {
-        self.observe(async {
-            let (look, scope) = self.scoped_look(request.scope.as_ref()).await?;
-            let mut options = RenderOptions::default();
-            (options.scope, options.interactive, options.depth, options.urls) =
-                (scope, request.interactive, request.depth, request.urls);
-            let is_plain = scope.is_none() && !request.interactive && request.depth.is_none() && !request.urls;
-            let outline = if is_plain { Arc::clone(look.outline()) } else { Arc::new(look.render(&options)) };
+        let content = match last.filter(|_| request.diff) {
+            Some(last) => Content::Text(tabwire_snapshot::diff(&last, &outline, None)),
+            None => Content::Snapshot(outline),
+        };
+        shown.first_page(&page.tab, &capture, content, request.max_chars)
+    })
+    .await
+}
 
-            let variant = format!("{:?}", (&request.scope, request.interactive, request.depth, request.urls));
-            let mut memory = self.memory.lock();
-            let last = memory.stored.swap_snapshot(variant, Arc::clone(&outline));
-            if scope.is_none() {
-                memory.shown = Some(Arc::clone(&look));
-            }
-            drop(memory);
-            let content = match last.filter(|_| request.diff) {
-                Some(last) => Content::Text(tabwire_snapshot::diff(&last, &outline, None)),
-                None => Content::Snapshot(outline),
-            };
-            self.first_page(&look, content, request.max_chars)
-        })
-        .await
-    }
+pub(crate) async fn read(page: Page<'_>, request: &Read) -> Result<TextPage> {
+    let page = &page;
+    page.observe(async {
+        let (capture, scope) = scoped_capture(page, request.scope.as_ref()).await?;
+        let article = markdown::read(capture.masked(), scope);
+        let text = page.shown().first_page(&page.tab, &capture, Content::Text(article.text), request.max_chars)?;
+        Ok(TextPage { coverage: Some(article.coverage), ..text })
+    })
+    .await
+}
 
-    pub(crate) async fn read(&self, request: &Read) -> Result<TextPage> {
-        self.observe(async {
-            let (look, scope) = self.scoped_look(request.scope.as_ref()).await?;
-            let article = markdown::read(look.masked(), scope);
-            let page = self.first_page(&look, Content::Text(article.text), request.max_chars)?;
-            Ok(TextPage { coverage: Some(article.coverage), ..page })
-        })
-        .await
-    }
+pub(crate) async fn find(page: Page<'_>, request: &Find, role: Option<Role>) -> Result<Found> {
+    let page = &page;
+    page.observe(async {
+        let (capture, _) = scoped_capture(page, None).await?;
+        let ids = query::find(&capture.tree, request.text.as_deref(), role);
+        let limit = request.limit.unwrap_or(DEFAULT_MATCHES);
+        let more = ids.len().saturating_sub(limit);
+        Ok(Found { more, matches: page.captures.offer(&capture, ids.into_iter().take(limit)), ..Found::default() })
+    })
+    .await
+}
 
-    pub(crate) async fn find(&self, request: &Find, role: Option<Role>) -> Result<Found> {
-        self.observe(async {
-            let (look, _) = self.scoped_look(None).await?;
-            let ids = query::find(&look.tree, request.text.as_deref(), role);
-            let limit = request.limit.unwrap_or(DEFAULT_MATCHES);
-            let more = ids.len().saturating_sub(limit);
-            Ok(Found { more, matches: self.offer(&look, ids.into_iter().take(limit)), ..Found::default() })
-        })
-        .await
-    }
-
-    pub(crate) async fn evaluate(&self, script: &str, locator: Option<&Locator>) -> Result<Evaluated> {
-        let evaluated = self.unless_done_for_now(async {
+pub(crate) async fn evaluate(page: Page<'_>, script: &str, locator: Option<&Locator>) -> Result<Evaluated> {
+    let page = &page;
+    let evaluated = page.unless_interrupted(
+        ActionKind::Input,
+        Box::pin(async {
             let element = match locator {
-                Some(locator) => Some(self.locate(locator, &mut self.patience()).await?.key()),
+                Some(locator) => Some(page.finder.locate(locator, &mut page.finder.retry()).await?.key()),
                 None => None,
             };
-            self.call.set_input_sent(true);
-            self.call.waiting_for("the script to finish");
-            self.driver.evaluate(self.tab, script, element).await
-        });
-        match evaluated.await {
-            Ok(value) => {
-                if value.is_none() {
-                    self.note("the script had not finished, so there is no value");
-                }
-                Ok(Evaluated { value: value.unwrap_or_default(), outcome: self.take_outcome().await })
+            page.tab.call.set_input_sent(true);
+            page.tab.call.waiting_for("the script to finish");
+            page.tab.driver.evaluate(page.tab.id, script, element).await
+        }),
+    );
+    match evaluated.await {
+        Ok(value) => {
+            if value.is_none() {
+                page.tab.note("the script had not finished, so there is no value");
             }
-            Err(error) => {
-                let may_spin = self.call.input_sent() && matches!(error.code, Code::Timeout | Code::Cancelled);
-                if may_spin && tokio::time::timeout(SPIN_TIMEOUT, self.driver.ping(Some(self.tab))).await.is_err() {
-                    self.driver.interrupt(self.tab);
-                }
-                Err(error)
+            Ok(Evaluated { value: value.unwrap_or_default(), outcome: page.report.take_outcome().await })
+        }
+        Err(error) => {
+            let may_spin = page.tab.call.input_sent() && matches!(error.code, Code::Timeout | Code::Cancelled);
+            if may_spin && tokio::time::timeout(SPIN_TIMEOUT, page.tab.driver.ping(Some(page.tab.id))).await.is_err() {
+                page.tab.driver.interrupt(page.tab.id);
             }
+            Err(error)
         }
     }
+}
+
+pub(crate) async fn next_page(page: Page<'_>, cursor: Cursor, max_chars: Option<usize>) -> Result<TextPage> {
+    let page = &page;
+    page.shown().next_page(&page.tab, cursor, max_chars)
+}
+
+pub(crate) async fn tree(page: Page<'_>) -> Result<PageTree> {
+    let page = &page;
+    page.observe(async { Ok(PageTree(scoped_capture(page, None).await?.0)) }).await
+}
+
+/// `find` with a target.
+pub(crate) async fn find_target(
+    page: Page<'_>,
+    target: &Locator,
+    purpose: Purpose,
+    limit: Option<usize>,
+) -> Result<Found> {
+    let page = &page;
+    page.observe(async {
+        page.waiter.await_commit().await?;
+        page.finder.rank(target, purpose, limit).await
+    })
+    .await
 }

@@ -6,7 +6,7 @@ use tabwire_snapshot::{DocumentId, NodeKey, Role};
 use crate::{
     driver::script::{Argument, Handle},
     input::{Input, Point},
-    page::{Page, capture::Element, interact::Need, tab::vanished},
+    page::{capture::Element, interact::Need, run::Page, tab::vanished},
     types::{Offset, Outcome, Result, Scroll, Scrolled, Spot},
 };
 
@@ -34,132 +34,131 @@ impl Pane {
     }
 }
 
-impl Page<'_> {
-    pub(crate) async fn scroll(&self, scroll: &Scroll) -> Result<Outcome> {
-        self.act(async {
-            let has_deltas = scroll.delta_x.is_some() || scroll.delta_y.is_some();
-            let sideways = scroll.delta_x.unwrap_or_default().abs() > scroll.delta_y.unwrap_or_default().abs();
-            let (anchor, point) = match &scroll.at {
-                Some(Spot::Element(locator)) => {
-                    let element = self.locate(locator, &mut self.patience()).await?;
-                    self.check_droppable(&element).await?;
-                    self.mention(locator, &element);
-                    (Some(element), None)
-                }
-                Some(Spot::Point(x, y)) => {
-                    self.element_at(*x, *y).await.map(|(point, element)| (element, Some(point)))?
-                }
-                None => (None, None),
-            };
-            let into_view = anchor.as_ref().filter(|_| !has_deltas && point.is_none());
-            let pane = match into_view {
-                Some(element) => {
-                    self.pane(element.look.tree.parent(element.id).map(|id| element.other(id)), sideways, false).await?
-                }
-                None => self.pane(anchor.clone(), sideways, point.is_none()).await?,
-            };
-            let before = self.pane_state(&pane).await?;
-            self.arm(pane.element.as_ref().or(anchor.as_ref())).await?;
-            // Scrolling is not an action on a row, and must not excuse a row that comes to show another record.
-            self.memory.lock().touched.clear();
-            match into_view {
-                Some(element) => {
-                    self.commit_to_input();
-                    self.reveal(element, "center").await?;
-                }
-                None => {
-                    let down = if has_deltas {
-                        scroll.delta_y.unwrap_or_default()
-                    } else {
-                        (before.height * SCREEN_SHARE).round()
-                    };
-                    let by = Point { x: scroll.delta_x.unwrap_or_default(), y: down };
-                    self.turn_wheel(&pane, anchor.as_ref(), point, by, &before).await?;
-                }
+pub(crate) async fn scroll(page: Page<'_>, scroll: &Scroll) -> Result<Outcome> {
+    let page = &page;
+    page.act(async {
+        let has_deltas = scroll.delta_x.is_some() || scroll.delta_y.is_some();
+        let sideways = scroll.delta_x.unwrap_or_default().abs() > scroll.delta_y.unwrap_or_default().abs();
+        let (anchor, point) = match &scroll.at {
+            Some(Spot::Element(locator)) => {
+                let element = page.finder.locate(locator, &mut page.finder.retry()).await?;
+                page.input.check_droppable(&element).await?;
+                page.finder.mention(locator, &element);
+                (Some(element), None)
             }
-            self.settle().await?;
-            let after = self.pane_state(&pane).await?;
-            let mut trace = self.trace.lock();
-            trace.needs_reaction = after.offset == before.offset && into_view.is_none();
-            trace.outcome.scroll =
-                Some(Scrolled { before: before.offset, after: after.offset, at_bottom: after.at_bottom });
-            Ok(())
-        })
-        .await
-    }
-
-    /// The pane for an element. Without one: that of the open modal, else the page's, else that of its largest frame.
-    async fn pane(&self, anchor: Option<Element>, sideways: bool, look_inside: bool) -> Result<Pane> {
-        let look = self.look().await?;
-        let tree = &look.tree;
-        let area = |id: &_| tree.node(*id).bounds().map_or(0, |bounds| bounds.area() as u64);
-        let frame = tree
-            .ids()
-            .filter(|id| tree.node(*id).role() == Role::Iframe && tree.node(*id).is_visible())
-            .max_by_key(area);
-        let starts = match anchor.and_then(|anchor| tree.find(anchor.key())) {
-            Some(id) => vec![id],
-            None => tree.modal().into_iter().chain([tree.root()]).chain(frame).collect(),
+            Some(Spot::Point(x, y)) => {
+                page.input.element_at(*x, *y).await.map(|(point, element)| (element, Some(point)))?
+            }
+            None => (None, None),
         };
-        let mut document = look.document();
-        for start in starts.into_iter().map(|id| look.content_of(id).unwrap_or(id)) {
-            let key = look.key(start);
-            let from = Argument::node_or_null(tree.node(start).is_element().then_some(key));
-            let found = self.ask::<Option<Handle>>(
-                key.document,
-                "paneFor",
-                vec![from, Argument::value(sideways), Argument::value(look_inside)],
-            );
-            document = key.document;
-            if let Some(id) = found.await?.flatten().and_then(|pane| tree.find(pane.key(document))) {
-                return Ok(Pane { document, element: Some(Element { look: look.clone(), id }) });
+        let into_view = anchor.as_ref().filter(|_| !has_deltas && point.is_none());
+        let pane = match into_view {
+            Some(element) => {
+                pane(page, element.capture.tree.parent(element.id).map(|id| element.other(id)), sideways, false).await?
+            }
+            None => pane(page, anchor.clone(), sideways, point.is_none()).await?,
+        };
+        let before = pane_state(page, &pane).await?;
+        page.waiter.arm(pane.element.as_ref().or(anchor.as_ref())).await?;
+        // Scrolling is not an action on a row, and must not excuse a row that comes to show another record.
+        page.captures.cache().touched.clear();
+        match into_view {
+            Some(element) => {
+                page.waiter.commit_to_input();
+                page.input.reveal(element, "center").await?;
+            }
+            None => {
+                let down = if has_deltas {
+                    scroll.delta_y.unwrap_or_default()
+                } else {
+                    (before.height * SCREEN_SHARE).round()
+                };
+                let by = Point { x: scroll.delta_x.unwrap_or_default(), y: down };
+                turn_wheel(page, &pane, anchor.as_ref(), point, by, &before).await?;
             }
         }
-        Ok(Pane { document, element: None })
-    }
+        page.waiter.settle().await?;
+        let after = pane_state(page, &pane).await?;
+        page.waiter.expect_reaction(after.offset == before.offset && into_view.is_none());
+        page.tab.outcome().scroll =
+            Some(Scrolled { before: before.offset, after: after.offset, at_bottom: after.at_bottom });
+        Ok(())
+    })
+    .await
+}
 
-    async fn pane_state(&self, pane: &Pane) -> Result<PaneState> {
-        self.ask(pane.document, "paneState", vec![Argument::node_or_null(pane.key())]).await?.ok_or_else(vanished)
-    }
-
-    async fn turn_wheel(
-        &self,
-        pane: &Pane,
-        anchor: Option<&Element>,
-        point: Option<Point>,
-        by: Point,
-        before: &PaneState,
-    ) -> Result<()> {
-        let at = match (&pane.element, point, anchor) {
-            (Some(element), None, _) => {
-                let has_room = (by.y > 0.0 && !before.at_bottom)
-                    || (by.x > 0.0 && before.room_right >= 1.0)
-                    || (by.y < 0.0 && before.offset.y != 0)
-                    || (by.x < 0.0 && before.offset.x != 0);
-                // At its end a pane hands the wheel to the one around it; and in a frame that may be out of view or covered.
-                let is_free = has_room && element.look.frames_around(element.id).is_empty();
-                let arguments = vec![Argument::value(by.x.abs() > by.y.abs())];
-                if is_free { self.ask_about(element.key(), "wheelPoint", arguments).await?.flatten() } else { None }
-            }
-            (_, Some(point), _) => Some(point),
-            // A map, or a list that moves its content itself.
-            (None, None, Some(anchor)) => {
-                Some(self.reach(&self.locator_for(anchor), Need::Hover, &mut self.patience()).await?.point)
-            }
-            (None, None, None) => {
-                let view = self.view(&*self.look().await?).await?;
-                Some(Point { x: view.x + view.width / 2.0, y: view.y + view.height / 2.0 })
-            }
-        };
-        match (at, pane.key()) {
-            (Some(at), _) => self.send(&[Input::move_to(at), Input::Wheel { at, by }]).await?,
-            (None, key) => {
-                self.commit_to_input();
-                let arguments = vec![Argument::node_or_null(key), Argument::value(by.x), Argument::value(by.y)];
-                self.ask::<()>(pane.document, "scrollPane", arguments).await?;
-            }
+/// The pane for an element. Without one: that of the open modal, else the page's, else that of its largest frame.
+async fn pane(page: &Page<'_>, anchor: Option<Element>, sideways: bool, look_inside: bool) -> Result<Pane> {
+    let capture = page.captures.current().await?;
+    let tree = &capture.tree;
+    let area = |id: &_| tree.node(*id).bounds().map_or(0, |bounds| bounds.area() as u64);
+    let frame =
+        tree.ids().filter(|id| tree.node(*id).role() == Role::Iframe && tree.node(*id).is_visible()).max_by_key(area);
+    let starts = match anchor.and_then(|anchor| tree.find(anchor.key())) {
+        Some(id) => vec![id],
+        None => tree.modal().into_iter().chain([tree.root()]).chain(frame).collect(),
+    };
+    let mut document = capture.document();
+    for start in starts.into_iter().map(|id| capture.content_of(id).unwrap_or(id)) {
+        let key = capture.key(start);
+        let from = Argument::node_or_null(tree.node(start).is_element().then_some(key));
+        let found = page.tab.call_script::<Option<Handle>>(
+            key.document,
+            "paneFor",
+            vec![from, Argument::value(sideways), Argument::value(look_inside)],
+        );
+        document = key.document;
+        if let Some(id) = found.await?.flatten().and_then(|pane| tree.find(pane.key(document))) {
+            return Ok(Pane { document, element: Some(Element { capture: capture.clone(), id }) });
         }
-        let arguments = vec![Argument::node_or_null(pane.key()), Argument::value(before.offset)];
-        self.ask::<()>(pane.document, "paneAtRest", arguments).await.map(drop)
     }
+    Ok(Pane { document, element: None })
+}
+
+async fn pane_state(page: &Page<'_>, pane: &Pane) -> Result<PaneState> {
+    page.tab
+        .call_script(pane.document, "paneState", vec![Argument::node_or_null(pane.key())])
+        .await?
+        .ok_or_else(vanished)
+}
+
+async fn turn_wheel(
+    page: &Page<'_>,
+    pane: &Pane,
+    anchor: Option<&Element>,
+    point: Option<Point>,
+    by: Point,
+    before: &PaneState,
+) -> Result<()> {
+    let at = match (&pane.element, point, anchor) {
+        (Some(element), None, _) => {
+            let has_room = (by.y > 0.0 && !before.at_bottom)
+                || (by.x > 0.0 && before.room_right >= 1.0)
+                || (by.y < 0.0 && before.offset.y != 0)
+                || (by.x < 0.0 && before.offset.x != 0);
+            // At its end a pane hands the wheel to the one around it; and in a frame that may be out of view or covered.
+            let is_free = has_room && element.capture.frames_around(element.id).is_empty();
+            let arguments = vec![Argument::value(by.x.abs() > by.y.abs())];
+            if is_free { page.tab.call_on(element.key(), "wheelPoint", arguments).await?.flatten() } else { None }
+        }
+        (_, Some(point), _) => Some(point),
+        // A map, or a list that moves its content itself.
+        (None, None, Some(anchor)) => {
+            Some(page.input.reach(&page.finder.locator_for(anchor), Need::Hover, &mut page.finder.retry()).await?.point)
+        }
+        (None, None, None) => {
+            let view = page.captures.visible_area(&*page.captures.current().await?).await?;
+            Some(Point { x: view.x + view.width / 2.0, y: view.y + view.height / 2.0 })
+        }
+    };
+    match (at, pane.key()) {
+        (Some(at), _) => page.input.send(&[Input::move_to(at), Input::Wheel { at, by }]).await?,
+        (None, key) => {
+            page.waiter.commit_to_input();
+            let arguments = vec![Argument::node_or_null(key), Argument::value(by.x), Argument::value(by.y)];
+            page.tab.call_script::<()>(pane.document, "scrollPane", arguments).await?;
+        }
+    }
+    let arguments = vec![Argument::node_or_null(pane.key()), Argument::value(before.offset)];
+    page.tab.call_script::<()>(pane.document, "paneAtRest", arguments).await.map(drop)
 }

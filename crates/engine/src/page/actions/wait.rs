@@ -8,8 +8,8 @@ use tokio::time::Instant;
 use crate::{
     driver::script::Argument,
     page::{
-        Page,
         capture::{Element, PageCapture},
+        run::Page,
     },
     types::{Code, ElementState, Error, LoadState, Outcome, Result, Wait},
 };
@@ -28,102 +28,115 @@ fn url_matches(url: &str, pattern: &str) -> bool {
     rest.is_some_and(|rest| rest.ends_with(last))
 }
 
-impl Page<'_> {
-    pub(crate) async fn wait(&self, wait: &Wait) -> Result<Outcome> {
-        let waited = self.observe(async {
-            match wait {
-                Wait::Duration(duration) => {
-                    if Instant::now().checked_add(*duration).is_none_or(|end| end > self.call.deadline()) {
-                        return Err(Error::new(Code::InvalidArguments, "durationMs is longer than the timeout")
-                            .hint("raise timeoutMs"));
-                    }
-                    tokio::time::sleep(*duration).await;
+pub(crate) async fn wait(page: Page<'_>, wait: &Wait) -> Result<Outcome> {
+    let page = &page;
+    let waited = page.observe(async {
+        match wait {
+            Wait::Duration(duration) => {
+                if Instant::now().checked_add(*duration).is_none_or(|end| end > page.tab.call.deadline()) {
+                    return Err(Error::new(Code::InvalidArguments, "durationMs is longer than the timeout")
+                        .hint("raise timeoutMs"));
                 }
-                Wait::Load(LoadState::Settled) => {
-                    let committed = self.with_state(|tab| tab.main.committed.filter(|_| !tab.main.loaded))?;
-                    let mut trace = self.trace.lock();
-                    (trace.since, trace.unsettled) = (committed.or(Some(Instant::now())), Some(Instant::now()));
-                }
-                Wait::Load(state) => self.await_load_state(*state).await?,
-                _ => self.await_condition(wait).await?,
+                tokio::time::sleep(*duration).await;
             }
-            self.settle().await?;
-            self.describe_changes().await
-        });
-        waited.await?;
-        Ok(self.take_outcome().await)
-    }
-
-    async fn await_condition(&self, wait: &Wait) -> Result<()> {
-        let what = match wait {
-            Wait::Element(locator, state) => format!("{locator} to be {}", format!("{state:?}").to_lowercase()),
-            Wait::Text(text) => format!("the text {text:?}"),
-            Wait::TextGone(text) => format!("the text {text:?} to go"),
-            Wait::Url(pattern) => format!("an address like {pattern:?}"),
-            Wait::Load(_) | Wait::Duration(_) => String::new(),
-        };
-        loop {
-            self.call.waiting_for(what.clone());
-            let began = Instant::now();
-            let look = self.look().await?;
-            if self.holds(&look, wait).await? {
-                if let Wait::Url(_) = wait {
-                    self.holds_by(self.call.within(Duration::from_secs(5)), |tab| tab.main.parsed.is_some()).await;
-                    self.doubt_look();
-                }
-                return Ok(());
+            Wait::Load(LoadState::Settled) => {
+                let committed = page.tab.state(|tab| tab.main.committed.filter(|_| !tab.main.loaded))?;
+                page.waiter.adopt_since(committed.unwrap_or_else(Instant::now));
             }
-            if Instant::now() + began.elapsed() >= self.call.last_moment() {
-                return Err(self.wait_timed_out(&look, wait));
+            Wait::Load(state) => page.waiter.await_load_state(*state).await?,
+            _ => await_condition(page, wait).await?,
+        }
+        page.waiter.settle().await?;
+        page.report.describe_changes(false).await
+    });
+    waited.await?;
+    Ok(page.report.take_outcome().await)
+}
+
+async fn await_condition(page: &Page<'_>, wait: &Wait) -> Result<()> {
+    let what = match wait {
+        Wait::Element(locator, state) => format!("{locator} to be {}", format!("{state:?}").to_lowercase()),
+        Wait::Text(text) => format!("the text {text:?}"),
+        Wait::TextGone(text) => format!("the text {text:?} to go"),
+        Wait::Url(pattern) => format!("an address like {pattern:?}"),
+        Wait::Load(_) | Wait::Duration(_) => String::new(),
+    };
+    loop {
+        page.tab.call.waiting_for(what.clone());
+        let began = Instant::now();
+        let capture = page.captures.current().await?;
+        if holds(page, &capture, wait).await? {
+            if let Wait::Url(_) = wait {
+                page.tab.holds_by(page.tab.call.within(Duration::from_secs(5)), |tab| tab.main.parsed.is_some()).await;
+                page.captures.cache().doubt_after_wait();
             }
-            // A page that never stops changing still gets half of the time for itself.
-            tokio::time::sleep(began.elapsed()).await;
-            let interval = LOOK_INTERVAL.min(self.call.last_moment().saturating_duration_since(Instant::now()));
-            self.ask::<bool>(look.document(), "nextChange", vec![Argument::value(interval.as_millis() as u64)]).await?;
-            self.doubt_look();
+            return Ok(());
         }
+        if Instant::now() + began.elapsed() >= page.tab.call.last_moment() {
+            return Err(wait_timed_out(page, &capture, wait));
+        }
+        // A page that never stops changing still gets half of the time for itself.
+        tokio::time::sleep(began.elapsed()).await;
+        let interval = LOOK_INTERVAL.min(page.tab.call.last_moment().saturating_duration_since(Instant::now()));
+        page.tab
+            .call_script::<bool>(capture.document(), "nextChange", vec![Argument::value(interval.as_millis() as u64)])
+            .await?;
+        page.captures.cache().doubt_after_wait();
     }
+}
 
-    async fn holds(&self, look: &Arc<PageCapture>, wait: &Wait) -> Result<bool> {
-        let (locator, state) = match wait {
-            Wait::Element(locator, state) => (locator, *state),
-            Wait::Text(text) => return Ok(query::has_text(&look.tree, text)),
-            Wait::TextGone(text) => return Ok(!query::has_text(&look.tree, text)),
-            Wait::Url(pattern) => return self.with_state(|tab| url_matches(&tab.main.url, pattern)),
-            Wait::Load(_) | Wait::Duration(_) => return Ok(true),
-        };
-        let wants_absence = matches!(state, ElementState::Hidden | ElementState::Detached);
-        let ids = match self.matches(look, locator).await {
-            Err(error) if error.code == Code::StaleRef && wants_absence => return Ok(true),
-            ids => ids?,
-        };
-        if let [id] = ids[..] {
-            self.leave_trail(locator, &Element { look: Arc::clone(look), id }).await?;
-        }
-        let is_match = |id: &_| match state {
-            ElementState::Attached | ElementState::Detached => true,
-            ElementState::Visible | ElementState::Hidden => look.tree.node(*id).is_visible(),
-            ElementState::Enabled => look.tree.node(*id).is_visible() && !look.tree.node(*id).states().disabled,
-        };
-        Ok(ids.iter().any(is_match) != wants_absence)
+async fn holds(page: &Page<'_>, capture: &Arc<PageCapture>, wait: &Wait) -> Result<bool> {
+    let (locator, state) = match wait {
+        Wait::Element(locator, state) => (locator, *state),
+        Wait::Text(text) => return Ok(query::has_text(&capture.tree, text)),
+        Wait::TextGone(text) => return Ok(!query::has_text(&capture.tree, text)),
+        Wait::Url(pattern) => return page.tab.state(|tab| url_matches(&tab.main.url, pattern)),
+        Wait::Load(_) | Wait::Duration(_) => return Ok(true),
+    };
+    let wants_absence = matches!(state, ElementState::Hidden | ElementState::Detached);
+    let ids = match page.finder.matches(capture, locator).await {
+        Err(error) if error.code == Code::StaleRef && wants_absence => return Ok(true),
+        ids => ids?,
+    };
+    if let [id] = ids[..] {
+        page.finder.leave_trail(locator, &Element { capture: Arc::clone(capture), id }).await?;
     }
+    let is_match = |id: &_| match state {
+        ElementState::Attached | ElementState::Detached => true,
+        ElementState::Visible | ElementState::Hidden => capture.tree.node(*id).is_visible(),
+        ElementState::Enabled => capture.tree.node(*id).is_visible() && !capture.tree.node(*id).states().disabled,
+    };
+    Ok(ids.iter().any(is_match) != wants_absence)
+}
 
-    fn wait_timed_out(&self, look: &PageCapture, wait: &Wait) -> Error {
-        let mut error = self.call.timed_out();
-        error.message += &format!("; the page is {}", look.tree.url());
-        for alert in query::alerts(look.masked()) {
-            error.message += &format!("; it alerts {alert:?}");
-        }
-        let sought = match wait {
-            Wait::Text(text) => Some(text.clone()),
-            Wait::Element(locator, ElementState::Visible | ElementState::Attached) => Some(locator.to_string()),
-            _ => None,
-        };
-        if let Some(nearest) = sought.and_then(|text| query::nearest_text(look.masked(), &text)) {
-            error.message += &format!("; the nearest text is {nearest:?}");
-        }
-        error
+fn wait_timed_out(page: &Page<'_>, capture: &PageCapture, wait: &Wait) -> Error {
+    let mut error = page.tab.call.timed_out();
+    error.message += &format!("; the page is {}", capture.tree.url());
+    for alert in query::alerts(capture.masked()) {
+        error.message += &format!("; it alerts {alert:?}");
     }
+    let sought = match wait {
+        Wait::Text(text) => Some(text.clone()),
+        Wait::Element(locator, ElementState::Visible | ElementState::Attached) => Some(locator.to_string()),
+        _ => None,
+    };
+    if let Some(nearest) = sought.and_then(|text| query::nearest_text(capture.masked(), &text)) {
+        error.message += &format!("; the nearest text is {nearest:?}");
+    }
+    error
+}
+
+/// The page's changes since `baseline`, for the end of a batch and for a tab that comes into view.
+pub(crate) async fn catch_up(page: Page<'_>, baseline: Option<Arc<PageCapture>>) -> Result<Outcome> {
+    let page = &page;
+    if page.tab.state(|tab| tab.pending_dialog.is_some())? {
+        return Ok(Outcome::default());
+    }
+    page.observe(async {
+        page.waiter.await_commit().await?;
+        page.report.changes_since(baseline).await
+    })
+    .await
 }
 
 #[cfg(test)]

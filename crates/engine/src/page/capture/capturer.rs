@@ -1,95 +1,110 @@
-//! One capture of a tab with its refs, taken anew only when the page may have changed.
+//! Captures a tab, and describes the elements of a capture.
 
-use std::{
-    sync::{Arc, OnceLock},
-    time::{Duration, Instant},
+use std::sync::Arc;
+
+use parking_lot::{Mutex, MutexGuard};
+use tabwire_refs::{Ref, RefTable};
+use tabwire_snapshot::{NodeId, Rect, Role, Tree, query};
+
+use super::{
+    cache::{CaptureCache, Lookup},
+    page_capture::{Element, MAX_NAME_CHARS, PageCapture},
 };
-
-use tabwire_refs::Ref;
-use tabwire_snapshot::{NodeId, Role, Tree, query};
-
-use super::page_capture::PageCapture;
 use crate::{
-    driver::page_size::{MANY_ELEMENTS, admit_nodes},
-    page::Page,
+    driver::{
+        page_size::{MANY_ELEMENTS, admit_nodes},
+        script::Argument,
+    },
+    input::Point,
+    page::tab::{TabHandle, vanished},
     text::shortened,
     types::{Match, Result},
 };
 
-pub(super) const MAX_NAME_CHARS: usize = 100;
-/// A stamp misses an edit of a style rule, so a call that is waiting takes a new capture at least this often.
-const MAX_AGE_WHILE_WAITING: Duration = Duration::from_millis(500);
+/// The step that reads the page.
+pub(crate) struct Capturer<'a> {
+    pub tab: Arc<TabHandle<'a>>,
+    pub refs: &'a Mutex<RefTable>,
+    cache: Arc<Mutex<CaptureCache>>,
+}
 
-impl Page<'_> {
-    /// Captures the page.
-    pub(crate) async fn fresh_look(&self) -> Result<Arc<PageCapture>> {
-        let huge = self.memory.lock().huge;
-        if let Some(document) = huge {
-            let nodes = self.ask(document, "countNodes", Vec::new()).await?.unwrap_or(0);
-            admit_nodes(nodes)?;
-            self.memory.lock().huge = (nodes > MANY_ELEMENTS).then_some(document);
+impl<'a> Capturer<'a> {
+    pub(crate) fn new(tab: Arc<TabHandle<'a>>, refs: &'a Mutex<RefTable>, cache: Arc<Mutex<CaptureCache>>) -> Self {
+        // If the tab's refs were evicted, its last capture must not stand in for a new one.
+        if refs.lock().holds(tab.key()) {
+            cache.lock().begin_call()
+        } else {
+            cache.lock().clear()
         }
-        let (capture, fingerprint) = self.driver.capture(self.tab).await?;
-        let focus = capture.focus;
-        let mut tree = Tree::build(capture);
-        self.masks.lock().hide_passwords_in(&mut tree);
-        let redactor = self.redactor();
+        Self { tab, refs, cache }
+    }
+
+    pub(crate) fn cache(&self) -> MutexGuard<'_, CaptureCache> {
+        self.cache.lock()
+    }
+
+    /// The page as it is now. That is the last capture if the page says that nothing has changed since.
+    pub(crate) async fn current(&self) -> Result<Arc<PageCapture>> {
+        let lookup = self.cache().lookup();
+        match lookup {
+            Lookup::Current(capture) => Ok(capture),
+            Lookup::Verify(capture, fingerprint) => {
+                if self.tab.call_script(capture.document(), "fingerprint", Vec::new()).await?.flatten()
+                    != Some(fingerprint)
+                {
+                    return self.fresh().await;
+                }
+                self.cache().confirm();
+                Ok(capture)
+            }
+            Lookup::Capture => self.fresh().await,
+        }
+    }
+
+    /// Takes a new capture.
+    pub(crate) async fn fresh(&self) -> Result<Arc<PageCapture>> {
+        let huge = self.cache().huge;
+        if let Some(document) = huge {
+            let nodes = self.tab.call_script(document, "countNodes", Vec::new()).await?.unwrap_or(0);
+            admit_nodes(nodes)?;
+            self.cache().huge = (nodes > MANY_ELEMENTS).then_some(document);
+        }
+        let (raw, fingerprint) = self.tab.driver.capture(self.tab.id).await?;
+        let focus = raw.focus;
+        let mut tree = Tree::build(raw);
+        self.tab.masks.lock().hide_passwords_in(&mut tree);
         let has_frames = || tree.ids().any(|id| tree.node(id).role() == Role::Iframe);
         let fingerprint = fingerprint.filter(|_| !tree.has_unwatchable_content() && !has_frames());
-        let mut memory = self.memory.lock();
-        let refs = self.refs.lock().observe(self.tab_key(), &tree, &std::mem::take(&mut memory.touched));
-        let (taken, masked, outline) = (Instant::now(), OnceLock::new(), OnceLock::new());
-        let look = Arc::new(PageCapture { tree, redactor, masked, refs, fingerprint, taken, focus, outline });
-        memory.last = Some(Arc::clone(&look));
-        let mut trace = self.trace.lock();
-        (trace.look_is_current, trace.look_is_outdated) = (true, false);
-        Ok(look)
+        let mut cache = self.cache();
+        let refs = self.refs.lock().observe(self.tab.key(), &tree, &std::mem::take(&mut cache.touched));
+        let capture = Arc::new(PageCapture::new(tree, refs, focus, self.tab.redactor()));
+        cache.store(Arc::clone(&capture), fingerprint);
+        Ok(capture)
     }
+}
 
-    /// The page as it is now: the last capture if the page vouches that nothing has changed since.
-    pub(crate) async fn look(&self) -> Result<Arc<PageCapture>> {
-        let last = self.memory.lock().last.clone();
-        let Some(last) = last else { return self.fresh_look().await };
-        if self.trace.lock().look_is_current {
-            return Ok(last);
-        }
-        let needs_capture = last.fingerprint.is_none() || self.trace.lock().look_is_outdated;
-        if needs_capture || self.ask(last.document(), "stamp", Vec::new()).await?.flatten() != last.fingerprint {
-            return self.fresh_look().await;
-        }
-        self.trace.lock().look_is_current = true;
-        Ok(last)
-    }
-
-    /// Time has passed, or input has gone out: the next look has to check.
-    pub(crate) fn doubt_look(&self) {
-        let is_old = self.memory.lock().last.as_ref().is_some_and(|last| last.taken.elapsed() > MAX_AGE_WHILE_WAITING);
-        let mut trace = self.trace.lock();
-        trace.look_is_current = false;
-        trace.look_is_outdated |= is_old;
-    }
-
-    /// The element's ref, given now if it has none. `look` must be the latest.
-    pub(crate) fn ref_for(&self, look: &PageCapture, id: NodeId) -> Ref {
-        look.ref_of(id).unwrap_or_else(|| self.refs.lock().issue(self.tab_key(), &look.tree, id))
+impl Capturer<'_> {
+    /// The element's ref, given now if it has none. `capture` must be the latest.
+    pub(crate) fn ref_for(&self, capture: &PageCapture, id: NodeId) -> Ref {
+        capture.ref_of(id).unwrap_or_else(|| self.refs.lock().issue(self.tab.key(), &capture.tree, id))
     }
 
     /// The element's snapshot line.
-    pub(crate) fn line_for(&self, look: &PageCapture, id: NodeId) -> String {
-        tabwire_snapshot::describe(look.masked(), id, Some(self.ref_for(look, id).number()))
+    pub(crate) fn line_for(&self, capture: &PageCapture, id: NodeId) -> String {
+        tabwire_snapshot::describe(capture.masked(), id, Some(self.ref_for(capture, id).number()))
     }
 
-    pub(crate) fn offer(&self, look: &PageCapture, ids: impl IntoIterator<Item = NodeId>) -> Vec<Match> {
+    pub(crate) fn offer(&self, capture: &PageCapture, ids: impl IntoIterator<Item = NodeId>) -> Vec<Match> {
         let offer = |id| {
-            let node = look.tree.node(id);
+            let node = capture.tree.node(id);
             let role = if node.role() == Role::Generic { node.tag() } else { node.role().as_str() };
-            let mut context = query::context(look.masked(), id);
+            let mut context = query::context(capture.masked(), id);
             if !node.is_visible() {
                 context.insert_str(0, if context.is_empty() { "hidden" } else { "hidden; " });
             }
-            let name = shortened(&look.masked_words_of(id), MAX_NAME_CHARS);
+            let name = shortened(&capture.masked_words_of(id), MAX_NAME_CHARS);
             Match {
-                reference: self.ref_for(look, id).to_string(),
+                reference: self.ref_for(capture, id).to_string(),
                 role: role.to_owned(),
                 name,
                 context,
@@ -97,5 +112,20 @@ impl Page<'_> {
             }
         };
         ids.into_iter().map(offer).collect()
+    }
+
+    /// Points of an element's frame, as points of the tab's viewport.
+    pub(crate) async fn on_screen(&self, element: &Element, mut points: Vec<Point>) -> Result<Vec<Point>> {
+        for frame in element.capture.frames_around(element.id) {
+            points =
+                self.tab.call_on(frame, "outOfFrame", vec![Argument::value(points)]).await?.ok_or_else(vanished)?;
+        }
+        Ok(points)
+    }
+
+    /// The part of the layout viewport that a person sees.
+    pub(crate) async fn visible_area(&self, capture: &PageCapture) -> Result<Rect> {
+        let (width, height) = capture.tree.viewport();
+        Ok(self.tab.driver.visual_viewport(self.tab.id).await?.unwrap_or(Rect::new(0.0, 0.0, width, height)))
     }
 }

@@ -6,11 +6,14 @@ use serde::{Deserialize, Serialize};
 use tabwire_policy::Redactor;
 use tabwire_snapshot::{DocumentId, NodeId, NodeKey, Rect, SecretPlace};
 
-use super::page_capture::{Element, PageCapture};
+use super::{
+    capturer::Capturer,
+    page_capture::{Element, PageCapture},
+    viewport::draw_marks,
+};
 use crate::{
     driver::{script::Argument, traits::Shot},
     input::Point,
-    page::Page,
     secrets::Masks,
     types::{Code, Error, ImageFormat, Result},
 };
@@ -40,111 +43,112 @@ struct Measured {
     height: f64,
 }
 
-impl Page<'_> {
-    /// Takes `shot` with its secrets covered. `area` is what it shows, in the coordinates of the layout viewport.
-    pub(crate) async fn covered_shot(&self, shot: &Shot, area: Rect, masks: Masking) -> Result<Vec<u8>> {
-        let knows_secrets = || masks(&self.masks.lock()).has_values();
-        let mut format = shot.format;
-        for _ in 0..MAX_ATTEMPTS {
-            let Some(before) = self.covers(masks).await? else { continue };
-            if !before.is_empty() {
-                format = ImageFormat::Png;
-            }
-            let image = self.driver.screenshot(self.tab, &Shot { format, ..*shot }).await?;
-            if before.is_empty() && !knows_secrets() {
-                return self.encoded_as(shot.format, format, image).await;
-            }
-            // A secret can appear or move while the picture is taken.
-            self.doubt_look();
-            let Some(after) = self.covers(masks).await? else { continue };
-            let boxes = swept(before, after);
-            if boxes.is_empty() {
-                return self.encoded_as(shot.format, format, image).await;
-            }
-            if format == ImageFormat::Png {
-                let painted = tokio::task::spawn_blocking(move || paint(&image, area, &boxes)).await.ok().flatten();
-                let painted =
-                    painted.ok_or_else(|| Error::new(Code::Internal, "the screenshot could not be decoded"))?;
-                return self.encoded_as(shot.format, format, painted).await;
-            }
+/// Takes `shot` with its secrets covered. `area` is what it shows, in the coordinates of the layout viewport.
+pub(crate) async fn covered_shot(captures: &Capturer<'_>, shot: &Shot, area: Rect, masks: Masking) -> Result<Vec<u8>> {
+    let knows_secrets = || masks(&captures.tab.masks.lock()).has_values();
+    let mut format = shot.format;
+    for _ in 0..MAX_ATTEMPTS {
+        let Some(before) = covers(captures, masks).await? else { continue };
+        if !before.is_empty() {
             format = ImageFormat::Png;
         }
-        Err(Error::new(Code::PageChanged, "the page kept redrawing a secret, which could not be covered")
-            .hint("try again"))
+        let image = captures.tab.driver.screenshot(captures.tab.id, &Shot { format, ..*shot }).await?;
+        if before.is_empty() && !knows_secrets() {
+            return encoded_as(captures, shot.format, format, image).await;
+        }
+        // A secret can appear or move while the picture is taken.
+        captures.cache().doubt_after_wait();
+        let Some(after) = covers(captures, masks).await? else { continue };
+        let boxes = swept(before, after);
+        if boxes.is_empty() {
+            return encoded_as(captures, shot.format, format, image).await;
+        }
+        if format == ImageFormat::Png {
+            let painted = tokio::task::spawn_blocking(move || paint(&image, area, &boxes)).await.ok().flatten();
+            let painted = painted.ok_or_else(|| Error::new(Code::Internal, "the screenshot could not be decoded"))?;
+            return encoded_as(captures, shot.format, format, painted).await;
+        }
+        format = ImageFormat::Png;
     }
+    Err(Error::new(Code::PageChanged, "the page kept redrawing a secret, which could not be covered").hint("try again"))
+}
 
-    async fn encoded_as(&self, wanted: ImageFormat, format: ImageFormat, image: Vec<u8>) -> Result<Vec<u8>> {
-        if wanted == format { Ok(image) } else { self.draw_marks(&image, &[], "image/jpeg").await }
-    }
+async fn encoded_as(
+    captures: &Capturer<'_>,
+    wanted: ImageFormat,
+    format: ImageFormat,
+    image: Vec<u8>,
+) -> Result<Vec<u8>> {
+    if wanted == format { Ok(image) } else { draw_marks(captures, &image, &[], "image/jpeg").await }
+}
 
-    /// `None` if a node went before it was measured.
-    async fn covers(&self, masks: Masking) -> Result<Option<Covers>> {
-        let look = match self.look().await {
-            // A page that is too large to capture can still be looked at, unless it might show a known secret.
-            Err(error) if error.code == Code::LimitExceeded && !masks(&self.masks.lock()).has_values() => {
-                return Ok(Some(Covers::new()));
+/// `None` if a node went before it was measured.
+async fn covers(captures: &Capturer<'_>, masks: Masking) -> Result<Option<Covers>> {
+    let capture = match captures.current().await {
+        // A page that is too large to capture can still be looked at, unless it might show a known secret.
+        Err(error) if error.code == Code::LimitExceeded && !masks(&captures.tab.masks.lock()).has_values() => {
+            return Ok(Some(Covers::new()));
+        }
+        capture => capture?,
+    };
+    let (tree, masks) = (&capture.tree, masks(&captures.tab.masks.lock()));
+    let mut by_document = BTreeMap::<DocumentId, Vec<_>>::new();
+    let mut covers = Covers::new();
+    for place in tree.secret_places(&|text| masks.find(text)) {
+        let (id, part) = match place {
+            // No script can measure the text of a `::before` or `::after`.
+            SecretPlace::Text(id, _) if tree.node(id).is_generated() => {
+                covers.entry(capture.key(id)).or_default().extend(tree.viewport_bounds(id));
+                continue;
             }
-            look => look?,
+            SecretPlace::Text(id, bytes) => {
+                let text = tree.node(id).text();
+                let [start, end, length] =
+                    [bytes.start, bytes.end, text.len()].map(|at| text[..at].encode_utf16().count());
+                (id, Some(TextPart { start, end, length }))
+            }
+            SecretPlace::Element(id) => (id, None),
         };
-        let (tree, masks) = (&look.tree, masks(&self.masks.lock()));
-        let mut by_document = BTreeMap::<DocumentId, Vec<_>>::new();
-        let mut covers = Covers::new();
-        for place in tree.secret_places(&|text| masks.find(text)) {
-            let (id, part) = match place {
-                // No script can measure the text of a `::before` or `::after`.
-                SecretPlace::Text(id, _) if tree.node(id).is_generated() => {
-                    covers.entry(look.key(id)).or_default().extend(tree.viewport_bounds(id));
-                    continue;
-                }
-                SecretPlace::Text(id, bytes) => {
-                    let text = tree.node(id).text();
-                    let [start, end, length] =
-                        [bytes.start, bytes.end, text.len()].map(|at| text[..at].encode_utf16().count());
-                    (id, Some(TextPart { start, end, length }))
-                }
-                SecretPlace::Element(id) => (id, None),
-            };
-            by_document.entry(look.key(id).document).or_default().push((id, part));
-        }
-        // What a frame shows is not known if it could not be captured.
-        let is_unread = |id: &NodeId| {
-            let node = tree.node(*id);
-            node.tag() == "iframe" && node.is_visible() && look.content_of(*id).is_none()
-        };
-        for id in tree.ids().filter(is_unread).filter(|_| masks.has_values()) {
-            by_document.entry(look.key(id).document).or_default().push((id, None));
-        }
-        for (document, places) in by_document {
-            let Some(measured) = self.measure(&look, document, places).await? else {
-                self.fresh_look().await?;
-                return Ok(None);
-            };
-            measured.into_iter().for_each(|(key, area)| covers.entry(key).or_default().push(area));
-        }
-        Ok(Some(covers))
+        by_document.entry(capture.key(id).document).or_default().push((id, part));
     }
-
-    async fn measure(
-        &self,
-        look: &Arc<PageCapture>,
-        document: DocumentId,
-        places: Vec<(NodeId, Option<TextPart>)>,
-    ) -> Result<Option<Vec<(NodeKey, Rect)>>> {
-        let (ids, parts): (Vec<_>, Vec<_>) = places.into_iter().unzip();
-        let Some(&id) = ids.first() else { return Ok(Some(Vec::new())) };
-        let nodes = ids.iter().map(|id| Argument::Node(look.key(*id)));
-        let arguments = std::iter::once(Argument::value(parts)).chain(nodes).collect();
-        let Some(boxes) = self.ask::<Vec<Vec<Measured>>>(document, "secretBoxes", arguments).await? else {
+    // What a frame shows is not known if it could not be captured.
+    let is_unread = |id: &NodeId| {
+        let node = tree.node(*id);
+        node.tag() == "iframe" && node.is_visible() && capture.content_of(*id).is_none()
+    };
+    for id in tree.ids().filter(is_unread).filter(|_| masks.has_values()) {
+        by_document.entry(capture.key(id).document).or_default().push((id, None));
+    }
+    for (document, places) in by_document {
+        let Some(measured) = measure(captures, &capture, document, places).await? else {
+            captures.fresh().await?;
             return Ok(None);
         };
-        let corners = boxes.iter().flatten().flat_map(|&Measured { x, y, width, height }| {
-            [(x, y), (x + width, y), (x, y + height), (x + width, y + height)].map(|(x, y)| Point { x, y })
-        });
-        let corners = self.on_screen(&Element { look: Arc::clone(look), id }, corners.collect()).await?;
-        let keys = ids.iter().zip(&boxes).flat_map(|(id, boxes)| boxes.iter().map(|_| look.key(*id)));
-        let around = |corners: &[Point]| corners.iter().map(|at| Rect::new(at.x, at.y, 0.0, 0.0)).reduce(Rect::union);
-        Ok(Some(keys.zip(corners.chunks(4).filter_map(around)).collect()))
+        measured.into_iter().for_each(|(key, area)| covers.entry(key).or_default().push(area));
     }
+    Ok(Some(covers))
+}
+
+async fn measure(
+    captures: &Capturer<'_>,
+    capture: &Arc<PageCapture>,
+    document: DocumentId,
+    places: Vec<(NodeId, Option<TextPart>)>,
+) -> Result<Option<Vec<(NodeKey, Rect)>>> {
+    let (ids, parts): (Vec<_>, Vec<_>) = places.into_iter().unzip();
+    let Some(&id) = ids.first() else { return Ok(Some(Vec::new())) };
+    let nodes = ids.iter().map(|id| Argument::Node(capture.key(*id)));
+    let arguments = std::iter::once(Argument::value(parts)).chain(nodes).collect();
+    let Some(boxes) = captures.tab.call_script::<Vec<Vec<Measured>>>(document, "secretBoxes", arguments).await? else {
+        return Ok(None);
+    };
+    let corners = boxes.iter().flatten().flat_map(|&Measured { x, y, width, height }| {
+        [(x, y), (x + width, y), (x, y + height), (x + width, y + height)].map(|(x, y)| Point { x, y })
+    });
+    let corners = captures.on_screen(&Element { capture: Arc::clone(capture), id }, corners.collect()).await?;
+    let keys = ids.iter().zip(&boxes).flat_map(|(id, boxes)| boxes.iter().map(|_| capture.key(*id)));
+    let around = |corners: &[Point]| corners.iter().map(|at| Rect::new(at.x, at.y, 0.0, 0.0)).reduce(Rect::union);
+    Ok(Some(keys.zip(corners.chunks(4).filter_map(around)).collect()))
 }
 
 /// Gives the secrets to cover. It is asked after each capture, which may have found a password.

@@ -1,15 +1,12 @@
 //! One capture of a tab, with its refs.
 
-use std::{
-    sync::{Arc, OnceLock},
-    time::Instant,
-};
+use std::sync::{Arc, OnceLock};
 
 use tabwire_policy::Redactor;
 use tabwire_refs::{Assigned, Ref};
 use tabwire_snapshot::{DocumentId, NodeId, NodeKey, Outline, RenderOptions, Tree};
 
-use super::capturer::MAX_NAME_CHARS;
+use crate::types::Locator;
 
 pub(crate) struct PageCapture {
     /// The page as it is, for finding and judging elements. Text for a result comes from [`PageCapture::masked`].
@@ -18,14 +15,18 @@ pub(crate) struct PageCapture {
     /// Holds `None` if the page has no secret.
     pub(crate) masked: OnceLock<Option<Tree>>,
     pub(crate) refs: Assigned,
-    /// Stays the same while the page looks the same. `None` if that cannot be told without a capture.
-    pub(crate) fingerprint: Option<String>,
-    pub(crate) taken: Instant,
+
     pub focus: Option<NodeKey>,
     pub(crate) outline: OnceLock<Arc<Outline>>,
 }
 
+pub(super) const MAX_NAME_CHARS: usize = 100;
+
 impl PageCapture {
+    pub(super) fn new(tree: Tree, refs: Assigned, focus: Option<NodeKey>, redactor: Arc<Redactor>) -> Self {
+        Self { tree, redactor, masked: OnceLock::new(), refs, focus, outline: OnceLock::new() }
+    }
+
     pub(crate) fn document(&self) -> DocumentId {
         self.key(self.tree.root()).document
     }
@@ -90,30 +91,49 @@ fn words_of(tree: &Tree, id: NodeId) -> String {
 /// One element of the latest capture.
 #[derive(Clone)]
 pub(crate) struct Element {
-    pub look: Arc<PageCapture>,
+    pub capture: Arc<PageCapture>,
     pub id: NodeId,
 }
 
 impl Element {
     pub(crate) fn key(&self) -> NodeKey {
-        self.look.key(self.id)
+        self.capture.key(self.id)
     }
 
     pub(crate) fn node(&self) -> tabwire_snapshot::Node<'_> {
-        self.look.tree.node(self.id)
+        self.capture.tree.node(self.id)
     }
 
     pub(crate) fn other(&self, id: NodeId) -> Self {
-        Self { look: Arc::clone(&self.look), id }
+        Self { capture: Arc::clone(&self.capture), id }
     }
 }
 
 impl Element {
     /// The address of the link that this element is, or is inside.
     pub(crate) fn link(&self) -> Option<String> {
-        let tree = &self.look.tree;
+        let tree = &self.capture.tree;
         let href = std::iter::once(self.id).chain(tree.ancestors(self.id)).find_map(|id| tree.node(id).href())?;
         let url = url::Url::parse(&tree.document(self.id).base_url).ok()?.join(href).ok()?;
         matches!(url.scheme(), "http" | "https").then(|| url.into())
+    }
+}
+
+/// A page as a typed tree, with masks in place of its secrets. It dereferences to the [`Tree`].
+#[derive(Clone)]
+pub struct PageTree(pub(crate) Arc<PageCapture>);
+
+impl PageTree {
+    /// The ref of a node, such as `@e4`, if a snapshot would give it one.
+    pub fn locator(&self, id: NodeId) -> Option<Locator> {
+        self.0.ref_of(id).map(|reference| reference.to_string().into())
+    }
+}
+
+impl std::ops::Deref for PageTree {
+    type Target = Tree;
+
+    fn deref(&self) -> &Tree {
+        self.0.masked()
     }
 }

@@ -7,7 +7,7 @@ use tabwire_snapshot::{DocumentId, Outline, markdown};
 
 use super::page_capture::PageCapture;
 use crate::{
-    page::Page,
+    page::tab::TabHandle,
     types::{Code, Error, Result, TabId, TextPage},
 };
 
@@ -46,14 +46,19 @@ struct Text {
     max_chars: usize,
 }
 
+/// What the caller has been shown of a tab.
 #[derive(Default)]
-pub(crate) struct Stored {
+pub(crate) struct Shown {
+    /// The page as the caller last saw it, which `changes` starts from.
+    pub capture: Option<Arc<PageCapture>>,
+    /// Counts the inputs that may have changed the page. A cursor holds only while this stays the same.
+    pub revision: u64,
     texts: VecDeque<Text>,
     /// The latest snapshots by their options, for `diff`.
     snapshots: VecDeque<(String, Arc<Outline>)>,
 }
 
-impl Stored {
+impl Shown {
     /// Keeps a snapshot, and gives back the last one with the same options.
     pub(crate) fn swap_snapshot(&mut self, options: String, outline: Arc<Outline>) -> Option<Arc<Outline>> {
         let last =
@@ -89,40 +94,40 @@ impl Text {
     }
 }
 
-impl Page<'_> {
+impl Shown {
     pub(crate) fn first_page(
-        &self,
-        look: &PageCapture,
+        &mut self,
+        tab: &TabHandle<'_>,
+        capture: &PageCapture,
         content: Content,
         max_chars: Option<usize>,
     ) -> Result<TextPage> {
-        let url = self.with_state(|tab| tab.main.url.clone())?;
+        let url = tab.state(|tab| tab.main.url.clone())?;
         let max_chars = max_chars.unwrap_or(DEFAULT_CHARS);
-        let content = content.masked(&self.redactor(), max_chars);
-        let mut memory = self.memory.lock();
+        let content = content.masked(&tab.redactor(), max_chars);
+
         let text = Text {
-            id: self.driver.state().ids.cursor(),
+            id: tab.driver.state().ids.cursor(),
             content,
-            document: look.document(),
+            document: capture.document(),
             url,
-            title: look.tree.title().to_owned(),
-            revision: memory.revision,
+            title: capture.tree.title().to_owned(),
+            revision: self.revision,
             max_chars,
         };
-        let page = text.page(self.tab, 0, None);
+        let page = text.page(tab.id, 0, None);
         if page.truncated {
-            memory.stored.texts.truncate(MAX_STORED - 1);
-            memory.stored.texts.push_front(text);
+            self.texts.truncate(MAX_STORED - 1);
+            self.texts.push_front(text);
         }
         Ok(page)
     }
 
-    pub(crate) fn next_page(&self, cursor: Cursor, max_chars: Option<usize>) -> Result<TextPage> {
-        let (document, url) = self.with_state(|tab| (tab.main.document, tab.main.url.clone()))?;
-        let memory = self.memory.lock();
+    pub(crate) fn next_page(&self, tab: &TabHandle<'_>, cursor: Cursor, max_chars: Option<usize>) -> Result<TextPage> {
+        let (document, url) = tab.state(|tab| (tab.main.document, tab.main.url.clone()))?;
+
         let stale = |why: &str| Error::new(Code::StaleCursor, format!("the cursor is stale: {why}"));
-        let text = memory
-            .stored
+        let text = self
             .texts
             .iter()
             .find(|text| text.id == cursor.text)
@@ -130,9 +135,9 @@ impl Page<'_> {
         if text.document != document || text.url != url {
             return Err(stale("the tab has navigated"));
         }
-        if text.revision != memory.revision {
+        if text.revision != self.revision {
             return Err(stale("an action has changed the page"));
         }
-        Ok(text.page(self.tab, cursor.from, max_chars))
+        Ok(text.page(tab.id, cursor.from, max_chars))
     }
 }

@@ -1,15 +1,14 @@
 //! Guarded input: the page stops it if it would land on another element, and says what became of it.
 
-use std::pin::pin;
-
-use futures::future::{Either, select, try_join_all};
+use futures::future::try_join_all;
 use serde::Deserialize;
 use tabwire_snapshot::{DocumentId, NodeKey, Role};
 
+use super::interactor::Interactor;
 use crate::{
     driver::script::{Argument, Handle},
     input::Input,
-    page::{Page, capture::Element},
+    page::capture::Element,
     types::Result,
 };
 
@@ -17,6 +16,15 @@ use crate::{
 pub(crate) enum Device {
     Pointer,
     Keys,
+}
+
+/// What follows an input.
+#[derive(Clone, Copy)]
+pub(crate) enum Then {
+    /// Wait for its effects. That wait begins while the page is still being asked where the input landed.
+    Settle,
+    /// The action has more to do first.
+    Continue,
 }
 
 /// What became of guarded input.
@@ -49,53 +57,51 @@ enum Verdict {
 
 /// The documents that guard an input, innermost first. In those around the element's own, none of it should land.
 fn guards(element: &Element) -> Vec<(DocumentId, Option<NodeKey>)> {
-    let frames = element.look.frames_around(element.id).into_iter().map(|frame| (frame.document, None));
+    let frames = element.capture.frames_around(element.id).into_iter().map(|frame| (frame.document, None));
     std::iter::once((element.key().document, Some(element.key()))).chain(frames).collect()
 }
 
-impl Page<'_> {
+impl Interactor<'_> {
     /// Sends input that is stopped if it would start on any other element.
-    pub(crate) async fn send_to(&self, element: &Element, device: Device, events: &[Input]) -> Result<Delivery> {
+    pub(crate) async fn send_to(
+        &self,
+        element: &Element,
+        device: Device,
+        events: &[Input],
+        then: Then,
+    ) -> Result<Delivery> {
         let device = if matches!(device, Device::Pointer) { "pointer" } else { "keys" };
         let raise = guards(element).into_iter().map(|(document, node)| {
-            self.ask::<()>(document, "expectHit", vec![Argument::node_or_null(node), Argument::value(device)])
+            self.tab.call_script::<()>(
+                document,
+                "expectHit",
+                vec![Argument::node_or_null(node), Argument::value(device)],
+            )
         });
-        let ((), raised) = futures::try_join!(self.arm(Some(element)), try_join_all(raise))?;
+        let ((), raised) = futures::try_join!(self.waiter.arm(Some(element)), try_join_all(raise))?;
         if raised.iter().all(Option::is_some) {
-            return self.send_guarded(element, events).await;
+            return self.send_guarded(element, events, then).await;
         }
         self.lower_guards(element).await?;
         Ok(Delivery::Stopped(None))
     }
 
     /// As `send_to`, where the documents are armed and the guards are up.
-    pub(crate) async fn send_guarded(&self, element: &Element, events: &[Input]) -> Result<Delivery> {
-        let was_sent = self.call.input_sent();
+    pub(crate) async fn send_guarded(&self, element: &Element, events: &[Input], then: Then) -> Result<Delivery> {
+        let was_sent = self.tab.call.input_sent();
         self.send(events).await?;
-        let (ends_with_input, sent) = {
-            let trace = self.trace.lock();
-            (trace.ends_with_input, trace.unsettled)
-        };
-        let delivery = pin!(self.delivery(element, was_sent));
-        if !ends_with_input {
-            return delivery.await;
-        }
-        match select(delivery, pin!(self.settle())).await {
-            Either::Left((Ok(Delivery::Delivered), settled)) => settled.await.map(|()| Delivery::Delivered),
-            Either::Left((mishap, _)) => {
-                self.trace.lock().unsettled = sent;
-                mishap
+        let delivery = self.delivery(element, was_sent);
+        match then {
+            Then::Settle => {
+                self.waiter.settle_beside(delivery, |delivery| matches!(delivery, Delivery::Delivered)).await
             }
-            Either::Right((settled, delivery)) => {
-                let delivery = delivery.await?;
-                settled.map(|()| delivery)
-            }
+            Then::Continue => delivery.await,
         }
     }
 
     async fn lower_guards(&self, element: &Element) -> Result<Vec<(DocumentId, Option<GuardReport>)>> {
         let lower = guards(element).into_iter().map(async |(document, _)| {
-            Ok((document, self.ask_unless_leaving(document, "checkHit", Vec::new()).await?))
+            Ok((document, self.tab.call_unless_leaving(document, "checkHit", Vec::new()).await?))
         });
         try_join_all(lower).await
     }
@@ -113,12 +119,13 @@ impl Page<'_> {
             }
             (Some(GuardReport { verdict: Verdict::Delivered, unclicked, .. }), _) => {
                 if *unclicked && matches!(element.node().role(), Role::Button | Role::Link) {
-                    self.note("the page redrew or disabled the element as it was pressed, so it got no click event");
+                    self.tab
+                        .note("the page redrew or disabled the element as it was pressed, so it got no click event");
                 }
                 Delivery::Delivered
             }
             (_, Some(stopped)) => {
-                self.call.set_input_sent(was_sent);
+                self.tab.call.set_input_sent(was_sent);
                 stopped
             }
             // The document is being left, which is the input's doing.

@@ -1,7 +1,13 @@
 //! Sends input to an element once it would receive it.
 
 mod delivery;
+mod interactor;
+mod keyboard;
+mod pointer;
 mod reach;
 
-pub(crate) use delivery::{Delivery, Device};
-pub(crate) use reach::{Area, Need, Target};
+pub(crate) use delivery::Then;
+pub(crate) use interactor::{HeldDrag, Interactor};
+pub(crate) use keyboard::Caret;
+pub(crate) use pointer::Gesture;
+pub(crate) use reach::Need;

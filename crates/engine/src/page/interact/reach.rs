@@ -3,15 +3,15 @@
 use serde::{Deserialize, Serialize};
 use tabwire_snapshot::{NodeId, NodeKey, Role};
 
+use super::interactor::Interactor;
 use crate::{
     driver::script::{Argument, Handle},
     input::{Input, Point},
     page::{
-        Page,
-        capture::{Element, PageCapture},
+        capture::{Area, Element, PageCapture},
         locate::{Names, Retry},
-        run::MAX_TIMER_MS,
         tab::vanished,
+        wait::MAX_TIMER_MS,
     },
     types::{Code, Error, Locator, Result},
 };
@@ -79,24 +79,16 @@ struct Brace {
     longest_timer_ms: Option<u64>,
 }
 
-#[derive(Serialize)]
-pub(crate) struct Area {
-    pub x: f64,
-    pub y: f64,
-    pub width: f64,
-    pub height: f64,
-}
-
 /// The controls inside an element, which a click on it is not meant for. A bare wrapper stands for its one control.
 fn inner_controls(element: &Element) -> Vec<Area> {
     let node = element.node();
     let has_own_purpose = node.is_operable() || node.listens() || node.tag() == "label";
-    let mut controls = element.look.controls_in(element.id);
-    let text_of = |id| element.look.tree.visible_text(id, 200);
+    let mut controls = element.capture.controls_in(element.id);
+    let text_of = |id| element.capture.tree.visible_text(id, 200);
     let wraps_one =
         controls.next().is_some_and(|only| controls.next().is_none() && text_of(only) == text_of(element.id));
     let Some(outer) = node.bounds().filter(|_| has_own_purpose || !wraps_one) else { return Vec::new() };
-    let boxes = element.look.controls_in(element.id).filter_map(|inner| element.look.tree.node(inner).bounds());
+    let boxes = element.capture.controls_in(element.id).filter_map(|inner| element.capture.tree.node(inner).bounds());
     let areas = boxes.map(|inner| Area {
         x: inner.x - outer.x,
         y: inner.y - outer.y,
@@ -106,28 +98,33 @@ fn inner_controls(element: &Element) -> Vec<Area> {
     areas.take(MAX_INNER_CONTROLS).collect()
 }
 
-impl Page<'_> {
-    pub(crate) async fn reach(&self, locator: &Locator, need: Need, patience: &mut Retry) -> Result<Target> {
+impl Interactor<'_> {
+    pub(crate) async fn reach(&self, locator: &Locator, need: Need, retry: &mut Retry) -> Result<Target> {
         let mut alignments = ALIGNMENTS.into_iter();
         let mut has_left = false;
         loop {
             // Named anew each time: a scroll or a wait may have given its row another record.
             let element = match need {
-                Need::Hover => self.locate(locator, patience).await?,
-                Need::Press | Need::Keys => self.locate_by(Names::Whole, locator, patience).await?,
+                Need::Hover => self.finder.locate(locator, retry).await?,
+                Need::Press | Need::Keys => self.finder.locate_by(Names::Whole, locator, retry).await?,
             };
             let (aim, seen_in) = self.aim(&element, need, self.brace_for(&element, need)).await?;
             match &aim {
                 Aim::Ready { leaving: Some(start), .. } if !std::mem::replace(&mut has_left, true) => {
-                    let nudge: Vec<_> =
-                        self.on_screen(&element, vec![*start]).await?.into_iter().map(Input::move_to).collect();
-                    self.driver.input(self.tab, &nudge).await?;
+                    let nudge: Vec<_> = self
+                        .captures
+                        .on_screen(&element, vec![*start])
+                        .await?
+                        .into_iter()
+                        .map(Input::move_to)
+                        .collect();
+                    self.tab.driver.input(self.tab.id, &nudge).await?;
                     continue;
                 }
                 Aim::Ready { points, guarded, .. } => {
                     if let Some(&point) = points.first() {
                         if *guarded {
-                            self.count_as_armed(Some(&element))?;
+                            self.waiter.count_as_armed(Some(&element))?;
                         }
                         return Ok(Target { element, point, is_guarded: *guarded });
                     }
@@ -136,7 +133,7 @@ impl Page<'_> {
                     Some(&point) if need == Need::Hover => return Ok(Target { element, point, is_guarded: false }),
                     // Row actions often show only under the pointer, whose move may also shift the row.
                     Some(&point) => {
-                        self.driver.input(self.tab, &[Input::move_to(point)]).await?;
+                        self.tab.driver.input(self.tab.id, &[Input::move_to(point)]).await?;
                     }
                     None => {}
                 },
@@ -152,14 +149,14 @@ impl Page<'_> {
                 Aim::Moving | Aim::Detached | Aim::Hidden => alignments = ALIGNMENTS.into_iter(),
                 _ => {}
             }
-            self.back_off(patience, self.obstacle(&element, &aim, seen_in)).await?;
+            self.finder.back_off(retry, self.obstacle(&element, &aim, seen_in)).await?;
         }
     }
 
     /// With frames, others have a say on whether the element is ready.
     fn brace_for(&self, element: &Element, need: Need) -> Option<Brace> {
-        let is_armed = self.trace.lock().armed.contains(&element.key().document);
-        (need == Need::Press && element.look.tree.documents().len() == 1)
+        let is_armed = self.waiter.is_armed(element.key().document);
+        (need == Need::Press && element.capture.tree.documents().len() == 1)
             .then_some(Brace { longest_timer_ms: (!is_armed).then_some(MAX_TIMER_MS) })
     }
 
@@ -180,7 +177,7 @@ impl Page<'_> {
 
     /// What the element's own frame says, narrowed by each frame around it; and the element that was last asked about.
     async fn aim(&self, element: &Element, need: Need, brace: Option<Brace>) -> Result<(Aim, NodeKey)> {
-        let frames = element.look.frames_around(element.id);
+        let frames = element.capture.frames_around(element.id);
         let options = AimOptions {
             enabled: need != Need::Hover,
             keyboard: need == Need::Keys,
@@ -189,11 +186,12 @@ impl Page<'_> {
             brace,
         };
         let mut asked = element.key();
-        let mut aim = self.ask_about(asked, "aim", vec![Argument::value(options)]).await?.unwrap_or(Aim::Detached);
+        let mut aim = self.tab.call_on(asked, "aim", vec![Argument::value(options)]).await?.unwrap_or(Aim::Detached);
         for frame in frames {
             let (Aim::Ready { points, .. } | Aim::Transparent { points }) = &mut aim else { break };
             asked = frame;
-            match self.ask_about(frame, "aimThrough", vec![Argument::value(&points)]).await?.unwrap_or(Aim::Detached) {
+            match self.tab.call_on(frame, "aimThrough", vec![Argument::value(&points)]).await?.unwrap_or(Aim::Detached)
+            {
                 Aim::Ready { points: outer, .. } => *points = outer,
                 blocked => aim = blocked,
             }
@@ -202,27 +200,19 @@ impl Page<'_> {
     }
 
     pub(crate) async fn reveal(&self, element: &Element, alignment: &str) -> Result<()> {
-        self.ask_about::<()>(element.key(), "reveal", vec![Argument::value(alignment)]).await?;
+        self.tab.call_on::<()>(element.key(), "reveal", vec![Argument::value(alignment)]).await?;
         // Other processes follow the scroll a little later, and the browser routes input by their last drawn frame.
-        for frame in element.look.frames_around(element.id) {
+        for frame in element.capture.frames_around(element.id) {
             for _ in 0..2 {
-                self.ask::<serde::de::IgnoredAny>(frame.document, "nextFrame", Vec::new()).await?;
+                self.tab.call_script::<serde::de::IgnoredAny>(frame.document, "nextFrame", Vec::new()).await?;
             }
         }
-        self.doubt_look();
+        self.captures.cache().doubt_after_wait();
         Ok(())
     }
 
-    /// Points of an element's frame, as points of the tab's viewport.
-    pub(crate) async fn on_screen(&self, element: &Element, mut points: Vec<Point>) -> Result<Vec<Point>> {
-        for frame in element.look.frames_around(element.id) {
-            points = self.ask_about(frame, "outOfFrame", vec![Argument::value(points)]).await?.ok_or_else(vanished)?;
-        }
-        Ok(points)
-    }
-
     fn obstacle(&self, element: &Element, aim: &Aim, seen_in: NodeKey) -> Error {
-        let line = self.line_for(&element.look, element.id);
+        let line = self.captures.line_for(&element.capture, element.id);
         let not_visible = |why: &str| Error::new(Code::ElementNotVisible, format!("{line} {why}"));
         match aim {
             Aim::Covered { by } => self.covered(element, Some(by.key(seen_in.document))),
@@ -238,30 +228,31 @@ impl Page<'_> {
     }
 
     pub(crate) fn covered(&self, element: &Element, hit: Option<NodeKey>) -> Error {
-        let look = &element.look;
-        let line = self.line_for(look, element.id);
-        let hit = hit.and_then(|hit| look.tree.find(hit)).map(|hit| whole_cover(look, hit, element.id));
+        let capture = &element.capture;
+        let line = self.captures.line_for(capture, element.id);
+        let hit = hit.and_then(|hit| capture.tree.find(hit)).map(|hit| whole_cover(capture, hit, element.id));
         // A bare backdrop says less than the modal that it belongs to.
-        let is_bare = |cover: &NodeId| look.words_of(*cover).is_empty() && is_behind_modal(element);
-        let Some(cover) = hit.filter(|cover| !is_bare(cover)).or(look.tree.modal()) else {
+        let is_bare = |cover: &NodeId| capture.words_of(*cover).is_empty() && is_behind_modal(element);
+        let Some(cover) = hit.filter(|cover| !is_bare(cover)).or(capture.tree.modal()) else {
             return Error::new(Code::ElementCovered, format!("{line} is behind an element that has just appeared"));
         };
-        let controls = self.offer(look, look.controls_in(cover).take(MAX_COVER_CONTROLS));
-        Error::new(Code::ElementCovered, format!("{line} is behind {}", self.line_for(look, cover))).matches(controls)
+        let controls = self.captures.offer(capture, capture.controls_in(cover).take(MAX_COVER_CONTROLS));
+        Error::new(Code::ElementCovered, format!("{line} is behind {}", self.captures.line_for(capture, cover)))
+            .matches(controls)
     }
 }
 
 fn is_behind_modal(element: &Element) -> bool {
-    let tree = &element.look.tree;
+    let tree = &element.capture.tree;
     // A popup that a modal opens often sits beside it in the DOM, so only what comes first counts as behind.
     tree.modal().is_some_and(|modal| {
-        !tree.contains(modal, element.id) && element.id < modal && !element.look.tree.contains(element.id, modal)
+        !tree.contains(modal, element.id) && element.id < modal && !element.capture.tree.contains(element.id, modal)
     })
 }
 
 /// The banner, dialog or menu that the element under the pointer is a part of.
-fn whole_cover(look: &PageCapture, hit: NodeId, covered: NodeId) -> NodeId {
-    let tree = &look.tree;
+fn whole_cover(capture: &PageCapture, hit: NodeId, covered: NodeId) -> NodeId {
+    let tree = &capture.tree;
     let line: Vec<_> =
         std::iter::once(hit).chain(tree.ancestors(hit)).take_while(|at| !tree.contains(*at, covered)).collect();
     let is_whole = |at: &&NodeId| {

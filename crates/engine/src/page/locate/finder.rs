@@ -1,21 +1,23 @@
 //! From a selector to exactly one element.
 
-use std::time::Duration;
+use std::{sync::Arc, time::Duration};
 
 use futures::future::try_join_all;
+use parking_lot::Mutex;
 use serde::Deserialize;
 use tabwire_refs::{Ref, RefError};
 use tabwire_snapshot::{
     NodeId, Role,
     query::{self, Selector, Step},
 };
+use tabwire_targeting::Purpose;
 use tokio::time::Instant;
 
 use crate::{
     driver::script::{Argument, Handle},
     page::{
-        Page,
-        capture::{Element, PageCapture},
+        capture::{Capturer, Element, PageCapture},
+        tab::TabHandle,
     },
     types::{Code, Error, Locator, Result},
 };
@@ -50,7 +52,7 @@ fn parse(locator: &Locator) -> Result<Selector> {
 /// A recorded position names a neighbour once the page is rearranged, so the element has to fit its description too.
 fn is_displaced(locator: &Locator, element: &Element) -> bool {
     let Locator::Remembered { selector, fallback } = locator else { return false };
-    query::is_positional(selector) && query::description(&element.look.tree, element.id) != *fallback
+    query::is_positional(selector) && query::description(&element.capture.tree, element.id) != *fallback
 }
 
 fn bad_selector(text: &str, why: &str) -> Error {
@@ -72,36 +74,52 @@ pub(crate) fn leading_ref(locator: &Locator) -> Result<Option<Ref>> {
 impl From<(Ref, RefError)> for Error {
     fn from((reference, error): (Ref, RefError)) -> Self {
         let code = if matches!(error, RefError::Unknown) { Code::ElementNotFound } else { Code::StaleRef };
-        Error::new(code, format!("{reference} {error}"))
+        Error::new(code, format!("{reference} {error}")).caused_by(error)
     }
 }
 
-impl Page<'_> {
-    pub(crate) fn patience(&self) -> Retry {
-        Retry { deadline: self.call.element_deadline(), pause: FIRST_PAUSE }
+/// The step that finds the one element that a locator means.
+pub(crate) struct Finder<'a> {
+    pub(super) tab: Arc<TabHandle<'a>>,
+    pub(super) captures: Arc<Capturer<'a>>,
+    /// The kind of element that the action needs. `None` for an action that only looks.
+    pub(super) purpose: Option<Purpose>,
+    /// Each target that has been classified, and the ref that it means.
+    pub(super) picks: Mutex<Vec<(Locator, Locator)>>,
+}
+
+impl<'a> Finder<'a> {
+    pub(crate) fn new(captures: Arc<Capturer<'a>>, purpose: Option<Purpose>) -> Self {
+        Self { tab: Arc::clone(&captures.tab), captures, purpose, picks: Mutex::default() }
+    }
+}
+
+impl Finder<'_> {
+    pub(crate) fn retry(&self) -> Retry {
+        Retry { deadline: self.tab.call.element_deadline(), pause: FIRST_PAUSE }
     }
 
     /// Lets the page move on before the next look, or fails with the obstacle once time is up.
-    pub(crate) async fn back_off(&self, patience: &mut Retry, obstacle: Error) -> Result<()> {
-        if Instant::now() >= patience.deadline {
+    pub(crate) async fn back_off(&self, retry: &mut Retry, obstacle: Error) -> Result<()> {
+        if Instant::now() >= retry.deadline {
             return Err(obstacle);
         }
-        self.call.waiting_for(format!("this to pass: {}", obstacle.message));
-        tokio::time::sleep_until(patience.deadline.min(Instant::now() + patience.pause)).await;
-        patience.pause = MAX_PAUSE.min(patience.pause * 2);
-        self.doubt_look();
+        self.tab.call.waiting_for(format!("this to pass: {}", obstacle.message));
+        tokio::time::sleep_until(retry.deadline.min(Instant::now() + retry.pause)).await;
+        retry.pause = MAX_PAUSE.min(retry.pause * 2);
+        self.captures.cache().doubt_after_wait();
         Ok(())
     }
 
     /// Waits until the selector matches, and insists on one match.
-    pub(crate) async fn locate(&self, locator: &Locator, patience: &mut Retry) -> Result<Element> {
+    pub(crate) async fn locate(&self, locator: &Locator, retry: &mut Retry) -> Result<Element> {
         // A part of a name will do to look at a control, but not to work it or to replay a recorded step.
-        let is_worked = self.trace.lock().purpose.is_some() || matches!(locator, Locator::Remembered { .. });
-        self.locate_by(if is_worked { Names::Whole } else { Names::Partial }, locator, patience).await
+        let is_worked = self.purpose.is_some() || matches!(locator, Locator::Remembered { .. });
+        self.locate_by(if is_worked { Names::Whole } else { Names::Partial }, locator, retry).await
     }
 
-    pub(crate) async fn locate_by(&self, names: Names, locator: &Locator, patience: &mut Retry) -> Result<Element> {
-        match (self.locate_as_given(names, locator, patience).await, locator) {
+    pub(crate) async fn locate_by(&self, names: Names, locator: &Locator, retry: &mut Retry) -> Result<Element> {
+        match (self.locate_as_given(names, locator, retry).await, locator) {
             (Err(miss), Locator::Remembered { fallback, .. })
                 if matches!(miss.code, Code::ElementNotFound | Code::AmbiguousSelector)
                     && self.held(locator).is_none() =>
@@ -110,31 +128,31 @@ impl Page<'_> {
                     error.message = format!("{}, and {}", miss.message, error.message);
                     error
                 })?;
-                self.trace.lock().targets.push((locator.clone(), picked));
-                self.note("the selector no longer names one element, so its fallback was used");
-                *patience = self.patience();
-                self.locate_as_given(names, locator, patience).await
+                self.picks.lock().push((locator.clone(), picked));
+                self.tab.note("the selector no longer names one element, so its fallback was used");
+                *retry = self.retry();
+                self.locate_as_given(names, locator, retry).await
             }
             (result, _) => result,
         }
     }
 
-    async fn locate_as_given(&self, names: Names, locator: &Locator, patience: &mut Retry) -> Result<Element> {
+    async fn locate_as_given(&self, names: Names, locator: &Locator, retry: &mut Retry) -> Result<Element> {
         let mut held = self.held(locator);
         if held.is_none() && matches!(locator, Locator::Target { .. }) {
             held = Some(self.pick(locator).await?);
             // The classifier's time is not the element's.
-            *patience = self.patience();
+            *retry = self.retry();
         }
         let selector = parse(held.as_ref().unwrap_or(locator))?;
         loop {
-            let ((), look) = futures::join!(self.fetch_ahead(&selector), self.look());
-            let look = look?;
-            match self.run_steps(&look, locator, &selector, names).await? {
-                Ok(ids) if ids.len() > 1 => return Err(self.ambiguous(&look, locator, ids)),
+            let ((), capture) = futures::join!(self.fetch_ahead(&selector), self.captures.current());
+            let capture = capture?;
+            match self.run_steps(&capture, locator, &selector, names).await? {
+                Ok(ids) if ids.len() > 1 => return Err(self.ambiguous(&capture, locator, ids)),
                 Ok(ids) => {
                     let element =
-                        ids.first().map(|id| Element { look, id: *id }).ok_or_else(crate::page::tab::vanished)?;
+                        ids.first().map(|id| Element { capture, id: *id }).ok_or_else(crate::page::tab::vanished)?;
                     if held.is_none() && is_displaced(locator, &element) {
                         let message = format!("another element is now in the place of {locator}");
                         return Err(Error::new(Code::ElementNotFound, message));
@@ -142,7 +160,7 @@ impl Page<'_> {
                     self.leave_trail(locator, &element).await?;
                     return Ok(element);
                 }
-                Err(miss) => self.back_off(patience, self.not_found(&look, locator, &miss)).await?,
+                Err(miss) => self.back_off(retry, self.not_found(&capture, locator, &miss)).await?,
             }
         }
     }
@@ -150,17 +168,17 @@ impl Page<'_> {
     /// Gets hold of a ref's element during the round trip that checks the look. A frame might never answer.
     async fn fetch_ahead(&self, selector: &Selector) {
         let Some(Step::Ref(number)) = selector.steps().last() else { return };
-        let Ok(key) = self.refs.lock().lookup(Ref::from(*number)).map(|binding| binding.key) else { return };
-        let is_look_current = self.trace.lock().look_is_current;
-        if !is_look_current && self.with_state(|tab| tab.main.document).is_ok_and(|top| top == key.document) {
-            self.driver.hold(self.tab, key).await;
+        let Ok(key) = self.captures.refs.lock().lookup(Ref::from(*number)).map(|binding| binding.key) else { return };
+        let is_current = self.captures.cache().is_current();
+        if !is_current && self.tab.state(|tab| tab.main.document).is_ok_and(|top| top == key.document) {
+            self.tab.driver.hold(self.tab.id, key).await;
         }
     }
 
     /// Every match there is right now.
-    pub(crate) async fn matches(&self, look: &PageCapture, locator: &Locator) -> Result<Vec<NodeId>> {
+    pub(crate) async fn matches(&self, capture: &PageCapture, locator: &Locator) -> Result<Vec<NodeId>> {
         let selector = parse(self.held(locator).as_ref().unwrap_or(locator))?;
-        Ok(self.run_steps(look, locator, &selector, Names::Partial).await?.unwrap_or_default())
+        Ok(self.run_steps(capture, locator, &selector, Names::Partial).await?.unwrap_or_default())
     }
 
     /// The line of the element for the result, unless the selector already says as much.
@@ -171,33 +189,33 @@ impl Page<'_> {
             _ => false,
         });
         if !says_it_all || self.held(locator).is_some() {
-            let line = self.line_for(&element.look, element.id);
-            self.trace.lock().outcome.element.get_or_insert(line);
+            let line = self.captures.line_for(&element.capture, element.id);
+            self.tab.outcome().element.get_or_insert(line);
         }
     }
 
     /// A locator for an element that another one led to, held to the same rules as any ref.
     pub(crate) fn locator_for(&self, element: &Element) -> Locator {
-        self.ref_for(&element.look, element.id).to_string().into()
+        self.captures.ref_for(&element.capture, element.id).to_string().into()
     }
 
     async fn run_steps<'s>(
         &self,
-        look: &PageCapture,
+        capture: &PageCapture,
         locator: &Locator,
         selector: &'s Selector,
         names: Names,
     ) -> Result<Result<Vec<NodeId>, Miss<'s>>> {
-        let mut scopes = vec![look.tree.root()];
+        let mut scopes = vec![capture.tree.root()];
         for (at, step) in selector.steps().iter().enumerate() {
             let (mut found, has_more) = match step {
-                Step::Ref(number) => (self.by_ref(look, *number, &scopes)?, false),
-                Step::Css(css) => self.by_query(look, &scopes, ("css", css), locator).await?,
-                Step::XPath(path) => self.by_query(look, &scopes, ("xpath", path), locator).await?,
-                _ => (query::matches_in(&look.tree, step, &scopes), false),
+                Step::Ref(number) => (self.by_ref(capture, *number, &scopes)?, false),
+                Step::Css(css) => self.by_query(capture, &scopes, ("css", css), locator).await?,
+                Step::XPath(path) => self.by_query(capture, &scopes, ("xpath", path), locator).await?,
+                _ => (query::matches_in(&capture.tree, step, &scopes), false),
             };
             // The matches that the page left out could hold the wanted element, or a second one.
-            if has_more && (at + 1 < selector.steps().len() || query::prefer(&look.tree, found.clone()).len() < 2) {
+            if has_more && (at + 1 < selector.steps().len() || query::prefer(&capture.tree, found.clone()).len() < 2) {
                 return Err(Error::new(Code::AmbiguousSelector, format!("a part of {locator} has too many matches"))
                     .hint("make that part more specific"));
             }
@@ -206,45 +224,46 @@ impl Page<'_> {
             // A press on a part of a button is a press on the button, while a row or card only narrows the search.
             let is_pressed = |id: NodeId| {
                 at + 1 == selector.steps().len()
-                    || matches!(look.tree.node(id).role(), Role::Button | Role::Link | Role::MenuItem)
+                    || matches!(capture.tree.node(id).role(), Role::Button | Role::Link | Role::MenuItem)
             };
-            let is_partial = |id: &NodeId| is_pressed(*id) && query::is_partly_named(&look.tree, step, *id);
+            let is_partial = |id: &NodeId| is_pressed(*id) && query::is_partly_named(&capture.tree, step, *id);
             if names == Names::Whole {
                 let whole: Vec<_> = found.iter().copied().filter(|id| !is_partial(id)).collect();
                 if whole.is_empty() {
                     return Ok(Err(Miss { step, within: scopes.first().copied(), partial: found }));
                 }
                 // Prose that mentions the words does not win over the controls that were set aside.
-                if at + 1 < selector.steps().len() || whole.iter().all(|id| look.tree.node(*id).role().is_control()) {
+                if at + 1 < selector.steps().len() || whole.iter().all(|id| capture.tree.node(*id).role().is_control())
+                {
                     found = whole;
                 }
             }
             if found.is_empty() {
                 return Ok(Err(Miss { step, within: scopes.first().copied(), partial: found }));
             }
-            scopes = query::prefer(&look.tree, found);
+            scopes = query::prefer(&capture.tree, found);
         }
         Ok(Ok(scopes))
     }
 
-    fn by_ref(&self, look: &PageCapture, number: u64, scopes: &[NodeId]) -> Result<Vec<NodeId>> {
+    fn by_ref(&self, capture: &PageCapture, number: u64, scopes: &[NodeId]) -> Result<Vec<NodeId>> {
         let reference = Ref::from(number);
-        let binding = self.refs.lock().lookup(reference).map_err(|error| (reference, error))?;
-        if binding.tab != self.tab_key() {
-            let message = format!("{reference} is in tab t{}, and this action runs in {}", binding.tab.0, self.tab);
+        let binding = self.captures.refs.lock().lookup(reference).map_err(|error| (reference, error))?;
+        if binding.tab != self.tab.key() {
+            let message = format!("{reference} is in tab t{}, and this action runs in {}", binding.tab.0, self.tab.id);
             return Err(Error::new(Code::InvalidArguments, message).hint("one action works in one tab"));
         }
-        let id = look.tree.find(binding.key);
+        let id = capture.tree.find(binding.key);
         let id =
             id.ok_or_else(|| Error::new(Code::FrameUnavailable, format!("the frame of {reference} does not answer")))?;
-        let is_in_scope = scopes.iter().any(|scope| look.tree.contains(*scope, id));
+        let is_in_scope = scopes.iter().any(|scope| capture.tree.contains(*scope, id));
         Ok(is_in_scope.then_some(id).into_iter().collect())
     }
 
     /// The matches of a CSS or XPath step, and whether the page has more than it gave.
     async fn by_query(
         &self,
-        look: &PageCapture,
+        capture: &PageCapture,
         scopes: &[NodeId],
         query: (&str, &str),
         locator: &Locator,
@@ -256,32 +275,32 @@ impl Page<'_> {
             )
             .hint("make the part before >> more specific"));
         }
-        let tree = &look.tree;
-        let entered = scopes.iter().map(|scope| look.content_of(*scope).unwrap_or(*scope)).collect::<Vec<_>>();
-        let found = self.query_scopes(look, &entered, query, locator).await?;
+        let tree = &capture.tree;
+        let entered = scopes.iter().map(|scope| capture.content_of(*scope).unwrap_or(*scope)).collect::<Vec<_>>();
+        let found = self.query_scopes(capture, &entered, query, locator).await?;
         if !found.0.is_empty() || tree.documents().len() == 1 {
             return Ok(found);
         }
         // What the document lacks may be in one of its frames.
         let inner = entered.iter().flat_map(|scope| tree.descendants(*scope)).filter(|id| tree.node(*id).is_document());
-        self.query_scopes(look, &inner.collect::<Vec<_>>(), query, locator).await
+        self.query_scopes(capture, &inner.collect::<Vec<_>>(), query, locator).await
     }
 
     async fn query_scopes(
         &self,
-        look: &PageCapture,
+        capture: &PageCapture,
         scopes: &[NodeId],
         (language, text): (&str, &str),
         locator: &Locator,
     ) -> Result<(Vec<NodeId>, bool)> {
         let answers = try_join_all(scopes.iter().map(|scope| {
-            let (key, is_document) = (look.key(*scope), look.tree.node(*scope).is_document());
+            let (key, is_document) = (capture.key(*scope), capture.tree.node(*scope).is_document());
             let arguments = vec![
                 Argument::node_or_null((!is_document).then_some(key)),
                 Argument::value(language),
                 Argument::value(text),
             ];
-            self.ask::<Selected>(key.document, "select", arguments)
+            self.tab.call_script::<Selected>(key.document, "select", arguments)
         }));
         let (mut found, mut has_more) = (Vec::new(), false);
         for (scope, selected) in scopes.iter().zip(answers.await?) {
@@ -290,19 +309,20 @@ impl Page<'_> {
                 return Err(bad_selector(&locator.to_string(), &format!("not valid as {language}")));
             }
             has_more |= selected.has_more;
-            let document = look.key(*scope).document;
-            found.extend(selected.elements.iter().filter_map(|handle| look.tree.find(handle.key(document))));
+            let document = capture.key(*scope).document;
+            found.extend(selected.elements.iter().filter_map(|handle| capture.tree.find(handle.key(document))));
         }
         Ok((found, has_more))
     }
 
-    fn ambiguous(&self, look: &PageCapture, locator: &Locator, ids: Vec<NodeId>) -> Error {
+    fn ambiguous(&self, capture: &PageCapture, locator: &Locator, ids: Vec<NodeId>) -> Error {
         let message = format!("{locator} matches {} elements", ids.len());
-        Error::new(Code::AmbiguousSelector, message).matches(self.offer(look, ids.into_iter().take(MAX_LISTED)))
+        Error::new(Code::AmbiguousSelector, message)
+            .matches(self.captures.offer(capture, ids.into_iter().take(MAX_LISTED)))
     }
 
-    fn not_found(&self, look: &PageCapture, locator: &Locator, miss: &Miss<'_>) -> Error {
-        let is_unloaded = |id: NodeId| look.tree.node(id).role() == Role::Iframe && look.content_of(id).is_none();
+    fn not_found(&self, capture: &PageCapture, locator: &Locator, miss: &Miss<'_>) -> Error {
+        let is_unloaded = |id: NodeId| capture.tree.node(id).role() == Role::Iframe && capture.content_of(id).is_none();
         if miss.within.is_some_and(is_unloaded) {
             return Error::new(
                 Code::FrameUnavailable,
@@ -312,14 +332,14 @@ impl Page<'_> {
         if !miss.partial.is_empty() {
             return Error::new(Code::ElementNotFound, format!("{locator} is only a part of a control's name"))
                 .hint("if a match is what you meant, use its ref or its whole name")
-                .matches(self.offer(look, miss.partial.iter().copied().take(MAX_LISTED)));
+                .matches(self.captures.offer(capture, miss.partial.iter().copied().take(MAX_LISTED)));
         }
-        let near = query::near_misses(&look.tree, miss.step, miss.within, MAX_NEAR_MISSES);
+        let near = query::near_misses(&capture.tree, miss.step, miss.within, MAX_NEAR_MISSES);
         let error = Error::new(Code::ElementNotFound, format!("nothing matches {locator}"));
         if near.is_empty() {
             return error;
         }
-        error.hint("if a near miss is what you meant, use its ref").matches(self.offer(look, near))
+        error.hint("if a near miss is what you meant, use its ref").matches(self.captures.offer(capture, near))
     }
 }
 

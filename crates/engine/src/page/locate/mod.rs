@@ -5,5 +5,5 @@ mod naming;
 mod redrawn;
 mod target;
 
-pub(crate) use finder::{Names, Retry, leading_ref};
+pub(crate) use finder::{Finder, Names, Retry, leading_ref};
 pub(crate) use target::check_target;

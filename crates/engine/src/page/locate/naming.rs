@@ -5,29 +5,30 @@ use std::sync::Arc;
 use tabwire_policy::Redactor;
 use tabwire_snapshot::query;
 
+use super::finder::Finder;
 use crate::{
-    page::{Page, capture::Element},
+    page::capture::Element,
     types::{Locator, Named, Result},
 };
 
-impl Page<'_> {
+impl Finder<'_> {
     /// Does nothing unless the call has a trail.
     pub(crate) async fn leave_trail(&self, locator: &Locator, element: &Element) -> Result<()> {
-        let Some(trail) = &self.call.trail else { return Ok(()) };
-        let tree = &element.look.tree;
+        let Some(trail) = &self.tab.call.trail else { return Ok(()) };
+        let tree = &element.capture.tree;
         // A page may repeat a secret that was typed, and a script must not.
-        let masks = Arc::clone(&self.masks.lock().all);
+        let masks = Arc::clone(&self.tab.masks.lock().all);
         let mut fields =
             tree.control_of(element.id).into_iter().chain([element.id]).chain(tree.descendants(element.id));
         let named = Named {
             locator: locator.clone(),
             selector: self.lasting_selector(locator, element, &masks).await?,
-            description: masks.redact(&query::description(element.look.masked(), element.id)).into_owned(),
-            tab: self.tab,
-            in_selected_tab: self.is_selected,
+            description: masks.redact(&query::description(element.capture.masked(), element.id)).into_owned(),
+            tab: self.tab.id,
+            in_selected_tab: self.tab.is_selected,
             is_password: fields.any(|id| tree.node(id).is_password()),
         };
-        trail.note(named, !self.call.input_sent());
+        trail.note(named, !self.tab.call.input_sent());
         Ok(())
     }
 
@@ -38,9 +39,9 @@ impl Page<'_> {
         {
             return Ok(Some(own.clone()));
         }
-        let selectors = query::durable_selectors(&element.look.tree, element.id);
+        let selectors = query::durable_selectors(&element.capture.tree, element.id);
         for selector in selectors.into_iter().filter(|selector| masks.redact(selector) == *selector) {
-            if self.matches(&element.look, &selector.as_str().into()).await.is_ok_and(|ids| ids == [element.id]) {
+            if self.matches(&element.capture, &selector.as_str().into()).await.is_ok_and(|ids| ids == [element.id]) {
                 return Ok(Some(selector));
             }
         }

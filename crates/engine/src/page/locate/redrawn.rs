@@ -4,11 +4,9 @@ use std::collections::HashSet;
 
 use tabwire_snapshot::Node;
 
+use super::finder::Finder;
 use crate::{
-    page::{
-        Page,
-        capture::{Element, PageCapture},
-    },
+    page::capture::{Element, PageCapture},
     types::Result,
 };
 
@@ -20,25 +18,25 @@ fn is_alike(one: Node<'_>, other: Node<'_>) -> bool {
         && ["id", "name", "type"].iter().all(|name| one.attribute(name) == other.attribute(name))
 }
 
-impl Page<'_> {
+impl Finder<'_> {
     /// The one new control that stands where `old` stood, among the same words. The next step of a wizard has others.
     pub(crate) async fn redrawn(&self, old: &Element) -> Result<Option<Element>> {
-        let look = self.look().await?;
-        let (before, now) = (&old.look.tree, &look.tree);
-        let survivor = |outer| Some((outer, now.find(old.look.key(outer))?));
+        let capture = self.captures.current().await?;
+        let (before, now) = (&old.capture.tree, &capture.tree);
+        let survivor = |outer| Some((outer, now.find(old.capture.key(outer))?));
         let Some((was, is)) = before.ancestors(old.id).find_map(survivor).filter(|_| now.find(old.key()).is_none())
         else {
             return Ok(None);
         };
-        let alike = |look: &PageCapture, outer| {
-            let is_same = |id: &_| is_alike(look.tree.node(*id), old.node());
-            look.tree.descendants(outer).filter(is_same).collect::<Vec<_>>()
+        let alike = |capture: &PageCapture, outer| {
+            let is_same = |id: &_| is_alike(capture.tree.node(*id), old.node());
+            capture.tree.descendants(outer).filter(is_same).collect::<Vec<_>>()
         };
-        let (&[_], &[id]) = (&alike(&old.look, was)[..], &alike(&look, is)[..]) else { return Ok(None) };
+        let (&[_], &[id]) = (&alike(&old.capture, was)[..], &alike(&capture, is)[..]) else { return Ok(None) };
         let text = now.visible_text(is, 2 * MAX_COMPARED_CHARS);
         let words: HashSet<_> = text.split(' ').collect();
         let keeps_words = before.visible_text(was, MAX_COMPARED_CHARS).split(' ').all(|word| words.contains(word));
-        Ok(keeps_words.then_some(Element { look, id }))
+        Ok(keeps_words.then_some(Element { capture, id }))
     }
 
     /// The element, or its copy if the page has drawn it anew.

@@ -4,8 +4,9 @@ use std::{sync::Arc, time::Duration};
 
 use tabwire_targeting::{ClassifierError, Decision, Purpose, Query, Verdict};
 
+use super::finder::Finder;
 use crate::{
-    page::{Page, capture::PageCapture},
+    page::capture::{PageCapture, viewport_jpeg},
     secrets::Masks,
     types::{Code, Config, Error, Found, Locator, Match, Pick, Result},
 };
@@ -18,6 +19,7 @@ impl From<ClassifierError> for Error {
     fn from(error: ClassifierError) -> Self {
         let is_visual = error == ClassifierError::VisualUnsupported;
         Error::new(if is_visual { Code::VisualUnsupported } else { Code::ClassifierUnavailable }, error.to_string())
+            .caused_by(error)
     }
 }
 
@@ -38,39 +40,32 @@ fn hundredths(confidence: f32) -> f64 {
     (f64::from(confidence) * 100.0).round() / 100.0
 }
 
-impl Page<'_> {
-    /// Says which kind of element this call's targets are.
-    pub(crate) fn wanting(&self, purpose: Purpose) -> &Self {
-        self.trace.lock().purpose = Some(purpose);
-        self
-    }
-
+impl Finder<'_> {
     /// The ref that this call's `target` was found to mean, if it has been classified.
     pub(crate) fn held(&self, target: &Locator) -> Option<Locator> {
-        self.trace.lock().targets.iter().find(|(known, _)| known == target).map(|(_, held)| held.clone())
+        self.picks.lock().iter().find(|(known, _)| known == target).map(|(_, held)| held.clone())
     }
 
     /// Classifies a target and holds the pick as a ref, so that a retry neither asks again nor rebinds.
     pub(crate) async fn pick(&self, target: &Locator) -> Result<Locator> {
-        let purpose = self.trace.lock().purpose.unwrap_or(Purpose::Any);
-        let mut look = self.look().await?;
-        let query = self.query(&look, target, purpose).await?;
+        let purpose = self.purpose.unwrap_or(Purpose::Any);
+        let mut capture = self.captures.current().await?;
+        let query = self.query(&capture, target, purpose).await?;
         let mut decision = self.classify(target, &query).await?;
         if decision.verdict == Verdict::None {
             // Built now, since refs can be given only in the latest look.
-            let refusal = self.refusal(&look, target, &decision);
-            let (later, query) = self.changed_page(look, target, &query).await?.ok_or(refusal)?;
-            (look, decision) = (later, self.classify(target, &query).await?);
+            let refusal = self.refusal(&capture, target, &decision);
+            let (later, query) = self.changed_page(capture, target, &query).await?.ok_or(refusal)?;
+            (capture, decision) = (later, self.classify(target, &query).await?);
         }
-        let Some(pick) = decision.pick() else { return Err(self.refusal(&look, target, &decision)) };
-        let held = Locator::from(self.ref_for(&look, pick.id).to_string());
-        let (element, confidence) = (self.line_for(&look, pick.id), hundredths(pick.confidence));
+        let Some(pick) = decision.pick() else { return Err(self.refusal(&capture, target, &decision)) };
+        let held = Locator::from(self.captures.ref_for(&capture, pick.id).to_string());
+        let (element, confidence) = (self.captures.line_for(&capture, pick.id), hundredths(pick.confidence));
 
-        let mut trace = self.trace.lock();
-        trace.targets.push((target.clone(), held.clone()));
+        self.picks.lock().push((target.clone(), held.clone()));
         // The page has had time to move on while the classifier thought.
-        trace.look_is_current = false;
-        let outcome = &mut trace.outcome;
+        self.captures.cache().doubt();
+        let mut outcome = self.tab.outcome();
         if purpose == Purpose::Field {
             outcome.picks.push(Pick { target: target.given().to_owned(), element: element.clone(), confidence });
         }
@@ -85,49 +80,45 @@ impl Page<'_> {
     /// The page, if its candidates change within a moment: it may have been about to render them.
     async fn changed_page(
         &self,
-        mut look: Arc<PageCapture>,
+        mut capture: Arc<PageCapture>,
         target: &Locator,
         old: &Query,
     ) -> Result<Option<(Arc<PageCapture>, Query)>> {
-        let (mut patience, deadline) = (self.patience(), self.call.within(SECOND_LOOK));
+        let (mut retry, deadline) = (self.retry(), self.tab.call.within(SECOND_LOOK));
         while tokio::time::Instant::now() < deadline
-            && self.back_off(&mut patience, Error::new(Code::TargetNone, "nothing matches the target")).await.is_ok()
+            && self.back_off(&mut retry, Error::new(Code::TargetNone, "nothing matches the target")).await.is_ok()
         {
-            let earlier = std::mem::replace(&mut look, self.look().await?);
-            if Arc::ptr_eq(&earlier, &look) {
+            let earlier = std::mem::replace(&mut capture, self.captures.current().await?);
+            if Arc::ptr_eq(&earlier, &capture) {
                 continue;
             }
-            let query = self.query(&look, target, old.purpose).await?;
+            let query = self.query(&capture, target, old.purpose).await?;
             if !query.candidates.iter().map(|it| &it.label).eq(old.candidates.iter().map(|it| &it.label)) {
-                return Ok(Some((look, query)));
+                return Ok(Some((capture, query)));
             }
         }
         Ok(None)
     }
 
-    /// `find` with a target: what an action would pick, and the runners-up.
-    pub(crate) async fn find_target(&self, target: &Locator, purpose: Purpose, limit: Option<usize>) -> Result<Found> {
-        self.observe(async {
-            self.await_commit().await?;
-            let look = self.look().await?;
-            let decision = self.classify(target, &self.query(&look, target, purpose).await?).await?;
-            Ok(Found {
-                matches: self.candidates(&look, &decision, limit.unwrap_or(MAX_CANDIDATES)),
-                more: 0,
-                verdict: Some(decision.verdict.as_str()),
-                classifier: Some(decision.classifier),
-                notes: decision.notice.into_iter().collect(),
-            })
+    /// What an action would pick for a target, and the runners-up.
+    pub(crate) async fn rank(&self, target: &Locator, purpose: Purpose, limit: Option<usize>) -> Result<Found> {
+        let capture = self.captures.current().await?;
+        let decision = self.classify(target, &self.query(&capture, target, purpose).await?).await?;
+        Ok(Found {
+            matches: self.candidates(&capture, &decision, limit.unwrap_or(MAX_CANDIDATES)),
+            more: 0,
+            verdict: Some(decision.verdict.as_str()),
+            classifier: Some(decision.classifier),
+            notes: decision.notice.into_iter().collect(),
         })
-        .await
     }
 
-    async fn query(&self, look: &Arc<PageCapture>, target: &Locator, purpose: Purpose) -> Result<Query> {
-        let (look, description) = (Arc::clone(look), target.given().to_owned());
-        let query = tokio::task::spawn_blocking(move || Query::new(look.masked(), &description, purpose)).await;
+    async fn query(&self, capture: &Arc<PageCapture>, target: &Locator, purpose: Purpose) -> Result<Query> {
+        let (capture, description) = (Arc::clone(capture), target.given().to_owned());
+        let query = tokio::task::spawn_blocking(move || Query::new(capture.masked(), &description, purpose)).await;
         let mut query = query.map_err(|_| Error::new(Code::Internal, "the page's candidates could not be listed"))?;
         // A page may repeat a secret that was typed, and the classifier may be hosted.
-        let masks = Arc::clone(&self.masks.lock().all);
+        let masks = Arc::clone(&self.tab.masks.lock().all);
         if !masks.is_empty() {
             let candidates = Arc::make_mut(&mut query.candidates).iter_mut();
             let texts = candidates.flat_map(|candidate| [&mut candidate.name, &mut candidate.label]);
@@ -139,16 +130,16 @@ impl Page<'_> {
     }
 
     async fn classify(&self, target: &Locator, query: &Query) -> Result<Decision> {
-        let (classifier, mut query) = (&self.config.classifier, query.clone());
+        let (classifier, mut query) = (&self.tab.config.classifier, query.clone());
         if query.candidates.is_empty() {
             return Ok(Decision::new(classifier.name(), Verdict::None, Vec::new()));
         }
         if matches!(target, Locator::Target { visual: true, .. }) {
-            query.screenshot = Some(self.viewport_jpeg(Masks::for_results).await?.into());
+            query.screenshot = Some(viewport_jpeg(&self.captures, Masks::for_results).await?.into());
         }
-        self.call.waiting_for("the classifier, whose model may still be downloading");
+        self.tab.call.waiting_for("the classifier, whose model may still be downloading");
         let decision = classifier.classify(&query).await?;
-        self.call.waiting_for("");
+        self.tab.call.waiting_for("");
         let is_candidate = |id| query.candidates.binary_search_by_key(&id, |it| it.id).is_ok();
         if !decision.ranked.iter().all(|ranked| is_candidate(ranked.id)) {
             return Err(ClassifierError::Failed("it ranked an element that is no candidate".into()).into());
@@ -156,13 +147,13 @@ impl Page<'_> {
         Ok(query.vet(decision))
     }
 
-    fn candidates(&self, look: &PageCapture, decision: &Decision, limit: usize) -> Vec<Match> {
-        let offers = self.offer(look, decision.ranked.iter().take(limit).map(|ranked| ranked.id));
+    fn candidates(&self, capture: &PageCapture, decision: &Decision, limit: usize) -> Vec<Match> {
+        let offers = self.captures.offer(capture, decision.ranked.iter().take(limit).map(|ranked| ranked.id));
         let rated = offers.into_iter().zip(&decision.ranked);
         rated.map(|(offer, ranked)| Match { confidence: Some(hundredths(ranked.confidence)), ..offer }).collect()
     }
 
-    fn refusal(&self, look: &PageCapture, target: &Locator, decision: &Decision) -> Error {
+    fn refusal(&self, capture: &PageCapture, target: &Locator, decision: &Decision) -> Error {
         let (code, what) = match decision.verdict {
             Verdict::None => (Code::TargetNone, "found nothing that is"),
             _ => (Code::TargetUncertain, "is not sure which element is"),
@@ -170,7 +161,7 @@ impl Page<'_> {
         let notice = decision.notice.as_ref().map(|notice| format!(" ({notice})")).unwrap_or_default();
         let mut error =
             Error::new(code, format!("the {} classifier {what} {:?}{notice}", decision.classifier, target.given()));
-        error.candidates = self.candidates(look, decision, MAX_CANDIDATES);
+        error.candidates = self.candidates(capture, decision, MAX_CANDIDATES);
         error
     }
 }

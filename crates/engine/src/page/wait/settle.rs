@@ -7,24 +7,24 @@ use serde::{Deserialize, Serialize};
 use tabwire_snapshot::DocumentId;
 use tokio::time::Instant;
 
+use super::waiter::Waiter;
 use crate::{
     driver::{
         page_size::MANY_ELEMENTS,
         script::{Argument, Handle},
         state::{BrowserState, Frame, Request, RequestKind, Tab},
     },
-    page::Page,
     types::{Error, Result},
 };
 
 /// The longest wait for requests and timers, from the input or from a new document.
-const WORK_TIMEOUT: Duration = Duration::from_secs(5);
+pub(super) const WORK_TIMEOUT: Duration = Duration::from_secs(5);
 /// For what a page can be used without: images, streams, frames that came with it, and its `load` event.
-const SIDE_TIMEOUT: Duration = Duration::from_millis(1500);
+pub(super) const SIDE_TIMEOUT: Duration = Duration::from_millis(1500);
 /// For animations and loops, after an input and after a load.
 const MOTION_TIMEOUT: (Duration, Duration) = (Duration::from_millis(1500), Duration::from_millis(400));
 /// A navigation that the page asked for may never start, if the page then cancels it.
-const START_TIMEOUT: Duration = Duration::from_millis(500);
+pub(super) const START_TIMEOUT: Duration = Duration::from_millis(500);
 /// A response that nobody reads never ends.
 const UNREAD_BODY: Duration = Duration::from_millis(100);
 /// Before an input is said to have done nothing, another frame or process gets this long to react.
@@ -45,7 +45,7 @@ pub(crate) struct SettleReport {
     pub long_timer: bool,
     background: Vec<String>,
     pub invalid: Vec<Invalid>,
-    pub shown: Vec<Shown>,
+    pub shown: Vec<ShownText>,
 }
 
 #[derive(Deserialize)]
@@ -55,7 +55,7 @@ pub(crate) struct Invalid {
 }
 
 #[derive(Deserialize)]
-pub(crate) struct Shown {
+pub(crate) struct ShownText {
     pub text: String,
     pub announced: bool,
 }
@@ -123,46 +123,46 @@ impl Caused<'_> {
     }
 }
 
-impl Page<'_> {
+impl Waiter<'_> {
     /// Does nothing unless input has gone out since the last time.
     pub(crate) async fn settle(&self) -> Result<()> {
         let (since, sent) = {
-            let mut trace = self.trace.lock();
-            let Some(moments) = trace.since.zip(trace.unsettled.take()) else { return Ok(()) };
+            let mut effects = self.effects.lock();
+            let Some(moments) = effects.since.zip(effects.unsettled.take()) else { return Ok(()) };
             moments
         };
         let mut documents = Vec::new();
-        let mut awaits_reaction = self.trace.lock().needs_reaction;
+        let mut awaits_reaction = self.effects.lock().needs_reaction;
         let is_unfinished = loop {
             let is_loaded = self.await_document(since).await?;
             let (document, committed) =
-                self.with_state(|tab| (tab.main.document, tab.main.committed.filter(|at| *at >= since)))?;
+                self.tab.state(|tab| (tab.main.document, tab.main.committed.filter(|at| *at >= since)))?;
             if !documents.contains(&document) {
                 documents.push(document);
             }
-            let cap = self.call.last_moment().min(committed.map_or(sent, |at| at.max(sent)) + WORK_TIMEOUT);
+            let cap = self.tab.call.last_moment().min(committed.map_or(sent, |at| at.max(sent)) + WORK_TIMEOUT);
             let round = Instant::now();
-            let quiet = self.await_documents_work(since, committed.is_some(), cap).await?;
-            if self.with_state(|tab| tab.main.document != document || is_about_to_leave(&tab.main))? {
-                if documents.len() >= MAX_DOCUMENTS || Instant::now() >= self.call.last_moment() {
+            let report = self.await_documents_work(since, committed.is_some(), cap).await?;
+            if self.tab.state(|tab| tab.main.document != document || is_about_to_leave(&tab.main))? {
+                if documents.len() >= MAX_DOCUMENTS || Instant::now() >= self.tab.call.last_moment() {
                     break true;
                 }
                 continue;
             }
-            let background: Vec<_> = quiet.iter().flat_map(|(_, quiet)| quiet.background.iter().cloned()).collect();
+            let background: Vec<_> = report.iter().flat_map(|(_, report)| report.background.iter().cloned()).collect();
             let caused =
                 Caused { since: committed.unwrap_or(since), is_load: committed.is_some(), background: &background };
             let gave_up = self.await_network(&caused, cap).await?;
-            let is_busy = quiet.iter().any(|(_, quiet)| quiet.unfinished);
-            let has_reacted = quiet
+            let is_busy = report.iter().any(|(_, report)| report.unfinished);
+            let has_reacted = report
                 .iter()
-                .any(|(_, quiet)| quiet.mutated || quiet.edited || quiet.scrolled || !quiet.invalid.is_empty());
-            if quiet.iter().any(|(of, quiet)| *of == document && quiet.elements > MANY_ELEMENTS) {
-                self.memory.lock().huge = Some(document);
+                .any(|(_, report)| report.mutated || report.edited || report.scrolled || !report.invalid.is_empty());
+            if report.iter().any(|(of, report)| *of == document && report.elements > MANY_ELEMENTS) {
+                self.captures.cache().huge = Some(document);
             }
-            self.keep_reports(quiet);
+            self.keep_reports(report);
 
-            let has_news = self.with_state(|tab| {
+            let has_news = self.tab.state(|tab| {
                 caused.arrived_after(tab, round) || is_about_to_leave(&tab.main) || tab.main.document != document
             })?;
             if has_news && Instant::now() < cap {
@@ -178,58 +178,18 @@ impl Page<'_> {
             break !is_loaded || is_busy || gave_up || has_news;
         };
         self.await_new_tabs(since).await;
-        self.await_transfers(|transfer| transfer.is_of(self.tab, since), self.call.within(WORK_TIMEOUT)).await;
-        let mut trace = self.trace.lock();
-        trace.armed.clear();
-        trace.outcome.still_loading = is_unfinished;
+        self.await_transfers(|transfer| transfer.is_of(self.tab.id, since), self.tab.call.within(WORK_TIMEOUT)).await;
+        self.effects.lock().armed.clear();
+        self.tab.outcome().still_loading = is_unfinished;
         // Even a page that saw no change may look different, since an edit of a style rule raises no event.
-        (trace.look_is_current, trace.look_is_outdated) = (false, true);
+        self.captures.cache().outdate();
         Ok(())
     }
 
     fn keep_reports(&self, reports: Vec<(DocumentId, SettleReport)>) {
-        let mut trace = self.trace.lock();
-        trace.quiet.retain(|(old, _)| reports.iter().all(|(new, _)| new != old));
-        trace.quiet.extend(reports);
-    }
-
-    /// Waits until the tab is not on its way to another document.
-    pub(crate) async fn await_commit(&self) -> Result<()> {
-        while let Some((url, is_started, since)) = self.with_state(|tab| {
-            let leaving = tab.main.leaving.as_ref().filter(|_| is_about_to_leave(&tab.main))?;
-            Some((leaving.url.clone(), tab.main.is_navigating(), leaving.since))
-        })? {
-            self.call.waiting_for(format!("an answer from {url}"));
-            let deadline = if is_started { self.call.last_moment() } else { since + START_TIMEOUT };
-            let moved_on =
-                self.holds_by(deadline, |tab| tab.main.leaving.as_ref().is_none_or(|leaving| leaving.since != since));
-            if !moved_on.await && is_started {
-                return Err(self.call.timed_out());
-            }
-        }
-        Ok(())
-    }
-
-    /// Gives a page that has only just arrived a moment to be parsed, so that it is not read as empty.
-    pub(crate) async fn await_parsing(&self) -> Result<()> {
-        if let Some(committed) = self.with_state(|tab| tab.main.committed)? {
-            let limit = (committed + SIDE_TIMEOUT).min(self.call.last_moment());
-            self.holds_by(limit, |tab| tab.main.parsed.is_some()).await;
-        }
-        Ok(())
-    }
-
-    /// Waits for a usable document. False if a new one has not finished loading.
-    async fn await_document(&self, since: Instant) -> Result<bool> {
-        self.await_commit().await?;
-        let (document, committed) = self.with_state(|tab| (tab.main.document, tab.main.committed))?;
-        let Some(committed) = committed.filter(|at| *at >= since) else { return Ok(true) };
-        self.call.waiting_for("the page to load");
-        let is_replaced = |tab: &Tab| tab.main.document != document || tab.main.is_navigating();
-        let limit = |at: Instant| at.min(self.call.last_moment());
-        self.holds_by(limit(committed + WORK_TIMEOUT), |tab| tab.main.parsed.is_some() || is_replaced(tab)).await;
-        let Some(parsed) = self.with_state(|tab| tab.main.parsed)? else { return Ok(false) };
-        Ok(self.holds_by(limit(parsed + SIDE_TIMEOUT), |tab| tab.main.loaded || is_replaced(tab)).await)
+        let mut effects = self.effects.lock();
+        effects.reports.retain(|(old, _)| reports.iter().all(|(new, _)| new != old));
+        effects.reports.extend(reports);
     }
 
     /// Waits for the timers, renders and animations of the documents that the call has touched or loaded.
@@ -239,8 +199,8 @@ impl Page<'_> {
         is_load: bool,
         cap: Instant,
     ) -> Result<Vec<(DocumentId, SettleReport)>> {
-        let armed = self.trace.lock().armed.clone();
-        let documents: Vec<_> = self.with_state(|tab| {
+        let armed = self.effects.lock().armed.clone();
+        let documents: Vec<_> = self.tab.state(|tab| {
             let is_involved = |frame: &&Frame| {
                 frame.parent.is_none()
                     || armed.contains(&frame.document)
@@ -248,7 +208,7 @@ impl Page<'_> {
             };
             tab.all_frames().filter(is_involved).map(|frame| (frame.document, frame.parent.is_none())).collect()
         })?;
-        self.call.waiting_for("the page's script to yield");
+        self.tab.call.waiting_for("the page's script to yield");
         let armed = &armed;
         let waits = documents.into_iter().map(|(document, is_top)| async move {
             let is_central = is_top || armed.contains(&document);
@@ -256,14 +216,15 @@ impl Page<'_> {
             let work = if is_central { left } else { left.min(SIDE_TIMEOUT) };
             let motion = if is_load || !is_central { MOTION_TIMEOUT.1 } else { MOTION_TIMEOUT.0 };
             let limits = Limits { work_ms: work.as_millis(), motion_ms: motion.as_millis(), frame: is_central };
-            let quiet = self.ask_unless_leaving::<SettleReport>(document, "settle", vec![Argument::value(limits)]);
+            let report =
+                self.tab.call_unless_leaving::<SettleReport>(document, "settle", vec![Argument::value(limits)]);
             // The top document has to answer for there to be a result at all. A frame may be left spinning.
-            let quiet = if is_top {
-                quiet.await
+            let report = if is_top {
+                report.await
             } else {
-                tokio::time::timeout(work + START_TIMEOUT, quiet).await.unwrap_or(Ok(None))
+                tokio::time::timeout(work + START_TIMEOUT, report).await.unwrap_or(Ok(None))
             };
-            Ok::<_, Error>(quiet?.map(|quiet| (document, quiet)))
+            Ok::<_, Error>(report?.map(|report| (document, report)))
         });
         Ok(try_join_all(waits).await?.into_iter().flatten().collect())
     }
@@ -273,14 +234,14 @@ impl Page<'_> {
         let mut wait_began = None;
         loop {
             let now = Instant::now();
-            let open = self.with_state(|tab| caused.open(tab))?;
+            let open = self.tab.state(|tab| caused.open(tab))?;
             let awaited = open.iter().map(|(until, _)| cap.min(*until)).filter(|until| *until > now).min();
             let began = *wait_began.get_or_insert(now);
             let has_news = |tab: &Tab| tab.main.is_navigating() || caused.arrived_after(tab, began);
-            let Some(until) = awaited.filter(|_| !self.with_state(|tab| has_news(tab)).unwrap_or(true)) else {
+            let Some(until) = awaited.filter(|_| !self.tab.state(|tab| has_news(tab)).unwrap_or(true)) else {
                 return Ok(open.iter().any(|(_, is_worth_saying)| *is_worth_saying));
             };
-            self.holds_by(until, |tab| has_news(tab) || caused.open(tab) != open).await;
+            self.tab.holds_by(until, |tab| has_news(tab) || caused.open(tab) != open).await;
         }
     }
 
@@ -290,36 +251,36 @@ impl Page<'_> {
             tab.opened_window.is_some_and(|at| at >= since)
                 || tab.all_frames().any(|frame| frame.moved.is_some_and(|at| at >= since))
         };
-        if self.with_state(|tab| has_effect(tab))? {
+        if self.tab.state(|tab| has_effect(tab))? {
             return Ok(false);
         }
-        let patience = Argument::value(REACTION_TIMEOUT.as_millis() as u64);
-        let changed = self.ask_unless_leaving::<bool>(document, "nextChange", vec![patience]).await?;
-        Ok(changed.unwrap_or(true) || self.with_state(|tab| has_effect(tab) || is_about_to_leave(&tab.main))?)
+        let retry = Argument::value(REACTION_TIMEOUT.as_millis() as u64);
+        let changed = self.tab.call_unless_leaving::<bool>(document, "nextChange", vec![retry]).await?;
+        Ok(changed.unwrap_or(true) || self.tab.state(|tab| has_effect(tab) || is_about_to_leave(&tab.main))?)
     }
 
     /// Waits until the windows that the page asked for exist and have an address.
     async fn await_new_tabs(&self, since: Instant) {
-        let Some(asked) = self.with_state(|tab| tab.opened_window).ok().flatten().filter(|at| *at >= since) else {
+        let Some(asked) = self.tab.state(|tab| tab.opened_window).ok().flatten().filter(|at| *at >= since) else {
             return;
         };
-        let state = self.driver.state();
+        let state = self.tab.driver.state();
         let went_elsewhere = |state: &BrowserState| {
-            state.has_blocked(self.tab) || state.transfers.iter().any(|it| it.is_of(self.tab, since))
+            state.has_blocked(self.tab.id) || state.transfers.iter().any(|it| it.is_of(self.tab.id, since))
         };
-        let appeared = state.holds_by(self.call.last_moment().min(asked + START_TIMEOUT * 2), |state| {
-            state.windows_of(self.tab, since).any(|tab| tab.url() != "about:blank") || went_elsewhere(state)
+        let appeared = state.holds_by(self.tab.call.last_moment().min(asked + START_TIMEOUT * 2), |state| {
+            state.windows_of(self.tab.id, since).any(|tab| tab.url() != "about:blank") || went_elsewhere(state)
         });
         appeared.await;
         // A window's first navigation may have started before its events could be heard.
         let is_arriving = |tab: &Tab| tab.main.committed.is_none() && (tab.main.is_navigating() || tab.expects_page);
-        let arrived = state.holds_by(self.call.within(SIDE_TIMEOUT), |state| {
-            !state.windows_of(self.tab, since).any(is_arriving) || went_elsewhere(state)
+        let arrived = state.holds_by(self.tab.call.within(SIDE_TIMEOUT), |state| {
+            !state.windows_of(self.tab.id, since).any(is_arriving) || went_elsewhere(state)
         });
         arrived.await;
     }
 }
 
-fn is_about_to_leave(frame: &Frame) -> bool {
+pub(super) fn is_about_to_leave(frame: &Frame) -> bool {
     frame.is_navigating() || frame.leaving.as_ref().is_some_and(|leaving| leaving.since.elapsed() < START_TIMEOUT)
 }

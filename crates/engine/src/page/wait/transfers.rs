@@ -3,13 +3,13 @@
 use tabwire_policy::Folders;
 use tokio::time::Instant;
 
+use super::waiter::Waiter;
 use crate::{
     driver::{
         state::{Transfer, TransferState},
         traits::Driver,
     },
     files::Destination,
-    page::Page,
     types::{Code, Download, Error, Result, TabId},
 };
 
@@ -72,7 +72,7 @@ pub(crate) async fn save_finished_for(tab: Option<TabId>, driver: &dyn Driver, f
     downloads
 }
 
-impl Page<'_> {
+impl Waiter<'_> {
     /// Waits until the downloads that are `awaited` have ended. False if one has not by `deadline`.
     pub(crate) async fn await_transfers(&self, awaited: impl Fn(&Transfer) -> bool, deadline: Instant) -> bool {
         let mut reported = None;
@@ -82,10 +82,10 @@ impl Page<'_> {
                     transfers.iter().find(|transfer| awaited(transfer) && transfer.state == TransferState::Arriving);
                 arriving.map(|transfer| (transfer.received, transfer.total))
             };
-            let state = self.driver.state();
+            let state = self.tab.driver.state();
             let Some((received, total)) = progress(&state.lock().transfers) else { return true };
             if reported.replace(received) != Some(received) {
-                self.call.report_progress(received, total);
+                self.tab.call.report_progress(received, total);
             }
             if !state.holds_by(deadline, |state| progress(&state.transfers) != Some((received, total))).await {
                 return false;

@@ -1,86 +1,93 @@
-//! `check`: brings a checkbox, radio button, switch or toggle button into a state.
+//! Checkboxes, radio buttons, switches and toggle buttons.
 
-use tabwire_snapshot::{Node, Role, Toggle};
+use async_trait::async_trait;
+use tabwire_snapshot::{Node, NodeId, Role, Toggle, Tree};
 
-use crate::{
-    page::{Page, actions::pointer::Gesture, capture::Element},
-    types::{Code, Error, Locator, Outcome, Result},
+use super::{
+    field::{Field, not_editable},
+    widget::{Change, Reading, Wanted, Widget},
 };
+use crate::{
+    page::{
+        capture::Element,
+        interact::{Gesture, Then},
+        run::Page,
+    },
+    types::{Code, Error, Result},
+};
+
+/// A control with a checked or pressed state, or its label or wrapper.
+pub(super) struct Checkbox;
+
+#[async_trait]
+impl Widget for Checkbox {
+    fn recognise(&self, tree: &Tree, id: NodeId) -> Option<NodeId> {
+        if state_of(tree.node(id)).is_some() {
+            return Some(id);
+        }
+        let mut around = std::iter::once(id).chain(tree.ancestors(id).take(3));
+        let labelled = around.find_map(|at| tree.control_of(at).or(tree.node(at).role().is_checkable().then_some(at)));
+        let mut inside = tree.descendants(id).filter(|id| tree.node(*id).role().is_checkable());
+        let only_inside = inside.next().filter(|_| inside.next().is_none());
+        labelled.or(only_inside).filter(|id| state_of(tree.node(*id)).is_some())
+    }
+
+    async fn set(&self, page: &Page<'_>, field: &Field, wanted: Wanted<'_>) -> Result<Change> {
+        let (was, wanted) = (state_of(field.element.node()), as_toggle(wanted));
+        if was == Some(wanted) {
+            return Ok(Change::None);
+        }
+        if wanted == Toggle::Off && matches!(field.element.node().role(), Role::Radio | Role::MenuItemRadio) {
+            return Err(not_editable(page, field, "cannot be unchecked").hint("check another button of its group"));
+        }
+        let mut clicked = page.input.click(&field.locator, &Gesture::plain(), Then::Settle).await?;
+        // A mixed box may have to pass through the other state.
+        if was == Some(Toggle::Mixed) {
+            let now = as_drawn_now(page, field, &clicked).await?.and_then(|now| state_of(now.node()));
+            if now.is_some_and(|now| now != wanted && now != Toggle::Mixed) {
+                clicked = page.input.click(&field.locator, &Gesture::plain(), Then::Settle).await?;
+            }
+        }
+        Ok(Change::Sent(clicked))
+    }
+
+    async fn read_back(
+        &self,
+        page: &Page<'_>,
+        field: &Field,
+        element: &Element,
+        wanted: Wanted<'_>,
+    ) -> Result<Reading> {
+        match as_drawn_now(page, field, element).await? {
+            Some(now) if state_of(now.node()) != Some(as_toggle(wanted)) => {
+                let line = page.captures.line_for(&now.capture, now.id);
+                Err(Error::new(Code::ChangeRefused, format!("{line} did not keep the change")))
+            }
+            _ => Ok(Reading::Wanted),
+        }
+    }
+}
+
+fn as_toggle(wanted: Wanted<'_>) -> Toggle {
+    if matches!(wanted, Wanted::Checked(true)) { Toggle::On } else { Toggle::Off }
+}
 
 fn state_of(node: Node<'_>) -> Option<Toggle> {
     let states = node.states();
     states.checked.or(states.pressed).or(node.role().is_checkable().then_some(Toggle::Off))
 }
 
-/// The toggle that the element is, labels or wraps.
-pub(crate) fn toggle_for(element: &Element) -> Option<Element> {
-    let tree = &element.look.tree;
-    if state_of(element.node()).is_some() {
-        return Some(element.clone());
+/// The clicked control in the settled page, or its copy if the page has drawn it anew. `None` if the page has moved
+/// on, or the control's row shows another record: the click was then taken.
+async fn as_drawn_now(page: &Page<'_>, field: &Field, clicked: &Element) -> Result<Option<Element>> {
+    page.waiter.settle().await?;
+    let capture = page.captures.current().await?;
+    if let Some(id) = capture.tree.find(clicked.key()) {
+        let is_same_record = capture.ref_of(id) == clicked.capture.ref_of(clicked.id);
+        return Ok(is_same_record.then_some(Element { capture, id }));
     }
-    let around = std::iter::once(element.id).chain(tree.ancestors(element.id).take(3));
-    let labelled =
-        around.filter_map(|at| tree.control_of(at).or(tree.node(at).role().is_checkable().then_some(at))).next();
-    let mut inside = tree.descendants(element.id).filter(|id| tree.node(*id).role().is_checkable());
-    let only_inside = inside.next().filter(|_| inside.next().is_none());
-    labelled.or(only_inside).filter(|id| state_of(tree.node(*id)).is_some()).map(|id| element.other(id))
-}
-
-impl Page<'_> {
-    pub(crate) async fn check(&self, locator: &Locator, checked: bool) -> Result<Outcome> {
-        self.act(async {
-            if !self.set_checked(locator, checked).await? {
-                self.note(if checked { "it was checked already" } else { "it was not checked" });
-            }
-            Ok(())
-        })
-        .await
-    }
-
-    /// False if there was nothing to do.
-    pub(crate) async fn set_checked(&self, locator: &Locator, checked: bool) -> Result<bool> {
-        let named = self.locate(locator, &mut self.patience()).await?;
-        let not_editable = |element: &Element, why| {
-            Error::new(Code::NotEditable, format!("{} {why}", self.line_for(&element.look, element.id)))
-        };
-        let toggle =
-            toggle_for(&named).ok_or_else(|| not_editable(&named, "has no checked state").hint("use click"))?;
-        let wanted = Some(if checked { Toggle::On } else { Toggle::Off });
-        let mut state = state_of(toggle.node());
-        if state == wanted {
-            return Ok(false);
-        }
-        if !checked && matches!(toggle.node().role(), Role::Radio | Role::MenuItemRadio) {
-            return Err(not_editable(&toggle, "cannot be unchecked").hint("check another button of its group"));
-        }
-        let locator = if toggle.id == named.id { locator.clone() } else { self.locator_for(&toggle) };
-        loop {
-            let clicked = self.click_element(&locator, &Gesture::plain()).await?;
-            self.settle().await?;
-            let look = self.look().await?;
-            // A page that draws the control anew is asked for it again; one that has moved on has taken the click.
-            let redrawn = self
-                .matches(&look, &locator)
-                .await
-                .ok()
-                .filter(|ids| ids.len() == 1 && look.document() == clicked.look.document());
-            let copy = self.redrawn(&clicked).await?.and_then(|copy| look.tree.find(copy.key()));
-            let Some(id) = look.tree.find(clicked.key()).or(redrawn.and_then(|ids| ids.first().copied())).or(copy)
-            else {
-                return Ok(true);
-            };
-            let was = std::mem::replace(&mut state, state_of(look.tree.node(id)));
-            let is_same_record = look.ref_of(id) == clicked.look.ref_of(clicked.id) || look.key(id) != clicked.key();
-            if state == wanted || !is_same_record {
-                return Ok(true);
-            }
-            // A mixed box may have to pass through the other state.
-            if was != Some(Toggle::Mixed) || state == was {
-                return Err(Error::new(
-                    Code::ChangeRefused,
-                    format!("{} did not keep the change", self.line_for(&look, id)),
-                ));
-            }
-        }
+    match page.finder.matches(&capture, &field.locator).await.as_deref() {
+        Ok(&[id]) if capture.document() == clicked.capture.document() => Ok(Some(Element { capture, id })),
+        _ => page.finder.redrawn(clicked).await,
     }
 }

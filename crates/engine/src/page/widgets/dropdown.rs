@@ -2,19 +2,22 @@
 
 use std::{collections::HashSet, sync::Arc};
 
-use tabwire_snapshot::{Node, NodeId, NodeKey, Role, Toggle};
+use async_trait::async_trait;
+use tabwire_snapshot::{Node, NodeId, NodeKey, Role, Toggle, Tree};
 
 use super::{
-    native_select::{Choice, folded, option_not_found, position_of, positions_of, takes_one},
+    field::Field,
+    options::{ListOption, folded, option_not_found, position_of, positions_of, takes_one},
     text::replacement,
+    widget::{Change, Wanted, Widget},
 };
 use crate::{
     driver::script::Argument,
     input::{Platform, keys},
     page::{
-        Page,
-        actions::{keyboard::Caret, pointer::Gesture},
         capture::{Element, PageCapture},
+        interact::{Caret, Gesture, Then},
+        run::Page,
         tab::vanished,
     },
     types::{Code, Error, Locator, Result},
@@ -27,6 +30,20 @@ const CARETS: [char; 5] = ['▾', '▼', '⌄', '˅', '⏷'];
 const MAX_SHOWN_CHARS: usize = 2000;
 const MAX_LIST_SCROLLS: usize = 200;
 
+/// A listbox, combobox, menu or radio group that the page draws itself.
+pub(super) struct Dropdown;
+
+#[async_trait]
+impl Widget for Dropdown {
+    fn recognise(&self, tree: &Tree, id: NodeId) -> Option<NodeId> {
+        Some(tree.control_of(id).unwrap_or(id)).filter(|control| is_dropdown(tree, *control))
+    }
+
+    async fn set(&self, page: &Page<'_>, field: &Field, wanted: Wanted<'_>) -> Result<Change> {
+        pick_from_dropdown(page, &field.element, wanted.options()).await.map(|()| Change::Confirmed)
+    }
+}
+
 fn is_option(node: Node<'_>) -> bool {
     use Role::{MenuItem, MenuItemCheckbox, MenuItemRadio, Option, Radio, TreeItem};
     matches!(node.role(), Option | MenuItem | MenuItemCheckbox | MenuItemRadio | Radio | TreeItem)
@@ -37,9 +54,8 @@ fn is_chosen(node: Node<'_>) -> bool {
 }
 
 /// Whether a click on it would only open a list. An ordinary button is never clicked to find out.
-pub(crate) fn is_dropdown(element: &Element) -> bool {
-    let tree = &element.look.tree;
-    let node = element.node();
+pub(crate) fn is_dropdown(tree: &Tree, id: NodeId) -> bool {
+    let node = tree.node(id);
     let has_telling_class = |id: NodeId| {
         let class = tree.node(id).attribute("class").unwrap_or_default().to_lowercase();
         let mut class = class.replace("selected", "").replace("select-none", "");
@@ -58,57 +74,58 @@ pub(crate) fn is_dropdown(element: &Element) -> bool {
         || (node.role() == Role::Button && node.name().ends_with(CARETS))
         || node.states().expanded.is_some()
         || node.attribute("aria-autocomplete").is_some()
-        || (has_telling_class(element.id) && !is_option(node))
-        || (is_plain && tree.parent(element.id).is_some_and(has_telling_class))
-        || (is_plain && node.is_operable() && tree.descendants(element.id).any(|id| is_option(tree.node(id))))
+        || (has_telling_class(id) && !is_option(node))
+        || (is_plain && tree.parent(id).is_some_and(has_telling_class))
+        || (is_plain && node.is_operable() && tree.descendants(id).any(|id| is_option(tree.node(id))))
 }
 
 /// One dropdown, followed from capture to capture.
-struct Dropdown {
+struct Followed {
     key: NodeKey,
     line: String,
     /// What was visible before it was touched.
     seen: HashSet<NodeKey>,
 }
 
-impl Dropdown {
+impl Followed {
     /// The control and the elements that it says it controls.
-    fn roots(&self, look: &PageCapture) -> Vec<NodeId> {
-        let tree = &look.tree;
+    fn roots(&self, capture: &PageCapture) -> Vec<NodeId> {
+        let tree = &capture.tree;
         let Some(own) = tree.find(self.key) else { return Vec::new() };
         let parts = std::iter::once(own).chain(tree.descendants(own)).map(|id| tree.node(id));
         let lists = parts.flat_map(|part| [part.attribute("aria-controls"), part.attribute("aria-owns")]).flatten();
         let names: Vec<_> = lists.flat_map(str::split_whitespace).collect();
         let is_named = |id: &NodeId| {
-            look.key(*id).document == self.key.document
+            capture.key(*id).document == self.key.document
                 && tree.node(*id).attribute("id").is_some_and(|name| names.contains(&name))
         };
         std::iter::once(own).chain(tree.ids().filter(|id| !names.is_empty() && is_named(id))).collect()
     }
 
-    fn new_nodes<'l>(&'l self, look: &'l PageCapture) -> impl Iterator<Item = Node<'l>> {
-        look.tree
+    fn new_nodes<'l>(&'l self, capture: &'l PageCapture) -> impl Iterator<Item = Node<'l>> {
+        capture
+            .tree
             .ids()
-            .map(|id| look.tree.node(id))
+            .map(|id| capture.tree.node(id))
             .filter(|node| node.is_visible() && !self.seen.contains(&node.key()))
     }
 
     /// Its visible options: those that it owns, else whatever has appeared since it was touched.
-    fn options(&self, look: &PageCapture) -> Vec<NodeId> {
-        let tree = &look.tree;
-        let owned = self.roots(look).into_iter().flat_map(|root| tree.descendants(root));
+    fn options(&self, capture: &PageCapture) -> Vec<NodeId> {
+        let tree = &capture.tree;
+        let owned = self.roots(capture).into_iter().flat_map(|root| tree.descendants(root));
         let mut owned: Vec<_> = owned.filter(|id| tree.node(*id).is_visible() && is_option(tree.node(*id))).collect();
         owned.sort_unstable();
         owned.dedup();
         let new = |test: fn(Node<'_>) -> bool| {
-            self.new_nodes(look).filter(|node| test(*node)).map(Node::id).collect::<Vec<_>>()
+            self.new_nodes(capture).filter(|node| test(*node)).map(Node::id).collect::<Vec<_>>()
         };
         let is_item = |node: Node<'_>| node.is_operable() && !node.states().editable;
         let mut found = [owned, new(is_option)].into_iter().find(|found| !found.is_empty()).unwrap_or_default();
         if found.is_empty() {
             found = new(is_item)
                 .into_iter()
-                .filter(|id| look.controls_in(*id).next().is_none() && !has_rows(look, *id))
+                .filter(|id| capture.controls_in(*id).next().is_none() && !has_rows(capture, *id))
                 .collect();
         }
         if found.is_empty() {
@@ -122,42 +139,43 @@ impl Dropdown {
         found
     }
 
-    fn search_box(&self, look: &PageCapture) -> Option<NodeId> {
-        let tree = &look.tree;
+    fn search_box(&self, capture: &PageCapture) -> Option<NodeId> {
+        let tree = &capture.tree;
         let takes_text = |id: &NodeId| {
             tree.node(*id).states().editable && !tree.node(*id).states().readonly && tree.node(*id).is_operable()
         };
-        let own = self.roots(look).into_iter().flat_map(|root| std::iter::once(root).chain(tree.descendants(root)));
-        let focused = look.focus.filter(|focus| !self.seen.contains(focus)).and_then(|focus| tree.find(focus));
+        let own = self.roots(capture).into_iter().flat_map(|root| std::iter::once(root).chain(tree.descendants(root)));
+        let focused = capture.focus.filter(|focus| !self.seen.contains(focus)).and_then(|focus| tree.find(focus));
         own.chain(focused).find(takes_text)
     }
 
     /// The text that the closed control shows, with that of its wrapper if it is only the wrapper's input.
-    fn shows(&self, look: &PageCapture) -> Option<String> {
-        let id = look.tree.find(self.key)?;
-        let node = look.tree.node(id);
-        let whole = if node.tag() == "input" { look.tree.ancestors(id).take(3).last().unwrap_or(id) } else { id };
+    fn shows(&self, capture: &PageCapture) -> Option<String> {
+        let id = capture.tree.find(self.key)?;
+        let node = capture.tree.node(id);
+        let whole = if node.tag() == "input" { capture.tree.ancestors(id).take(3).last().unwrap_or(id) } else { id };
         let values =
-            std::iter::once(id).chain(look.tree.descendants(id)).filter_map(|part| look.tree.node(part).value());
+            std::iter::once(id).chain(capture.tree.descendants(id)).filter_map(|part| capture.tree.node(part).value());
         Some(folded(&format!(
             "{} {} {}",
             values.collect::<Vec<_>>().join(" "),
             node.name(),
-            look.tree.visible_text(whole, MAX_SHOWN_CHARS)
+            capture.tree.visible_text(whole, MAX_SHOWN_CHARS)
         )))
     }
 }
 
-fn has_rows(look: &PageCapture, id: NodeId) -> bool {
-    look.tree
+fn has_rows(capture: &PageCapture, id: NodeId) -> bool {
+    capture
+        .tree
         .children(id)
-        .filter(|child| look.tree.node(*child).is_block() && look.tree.node(*child).is_visible())
+        .filter(|child| capture.tree.node(*child).is_block() && capture.tree.node(*child).is_visible())
         .count()
         > 1
 }
 
-fn first_line(look: &PageCapture, option: NodeId) -> Option<String> {
-    let tree = &look.tree;
+fn first_line(capture: &PageCapture, option: NodeId) -> Option<String> {
+    let tree = &capture.tree;
     let block_of = |text| tree.ancestors(text).find(|outer| tree.node(*outer).is_block());
     let is_shown = |id: &NodeId| tree.node(*id).is_text() && tree.node(*id).is_visible();
     let mut texts = tree.descendants(option).filter(is_shown).peekable();
@@ -167,20 +185,20 @@ fn first_line(look: &PageCapture, option: NodeId) -> Option<String> {
 }
 
 /// Whether a closed control's text names one of its other options, and not the wanted one: "Plan 10" is not "Plan 1".
-fn shows_another(shown: &str, wanted: &str, listed: &[Choice]) -> bool {
+fn shows_another(shown: &str, wanted: &str, listed: &[ListOption]) -> bool {
     let others = listed.iter().map(|choice| folded(&choice.label));
     let others: Vec<_> = others.filter(|label| !wanted.contains(label) && shown.contains(label)).collect();
     !others.is_empty() && !others.iter().fold(shown.to_owned(), |rest, label| rest.replace(label, "")).contains(wanted)
 }
 
-fn choices(look: &PageCapture, options: &[NodeId]) -> Vec<Choice> {
+fn choices(capture: &PageCapture, options: &[NodeId]) -> Vec<ListOption> {
     let choice = |id: &NodeId| {
-        let node = look.tree.node(*id);
+        let node = capture.tree.node(*id);
         let value = node.attribute("data-value").or(node.attribute("value")).map(str::to_owned);
-        Choice {
+        ListOption {
             value,
-            label: look.words_of(*id),
-            title: first_line(look, *id),
+            label: capture.words_of(*id),
+            title: first_line(capture, *id),
             disabled: node.states().disabled,
             selected: is_chosen(node),
         }
@@ -188,220 +206,214 @@ fn choices(look: &PageCapture, options: &[NodeId]) -> Vec<Choice> {
     options.iter().map(choice).collect()
 }
 
-fn is_multiple(look: &PageCapture, options: &[NodeId]) -> bool {
-    let is_in_multiple = |id: &NodeId| look.tree.ancestors(*id).any(|at| look.tree.node(at).states().multiple);
-    options.first().is_some_and(|id| is_in_multiple(id) || look.tree.node(*id).role() == Role::MenuItemCheckbox)
+fn is_multiple(capture: &PageCapture, options: &[NodeId]) -> bool {
+    let is_in_multiple = |id: &NodeId| capture.tree.ancestors(*id).any(|at| capture.tree.node(at).states().multiple);
+    options.first().is_some_and(|id| is_in_multiple(id) || capture.tree.node(*id).role() == Role::MenuItemCheckbox)
 }
 
-impl Page<'_> {
-    pub(crate) async fn pick_from_dropdown(&self, locator: &Locator, values: &[String]) -> Result<()> {
-        let named = self.locate(locator, &mut self.patience()).await?;
-        let control = named.look.tree.control_of(named.id).map_or(named.clone(), |id| named.other(id));
-        let line = self.line_for(&control.look, control.id);
-        if !is_dropdown(&control) {
-            return Err(Error::new(Code::NotSelect, format!("{line} is not a select, listbox or dropdown")));
-        }
-        let tree = &control.look.tree;
-        let seen = tree.ids().map(|id| tree.node(id)).filter(|node| node.is_visible()).map(Node::key).collect();
-        let dropdown = Dropdown { key: control.key(), line, seen };
-        let was_open = !dropdown.options(&control.look).is_empty();
-        let result = self.pick_all(&dropdown, values, !was_open).await;
-        if !was_open && self.call.input_sent() {
-            self.shut(&dropdown).await?;
-        }
-        result
+pub(crate) async fn pick_from_dropdown(page: &Page<'_>, control: &Element, values: &[String]) -> Result<()> {
+    let line = page.captures.line_for(&control.capture, control.id);
+    let tree = &control.capture.tree;
+    let seen = tree.ids().map(|id| tree.node(id)).filter(|node| node.is_visible()).map(Node::key).collect();
+    let dropdown = Followed { key: control.key(), line, seen };
+    let was_open = !dropdown.options(&control.capture).is_empty();
+    let result = pick_all(page, &dropdown, values, !was_open).await;
+    if !was_open && page.tab.call.input_sent() {
+        shut(page, &dropdown).await?;
     }
+    result
+}
 
-    async fn pick_all(&self, dropdown: &Dropdown, values: &[String], starts_closed: bool) -> Result<()> {
-        let look = if starts_closed { self.drop_down(dropdown).await? } else { self.look().await? };
-        let options = dropdown.options(&look);
-        let listed = choices(&look, &options);
-        let is_multiple = is_multiple(&look, &options);
-        if dropdown.search_box(&look).is_none() {
-            if options.is_empty() {
-                return Err(Error::new(
-                    Code::NotSelect,
-                    format!("{} showed no options when it was clicked", dropdown.line),
-                ));
-            }
-            if values.len() > 1 {
-                positions_of(&listed, values, &dropdown.line)?;
-            }
+async fn pick_all(page: &Page<'_>, dropdown: &Followed, values: &[String], starts_closed: bool) -> Result<()> {
+    let capture = if starts_closed { drop_down(page, dropdown).await? } else { page.captures.current().await? };
+    let options = dropdown.options(&capture);
+    let listed = choices(&capture, &options);
+    let is_multiple = is_multiple(&capture, &options);
+    if dropdown.search_box(&capture).is_none() {
+        if options.is_empty() {
+            return Err(Error::new(
+                Code::NotSelect,
+                format!("{} showed no options when it was clicked", dropdown.line),
+            ));
         }
-        let is_single = look.tree.find(dropdown.key).is_some_and(|id| look.tree.node(id).role().is_field())
-            && dropdown.search_box(&look).is_none();
-        if !is_multiple && (values.is_empty() || (is_single && values.len() > 1)) {
-            return Err(takes_one(&dropdown.line));
+        if values.len() > 1 {
+            positions_of(&listed, values, &dropdown.line)?;
         }
-        for value in values {
-            self.set_option(dropdown, value, is_multiple.then_some(true)).await?;
-        }
-        let wanted: Vec<_> = values.iter().filter_map(|value| position_of(&listed, value)).collect();
-        for (_, unwanted) in
-            listed.iter().enumerate().filter(|(at, choice)| is_multiple && choice.selected && !wanted.contains(at))
+    }
+    let is_single = capture.tree.find(dropdown.key).is_some_and(|id| capture.tree.node(id).role().is_field())
+        && dropdown.search_box(&capture).is_none();
+    if !is_multiple && (values.is_empty() || (is_single && values.len() > 1)) {
+        return Err(takes_one(&dropdown.line));
+    }
+    for value in values {
+        set_option(page, dropdown, value, is_multiple.then_some(true)).await?;
+    }
+    let wanted: Vec<_> = values.iter().filter_map(|value| position_of(&listed, value)).collect();
+    for (_, unwanted) in
+        listed.iter().enumerate().filter(|(at, choice)| is_multiple && choice.selected && !wanted.contains(at))
+    {
+        set_option(page, dropdown, &unwanted.label, Some(false)).await?;
+    }
+    Ok(())
+}
+
+async fn click_and_capture(page: &Page<'_>, capture: Arc<PageCapture>, id: NodeId) -> Result<Arc<PageCapture>> {
+    page.input.click(&page.finder.locator_for(&Element { capture, id }), &Gesture::plain(), Then::Settle).await?;
+    page.waiter.settle().await?;
+    page.captures.current().await
+}
+
+async fn drop_down(page: &Page<'_>, dropdown: &Followed) -> Result<Arc<PageCapture>> {
+    let capture = page.captures.current().await?;
+    let id = capture.tree.find(dropdown.key).ok_or_else(vanished)?;
+    click_and_capture(page, capture, id).await
+}
+
+/// Clicks an option, unless in a list of several it is in the `state` already.
+async fn set_option(page: &Page<'_>, dropdown: &Followed, value: &str, state: Option<bool>) -> Result<()> {
+    let mut capture = page.captures.current().await?;
+    if dropdown.options(&capture).is_empty()
+        && dropdown.search_box(&capture).is_none_or(|id| capture.focus != Some(capture.key(id)))
+    {
+        capture = drop_down(page, dropdown).await?;
+    }
+    let (capture, id) = find_option(page, dropdown, capture, value).await?;
+    let (option, label) = (capture.tree.node(id), capture.words_of(id));
+    if state == Some(is_chosen(option)) {
+        return Ok(());
+    }
+    let (key, role) = (option.key(), capture.tree.find(dropdown.key).map(|id| capture.tree.node(id).role()));
+    let (is_value, listed) = (option.role() == Role::Option, choices(&capture, &dropdown.options(&capture)));
+    let before = page.waiter.effects().before.clone().unwrap_or_else(|| Arc::clone(&capture));
+    let now = click_and_capture(page, Arc::clone(&capture), id).await?;
+
+    let Some(shown) = dropdown.shows(&now) else { return Ok(()) };
+    let option = now.tree.find(key).map(|id| now.tree.node(id));
+    let tells_state = |option: &Node<'_>| {
+        option.is_visible() && ["aria-selected", "aria-checked"].iter().any(|name| option.attribute(name).is_some())
+    };
+    let is_kept = match option.filter(tells_state) {
+        Some(option) => is_chosen(option) == state.unwrap_or(true),
+        None if dropdown.shows(&before).as_ref() != Some(&shown) || option.is_some_and(is_chosen) => true,
+        None if is_value && shows_another(&shown, &folded(&label), &listed) => false,
+        None if shown.contains(&folded(&label)) => true,
+        None if first_line(&capture, id).is_some_and(|title| shown.contains(&title))
+            && role == Some(Role::Combobox) =>
         {
-            self.set_option(dropdown, &unwanted.label, Some(false)).await?;
+            true
         }
+        // A menu of actions shows its choice elsewhere, if at all.
+        None => {
+            role != Some(Role::Combobox)
+                || !tabwire_snapshot::diff(before.outline(), now.outline(), None).is_empty()
+                    && tabwire_snapshot::query::has_text(&now.tree, &label)
+        }
+    };
+    if is_kept {
         Ok(())
+    } else {
+        Err(Error::new(Code::ChangeRefused, format!("{} did not keep {label:?}", dropdown.line)))
     }
+}
 
-    async fn click_and_look(&self, look: Arc<PageCapture>, id: NodeId) -> Result<Arc<PageCapture>> {
-        self.click_element(&self.locator_for(&Element { look, id }), &Gesture::plain()).await?;
-        self.settle().await?;
-        self.look().await
+/// Finds the option among those shown, or by typing into the dropdown's search box, which is restored if that fails.
+async fn find_option(
+    page: &Page<'_>,
+    dropdown: &Followed,
+    capture: Arc<PageCapture>,
+    value: &str,
+) -> Result<(Arc<PageCapture>, NodeId)> {
+    let position = |capture: &PageCapture| {
+        let options = dropdown.options(capture);
+        let at = positions_of(&choices(capture, &options), &[value.to_owned()], &dropdown.line)?;
+        at.first().and_then(|at| options.get(*at).copied()).ok_or_else(vanished)
+    };
+    let search_box = match (position(&capture), dropdown.search_box(&capture)) {
+        (Err(error), Some(id)) if error.code == Code::OptionNotFound => Element { capture: Arc::clone(&capture), id },
+        (Err(error), None) if error.code == Code::OptionNotFound => {
+            return scroll_to_option(page, dropdown, capture, value).await;
+        }
+        (found, _) => return Ok((capture, found?)),
+    };
+    let locator = page.finder.locator_for(&search_box);
+    search_for(page, &locator, value).await?;
+    let searched = page.captures.current().await?;
+    if let Ok(id) = position(&searched) {
+        return Ok((searched, id));
     }
-
-    async fn drop_down(&self, dropdown: &Dropdown) -> Result<Arc<PageCapture>> {
-        let look = self.look().await?;
-        let id = look.tree.find(dropdown.key).ok_or_else(vanished)?;
-        self.click_and_look(look, id).await
+    let near = choices(&searched, &dropdown.options(&searched)).into_iter();
+    let mut listed: Vec<_> =
+        near.filter(|choice| choice.label.to_lowercase().contains(&value.to_lowercase())).collect();
+    if listed.is_empty() {
+        listed = choices(&capture, &dropdown.options(&capture));
     }
+    search_for(page, &locator, search_box.node().value().unwrap_or_default()).await?;
+    Err(option_not_found(&listed, value, &dropdown.line))
+}
 
-    /// Clicks an option, unless in a list of several it is in the `state` already.
-    async fn set_option(&self, dropdown: &Dropdown, value: &str, state: Option<bool>) -> Result<()> {
-        let mut look = self.look().await?;
-        if dropdown.options(&look).is_empty()
-            && dropdown.search_box(&look).is_none_or(|id| look.focus != Some(look.key(id)))
+/// Goes down and then up a list that draws only the options in view, until no new ones come.
+async fn scroll_to_option(
+    page: &Page<'_>,
+    dropdown: &Followed,
+    mut capture: Arc<PageCapture>,
+    value: &str,
+) -> Result<(Arc<PageCapture>, NodeId)> {
+    let mut met = choices(&capture, &dropdown.options(&capture));
+    for downwards in [true, false] {
+        let mut last_edge = None;
+        for _ in 0..MAX_LIST_SCROLLS {
+            let options = dropdown.options(&capture);
+            let Some(&edge) = (if downwards { options.last() } else { options.first() }) else { break };
+            if last_edge.replace(capture.words_of(edge)) == Some(capture.words_of(edge)) {
+                break;
+            }
+            page.waiter.arm(Some(&Element { capture: Arc::clone(&capture), id: edge })).await?;
+            let arguments = vec![Argument::value(downwards)];
+            page.tab.call_on::<()>(capture.key(edge), "scrollListPast", arguments).await?;
+            page.waiter.settle().await?;
+            capture = page.captures.fresh().await?;
+            let options = dropdown.options(&capture);
+            let mut listed = choices(&capture, &options);
+            if let Some(&id) = position_of(&listed, value).and_then(|at| options.get(at)) {
+                return Ok((capture, id));
+            }
+            listed.retain(|choice| met.iter().all(|old| old.label != choice.label));
+            met.append(&mut listed);
+        }
+    }
+    Err(option_not_found(&met, value, &dropdown.line))
+}
+
+/// Types key by key, since many search boxes only listen for keys.
+async fn search_for(page: &Page<'_>, search_box: &Locator, text: &str) -> Result<()> {
+    let element = page.input.focus(search_box, Caret::All).await?;
+    let events = if text.is_empty() { replacement(text)? } else { keys::typing(&folded(text)).flatten().collect() };
+    page.input.send_keys(&element, &events, Then::Settle).await?;
+    page.waiter.settle().await
+}
+
+/// Closes a list that is still open, so that it does not cover what comes next.
+async fn shut(page: &Page<'_>, dropdown: &Followed) -> Result<()> {
+    let is_open = |capture: &PageCapture| {
+        let expanded = capture.tree.find(dropdown.key).map(|id| capture.tree.node(id).states().expanded);
+        expanded.is_some_and(|expanded| expanded.unwrap_or_else(|| dropdown.options(capture).len() > 1))
+    };
+    let capture = page.captures.current().await?;
+    // Escape would also close a modal that the dropdown is in, so the control itself is tried first.
+    if let Some(id) = capture.tree.find(dropdown.key).filter(|_| is_open(&capture)) {
+        let takes_text = capture.tree.node(id).states().editable;
+        let is_free =
+            !takes_text && page.input.is_reachable_now(&Element { capture: Arc::clone(&capture), id }).await?;
+        let capture = if is_free { click_and_capture(page, capture, id).await? } else { capture };
+        if is_open(&capture)
+            && capture
+                .tree
+                .modal()
+                .is_none_or(|modal| capture.tree.find(dropdown.key).is_none_or(|id| !capture.tree.contains(modal, id)))
         {
-            look = self.drop_down(dropdown).await?;
-        }
-        let (look, id) = self.find_option(dropdown, look, value).await?;
-        let (option, label) = (look.tree.node(id), look.words_of(id));
-        if state == Some(is_chosen(option)) {
-            return Ok(());
-        }
-        let (key, role) = (option.key(), look.tree.find(dropdown.key).map(|id| look.tree.node(id).role()));
-        let (is_value, listed) = (option.role() == Role::Option, choices(&look, &dropdown.options(&look)));
-        let before = self.trace.lock().before.clone().unwrap_or_else(|| Arc::clone(&look));
-        let now = self.click_and_look(Arc::clone(&look), id).await?;
-
-        let Some(shown) = dropdown.shows(&now) else { return Ok(()) };
-        let option = now.tree.find(key).map(|id| now.tree.node(id));
-        let tells_state = |option: &Node<'_>| {
-            option.is_visible() && ["aria-selected", "aria-checked"].iter().any(|name| option.attribute(name).is_some())
-        };
-        let is_kept = match option.filter(tells_state) {
-            Some(option) => is_chosen(option) == state.unwrap_or(true),
-            None if dropdown.shows(&before).as_ref() != Some(&shown) || option.is_some_and(is_chosen) => true,
-            None if is_value && shows_another(&shown, &folded(&label), &listed) => false,
-            None if shown.contains(&folded(&label)) => true,
-            None if first_line(&look, id).is_some_and(|title| shown.contains(&title))
-                && role == Some(Role::Combobox) =>
-            {
-                true
-            }
-            // A menu of actions shows its choice elsewhere, if at all.
-            None => {
-                role != Some(Role::Combobox)
-                    || !tabwire_snapshot::diff(before.outline(), now.outline(), None).is_empty()
-                        && tabwire_snapshot::query::has_text(&now.tree, &label)
-            }
-        };
-        if is_kept {
-            Ok(())
-        } else {
-            Err(Error::new(Code::ChangeRefused, format!("{} did not keep {label:?}", dropdown.line)))
+            page.waiter.arm(None).await?;
+            page.input.send(&keys::chord("Escape", Platform::LOCAL)?).await?;
         }
     }
-
-    /// Finds the option among those shown, or by typing into the dropdown's search box, which is restored if that fails.
-    async fn find_option(
-        &self,
-        dropdown: &Dropdown,
-        look: Arc<PageCapture>,
-        value: &str,
-    ) -> Result<(Arc<PageCapture>, NodeId)> {
-        let position = |look: &PageCapture| {
-            let options = dropdown.options(look);
-            let at = positions_of(&choices(look, &options), &[value.to_owned()], &dropdown.line)?;
-            at.first().and_then(|at| options.get(*at).copied()).ok_or_else(vanished)
-        };
-        let search_box = match (position(&look), dropdown.search_box(&look)) {
-            (Err(error), Some(id)) if error.code == Code::OptionNotFound => Element { look: Arc::clone(&look), id },
-            (Err(error), None) if error.code == Code::OptionNotFound => {
-                return self.scroll_to_option(dropdown, look, value).await;
-            }
-            (found, _) => return Ok((look, found?)),
-        };
-        let locator = self.locator_for(&search_box);
-        self.search_for(&locator, value).await?;
-        let searched = self.look().await?;
-        if let Ok(id) = position(&searched) {
-            return Ok((searched, id));
-        }
-        let near = choices(&searched, &dropdown.options(&searched)).into_iter();
-        let mut listed: Vec<_> =
-            near.filter(|choice| choice.label.to_lowercase().contains(&value.to_lowercase())).collect();
-        if listed.is_empty() {
-            listed = choices(&look, &dropdown.options(&look));
-        }
-        self.search_for(&locator, search_box.node().value().unwrap_or_default()).await?;
-        Err(option_not_found(&listed, value, &dropdown.line))
-    }
-
-    /// Goes down and then up a list that draws only the options in view, until no new ones come.
-    async fn scroll_to_option(
-        &self,
-        dropdown: &Dropdown,
-        mut look: Arc<PageCapture>,
-        value: &str,
-    ) -> Result<(Arc<PageCapture>, NodeId)> {
-        let mut met = choices(&look, &dropdown.options(&look));
-        for downwards in [true, false] {
-            let mut last_edge = None;
-            for _ in 0..MAX_LIST_SCROLLS {
-                let options = dropdown.options(&look);
-                let Some(&edge) = (if downwards { options.last() } else { options.first() }) else { break };
-                if last_edge.replace(look.words_of(edge)) == Some(look.words_of(edge)) {
-                    break;
-                }
-                self.arm(Some(&Element { look: Arc::clone(&look), id: edge })).await?;
-                let arguments = vec![Argument::value(downwards)];
-                self.ask_about::<()>(look.key(edge), "scrollListPast", arguments).await?;
-                self.settle().await?;
-                look = self.fresh_look().await?;
-                let options = dropdown.options(&look);
-                let mut listed = choices(&look, &options);
-                if let Some(&id) = position_of(&listed, value).and_then(|at| options.get(at)) {
-                    return Ok((look, id));
-                }
-                listed.retain(|choice| met.iter().all(|old| old.label != choice.label));
-                met.append(&mut listed);
-            }
-        }
-        Err(option_not_found(&met, value, &dropdown.line))
-    }
-
-    /// Types key by key, since many search boxes only listen for keys.
-    async fn search_for(&self, search_box: &Locator, text: &str) -> Result<()> {
-        let element = self.focus(search_box, Caret::All).await?;
-        let events = if text.is_empty() { replacement(text)? } else { keys::typing(&folded(text)).flatten().collect() };
-        self.send_keys(&element, &events).await?;
-        self.settle().await
-    }
-
-    /// Closes a list that is still open, so that it does not cover what comes next.
-    async fn shut(&self, dropdown: &Dropdown) -> Result<()> {
-        let is_open = |look: &PageCapture| {
-            let expanded = look.tree.find(dropdown.key).map(|id| look.tree.node(id).states().expanded);
-            expanded.is_some_and(|expanded| expanded.unwrap_or_else(|| dropdown.options(look).len() > 1))
-        };
-        let look = self.look().await?;
-        // Escape would also close a modal that the dropdown is in, so the control itself is tried first.
-        if let Some(id) = look.tree.find(dropdown.key).filter(|_| is_open(&look)) {
-            let takes_text = look.tree.node(id).states().editable;
-            let is_free = !takes_text && self.is_reachable_now(&Element { look: Arc::clone(&look), id }).await?;
-            let look = if is_free { self.click_and_look(look, id).await? } else { look };
-            if is_open(&look)
-                && look
-                    .tree
-                    .modal()
-                    .is_none_or(|modal| look.tree.find(dropdown.key).is_none_or(|id| !look.tree.contains(modal, id)))
-            {
-                self.arm(None).await?;
-                self.send(&keys::chord("Escape", Platform::LOCAL)?).await?;
-            }
-        }
-        Ok(())
-    }
+    Ok(())
 }

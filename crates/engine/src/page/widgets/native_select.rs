@@ -1,176 +1,149 @@
-//! `select`, and how a value names an option. Dropdowns that a page draws itself are in `dropdown`.
+//! The options that the browser itself lists: those of a `select`, and the suggestions of a text field.
 
-use serde::Deserialize;
+use async_trait::async_trait;
+use tabwire_snapshot::{NodeId, Tree};
 
 use super::{
-    dropdown::is_dropdown,
-    text::{Field, Kind},
+    dropdown::{is_dropdown, pick_from_dropdown},
+    field::{Field, is_text_field, not_editable, refused},
+    options::{ListOption, position_of, positions_of, takes_one},
+    text::TextField,
+    widget::{Change, Reading, Wanted, Widget},
 };
 use crate::{
     driver::script::Argument,
-    page::{Page, capture::Element, interact::Need, tab::vanished},
-    types::{Code, Error, Locator, Outcome, Result},
+    page::{capture::Element, interact::Need, run::Page, tab::vanished},
+    types::Result,
 };
 
-pub(crate) const ALREADY_SELECTED: &str = "it was selected already";
-const MAX_LISTED: usize = 40;
+/// A `select` element, also one that the page hides behind a dropdown of its own.
+pub(super) struct NativeSelect;
 
-#[derive(Clone, Deserialize)]
-pub(crate) struct Choice {
-    pub value: Option<String>,
-    pub label: String,
-    /// The first line of an option that has a description too.
-    #[serde(skip)]
-    pub title: Option<String>,
-    pub disabled: bool,
-    pub selected: bool,
-}
-
-pub(crate) fn folded(text: &str) -> String {
-    text.split_whitespace().collect::<Vec<_>>().join(" ")
-}
-
-/// The option with that value, else that label, else that label in another case, else the only one with
-/// that title. Never one that only starts alike.
-pub(crate) fn position_of(choices: &[Choice], wanted: &str) -> Option<usize> {
-    let label = folded(wanted);
-    let tests: [&dyn Fn(&Choice) -> bool; 3] =
-        [&|choice| choice.value.as_deref() == Some(wanted), &|choice| folded(&choice.label) == label, &|choice| {
-            folded(&choice.label).to_lowercase() == label.to_lowercase()
-        }];
-    let first = |test: &dyn Fn(&Choice) -> bool| {
-        choices.iter().position(|choice| test(choice) && !choice.disabled).or_else(|| choices.iter().position(test))
-    };
-    let has_title = |choice: &Choice| choice.title.as_ref().is_some_and(|it| it.to_lowercase() == label.to_lowercase());
-    let by_title = || first(&has_title).filter(|_| choices.iter().filter(|choice| has_title(choice)).count() == 1);
-    tests.into_iter().find_map(first).or_else(by_title)
-}
-
-/// The position of each wanted option, all of them enabled.
-pub(crate) fn positions_of(choices: &[Choice], values: &[String], line: &str) -> Result<Vec<usize>> {
-    let position = |value: &String| match position_of(choices, value) {
-        Some(at) if choices.get(at).is_some_and(|choice| choice.disabled) => {
-            Err(Error::new(Code::ElementDisabled, format!("the option {value:?} of {line} is disabled"))
-                .hint("choose another option"))
-        }
-        Some(at) => Ok(at),
-        None => Err(option_not_found(choices, value, line)),
-    };
-    values.iter().map(position).collect()
-}
-
-/// In a long list, the options that hold the wanted words come first. Labels stay whole, since a secret in one has to
-/// be masked before it is cut.
-pub(crate) fn option_not_found(choices: &[Choice], wanted: &str, line: &str) -> Error {
-    let mut labels: Vec<_> =
-        choices.iter().filter(|choice| !choice.disabled).map(|choice| choice.label.clone()).collect();
-    let count = labels.len();
-    if count > MAX_LISTED {
-        let start: String = wanted.to_lowercase().chars().take(3).collect();
-        labels.sort_by_cached_key(|label| {
-            (!label.to_lowercase().contains(&wanted.to_lowercase()), !label.to_lowercase().starts_with(&start))
-        });
-        labels.truncate(MAX_LISTED);
+#[async_trait]
+impl Widget for NativeSelect {
+    fn recognise(&self, tree: &Tree, id: NodeId) -> Option<NodeId> {
+        (tree.node(id).tag() == "select").then_some(id)
     }
-    let mut error = Error::new(Code::OptionNotFound, format!("none of the {count} options of {line} is {wanted:?}"));
-    error.options = labels;
-    error
+
+    async fn set(&self, page: &Page<'_>, field: &Field, wanted: Wanted<'_>) -> Result<Change> {
+        if let Some(face) = drawn_face(&field.element) {
+            return select_through(page, &face, field, wanted.options()).await;
+        }
+        let element = page.input.reach(&field.locator, Need::Keys, &mut page.finder.retry()).await?.element;
+        let (before, positions) = native_options(page, &element, field.multiple, wanted.options()).await?;
+        if has_selected(&before, &positions) {
+            return Ok(Change::None);
+        }
+        let key = element.key();
+        page.waiter.arm(Some(&element)).await?;
+        page.waiter.commit_to_input();
+        let arguments = vec![Argument::Node(key), Argument::value(&positions)];
+        page.tab.call_unless_leaving::<()>(key.document, "setOptions", arguments).await?;
+        Ok(Change::Sent(element))
+    }
+
+    async fn read_back(
+        &self,
+        page: &Page<'_>,
+        field: &Field,
+        element: &Element,
+        wanted: Wanted<'_>,
+    ) -> Result<Reading> {
+        page.waiter.settle().await?;
+        let Some(now) = options_of(page, &page.finder.as_drawn_now(element).await?).await? else {
+            return Ok(Reading::Wanted);
+        };
+        let positions: Option<Vec<_>> = wanted.options().iter().map(|value| position_of(&now, value)).collect();
+        let chosen: Vec<_> = now.iter().filter(|option| option.selected).collect();
+        let labels = chosen.iter().map(|option| option.label.as_str()).collect::<Vec<_>>().join(", ");
+        let was = field.value.as_deref();
+        let is_as_before = element.node().value() == Some(&labels)
+            || !field.multiple && chosen.first().and_then(|option| option.value.as_deref()) == was;
+        Ok(match positions {
+            Some(positions) if has_selected(&now, &positions) => Reading::Wanted,
+            _ if is_as_before => Reading::Refused,
+            _ => Reading::Other(labels),
+        })
+    }
 }
 
-pub(crate) fn takes_one(line: &str) -> Error {
-    Error::new(Code::InvalidArguments, format!("{line} takes exactly one option")).hint("give one value")
+/// A text field with a `datalist`.
+pub(super) struct Suggestions;
+
+#[async_trait]
+impl Widget for Suggestions {
+    fn recognise(&self, tree: &Tree, id: NodeId) -> Option<NodeId> {
+        (is_text_field(tree.node(id)) && tree.node(id).attribute("list").is_some()).then_some(id)
+    }
+
+    async fn set(&self, page: &Page<'_>, field: &Field, wanted: Wanted<'_>) -> Result<Change> {
+        if field.readonly && !field.disabled {
+            return Err(not_editable(page, field, "is read-only").hint("if a picker sets it, click it"));
+        }
+        let given = &suggested(page, field, wanted).await?;
+        TextField.set(page, field, Wanted::Text { given, will_submit: false }).await
+    }
+
+    async fn read_back(
+        &self,
+        page: &Page<'_>,
+        field: &Field,
+        element: &Element,
+        wanted: Wanted<'_>,
+    ) -> Result<Reading> {
+        let Ok(given) = &suggested(page, field, wanted).await else { return Ok(Reading::Wanted) };
+        TextField.read_back(page, field, element, Wanted::Text { given, will_submit: false }).await
+    }
+}
+
+/// The text of the suggestion that is wanted.
+async fn suggested(page: &Page<'_>, field: &Field, wanted: Wanted<'_>) -> Result<String> {
+    let (options, positions) = native_options(page, &field.element, field.multiple, wanted.options()).await?;
+    positions.first().and_then(|at| options.get(*at)?.value.clone()).ok_or_else(vanished)
+}
+
+fn has_selected(options: &[ListOption], positions: &[usize]) -> bool {
+    options.iter().enumerate().all(|(at, option)| option.selected == positions.contains(&at))
 }
 
 /// The dropdown that a page has put right after a select that it hides.
 fn drawn_face(select: &Element) -> Option<Element> {
-    let tree = &select.look.tree;
+    let tree = &select.capture.tree;
     let next = tree.children(tree.parent(select.id)?).find(|id| *id > select.id && tree.node(*id).is_element())?;
     let has_own_select = std::iter::once(next).chain(tree.descendants(next)).any(|id| tree.node(id).tag() == "select");
     let is_hidden = !select.node().is_visible() && !select.node().is_operable();
     let face = select.other(next);
-    (is_hidden && !has_own_select && face.node().is_visible() && is_dropdown(&face)).then_some(face)
+    (is_hidden && !has_own_select && face.node().is_visible() && is_dropdown(tree, next)).then_some(face)
 }
 
-impl Page<'_> {
-    pub(crate) async fn select(&self, locator: &Locator, values: &[String]) -> Result<Outcome> {
-        self.act(self.select_options(locator, values)).await
+/// Operates a hidden select through the dropdown that the page draws for it.
+async fn select_through(page: &Page<'_>, face: &Element, field: &Field, values: &[String]) -> Result<Change> {
+    let (before, positions) = native_options(page, &field.element, field.multiple, values).await?;
+    if has_selected(&before, &positions) {
+        return Ok(Change::None);
     }
+    let labels: Vec<_> = positions.iter().filter_map(|at| Some(before.get(*at)?.label.clone())).collect();
+    pick_from_dropdown(page, face, &labels).await?;
+    let is_kept = options_of(page, &field.element).await?.is_none_or(|now| has_selected(&now, &positions));
+    if is_kept { Ok(Change::Confirmed) } else { Err(refused(page, field)) }
+}
 
-    pub(crate) async fn select_options(&self, locator: &Locator, values: &[String]) -> Result<()> {
-        values.iter().try_for_each(|value| crate::secrets::check_unmasked(&self.redactor(), value))?;
-        let field = self.field(locator).await?;
-        if field.kind == Kind::Text && field.element.node().attribute("list").is_some() {
-            let (choices, wanted) = self.native_options(&field, values).await?;
-            let value = wanted.first().and_then(|at| choices.get(*at)?.value.as_deref()).ok_or_else(vanished)?;
-            return self.fill_field(&field, value, false).await.map(drop);
-        }
-        if field.kind != Kind::Select {
-            return self.pick_from_dropdown(locator, values).await;
-        }
-        if let Some(face) = drawn_face(&field.element) {
-            return self.select_through(&face, &field, values).await;
-        }
-        let element = self.reach(&field.locator, Need::Keys, &mut self.patience()).await?.element;
-        let mut field = field;
-        field.element = element;
-        let (before, wanted) = self.native_options(&field, values).await?;
-        let chosen = |choices: &[Choice]| {
-            choices.iter().filter(|choice| choice.selected).map(|choice| choice.label.clone()).collect::<Vec<_>>()
-        };
-        let labels: Vec<_> = before
-            .iter()
-            .enumerate()
-            .filter(|(at, _)| wanted.contains(at))
-            .map(|(_, choice)| choice.label.clone())
-            .collect();
-        if before.iter().enumerate().all(|(at, choice)| choice.selected == wanted.contains(&at)) {
-            self.note(ALREADY_SELECTED);
-            return Ok(());
-        }
-        let key = field.element.key();
-        self.arm(Some(&field.element)).await?;
-        self.commit_to_input();
-        self.ask_unless_leaving::<()>(key.document, "setOptions", vec![Argument::Node(key), Argument::value(&wanted)])
-            .await?;
-        self.settle().await?;
-        let key = self.as_drawn_now(&field.element).await?.key();
-        match self
-            .ask_about::<Option<Vec<Choice>>>(key, "optionsOf", Vec::new())
-            .await?
-            .flatten()
-            .map(|now| chosen(&now))
-        {
-            Some(now) if now != labels && now == chosen(&before) => return Err(self.refused(&field)),
-            Some(now) if now != labels => self.report_value(&field, Some(now.join(", "))),
-            _ => {}
-        }
-        Ok(())
-    }
+async fn options_of(page: &Page<'_>, select: &Element) -> Result<Option<Vec<ListOption>>> {
+    Ok(page.tab.call_on(select.key(), "optionsOf", Vec::new()).await?.flatten())
+}
 
-    /// Works a hidden select through the dropdown that the page draws for it.
-    async fn select_through(&self, face: &Element, field: &Field, values: &[String]) -> Result<()> {
-        let (before, wanted) = self.native_options(field, values).await?;
-        let is_set =
-            |choices: &[Choice]| choices.iter().enumerate().all(|(at, choice)| choice.selected == wanted.contains(&at));
-        if is_set(&before) {
-            self.note(ALREADY_SELECTED);
-            return Ok(());
-        }
-        let labels: Vec<_> = wanted.iter().filter_map(|at| Some(before.get(*at)?.label.clone())).collect();
-        self.pick_from_dropdown(&self.locator_for(face), &labels).await?;
-        let now = self.ask_about::<Option<Vec<Choice>>>(field.element.key(), "optionsOf", Vec::new()).await?.flatten();
-        if now.is_none_or(|now| is_set(&now)) { Ok(()) } else { Err(self.refused(field)) }
+/// A native select's options, and the positions of the wanted ones.
+pub(crate) async fn native_options(
+    page: &Page<'_>,
+    select: &Element,
+    is_multiple: bool,
+    values: &[String],
+) -> Result<(Vec<ListOption>, Vec<usize>)> {
+    let line = page.captures.line_for(&select.capture, select.id);
+    if values.len() != 1 && !is_multiple {
+        return Err(takes_one(&line));
     }
-
-    /// A native select's options, and the positions of the wanted ones.
-    pub(crate) async fn native_options(&self, field: &Field, values: &[String]) -> Result<(Vec<Choice>, Vec<usize>)> {
-        let line = self.line_for(&field.element.look, field.element.id);
-        if values.len() != 1 && !field.multiple {
-            return Err(takes_one(&line));
-        }
-        let choices: Vec<Choice> =
-            self.ask_about(field.element.key(), "optionsOf", Vec::new()).await?.flatten().ok_or_else(vanished)?;
-        let wanted = positions_of(&choices, values, &line)?;
-        Ok((choices, wanted))
-    }
+    let options = options_of(page, select).await?.ok_or_else(vanished)?;
+    let positions = positions_of(&options, values, &line)?;
+    Ok((options, positions))
 }

@@ -1,66 +1,55 @@
 //! Named secrets go into fields of their own domains, and neither they nor passwords come back out.
 
-use std::sync::Arc;
+use tabwire_policy::{SecretError, Secrets};
 
-use tabwire_policy::{Redactor, SecretError, Secrets};
-
-use super::text::Field;
+use super::field::Field;
 use crate::{
-    page::{Page, capture::Element},
+    page::{capture::Element, run::Page},
     types::{Code, Error, Result},
 };
 
 /// A shorter value of a named secret may well be part of other text by chance.
 const MIN_TELLING_CHARS: usize = 8;
 
-impl<'a> Page<'a> {
-    pub(crate) fn redactor(&self) -> Arc<Redactor> {
-        Arc::clone(&self.masks.lock().all)
+/// The text to type into a field for `given`. Nothing is touched.
+pub(crate) fn text_for<'t, 'a: 't>(page: &Page<'a>, field: Option<&Field>, given: &'t str) -> Result<&'t str> {
+    let url = field.map_or("", |field| &field.element.capture.tree.document(field.element.id).url);
+    let secrets = &page.tab.config.secrets;
+    let refusal = |error: SecretError| match error {
+        SecretError::Unset { .. } => {
+            Error::new(Code::SecretRefused, error.to_string()).hint("set the variable of that name")
+        }
+        _ if field.is_none() => Error::new(Code::SecretRefused, "no field has the focus").hint("name the field"),
+        _ => Error::new(Code::SecretRefused, format!("{error}, and this field is on {url}")),
+    };
+    // A caller who has come by the value is held to the same domains.
+    for (name, value) in secrets.values() {
+        if value.is_some_and(|value| value.len() >= MIN_TELLING_CHARS && given.contains(value)) {
+            secrets.reveal(&format!("${{{name}}}"), url).map_err(refusal)?;
+        }
     }
+    let revealed = secrets.reveal(given, url).map_err(refusal)?;
+    match Secrets::placeholder(given) {
+        // Typing the name itself would be a failed sign-in, and a few of those lock an account.
+        Some(name) if revealed.is_none() && field.is_some_and(|field| field.secret) => {
+            Err(Error::new(Code::SecretRefused, format!("no secret {name} is declared"))
+                .hint(format!("set the variable {name}, and pass --secret {name}=DOMAIN")))
+        }
+        _ => Ok(revealed.unwrap_or(given)),
+    }
+}
 
-    /// The text to type into a field for `given`. Nothing is touched.
-    pub(crate) fn text_for<'t>(&self, field: Option<&Field>, given: &'t str) -> Result<&'t str>
-    where
-        'a: 't,
-    {
-        let url = field.map_or("", |field| &field.element.look.tree.document(field.element.id).url);
-        let secrets = &self.config.secrets;
-        let refusal = |error: SecretError| match error {
-            SecretError::Unset { .. } => {
-                Error::new(Code::SecretRefused, error.to_string()).hint("set the variable of that name")
-            }
-            _ if field.is_none() => Error::new(Code::SecretRefused, "no field has the focus").hint("name the field"),
-            _ => Error::new(Code::SecretRefused, format!("{error}, and this field is on {url}")),
-        };
-        // A caller who has come by the value is held to the same domains.
-        for (name, value) in secrets.values() {
-            if value.is_some_and(|value| value.len() >= MIN_TELLING_CHARS && given.contains(value)) {
-                secrets.reveal(&format!("${{{name}}}"), url).map_err(refusal)?;
-            }
+/// Keeps `text` out of later results, now that it is about to go into `element`.
+pub(crate) async fn conceal(page: &Page<'_>, field: &Field, element: &Element, given: &str, text: &str) -> Result<()> {
+    if given != text {
+        if element.key().document != field.element.key().document {
+            return Err(
+                Error::new(Code::SecretRefused, "the page changed before the secret was typed").hint("try again")
+            );
         }
-        let revealed = secrets.reveal(given, url).map_err(refusal)?;
-        match Secrets::placeholder(given) {
-            // Typing the name itself would be a failed sign-in, and a few of those lock an account.
-            Some(name) if revealed.is_none() && field.is_some_and(|field| field.secret) => {
-                Err(Error::new(Code::SecretRefused, format!("no secret {name} is declared"))
-                    .hint(format!("set the variable {name}, and pass --secret {name}=DOMAIN")))
-            }
-            _ => Ok(revealed.unwrap_or(given)),
-        }
+        page.tab.call_on::<()>(element.key(), "keepSecret", Vec::new()).await?;
+    } else if field.secret && !text.is_empty() {
+        page.tab.masks.lock().hide_typed(&element.capture.tree, element.id, text);
     }
-
-    /// Keeps `text` out of later results, now that it is about to go into `element`.
-    pub(crate) async fn conceal(&self, field: &Field, element: &Element, given: &str, text: &str) -> Result<()> {
-        if given != text {
-            if element.key().document != field.element.key().document {
-                return Err(
-                    Error::new(Code::SecretRefused, "the page changed before the secret was typed").hint("try again")
-                );
-            }
-            self.ask_about::<()>(element.key(), "keepSecret", Vec::new()).await?;
-        } else if field.secret && !text.is_empty() {
-            self.masks.lock().hide_typed(&element.look.tree, element.id, text);
-        }
-        Ok(())
-    }
+    Ok(())
 }

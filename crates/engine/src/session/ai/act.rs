@@ -74,11 +74,11 @@ impl Acting<'_> {
         if self.is_complete {
             return Ok(None);
         }
-        let look = self.tab.into_iter().fold(call.step(), Call::tab);
-        let model_view = self.session.model_view(None, false, &look).await?;
+        let capture = self.tab.into_iter().fold(call.step(), Call::tab);
+        let model_view = self.session.model_view(None, false, &capture).await?;
         self.tab = Some(model_view.tab);
         let (reply, shown) = self.model.ask_about(&model_view, self.request(), call).await?;
-        let Turn { status, proposal } = reply.json().map_err(|error| self.model.failed(&error))?;
+        let Turn { status, proposal } = reply.json().map_err(|error| self.model.failed(error))?;
         let failed = |why: &str| Error::new(Code::ActFailed, why);
         match status {
             Status::Done if !self.taken.is_empty() => return Ok(None),

@@ -55,7 +55,7 @@ impl<'s> Consultation<'s> {
     pub(crate) async fn ask(&mut self, request: &ChatRequest, call: &Call) -> Result<ChatReply> {
         call.waiting_for("the chat model");
         let reply = call.bound(async { Ok(self.model.complete(request).await) }).await;
-        let reply = reply.map_err(|error| self.billed(error))?.map_err(|error| self.failed(&error))?;
+        let reply = reply.map_err(|error| self.billed(error))?.map_err(|error| self.failed(error))?;
         self.consulted.usage += reply.usage;
         Ok(reply)
     }
@@ -87,14 +87,14 @@ impl<'s> Consultation<'s> {
         AiAnswer { finding, consulted: self.consulted }
     }
 
-    pub(crate) fn failed(&self, error: &ModelError) -> Error {
+    pub(crate) fn failed(&self, error: ModelError) -> Error {
         let code = if error.needs_user() { Code::AiNotConfigured } else { Code::AiError };
-        self.billed(Error::new(code, error.to_string()))
+        self.billed(Error::new(code, error.to_string()).caused_by(error))
     }
 
     /// `flaw` must not quote the reply.
     pub(crate) fn unusable(&self, flaw: impl Into<String>) -> Error {
-        self.failed(&ModelError::new(Phase::Reply, flaw))
+        self.failed(ModelError::new(Phase::Reply, flaw))
     }
 
     fn billed(&self, mut error: Error) -> Error {

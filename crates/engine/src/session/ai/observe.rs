@@ -4,10 +4,9 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use tabwire_providers::ChatRequest;
 
-use super::step;
 use super::{
     consultation::{Consultation, Consulted},
-    step::{Proposal, Step},
+    step::{self, Proposal, Step},
 };
 use crate::{
     session::lifecycle::Session,
@@ -76,7 +75,7 @@ impl Session {
         let actions = json!({"type": "array", "items": step::schema(json!({})), "maxItems": MAX_OBSERVED});
         request.schema = Some(json!({"type": "object", "properties": {"actions": actions}, "required": ["actions"]}));
         let (reply, shown) = model.ask_about(&model_view, request, call).await?;
-        let observed: Observed = reply.json().map_err(|error| model.failed(&error))?;
+        let observed: Observed = reply.json().map_err(|error| model.failed(error))?;
         let steps = observed.actions.into_iter().take(MAX_OBSERVED).map(|proposal| proposal.check(shown));
         let steps: Vec<_> = steps.collect::<Result<_, _>>().map_err(|flaw| model.unusable(flaw))?;
         let (actions, elements) = steps.into_iter().unzip();

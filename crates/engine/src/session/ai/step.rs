@@ -4,6 +4,8 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use tabwire_snapshot::Line;
 
+use crate::types::Result;
+
 pub(crate) const GUIDE: &str = "`ref` is an element's ref as the page shows it, such as @e4. `action` is one of:
 click, hover, check, uncheck: `value` is null.
 fill: replaces a field's content with `value`.

@@ -6,7 +6,7 @@ use tabwire_cookies::{Domains, Jar, LocalStorage, Secret, Skip, read_file};
 
 use super::cookies::{blocking, own_jar};
 use crate::{
-    driver::cdp::Cdp,
+    driver::capabilities::WebStorage,
     files,
     session::lifecycle::Session,
     types::{Call, Code, CookieSource, CookiesImported, Error, Result, StorageImported},
@@ -25,7 +25,8 @@ impl Session {
     /// Unless [`CookieConfig::allow_import`](super::CookieConfig::allow_import) is set, the user is asked first.
     pub async fn cookie_import(&self, source: &CookieSource, call: &Call) -> Result<CookiesImported> {
         let browser = call.bound(self.browser(call, true)).await?;
-        let is_local = own_jar(&browser, "cookie_import")?.capabilities().is_local;
+        own_jar(&browser, "cookie_import")?;
+        let is_local = browser.driver.capabilities().is_local;
         if !self.config().cookies.allow_import && !call.can_ask_user() {
             return Err(needs_user());
         }
@@ -34,14 +35,14 @@ impl Session {
 
         // The user may have taken long enough for the session to have another browser.
         let browser = call.bound(self.browser(call, false)).await?;
-        let cdp = own_jar(&browser, "cookie_import")?;
-        if is_local && !cdp.capabilities().is_local {
+        let browsers_jar = own_jar(&browser, "cookie_import")?;
+        if is_local && !browser.driver.capabilities().is_local {
             return Err(Error::new(Code::ImportNeedsUser, "the browser was replaced by a remote one").hint("try again"));
         }
         call.waiting_for("the browser to take the cookies");
         self.on_browser(&browser, call, async {
-            report.imported = cdp.set_cookies(&jar.cookies).await?.len();
-            report.local_storage = self.import_storage(cdp, &jar.local_storage).await?;
+            report.imported = browsers_jar.set_cookies(&jar.cookies).await?.len();
+            report.local_storage = self.import_storage(browser.driver.web_storage()?, &jar.local_storage).await?;
             Ok(())
         })
         .await?;
@@ -65,6 +66,7 @@ impl Session {
                 }
                 Ok((jar, CookiesImported::default()))
             }
+            #[cfg(feature = "cookie-stores")]
             CookieSource::Profile { domains, browser, profile } => {
                 let stores = &self.config().cookies.stores;
                 let (chooser, wanted) = (Arc::clone(stores), domains.clone());
@@ -92,11 +94,15 @@ impl Session {
         }
     }
 
-    async fn import_storage(&self, cdp: &Cdp, origins: &[LocalStorage]) -> Result<Option<StorageImported>> {
+    async fn import_storage(
+        &self,
+        web_storage: &dyn WebStorage,
+        origins: &[LocalStorage],
+    ) -> Result<Option<StorageImported>> {
         if origins.is_empty() {
             return Ok(None);
         }
-        let (mut tab, mut counts) = (cdp.open_storage_tab().await?, StorageImported::default());
+        let (mut tab, mut counts) = (web_storage.open_storage_tab().await?, StorageImported::default());
         for storage in origins {
             let kept = if self.address(&storage.origin).is_ok() { tab.write(storage).await? } else { 0 };
             counts.imported += kept;

@@ -6,7 +6,7 @@ use tabwire_cookies::{Browser as BrowserKind, Domains, Error as CookieError};
 use tabwire_providers::Tenancy;
 
 use crate::{
-    driver::cdp::Cdp,
+    driver::capabilities::CookieJar,
     session::{browser::Browser, lifecycle::Session},
     types::{Call, Code, CookieProfile, Error, Result},
 };
@@ -14,9 +14,12 @@ use crate::{
 impl From<CookieError> for Error {
     fn from(error: CookieError) -> Self {
         let with = |code| Self::new(code, error.to_string());
-        match error {
+        let explained = match error {
+            #[cfg(feature = "cookie-stores")]
             CookieError::NotInstalled(_) | CookieError::UnknownProfile { .. } => with(Code::BrowserNotInstalled),
+            #[cfg(feature = "cookie-stores")]
             CookieError::Ambiguous(_) => with(Code::CookieProfileAmbiguous),
+            #[cfg(feature = "cookie-stores")]
             CookieError::NotFound(_) => with(Code::CookiesNotFound).hint(
                 "ask the user to sign in there, or name another profile or a file; \
                  a browser takes up to 30 s to store a new login",
@@ -25,7 +28,8 @@ impl From<CookieError> for Error {
                 with(Code::FileError).hint("ask the user to close that browser, or to export a cookie file")
             }
             _ => with(Code::InvalidArguments),
-        }
+        };
+        explained.caused_by(error)
     }
 }
 
@@ -38,16 +42,17 @@ pub(super) async fn blocking<T: Send + 'static>(
     call.bound(async { done.await.map_err(|error| Error::new(Code::Internal, error.to_string()))? }).await
 }
 
-/// The driver, unless the browser's cookies are a person's own.
-pub(super) fn own_jar<'b>(browser: &'b Browser, action: &str) -> Result<&'b Cdp> {
-    let cdp = browser.driver.devtools()?;
-    if cdp.capabilities().tenancy == Tenancy::Guest {
+/// The cookie jar, unless the browser's cookies are a person's own.
+pub(super) fn own_jar<'b>(browser: &'b Browser, action: &str) -> Result<&'b dyn CookieJar> {
+    let jar = browser.driver.cookie_jar()?;
+    if browser.driver.capabilities().tenancy == Tenancy::Guest {
         return Err(Error::new(Code::Unsupported, format!("{action} is refused in an attached browser"))
             .hint("its cookies are its owner's; use a browser that tabwire starts"));
     }
-    Ok(cdp)
+    Ok(jar)
 }
 
+#[cfg(feature = "cookie-stores")]
 impl Session {
     /// The profiles of the installed browsers, with their counts of live cookies if `domains` are given.
     /// It decrypts nothing and starts no browser.

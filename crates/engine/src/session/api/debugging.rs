@@ -5,16 +5,16 @@ use std::{
     path::Path,
 };
 
-use crate::session::run::on_page;
 use crate::{
     artifacts::{
         lighthouse::Lighthouse,
         video::{Container, Ffmpeg},
     },
-    driver::cdp::{no_trace, no_video},
+    driver::capabilities::{no_trace, no_video},
     files::{self, Destination},
+    page::actions::{audit, emulate, pdf, profiling},
     secrets::keys,
-    session::{browser::RecordingKind, lifecycle::Session},
+    session::{browser::RecordingKind, lifecycle::Session, run::Route},
     types::{
         Aspect, Audit, Audited, Call, Code, Emulated, Emulation, Error, Extension, HeapSaved, Pdf, PdfSaved, Result,
         SaveAs, TraceSaved, VideoSaved,
@@ -42,32 +42,32 @@ impl Session {
             // A user agent goes to every site.
             keys::check_text(&self.common.masks.lock().keys, value)?;
         }
-        on_page!(self.visit(&[], call), page => page.emulate(reset, changes))
+        self.on_page(Route::default(), call, |page| emulate::emulate(page, reset, changes)).await
     }
 
     /// Prints the page.
     pub async fn pdf(&self, request: &Pdf, call: &Call) -> Result<PdfSaved> {
         let destination = Destination::check(&call.folders, &request.save)?.fitting("page.pdf")?;
-        on_page!(self.visit(&[], call), page => page.pdf(request, destination.clone()))
+        self.on_page(Route::default(), call, |page| pdf::pdf(page, request, destination.clone())).await
     }
 
     /// Starts a performance trace of a tab. `save` holds unless [`trace_stop`](Self::trace_stop) names a path.
     pub async fn trace_start(&self, save: &SaveAs, call: &Call) -> Result<()> {
         let save = Destination::check(&call.folders, save)?.fitting("trace.json")?.for_later(save);
-        on_page!(self.visit(&[], call), page => page.trace_start(save.clone()))
+        self.on_page(Route::default(), call, |page| profiling::trace_start(page, save.clone())).await
     }
 
     /// Ends the trace and writes it, for the owner alone. After a failure to write, it can be called again.
     pub async fn trace_stop(&self, save: &SaveAs, call: &Call) -> Result<TraceSaved> {
         let browser = call.bound(async { self.browser_with(RecordingKind::Trace).await.ok_or_else(no_trace) }).await?;
-        let cdp = browser.driver.devtools()?;
-        call.bound(cdp.save_trace(save, call)).await.map_err(|error| kept(error, cdp.has_trace(), "trace"))
+        let tracer = browser.driver.tracer()?;
+        call.bound(tracer.save_trace(save, call)).await.map_err(|error| kept(error, tracer.has_trace(), "trace"))
     }
 
     /// Writes the JavaScript heap of the tab's process, for the owner alone.
     pub async fn heap_snapshot(&self, save: &SaveAs, call: &Call) -> Result<HeapSaved> {
         let destination = Destination::check(&call.folders, save)?.fitting("page.heapsnapshot")?;
-        on_page!(self.visit(&[], call), page => page.heap_snapshot(destination.clone()))
+        self.on_page(Route::default(), call, |page| profiling::heap_snapshot(page, destination.clone())).await
     }
 
     /// Starts a video of a tab. `save` holds unless [`record_stop`](Self::record_stop) names a path.
@@ -76,14 +76,16 @@ impl Session {
         Container::of(&destination)?;
         call.waiting_for("ffmpeg to answer");
         let (ffmpeg, save) = (call.bound(Ffmpeg::find(self.config())).await?, destination.for_later(save));
-        on_page!(self.visit(&[], call), page => page.record_start(ffmpeg.clone(), save.clone()))
+        self.on_page(Route::default(), call, |page| profiling::record_start(page, ffmpeg.clone(), save.clone())).await
     }
 
     /// Ends the video and writes it, even if its tab or browser has ended. After a failure, it can be called again.
     pub async fn record_stop(&self, save: &SaveAs, call: &Call) -> Result<VideoSaved> {
         let browser = call.bound(async { self.browser_with(RecordingKind::Video).await.ok_or_else(no_video) }).await?;
-        let cdp = browser.driver.devtools()?;
-        call.bound(cdp.save_video(save, call)).await.map_err(|error| kept(error, cdp.has_video(), "recording"))
+        let screencast = browser.driver.screencast()?;
+        call.bound(screencast.save_video(save, call))
+            .await
+            .map_err(|error| kept(error, screencast.has_video(), "recording"))
     }
 
     /// What is wrong with the page: its accessibility, its requests and its console.
@@ -95,7 +97,7 @@ impl Session {
             Some(false) => None,
             None => Lighthouse::find(self.config()).ok(),
         };
-        let found: Result<_> = on_page!(self.visit(&[], call), page => page.audit());
+        let found: Result<_> = self.on_page(Route::default(), call, |page| audit::audit(page)).await;
         let (mut audited, url) = found?;
         if let Some(lighthouse) = lighthouse {
             match self.score(&lighthouse, &url, call).await {
@@ -137,7 +139,7 @@ impl Session {
     /// The unpacked extensions. It starts the browser if need be.
     pub async fn extensions(&self, call: &Call) -> Result<Vec<Extension>> {
         let browser = call.bound(self.browser(call, false)).await?;
-        self.on_browser(&browser, call, browser.driver.devtools()?.extensions()).await
+        self.on_browser(&browser, call, browser.driver.extensions()?.list_extensions()).await
     }
 
     /// Loads the unpacked extension in `folder`, or loads it anew, and gives its id. It lasts as long as the browser.
@@ -147,12 +149,12 @@ impl Session {
         let folder =
             call.bound(async { checked.await.map_err(|why| Error::new(Code::Internal, why.to_string()))? }).await?;
         let browser = call.bound(self.browser(call, false)).await?;
-        self.on_browser(&browser, call, browser.driver.devtools()?.load_extension(&folder)).await
+        self.on_browser(&browser, call, browser.driver.extensions()?.load_extension(&folder)).await
     }
 
     /// Removes an unpacked extension from the browser. Its folder stays.
     pub async fn extension_remove(&self, id: &str, call: &Call) -> Result<()> {
         let browser = call.bound(self.browser(call, false)).await?;
-        self.on_browser(&browser, call, browser.driver.devtools()?.remove_extension(id)).await
+        self.on_browser(&browser, call, browser.driver.extensions()?.remove_extension(id)).await
     }
 }

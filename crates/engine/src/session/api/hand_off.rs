@@ -6,7 +6,7 @@ use tabwire_providers::{BrowserProvider, ProviderErrorKind};
 
 use crate::{
     session::{
-        browser::{BrowserChoice, LeaseInfo, Phase, Retention},
+        browser::{BrowserChoice, BrowserSlot, LeaseInfo, Phase, Retention},
         lifecycle::Session,
     },
     types::{Call, Code, Error, HandOffState, HandOffStatus, Result, Start, State},
@@ -117,7 +117,10 @@ impl Session {
             self.hand_off.enter(Phase::EndedEarlier(message));
         }
         let mut lifecycle = self.lifecycle.lock();
-        (lifecycle.was_closed, lifecycle.has_lost_browser) = (true, true);
+        if matches!(lifecycle.browser, BrowserSlot::NotStarted) {
+            lifecycle.browser = BrowserSlot::Closed;
+        }
+        lifecycle.has_lost_browser = true;
         lifecycle.notes.extend(notes);
     }
 

@@ -5,6 +5,7 @@ mod cookies;
 mod debugging;
 mod hand_off;
 mod page;
+#[cfg(feature = "clouds")]
 mod service;
 mod state;
 mod tabs;

@@ -8,14 +8,17 @@ use tabwire_targeting::Purpose;
 use crate::{
     files::{self, Destination},
     page::{
-        actions::model_view::ModelView,
-        capture::{Cursor, PageCapture},
-        locate::{check_target, leading_ref},
+        actions::{
+            ask, download, drag, form, keyboard,
+            model_view::{self, ModelView},
+            navigate, pointer, read, screenshot, scroll, thumbnail, upload, wait,
+        },
+        capture::{Cursor, PageCapture, PageTree},
     },
     secrets::keys,
     session::{
         lifecycle::Session,
-        run::{Visit, on_page},
+        run::{Route, Visit},
         sequence::Mark,
     },
     types::{
@@ -30,44 +33,6 @@ fn locator_of(spot: &Spot) -> Option<&Locator> {
 }
 
 impl Session {
-    /// Visits the tab that the first ref among `locators` is in, else the call's tab, else the selected one.
-    pub(crate) async fn visit<'a>(&'a self, locators: &[Option<&Locator>], call: &'a Call) -> Result<Visit<'a>> {
-        locators.iter().flatten().try_for_each(|locator| check_target(&self.common.config, locator))?;
-        match call.bound(async { Ok(self.linked().await) }).await? {
-            Some(browser) if browser.is_lost() => return Err(browser.lost()),
-            Some(browser) => self.forget_closed_tabs(&browser),
-            None => {}
-        }
-        let mut tab = call.tab;
-        for locator in locators.iter().flatten() {
-            if let Some(reference) = leading_ref(locator)? {
-                // Whether it is stale is for the tab to say, which first looks at the page.
-                match self.common.refs.lock().lookup(reference) {
-                    Ok(binding) => tab = tab.or(Some(TabId(binding.tab.0))),
-                    Err(error) if locators.len() == 1 && tab.is_none() && self.running().is_none() => {
-                        return Err((reference, error).into());
-                    }
-                    Err(_) => {}
-                }
-            }
-        }
-        self.visit_tab(tab, false, call).await
-    }
-
-    async fn visit_tab<'a>(&'a self, tab: Option<TabId>, is_fresh_start: bool, call: &'a Call) -> Result<Visit<'a>> {
-        call.bound(async {
-            let browser = self.browser(call, is_fresh_start).await?;
-            let tab = match tab {
-                Some(tab) => browser.reach(tab, self).await?,
-                None => self.selected_for(&browser, call, is_fresh_start).await?,
-            };
-            *browser.latest.lock() = Some((tab, call.folders.clone()));
-            call.log().set_tab(tab);
-            Ok(Visit { session: self, call, slot: self.slot(&browser, tab), browser, tab })
-        })
-        .await
-    }
-
     fn check_typed(&self, text: &str) -> Result<()> {
         keys::check_text(&self.common.masks.lock().keys, text)
     }
@@ -85,56 +50,67 @@ impl Session {
         call: &Call,
     ) -> Result<Outcome> {
         let url = self.address(url)?;
-        on_page!(self.visit_tab(tab, true, call), page => page.open(&url, until), is_way_out: true)
+        self.on_page(Route::opening(tab), call, |page| navigate::open(page, &url, until)).await
     }
 
     /// Goes one page back.
     pub async fn back(&self, call: &Call) -> Result<Outcome> {
-        on_page!(self.visit(&[], call), page => page.traverse(-1), is_way_out: true)
+        self.on_page(Route::way_out(), call, |page| navigate::traverse(page, -1)).await
     }
 
     /// Goes one page forward.
     pub async fn forward(&self, call: &Call) -> Result<Outcome> {
-        on_page!(self.visit(&[], call), page => page.traverse(1), is_way_out: true)
+        self.on_page(Route::way_out(), call, |page| navigate::traverse(page, 1)).await
     }
 
     /// Loads the page again, also in a tab that has crashed.
     pub async fn reload(&self, call: &Call) -> Result<Outcome> {
-        on_page!(self.visit(&[], call), page => page.reload())
+        self.on_page(Route::default(), call, |page| navigate::reload(page)).await
     }
 
-    /// Clicks an element or a point.
-    pub async fn click(&self, spot: &Spot, click: &Click, call: &Call) -> Result<Outcome> {
-        on_page!(self.visit(&[locator_of(spot)], call), page => page.wanting(Purpose::Click).click(spot, click))
+    /// Clicks an element or a point. A string is a selector, such as `"@e4"`.
+    pub async fn click(&self, spot: impl Into<Spot>, click: &Click, call: &Call) -> Result<Outcome> {
+        let spot = &spot.into();
+        self.on_page(Route::to(locator_of(spot)).purpose(Purpose::Click), call, |page| {
+            pointer::click(page, spot, click)
+        })
+        .await
     }
 
     /// Moves the pointer onto an element or a point.
-    pub async fn hover(&self, spot: &Spot, call: &Call) -> Result<Outcome> {
-        on_page!(self.visit(&[locator_of(spot)], call), page => page.hover(spot))
+    pub async fn hover(&self, spot: impl Into<Spot>, call: &Call) -> Result<Outcome> {
+        let spot = &spot.into();
+        self.on_page(Route::to(locator_of(spot)), call, |page| pointer::hover(page, spot)).await
     }
 
     /// Replaces what a field holds, then presses Enter if `submit`.
     pub async fn fill(&self, field: &Locator, value: &str, submit: bool, call: &Call) -> Result<Outcome> {
         self.check_typed(value)?;
-        on_page!(self.visit(&[Some(field)], call), page => page.wanting(Purpose::Fill).fill(field, value, submit))
+        self.on_page(Route::to([field]).purpose(Purpose::Fill), call, |page| form::fill(page, field, value, submit))
+            .await
     }
 
     /// Types key by key, into a field or wherever the focus is, then presses Enter if `submit`.
     pub async fn type_text(&self, field: Option<&Locator>, text: &str, submit: bool, call: &Call) -> Result<Outcome> {
         self.check_typed(text)?;
-        on_page!(self.visit(&[field], call), page => page.wanting(Purpose::Fill).type_text(field, text, submit))
+        self.on_page(Route::to(field).purpose(Purpose::Fill), call, |page| {
+            keyboard::type_text(page, field, text, submit)
+        })
+        .await
     }
 
     /// Replaces the selection of a select, listbox or dropdown. Each value is an option's value, or else its label.
     pub async fn select(&self, control: &Locator, values: &[String], call: &Call) -> Result<Outcome> {
         // A dropdown that filters gets the value typed.
         values.iter().try_for_each(|value| self.check_typed(value))?;
-        on_page!(self.visit(&[Some(control)], call), page => page.wanting(Purpose::Select).select(control, values))
+        self.on_page(Route::to([control]).purpose(Purpose::Select), call, |page| form::select(page, control, values))
+            .await
     }
 
     /// Brings a checkbox, radio button or switch into a state.
     pub async fn check(&self, control: &Locator, checked: bool, call: &Call) -> Result<Outcome> {
-        on_page!(self.visit(&[Some(control)], call), page => page.wanting(Purpose::Check).check(control, checked))
+        self.on_page(Route::to([control]).purpose(Purpose::Check), call, |page| form::check(page, control, checked))
+            .await
     }
 
     /// Fills, selects or checks each field in turn. Every ref is checked before anything changes.
@@ -146,30 +122,36 @@ impl Session {
                 FieldValue::Checked(_) => {}
             }
         }
-        let locators: Vec<_> = fields.iter().map(|(locator, _)| Some(locator)).collect();
-        on_page!(self.visit(&locators, call), page => page.wanting(Purpose::Field).fill_form(fields, submit))
+
+        self.on_page(Route::to(fields.iter().map(|(locator, _)| locator)).purpose(Purpose::Field), call, |page| {
+            form::fill_form(page, fields, submit)
+        })
+        .await
     }
 
     /// Presses a key or a chord, such as `Control+A`, `repeat` times.
     pub async fn press(&self, element: Option<&Locator>, key: &str, repeat: u32, call: &Call) -> Result<Outcome> {
-        on_page!(self.visit(&[element], call), page => page.press(element, key, repeat))
+        self.on_page(Route::to(element), call, |page| keyboard::press(page, element, key, repeat)).await
     }
 
     /// Scrolls a pane, or an element into view.
     pub async fn scroll(&self, scroll: &Scroll, call: &Call) -> Result<Outcome> {
-        on_page!(self.visit(&[scroll.at.as_ref().and_then(locator_of)], call), page => page.scroll(scroll))
+        self.on_page(Route::to(scroll.at.as_ref().and_then(locator_of)), call, |page| scroll::scroll(page, scroll))
+            .await
     }
 
     /// Drags an element.
     pub async fn drag(&self, element: &Locator, to: &DragTo, call: &Call) -> Result<Outcome> {
         let destination = if let DragTo::Element(locator, _) = to { Some(locator) } else { None };
-        on_page!(self.visit(&[Some(element), destination], call), page => page.drag(element, to))
+        self.on_page(Route::to([element].into_iter().chain(destination)), call, |page| drag::drag(page, element, to))
+            .await
     }
 
     /// Gives files to a file input, or to the chooser that an element opens.
     pub async fn upload(&self, element: &Locator, paths: &[PathBuf], call: &Call) -> Result<Outcome> {
         let paths = paths.iter().map(|path| files::readable(&call.folders, path)).collect::<Result<Vec<_>>>()?;
-        on_page!(self.visit(&[Some(element)], call), page => page.wanting(Purpose::Upload).upload(element, &paths))
+        self.on_page(Route::to([element]).purpose(Purpose::Upload), call, |page| upload::upload(page, element, &paths))
+            .await
     }
 
     /// Waits for a condition, and says what has changed since the caller last saw the page.
@@ -178,13 +160,13 @@ impl Session {
         if matches!(element, Some(Locator::Target { .. })) {
             return Err(Error::new(Code::InvalidArguments, "wait takes a selector, not a target"));
         }
-        on_page!(self.visit(&[element], call), page => page.wait(wait))
+        self.on_page(Route::to(element), call, |page| wait::wait(page, wait)).await
     }
 
     /// Answers the pending `confirm` or `prompt`.
     pub async fn dialog(&self, accept: bool, prompt_text: Option<&str>, call: &Call) -> Result<Outcome> {
         self.check_typed(prompt_text.unwrap_or_default())?;
-        on_page!(self.visit(&[], call), page => page.dialog(accept, prompt_text), is_way_out: true)
+        self.on_page(Route::way_out(), call, |page| navigate::dialog(page, accept, prompt_text)).await
     }
 
     /// Saves a file.
@@ -192,7 +174,11 @@ impl Session {
         let destination = Destination::for_download(&call.folders, save)?;
         let url = match source {
             Source::Element(element) => {
-                return on_page!(self.visit(&[Some(element)], call), page => page.wanting(Purpose::Click).download_by_click(element, destination.clone()));
+                return self
+                    .on_page(Route::to([element]).purpose(Purpose::Click), call, |page| {
+                        download::download_by_click(page, element, destination.clone())
+                    })
+                    .await;
             }
             Source::Url(url) => self.address(url)?,
         };
@@ -200,27 +186,33 @@ impl Session {
             return Err(Error::new(Code::UrlRefused, "only http and https addresses are downloaded")
                 .hint("use the link's selector"));
         }
-        on_page!(self.visit(&[], call), page => page.download_url(&url, destination.clone()))
+        self.on_page(Route::default(), call, |page| download::download_url(page, &url, destination.clone())).await
     }
 
     /// The page as lines of roles, names and refs.
     pub async fn snapshot(&self, request: &Snapshot, call: &Call) -> Result<TextPage> {
         match &request.cursor {
             Some(cursor) => self.next_page(cursor, request.max_chars, call).await,
-            None => on_page!(self.visit(&[request.scope.as_ref()], call), page => page.snapshot(request)),
+            None => self.on_page(Route::to(request.scope.as_ref()), call, |page| read::snapshot(page, request)).await,
         }
+    }
+
+    /// The page as a typed tree: every node with its role, name, states and box.
+    pub async fn tree(&self, call: &Call) -> Result<PageTree> {
+        self.on_page(Route::default(), call, read::tree).await
     }
 
     /// The page's main content as Markdown.
     pub async fn read(&self, request: &Read, call: &Call) -> Result<TextPage> {
         match &request.cursor {
             Some(cursor) => self.next_page(cursor, request.max_chars, call).await,
-            None => on_page!(self.visit(&[request.scope.as_ref()], call), page => page.read(request)),
+            None => self.on_page(Route::to(request.scope.as_ref()), call, |page| read::read(page, request)).await,
         }
     }
 
+    #[cfg(feature = "ai")]
     pub(crate) async fn model_view(&self, scope: Option<&Locator>, urls: bool, call: &Call) -> Result<ModelView> {
-        let model_view = on_page!(self.visit(&[scope], call), page => page.model_view(scope, urls));
+        let model_view = self.on_page(Route::to(scope), call, |page| model_view::model_view(page, scope, urls)).await;
         // The model may think for a long time.
         self.sequences.release_turn(call);
         model_view
@@ -234,7 +226,7 @@ impl Session {
         if self.running().is_none_or(|browser| browser.check_open(cursor.owner).is_err()) {
             return Err(Error::new(Code::StaleCursor, "the cursor is stale: its tab has closed"));
         }
-        on_page!(self.visit_tab(Some(cursor.owner), false, call), page => async { page.next_page(cursor, max_chars) })
+        self.on_page(Route::to_tab(cursor.owner), call, |page| read::next_page(page, cursor, max_chars)).await
     }
 
     /// The elements with some text or role, or that a description may mean, from the whole page.
@@ -244,7 +236,11 @@ impl Session {
                 return Err(Error::new(Code::InvalidArguments, "give target, or text and role, but not both"));
             }
             let target = Locator::target(description, request.visual);
-            return on_page!(self.visit(&[Some(&target)], call), page => page.find_target(&target, request.purpose, request.limit));
+            return self
+                .on_page(Route::to(Some(&target)), call, |page| {
+                    read::find_target(page, &target, request.purpose, request.limit)
+                })
+                .await;
         }
         let unknown = |role| {
             Error::new(Code::InvalidArguments, format!("{role:?} is not a role"))
@@ -258,25 +254,28 @@ impl Session {
         if role.is_none() && request.text.as_deref().is_none_or(|text| text.trim().is_empty()) {
             return Err(Error::new(Code::InvalidArguments, "find needs text or role"));
         }
-        on_page!(self.visit(&[], call), page => page.find(request, role))
+        self.on_page(Route::default(), call, |page| read::find(page, request, role)).await
     }
 
     /// Answers typed questions about the page. A value is `None` where the page does not say.
     pub async fn ask(&self, request: &Ask, call: &Call) -> Result<Asked> {
         request.check_with(&self.common.config)?;
-        on_page!(self.visit(&[], call), page => page.answer(request))
+        self.on_page(Route::default(), call, |page| ask::answer(page, request)).await
     }
 
     /// An image of the viewport, an element or the whole page.
     pub async fn screenshot(&self, request: &Screenshot, call: &Call) -> Result<Image> {
         let destination = request.save.as_ref().map(|save| Destination::check(&call.folders, save)).transpose()?;
-        on_page!(self.visit(&[request.scope.as_ref()], call), page => page.screenshot(request, destination.clone()))
+        self.on_page(Route::to(request.scope.as_ref()), call, |page| {
+            screenshot::screenshot(page, request, destination.clone())
+        })
+        .await
     }
 
     /// Runs an expression, or a function that gets the element, in the page's own world.
     pub async fn evaluate(&self, script: &str, element: Option<&Locator>, call: &Call) -> Result<Evaluated> {
         self.config().guards.check_script(script)?;
-        on_page!(self.visit(&[element], call), page => page.evaluate(script, element))
+        self.on_page(Route::to(element), call, |page| read::evaluate(page, script, element)).await
     }
 
     /// The tab's console messages of level `least` and above. It answers even while the tab is busy.
@@ -289,11 +288,13 @@ impl Session {
     }
 
     /// Begins a batch: steps of `call` that report no `changes` of their own. Other calls do not come between them.
+    #[doc(hidden)]
     pub async fn mark(&self, call: &Call) -> Result<Mark> {
         Ok(self.sequences.begin(call))
     }
 
     /// Ends a batch with the `changes` since `mark`, in the tab that the last step used.
+    #[doc(hidden)]
     pub async fn changes_since(&self, _mark: Mark, call: &Call) -> Result<Outcome> {
         let Some(browser) = self.running().filter(|browser| call.wants_changes && !browser.has_ended()) else {
             return Ok(Outcome::default());
@@ -308,6 +309,7 @@ impl Session {
     }
 
     /// A small JPEG of the call's tab, or else of the selected one. It starts no browser, and is `None` without one.
+    #[doc(hidden)]
     pub async fn thumbnail(&self, call: &Call) -> Result<Option<Vec<u8>>> {
         let Some(browser) = self.running().filter(|browser| !browser.has_ended()) else { return Ok(None) };
         let named = call.tab.and_then(|tab| browser.check_open(tab).ok());
@@ -316,7 +318,7 @@ impl Session {
         let _turn = visit.turn().await?;
         visit.check_guarded()?;
         visit.check_place()?;
-        let picture = visit.page().thumbnail().await?;
+        let picture = thumbnail::thumbnail(visit.page(None)).await?;
         visit.check_place().map(|()| Some(picture))
     }
 
@@ -326,6 +328,6 @@ impl Session {
         baseline: Option<Arc<PageCapture>>,
         call: &Call,
     ) -> Result<Outcome> {
-        on_page!(self.visit_tab(Some(tab), false, call), page => page.catch_up(baseline.clone()))
+        self.on_page(Route::to_tab(tab), call, |page| wait::catch_up(page, baseline.clone())).await
     }
 }

@@ -4,7 +4,7 @@ use tabwire_cookies::{LocalStorage, storage_state};
 
 use super::cookies::own_jar;
 use crate::{
-    driver::cdp::Cdp,
+    driver::capabilities::{CookieJar, WebStorage},
     files::Destination,
     session::lifecycle::Session,
     types::{Call, Code, Error, Result, SaveAs, StateSaved},
@@ -17,11 +17,11 @@ impl Session {
     pub async fn state_save(&self, save: &SaveAs, call: &Call) -> Result<StateSaved> {
         let mut destination = Destination::check(&call.folders, save)?;
         let browser = call.bound(self.browser(call, false)).await?;
-        let cdp = own_jar(&browser, "state_save")?;
+        let (jar, web_storage) = (own_jar(&browser, "state_save")?, browser.driver.web_storage()?);
         call.waiting_for("the browser's cookies and local storage");
-        let reading = async { futures::try_join!(cdp.cookies(), self.read_storage(cdp)) };
+        let reading = async { futures::try_join!(jar.cookies(), self.read_storage(web_storage)) };
         let (cookies, (storage, origins_skipped)) = self.on_browser(&browser, call, reading).await?;
-        if let Some(why) = self.why_no_login(cdp, cookies.is_empty() && storage.is_empty()) {
+        if let Some(why) = self.why_no_login(jar, cookies.is_empty() && storage.is_empty()) {
             let beside = Destination::check(&call.folders, &SaveAs { overwrite: false, ..save.clone() });
             destination = beside.map_err(|error| match error.code {
                 Code::FileExists => Error::new(error.code, format!("{}, and is kept: {why}", error.message))
@@ -37,14 +37,14 @@ impl Session {
             origins: storage.len(),
             items: storage.iter().map(|storage| storage.items.len()).sum(),
             origins_skipped,
-            truncated: cdp.has_more_storage_origins(),
+            truncated: web_storage.has_more_storage_origins(),
         })
     }
 
-    fn why_no_login(&self, cdp: &Cdp, is_empty: bool) -> Option<&'static str> {
+    fn why_no_login(&self, jar: &dyn CookieJar, is_empty: bool) -> Option<&'static str> {
         let lifecycle = self.lifecycle.lock();
         // In a window, a person may have signed in by hand.
-        let is_untouched = lifecycle.choice.headless && !lifecycle.choice.keeps_logins() && !cdp.may_have_signed_in();
+        let is_untouched = lifecycle.choice.headless && !lifecycle.choice.keeps_logins() && !jar.may_have_signed_in();
         if is_empty {
             Some("the browser has no cookies and no local storage")
         } else {
@@ -54,12 +54,12 @@ impl Session {
     }
 
     /// The origins that have any, and the number that could not be read.
-    async fn read_storage(&self, cdp: &Cdp) -> Result<(Vec<LocalStorage>, usize)> {
-        let (origins, mut found, mut skipped) = (cdp.storage_origins(), Vec::new(), 0);
+    async fn read_storage(&self, web_storage: &dyn WebStorage) -> Result<(Vec<LocalStorage>, usize)> {
+        let (origins, mut found, mut skipped) = (web_storage.storage_origins(), Vec::new(), 0);
         if origins.is_empty() {
             return Ok((found, skipped));
         }
-        let mut tab = cdp.open_storage_tab().await?;
+        let mut tab = web_storage.open_storage_tab().await?;
         for origin in origins {
             match if self.address(&origin).is_ok() { tab.read(&origin).await? } else { None } {
                 Some(storage) if storage.items.is_empty() => {}

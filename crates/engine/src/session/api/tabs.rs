@@ -76,7 +76,7 @@ impl Session {
     /// Selects a tab, and shows what has changed in it since the caller last saw it.
     pub async fn tab_select(&self, tab: TabId, call: &Call) -> Result<Tabs> {
         let browser = call.bound(self.browser(call, false)).await?;
-        browser.select(self.on_browser(&browser, call, browser.reach(tab, self)).await?);
+        browser.select(self.on_browser(&browser, call, browser.reach(tab, |url| self.address(url))).await?);
         self.sequences.select(call, tab);
         self.on_browser(&browser, call, browser.driver.bring_to_front(tab)).await?;
         *browser.latest.lock() = Some((tab, call.folders.clone()));
@@ -96,7 +96,7 @@ impl Session {
         let browser = call.bound(self.browser(call, false)).await?;
         self.on_browser(&browser, call, async {
             let tab = match tab.or(call.tab) {
-                Some(tab) => browser.reach(tab, self).await?,
+                Some(tab) => browser.reach(tab, |url| self.address(url)).await?,
                 None => self.selected_for(&browser, call, false).await?,
             };
             // A browser ends with its last tab.

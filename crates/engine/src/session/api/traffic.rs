@@ -3,6 +3,7 @@
 use tabwire_providers::Tenancy;
 
 use crate::{
+    driver::capabilities::no_har,
     files::Destination,
     network::log::{MAX_HEADERS, MAX_LISTED_URL_CHARS, MAX_URL_CHARS, headers, logged, masked_url},
     session::{browser::RecordingKind, lifecycle::Session},
@@ -15,24 +16,23 @@ impl Session {
     /// Starts to record the requests of every tab, frame and worker, later ones too. It starts the browser if need be.
     pub async fn har_start(&self, call: &Call) -> Result<HarStatus> {
         let browser = call.bound(self.browser(call, false)).await?;
-        let cdp = browser.driver.devtools()?;
-        if cdp.capabilities().tenancy == Tenancy::Guest {
+        let network = browser.driver.network()?;
+        if browser.driver.capabilities().tenancy == Tenancy::Guest {
             return Err(Error::new(Code::Unsupported, "the traffic of an attached browser is not recorded")
                 .hint("use requests, or a browser that tabwire starts"));
         }
-        cdp.start_recording(call).await
+        network.start_har(call).await
     }
 
     /// Writes the recording as HAR 1.2, for the owner alone, and ends it. After a failure it goes on.
     ///
     /// It also saves the recording of a browser that has ended.
     pub async fn har_stop(&self, save: &SaveAs, call: &Call) -> Result<HarSaved> {
-        let browser =
-            call.bound(async { self.browser_with(RecordingKind::Har).await.ok_or_else(HarStatus::missing) }).await?;
-        let cdp = browser.driver.devtools()?;
-        let saved = call.bound(async { cdp.save_recording(Destination::check(&call.folders, save)?, call).await });
+        let browser = call.bound(async { self.browser_with(RecordingKind::Har).await.ok_or_else(no_har) }).await?;
+        let network = browser.driver.network()?;
+        let saved = call.bound(async { network.save_har(Destination::check(&call.folders, save)?, call).await });
         saved.await.map_err(|mut error| {
-            if cdp.har_status().is_some() {
+            if network.har_status().is_some() {
                 error.message += "; the recording goes on";
             }
             if matches!(error.code, Code::Timeout | Code::Cancelled) {
@@ -50,7 +50,7 @@ impl Session {
     /// The latest requests of the call's tab, and those that belong to no tab. It starts nothing and waits for no page.
     pub fn requests(&self, filter: &RequestFilter, call: &Call) -> Result<Requests> {
         let Some(browser) = self.running() else { return Ok(Requests::default()) };
-        let (log, dropped) = browser.driver.devtools()?.logged_requests();
+        let (log, dropped) = browser.driver.network()?.logged_requests();
         let tab = call.tab.or_else(|| browser.selected()).filter(|_| !filter.all_tabs).map(|tab| tab.to_string());
         // A tab that has closed can still be asked about.
         if let Some(named) = call.tab.filter(|_| !log.iter().any(|it| tab.is_some() && it.entry.tab_id == tab)) {
@@ -76,7 +76,7 @@ impl Session {
             Error::new(Code::InvalidArguments, format!("the log has no request {id}"))
                 .hint("it keeps the latest 1000; list them with requests")
         };
-        let (log, _) = self.running().ok_or_else(missing)?.driver.devtools()?.logged_requests();
+        let (log, _) = self.running().ok_or_else(missing)?.driver.network()?.logged_requests();
         let exchange = log.iter().find(|exchange| exchange.number == id.0).ok_or_else(missing)?;
         let (sent, received) = (&exchange.entry.request.headers, &exchange.entry.response.headers);
         let redactor = self.redactor();

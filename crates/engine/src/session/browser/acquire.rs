@@ -3,18 +3,16 @@
 use std::{sync::Arc, time::Duration};
 
 use tabwire_providers::{BrowserProvider, Endpoint, Launched, Lease, Link};
-use tokio_util::sync::CancellationToken;
 
 use super::{
     choice::BrowserChoice,
-    handle::{Browser, LeaseInfo, LeaseState, release},
+    handle::{Browser, LeaseInfo, release},
 };
 use crate::{
     driver::{
         cdp::{Cdp, ConnectOptions},
         state::IdSource,
         traits::Driver,
-        webdriver,
     },
     network::guard::RequestGuard,
     types::{Code, Config, Error, Result},
@@ -42,26 +40,11 @@ pub(crate) async fn acquire(choice: BrowserChoice, mut config: Config, ids: Arc<
     let lease = LeaseInfo { provider, id: leased.id.clone(), resumed: leased.resumed, expires_at: leased.expires_at };
     let (secrets, notes) = (std::mem::take(&mut leased.secrets), std::mem::take(&mut leased.notes));
     let set_up = async {
-        let (driver, redial) = drive(leased, guard, config, ids).await?;
-        let browser = Browser {
-            driver,
-            reconnected: redial.as_ref().map(|_| CancellationToken::new()),
-            lease_state: Arc::new(LeaseState {
-                lease: lease.clone(),
-                redial,
-                was_restored: false.into(),
-                is_given_up: false.into(),
-                released: Default::default(),
-            }),
-            lease: lease.clone(),
-            selection: Arc::default(),
-            slots: Arc::default(),
-            latest: Arc::default(),
-        };
+        let browser = Browser::new(drive(leased, guard, config, ids).await?, lease.clone());
         let prepared = async {
             browser.adopt_first_tab().await?;
-            match browser.driver.devtools().ok().zip(browser.selected()) {
-                Some((cdp, tab)) => cdp.confirm_emulation(tab).await,
+            match browser.driver.emulator().ok().zip(browser.selected()) {
+                Some((emulator, tab)) => emulator.confirm_emulation(tab).await,
                 None => Ok(()),
             }
         };
@@ -85,21 +68,18 @@ pub(crate) async fn acquire(choice: BrowserChoice, mut config: Config, ids: Arc<
     }
 }
 
-/// The driver, and the address that leads to the same browser again.
-async fn drive(
-    lease: Lease,
-    guard: RequestGuard,
-    config: Config,
-    ids: Arc<IdSource>,
-) -> Result<(Box<dyn Driver>, Option<Endpoint>)> {
+/// Puts the driver on a lease that its link calls for.
+async fn drive(lease: Lease, guard: RequestGuard, config: Config, ids: Arc<IdSource>) -> Result<Arc<dyn Driver>> {
     let Lease { link, tenancy, pid, scratch_dir, .. } = lease;
     let (transport, process, redial) = match link {
         Link::Launched(Launched { transport, process, .. }) => (transport, Some(process), None),
         Link::Channel(transport) => (transport, None, None),
+        #[cfg(feature = "attach")]
         Link::Cdp(endpoint) => (endpoint.connect().await?, None, Some(endpoint).filter(Endpoint::can_redial)),
-        Link::WebDriver(session) => return Ok((webdriver::connect(session, guard, config, ids).await?, None)),
+        #[cfg(feature = "webdriver")]
+        Link::WebDriver(session) => return crate::driver::webdriver::connect(session, guard, config, ids).await,
         _ => return Err(Error::new(Code::Unsupported, "the back end offers a link that this engine cannot use")),
     };
-    let options = ConnectOptions { transport, process, tenancy, pid, scratch_dir, guard };
-    Ok((Box::new(Cdp::connect(options, config, ids).await?), redial))
+    let options = ConnectOptions { transport, process, tenancy, pid, scratch_dir, guard, redial };
+    Ok(Arc::new(Cdp::connect(options, config, ids).await?))
 }

@@ -2,7 +2,7 @@
 
 use std::{collections::BTreeMap, sync::Arc};
 
-use tabwire_providers::{Attach, BrowserProvider, Endpoint, Order};
+use tabwire_providers::{BrowserProvider, Endpoint, Order};
 
 use crate::types::{Backends, Code, Config, Error, Result, Start};
 
@@ -93,7 +93,11 @@ impl BrowserChoice {
 
     pub(crate) fn provider(&self, backends: &Backends) -> Result<Arc<dyn BrowserProvider>> {
         match &self.source {
-            BrowserSource::Running(endpoint) => Ok(Arc::new(Attach::new(endpoint.clone()))),
+            #[cfg(feature = "attach")]
+            BrowserSource::Running(endpoint) => Ok(Arc::new(tabwire_providers::Attach::new(endpoint.clone()))),
+            #[cfg(not(feature = "attach"))]
+            BrowserSource::Running(_) => Err(Error::new(Code::Unsupported, "this build cannot attach to a browser")
+                .hint("build with the feature attach")),
             BrowserSource::Provider(name) => {
                 backends.providers.get(name).cloned().ok_or_else(|| unknown("back end", name, &backends.providers))
             }

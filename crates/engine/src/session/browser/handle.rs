@@ -2,31 +2,42 @@
 
 use std::{
     collections::HashMap,
-    sync::{
-        Arc,
-        atomic::{AtomicBool, Ordering},
-    },
+    sync::Arc,
     time::{Duration, SystemTime},
 };
 
 use parking_lot::Mutex;
 use tabwire_policy::{Fence, Folders};
-use tabwire_providers::{BrowserProvider, Endpoint};
+use tabwire_providers::BrowserProvider;
 use tokio_util::sync::CancellationToken;
 
 use super::choice::BrowserChoice;
 use crate::{
-    driver::{cdp::Cdp, traits::Driver},
-    page::Memory,
+    driver::{capabilities::Link, traits::Driver},
+    page::run::TabMemory,
     types::{Code, Error, TabId, session_lost},
 };
 
 /// After a timeout or a cancel, a browser that does not answer in this time is given up.
 pub(crate) const BROWSER_TIMEOUT: Duration = Duration::from_secs(2);
 
+/// Whether a session has a browser.
+pub(crate) enum BrowserSlot {
+    NotStarted,
+    /// It may have ended by itself since. The next call finds that out.
+    Running(Arc<Browser>),
+    Closed,
+}
+
+impl BrowserSlot {
+    pub(crate) fn running(&self) -> Option<&Arc<Browser>> {
+        if let Self::Running(browser) = self { Some(browser) } else { None }
+    }
+}
+
+/// What a session knows that outlasts any one browser.
 pub(crate) struct Lifecycle {
-    pub(crate) browser: Option<Arc<Browser>>,
-    pub(crate) was_closed: bool,
+    pub(crate) browser: BrowserSlot,
     /// Only ever narrows, whichever browser is running.
     pub(crate) fence: Fence,
     /// Holds until `close`, so that a back end that fails is never replaced by another.
@@ -41,10 +52,10 @@ pub(crate) struct Lifecycle {
 
 /// A browser as one link reaches it. A restored link makes a new value that shares all but the driver.
 pub(crate) struct Browser {
-    pub(crate) driver: Box<dyn Driver>,
+    pub(crate) driver: Arc<dyn Driver>,
     pub(crate) lease: LeaseInfo,
     pub(crate) lease_state: Arc<LeaseState>,
-    /// For a link that can be restored: cancelled once that has been tried.
+    /// Set if the link can be restored. Calls wait on it after a drop, and it is cancelled when the attempt is over.
     pub(crate) reconnected: Option<CancellationToken>,
     /// The tabs in the order of their selection, the selected one last.
     pub(crate) selection: Arc<Mutex<Vec<TabId>>>,
@@ -53,31 +64,66 @@ pub(crate) struct Browser {
     pub(crate) latest: Arc<Mutex<Option<(TabId, Folders)>>>,
 }
 
-/// The course of one lease.
+/// What has become of a lease. It is shared by the values that stand for one browser before and after a reconnect.
 pub(crate) struct LeaseState {
-    pub(crate) lease: LeaseInfo,
-    /// Where the same browser can be reached again.
-    pub(crate) redial: Option<Endpoint>,
-    pub(crate) was_restored: AtomicBool,
-    /// The link dropped, and could not be restored.
-    pub(crate) is_given_up: AtomicBool,
-    pub(crate) released: tokio::sync::OnceCell<Option<String>>,
+    lease: LeaseInfo,
+    pub(crate) link: Mutex<LinkStatus>,
+    released: tokio::sync::OnceCell<Option<String>>,
 }
 
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum LinkStatus {
+    Up,
+    /// It dropped and is back, and `status` has not said so yet.
+    Restored,
+    /// It dropped, and could not be restored.
+    Lost,
+}
+
+/// What a session keeps for one tab: whose turn it is, and what earlier calls left.
 #[derive(Default)]
 pub(crate) struct TabSlot {
     pub(crate) turn: Arc<tokio::sync::Mutex<()>>,
-    pub(crate) memory: Mutex<Memory>,
+    pub(crate) memory: TabMemory,
 }
 
 impl Browser {
+    pub(crate) fn new(driver: Arc<dyn Driver>, lease: LeaseInfo) -> Self {
+        let lease_state =
+            LeaseState { lease: lease.clone(), link: Mutex::new(LinkStatus::Up), released: Default::default() };
+        Self {
+            reconnected: driver.link().is_some_and(|link| link.can_redial()).then(CancellationToken::new),
+            driver,
+            lease,
+            lease_state: Arc::new(lease_state),
+            selection: Arc::default(),
+            slots: Arc::default(),
+            latest: Arc::default(),
+        }
+    }
+
+    /// The link, if it can be opened again after a drop.
+    pub(crate) fn restorable_link(&self) -> Option<&dyn Link> {
+        self.driver.link().filter(|link| link.can_redial())
+    }
+
+    /// True once after each time that the link was restored.
+    pub(crate) fn take_restored(&self) -> bool {
+        let mut link = self.lease_state.link.lock();
+        let was_restored = *link == LinkStatus::Restored;
+        if was_restored {
+            *link = LinkStatus::Up;
+        }
+        was_restored
+    }
+
     pub(crate) fn has_ended(&self) -> bool {
-        self.driver.devtools().is_ok_and(Cdp::is_disconnected) || self.driver.state().lock().ended
+        self.driver.link().is_some_and(|link| link.is_disconnected()) || self.driver.state().lock().ended
     }
 
     /// Whether it has ended for good. A link that can be restored may drop at any moment, and that is no loss yet.
     pub(crate) fn is_lost(&self) -> bool {
-        if self.reconnected.is_some() { self.lease_state.is_given_up.load(Ordering::Acquire) } else { self.has_ended() }
+        if self.reconnected.is_some() { *self.lease_state.link.lock() == LinkStatus::Lost } else { self.has_ended() }
     }
 
     pub(crate) fn lost(&self) -> Error {
@@ -90,7 +136,7 @@ impl Browser {
             .hint("start gets a new one; its tabs and refs are new")
     }
 
-    pub(crate) fn with_driver(&self, driver: Box<dyn Driver>) -> Self {
+    pub(crate) fn with_driver(&self, driver: Arc<dyn Driver>) -> Self {
         Self {
             driver,
             lease: self.lease.clone(),
@@ -102,8 +148,8 @@ impl Browser {
         }
     }
 
-    pub(crate) async fn answers(&self, tab: Option<TabId>, patience: Duration) -> bool {
-        tokio::time::timeout(patience, self.driver.ping(tab)).await.is_ok_and(|answer| answer.is_ok())
+    pub(crate) async fn answers(&self, tab: Option<TabId>, timeout: Duration) -> bool {
+        tokio::time::timeout(timeout, self.driver.ping(tab)).await.is_ok_and(|answer| answer.is_ok())
     }
 }
 

@@ -13,7 +13,7 @@ mod unsaved;
 pub(crate) use acquire::Acquired;
 pub(crate) use choice::BrowserChoice;
 pub(crate) use hand_off::{HandOff, Phase};
-pub(crate) use handle::{BROWSER_TIMEOUT, Browser, LeaseInfo, Lifecycle, TabSlot};
+pub(crate) use handle::{BROWSER_TIMEOUT, Browser, BrowserSlot, LeaseInfo, Lifecycle, TabSlot};
 pub(crate) use reconnect::keep;
 pub(crate) use recordings::{RecordingKind, has_any};
 pub(crate) use retention::Retention;

@@ -1,17 +1,17 @@
 //! Restores a link to a remote browser after it has dropped.
 
-use std::{
-    sync::{Arc, atomic::Ordering},
-    time::Duration,
-};
+use std::{sync::Arc, time::Duration};
 
 use parking_lot::Mutex;
-use tabwire_providers::{Endpoint, LeaseStatus, ProviderErrorKind};
+use tabwire_providers::LeaseStatus;
 use tokio::time::{Instant, sleep, timeout};
 use tokio_util::sync::CancellationToken;
 
-use super::handle::{BROWSER_TIMEOUT, Browser, Lifecycle};
-use crate::driver::cdp::Cdp;
+use super::handle::{BROWSER_TIMEOUT, Browser, BrowserSlot, Lifecycle, LinkStatus};
+use crate::driver::{
+    capabilities::{Link, RedialError},
+    traits::Driver,
+};
 
 /// Services close links that are idle, and a link that died silently shows only when it is used.
 const HEARTBEAT: Duration = Duration::from_secs(20);
@@ -24,7 +24,7 @@ const MAX_PAUSE: Duration = Duration::from_secs(2);
 /// Watches a browser that is not launched here until it has ended or been let go, and then gives back one that ended.
 pub(crate) async fn keep(lifecycle: Arc<Mutex<Lifecycle>>, mut browser: Arc<Browser>, abandoned: CancellationToken) {
     let is_current = |lifecycle: &Lifecycle, browser: &Arc<Browser>| {
-        lifecycle.browser.as_ref().is_some_and(|it| Arc::ptr_eq(it, browser))
+        lifecycle.browser.running().is_some_and(|it| Arc::ptr_eq(it, browser))
     };
     loop {
         // However this round ends, the calls that wait for it go on.
@@ -36,28 +36,28 @@ pub(crate) async fn keep(lifecycle: Arc<Mutex<Lifecycle>>, mut browser: Arc<Brow
         if !is_current(&lifecycle.lock(), &browser) {
             return;
         }
-        let restored = match (&browser.lease_state.redial, browser.driver.devtools()) {
-            (Some(endpoint), Ok(cdp)) if !abandoned.is_cancelled() => redial(&browser, cdp, endpoint).await,
+        let restored = match browser.restorable_link() {
+            Some(link) if !abandoned.is_cancelled() => redial(&browser, link).await,
             _ => None,
         };
         let Some(driver) = restored else {
-            browser.lease_state.is_given_up.store(true, Ordering::Release);
+            *browser.lease_state.link.lock() = LinkStatus::Lost;
             drop(reconnected);
             browser.lease_state.release().await;
             return;
         };
-        let next = Arc::new(browser.with_driver(Box::new(driver)));
+        let next = Arc::new(browser.with_driver(driver));
         let mut lifecycle = lifecycle.lock();
         if !is_current(&lifecycle, &browser) {
             return;
         }
-        next.lease_state.was_restored.store(true, Ordering::Relaxed);
-        if next.driver.devtools().is_ok_and(Cdp::has_har) {
+        *next.lease_state.link.lock() = LinkStatus::Restored;
+        if next.driver.network().is_ok_and(|network| network.has_har()) {
             lifecycle
                 .notes
                 .push("the link to the browser dropped, so the HAR recording lacks the requests of that time".into());
         }
-        lifecycle.browser = Some(Arc::clone(&next));
+        lifecycle.browser = BrowserSlot::Running(Arc::clone(&next));
         browser = next;
     }
 }
@@ -66,11 +66,10 @@ async fn until_dropped(browser: &Browser) {
     let heartbeat = async {
         loop {
             sleep(HEARTBEAT).await;
-            if let Ok(cdp) = browser.driver.devtools()
+            if let Some(link) = browser.restorable_link()
                 && !browser.answers(None, LINK_TIMEOUT).await
-                && browser.lease_state.redial.is_some()
             {
-                cdp.cut().await;
+                link.cut().await;
             }
         }
     };
@@ -80,7 +79,7 @@ async fn until_dropped(browser: &Browser) {
     }
 }
 
-async fn redial(browser: &Browser, cdp: &Cdp, endpoint: &Endpoint) -> Option<Cdp> {
+async fn redial(browser: &Browser, link: &dyn Link) -> Option<Arc<dyn Driver>> {
     let give_up = Instant::now() + REDIAL_FOR;
     // The calls that were running must see the board as ended before it follows a new link.
     let slots: Vec<_> = browser.slots.lock().values().cloned().collect();
@@ -89,17 +88,13 @@ async fn redial(browser: &Browser, cdp: &Cdp, endpoint: &Endpoint) -> Option<Cdp
     }
     let mut pause = Duration::from_millis(25);
     while Instant::now() < give_up {
-        match timeout(LINK_TIMEOUT, endpoint.connect()).await {
-            Ok(Ok(transport)) => {
-                if let Ok(driver) = cdp.relink(transport, LINK_TIMEOUT).await {
-                    return Some(driver);
-                }
-            }
-            Ok(Err(error)) if error.kind == ProviderErrorKind::Gone => return None,
-            _ => {}
+        match link.redial(LINK_TIMEOUT).await {
+            Ok(driver) => return Some(driver),
+            Err(RedialError::Gone) => return None,
+            Err(RedialError::Unreachable) => {}
         }
-        let standing = timeout(BROWSER_TIMEOUT, browser.lease.provider.describe(&browser.lease.id)).await;
-        if matches!(standing, Ok(Ok(LeaseStatus::Ended))) {
+        let status = timeout(BROWSER_TIMEOUT, browser.lease.provider.describe(&browser.lease.id)).await;
+        if matches!(status, Ok(Ok(LeaseStatus::Ended))) {
             return None;
         }
         sleep(pause).await;

@@ -6,7 +6,7 @@ use tabwire_policy::Folders;
 
 use super::handle::Browser;
 use crate::{
-    driver::cdp::Cdp,
+    driver::traits::Driver,
     files::Destination,
     types::{Call, Code, MAX_TIMEOUT, Result, SaveAs},
 };
@@ -30,39 +30,40 @@ impl RecordingKind {
     }
 
     pub(crate) fn is_in(self, browser: &Browser) -> bool {
-        browser.driver.devtools().is_ok_and(match self {
-            Self::Har => Cdp::has_har,
-            Self::Trace => Cdp::has_trace,
-            Self::Video => Cdp::has_video,
-        })
-    }
-
-    /// The folders of the call that started it.
-    async fn folders(self, cdp: &Cdp) -> Option<Folders> {
+        let driver = &*browser.driver;
         match self {
-            Self::Har => cdp.har_folders(),
-            Self::Trace => cdp.trace_folders().await,
-            Self::Video => cdp.video_folders(),
+            Self::Har => driver.network().is_ok_and(|network| network.has_har()),
+            Self::Trace => driver.tracer().is_ok_and(|tracer| tracer.has_trace()),
+            Self::Video => driver.screencast().is_ok_and(|screencast| screencast.has_video()),
         }
     }
 
-    async fn save(self, cdp: &Cdp, save: &SaveAs, call: &Call) -> Result<PathBuf> {
+    /// The folders of the call that started it.
+    async fn folders(self, driver: &dyn Driver) -> Option<Folders> {
+        match self {
+            Self::Har => driver.network().ok()?.har_folders(),
+            Self::Trace => driver.tracer().ok()?.trace_folders().await,
+            Self::Video => driver.screencast().ok()?.video_folders(),
+        }
+    }
+
+    async fn save(self, driver: &dyn Driver, save: &SaveAs, call: &Call) -> Result<PathBuf> {
         Ok(match self {
-            Self::Har => cdp.save_recording(Destination::check(&call.folders, save)?, call).await?.path,
-            Self::Trace => cdp.save_trace(save, call).await?.file.path,
-            Self::Video => cdp.save_video(save, call).await?.file.path,
+            Self::Har => driver.network()?.save_har(Destination::check(&call.folders, save)?, call).await?.path,
+            Self::Trace => driver.tracer()?.save_trace(save, call).await?.file.path,
+            Self::Video => driver.screencast()?.save_video(save, call).await?.file.path,
         })
     }
 
     /// Saves it as a stop without arguments would, and says where it went or why it is lost.
     pub(crate) async fn save_unasked(self, browser: &Browser) -> Option<String> {
-        let cdp = browser.driver.devtools().ok()?;
-        let call = Call::new(self.folders(cdp).await?).timeout(MAX_TIMEOUT);
-        let mut saved = call.bound(self.save(cdp, &SaveAs::default(), &call)).await;
+        let driver = &*browser.driver;
+        let call = Call::new(self.folders(driver).await?).timeout(MAX_TIMEOUT);
+        let mut saved = call.bound(self.save(driver, &SaveAs::default(), &call)).await;
         if saved.as_ref().is_err_and(|error| error.code != Code::Timeout) && self.is_in(browser) {
             // The path that its start named may have been taken or removed since.
             let free_name = SaveAs { path: Some(call.folders.output_dir().join("")), mkdir: true, overwrite: false };
-            saved = call.bound(self.save(cdp, &free_name, &call)).await;
+            saved = call.bound(self.save(driver, &free_name, &call)).await;
         }
         Some(match (saved, self) {
             (Ok(path), Self::Video) => format!("the video was saved to {}", path.display()),

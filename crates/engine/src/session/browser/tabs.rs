@@ -5,11 +5,11 @@ use std::time::Duration;
 use futures::future::join_all;
 use tabwire_providers::Tenancy;
 use tokio::time::Instant;
+use url::Url;
 
 use super::handle::Browser;
 use crate::{
     driver::traits::Capabilities,
-    session::lifecycle::Session,
     text::shortened,
     types::{Code, Error, Result, TabId, TabInfo, tab_gone},
 };
@@ -23,8 +23,8 @@ const MAX_TITLE_CHARS: usize = 200;
 impl Browser {
     pub(crate) async fn adopt_first_tab(&self) -> Result<()> {
         let state = self.driver.state();
-        let is_launching = |capabilities: Capabilities| capabilities.is_local && capabilities.tenancy == Tenancy::Whole;
-        if self.driver.devtools().is_ok_and(|cdp| is_launching(cdp.capabilities())) {
+        let Capabilities { is_local, tenancy, .. } = self.driver.capabilities();
+        if is_local && tenancy == Tenancy::Whole {
             state.holds_by(Instant::now() + FIRST_TAB_TIMEOUT, |state| state.ended || !state.tabs.is_empty()).await;
         }
         let with_page = {
@@ -89,12 +89,12 @@ impl Browser {
     }
 
     /// The same for a tab that a call names, which may be one of a person's own.
-    pub(crate) async fn reach(&self, tab: TabId, session: &Session) -> Result<TabId> {
-        if let (Err(_), Ok(cdp)) = (self.check_open(tab), self.driver.devtools()) {
-            let (target, url) = cdp.user_tab(tab).await?;
+    pub(crate) async fn reach(&self, tab: TabId, check_address: impl Fn(&str) -> Result<Url>) -> Result<TabId> {
+        if let (Err(_), Some(user_tabs)) = (self.check_open(tab), self.driver.user_tabs()) {
+            let (target, url) = user_tabs.find_user_tab(tab).await?;
             // Its page was opened without the guards, so it has to pass them now.
-            session.address(&url)?;
-            cdp.adopt_user_tab(&target).await?;
+            check_address(&url)?;
+            user_tabs.adopt_user_tab(&target).await?;
         }
         self.check_open(tab)
     }
@@ -118,8 +118,8 @@ impl Browser {
         let responsive = join_all(ids.iter().map(|tab| self.is_responsive(*tab))).await;
         let _ = tokio::time::timeout(TAB_TIMEOUT, self.driver.refresh_titles()).await;
         let mut user_tabs = Vec::new();
-        if let Ok(cdp) = self.driver.devtools()
-            && let Ok(Ok(listed)) = tokio::time::timeout(TAB_TIMEOUT, cdp.user_tabs()).await
+        if let Some(source) = self.driver.user_tabs()
+            && let Ok(Ok(listed)) = tokio::time::timeout(TAB_TIMEOUT, source.list_user_tabs()).await
         {
             user_tabs = listed;
         }

@@ -2,6 +2,8 @@
 
 mod backends;
 mod guards;
+#[cfg(not(feature = "local-ask"))]
+mod no_answerer;
 mod outbound;
 mod session;
 

@@ -2,7 +2,6 @@
 
 use std::{path::PathBuf, sync::Arc, time::Duration};
 
-use tabwire_cookies::Stores;
 use tabwire_policy::{Fence, Secrets};
 use tabwire_providers::LaunchOptions;
 
@@ -60,11 +59,11 @@ pub struct Config {
     /// Values that `fill` and `type` put in place of `${NAME}`.
     pub secrets: Secrets,
     /// The model of the `ai_*` verbs. Without one they are `ai_not_configured`.
-    pub chat: Option<std::sync::Arc<dyn tabwire_providers::ChatModel>>,
+    pub chat: Option<Arc<dyn tabwire_providers::ChatModel>>,
     /// Who answers `ask`. By default the local answerer without its model.
-    pub answerer: std::sync::Arc<dyn tabwire_targeting::ask::Answerer>,
+    pub answerer: Arc<dyn tabwire_targeting::ask::Answerer>,
     /// Who picks the element that a target means. By default the local ranker without its model.
-    pub classifier: std::sync::Arc<dyn tabwire_targeting::Classifier>,
+    pub classifier: Arc<dyn tabwire_targeting::Classifier>,
     /// The largest file that is downloaded.
     pub max_download_bytes: u64,
     /// How many tabs may be open at once, 2 at least. A page's further windows are closed as they open.
@@ -96,8 +95,11 @@ impl Default for Config {
             fence: Fence::default(),
             secrets: Secrets::default(),
             chat: None,
-            answerer: std::sync::Arc::new(tabwire_targeting::ask::LocalAnswerer::new()),
-            classifier: std::sync::Arc::new(tabwire_targeting::Local::lexical()),
+            #[cfg(feature = "local-ask")]
+            answerer: Arc::new(tabwire_targeting::ask::LocalAnswerer::new()),
+            #[cfg(not(feature = "local-ask"))]
+            answerer: Arc::new(super::no_answerer::NoAnswerer),
+            classifier: Arc::new(tabwire_targeting::Local::lexical()),
             max_download_bytes: 512 << 20,
             max_tabs: 100,
             guards: Guards::default(),
@@ -115,7 +117,8 @@ pub struct CookieConfig {
     /// The user has agreed to every import beforehand.
     pub allow_import: bool,
     /// The installed browsers: by default those of the user that this process runs as.
-    pub stores: Arc<Stores>,
+    #[cfg(feature = "cookie-stores")]
+    pub stores: Arc<tabwire_cookies::Stores>,
 }
 
 /// How a browser is handed to a later process. Start from `Default`.

@@ -7,6 +7,8 @@ use std::{
 
 use serde::{Serialize, Serializer};
 
+use crate::types::error::Result;
+
 /// A file that was written.
 #[derive(Clone, Debug, Serialize)]
 #[non_exhaustive]

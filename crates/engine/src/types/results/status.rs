@@ -4,9 +4,8 @@ use std::fmt;
 
 use serde::{Serialize, Serializer};
 
-use super::page::is_false;
 use super::{
-    page::{Dialog, Outcome},
+    page::{Dialog, Outcome, is_false},
     traffic::HarStatus,
 };
 use crate::types::error::Result;

@@ -1,6 +1,5 @@
 //! Versioned JSON files that only their owner can read.
 
-use ring::rand::SecureRandom;
 use std::{
     fs::{self, File},
     io::{self, Write},
@@ -9,7 +8,7 @@ use std::{
 
 use ring::{
     digest::{SHA256, digest},
-    rand::SystemRandom,
+    rand::{SecureRandom, SystemRandom},
 };
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 

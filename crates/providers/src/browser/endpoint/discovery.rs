@@ -1,7 +1,6 @@
 //! From a DevTools server's HTTP address to its WebSocket.
 
-use std::error::Error;
-use std::{io, iter, time::Duration};
+use std::{error::Error, io, iter, time::Duration};
 
 use serde::Deserialize;
 use url::{Host, Url};

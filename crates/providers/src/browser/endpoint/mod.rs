@@ -1,19 +1,18 @@
 //! The address of a browser's DevTools server, with the headers that it needs.
 
 pub(crate) mod credentials;
+#[cfg(feature = "attach")]
+mod connect;
+#[cfg(feature = "attach")]
 pub(crate) mod discovery;
 
-use std::{fmt, io, time::Duration};
+use std::fmt;
 
-use reqwest::header::{HeaderName, HeaderValue};
-use tabwire_cdp_wire::client::{ConnectError, Connector, Transport};
+use http::header::{HeaderName, HeaderValue};
 use url::Url;
 
 use super::error::{ProviderError, ProviderErrorKind};
-use crate::http;
 
-/// Long, because a service may start the browser before it answers.
-const HANDSHAKE_TIMEOUT: Duration = Duration::from_secs(60);
 
 /// A DevTools endpoint. Neither `Debug` nor an error shows more of it than its host.
 #[derive(Clone, PartialEq, Eq)]
@@ -51,46 +50,9 @@ impl Endpoint {
     }
 
     /// For an address that a service gave for one of its sessions.
-    pub(crate) fn of_one_session(self) -> Self {
+    #[cfg(feature = "clouds")]
+pub(crate) fn of_one_session(self) -> Self {
         Self { names_a_session: true, ..self }
-    }
-
-    /// The WebSocket endpoint: itself, or what an `http` or `https` one names at `/json/version`.
-    ///
-    /// # Errors
-    /// As for [`connect`](Self::connect).
-    pub async fn resolve(&self) -> Result<Self, ProviderError> {
-        if matches!(self.url.scheme(), "ws" | "wss") {
-            return Ok(self.clone());
-        }
-        let (url, is_same_server) = discovery::reachable(&self.url, discovery::advertised(self).await?);
-        let mut found = Self::new(url.as_str(), if is_same_server { self.headers.clone() } else { Vec::new() })?;
-        found.secrets.extend_from_slice(&self.secrets);
-        Ok(Self { names_a_session: self.names_a_session, ..found })
-    }
-
-    /// Opens a connection.
-    ///
-    /// # Errors
-    /// `Gone` if the server says that there is no such browser, or nothing listens at a port of this machine.
-    /// `AttachFailed` otherwise.
-    pub async fn connect(&self) -> Result<Transport, ProviderError> {
-        let resolved = self.resolve().await?;
-        resolved.handshake(HANDSHAKE_TIMEOUT).await.map_err(|error| match error {
-            ConnectError::Refused(status) => resolved.refused(status),
-            ConnectError::Io(error) if error.kind() == io::ErrorKind::ConnectionRefused => resolved.not_listening(),
-            other => resolved.failed(&other.to_string()),
-        })
-    }
-
-    pub(crate) async fn handshake(&self, timeout: Duration) -> Result<Transport, ConnectError> {
-        let tls = (self.url.scheme() == "wss").then(http::tls).transpose();
-        let connector = tls.map_err(|error| ConnectError::Io(io::Error::other(error)))?;
-        let connector = connector.map(|tls| Connector::Rustls(tls.into()));
-        let opening = Transport::websocket_with(self.url.as_str(), &self.headers, connector);
-        tokio::time::timeout(timeout, opening)
-            .await
-            .unwrap_or_else(|_| Err(ConnectError::Io(io::ErrorKind::TimedOut.into())))
     }
 
     /// Whether a second connection reaches the same browser. If not, it might launch a new one.
@@ -104,36 +66,11 @@ impl Endpoint {
             || (is_in(".steel.dev") && has("sessionId"))
     }
 
-    /// Whether the address names this machine.
-    pub fn is_loopback(&self) -> bool {
-        http::is_loopback(&self.url)
-    }
-
     /// The parts of it that no result may show.
     pub fn secrets(&self) -> Vec<String> {
         credentials::worth_masking(self.secrets.iter().cloned())
     }
 
-    pub(crate) fn failed(&self, why: &str) -> ProviderError {
-        let (host, port) = (self.url.host_str().unwrap_or_default(), self.url.port_or_known_default().unwrap_or(0));
-        ProviderError::new(ProviderErrorKind::AttachFailed, format!("cannot attach to {host}:{port}: {why}"))
-    }
-
-    pub(crate) fn refused(&self, status: u16) -> ProviderError {
-        let error = self.failed(&format!("it answered with HTTP status {status}"));
-        match status {
-            404 | 410 => ProviderError { kind: ProviderErrorKind::Gone, ..error },
-            401 | 403 => error.hint("check the endpoint's token and headers"),
-            300..=399 => error.hint("redirects are not followed; give the final address"),
-            _ => error,
-        }
-    }
-
-    /// Elsewhere a refusal may be a gateway's restart, with the browser still behind it.
-    pub(crate) fn not_listening(&self) -> ProviderError {
-        let error = self.failed("nothing listens there");
-        if self.is_loopback() { ProviderError { kind: ProviderErrorKind::Gone, ..error } } else { error }
-    }
 }
 
 impl fmt::Debug for Endpoint {

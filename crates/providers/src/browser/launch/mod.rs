@@ -1,6 +1,6 @@
 //! Starts a local browser.
 
-#[cfg(feature = "remote")]
+#[cfg(feature = "webdriver")]
 mod companion;
 mod discovery;
 mod environment;
@@ -32,7 +32,7 @@ use installed::InstalledBuilds;
 use named::claim::Claim;
 use profile::Profile;
 
-#[cfg(feature = "remote")]
+#[cfg(feature = "webdriver")]
 pub(crate) use companion::HelperProcess;
 pub use error::LaunchError;
 #[cfg(feature = "install")]

@@ -1,7 +1,6 @@
 //! A session's WebDriver BiDi socket, as two queues of text.
 
 use std::{sync::Arc, time::Duration};
-use tokio_tungstenite::tungstenite::client::IntoClientRequest;
 
 use base64::{Engine, engine::general_purpose::STANDARD};
 use futures::{SinkExt, StreamExt};
@@ -9,7 +8,7 @@ use percent_encoding::percent_decode_str;
 use tokio::sync::mpsc::unbounded_channel;
 use tokio_tungstenite::{
     Connector, connect_async_tls_with_config,
-    tungstenite::{Message, http::header::AUTHORIZATION, protocol::WebSocketConfig},
+    tungstenite::{Message, client::IntoClientRequest, http::header::AUTHORIZATION, protocol::WebSocketConfig},
 };
 use url::Url;
 

@@ -1,13 +1,11 @@
 //! Runs a BERT-style ONNX model and pools its output into one vector a text.
 
-use rten_text::normalizers::Normalizer;
-use rten_text::pre_tokenizers::PreTokenizer;
 use std::{fmt::Display, path::Path};
 
 use rten::{Model, ModelOptions, Value};
 use rten_text::{
-    normalizers::{self, BertOptions},
-    pre_tokenizers,
+    normalizers::{self, BertOptions, Normalizer},
+    pre_tokenizers::{self, PreTokenizer},
     tokenizer::Tokenizer,
 };
 use tabwire_targeting::{EmbedError, Embedding};

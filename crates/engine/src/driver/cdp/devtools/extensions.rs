@@ -2,13 +2,17 @@
 
 use std::{path::Path, sync::atomic::Ordering};
 
+use async_trait::async_trait;
 use tabwire_cdp_wire::{Command, client::CallError, protocol::extensions};
 use tabwire_providers::Tenancy;
 
 use crate::{
-    driver::cdp::{
-        client::Cdp,
-        failures::{METHOD_NOT_FOUND, failure},
+    driver::{
+        capabilities::Extensions,
+        cdp::{
+            client::Cdp,
+            failures::{METHOD_NOT_FOUND, failure},
+        },
     },
     types::{Code, Error, Extension, Result},
 };
@@ -34,8 +38,11 @@ impl Cdp {
             error => failure::<C>(error),
         })
     }
+}
 
-    pub(crate) async fn extensions(&self) -> Result<Vec<Extension>> {
+#[async_trait]
+impl Extensions for Cdp {
+    async fn list_extensions(&self) -> Result<Vec<Extension>> {
         let listed = self.ask_about_extensions(&extensions::GetExtensions::new()).await?.extensions;
         let describe = |extensions::ExtensionInfo { id, name, version, path, enabled, .. }| Extension {
             id,
@@ -47,27 +54,26 @@ impl Cdp {
         Ok(listed.into_iter().map(describe).collect())
     }
 
-    /// Gives its id.
-    pub(crate) async fn load_extension(&self, folder: &Path) -> Result<String> {
+    async fn load_extension(&self, folder: &Path) -> Result<String> {
         let path = folder.to_str().ok_or_else(|| Error::new(Code::FileError, "the folder's path is not UTF-8"))?;
         // Before the check, so that a fence which is being set at this moment cannot miss it.
-        let had_one = self.shared.guard.has_extension.swap(true, Ordering::SeqCst);
+        let had_one = self.shared.interception.has_extension.swap(true, Ordering::SeqCst);
         let loaded = match self.shared.guard.is_guarded() || self.shared.config.guards.restrict_evaluate {
             true => Err(Error::new(Code::Unsupported, "an extension could get round the guards that are set")
                 .hint("only the user can lift the fence, privateNetwork = deny and restrictEvaluate")),
             false => self.ask_about_extensions(&extensions::LoadUnpacked::new(path)).await,
         };
-        Ok(loaded.inspect_err(|_| self.shared.guard.has_extension.store(had_one, Ordering::SeqCst))?.id)
+        Ok(loaded.inspect_err(|_| self.shared.interception.has_extension.store(had_one, Ordering::SeqCst))?.id)
     }
 
-    pub(crate) async fn remove_extension(&self, id: &str) -> Result<()> {
-        let loaded = self.extensions().await?;
+    async fn remove_extension(&self, id: &str) -> Result<()> {
+        let loaded = self.list_extensions().await?;
         if loaded.iter().all(|extension| extension.id != id) {
             return Err(Error::new(Code::InvalidArguments, "no unpacked extension has that id")
                 .hint("list them with extensions"));
         }
         self.ask_about_extensions(&extensions::Uninstall::new(id)).await?;
-        self.shared.guard.has_extension.fetch_and(loaded.len() > 1, Ordering::SeqCst);
+        self.shared.interception.has_extension.fetch_and(loaded.len() > 1, Ordering::SeqCst);
         Ok(())
     }
 }

@@ -1,10 +1,11 @@
 //! A heap snapshot, written as its pieces arrive.
 
+use async_trait::async_trait;
 use tabwire_cdp_wire::{client::SessionId, protocol::heap_profiler};
 use tokio::sync::mpsc;
 
 use crate::{
-    driver::cdp::client::Cdp,
+    driver::{capabilities::HeapProfiler, cdp::client::Cdp},
     files::Part,
     types::{Code, Error, Result, TabId},
 };
@@ -19,8 +20,9 @@ impl Drop for Taking<'_> {
     }
 }
 
-impl Cdp {
-    pub(crate) async fn write_heap(&self, tab: TabId, mut part: Part) -> Result<Part> {
+#[async_trait]
+impl HeapProfiler for Cdp {
+    async fn write_heap(&self, tab: TabId, mut part: Part) -> Result<Part> {
         // The pieces of a snapshot whose call gave up come before this answer.
         self.ask_tab(tab, &heap_profiler::Disable::new()).await?;
         let (taking, (sink, mut pieces)) = (Taking(self, self.session(tab)?), mpsc::unbounded_channel::<String>());

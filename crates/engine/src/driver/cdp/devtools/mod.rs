@@ -2,5 +2,5 @@
 
 mod extensions;
 mod heap;
-pub(crate) mod screencast;
-pub(crate) mod tracer;
+mod screencast;
+mod tracer;

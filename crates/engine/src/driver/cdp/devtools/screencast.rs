@@ -5,6 +5,7 @@ use std::{
     time::{Duration, Instant},
 };
 
+use async_trait::async_trait;
 use tabwire_cdp_wire::{
     client::{Connection, SessionId},
     protocol::page,
@@ -15,21 +16,18 @@ use tabwire_providers::Tenancy;
 use crate::{
     artifacts::video::{Container, Ffmpeg, FrameStore},
     driver::{
+        capabilities::{Screencast, no_video},
         cdp::{
             client::{Cdp, Shared},
             state::VideoRecording,
         },
-        traits::Shot,
+        traits::{Driver, Shot},
     },
     files::Destination,
     types::{Call, Code, Error, ImageFormat, Result, SaveAs, SavedFile, TabId, VideoSaved},
 };
 
 const LAST_PICTURE_TIMEOUT: Duration = Duration::from_secs(2);
-
-pub(crate) fn no_video() -> Error {
-    Error::new(Code::InvalidArguments, "no video is being recorded").hint("record_start begins one")
-}
 
 impl Shared {
     fn recording(&self) -> Option<Arc<VideoRecording>> {
@@ -56,46 +54,21 @@ impl Shared {
 }
 
 impl Cdp {
-    /// Behind another tab, a page that changes gets one frame a second, unless it is being captured. So one of our
-    /// tabs that may be covered is captured, at one pixel and with no picture ever sent.
-    pub(crate) fn keep_drawing(&self, tab: TabId) {
-        let is_shared = matches!(self.capabilities().tenancy, Tenancy::Tabs | Tenancy::Guest);
-        let may_be_covered = {
-            let state = self.shared.state.lock();
-            state.tabs.get(&tab).is_some_and(|tab| !tab.is_user_tab) && (is_shared || state.tabs.len() > 1)
-        };
-        let is_filmed = || self.shared.recording().is_some_and(|recording| recording.tab == tab);
-        if may_be_covered && !is_filmed() && !self.set_kept_drawing(tab, true) {
-            let unseen = page::StartScreencast::new().max_width(1).max_height(1).every_nth_frame(i32::MAX.into());
-            self.tell_tab(tab, &unseen);
-        }
-    }
-
     /// Gives the earlier value.
     fn set_kept_drawing(&self, tab: TabId, is_kept: bool) -> bool {
         let mut routes = self.shared.routes.lock();
         routes.tabs.get_mut(&tab).is_some_and(|route| std::mem::replace(&mut route.is_kept_drawing, is_kept))
     }
 
-    pub(crate) fn has_video(&self) -> bool {
-        self.shared.recording().is_some()
-    }
-
-    pub(crate) fn video_folders(&self) -> Option<Folders> {
-        self.shared.recording().map(|recording| recording.folders.clone())
-    }
-
-    /// Keeps the time between the end of the browser and the stop out of the video.
-    pub(crate) fn end_video(&self) {
-        self.shared.recording().inspect(|recording| recording.frames.end(Instant::now()));
-    }
-
     /// The screencast says nothing of a page that holds still, and may lag behind one that has just changed.
     async fn picture(&self, tab: TabId) -> Result<Vec<u8>> {
         self.take_screenshot(tab, &Shot { area: None, beyond_viewport: false, format: ImageFormat::Jpeg }).await
     }
+}
 
-    pub(crate) async fn start_video(&self, tab: TabId, ffmpeg: Ffmpeg, save: SaveAs, folders: Folders) -> Result<()> {
+#[async_trait]
+impl Screencast for Cdp {
+    async fn start_video(&self, tab: TabId, ffmpeg: Ffmpeg, save: SaveAs, folders: Folders) -> Result<()> {
         let (window, first) = futures::try_join!(self.window(tab), self.picture(tab))?;
         let frames = FrameStore::new((window.size.0 as u32, window.size.1 as u32))?;
         if !frames.add(&first, Instant::now()) {
@@ -113,8 +86,7 @@ impl Cdp {
         self.ask_tab(tab, &recording.start()).await.map(drop).inspect_err(|_| *self.shared.video.0.lock() = None)
     }
 
-    /// Forgets the pictures only once the file is in place. They outlast their tab and their browser.
-    pub(crate) async fn save_video(&self, save: &SaveAs, call: &Call) -> Result<VideoSaved> {
+    async fn save_video(&self, save: &SaveAs, call: &Call) -> Result<VideoSaved> {
         let recording = self.shared.recording().ok_or_else(no_video)?;
         let destination = Destination::check(&call.folders, &save.or(&recording.save))?;
         let container = Container::of(&destination)?;
@@ -135,5 +107,30 @@ impl Cdp {
             frames: video.frames,
             truncated: video.is_truncated,
         })
+    }
+
+    fn end_video(&self) {
+        self.shared.recording().inspect(|recording| recording.frames.end(Instant::now()));
+    }
+
+    fn has_video(&self) -> bool {
+        self.shared.recording().is_some()
+    }
+
+    fn video_folders(&self) -> Option<Folders> {
+        self.shared.recording().map(|recording| recording.folders.clone())
+    }
+
+    fn keep_drawing(&self, tab: TabId) {
+        let is_shared = matches!(self.capabilities().tenancy, Tenancy::Tabs | Tenancy::Guest);
+        let may_be_covered = {
+            let state = self.shared.state.lock();
+            state.tabs.get(&tab).is_some_and(|tab| !tab.is_user_tab) && (is_shared || state.tabs.len() > 1)
+        };
+        let is_filmed = || self.shared.recording().is_some_and(|recording| recording.tab == tab);
+        if may_be_covered && !is_filmed() && !self.set_kept_drawing(tab, true) {
+            let unseen = page::StartScreencast::new().max_width(1).max_height(1).every_nth_frame(i32::MAX.into());
+            self.tell_tab(tab, &unseen);
+        }
     }
 }

@@ -7,6 +7,7 @@ use std::{
     time::Duration,
 };
 
+use async_trait::async_trait;
 use tabwire_cdp_wire::{
     client::{CallError, SessionId},
     protocol::tracing::{End, Start, StartTransferMode, TraceConfig},
@@ -19,6 +20,7 @@ use tokio::{sync::oneshot, task::JoinHandle};
 use crate::{
     artifacts::trace::summarise,
     driver::{
+        capabilities::{Link, Tracer, no_trace, trace_lost},
         cdp::{
             client::Cdp,
             failures::failure,
@@ -53,33 +55,11 @@ const FRAMES_UNTIL_SHOWN: usize = 3;
 /// How long a tab that is about to close waits for its trace.
 const HAND_OVER_TIMEOUT: Duration = Duration::from_secs(20);
 
-pub(crate) fn no_trace() -> Error {
-    Error::new(Code::InvalidArguments, "no trace is running").hint("trace_start begins one")
-}
-
-pub(crate) fn lost() -> Error {
-    let why = "the browser holds a trace until it is stopped, and the tab, the browser or the link to it ended first";
-    Error::new(Code::TabNotFound, format!("the trace was lost: {why}")).hint("trace_start begins another")
-}
-
 fn unwritable(error: io::Error) -> Error {
     Error::new(Code::FileError, format!("cannot write the trace: {error}")).hint("ask the user to check the disk")
 }
 
 impl Cdp {
-    pub(crate) fn has_trace(&self) -> bool {
-        self.shared.tracer.trace.try_lock().map_or(true, |trace| trace.is_some())
-    }
-
-    pub(crate) async fn trace_folders(&self) -> Option<Folders> {
-        self.shared.tracer.trace.lock().await.as_ref().map(|trace| trace.folders.clone())
-    }
-
-    /// True if there was a trace that can no longer be fetched.
-    pub(crate) fn forget_lost_trace(&self) -> bool {
-        self.shared.tracer.trace.try_lock().is_ok_and(|mut trace| trace.take_if(|trace| self.has_lost(trace)).is_some())
-    }
-
     /// Ends the trace of a tab that is about to close, and keeps it for the stop. The browser would drop it.
     pub(crate) async fn secure_trace(&self, tab: TabId) {
         let secured = async {
@@ -96,7 +76,60 @@ impl Cdp {
         matches!(trace.stage, Stage::Running) && !is_attached
     }
 
-    pub(crate) async fn start_trace(&self, tab: TabId, save: SaveAs, folders: Folders) -> Result<()> {
+    async fn bring_to_disk(&self, trace: &mut Trace) -> Result<Arc<Arrived>> {
+        loop {
+            trace.stage = match &mut trace.stage {
+                Stage::Running => {
+                    let _ = tokio::time::timeout(PAINT_TIMEOUT, self.await_paint(trace.tab)).await;
+                    Stage::Arriving(self.end_trace(trace.tab, trace.session.clone())?)
+                }
+                Stage::Arriving(task) => {
+                    task.await.map_err(|_| trace_lost()).flatten().map_or_else(Stage::Failed, Stage::Arrived)
+                }
+                Stage::Failed(error) => return Err(error.clone()),
+                Stage::Arrived(arrived) => return Ok(Arc::clone(arrived)),
+            };
+        }
+    }
+
+    async fn await_paint(&self, tab: TabId) -> Option<()> {
+        let document = self.state().tab(tab, |tab| tab.main.document)?;
+        for _ in 0..FRAMES_UNTIL_SHOWN {
+            self.call_helper(tab, document, "nextFrame", Vec::new()).await.ok()?;
+        }
+        Some(())
+    }
+
+    fn end_trace(&self, tab: TabId, session: SessionId) -> Result<JoinHandle<Result<Arc<Arrived>>>> {
+        let (main_frame, (sender, completed)) = (self.target(tab)?, oneshot::channel());
+        *self.shared.tracer.on_complete.lock() = Some(sender);
+        let ended = self.connection.send(Some(&session), &End::new());
+        let (shared, connection) = (Arc::clone(&self.shared), self.connection.clone());
+        Ok(tokio::spawn(async move {
+            ended.await.map_err(failure::<End>)?;
+            let is_gone = |state: &BrowserState| (state.ended || !state.tabs.contains_key(&tab)).then_some(());
+            let completed = tokio::select! {
+                completed = completed => completed.map_err(|_| trace_lost())?,
+                () = shared.state.until(is_gone) => return Err(trace_lost()),
+            };
+            let mut stream = Stream::new(&connection, session, completed.stream.ok_or_else(trace_lost)?);
+            let mut file = NamedTempFile::with_prefix("tabwire-trace-").map_err(unwritable)?;
+            while let Some(chunk) = stream.chunk().await? {
+                file.write_all(&chunk).map_err(unwritable)?;
+            }
+            let read = tokio::task::spawn_blocking(move || {
+                let mut trace: &File = file.as_file();
+                let summary = trace.rewind().ok().and_then(|()| summarise(trace, &main_frame));
+                Arc::new(Arrived { file, summary, is_truncated: completed.data_loss_occurred })
+            });
+            read.await.map_err(|error| Error::new(Code::Internal, error.to_string()))
+        }))
+    }
+}
+
+#[async_trait]
+impl Tracer for Cdp {
+    async fn start_trace(&self, tab: TabId, save: SaveAs, folders: Folders) -> Result<()> {
         if self.shared.capabilities.tenancy != Tenancy::Whole {
             return Err(Error::new(Code::Unsupported, "a trace covers the whole browser, and others use this one")
                 .hint("use a browser that tabwire launches for this session, without a profile"));
@@ -125,11 +158,10 @@ impl Cdp {
         })
     }
 
-    /// Forgets the trace only once its file is in place, or once it is lost.
-    pub(crate) async fn save_trace(&self, save: &SaveAs, call: &Call) -> Result<TraceSaved> {
+    async fn save_trace(&self, save: &SaveAs, call: &Call) -> Result<TraceSaved> {
         let mut slot = self.shared.tracer.trace.lock().await;
         if slot.take_if(|trace| self.has_lost(trace)).is_some() {
-            return Err(lost());
+            return Err(trace_lost());
         }
         let trace = slot.as_mut().ok_or_else(no_trace)?;
         let mut part = Destination::check(&call.folders, &save.or(&trace.save))?.begin_private()?;
@@ -150,53 +182,15 @@ impl Cdp {
         Ok(TraceSaved { file, summary: arrived.summary.clone(), truncated: arrived.is_truncated })
     }
 
-    async fn bring_to_disk(&self, trace: &mut Trace) -> Result<Arc<Arrived>> {
-        loop {
-            trace.stage = match &mut trace.stage {
-                Stage::Running => {
-                    let _ = tokio::time::timeout(PAINT_TIMEOUT, self.await_paint(trace.tab)).await;
-                    Stage::Arriving(self.end_trace(trace.tab, trace.session.clone())?)
-                }
-                Stage::Arriving(task) => {
-                    task.await.map_err(|_| lost()).flatten().map_or_else(Stage::Failed, Stage::Arrived)
-                }
-                Stage::Failed(error) => return Err(error.clone()),
-                Stage::Arrived(arrived) => return Ok(Arc::clone(arrived)),
-            };
-        }
+    fn has_trace(&self) -> bool {
+        self.shared.tracer.trace.try_lock().map_or(true, |trace| trace.is_some())
     }
 
-    async fn await_paint(&self, tab: TabId) -> Option<()> {
-        let document = self.state().tab(tab, |tab| tab.main.document)?;
-        for _ in 0..FRAMES_UNTIL_SHOWN {
-            self.call_helper(tab, document, "nextFrame", Vec::new()).await.ok()?;
-        }
-        Some(())
+    async fn trace_folders(&self) -> Option<Folders> {
+        self.shared.tracer.trace.lock().await.as_ref().map(|trace| trace.folders.clone())
     }
 
-    fn end_trace(&self, tab: TabId, session: SessionId) -> Result<JoinHandle<Result<Arc<Arrived>>>> {
-        let (main_frame, (sender, completed)) = (self.target(tab)?, oneshot::channel());
-        *self.shared.tracer.on_complete.lock() = Some(sender);
-        let ended = self.connection.send(Some(&session), &End::new());
-        let (shared, connection) = (Arc::clone(&self.shared), self.connection.clone());
-        Ok(tokio::spawn(async move {
-            ended.await.map_err(failure::<End>)?;
-            let is_gone = |state: &BrowserState| (state.ended || !state.tabs.contains_key(&tab)).then_some(());
-            let completed = tokio::select! {
-                completed = completed => completed.map_err(|_| lost())?,
-                () = shared.state.until(is_gone) => return Err(lost()),
-            };
-            let mut stream = Stream::new(&connection, session, completed.stream.ok_or_else(lost)?);
-            let mut file = NamedTempFile::with_prefix("tabwire-trace-").map_err(unwritable)?;
-            while let Some(chunk) = stream.chunk().await? {
-                file.write_all(&chunk).map_err(unwritable)?;
-            }
-            let read = tokio::task::spawn_blocking(move || {
-                let mut trace: &File = file.as_file();
-                let summary = trace.rewind().ok().and_then(|()| summarise(trace, &main_frame));
-                Arc::new(Arrived { file, summary, is_truncated: completed.data_loss_occurred })
-            });
-            read.await.map_err(|error| Error::new(Code::Internal, error.to_string()))
-        }))
+    fn forget_lost_trace(&self) -> bool {
+        self.shared.tracer.trace.try_lock().is_ok_and(|mut trace| trace.take_if(|trace| self.has_lost(trace)).is_some())
     }
 }

@@ -52,7 +52,7 @@ fn unenforceable(why: impl std::fmt::Display) -> Error {
 impl Cdp {
     /// Runs once the link is up, again when `start` narrows the fence, and again on a restored link.
     pub(crate) async fn enforce_guards(&self, fence: Fence) -> Result<()> {
-        let Shared { guard, capabilities, config, .. } = &*self.shared;
+        let Shared { interception, guard, capabilities, config, .. } = &*self.shared;
         if guard.gate.guards.deny_private_network && !self.shared.has_proxy() {
             return Err(unenforceable(
                 "privateNetwork = deny needs tabwire's proxy, which cannot go under a browser that others started or \
@@ -62,14 +62,16 @@ impl Cdp {
         if config.outbound.proxy.is_some() && !self.shared.has_proxy() {
             return Err(proxy_unusable());
         }
-        if !fence.is_open() && guard.has_extension.load(Ordering::SeqCst) {
+        if !fence.is_open() && interception.has_extension.load(Ordering::SeqCst) {
             return Err(unenforceable("an extension is loaded").hint("remove it first, with extensions"));
         }
         guard.gate.fence.send_replace(fence);
         let version = crate::driver::cdp::client::major_version(&self.product);
-        guard.lacks_socket_rules.store(version.is_none_or(|major: u32| major < SOCKET_RULES_SINCE), Ordering::Relaxed);
+        interception
+            .lacks_socket_rules
+            .store(version.is_none_or(|major: u32| major < SOCKET_RULES_SINCE), Ordering::Relaxed);
 
-        let mut patterns = if self.shared.relies_on_resolver() { Vec::new() } else { guard.patterns() };
+        let mut patterns = if self.shared.relies_on_resolver() { Vec::new() } else { self.shared.patterns() };
         let enable = if capabilities.tenancy == Tenancy::Whole {
             self.shared.intercept([patterns, self.shared.login_patterns()].concat())
         } else {
@@ -85,7 +87,7 @@ impl Cdp {
             };
         }
         let verdicts: Vec<_> = {
-            let targets = &mut *guard.targets.lock();
+            let targets = &mut *interception.targets.lock();
             let tell = |(session, target): (&SessionId, _)| {
                 let replies = self.shared.bring_up_to_date(&self.connection, session, target);
                 self.shared.cut_off_if_refused(&self.connection, session, replies)
@@ -127,6 +129,10 @@ fn refusal_in<T>(
 }
 
 impl Shared {
+    fn patterns(&self) -> Vec<fetch::RequestPattern> {
+        self.guard.paused_urls().into_iter().map(|url| fetch::RequestPattern::new().url_pattern(url)).collect()
+    }
+
     fn has_proxy(&self) -> bool {
         self.guard.proxy.is_some() && self.capabilities.takes_proxy
     }
@@ -137,11 +143,11 @@ impl Shared {
     }
 
     fn measures(&self) -> Measures {
-        let (guard, tenancy) = (&self.guard, self.capabilities.tenancy);
+        let (guard, interception, tenancy) = (&self.guard, &self.interception, self.capabilities.tenancy);
         let mut measures = Measures::default();
         // The browser's own session would also pause every request of other people's tabs.
         if tenancy != Tenancy::Whole {
-            measures.intercepted = [guard.patterns(), self.login_patterns()].concat();
+            measures.intercepted = [self.patterns(), self.login_patterns()].concat();
         }
         if !guard.gate.is_guarded() {
             return measures;
@@ -149,7 +155,7 @@ impl Shared {
         let (fence, has_proxy) = (guard.fence(), self.has_proxy());
         // A proxy sees the host of a WebSocket, and not its path.
         let needs_socket_rules = !has_proxy || fence.has_url_patterns();
-        let lacks_socket_rules = guard.lacks_socket_rules.load(Ordering::Relaxed);
+        let lacks_socket_rules = interception.lacks_socket_rules.load(Ordering::Relaxed);
         if needs_socket_rules && !lacks_socket_rules {
             measures.socket_rules = [vec![("http{s}?://*:*".to_owned(), true)], fence.as_patterns()].concat();
         }
@@ -220,7 +226,7 @@ impl Shared {
 
     /// Runs for each target of ours before it is let go.
     pub(crate) fn guard_target(self: &Arc<Self>, connection: &Connection, session: &SessionId, kind: TargetKind) {
-        let mut targets = self.guard.targets.lock();
+        let mut targets = self.interception.targets.lock();
         let target = targets.entry(session.clone()).insert_entry(GuardedTarget {
             kind,
             conditions: Conditions::default(),
@@ -264,20 +270,20 @@ impl Shared {
         session: &SessionId,
         conditions: Conditions,
     ) -> Vec<BoxFuture<'static, Option<String>>> {
-        let mut targets = self.guard.targets.lock();
+        let mut targets = self.interception.targets.lock();
         let Some(target) = targets.get_mut(session).filter(|it| it.conditions != conditions) else { return Vec::new() };
         target.conditions = conditions;
         self.bring_up_to_date(connection, session, target)
     }
 
     pub(crate) fn unguard_target(&self, session: &SessionId) {
-        self.guard.targets.lock().remove(session);
+        self.interception.targets.lock().remove(session);
     }
 
     /// The patterns that an errand which uses the network has to intercept beside its own.
     pub(crate) fn guard_helper_tab(&self, session: &SessionId) -> Vec<fetch::RequestPattern> {
-        let patterns = if self.relies_on_resolver() { self.guard.patterns() } else { self.measures().intercepted };
-        if let Some(helper_tab) = self.guard.targets.lock().get_mut(session) {
+        let patterns = if self.relies_on_resolver() { self.patterns() } else { self.measures().intercepted };
+        if let Some(helper_tab) = self.interception.targets.lock().get_mut(session) {
             helper_tab.measures.intercepted.clone_from(&patterns);
         }
         patterns
@@ -292,7 +298,7 @@ impl Shared {
         if let Some(session) = session {
             let is_guarded = |target: &GuardedTarget| !target.measures.intercepted.is_empty();
             let is_request = paused.response_status_code.is_none() && paused.response_error_reason.is_none();
-            if !(is_request && self.guard.targets.lock().get(session).is_some_and(is_guarded)) {
+            if !(is_request && self.interception.targets.lock().get(session).is_some_and(is_guarded)) {
                 let routes = self.routes.lock();
                 let helper_tab = routes.helper_tabs.values().find(|helper_tab| helper_tab.session == *session);
                 if let Some(responses) = helper_tab.and_then(|helper_tab| helper_tab.responses.as_ref()) {

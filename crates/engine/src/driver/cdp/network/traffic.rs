@@ -1,7 +1,8 @@
 //! Feeds network events to the request log and the recording.
 
-use std::{collections::HashSet, io, sync::Arc, time::Duration};
+use std::{any::Any, collections::HashSet, io, sync::Arc, time::Duration};
 
+use async_trait::async_trait;
 use futures::future::join_all;
 use tabwire_cdp_wire::{
     client::{Connection, SessionId},
@@ -13,9 +14,13 @@ use tabwire_providers::Tenancy;
 use tokio::time::timeout_at;
 
 use crate::{
-    driver::cdp::{
-        client::{Cdp, Shared},
-        state::{Recording, TargetKind, enable},
+    driver::{
+        capabilities::{Network, no_har},
+        cdp::{
+            client::{Cdp, Shared},
+            state::{Recording, TargetKind, enable},
+        },
+        traits::Driver,
     },
     files::Destination,
     types::{Call, Code, Error, HarSaved, HarStatus, Result, TabId},
@@ -65,38 +70,35 @@ impl Shared {
 }
 
 impl Cdp {
-    pub(crate) fn har_status(&self) -> Option<HarStatus> {
-        let state = self.shared.traffic.0.lock();
-        state.recording.as_ref().map(|recording| HarStatus { entries: recording.entries_up_to(state.fold.begun()) })
+    /// Lets events and bodies arrive that are already on their way. It does not wait for a server.
+    async fn catch_up_with_pages(&self, recording: &Recording, call: &Call) {
+        let traffic = &self.shared.traffic.0;
+        let busy: HashSet<_> = traffic.lock().fold.busy_sessions().cloned().collect();
+        // A session's events come before its later replies.
+        let echoes = busy.iter().map(|session| self.connection.send(Some(session), &runtime::Evaluate::new("0")));
+        let headers = recording.until(|| !traffic.lock().fold.awaits_headers());
+        let _ = timeout_at(call.within(PAGE_TIMEOUT), async { (join_all(echoes).await, headers.await) }).await;
+        let latest = {
+            let mut state = traffic.lock();
+            for exchange in state.fold.flush() {
+                state.keep(&self.connection, exchange);
+            }
+            state.fold.begun()
+        };
+        let _ = timeout_at(call.within(BODY_TIMEOUT), recording.until(|| !recording.is_fetching_up_to(latest))).await;
     }
+}
 
-    pub(crate) fn has_har(&self) -> bool {
-        self.shared.traffic.0.lock().recording.is_some()
-    }
-
-    pub(crate) fn har_folders(&self) -> Option<Folders> {
-        self.shared.traffic.0.lock().recording.as_ref().map(|recording| recording.folders.clone())
-    }
-
-    /// Takes over the recording of a browser that has ended. False if there is none, or this browser cannot record it.
-    pub(crate) fn continue_recording_of(&self, ended: &Self) -> bool {
-        let (earlier, state) = (&mut *ended.shared.traffic.0.lock(), &mut *self.shared.traffic.0.lock());
-        let can_record = self.capabilities().tenancy != Tenancy::Guest && state.recording.is_none();
-        let Some(recording) = earlier.recording.take_if(|_| can_record) else { return false };
-        state.recording = Some(recording.continued(&earlier.fold, state.fold.begun()));
-        state.set_buffers(&self.connection, true);
-        true
-    }
-
-    /// The requests that the log still has, oldest first, and how many older ones it has dropped.
-    pub(crate) fn logged_requests(&self) -> (Vec<Arc<Exchange>>, usize) {
+#[async_trait]
+impl Network for Cdp {
+    fn logged_requests(&self) -> (Vec<Arc<Exchange>>, usize) {
         let state = self.shared.traffic.0.lock();
         let mut all: Vec<_> = state.log.exchanges().chain(state.fold.unreleased().into_iter().map(Arc::new)).collect();
         all.sort_by_key(|exchange| exchange.number);
         (all, state.log.dropped())
     }
 
-    pub(crate) async fn start_recording(&self, call: &Call) -> Result<HarStatus> {
+    async fn start_har(&self, call: &Call) -> Result<HarStatus> {
         let spool = Spool::new().map_err(|error| {
             Error::new(Code::FileError, format!("cannot make a file in {}: {error}", std::env::temp_dir().display()))
                 .hint("ask the user to check the temporary folder")
@@ -114,9 +116,8 @@ impl Cdp {
         Ok(self.har_status().unwrap_or(HarStatus { entries: 0 }))
     }
 
-    /// Ends the recording only once its file is in place, so that after any failure it goes on.
-    pub(crate) async fn save_recording(&self, destination: Destination, call: &Call) -> Result<HarSaved> {
-        let recording = self.shared.traffic.0.lock().recording.clone().ok_or_else(HarStatus::missing)?;
+    async fn save_har(&self, destination: Destination, call: &Call) -> Result<HarSaved> {
+        let recording = self.shared.traffic.0.lock().recording.clone().ok_or_else(no_har)?;
         let mut part = destination.begin_private()?;
         call.waiting_for("the bodies of the recording");
         self.catch_up_with_pages(&recording, call).await;
@@ -147,21 +148,26 @@ impl Cdp {
         Ok(HarSaved::new(path, bytes, summary))
     }
 
-    /// Lets events and bodies arrive that are already on their way. It does not wait for a server.
-    async fn catch_up_with_pages(&self, recording: &Recording, call: &Call) {
-        let traffic = &self.shared.traffic.0;
-        let busy: HashSet<_> = traffic.lock().fold.busy_sessions().cloned().collect();
-        // A session's events come before its later replies.
-        let echoes = busy.iter().map(|session| self.connection.send(Some(session), &runtime::Evaluate::new("0")));
-        let headers = recording.until(|| !traffic.lock().fold.awaits_headers());
-        let _ = timeout_at(call.within(PAGE_TIMEOUT), async { (join_all(echoes).await, headers.await) }).await;
-        let latest = {
-            let mut state = traffic.lock();
-            for exchange in state.fold.flush() {
-                state.keep(&self.connection, exchange);
-            }
-            state.fold.begun()
-        };
-        let _ = timeout_at(call.within(BODY_TIMEOUT), recording.until(|| !recording.is_fetching_up_to(latest))).await;
+    fn har_status(&self) -> Option<HarStatus> {
+        let state = self.shared.traffic.0.lock();
+        state.recording.as_ref().map(|recording| HarStatus { entries: recording.entries_up_to(state.fold.begun()) })
+    }
+
+    fn has_har(&self) -> bool {
+        self.shared.traffic.0.lock().recording.is_some()
+    }
+
+    fn har_folders(&self) -> Option<Folders> {
+        self.shared.traffic.0.lock().recording.as_ref().map(|recording| recording.folders.clone())
+    }
+
+    fn continue_har_of(&self, ended: &dyn Network) -> bool {
+        let Some(ended) = (ended as &dyn Any).downcast_ref::<Self>() else { return false };
+        let (earlier, state) = (&mut *ended.shared.traffic.0.lock(), &mut *self.shared.traffic.0.lock());
+        let can_record = self.capabilities().tenancy != Tenancy::Guest && state.recording.is_none();
+        let Some(recording) = earlier.recording.take_if(|_| can_record) else { return false };
+        state.recording = Some(recording.continued(&earlier.fold, state.fold.begun()));
+        state.set_buffers(&self.connection, true);
+        true
     }
 }

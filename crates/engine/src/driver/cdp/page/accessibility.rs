@@ -14,7 +14,7 @@ use crate::{
         cdp::{client::Cdp, failures::is_gone},
         traits::Driver,
     },
-    types::{CaptureMode, TabId},
+    types::{CaptureMode, Result, TabId},
 };
 
 /// Past this many elements, asking for whole documents is quicker than asking for each.

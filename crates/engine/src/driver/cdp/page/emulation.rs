@@ -2,6 +2,7 @@
 
 use std::{sync::atomic::Ordering, time::Duration};
 
+use async_trait::async_trait;
 use futures::future::{join_all, try_join_all};
 use tabwire_cdp_wire::{
     Command,
@@ -12,6 +13,7 @@ use tabwire_providers::Tenancy;
 
 use crate::{
     driver::{
+        capabilities::Emulator,
         cdp::{
             client::{Cdp, Shared},
             failures::failure,
@@ -229,17 +231,6 @@ impl Cdp {
         Ok(())
     }
 
-    /// Fails if the first tab of a browser could not be given what the settings say.
-    pub(crate) async fn confirm_emulation(&self, tab: TabId) -> Result<()> {
-        let wanted = &self.shared.config.emulation;
-        if wanted.geolocation.is_some() {
-            self.grant_location().await?;
-        }
-        let Some(name) = &wanted.timezone else { return Ok(()) };
-        let reply = self.connection.send(Some(&self.session(tab)?), &emulation::SetTimezoneOverride::new(name));
-        reply.await.map(drop).map_err(|error| refusal(error).hint("ask the user to correct the setting timezone"))
-    }
-
     pub(crate) fn device_of(&self, tab: TabId) -> Option<Device> {
         self.state().tab(tab, |tab| tab.emulation.device).flatten()
     }
@@ -274,26 +265,6 @@ impl Cdp {
         self.connection.send(None, &self.location_permission()).await.map(drop).map_err(refusal)
     }
 
-    /// If the browser refuses a part, the tab stays as it was.
-    pub(crate) async fn emulate(&self, tab: TabId, wanted: &Emulation) -> Result<()> {
-        self.shared.emulator.is_used.store(true, Ordering::Relaxed);
-        self.shared.emulator.note_product(&self.product);
-        let old = self.state().tab(tab, |tab| tab.emulation.clone()).ok_or_else(|| tab_gone(tab))?;
-        if wanted.geolocation.is_some() && old.geolocation.is_none() {
-            self.grant_location().await?;
-        }
-        // What is most often refused goes first, so that the page is not resized and resized back.
-        let mut first = old.clone();
-        first.timezone.clone_from(&wanted.timezone);
-        for step in [&first, wanted] {
-            if let Err(error) = self.change_emulation(tab, step).await {
-                let _ = self.change_emulation(tab, &old).await;
-                return Err(error);
-            }
-        }
-        Ok(())
-    }
-
     async fn change_emulation(&self, tab: TabId, new: &Emulation) -> Result<()> {
         let (shared, connection) = (&self.shared, &self.connection);
         let old = self.state().tab(tab, |tab| std::mem::replace(&mut tab.emulation, new.clone()));
@@ -315,5 +286,37 @@ impl Cdp {
             Some(why) => Err(Error::new(Code::Unsupported, format!("the browser cannot slow its network: {why}"))),
             None => Ok(()),
         }
+    }
+}
+
+#[async_trait]
+impl Emulator for Cdp {
+    async fn emulate(&self, tab: TabId, wanted: &Emulation) -> Result<()> {
+        self.shared.emulator.is_used.store(true, Ordering::Relaxed);
+        self.shared.emulator.note_product(&self.product);
+        let old = self.state().tab(tab, |tab| tab.emulation.clone()).ok_or_else(|| tab_gone(tab))?;
+        if wanted.geolocation.is_some() && old.geolocation.is_none() {
+            self.grant_location().await?;
+        }
+        // What is most often refused goes first, so that the page is not resized and resized back.
+        let mut first = old.clone();
+        first.timezone.clone_from(&wanted.timezone);
+        for step in [&first, wanted] {
+            if let Err(error) = self.change_emulation(tab, step).await {
+                let _ = self.change_emulation(tab, &old).await;
+                return Err(error);
+            }
+        }
+        Ok(())
+    }
+
+    async fn confirm_emulation(&self, tab: TabId) -> Result<()> {
+        let wanted = &self.shared.config.emulation;
+        if wanted.geolocation.is_some() {
+            self.grant_location().await?;
+        }
+        let Some(name) = &wanted.timezone else { return Ok(()) };
+        let reply = self.connection.send(Some(&self.session(tab)?), &emulation::SetTimezoneOverride::new(name));
+        reply.await.map(drop).map_err(|error| refusal(error).hint("ask the user to correct the setting timezone"))
     }
 }

@@ -3,7 +3,7 @@
 use std::sync::atomic::{AtomicBool, AtomicU32, Ordering};
 
 #[derive(Default)]
-pub(crate) struct Emulator {
+pub(crate) struct EmulationState {
     /// The browser's major version, which an Android device's user agent names.
     pub(crate) version: AtomicU32,
     /// Pages may ask where they are, so a tab without a position must not learn the real one.
@@ -12,7 +12,7 @@ pub(crate) struct Emulator {
     pub(crate) is_used: AtomicBool,
 }
 
-impl Emulator {
+impl EmulationState {
     pub(crate) fn note_product(&self, product: &str) {
         self.version.store(crate::driver::cdp::client::major_version(product).unwrap_or_default(), Ordering::Relaxed);
     }

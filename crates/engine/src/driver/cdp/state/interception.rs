@@ -1,9 +1,21 @@
 //! What each target has been told to intercept or withhold.
 
-use tabwire_cdp_wire::protocol::fetch;
+use std::{collections::HashMap, sync::atomic::AtomicBool};
+
+use parking_lot::Mutex;
+use tabwire_cdp_wire::{client::SessionId, protocol::fetch};
 
 use super::routes::TargetKind;
 use crate::types::Conditions;
+
+#[derive(Default)]
+pub(crate) struct Interception {
+    /// The browser is too old for network rules to stop its WebSockets.
+    pub lacks_socket_rules: AtomicBool,
+    /// An extension can choose another proxy, and makes requests that no tab does.
+    pub has_extension: AtomicBool,
+    pub targets: Mutex<HashMap<SessionId, GuardedTarget>>,
+}
 
 pub(crate) struct GuardedTarget {
     pub(crate) kind: TargetKind,

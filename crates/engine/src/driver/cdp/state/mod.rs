@@ -11,12 +11,12 @@ mod trace;
 mod traffic;
 mod video;
 
-pub(crate) use emulation::Emulator;
+pub(crate) use emulation::EmulationState;
 pub(crate) use heap::HeapSinks;
-pub(crate) use interception::{GuardedTarget, Measures};
+pub(crate) use interception::{GuardedTarget, Interception, Measures};
 pub(crate) use origins::Origins;
 pub(crate) use recording::Recording;
 pub(crate) use routes::{Context, Drag, FrameRoute, HelperTab, Routes, SessionRoute, TabRoute, TargetKind};
-pub(crate) use trace::{Arrived, Stage, Trace, Tracer};
+pub(crate) use trace::{Arrived, Stage, Trace, TraceSlot};
 pub(crate) use traffic::{Traffic, enable};
 pub(crate) use video::{VideoRecording, VideoSlot};

@@ -11,7 +11,7 @@ use tokio::{sync::oneshot, task::JoinHandle};
 use crate::types::{Error, Result, SaveAs, TabId, TraceSummary};
 
 #[derive(Default)]
-pub(crate) struct Tracer {
+pub(crate) struct TraceSlot {
     pub(crate) trace: tokio::sync::Mutex<Option<Trace>>,
     pub(crate) on_complete: Mutex<Option<oneshot::Sender<TracingComplete>>>,
 }
@@ -37,7 +37,7 @@ pub(crate) struct Arrived {
     pub(crate) is_truncated: bool,
 }
 
-impl Tracer {
+impl TraceSlot {
     pub(crate) fn complete(&self, event: TracingComplete) {
         if let Some(waiting) = self.on_complete.lock().take() {
             let _ = waiting.send(event);

@@ -2,6 +2,7 @@
 
 use std::collections::HashSet;
 
+use async_trait::async_trait;
 use futures::future::join_all;
 use percent_encoding::percent_decode_str;
 use tabwire_cdp_wire::{
@@ -14,44 +15,12 @@ use tabwire_cdp_wire::{
 use tabwire_cookies::{Cookie, Partition, Priority, SameSite};
 
 use crate::{
-    driver::cdp::{client::Cdp, failures::failure},
+    driver::{
+        capabilities::CookieJar,
+        cdp::{client::Cdp, failures::failure},
+    },
     types::Result,
 };
-
-impl Cdp {
-    pub(crate) fn may_have_signed_in(&self) -> bool {
-        self.shared.routes.lock().may_have_signed_in
-    }
-
-    pub(crate) async fn cookies(&self) -> Result<Vec<Cookie>> {
-        let mut command = storage::GetCookies::new();
-        command.browser_context_id = self.shared.context.get().cloned();
-        Ok(self.ask_browser(&command).await?.cookies.into_iter().filter_map(from_wire).collect())
-    }
-
-    /// Gives those that the browser has afterwards. It drops some without a word, and evicts others to make room.
-    pub(crate) async fn set_cookies<'c>(&self, cookies: &'c [Cookie]) -> Result<Vec<&'c Cookie>> {
-        self.shared.routes.lock().may_have_signed_in = true;
-        // One command each, since one bad cookie would fail a whole list.
-        let replies = cookies.iter().map(|cookie| {
-            let mut command = storage::SetCookies::new(vec![to_wire(cookie)]);
-            command.browser_context_id = self.shared.context.get().cloned();
-            self.connection.send(None, &command)
-        });
-        let mut accepted = Vec::new();
-        for (cookie, reply) in cookies.iter().zip(join_all(replies).await) {
-            match reply {
-                Ok(_) => accepted.push(cookie),
-                Err(CallError::Remote { .. }) => {}
-                Err(error) => return Err(failure::<storage::SetCookies>(error)),
-            }
-        }
-        let stored = self.cookies().await?;
-        let stored: HashSet<_> = stored.iter().map(identity).collect();
-        accepted.retain(|cookie| stored.contains(&identity(cookie)));
-        Ok(accepted)
-    }
-}
 
 /// What is the same in a cookie and in the browser's copy, whose path is percent-encoded.
 fn identity(cookie: &Cookie) -> (String, Vec<u8>, &Option<Partition>, &str, &str) {
@@ -97,4 +66,39 @@ fn from_wire(wire: network::Cookie) -> Option<Cookie> {
         cookie.partition = Some(Partition::new(&key.top_level_site, key.has_cross_site_ancestor)?);
     }
     Some(cookie)
+}
+
+#[async_trait]
+impl CookieJar for Cdp {
+    async fn cookies(&self) -> Result<Vec<Cookie>> {
+        let mut command = storage::GetCookies::new();
+        command.browser_context_id = self.shared.context.get().cloned();
+        Ok(self.ask_browser(&command).await?.cookies.into_iter().filter_map(from_wire).collect())
+    }
+
+    async fn set_cookies<'c>(&self, cookies: &'c [Cookie]) -> Result<Vec<&'c Cookie>> {
+        self.shared.routes.lock().may_have_signed_in = true;
+        // One command each, since one bad cookie would fail a whole list.
+        let replies = cookies.iter().map(|cookie| {
+            let mut command = storage::SetCookies::new(vec![to_wire(cookie)]);
+            command.browser_context_id = self.shared.context.get().cloned();
+            self.connection.send(None, &command)
+        });
+        let mut accepted = Vec::new();
+        for (cookie, reply) in cookies.iter().zip(join_all(replies).await) {
+            match reply {
+                Ok(_) => accepted.push(cookie),
+                Err(CallError::Remote { .. }) => {}
+                Err(error) => return Err(failure::<storage::SetCookies>(error)),
+            }
+        }
+        let stored = self.cookies().await?;
+        let stored: HashSet<_> = stored.iter().map(identity).collect();
+        accepted.retain(|cookie| stored.contains(&identity(cookie)));
+        Ok(accepted)
+    }
+
+    fn may_have_signed_in(&self) -> bool {
+        self.shared.routes.lock().may_have_signed_in
+    }
 }

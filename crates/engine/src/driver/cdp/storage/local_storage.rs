@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 
+use async_trait::async_trait;
 use futures::future::join_all;
 use tabwire_cdp_wire::{
     Command,
@@ -15,10 +16,13 @@ use tabwire_cookies::{LocalStorage, Secret};
 use tokio::sync::mpsc;
 
 use crate::{
-    driver::cdp::{
-        client::Cdp,
-        failures::{failure, unless_gone},
-        network::fetch::OwnTab,
+    driver::{
+        capabilities::{StorageTab, WebStorage},
+        cdp::{
+            client::Cdp,
+            failures::{failure, unless_gone},
+            network::fetch::OwnTab,
+        },
     },
     types::{Code, Error, Result},
 };
@@ -27,72 +31,14 @@ use crate::{
 const EMPTY_PAGE: &[u8] = b"<!doctype html><link rel=icon href='data:,'>";
 
 /// Closes when it is dropped.
-pub(crate) struct StorageTab<'a> {
+struct HiddenStorageTab<'a> {
     cdp: &'a Cdp,
     session: SessionId,
     requests: mpsc::UnboundedReceiver<fetch::RequestPaused>,
     _tab: OwnTab,
 }
 
-impl Cdp {
-    /// Those that our tabs have shown, and those that storage was imported for.
-    pub(crate) fn storage_origins(&self) -> Vec<String> {
-        self.shared.origins.all()
-    }
-
-    /// Whether our tabs have shown more origins than are remembered.
-    pub(crate) fn has_more_storage_origins(&self) -> bool {
-        self.shared.origins.has_more()
-    }
-
-    pub(crate) async fn open_storage_tab(&self) -> Result<StorageTab<'_>> {
-        let tab = self.open_own_tab().await?;
-        let (sender, requests) = mpsc::unbounded_channel();
-        let session = self.shared.routes.lock().helper_tabs.get_mut(&tab.target).map(|helper_tab| {
-            helper_tab.responses = Some(sender);
-            helper_tab.session.clone()
-        });
-        let session = session.ok_or_else(|| Error::new(Code::Internal, "the tab for local storage did not open"))?;
-        // Its requests are make-believe, and belong in no log or recording.
-        self.shared.unwatch_traffic(&session);
-        let tab = StorageTab { cdp: self, session, requests, _tab: tab };
-        // A service worker would get the navigation first, and could pass it on to the site.
-        let (enable, bypass, intercept) =
-            (network::Enable::new(), network::SetBypassServiceWorker::new(true), fetch::Enable::new());
-        futures::try_join!(tab.ask(&enable), tab.ask(&bypass), tab.ask(&intercept))?;
-        Ok(tab)
-    }
-}
-
-impl StorageTab<'_> {
-    /// `None` if the browser does not show this origin, or keeps no storage for it.
-    pub(crate) async fn read(&mut self, origin: &str) -> Result<Option<LocalStorage>> {
-        if !self.show(origin).await? {
-            return Ok(None);
-        }
-        let mut items: Option<Vec<_>> = self.items(origin).await?.map(|items| items.into_iter().collect());
-        items.iter_mut().for_each(|items| items.sort_by(|a, b| a.0.cmp(&b.0)));
-        Ok(items.map(|items| LocalStorage::new(origin, items)))
-    }
-
-    /// Gives the number of these items that the browser has afterwards. Other items stay.
-    pub(crate) async fn write(&mut self, storage: &LocalStorage) -> Result<usize> {
-        let LocalStorage { origin, items, .. } = storage;
-        if !self.show(origin).await? {
-            return Ok(0);
-        }
-        self.cdp.shared.origins.add(origin);
-        let set = |(key, value): &(String, Secret)| self.send(&SetDomStorageItem::new(id(origin), key, value.expose()));
-        for reply in join_all(items.iter().map(set)).await {
-            // An item over the quota is refused, and reading the items back counts it as missing.
-            if !matches!(reply, Err(CallError::Remote { .. })) {
-                unless_gone::<SetDomStorageItem>(reply)?;
-            }
-        }
-        let stored = self.items(origin).await?.unwrap_or_default();
-        Ok(items.iter().filter(|(key, value)| stored.get(key) == Some(value)).count())
-    }
-
+impl HiddenStorageTab<'_> {
     async fn show(&mut self, origin: &str) -> Result<bool> {
         let mut navigation = self.cdp.connection.send(Some(&self.session), &page::Navigate::new(origin));
         loop {
@@ -129,4 +75,62 @@ impl StorageTab<'_> {
 
 fn id(origin: &str) -> StorageId {
     StorageId::new(true).security_origin(origin)
+}
+
+#[async_trait]
+impl WebStorage for Cdp {
+    fn storage_origins(&self) -> Vec<String> {
+        self.shared.origins.all()
+    }
+
+    fn has_more_storage_origins(&self) -> bool {
+        self.shared.origins.has_more()
+    }
+
+    async fn open_storage_tab(&self) -> Result<Box<dyn StorageTab + '_>> {
+        let tab = self.open_own_tab().await?;
+        let (sender, requests) = mpsc::unbounded_channel();
+        let session = self.shared.routes.lock().helper_tabs.get_mut(&tab.target).map(|helper_tab| {
+            helper_tab.responses = Some(sender);
+            helper_tab.session.clone()
+        });
+        let session = session.ok_or_else(|| Error::new(Code::Internal, "the tab for local storage did not open"))?;
+        // Its requests are make-believe, and belong in no log or recording.
+        self.shared.unwatch_traffic(&session);
+        let tab = HiddenStorageTab { cdp: self, session, requests, _tab: tab };
+        // A service worker would get the navigation first, and could pass it on to the site.
+        let (enable, bypass, intercept) =
+            (network::Enable::new(), network::SetBypassServiceWorker::new(true), fetch::Enable::new());
+        futures::try_join!(tab.ask(&enable), tab.ask(&bypass), tab.ask(&intercept))?;
+        Ok(Box::new(tab))
+    }
+}
+
+#[async_trait]
+impl StorageTab for HiddenStorageTab<'_> {
+    async fn read(&mut self, origin: &str) -> Result<Option<LocalStorage>> {
+        if !self.show(origin).await? {
+            return Ok(None);
+        }
+        let mut items: Option<Vec<_>> = self.items(origin).await?.map(|items| items.into_iter().collect());
+        items.iter_mut().for_each(|items| items.sort_by(|a, b| a.0.cmp(&b.0)));
+        Ok(items.map(|items| LocalStorage::new(origin, items)))
+    }
+
+    async fn write(&mut self, storage: &LocalStorage) -> Result<usize> {
+        let LocalStorage { origin, items, .. } = storage;
+        if !self.show(origin).await? {
+            return Ok(0);
+        }
+        self.cdp.shared.origins.add(origin);
+        let set = |(key, value): &(String, Secret)| self.send(&SetDomStorageItem::new(id(origin), key, value.expose()));
+        for reply in join_all(items.iter().map(set)).await {
+            // An item over the quota is refused, and reading the items back counts it as missing.
+            if !matches!(reply, Err(CallError::Remote { .. })) {
+                unless_gone::<SetDomStorageItem>(reply)?;
+            }
+        }
+        let stored = self.items(origin).await?.unwrap_or_default();
+        Ok(items.iter().filter(|(key, value)| stored.get(key) == Some(value)).count())
+    }
 }

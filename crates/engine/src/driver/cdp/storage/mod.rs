@@ -1,4 +1,4 @@
 //! Cookies and local storage.
 
-pub(crate) mod cookies;
+mod cookies;
 mod local_storage;

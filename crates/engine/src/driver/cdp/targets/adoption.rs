@@ -2,6 +2,7 @@
 
 use std::{sync::Arc, time::Duration};
 
+use async_trait::async_trait;
 use tabwire_cdp_wire::{
     client::{Connection, SessionId},
     protocol::{page, runtime, target},
@@ -12,6 +13,7 @@ use tokio::time::Instant;
 use super::frames;
 use crate::{
     driver::{
+        capabilities::UserTabs,
         cdp::{
             client::{Cdp, Shared},
             failures::{failure, unless_gone},
@@ -180,9 +182,17 @@ impl Cdp {
             .until(|state| tab_of(state, &target).map(Ok).or_else(|| state.ended.then(|| Err(session_lost()))))
             .await
     }
+}
 
-    /// A person's own tabs that no call has used. Listing them does not touch them.
-    pub(crate) async fn user_tabs(&self) -> Result<Vec<TabInfo>> {
+async fn attach(shared: &Shared, connection: &Connection, target: &str) -> Result<()> {
+    shared.routes.lock().wanted.insert(target.to_owned());
+    let reply = connection.send(None, &target::AttachToTarget::new(target).flatten(true)).await;
+    unless_gone::<target::AttachToTarget>(reply).map(drop)
+}
+
+#[async_trait]
+impl UserTabs for Cdp {
+    async fn list_user_tabs(&self) -> Result<Vec<TabInfo>> {
         if self.shared.capabilities.tenancy != Tenancy::Guest {
             return Ok(Vec::new());
         }
@@ -205,23 +215,15 @@ impl Cdp {
         Ok(targets.into_iter().map(describe).collect())
     }
 
-    /// The target id and address of a person's tab that has been listed.
-    pub(crate) async fn user_tab(&self, tab: TabId) -> Result<(String, String)> {
-        let url = self.user_tabs().await?.into_iter().find(|info| info.id == tab).map(|info| info.url);
+    async fn find_user_tab(&self, tab: TabId) -> Result<(String, String)> {
+        let url = self.list_user_tabs().await?.into_iter().find(|info| info.id == tab).map(|info| info.url);
         let target = self.shared.routes.lock().user_tabs.iter().find(|(_, id)| **id == tab).map(|(id, _)| id.clone());
         target.zip(url).ok_or_else(|| tab_gone(tab))
     }
 
-    /// Puts a person's tab on the board.
-    pub(crate) async fn adopt_user_tab(&self, target: &str) -> Result<()> {
+    async fn adopt_user_tab(&self, target: &str) -> Result<()> {
         attach(&self.shared, &self.connection, target).await?;
         self.surveyed().await;
         Ok(())
     }
-}
-
-async fn attach(shared: &Shared, connection: &Connection, target: &str) -> Result<()> {
-    shared.routes.lock().wanted.insert(target.to_owned());
-    let reply = connection.send(None, &target::AttachToTarget::new(target).flatten(true)).await;
-    unless_gone::<target::AttachToTarget>(reply).map(drop)
 }

@@ -77,10 +77,9 @@ impl Shared {
                 // Our own tabs name no opener and start empty.
                 let is_pop_up =
                     attached.waiting_for_debugger && (info.opener_id.is_some() || info.url != "about:blank");
-                let is_surplus =
-                    is_pop_up && claim == Claim::Ours && !self.state.lock().has_room_for_tab(self.config.max_tabs);
+
                 let opener = self.opener_of(info.opener_id.as_deref(), is_pop_up);
-                let id = self.add_tab(&session, info.target_id.clone(), opener, claim, is_surplus);
+                let id = self.add_tab(&session, info.target_id.clone(), opener, claim, is_pop_up);
                 match claim {
                     Claim::Ours => self.inherit_emulation(id, info.opener_id.as_deref()),
                     Claim::Known(_) => self.resume_screencast(connection, &session, id),
@@ -135,7 +134,7 @@ impl Shared {
         target: String,
         opener: Option<TabId>,
         claim: Claim,
-        is_surplus: bool,
+        is_pop_up: bool,
     ) -> TabId {
         let mut routes = self.routes.lock();
         let listed = routes.user_tabs.get(&target).copied();
@@ -151,8 +150,9 @@ impl Shared {
         if claim != Claim::Known(id) {
             let main = Frame::new(target, None, self.state.ids.document());
             self.state.update(|state| {
-                if is_surplus {
-                    return state.add_surplus_tab(id, Tab { opener, ..Tab::new(main) });
+                if is_pop_up && claim == Claim::Ours && listed.is_none() {
+                    state.admit_popup(id, Tab { opener, ..Tab::new(main) }, self.config.max_tabs);
+                    return;
                 }
                 state.tabs.insert(id, Tab { opener, is_user_tab: claim == Claim::UserTab, ..Tab::new(main) });
                 state.opened.extend(listed.is_none().then_some(id));

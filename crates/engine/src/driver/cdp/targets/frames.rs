@@ -19,11 +19,8 @@ use crate::{
         },
         state::{Chooser, Frame, PendingNavigation, Tab},
     },
-    text::shortened,
-    types::{Dialog, DialogPolicy, TabId},
+    types::TabId,
 };
-
-const MAX_DIALOG_CHARS: usize = 2000;
 
 /// One event's surroundings.
 struct Origin<'a> {
@@ -158,45 +155,25 @@ impl Shared {
 
     fn open_dialog(self: &Arc<Self>, origin: Origin<'_>, opening: page::JavascriptDialogOpening) {
         let Origin { connection, session, id, tab, .. } = origin;
-        let (kind, asks) = match opening.kind {
-            page::DialogType::Confirm => ("confirm", true),
-            page::DialogType::Prompt => ("prompt", true),
-            page::DialogType::Beforeunload => ("beforeunload", false),
-            _ => ("alert", false),
+        let kind = match opening.kind {
+            page::DialogType::Confirm => "confirm",
+            page::DialogType::Prompt => "prompt",
+            page::DialogType::Beforeunload => "beforeunload",
+            _ => "alert",
         };
         let default_value = opening.default_prompt.unwrap_or_default();
-        let mut dialog =
-            Dialog { kind, message: shortened(&opening.message, MAX_DIALOG_CHARS), default_value, accepted: None };
-        tab.dialog_serial += 1;
-        let accept = match self.config.dialog_policy {
-            DialogPolicy::MustRespond if asks => {
-                tab.pending_dialog = Some(dialog);
-                return self.dismiss_later(connection.clone(), session.clone(), id, tab.dialog_serial);
-            }
-            policy => !asks || policy == DialogPolicy::AutoAccept,
-        };
-        let answer = page::HandleJavaScriptDialog::new(accept).prompt_text(&dialog.default_value);
-        drop(connection.send(Some(session), &answer));
-        dialog.accepted = asks.then_some(accept);
-        tab.note_answered(dialog);
-    }
-
-    fn dismiss_later(self: &Arc<Self>, connection: Connection, session: SessionId, id: TabId, serial: u64) {
-        let shared = Arc::clone(self);
+        if let Some(accept) = tab.open_dialog(kind, &opening.message, default_value.clone(), self.config.dialog_policy)
+        {
+            return drop(
+                connection.send(Some(session), &page::HandleJavaScriptDialog::new(accept).prompt_text(default_value)),
+            );
+        }
+        let (shared, connection, session, serial) =
+            (Arc::clone(self), connection.clone(), session.clone(), tab.dialog_serial);
         tokio::spawn(async move {
-            let is_open = |tab: &Tab| tab.dialog_serial == serial && tab.pending_dialog.is_some();
-            let answered =
-                shared.state.until(|state| (state.ended || !state.tabs.get(&id).is_some_and(is_open)).then_some(()));
-            if tokio::time::timeout(shared.config.dialog_timeout, answered).await.is_ok() {
-                return;
-            }
-            shared.state.update(|state| {
-                let tab = state.tabs.get_mut(&id).filter(|tab| is_open(tab))?;
-                let dialog = tab.pending_dialog.take()?;
-                tab.note_answered(Dialog { accepted: Some(false), ..dialog });
+            if shared.state.dialog_expires(id, serial, shared.config.dialog_timeout).await {
                 drop(connection.send(Some(&session), &page::HandleJavaScriptDialog::new(false)));
-                Some(())
-            });
+            }
         });
     }
 }

@@ -3,10 +3,12 @@
 //! The browser lets no navigation leave a process that does not answer, and has no command that ends one. So a new
 //! target takes over the tab's id, in the way that a restored link finds its tabs again.
 
+use async_trait::async_trait;
 use tabwire_cdp_wire::protocol::target;
 
 use crate::{
     driver::{
+        capabilities::TabReplacer,
         cdp::client::Cdp,
         state::{Frame, Tab},
         traits::Driver,
@@ -14,9 +16,9 @@ use crate::{
     types::{Result, TabId},
 };
 
-impl Cdp {
-    /// The tab keeps its id, its emulation and its video. Its history and session storage go with the old target.
-    pub(crate) async fn replace_target(&self, tab: TabId) -> Result<()> {
+#[async_trait]
+impl TabReplacer for Cdp {
+    async fn replace_target(&self, tab: TabId) -> Result<()> {
         self.secure_trace(tab).await;
         let spare = self.new_tab().await?;
         self.ping(Some(spare)).await?;

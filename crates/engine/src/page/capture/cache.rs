@@ -1,0 +1,104 @@
+//! Decides whether a tab's last capture still shows the page.
+
+use std::{sync::Arc, time::Duration};
+
+use tabwire_snapshot::{DocumentId, NodeKey};
+use tokio::time::Instant;
+
+use super::page_capture::PageCapture;
+
+/// A fingerprint misses an edit of a style rule, so a call that is waiting takes a new capture at least this often.
+const MAX_AGE_WHILE_WAITING: Duration = Duration::from_millis(500);
+
+/// A tab's last capture, and how far it can be trusted.
+#[derive(Default)]
+pub(crate) struct CaptureCache {
+    last: Option<Entry>,
+    /// The elements that were acted on since the last capture. Their rows may change without their refs going stale.
+    pub touched: Vec<NodeKey>,
+    /// The top document, if it may be too large to capture.
+    pub huge: Option<DocumentId>,
+}
+
+struct Entry {
+    capture: Arc<PageCapture>,
+    /// Stays the same while the page looks the same. `None` if the page cannot tell that.
+    fingerprint: Option<String>,
+    taken: Instant,
+    trust: Trust,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Trust {
+    Outdated,
+    Unverified,
+    Current,
+}
+
+/// What it takes to get a capture of the page as it is now.
+pub(super) enum Lookup {
+    Current(Arc<PageCapture>),
+    /// It will do if the page still has this fingerprint.
+    Verify(Arc<PageCapture>, String),
+    Capture,
+}
+
+impl CaptureCache {
+    pub(super) fn lookup(&self) -> Lookup {
+        match &self.last {
+            Some(Entry { capture, trust: Trust::Current, .. }) => Lookup::Current(Arc::clone(capture)),
+            Some(Entry { capture, trust: Trust::Unverified, fingerprint: Some(fingerprint), .. }) => {
+                Lookup::Verify(Arc::clone(capture), fingerprint.clone())
+            }
+            _ => Lookup::Capture,
+        }
+    }
+
+    pub(crate) fn is_current(&self) -> bool {
+        matches!(self.lookup(), Lookup::Current(_))
+    }
+
+    /// The last capture, however old it is.
+    pub(crate) fn last(&self) -> Option<Arc<PageCapture>> {
+        self.last.as_ref().map(|entry| Arc::clone(&entry.capture))
+    }
+
+    pub(super) fn store(&mut self, capture: Arc<PageCapture>, fingerprint: Option<String>) {
+        self.last = Some(Entry { capture, fingerprint, taken: Instant::now(), trust: Trust::Current });
+    }
+
+    /// A new call begins, and the page may have changed since the last one.
+    pub(super) fn begin_call(&mut self) {
+        self.last.iter_mut().for_each(|entry| entry.trust = Trust::Unverified);
+    }
+
+    /// The page has given the fingerprint that [`Lookup::Verify`] asked for.
+    pub(super) fn confirm(&mut self) {
+        self.last.iter_mut().for_each(|entry| entry.trust = Trust::Current);
+    }
+
+    /// The page may have changed, in a way that its fingerprint would show.
+    pub(crate) fn doubt(&mut self) {
+        self.lower_to(Trust::Unverified);
+    }
+
+    /// A call has waited for the page to change.
+    pub(crate) fn doubt_after_wait(&mut self) {
+        let is_old = self.last.as_ref().is_some_and(|entry| entry.taken.elapsed() > MAX_AGE_WHILE_WAITING);
+        self.lower_to(if is_old { Trust::Outdated } else { Trust::Unverified });
+    }
+
+    /// The page may have changed, whatever its fingerprint says.
+    pub(crate) fn outdate(&mut self) {
+        self.lower_to(Trust::Outdated);
+    }
+
+    /// The same, for later calls too.
+    pub(crate) fn clear(&mut self) {
+        self.last = None;
+    }
+
+    fn lower_to(&mut self, trust: Trust) {
+        self.last.iter_mut().for_each(|entry| entry.trust = entry.trust.min(trust));
+    }
+}

@@ -1,0 +1,102 @@
+//! The one place where input goes out.
+
+use std::sync::{
+    Arc,
+    atomic::{AtomicBool, Ordering},
+};
+
+use parking_lot::{Mutex, MutexGuard};
+use tabwire_snapshot::DocumentId;
+
+use crate::{
+    input::{Input, Modifiers, Point},
+    page::{capture::Capturer, locate::Finder, tab::TabHandle, wait::Waiter},
+    types::{Button, Result},
+};
+
+/// The step that sends input.
+pub(crate) struct Interactor<'a> {
+    pub(super) tab: Arc<TabHandle<'a>>,
+    pub(super) captures: Arc<Capturer<'a>>,
+    pub(super) finder: Arc<Finder<'a>>,
+    pub(super) waiter: Arc<Waiter<'a>>,
+    drag: Arc<Mutex<Option<HeldDrag>>>,
+    has_more_input: AtomicBool,
+}
+
+/// A drag that has pressed the button, and has not been seen to end.
+#[derive(Clone, Copy)]
+pub(crate) struct HeldDrag {
+    /// The top document.
+    pub document: DocumentId,
+    /// The document of what is dragged.
+    pub source: DocumentId,
+    /// Where the button went down. `None` once its release has been sent.
+    pub grip: Option<Point>,
+    /// The document of the place to drop, if the drag scrolled to it.
+    pub scrolled: Option<DocumentId>,
+}
+
+impl<'a> Interactor<'a> {
+    pub(crate) fn new(
+        captures: Arc<Capturer<'a>>,
+        finder: Arc<Finder<'a>>,
+        waiter: Arc<Waiter<'a>>,
+        drag: Arc<Mutex<Option<HeldDrag>>>,
+    ) -> Self {
+        Self { tab: Arc::clone(&captures.tab), captures, finder, waiter, drag, has_more_input: AtomicBool::new(false) }
+    }
+
+    /// Sends input, once. From here on a failure says that the page may have got it.
+    pub(crate) async fn send(&self, events: &[Input]) -> Result<()> {
+        self.waiter.commit_to_input();
+        self.tab.driver.input(self.tab.id, events).await
+    }
+
+    /// Says whether the action has input left after the next one, so that the result can tell if a dialog cut it short.
+    pub(crate) fn set_more_follows(&self, follows: bool) {
+        self.has_more_input.store(follows, Ordering::Relaxed);
+    }
+
+    pub(crate) fn more_follows(&self) -> bool {
+        self.has_more_input.load(Ordering::Relaxed)
+    }
+
+    /// The drag that holds the mouse button, in this call or since an earlier one.
+    pub(crate) fn held_drag(&self) -> MutexGuard<'_, Option<HeldDrag>> {
+        self.drag.lock()
+    }
+}
+
+impl Interactor<'_> {
+    /// Ends a drag that still holds the button: puts the element back where it was taken, and makes no click.
+    pub(crate) async fn let_go(&self) -> Result<()> {
+        let Some(held) = *self.held_drag() else { return Ok(()) };
+        if let Some(at) =
+            held.grip.filter(|_| self.tab.state(|tab| tab.main.document == held.document).unwrap_or(false))
+        {
+            if let Some(document) = held.scrolled {
+                self.tab.call_script::<()>(document, "scrollBack", Vec::new()).await?;
+            }
+            *self.held_drag() = Some(HeldDrag { grip: None, ..held });
+            let (button, modifiers) = (Button::Left, Modifiers::NONE);
+            let back = Input::Move { to: at, held: Some(button), modifiers };
+            let events = [back.clone(), back, Input::Release { at, button, count: 0, modifiers }];
+            // WebDriver cannot mark a release, so the page is also told by a call.
+            let swallow = self.tab.call_script::<()>(held.source, "swallowClick", Vec::new());
+            futures::try_join!(
+                self.tab.driver.abandon_drag(self.tab.id),
+                swallow,
+                self.tab.driver.input(self.tab.id, &events)
+            )?;
+        } else {
+            // The page has to work off the release before HTML5 drags go back to the system.
+            self.tab.call_script::<serde::de::IgnoredAny>(held.document, "nextFrame", Vec::new()).await?;
+        }
+        // A slow page may have begun an HTML5 drag only now.
+        self.tab.driver.abandon_drag(self.tab.id).await?;
+        self.tab.driver.carry_drags(self.tab.id, false);
+        *self.held_drag() = None;
+        Ok(())
+    }
+}

@@ -1,0 +1,87 @@
+//! Keys, and the focus that they need.
+
+use super::{
+    delivery::{Delivery, Device, Then},
+    interactor::Interactor,
+    reach::Need,
+};
+use crate::{
+    driver::script::Argument,
+    input::{Input, Platform, keys},
+    page::capture::Element,
+    types::{Code, Error, Locator, Result},
+};
+
+/// What is selected once a field has the focus.
+#[derive(Clone, Copy, serde::Serialize)]
+#[serde(rename_all = "camelCase")]
+pub(crate) enum Caret {
+    All,
+    /// The end, unless the field had the focus already.
+    End,
+    Keep,
+}
+
+impl Interactor<'_> {
+    /// Waits until the element is ready, and gives it the focus.
+    pub(crate) async fn focus(&self, locator: &Locator, caret: Caret) -> Result<Element> {
+        let element = self.reach(locator, Need::Keys, &mut self.finder.retry()).await?.element;
+        let focus = self.tab.call_on::<bool>(element.key(), "focusOn", vec![Argument::value(caret)]);
+        match futures::try_join!(self.waiter.arm(Some(&element)), focus)? {
+            ((), Some(true)) => Ok(element),
+            _ => Err(self.unfocusable(&element)),
+        }
+    }
+
+    fn unfocusable(&self, element: &Element) -> Error {
+        Error::new(
+            Code::NotEditable,
+            format!("{} does not keep the keyboard focus", self.captures.line_for(&element.capture, element.id)),
+        )
+        .hint("click it, then send the keys without a selector")
+    }
+
+    /// Sends keys that are stopped if the focus has moved on.
+    pub(crate) async fn send_keys(&self, element: &Element, events: &[Input], then: Then) -> Result<()> {
+        match self.send_to(element, Device::Keys, events, then).await? {
+            Delivery::Stopped(_) => Err(self.unfocusable(element)),
+            // Text that a field refuses raises no event; reading the field back tells.
+            _ => Ok(()),
+        }
+    }
+
+    /// The element that has the focus, if any has.
+    pub(crate) async fn focused(&self) -> Result<Option<Element>> {
+        let capture = self.captures.current().await?;
+        Ok(capture.focus.and_then(|focus| capture.tree.find(focus)).map(|id| Element { capture, id }))
+    }
+
+    /// Only the first is guarded: after it the page may move the focus on, as a row of one-digit fields does.
+    pub(crate) async fn send_in_turn(&self, element: Option<&Element>, strokes: Vec<Vec<Input>>) -> Result<()> {
+        let document = self.tab.state(|tab| tab.main.document)?;
+        for (index, events) in strokes.iter().enumerate() {
+            if index > 0 && self.tab.state(|tab| tab.main.document != document || tab.main.is_navigating())? {
+                let message =
+                    format!("the page navigated after {index} of {} keys, and the rest were not sent", strokes.len());
+                return Err(Error::new(Code::ChangeRefused, message));
+            }
+            self.set_more_follows(index + 1 < strokes.len());
+            match element.filter(|_| index == 0) {
+                Some(element) => self.send_keys(element, events, Then::Continue).await?,
+                None => self.send(events).await?,
+            }
+        }
+        Ok(())
+    }
+
+    /// Presses Enter in a field, or wherever the focus has gone.
+    pub(crate) async fn submit(&self, field: Option<&Element>) -> Result<()> {
+        let enter = keys::chord("Enter", Platform::LOCAL)?;
+        self.waiter.expect_submit();
+        self.set_more_follows(false);
+        match field {
+            Some(field) => self.send_keys(field, &enter, Then::Continue).await,
+            None => self.send(&enter).await,
+        }
+    }
+}

@@ -1,0 +1,165 @@
+//! Keeps track of the input that a call has sent, so that only its effects are awaited.
+
+use std::{ops::Deref, pin::pin, sync::Arc};
+
+use futures::future::{Either, select, try_join_all};
+use parking_lot::Mutex;
+use tabwire_snapshot::{DocumentId, NodeKey};
+use tokio::time::Instant;
+
+use super::settle::SettleReport;
+use crate::{
+    driver::script::Argument,
+    page::{
+        capture::{Capturer, Element, PageCapture, Shown},
+        tab::TabHandle,
+    },
+    types::Result,
+};
+
+/// Timers up to this long are taken for a debounce, and awaited.
+pub(crate) const MAX_TIMER_MS: u64 = 1000;
+
+/// The step that waits for the page to react.
+pub(crate) struct Waiter<'a> {
+    pub(super) tab: Arc<TabHandle<'a>>,
+    pub(super) captures: Arc<Capturer<'a>>,
+    shown: Arc<Mutex<Shown>>,
+    pub(super) effects: Mutex<Effects>,
+}
+
+/// What a call's input has caused so far.
+#[derive(Default)]
+pub(crate) struct Effects {
+    /// When the first input, or the navigation, began.
+    pub since: Option<Instant>,
+    /// The page just before that.
+    pub before: Option<Arc<PageCapture>>,
+    pub revision_before: u64,
+    /// What each watched document said once it had settled.
+    pub reports: Vec<(DocumentId, SettleReport)>,
+    /// Nothing but the page's reaction shows whether the input worked.
+    pub needs_reaction: bool,
+    /// The input may have tried to submit a form.
+    pub may_submit: bool,
+    /// When the input went out whose effects have not been awaited.
+    pub(super) unsettled: Option<Instant>,
+    /// The documents that are watching for those effects.
+    pub(super) armed: Vec<DocumentId>,
+}
+
+impl<'a> Waiter<'a> {
+    pub(crate) fn new(captures: Arc<Capturer<'a>>, shown: Arc<Mutex<Shown>>) -> Self {
+        Self { tab: Arc::clone(&captures.tab), captures, shown, effects: Mutex::default() }
+    }
+
+    pub(crate) fn effects(&self) -> impl Deref<Target = Effects> + '_ {
+        self.effects.lock()
+    }
+
+    /// Says whether only the page's reaction shows that the input worked. If there is none, the result is `noEffect`.
+    pub(crate) fn expect_reaction(&self, is_needed: bool) {
+        self.effects.lock().needs_reaction = is_needed;
+    }
+
+    /// Says that the input may submit a form, so that the result lists the fields that kept it from being sent.
+    pub(crate) fn expect_submit(&self) {
+        self.effects.lock().may_submit = true;
+    }
+
+    /// From now on, what happens in the tab counts as this call's doing. Gives the moment at which that began.
+    pub(crate) fn begin(&self) -> Instant {
+        let (mut effects, mut shown) = (self.effects.lock(), self.shown.lock());
+        if effects.since.is_none() {
+            (effects.before, effects.revision_before) = (self.captures.cache().last(), shown.revision);
+        }
+        shown.revision += 1;
+        self.captures.cache().doubt();
+        let now = Instant::now();
+        effects.unsettled = Some(now);
+        *effects.since.get_or_insert(now)
+    }
+
+    /// Sets the capture that the outcome is compared with, in place of the last one before the input.
+    pub(crate) fn compare_with(&self, before: Option<Arc<PageCapture>>) {
+        self.effects.lock().before = before;
+    }
+
+    /// Has the next `settle` wait for what has happened since `since`, although this call sent no input.
+    pub(crate) fn adopt_since(&self, since: Instant) {
+        let mut effects = self.effects.lock();
+        (effects.since, effects.unsettled) = (Some(since), Some(Instant::now()));
+    }
+
+    /// Has the next `settle` return at once.
+    pub(crate) fn skip_settling(&self) {
+        self.effects.lock().unsettled = None;
+    }
+
+    /// Runs `settle` beside `check`, which saves a round trip. If `is_good` turns down what `check` found, the wait
+    /// is given up, and the input counts as unsettled again.
+    pub(crate) async fn settle_beside<T>(
+        &self,
+        check: impl Future<Output = Result<T>>,
+        is_good: fn(&T) -> bool,
+    ) -> Result<T> {
+        let sent = self.effects.lock().unsettled;
+        match select(pin!(check), pin!(self.settle())).await {
+            Either::Left((Ok(found), settled)) if is_good(&found) => settled.await.map(|()| found),
+            Either::Left((found, _)) => {
+                self.effects.lock().unsettled = sent;
+                found
+            }
+            Either::Right((settled, check)) => {
+                let found = check.await?;
+                settled.map(|()| found)
+            }
+        }
+    }
+
+    pub(crate) fn is_armed(&self, document: DocumentId) -> bool {
+        self.effects.lock().armed.contains(&document)
+    }
+
+    /// For a page that a dialog blocks. It cannot be armed, but still watches from the input that opened the dialog.
+    pub(crate) fn count_all_as_armed(&self) -> Result<()> {
+        self.effects.lock().armed = self.tab.state(|tab| tab.all_frames().map(|frame| frame.document).collect())?;
+        Ok(())
+    }
+}
+
+impl Waiter<'_> {
+    /// Has the element's document, and those around it, watch for what the coming input causes.
+    pub(crate) async fn arm(&self, element: Option<&Element>) -> Result<()> {
+        let arm = |(document, near)| {
+            self.tab.call_script::<()>(
+                document,
+                "arm",
+                vec![Argument::value(MAX_TIMER_MS), Argument::node_or_null(near)],
+            )
+        };
+        try_join_all(self.count_as_armed(element)?.into_iter().map(arm)).await.map(drop)
+    }
+
+    /// Does what `arm` does on our side, for a caller that arms the page itself. Gives the documents that did not count as armed before, each with its node.
+    pub(crate) fn count_as_armed(&self, element: Option<&Element>) -> Result<Vec<(DocumentId, Option<NodeKey>)>> {
+        let mut watchers = vec![(self.tab.state(|tab| tab.main.document)?, None)];
+        if let Some(element) = element {
+            let nodes = std::iter::once(element.key()).chain(element.capture.frames_around(element.id));
+            watchers = nodes.map(|node| (node.document, Some(node))).collect();
+            self.captures.cache().touched.push(element.key());
+        }
+        self.begin();
+        let mut effects = self.effects.lock();
+        watchers.retain(|(document, _)| !effects.armed.contains(document));
+        effects.armed.extend(watchers.iter().map(|(document, _)| *document));
+        Ok(watchers)
+    }
+
+    /// For input that does not go through `send`.
+    pub(crate) fn commit_to_input(&self) {
+        self.begin();
+        self.tab.call.set_input_sent(true);
+        self.tab.call.waiting_for("the page to handle the input");
+    }
+}

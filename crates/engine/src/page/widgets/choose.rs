@@ -1,0 +1,141 @@
+//! Picks the widget for a control, and has it set a value.
+
+use tabwire_snapshot::NodeId;
+
+use super::{
+    checkbox::Checkbox,
+    dropdown::Dropdown,
+    editor::{CodeEditor, RichEditor},
+    field::{Field, is_text_field, not_editable, refused, report_value},
+    native_select::{NativeSelect, Suggestions},
+    picker::NativePicker,
+    slider::Slider,
+    text::TextField,
+    widget::{Change, Reading, Wanted, Widget},
+};
+use crate::{
+    page::{capture::Element, run::Page},
+    secrets::check_unmasked,
+    types::{Code, Error, Result},
+};
+
+// Within a list, the first widget that recognises a control gets it.
+const FOR_TEXT: [&dyn Widget; 4] = [&TextField, &NativePicker, &RichEditor, &Slider];
+const FOR_OPTIONS: [&dyn Widget; 3] = [&Suggestions, &NativeSelect, &Dropdown];
+const FOR_CHECKED: [&dyn Widget; 1] = [&Checkbox];
+
+/// A control, and the widget that operates it.
+pub(crate) struct Control<'v> {
+    widget: &'static dyn Widget,
+    pub field: Field,
+    wanted: Wanted<'v>,
+}
+
+impl<'v> Control<'v> {
+    /// Fails if the field is of no kind that takes such a value.
+    pub(crate) fn of(page: &Page<'_>, field: &Field, wanted: Wanted<'v>) -> Result<Self> {
+        let (widget, id) = recognise(field, wanted).ok_or_else(|| unsuited(page, field, wanted))?;
+        let field = if id == field.element.id { field.clone() } else { field.widened_to(page, id) };
+        Ok(Self { widget, field, wanted })
+    }
+
+    /// Fails, touching nothing, if the control cannot take the value.
+    pub(crate) async fn check(&self, page: &Page<'_>) -> Result<()> {
+        let (field, wanted) = (&self.field, self.wanted);
+        if let Wanted::Text { given, .. } = wanted {
+            let is_secret = wanted.text(page, field)? != given;
+            if field.readonly && !field.disabled {
+                return Err(not_editable(page, field, "is read-only").hint("if a picker sets it, click it"));
+            }
+            if is_secret && (field.is_editor_proxy || !is_text_field(field.element.node())) {
+                return Err(not_editable(page, field, "is not a plain text field, and only those take secrets"));
+            }
+        }
+        wanted.options().iter().try_for_each(|option| check_unmasked(&page.tab.redactor(), option))?;
+        self.widget.check(page, field, wanted).await
+    }
+
+    /// Sets the value and reads it back. `None` if the control had it already, and else the element that got the input.
+    pub(crate) async fn set(&self, page: &Page<'_>) -> Result<Option<Element>> {
+        let (field, wanted) = (&self.field, self.wanted);
+        self.check(page).await?;
+        let element = match self.widget.set(page, field, wanted).await? {
+            Change::None => return Ok(None),
+            Change::Confirmed => return Ok(Some(field.element.clone())),
+            Change::Sent(element) => element,
+        };
+        match self.widget.read_back(page, field, &element, wanted).await? {
+            Reading::Wanted => {}
+            Reading::Refused => return Err(refused(page, field)),
+            Reading::Other(now) => {
+                let is_secret = matches!(wanted, Wanted::Text { given, .. } if wanted.text(page, field)? != given);
+                report_value(page, field, Some(now).filter(|_| !is_secret));
+            }
+        }
+        Ok(Some(element))
+    }
+}
+
+/// Whether some widget would take this kind of value for the field.
+pub(crate) fn takes(field: &Field, wanted: Wanted<'_>) -> bool {
+    recognise(field, wanted).is_some()
+}
+
+fn recognise(field: &Field, wanted: Wanted<'_>) -> Option<(&'static dyn Widget, NodeId)> {
+    let (tree, own, named) = (&field.element.capture.tree, field.element.id, field.named.0.id);
+    let (widgets, starts): (&[&dyn Widget], _) = match wanted {
+        // The tree cannot tell a code editor's hidden field from any other, but the live page can.
+        Wanted::Text { .. } if field.is_editor_proxy => (&[&CodeEditor], [own, own]),
+        Wanted::Text { .. } => (&FOR_TEXT, [own, own]),
+        Wanted::Options(_) => (&FOR_OPTIONS, [named, own]),
+        Wanted::Checked(_) => (&FOR_CHECKED, [named, own]),
+    };
+    widgets.iter().find_map(|widget| Some((*widget, starts.into_iter().find_map(|id| widget.recognise(tree, id))?)))
+}
+
+fn unsuited(page: &Page<'_>, field: &Field, wanted: Wanted<'_>) -> Error {
+    let (node, named) = (field.element.node(), &field.named.0);
+    let line = page.captures.line_for(&named.capture, named.id);
+    match wanted {
+        Wanted::Text { .. } => not_editable(page, field, "does not take text").hint(match node.tag() {
+            "select" => "use select",
+            _ if field.is_file_input() => "use upload",
+            _ if node.role().is_checkable() => "use check",
+            _ => "name the text field itself; use select for a dropdown",
+        }),
+        Wanted::Options(_) => Error::new(Code::NotSelect, format!("{line} is not a select, listbox or dropdown")),
+        Wanted::Checked(_) => Error::new(Code::NotEditable, format!("{line} has no checked state")).hint("use click"),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use tabwire_snapshot::{DocumentId, TreeBuilder};
+
+    use super::*;
+
+    #[test]
+    fn each_control_is_recognised_by_one_widget_from_the_tree_alone() {
+        let widgets: Vec<_> = FOR_TEXT.iter().chain(&FOR_OPTIONS).chain(&FOR_CHECKED).collect();
+        let names = ["text", "picker", "editor", "slider", "suggestions", "select", "dropdown", "checkbox"];
+        for (tag, attributes, expected) in [
+            ("textarea", &[][..], Some("text")),
+            ("input", &[("type", "Email")], Some("text")),
+            ("input", &[("type", "date")], Some("picker")),
+            ("div", &[("contenteditable", "true")], Some("editor")),
+            ("div", &[("role", "slider")], Some("slider")),
+            ("select", &[], Some("select")),
+            ("button", &[("aria-haspopup", "listbox")], Some("dropdown")),
+            ("div", &[("role", "switch")], Some("checkbox")),
+            ("input", &[("type", "file")], None),
+            ("button", &[("class", "btn-select")], None),
+        ] {
+            let mut page = TreeBuilder::new(DocumentId(1), "https://a.test/");
+            page.open(1, tag, attributes).close();
+            let tree = page.finish();
+            let id = tree.ids().find(|id| tree.node(*id).tag() == tag).unwrap();
+            let first = widgets.iter().position(|widget| widget.recognise(&tree, id) == Some(id));
+            assert_eq!(first.map(|at| names[at]), expected, "{tag} {attributes:?}");
+        }
+    }
+}

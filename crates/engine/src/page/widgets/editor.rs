@@ -1,0 +1,72 @@
+//! Rich-text and code editors.
+
+use async_trait::async_trait;
+use tabwire_snapshot::{NodeId, Tree};
+
+use super::{
+    field::{Field, is_editing_host},
+    text::replacement,
+    widget::{Change, Wanted, Widget},
+};
+use crate::{
+    driver::script::Argument,
+    input::{Platform, keys},
+    page::{
+        interact::{Caret, Then},
+        run::Page,
+        tab::vanished,
+    },
+    types::Result,
+};
+
+/// A `contenteditable` region.
+pub(super) struct RichEditor;
+
+#[async_trait]
+impl Widget for RichEditor {
+    fn recognise(&self, tree: &Tree, id: NodeId) -> Option<NodeId> {
+        is_editing_host(tree.node(id)).then_some(id)
+    }
+
+    async fn set(&self, page: &Page<'_>, field: &Field, wanted: Wanted<'_>) -> Result<Change> {
+        let text = wanted.given();
+        replace_all(page, field, text, text.contains(['\n', '(', '[', '{', '<', '"', '\'', '`', '*'])).await
+    }
+
+    fn is_same(&self, held: &str, wanted: &str) -> bool {
+        held.trim_end_matches('\n') == wanted.trim_end_matches('\n')
+    }
+}
+
+/// An editor that draws its own text, and takes keys through a hidden field.
+pub(super) struct CodeEditor;
+
+#[async_trait]
+impl Widget for CodeEditor {
+    fn recognise(&self, tree: &Tree, id: NodeId) -> Option<NodeId> {
+        tree.node(id).is_element().then_some(id)
+    }
+
+    async fn set(&self, page: &Page<'_>, field: &Field, wanted: Wanted<'_>) -> Result<Change> {
+        // Its text cannot be read back, so only the page's reaction shows that it was taken.
+        page.waiter.expect_reaction(true);
+        replace_all(page, field, wanted.given(), true).await
+    }
+}
+
+/// Editors indent lines and close brackets as they are typed, but leave a paste as it is.
+async fn replace_all(page: &Page<'_>, field: &Field, text: &str, prefers_paste: bool) -> Result<Change> {
+    let element = page.input.focus(&field.locator, Caret::All).await?;
+    page.input.send_keys(&element, &keys::chord("ControlOrMeta+A", Platform::LOCAL)?, Then::Continue).await?;
+    let was_pasted = if prefers_paste && !text.is_empty() {
+        page.tab.call_on(element.key(), "paste", vec![Argument::value(text)]).await?.ok_or_else(vanished)?
+    } else {
+        // The read lets the editor learn of the new selection first.
+        page.tab.call_on::<Option<String>>(element.key(), "readBack", Vec::new()).await?;
+        false
+    };
+    if !was_pasted {
+        page.input.send_keys(&element, &replacement(text)?, Then::Continue).await?;
+    }
+    Ok(Change::Sent(element))
+}

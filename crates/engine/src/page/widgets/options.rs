@@ -1,0 +1,74 @@
+//! How a value names an option.
+
+use serde::Deserialize;
+
+use crate::types::{Code, Error, Result};
+
+const MAX_LISTED: usize = 40;
+
+#[derive(Clone, Deserialize)]
+pub(crate) struct ListOption {
+    pub value: Option<String>,
+    pub label: String,
+    /// The first line of an option that has a description too.
+    #[serde(skip)]
+    pub title: Option<String>,
+    pub disabled: bool,
+    pub selected: bool,
+}
+
+pub(crate) fn folded(text: &str) -> String {
+    text.split_whitespace().collect::<Vec<_>>().join(" ")
+}
+
+/// The option with that value, else that label, else that label in another case, else the only one with
+/// that title. Never one that only starts alike.
+pub(crate) fn position_of(options: &[ListOption], wanted: &str) -> Option<usize> {
+    let label = folded(wanted);
+    let tests: [&dyn Fn(&ListOption) -> bool; 3] =
+        [&|option| option.value.as_deref() == Some(wanted), &|option| folded(&option.label) == label, &|option| {
+            folded(&option.label).to_lowercase() == label.to_lowercase()
+        }];
+    let first = |test: &dyn Fn(&ListOption) -> bool| {
+        options.iter().position(|option| test(option) && !option.disabled).or_else(|| options.iter().position(test))
+    };
+    let has_title =
+        |option: &ListOption| option.title.as_ref().is_some_and(|it| it.to_lowercase() == label.to_lowercase());
+    let by_title = || first(&has_title).filter(|_| options.iter().filter(|option| has_title(option)).count() == 1);
+    tests.into_iter().find_map(first).or_else(by_title)
+}
+
+/// The position of each wanted option, all of them enabled.
+pub(crate) fn positions_of(options: &[ListOption], values: &[String], line: &str) -> Result<Vec<usize>> {
+    let position = |value: &String| match position_of(options, value) {
+        Some(at) if options.get(at).is_some_and(|option| option.disabled) => {
+            Err(Error::new(Code::ElementDisabled, format!("the option {value:?} of {line} is disabled"))
+                .hint("choose another option"))
+        }
+        Some(at) => Ok(at),
+        None => Err(option_not_found(options, value, line)),
+    };
+    values.iter().map(position).collect()
+}
+
+/// In a long list, the options that hold the wanted words come first. Labels stay whole, since a secret in one has to
+/// be masked before it is cut.
+pub(crate) fn option_not_found(options: &[ListOption], wanted: &str, line: &str) -> Error {
+    let mut labels: Vec<_> =
+        options.iter().filter(|option| !option.disabled).map(|option| option.label.clone()).collect();
+    let count = labels.len();
+    if count > MAX_LISTED {
+        let start: String = wanted.to_lowercase().chars().take(3).collect();
+        labels.sort_by_cached_key(|label| {
+            (!label.to_lowercase().contains(&wanted.to_lowercase()), !label.to_lowercase().starts_with(&start))
+        });
+        labels.truncate(MAX_LISTED);
+    }
+    let mut error = Error::new(Code::OptionNotFound, format!("none of the {count} options of {line} is {wanted:?}"));
+    error.options = labels;
+    error
+}
+
+pub(crate) fn takes_one(line: &str) -> Error {
+    Error::new(Code::InvalidArguments, format!("{line} takes exactly one option")).hint("give one value")
+}
