@@ -4,7 +4,8 @@ use anyhow::Result;
 
 use crate::shell;
 
-/// The generator is a test of `tools`, so that xtask builds without the engine and a stale page fails the tests.
+/// The generators are tests, so that xtask builds without the engine and a stale page fails the tests.
 pub(crate) fn run() -> Result<()> {
-    shell::run(shell::cargo().args(["test", "--package", "tabwire-tools", "--lib", "manual::"]).env("UPDATE_DOCS", "1"))
+    let arguments = ["test", "--workspace", "--all-features", "--lib", "--bins", "manual::"];
+    shell::run(shell::cargo().args(arguments).env("UPDATE_DOCS", "1"))
 }

@@ -2,7 +2,7 @@
 
 use std::{
     env,
-    fs::{File, OpenOptions},
+    fs::File,
     io::{self, Write},
     path::{Path, PathBuf},
     sync::{Arc, LazyLock, Weak},
@@ -64,7 +64,7 @@ pub(crate) fn start() -> Result<()> {
         return Ok(());
     }
     let open = |path: PathBuf| {
-        open_private(&path).map_err(|error| {
+        crate::platform::files::append_private(&path).map_err(|error| {
             Error::new(Code::FileError, format!("{VARIABLE}: cannot write {}: {error}", path.display()))
                 .hint("set it to debug, or to a file in a folder that exists")
         })
@@ -99,19 +99,6 @@ pub(crate) fn call<Work: Future<Output = Printed>>(
         printed
     };
     logged.instrument(span)
-}
-
-/// Several processes may append to one log.
-fn open_private(path: &Path) -> io::Result<File> {
-    let mut options = OpenOptions::new();
-    #[cfg(unix)]
-    std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
-    let file = options.create(true).append(true).open(path)?;
-    #[cfg(unix)]
-    if file.metadata()?.is_file() {
-        file.set_permissions(std::os::unix::fs::PermissionsExt::from_mode(0o600))?;
-    }
-    Ok(file)
 }
 
 /// The file, or else standard error.

@@ -166,3 +166,10 @@ pub(crate) fn registrable_domain(host: &str) -> Option<&str> {
 pub(crate) fn site_of(host: &str) -> &str {
     registrable_domain(host).unwrap_or(host)
 }
+
+const SECONDS_FROM_1601_TO_1970: f64 = 11_644_473_600.0;
+
+/// Converts a time as Chromium stores it.
+pub(crate) fn unix_seconds(microseconds_since_1601: f64) -> f64 {
+    microseconds_since_1601 / 1e6 - SECONDS_FROM_1601_TO_1970
+}

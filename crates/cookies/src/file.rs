@@ -103,7 +103,7 @@ fn expiry(text: &str) -> Result<Option<f64>, Problem> {
     let number = text.trim().parse::<f64>().ok().filter(|number| number.is_finite());
     let seconds = match number.ok_or("has an expiry that is not a number of seconds")? {
         ..=0.0 => return Ok(None),
-        microseconds @ 1e16.. => crate::store::chromium::unix_seconds(microseconds),
+        microseconds @ 1e16.. => crate::cookie::unix_seconds(microseconds),
         milliseconds if milliseconds > LAST_SECOND + 1.0 => milliseconds / 1000.0,
         seconds => seconds,
     };

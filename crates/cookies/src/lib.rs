@@ -23,7 +23,8 @@ mod profile;
 mod store;
 #[cfg(feature = "stores")]
 mod stores;
-#[cfg(all(test, feature = "stores"))]
+#[cfg(test)]
+#[cfg(feature = "stores")]
 mod tests;
 mod tokens;
 

@@ -30,16 +30,16 @@ pub use tabwire_providers::{BrowserProvider, ChatModel, Endpoint, LaunchOptions}
 pub use tabwire_snapshot::{NodeId, Role, Tree};
 #[doc(no_inline)]
 pub use tabwire_targeting::{Classifier, Purpose, ask};
-#[doc(hidden)]
-pub use types::{CallLog, Named, Trail, fallback_dir};
 pub use types::{
-    AdjustedField, Ask, AskUser, Asked, Aspect, Audit, Audited, Backends, Button, Call, CaptureMode, Click,
-    Code, Config, Console, ConsoleMessage, CookieConfig, CookieProfile, CookieSource, CookiesImported, DEFAULT_TIMEOUT,
+    AdjustedField, Ask, AskUser, Asked, Aspect, Audit, Audited, Backends, Button, Call, CaptureMode, Click, Code,
+    Config, Console, ConsoleMessage, CookieConfig, CookieProfile, CookieSource, CookiesImported, DEFAULT_TIMEOUT,
     Dialog, DialogPolicy, Download, DragTo, ElementState, Emulated, Emulation, Error, Evaluated, Extension, Failure,
     FieldValue, Find, Found, Guards, HandOffConfig, HandOffState, HandOffStatus, HarSaved, HarStatus, HeapClass,
     HeapSaved, HeapSummary, Image, ImageFormat, InvalidField, Issue, Level, LoadState, Locator, LoggedRequest,
     MAX_TIMEOUT, Match, NewTab, Offset, Outbound, Outcome, Paper, Pdf, PdfSaved, Pick, Place, Progress, Read,
     RequestDetail, RequestFilter, RequestId, Requests, Result, SaveAs, SavedFile, Screenshot, Scroll, Scrolled,
     Snapshot, Source, Spot, Start, State, StateSaved, Status, StatusFilter, StorageImported, StoredContext, TabId,
-    TabInfo, Tabs, TextPage, TraceSaved, TraceSummary, VideoSaved, Wait, 
+    TabInfo, Tabs, TextPage, TraceSaved, TraceSummary, VideoSaved, Wait,
 };
+#[doc(hidden)]
+pub use types::{CallLog, Named, Trail, fallback_dir};

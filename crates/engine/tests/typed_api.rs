@@ -8,7 +8,8 @@ use tabwire_testkit::Site;
 #[tokio::test]
 async fn a_program_reads_the_tree_and_acts_on_its_nodes() {
     let site = Site::start();
-    let url = site.page("/", "<input aria-label=Name id=who><button onclick=\"this.after('Hi ' + who.value)\">Greet</button>");
+    let url = site
+        .page("/", "<input aria-label=Name id=who><button onclick=\"this.after('Hi ' + who.value)\">Greet</button>");
     let mut config = Config::default();
     config.launch.args = vec![tabwire_testkit::OFFLINE_ARG.to_owned()];
     config.fence = Fence::new(None, &["blocked.test".to_owned()]).unwrap();

@@ -8,6 +8,7 @@ pub mod ask;
 mod embedding;
 pub mod hosted;
 mod target;
+mod text;
 
 pub use async_trait::async_trait;
 pub use embedding::{CachedEmbedder, EmbedError, Embedder, Embedding, similarity};

@@ -1,174 +1,185 @@
-//! The table of actions.
+//! The list of all actions, and what a front end asks of it before it runs one.
 
-use std::sync::{LazyLock, OnceLock};
+use std::sync::LazyLock;
 
-use serde::Deserialize;
-use serde_json::{Map, Value};
-use tabwire_engine::Result;
+use serde_json::Value;
 
 use crate::{
-    actions::{
-        ai, ask, batch, cookies, debugging, files, forms, handoff, inspect, navigate, pointer, session, tabs, traffic,
-    },
-    arguments::{Argument, Shared, coerce, invalid, schema, suggest, validate},
-    help,
-    spec::{Action, Job},
+    actions::TOPICS,
+    spec::{ActionInfo, Catalog, Needs},
 };
-
-// Which of the shared arguments an action takes.
-pub(crate) const NONE: &[&str] = &[];
-pub(crate) const TIMED: &[&str] = &["timeoutMs"];
-pub(crate) const SHOWS: &[&str] = &["timeoutMs", "changes"];
-pub(crate) const LOOKS: &[&str] = &["tabId", "timeoutMs"];
-pub(crate) const ACTS: &[&str] = &["tabId", "timeoutMs", "changes"];
-/// The group of the actions that need a chat model. Over MCP they are a tool of their own.
-pub(crate) const AI: &str = "ai";
-
-pub(crate) static PAGE_ACTIONS: [ActionInfo; 34] = [
-    entry::<navigate::Open>("open", "navigation", ACTS, &["url"]),
-    entry::<navigate::Back>("back", "navigation", ACTS, &[]),
-    entry::<navigate::Forward>("forward", "navigation", ACTS, &[]),
-    entry::<navigate::Reload>("reload", "navigation", ACTS, &[]),
-    entry::<inspect::Snapshot>("snapshot", "reading", LOOKS, &["selector"]),
-    entry::<inspect::Read>("read", "reading", LOOKS, &["selector"]),
-    entry::<inspect::Find>("find", "reading", LOOKS, &["text"]),
-    entry::<ask::Ask>("ask", "reading", LOOKS, &["fields"]),
-    entry::<files::Screenshot>("screenshot", "reading", LOOKS, &["path"]),
-    entry::<pointer::Click>("click", "input", ACTS, &["selector"]),
-    entry::<pointer::Hover>("hover", "input", ACTS, &["selector"]),
-    entry::<forms::Fill>("fill", "input", ACTS, &["selector", "value"]),
-    entry::<forms::Type>("type", "input", ACTS, &["selector", "value"]),
-    entry::<forms::Select>("select", "input", ACTS, &["selector", "values"]),
-    entry::<forms::Check>("check", "input", ACTS, &["selector", "checked"]),
-    entry::<forms::FillForm>("fill_form", "input", ACTS, &["fields"]),
-    entry::<forms::Press>("press", "input", ACTS, &["selector", "key"]),
-    entry::<pointer::Scroll>("scroll", "input", ACTS, &["selector"]),
-    entry::<pointer::Drag>("drag", "input", ACTS, &["selector", "to"]),
-    entry::<files::Upload>("upload", "files", ACTS, &["selector", "paths"]),
-    entry::<files::Download>("download", "files", ACTS, &["selector", "path"]),
-    entry::<batch::Batch>("batch", "flow", ACTS, &["actions"]),
-    entry::<navigate::Wait>("wait", "flow", ACTS, &["selector"]),
-    entry::<navigate::Dialog>("dialog", "flow", ACTS, &["accept", "promptText"]),
-    entry::<inspect::Evaluate>("evaluate", "scripts", ACTS, &["script", "selector"]),
-    entry::<inspect::Console>("console", "scripts", LOOKS, &["level"]),
-    entry::<tabs::Tabs>("tabs", "tab", TIMED, &[]),
-    entry::<tabs::TabNew>("tab_new", "tab", SHOWS, &["url"]),
-    entry::<tabs::TabSelect>("tab_select", "tab", SHOWS, &["tabId"]),
-    entry::<tabs::TabClose>("tab_close", "tab", TIMED, &["tabId"]),
-    entry::<ai::Act>("ai_act", AI, ACTS, &["instruction"]),
-    entry::<ai::Observe>("ai_observe", AI, LOOKS, &["instruction"]),
-    entry::<ai::Extract>("ai_extract", AI, LOOKS, &["instruction", "schema"]),
-    entry::<ai::AnalyzeScreenshot>("ai_analyze_screenshot", AI, LOOKS, &["instruction"]),
-];
 
 /// Every action, in the order of the manual.
 pub fn actions() -> &'static [&'static ActionInfo] {
-    static ALL: LazyLock<Vec<&ActionInfo>> = LazyLock::new(|| {
-        let topics: [&[ActionInfo]; 6] = [
-            &PAGE_ACTIONS,
-            &traffic::ACTIONS,
-            &debugging::ACTIONS,
-            &cookies::ACTIONS,
-            &session::ACTIONS,
-            &handoff::ACTIONS,
-        ];
-        topics.into_iter().flatten().collect()
+    static ALL: LazyLock<Vec<ActionInfo>> = LazyLock::new(|| {
+        let mut all: Vec<_> = TOPICS.iter().copied().flatten().copied().map(ActionInfo::new).collect();
+        all.sort_by_key(|action| action.spec().group);
+        all
     });
-    &ALL
+    static REFERENCES: LazyLock<Vec<&ActionInfo>> = LazyLock::new(|| ALL.iter().collect());
+    &REFERENCES
 }
 
-/// What there is to know about one action.
-#[derive(Debug)]
-pub struct ActionInfo {
-    /// The value of `action` that picks it.
-    pub name: &'static str,
-    /// The arguments that a command line takes without their names, in order.
-    pub positionals: &'static [&'static str],
-    pub(crate) group: &'static str,
-    pub(crate) shared: &'static [&'static str],
-    derive_schema: fn() -> Value,
-    prepare_typed: fn(Value) -> Result<Job>,
-    schema: OnceLock<Value>,
-    validator: OnceLock<Result<jsonschema::Validator>>,
+pub(crate) fn catalog() -> Catalog {
+    Catalog(actions())
 }
 
-pub(crate) const fn entry<A: Action>(
-    name: &'static str,
-    group: &'static str,
-    shared: &'static [&'static str],
-    positionals: &'static [&'static str],
-) -> ActionInfo {
-    ActionInfo {
-        name,
-        positionals,
-        group,
-        shared,
-        derive_schema: schema::derive::<A>,
-        prepare_typed: prepare_typed::<A>,
-        schema: OnceLock::new(),
-        validator: OnceLock::new(),
+/// What a call asks of the program that manages sessions.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Demands {
+    /// What must exist before it runs.
+    pub needs: Needs,
+    /// Whether the session is over once it has succeeded.
+    pub ends_session: bool,
+    /// Whether it reaches logins that outlast the session.
+    pub uses_stored_logins: bool,
+}
+
+impl Demands {
+    /// Reads them from a call that has not been checked. One that names no action is taken to need an open page.
+    pub fn of(call: &Value) -> Self {
+        let spec_of = |call: &Value| catalog().named(call["action"].as_str()?).map(ActionInfo::spec);
+        let Some((spec, arguments)) = spec_of(call).zip(call.as_object()) else {
+            return Self { needs: Needs::OpenPage, ends_session: false, uses_stored_logins: false };
+        };
+        // Steps that begin by opening a page can run in a new browser.
+        let first_step = spec_of(&call["actions"][0]).filter(|_| spec.has_steps);
+        Self {
+            needs: first_step.map(|step| step.needs).filter(|needs| *needs == Needs::Browser).unwrap_or(spec.needs),
+            ends_session: spec.ends_session.is_some_and(|when| when.holds(arguments)),
+            uses_stored_logins: spec.stored_logins.iter().any(|when| when.holds(arguments)),
+        }
     }
 }
 
-fn prepare_typed<A: Action>(arguments: Value) -> Result<Job> {
-    let unreadable = |error: serde_json::Error| invalid(error.to_string());
-    let shared = Shared::deserialize(&arguments).map_err(unreadable)?;
-    A::deserialize(arguments).map_err(unreadable)?.prepare()?.with(shared)
-}
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+    use tabwire_policy::Tier;
 
-impl ActionInfo {
-    /// The JSON Schema of its arguments, which leaves out `action`.
-    pub fn schema(&self) -> &Value {
-        self.schema.get_or_init(|| schema::with_shared((self.derive_schema)(), self.shared))
-    }
-
-    /// What it does, in a sentence or two.
-    pub fn description(&self) -> &str {
-        self.schema()["description"].as_str().unwrap_or_default()
-    }
-
-    /// Its arguments: its own, then those that it shares with other actions.
-    pub fn arguments(&self) -> impl Iterator<Item = Argument<'_>> {
-        schema::arguments(self.schema())
-    }
-
-    pub(crate) fn own_arguments(&self) -> impl Iterator<Item = Argument<'_>> {
-        self.arguments().filter(|argument| !self.shared.contains(&argument.name))
-    }
-
-    /// Coerces and validates the arguments.
-    pub(crate) fn prepare(&self, arguments: Map<String, Value>) -> Result<Job> {
-        let mut arguments = Value::Object(arguments);
-        coerce::to_schema(&mut arguments, self.schema());
-        let validator =
-            self.validator.get_or_init(|| validate::compile(self.schema())).as_ref().map_err(Clone::clone)?;
-        validate::arguments(self, validator, &arguments)
-            .and_then(|()| {
-                let source = arguments.as_object().cloned().unwrap_or_default();
-                Ok((self.prepare_typed)(arguments)?.made_from(self.name, source))
-            })
-            .map_err(|error| if error.hint.is_empty() { error.hint(help::usage_hint(self)) } else { error })
-    }
-}
-
-pub(crate) fn named(name: &str) -> Option<&'static ActionInfo> {
-    actions().iter().copied().find(|action| action.name == name)
-}
-
-/// Removes `action` from a call, and looks it up.
-pub(crate) fn take_action(call: &mut Map<String, Value>) -> Result<&'static ActionInfo> {
-    let message = match call.shift_remove("action") {
-        Some(Value::String(name)) => match (named(&name), suggest::action(&name)) {
-            (Some(action), _) => return Ok(action),
-            (None, Some(meant)) => {
-                let message = format!("there is no action {}; use {}", suggest::quote(&name), meant.name);
-                return Err(invalid(message).hint(help::usage_hint(meant)));
-            }
-            (None, None) => format!("there is no action {}", suggest::quote(&name)),
-        },
-        None | Some(Value::Null) => "action is missing".to_owned(),
-        Some(_) => "action must be a string".to_owned(),
+    use super::*;
+    use crate::{
+        actions::help,
+        arguments::{coerce, suggest},
+        spec::Replay,
     };
-    let names: Vec<_> = actions().iter().map(|action| action.name).collect();
-    Err(invalid(message).hint(format!("the actions are {}", names.join(", "))))
+
+    #[test]
+    fn a_spec_names_only_arguments_that_its_action_has() {
+        for action in actions() {
+            let spec = action.spec();
+            let recorded = if let Replay::RecordedWhen(when) = spec.replay { Some(when) } else { None };
+            let conditions = spec.raises.iter().map(|(when, _)| when).chain(spec.stored_logins);
+            let conditions = conditions.chain(&spec.ends_session).chain(&recorded).filter_map(|when| when.argument());
+            let of_tool = spec.own_tool.iter().flat_map(|tool| [tool.required, tool.optional]);
+            let lists = [spec.positionals, spec.unrecorded_arguments, spec.listed_arguments.unwrap_or_default()];
+            for name in conditions.chain(of_tool.chain(lists).flatten().copied()) {
+                assert!(action.takes(name), "{} has no argument {name}", action.name);
+            }
+        }
+        for (name, _) in suggest::OTHER_ARGUMENT_NAMES {
+            assert!(actions().iter().any(|action| action.takes(name)), "no action has {name}");
+        }
+    }
+
+    #[test]
+    fn each_name_and_alias_leads_to_its_own_action() {
+        for action in actions() {
+            assert!(std::ptr::eq(catalog().named(action.name).unwrap(), *action), "{} is there twice", action.name);
+            for alias in action.spec().aliases {
+                assert_eq!(catalog().suggest(alias).map(|meant| meant.name), Some(action.name));
+            }
+        }
+    }
+
+    #[test]
+    fn no_call_that_writes_to_a_path_is_a_read() {
+        for action in actions().iter().filter(|action| action.takes("path")) {
+            assert!(action.spec().tier_with("path") > Tier::Read, "{}", action.name);
+        }
+    }
+
+    #[test]
+    fn demands_follow_the_arguments_and_the_first_step() {
+        let batch = |first: &str| json!({"action": "batch", "actions": [{"action": first}, {"action": "click"}]});
+        for (call, needs, ends_session, uses_stored_logins) in [
+            (json!({"action": "help"}), Needs::Nothing, false, false),
+            (json!({"action": "close"}), Needs::Session, true, false),
+            (json!({"action": "session", "op": "retain"}), Needs::Session, false, false),
+            (json!({"action": "session", "op": "release"}), Needs::Session, true, false),
+            (json!({"action": "start", "profile": null}), Needs::Browser, false, false),
+            (json!({"action": "start", "profile": "work"}), Needs::Browser, false, true),
+            (batch("open"), Needs::Browser, false, false),
+            (batch("status"), Needs::OpenPage, false, false),
+            (json!({"action": "clcik"}), Needs::OpenPage, false, false),
+        ] {
+            assert_eq!(Demands::of(&call), Demands { needs, ends_session, uses_stored_logins }, "{call}");
+        }
+    }
+
+    #[test]
+    fn every_action_and_argument_is_explained() {
+        let overview = help::about(None, catalog()).unwrap();
+        for action in actions() {
+            assert!(overview.contains(&format!("\n {}: ", action.name)));
+            let group = action.spec().group.name();
+            assert!(catalog().named(group).is_none(), "an action hides the group {group}");
+            let help = help::about(Some(action.name), catalog()).unwrap();
+            assert!(action.description().ends_with('.'), "{}", action.name);
+            for argument in action.arguments() {
+                assert!(argument.description.ends_with('.') && help.contains(argument.description), "{argument:?}");
+            }
+        }
+    }
+
+    #[test]
+    fn a_group_explains_a_shared_argument_once() {
+        let help = help::about(Some("navigation"), catalog()).unwrap();
+        assert_eq!(help.matches("timeoutMs (").count(), 1);
+        assert!(help.contains("reload: Load the page again.\n also tabId, timeoutMs, changes"), "{help}");
+        assert_eq!(help::about(Some("goto"), catalog()).unwrap_err().message, r#"there is no topic "goto"; use open"#);
+    }
+
+    fn coerced(action: &str, mut arguments: Value) -> Value {
+        coerce::to_schema(&mut arguments, catalog().named(action).unwrap().schema());
+        arguments
+    }
+
+    #[test]
+    fn strings_become_what_the_schema_wants() {
+        let sent = json!({"x": " 1.5", "repeat": "3.0", "changes": "False", "button": "RIGHT", "url": null});
+        assert_eq!(coerced("click", sent), json!({"x": 1.5, "repeat": 3, "changes": false, "button": "right"}));
+    }
+
+    #[test]
+    fn a_list_can_be_one_item_or_json_text() {
+        for (sent, meant) in [
+            (json!("a, b"), json!(["a, b"])),
+            (json!("[draft]"), json!(["[draft]"])),
+            (json!("1.50"), json!(["1.50"])),
+            (json!(r#"["a", 2]"#), json!(["a", "2"])),
+            (json!(7), json!(["7"])),
+        ] {
+            assert_eq!(coerced("select", json!({"values": sent})), json!({"values": meant}));
+        }
+    }
+
+    #[test]
+    fn the_fields_of_a_form_keep_their_types() {
+        let sent = r#"[{"value": 7, "x": null}, {"value": true}, {"value": [1]}, {"value": "[1]"}]"#;
+        let meant = json!([{"value": "7"}, {"value": true}, {"value": ["1"]}, {"value": "[1]"}]);
+        assert_eq!(coerced("fill_form", json!({"fields": sent}))["fields"], meant);
+    }
+
+    #[test]
+    fn a_number_becomes_text_only_if_no_digit_was_lost() {
+        let value = |number: &str| {
+            coerced("fill", json!({"value": number.parse::<serde_json::Number>().unwrap()}))["value"].take()
+        };
+        assert_eq!(value("4111111111111111111"), "4111111111111111111");
+        assert_eq!(value("-12.5"), "-12.5");
+        assert!(value("1234567890123456789012").is_number());
+        assert!(value("0.12345678901234567891").is_number());
+    }
 }

@@ -10,7 +10,7 @@ use tokio_util::sync::CancellationToken;
 
 use crate::{
     arguments::invalid,
-    catalog,
+    catalog::catalog,
     recording::{Entry, Recorder, ReportWriter, SCRIPT_VERSION},
     reply::{Reply, bound},
     spec::{Caps, Delivery, Job, Run},
@@ -66,7 +66,8 @@ impl Tools {
 
     /// The reply, and the tab that the action used last.
     async fn answer(&self, action: Value, context: &Context) -> (Reply, Option<TabId>) {
-        let is_script = action["action"] == "evaluate";
+        let named = action["action"].as_str().and_then(|name| catalog().named(name));
+        let is_script = named.is_some_and(|action| action.spec().returns_script_values);
         let caps = Caps {
             session: self.session.config().guards.allow,
             caller: context.allow,
@@ -130,7 +131,7 @@ fn prepare(action: Value) -> Result<Job> {
         .hint("replay it with a newer tabwire"));
     }
     crate::recording::check_whole(&arguments)?;
-    catalog::take_action(&mut arguments)?.prepare(arguments)
+    catalog().take_action(&mut arguments)?.prepare(arguments, catalog())
 }
 
 impl Context {
@@ -271,7 +272,7 @@ mod tests {
     #[test]
     fn no_value_of_any_argument_panics() {
         let odd = json!([-1, 1e308, u64::MAX, 0.5, "", "é\u{0}", "[[", true, [], [[]], [null], {}, {"a": {}}]);
-        for action in catalog::actions() {
+        for action in catalog().0 {
             for argument in action.arguments() {
                 for value in odd.as_array().unwrap() {
                     if let Err(error) = check(json!({"action": action.name, argument.name: value})) {
@@ -280,6 +281,33 @@ mod tests {
                 }
             }
         }
+    }
+
+    #[test]
+    fn arguments_and_steps_raise_the_tier_of_a_call() {
+        let refusal = |action: Value, saves_screenshots| {
+            let caps = Caps { session: Tier::Exec, caller: Tier::Read, saves_screenshots };
+            let error = prepare(action).unwrap().within(caps).err()?;
+            Some(error.message.trim_end_matches(", and this call may only read").to_owned())
+        };
+        let script = json!({"action": "evaluate", "script": "1"});
+        let steps = json!([{"action": "back"}, {"action": "reload"}, script, script]);
+        for (action, message) in [
+            (json!({"action": "screenshot", "path": null}), None),
+            (json!({"action": "screenshot", "path": "a.png"}), Some("screenshot with path needs the tier write")),
+            (json!({"action": "start", "backend": "local"}), None),
+            (
+                json!({"action": "start", "profile": "a", "cdpUrl": "9222"}),
+                Some("start with cdpUrl needs the tier exec"),
+            ),
+            (json!({"action": "session", "op": "status"}), None),
+            (json!({"action": "session", "op": "retain"}), Some("session with op needs the tier write")),
+            (json!({"action": "batch", "actions": [{"action": "read"}]}), None),
+            (json!({"action": "batch", "actions": steps}), Some("step 3 (evaluate) needs the tier exec")),
+        ] {
+            assert_eq!(refusal(action, false).as_deref(), message);
+        }
+        assert_eq!(refusal(json!({"action": "screenshot"}), true).unwrap(), "saving a screenshot needs the tier write");
     }
 
     #[tokio::test]

@@ -21,16 +21,16 @@ mod arguments;
 mod catalog;
 mod describe;
 mod dispatch;
-mod help;
 mod recording;
 mod reply;
 mod spec;
 
 pub use arguments::{Argument, Kind};
-pub use catalog::{ActionInfo, actions};
+pub use catalog::{Demands, actions};
 pub use describe::listing::{Listing, Offer, ToolSet, browse_tool};
 pub use dispatch::{Context, Tools, check};
 pub use reply::{Picture, Reply};
+pub use spec::{ActionInfo, Needs};
 pub use tabwire_engine::{AskUser, Code, Config, Error, Progress};
 pub use tabwire_policy::{Folders, Tier};
 

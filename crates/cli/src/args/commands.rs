@@ -84,7 +84,9 @@ pub(super) fn read(name: &str, matches: &ArgMatches) -> Result<Utility> {
         "install" => Utility::Install { mirror: matches.get_one("mirror").cloned() },
         "config" => Utility::Config(config_op(matches, scope())?),
         "sessions" => Utility::Sessions,
-        _ => Utility::Completions(*matches.get_one("shell").ok_or_else(|| invalid("the shell is missing"))?),
+        _ => Utility::Completions(super::completions::completions(
+            *matches.get_one("shell").ok_or_else(|| invalid("the shell is missing"))?,
+        )),
     })
 }
 

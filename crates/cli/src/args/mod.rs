@@ -25,8 +25,6 @@ use crate::{
     settings::{Flags, SETTINGS, Setting, Shape},
 };
 
-pub(crate) use completions::completions;
-
 /// The subcommands whose help lists every setting. That of any other would be lost among them.
 const LIST_SETTINGS: [&str; 3] = ["mcp", "run", "start"];
 

@@ -21,7 +21,7 @@ pub(crate) fn perform(action: Value, flags: &Flags, format: Format) -> Result<Pr
     let request = ActionRequest::new(action, format);
     let settings = match Settings::load(flags) {
         // A broken settings file must not keep anyone from help, or a browser running.
-        Err(_) if matches!(request.name(), "help" | "close") => Settings::load_without_files(flags)?,
+        Err(_) if !request.needs_session() || request.name() == "close" => Settings::load_without_files(flags)?,
         loaded => loaded?,
     };
     let session = Arc::new(JoinedSession::new(settings, CancellationToken::new()));

@@ -24,13 +24,26 @@ pub(crate) use config::ConfigOp;
 pub(crate) use hosts::{HOSTS, Scope};
 
 pub(crate) enum Utility {
-    Setup { host: &'static Host, scope: Scope, file: Option<PathBuf>, write: bool },
-    Skill { host: Option<&'static Host>, scope: Scope, write: bool, overwrite: bool },
+    Setup {
+        host: &'static Host,
+        scope: Scope,
+        file: Option<PathBuf>,
+        write: bool,
+    },
+    Skill {
+        host: Option<&'static Host>,
+        scope: Scope,
+        write: bool,
+        overwrite: bool,
+    },
     Doctor,
-    Install { mirror: Option<String> },
+    Install {
+        mirror: Option<String>,
+    },
     Config(ConfigOp),
     Sessions,
-    Completions(clap_complete::Shell),
+    /// The finished script, since only the argument parser knows the whole grammar.
+    Completions(String),
 }
 
 pub(crate) fn perform(utility: Utility, flags: &Flags, format: Format) -> Result<ExitCode> {
@@ -44,7 +57,7 @@ pub(crate) fn perform(utility: Utility, flags: &Flags, format: Format) -> Result
         Utility::Install { mirror } => return install::run(mirror.as_deref(), flags, format),
         Utility::Config(op) => config::run(op, flags)?,
         Utility::Sessions => sessions::list(flags)?,
-        Utility::Completions(shell) => Report::of_text(&crate::args::completions(shell)),
+        Utility::Completions(script) => Report::of_text(&script),
     };
     Ok(report.print(format))
 }

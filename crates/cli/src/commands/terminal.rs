@@ -6,6 +6,7 @@ use tabwire_tools::Progress;
 
 use crate::{
     output::Printed,
+    platform::terminal,
     sessions::call::{Event, Running},
 };
 
@@ -18,7 +19,7 @@ pub(crate) async fn attend(mut call: Running) -> Printed {
             Event::Question(question) => {
                 meter = Meter::default();
                 let prompt = prompt(&question.text);
-                question.settle(ask(prompt)).await;
+                question.settle(terminal::ask(prompt)).await;
             }
         }
     }
@@ -28,37 +29,6 @@ pub(crate) async fn attend(mut call: Running) -> Printed {
 fn prompt(question: &str) -> String {
     let plain: String = question.chars().map(|c| if c.is_control() { ' ' } else { c }).collect();
     format!("{plain} [y/N] ")
-}
-
-/// Standard input may be a script, so the answer is read from the terminal itself.
-#[cfg(unix)]
-async fn ask(prompt: String) -> Option<bool> {
-    use std::{fs::File, io::Read, time::Duration};
-
-    use rustix::fs::{Mode, OFlags};
-
-    /// The terminal is polled: a blocking read could not be given up, and macOS cannot wait on `/dev/tty`.
-    const POLL: Duration = Duration::from_millis(30);
-
-    if !io::stderr().is_terminal() {
-        return None;
-    }
-    let flags = OFlags::RDONLY | OFlags::NONBLOCK | OFlags::CLOEXEC;
-    let mut terminal = File::from(rustix::fs::open("/dev/tty", flags, Mode::empty()).ok()?);
-    io::stderr().write_all(prompt.as_bytes()).ok()?;
-    let mut line = [0; 4096];
-    loop {
-        match terminal.read(&mut line) {
-            Ok(length) => return Some(matches!(&*line[..length].trim_ascii().to_ascii_lowercase(), b"y" | b"yes")),
-            Err(error) if error.kind() == io::ErrorKind::WouldBlock => tokio::time::sleep(POLL).await,
-            Err(_) => return None,
-        }
-    }
-}
-
-#[cfg(not(unix))]
-async fn ask(_prompt: String) -> Option<bool> {
-    None
 }
 
 /// A line that counts a download up, and is gone afterwards.

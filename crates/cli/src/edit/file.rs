@@ -1,7 +1,7 @@
 //! Replaces a text file's content in one step.
 
 use std::{
-    fs::{self, File, Metadata},
+    fs::{self, File},
     io::{self, ErrorKind, Write},
     path::{Path, PathBuf},
 };
@@ -78,26 +78,9 @@ fn replace(file: &Path, folder: &Path, text: &str, readers: Readers) -> io::Resu
     };
     draft.write_all(text.as_bytes())?;
     if let Some(old) = old {
-        copy_owner(&old, draft.as_file())?;
+        crate::platform::files::copy_owner(&old, draft.as_file())?;
         draft.as_file().set_permissions(old.permissions())?;
     }
     draft.as_file().sync_all()?;
     draft.persist(file).map(drop).map_err(|failure| failure.error)
-}
-
-/// Under `sudo` the file would otherwise become root's.
-#[cfg(unix)]
-fn copy_owner(old: &Metadata, new: &File) -> io::Result<()> {
-    use std::os::unix::fs::{MetadataExt, fchown};
-
-    match fchown(new, Some(old.uid()), Some(old.gid())) {
-        // An owner need not be in the file's group.
-        Err(_) if new.metadata()?.uid() == old.uid() => Ok(()),
-        result => result,
-    }
-}
-
-#[cfg(not(unix))]
-fn copy_owner(_old: &Metadata, _new: &File) -> io::Result<()> {
-    Ok(())
 }

@@ -1,15 +1,14 @@
 //! What differs between operating systems. No other module names a system call.
 
-#[cfg(unix)]
-mod executable;
+pub(crate) mod daemon;
+pub(crate) mod files;
 mod paths;
 pub(crate) mod random;
 mod runtime;
 mod signals;
 pub(crate) mod stdio;
+pub(crate) mod terminal;
 
-#[cfg(unix)]
-pub(crate) use executable::command;
 pub(crate) use paths::{decode, enter_workspace, expand_home, working_dir};
 pub(crate) use runtime::{block_on, block_on_all_cores, internal, until_signal};
 pub(crate) use signals::end_signal;

@@ -6,10 +6,9 @@ use serde::{Deserialize, Serialize, de::DeserializeOwned};
 use tabwire_cdp_wire::Codec;
 use tabwire_engine::Result;
 use tabwire_providers::{LaunchOptions, ProviderError, ProviderErrorKind};
-use tokio::{
-    io::{AsyncBufReadExt, AsyncReadExt, AsyncWriteExt, BufReader},
-    net::UnixStream,
-};
+use tokio::io::{AsyncBufReadExt, AsyncReadExt, AsyncWriteExt, BufReader};
+
+use crate::platform::daemon::Stream;
 
 pub(super) const VERSION: u32 = 1;
 pub(super) const CODEC: Codec = Codec::Cbor;
@@ -17,9 +16,10 @@ const MAX_LINE_BYTES: u64 = 1 << 20;
 
 /// Every version reads this much of another's.
 #[derive(Serialize, Deserialize)]
-pub(super) struct Hello<LaunchRequest> {
+pub(super) struct Hello<T> {
     pub(super) version: u32,
-    pub(super) wish: LaunchRequest,
+    #[serde(rename = "wish")]
+    pub(super) launch: T,
 }
 
 /// The browser that a client would launch.
@@ -79,11 +79,11 @@ impl LaunchRequest {
 
     /// Refuses a later client that would have launched another browser than this one. Each tab has its own size.
     pub(super) fn check(&self, later: &Self) -> Result<(), ProviderError> {
-        let real = |wish: &Self| std::fs::canonicalize(&wish.executable).ok();
+        let real = |request: &Self| std::fs::canonicalize(&request.executable).ok();
         let difference = if self.headless != later.headless {
             format!("headless {}, not {}", self.headless, later.headless)
         } else if self.executable != later.executable && real(self) != real(later) {
-            let [running, wanted] = [self, later].map(|wish| Path::new(&wish.executable).display());
+            let [running, wanted] = [self, later].map(|request| Path::new(&request.executable).display());
             format!("browserPath {running}, not {wanted}")
         } else if self.args != later.args {
             // They may hold a proxy's password.
@@ -112,14 +112,14 @@ impl From<Refusal> for ProviderError {
     }
 }
 
-pub(super) async fn write(stream: &mut UnixStream, message: &impl Serialize) -> io::Result<()> {
+pub(super) async fn write(stream: &mut Stream, message: &impl Serialize) -> io::Result<()> {
     let mut line = serde_json::to_vec(message)?;
     line.push(b'\n');
     stream.write_all(&line).await
 }
 
 /// Nothing follows a line until it has been answered, so reading ahead loses nothing.
-pub(super) async fn read<T: DeserializeOwned>(stream: &mut UnixStream) -> io::Result<T> {
+pub(super) async fn read<T: DeserializeOwned>(stream: &mut Stream) -> io::Result<T> {
     let mut line = Vec::new();
     BufReader::new(stream.take(MAX_LINE_BYTES)).read_until(b'\n', &mut line).await?;
     Ok(serde_json::from_slice(&line)?)

@@ -1,24 +1,21 @@
 //! The host's side: launches the browser for its first client, and closes it after the last.
 
-use std::{
-    io,
-    os::fd::{AsFd, OwnedFd},
-    process::ExitCode,
-    time::Duration,
-};
+use std::{process::ExitCode, time::Duration};
 
 use futures::{StreamExt, stream::FuturesUnordered};
 use serde_json::Value;
 use tabwire_cdp_wire::client::Tenant;
 use tabwire_engine::{Code, Error, Result};
 use tabwire_providers::{HostedBrowser, NamedProfile, ProviderError, ProviderErrorKind};
-use tokio::net::{UnixListener, UnixStream};
 
 use super::{
+    daemon_of,
     handshake::{self, Answer, Hello, LaunchRequest, VERSION},
-    socket,
 };
-use crate::platform::block_on;
+use crate::platform::{
+    block_on,
+    daemon::{self, BlockingStream, Listener, Stream},
+};
 
 const HANDSHAKE_TIMEOUT: Duration = Duration::from_secs(30);
 /// Out of descriptors, most likely: one comes free when a client goes.
@@ -27,13 +24,13 @@ const ACCEPT_PAUSE: Duration = Duration::from_millis(100);
 struct Client {
     tenant: Tenant,
     /// A second handle on its socket. The client's release waits until this is closed.
-    _line: OwnedFd,
+    _socket: BlockingStream,
 }
 
 /// A signal needs no handling: the pipe closes with this process, and the browser then quits in good order.
 pub(crate) fn serve() -> Result<ExitCode> {
     block_on(async {
-        let listener = inherited_listener().map_err(|_| {
+        let listener = daemon::inherited_listener().map_err(|_| {
             Error::new(Code::InvalidArguments, "tabwire starts this process itself").hint("use --profile NAME")
         })?;
         // Standard error is the host's log.
@@ -43,18 +40,11 @@ pub(crate) fn serve() -> Result<ExitCode> {
     })?
 }
 
-fn inherited_listener() -> io::Result<UnixListener> {
-    let listener = std::os::unix::net::UnixListener::from(io::stdin().as_fd().try_clone_to_owned()?);
-    listener.local_addr()?.as_pathname().ok_or(io::ErrorKind::InvalidInput)?;
-    listener.set_nonblocking(true)?;
-    listener.try_into()
-}
-
 /// A client that is left without an answer tries again, and starts the next host.
-async fn host(listener: UnixListener) {
+async fn host(listener: Listener) {
     let Ok((first, _)) = listener.accept().await else { return };
-    let Some((first, wish)) = hear(first).await else { return };
-    let (profile, browser) = match launch(&wish).await {
+    let Some((first, request)) = read_hello(first).await else { return };
+    let (profile, browser) = match launch(&request).await {
         Ok(launched) => launched,
         Err(error) => return refuse(first, error).await,
     };
@@ -69,34 +59,34 @@ async fn host(listener: UnixListener) {
             Some(gone) = clients.next() => last = clients.is_empty().then_some(gone),
             Some(arrival) = arrivals.next() => {
                 let Some((stream, later)) = arrival else { continue };
-                match wish.check(&later) {
+                match request.check(&later) {
                     Ok(()) => clients.extend(welcome(stream, &browser).await.map(Client::gone)),
                     Err(error) => refuse(stream, error).await,
                 }
             }
             accepted = listener.accept() => match accepted {
-                Ok((stream, _)) => arrivals.push(hear(stream)),
+                Ok((stream, _)) => arrivals.push(read_hello(stream)),
                 Err(_) => tokio::time::sleep(ACCEPT_PAUSE).await,
             },
         }
     }
     // The socket stays until the profile is free, so that no second host starts too early.
     browser.close().await;
-    let _ = std::fs::remove_file(socket::path(&profile));
+    let _ = std::fs::remove_file(daemon_of(&profile).socket());
     drop((last, clients));
 }
 
-async fn launch(wish: &LaunchRequest) -> Result<(NamedProfile, HostedBrowser), ProviderError> {
-    let options = wish.options();
-    let profile = NamedProfile::open(options.home.as_deref(), &wish.profile)?;
+async fn launch(request: &LaunchRequest) -> Result<(NamedProfile, HostedBrowser), ProviderError> {
+    let options = request.options();
+    let profile = NamedProfile::open(options.home.as_deref(), &request.profile)?;
     let browser = HostedBrowser::start(profile.launch(&options).await?).await?;
     Ok((profile, browser))
 }
 
-async fn hear(mut stream: UnixStream) -> Option<(UnixStream, LaunchRequest)> {
+async fn read_hello(mut stream: Stream) -> Option<(Stream, LaunchRequest)> {
     let hello: Hello<Value> = tokio::time::timeout(HANDSHAKE_TIMEOUT, handshake::read(&mut stream)).await.ok()?.ok()?;
-    match serde_json::from_value(hello.wish) {
-        Ok(wish) if hello.version == VERSION => Some((stream, wish)),
+    match serde_json::from_value(hello.launch) {
+        Ok(request) if hello.version == VERSION => Some((stream, request)),
         _ => {
             let message = format!("the profile is open in tabwire {}", env!("CARGO_PKG_VERSION"));
             let error = ProviderError::new(ProviderErrorKind::ProfileInUse, message);
@@ -106,14 +96,14 @@ async fn hear(mut stream: UnixStream) -> Option<(UnixStream, LaunchRequest)> {
     }
 }
 
-async fn welcome(mut stream: UnixStream, browser: &HostedBrowser) -> Option<Client> {
-    let line = stream.as_fd().try_clone_to_owned().ok()?;
+async fn welcome(mut stream: Stream, browser: &HostedBrowser) -> Option<Client> {
+    let socket = daemon::duplicate(&stream).ok()?;
     let answer = Answer::Welcome { pid: browser.process.pid(), scratch_dir: browser.process.scratch_dir().into() };
     handshake::write(&mut stream, &answer).await.ok()?;
-    Some(Client { tenant: browser.hub.admit(stream), _line: line })
+    Some(Client { tenant: browser.hub.admit(stream), _socket: socket })
 }
 
-async fn refuse(mut stream: UnixStream, error: ProviderError) {
+async fn refuse(mut stream: Stream, error: ProviderError) {
     eprintln!("refused a client: {error}");
     let _ = handshake::write(&mut stream, &Answer::Refused(error.into())).await;
 }

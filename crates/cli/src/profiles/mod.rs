@@ -4,19 +4,20 @@
 //! on the socket is its DevTools pipe. When the client stops writing, the host closes its tabs, closes the browser if
 //! no other client is left, and only then hangs up.
 
-#[cfg(unix)]
 mod handshake;
-#[cfg(unix)]
 mod host;
-#[cfg(unix)]
 mod provider;
-#[cfg(unix)]
-mod socket;
 
-#[cfg(unix)]
+use tabwire_providers::NamedProfile;
+
+use crate::platform::daemon::Daemon;
+
 pub(crate) use host::serve;
-#[cfg(unix)]
 pub(crate) use provider::SharedProfiles;
 
 /// The hidden subcommand that holds a persistent profile's browser.
 pub(crate) const PROFILE_HOST: &str = "profile-host";
+
+fn daemon_of(profile: &NamedProfile) -> Daemon {
+    Daemon::new(profile.dir().to_owned(), "host", "host.lock")
+}

@@ -3,7 +3,6 @@
 use std::{
     collections::HashMap,
     io::{self, ErrorKind},
-    os::{fd::AsFd, unix::net},
     sync::atomic::{AtomicU64, Ordering},
     time::Duration,
 };
@@ -15,25 +14,26 @@ use tabwire_engine::Result;
 use tabwire_providers::{
     BrowserProvider, Lease, Link, Local, NamedProfile, Order, ProviderError, ProviderErrorKind, Tenancy,
 };
-use tokio::{io::AsyncWriteExt, net::UnixStream, time::timeout};
+use tokio::{io::AsyncWriteExt, time::timeout};
 
 use super::{
+    PROFILE_HOST, daemon_of,
     handshake::{self, Answer, CODEC, Hello, LaunchRequest, VERSION},
-    socket,
 };
+use crate::platform::daemon::{self, BlockingStream, Stream};
 
 /// A host that is on its way out leaves a client unanswered; the next attempt starts another.
 const ATTEMPTS: usize = 20;
 /// Longer than a host may take to see one browser out and start the next.
-const ANSWER_TIME: Duration = Duration::from_secs(120);
+const ANSWER_TIMEOUT: Duration = Duration::from_secs(120);
 /// Longer than a host may take to close a client's tabs and the browser.
-const CLOSING_TIME: Duration = Duration::from_secs(40);
+const CLOSING_TIMEOUT: Duration = Duration::from_secs(40);
 
 #[derive(Debug, Default)]
 pub(crate) struct SharedProfiles {
     temporary: Local,
     /// A second handle on the socket of each lease.
-    lines: Mutex<HashMap<String, net::UnixStream>>,
+    sockets: Mutex<HashMap<String, BlockingStream>>,
     last_lease: AtomicU64,
 }
 
@@ -51,14 +51,14 @@ impl BrowserProvider for SharedProfiles {
         let Some(name) = &order.profile else { return self.temporary.acquire(order).await };
         order.check_fields(self.name(), &["profile"])?;
         let profile = NamedProfile::open(order.launch.home.as_deref(), name)?;
-        let hello = Hello { version: VERSION, wish: LaunchRequest::new(name, &order.launch)? };
+        let hello = Hello { version: VERSION, launch: LaunchRequest::new(name, &order.launch)? };
         let (stream, pid, scratch_dir) = match shake_hands(&profile, &hello).await? {
             (stream, Answer::Welcome { pid, scratch_dir }) => (stream, pid, scratch_dir),
             (_, Answer::Refused(refusal)) => return Err(refusal.into()),
         };
         let id = format!("{name}-{}", self.last_lease.fetch_add(1, Ordering::Relaxed) + 1);
-        let line = stream.as_fd().try_clone_to_owned().map_err(|error| unusable(&profile, &error))?;
-        self.lines.lock().insert(id.clone(), line.into());
+        let socket = daemon::duplicate(&stream).map_err(|error| unusable(&profile, &error))?;
+        self.sockets.lock().insert(id.clone(), socket);
         // A write half hangs up when it is dropped, although the socket has a second handle.
         let (reader, writer) = stream.into_split();
         let mut lease = Lease::new(id, Link::Channel(Transport::pipe(reader, writer, CODEC)), Tenancy::Tabs);
@@ -68,25 +68,22 @@ impl BrowserProvider for SharedProfiles {
     }
 
     async fn release(&self, lease: &str) -> Result<(), ProviderError> {
-        let Some(line) = self.lines.lock().remove(lease) else { return self.temporary.release(lease).await };
+        let Some(socket) = self.sockets.lock().remove(lease) else { return self.temporary.release(lease).await };
         // An error means that the host has gone, and the browser with it.
         let hung_up = async {
-            let mut line = UnixStream::from_std(line)?;
-            line.shutdown().await?;
-            tokio::io::copy(&mut line, &mut tokio::io::sink()).await
+            let mut socket = daemon::into_async(socket)?;
+            socket.shutdown().await?;
+            tokio::io::copy(&mut socket, &mut tokio::io::sink()).await
         };
-        timeout(CLOSING_TIME, hung_up).await.map(drop).map_err(|_| {
+        timeout(CLOSING_TIMEOUT, hung_up).await.map(drop).map_err(|_| {
             ProviderError::new(ProviderErrorKind::LaunchFailed, "the profile's host did not confirm the close")
         })
     }
 }
 
-async fn shake_hands(
-    profile: &NamedProfile,
-    hello: &Hello<LaunchRequest>,
-) -> Result<(UnixStream, Answer), ProviderError> {
+async fn shake_hands(profile: &NamedProfile, hello: &Hello<LaunchRequest>) -> Result<(Stream, Answer), ProviderError> {
     let failed = |what: &str| {
-        let message = format!("the profile's host {what}; its log is {}", socket::log(profile).display());
+        let message = format!("the profile's host {what}; its log is {}", daemon_of(profile).log().display());
         ProviderError::new(ProviderErrorKind::LaunchFailed, message)
     };
     for _ in 0..ATTEMPTS {
@@ -95,7 +92,7 @@ async fn shake_hands(
             handshake::write(&mut stream, hello).await?;
             handshake::read(&mut stream).await
         };
-        match timeout(ANSWER_TIME, exchange).await {
+        match timeout(ANSWER_TIMEOUT, exchange).await {
             Ok(Ok(answer)) => return Ok((stream, answer)),
             Ok(Err(_)) => {}
             Err(_) => return Err(failed("does not answer").hint("end the process that the log names, then try again")),
@@ -104,13 +101,17 @@ async fn shake_hands(
     Err(failed("ends as soon as it starts"))
 }
 
-async fn connect(profile: &NamedProfile) -> io::Result<UnixStream> {
-    let profile = profile.clone();
-    let reached = tokio::task::spawn_blocking(move || socket::reach(&profile)).await;
-    UnixStream::from_std(reached.map_err(|_| ErrorKind::Interrupted)??)
+/// Connects to the profile's host, after starting one if nothing listens.
+async fn connect(profile: &NamedProfile) -> io::Result<Stream> {
+    let host = daemon_of(profile);
+    let connected = tokio::task::spawn_blocking(move || {
+        let lock = host.lock()?;
+        host.connect()?.map_or_else(|| host.start(&lock, PROFILE_HOST, &[]), Ok)
+    });
+    daemon::into_async(connected.await.map_err(|_| ErrorKind::Interrupted)??)
 }
 
 fn unusable(profile: &NamedProfile, error: &io::Error) -> ProviderError {
-    let message = format!("cannot use {}: {error}", socket::path(profile).display());
+    let message = format!("cannot use {}: {error}", daemon_of(profile).socket().display());
     ProviderError::new(ProviderErrorKind::LaunchFailed, message).hint("set TABWIRE_HOME to a folder of your own")
 }

@@ -1,11 +1,11 @@
 //! One action on its way: what a door hands in, and what it hears back, wherever the browser is.
 
-use std::sync::Arc;
+use std::{sync::Arc, time::Duration};
 
 use futures::FutureExt;
 use serde_json::Value;
-use tabwire_engine::{Code, Error};
-use tabwire_tools::{Folders, Progress, Tier, Tools};
+use tabwire_engine::{Code, DEFAULT_TIMEOUT, Error, MAX_TIMEOUT};
+use tabwire_tools::{Demands, Folders, Needs, Progress, Tier, Tools};
 use tokio::sync::{mpsc, oneshot};
 use tokio_util::sync::CancellationToken;
 
@@ -35,30 +35,33 @@ impl ActionRequest {
         self.action["action"].as_str().unwrap_or_default()
     }
 
+    pub(crate) fn demands(&self) -> Demands {
+        Demands::of(&self.action)
+    }
+
+    pub(crate) fn needs_session(&self) -> bool {
+        self.demands().needs >= Needs::Session
+    }
+
     pub(crate) fn needs_browser(&self) -> bool {
-        !matches!(self.name(), "help" | "status" | "close" | "session" | "cookie_profiles")
+        self.demands().needs >= Needs::Browser
     }
 
     /// Whether it is meant for pages that are open already, and so must not run in a new browser.
     pub(crate) fn needs_earlier_pages(&self) -> bool {
-        let first = if self.name() == "batch" { &self.action["actions"][0] } else { &self.action };
-        self.needs_browser()
-            && !matches!(first["action"].as_str(), Some("open" | "start" | "tab_new" | "context_create"))
+        self.demands().needs == Needs::OpenPage
     }
 
     /// The timeout that the action names, or else the usual one.
-    #[cfg(unix)]
-    pub(crate) fn timeout(&self) -> std::time::Duration {
-        use tabwire_engine::{DEFAULT_TIMEOUT, MAX_TIMEOUT};
-
+    pub(crate) fn timeout(&self) -> Duration {
         let given = &self.action["timeoutMs"];
         let milliseconds = given.as_u64().or_else(|| given.as_str()?.trim().parse().ok());
-        milliseconds.map_or(DEFAULT_TIMEOUT, std::time::Duration::from_millis).min(MAX_TIMEOUT)
+        milliseconds.map_or(DEFAULT_TIMEOUT, Duration::from_millis).min(MAX_TIMEOUT)
     }
 
     /// Whether the session is over once it has succeeded.
     pub(crate) fn ends_session(&self) -> bool {
-        self.name() == "close" || (self.name() == "session" && self.action["op"] == "release")
+        self.demands().ends_session
     }
 
     /// Runs it in this process.

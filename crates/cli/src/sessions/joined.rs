@@ -28,9 +28,10 @@ impl JoinedSession {
 
     async fn call(&self, request: ActionRequest, handle: &CallHandle) -> Result<Printed> {
         let (client, ends_session) = (self.client.lock().clone(), request.ends_session());
-        let answer = match request.name() {
-            "help" => None,
-            _ => background::send(&request, &self.settings, client, handle).await?,
+        let answer = if request.needs_session() {
+            background::send(&request, &self.settings, client, handle).await?
+        } else {
+            None
         };
         let (printed, process) = match answer {
             Some((printed, process)) => (printed, process.filter(|_| request.needs_browser())),
@@ -54,7 +55,7 @@ impl JoinedSession {
         });
         let _masking = crate::log::mask_secrets_of(&tools);
         let (closes, ends_session) = (request.name() == "close", request.ends_session());
-        let ended = EndedSession::of(&settings).filter(|_| request.name() != "help");
+        let ended = EndedSession::of(&settings).filter(|_| request.needs_session());
         ended.iter().for_each(|ended| ended.brief(tools.session(), &mut request));
         let printed = request.run(&tools, settings.folders(), handle).await;
         if let Some(ended) = ended.filter(|_| ends_session && printed.is_ok()) {

@@ -3,6 +3,8 @@
 mod change;
 mod checkup;
 mod load;
+#[cfg(test)]
+mod manual;
 mod setting;
 mod shown;
 #[cfg(test)]
@@ -18,15 +20,15 @@ use std::{
 
 use etcetera::BaseStrategy;
 use tabwire_engine::{Code, Config, Error, Result};
-use tabwire_policy::{Fence, Folders};
+use tabwire_policy::Folders;
 use tabwire_tools::Tools;
 
 use crate::platform::working_dir;
 use load::{choices::Rank, layer};
 use topics::{
     backends,
-    general::{ALLOWED_DOMAINS, CONFIG, HOME, MAX_DOWNLOAD_BYTES},
-    guards, hosted, local, profiles, sessions, webdriver,
+    general::{CONFIG, HOME},
+    hosted, local, profiles, sessions, webdriver,
 };
 
 pub(crate) use change::{Key, SettingsFile};
@@ -35,7 +37,7 @@ pub(crate) use load::{
     layer::split_names,
     sources::{Listed, Places, list, portable},
 };
-pub(crate) use setting::{Setting, Shape};
+pub(crate) use setting::{Binding, Setting, Shape};
 pub(crate) use shown::holds_credential;
 pub(crate) use topics::{SETTINGS, sessions::IdleLimits};
 
@@ -132,7 +134,7 @@ impl Settings {
         // Last, since a cascade wraps the local classifier.
         self.hosted.install(&mut config).map_err(|error| Error::new(Code::InvalidArguments, error.to_string()))?;
         backends::install(self, &mut config)?;
-        profiles::install(self, &mut config)?;
+        profiles::install(&mut config);
         webdriver::install(self, &mut config)?;
         sessions::install(self, &mut config)?;
         Ok(config)
@@ -186,30 +188,15 @@ fn usual_files(home: Option<PathBuf>, working_dir: &Path) -> Result<Choices> {
 }
 
 fn only_narrows(project: &Choices, user: &Choices) -> Result<()> {
-    let config = |choices: &Choices| Settings::from_choices(choices.clone(), PathBuf::new()).map(|all| all.config);
-    let (wanted, limit) = (config(project)?, config(user)?);
-    // What the user blocks stays blocked in any case, so only the allowed lists are compared.
-    let user_allows = Fence::new(limit.fence.allowed(), &[]);
-    if let (Some(choice), Err(error)) =
-        (project.get(ALLOWED_DOMAINS), user_allows.and_then(|f| f.narrow(&wanted.fence)))
-    {
-        return Err(Error::new(Code::DomainPolicyWidened, format!("{}: {error}", choice.origin)));
-    }
-    let (wanted_urls, user_urls) = (project.get(guards::ALLOWED_URLS), user.get(guards::ALLOWED_URLS));
-    if let Some((choice, limit)) = wanted_urls.zip(user_urls)
-        && let Some(pattern) = choice.values.iter().find(|pattern| !limit.values.contains(pattern))
-    {
-        let message = format!("{}: {} is none of the user's patterns", choice.origin, pattern.display());
-        return Err(Error::new(Code::DomainPolicyWidened, message));
-    }
-    if let Some(choice) = guards::loosened(&wanted.guards, &limit.guards).find_map(|key| project.get(key)) {
-        return Err(layer::fault(&choice.origin, "a project can only tighten the user's guard"));
-    }
-    match project.get(MAX_DOWNLOAD_BYTES) {
-        Some(choice) if wanted.max_download_bytes > limit.max_download_bytes => {
-            let problem = format!("a project can only lower it, and it is {}", limit.max_download_bytes);
-            Err(layer::fault(&choice.origin, &problem))
+    let settings = |choices: &Choices| Settings::from_choices(choices.clone(), PathBuf::new());
+    let (wanted, limit) = (settings(project)?, settings(user)?);
+    for setting in SETTINGS.iter() {
+        if let Some((check, choice)) = setting.project_limit.zip(project.get(setting.key)) {
+            check(&wanted, &limit).map_err(|mut error| {
+                error.message = format!("{}: {}", choice.origin, error.message);
+                error
+            })?;
         }
-        _ => Ok(()),
     }
+    Ok(())
 }

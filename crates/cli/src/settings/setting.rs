@@ -1,12 +1,13 @@
 //! What a setting declares about itself, and how its values are read.
 
-use std::{ffi::OsString, time::Duration};
+use std::{ffi::OsString, sync::LazyLock, time::Duration};
 
-use tabwire_engine::Result;
+use tabwire_engine::{Code, Config, Error, Result};
+use tabwire_policy::is_secret_name;
 
 use super::Settings;
 
-#[derive(Debug)]
+#[derive(Clone, Copy, Debug)]
 pub(crate) struct Setting {
     /// Its key in a file. In upper snake case after `TABWIRE_`, it is the variable's name.
     pub(crate) key: &'static str,
@@ -17,11 +18,34 @@ pub(crate) struct Setting {
     pub(crate) files: Files,
     /// Whether a running session is stuck with the value that it began with.
     pub(crate) fixed_at_launch: bool,
-    pub(crate) default: Option<&'static str>,
+    /// Whether the lists of all sources add up, so that none lifts another's block or drops its secret.
+    pub(crate) is_cumulative: bool,
+    pub(crate) binding: Option<Binding>,
+    pub(crate) project_limit: Option<ProjectLimit>,
+    is_plain_url: bool,
+    default: Option<DefaultValue>,
     pub(crate) apply: Apply,
 }
 
 type Apply = fn(&mut Settings, &[OsString]) -> Result<(), String>;
+
+/// Refuses a project's value that is looser than the user's. It is given the project's settings, then the user's.
+type ProjectLimit = fn(&Settings, &Settings) -> Result<()>;
+
+#[derive(Clone, Copy, Debug)]
+enum DefaultValue {
+    Text(&'static str),
+    OfLibrary(fn(&Config) -> String),
+}
+
+/// Why a session that has ended must not come back without a flag that it ran with.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Binding {
+    /// It says what the session may do, or names a file that does.
+    Guard,
+    /// It says whose browser the session drives.
+    Browser,
+}
 
 /// How a value is written.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -69,6 +93,10 @@ impl Setting {
             shape,
             files: Files::Users,
             fixed_at_launch: true,
+            is_cumulative: false,
+            binding: None,
+            project_limit: None,
+            is_plain_url: false,
             default: None,
             apply,
         }
@@ -79,7 +107,30 @@ impl Setting {
     }
 
     pub(crate) const fn default(self, default: &'static str) -> Self {
-        Self { default: Some(default), ..self }
+        Self { default: Some(DefaultValue::Text(default)), ..self }
+    }
+
+    /// For a field of `Config`, whose default is spelt from `Config::default()` and so is written only there.
+    pub(crate) const fn library_default(self, spell: fn(&Config) -> String) -> Self {
+        Self { default: Some(DefaultValue::OfLibrary(spell)), ..self }
+    }
+
+    pub(crate) const fn cumulative(self) -> Self {
+        Self { is_cumulative: true, ..self }
+    }
+
+    pub(crate) const fn binding(self, binding: Binding) -> Self {
+        Self { binding: Some(binding), ..self }
+    }
+
+    /// A project's file may hold it too, with a value that `limit` accepts.
+    pub(crate) const fn project_may_tighten(self, limit: ProjectLimit) -> Self {
+        Self { files: Files::Any, project_limit: Some(limit), ..self }
+    }
+
+    /// An address that is refused if it has a user or a query, and so can be shown whole.
+    pub(crate) const fn plain_url(self) -> Self {
+        Self { is_plain_url: true, ..self }
     }
 
     pub(crate) const fn files(self, files: Files) -> Self {
@@ -88,6 +139,23 @@ impl Setting {
 
     pub(crate) const fn per_command(self) -> Self {
         Self { fixed_at_launch: false, ..self }
+    }
+
+    pub(crate) fn default_text(&self) -> Option<String> {
+        static LIBRARY: LazyLock<Config> = LazyLock::new(Config::default);
+        self.default.map(|default| match default {
+            DefaultValue::Text(text) => text.to_owned(),
+            DefaultValue::OfLibrary(spell) => spell(&LIBRARY),
+        })
+    }
+
+    /// A table may hold headers, and an address or an argument may hold a password or a token.
+    pub(crate) fn may_hold_credential(&self) -> bool {
+        match self.shape {
+            Shape::Table | Shape::Arguments => true,
+            Shape::Word => (self.key.ends_with("Url") && !self.is_plain_url) || is_secret_name(self.key),
+            _ => false,
+        }
     }
 
     pub(crate) fn variable(&self) -> String {
@@ -110,6 +178,20 @@ pub(crate) fn one_of<T: Copy>(values: &[OsString], choices: &[(&str, T)]) -> Res
     found.ok_or_else(|| {
         format!("it must be one of {}", choices.iter().map(|(name, _)| *name).collect::<Vec<_>>().join(", "))
     })
+}
+
+/// The name under which `one_of` finds `value`.
+pub(crate) fn name_of<T: PartialEq>(value: &T, choices: &[(&str, T)]) -> String {
+    choices.iter().filter(|(_, choice)| choice == value).map(|(name, _)| *name).collect()
+}
+
+/// The usual rule for a guard that a project may set.
+pub(crate) fn refuse_if_looser(is_looser: bool) -> Result<()> {
+    if is_looser { Err(project_fault("a project can only tighten the user's guard")) } else { Ok(()) }
+}
+
+pub(crate) fn project_fault(problem: &str) -> Error {
+    Error::new(Code::InvalidArguments, problem).hint("correct that setting; tabwire --help lists them")
 }
 
 pub(crate) fn seconds(values: &[OsString]) -> Result<Duration, String> {

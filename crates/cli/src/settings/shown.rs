@@ -7,13 +7,11 @@ use tabwire_policy::{Redactor, Secrets, is_secret_name};
 use url::Url;
 
 use super::{
-    load::{choices::may_hold_credential, layer::split_names},
+    load::layer::split_names,
     setting::{Setting, Shape, text, texts},
 };
 
 const MASK: &str = "***";
-/// These are refused if they have a user or a query.
-const MODEL_URLS: [&str; 3] = ["classifierUrl", "askUrl", "chatUrl"];
 
 /// Whether a part of the value is withheld when it is shown.
 pub(crate) fn holds_credential(setting: &Setting, values: &[OsString]) -> bool {
@@ -30,7 +28,7 @@ pub(crate) fn value(setting: &Setting, values: &[OsString]) -> Value {
         Shape::Arguments => texts(values).iter().map(|item| plain(&argument(item))).collect(),
         Shape::Secrets => secrets(&texts(values)),
         Shape::Table => field("", serde_json::from_str(&text(values)).unwrap_or_default()),
-        _ if may_hold_credential(setting) && !MODEL_URLS.contains(&setting.key) => address(&text(values)).into(),
+        _ if setting.may_hold_credential() => address(&text(values)).into(),
         Shape::Word | Shape::Path | Shape::Program => plain(&text(values)),
     }
 }

@@ -147,23 +147,6 @@ fn a_running_session_objects_only_to_what_it_cannot_honour() {
 }
 
 #[test]
-fn the_manual_has_each_setting_as_it_is() {
-    let manual = fs::read_to_string(Path::new(env!("CARGO_MANIFEST_DIR")).join("../../docs/settings.md")).unwrap();
-    for setting in SETTINGS.iter().copied() {
-        let files = match setting.files {
-            Files::None => "none",
-            Files::Users => "user",
-            Files::Any => "any",
-        };
-        let default = setting.default.map(|default| format!("`{default}`")).unwrap_or_default();
-        let Setting { key, flag, placeholder, help, .. } = setting;
-        let gap = if setting.shape == Shape::Switch { '=' } else { ' ' };
-        let row = format!("| `{key}` | `--{flag}{gap}{placeholder}` | {files} | {default} | {help}. |");
-        assert!(manual.contains(&row), "docs/settings.md lacks this row:\n{row}");
-    }
-}
-
-#[test]
 fn a_project_only_tightens_the_guards() {
     for (tight, loose) in [
         ("allow = 'read'", "allow = 'write'"),

@@ -6,11 +6,6 @@ use super::{Contents, Sealed, bytes, copy::is_blank, number, text};
 use crate::{Cookie, Domains, Partition, Priority, SameSite, Skip};
 
 const FIRST_SCHEMA_WITH_HOST_HASH: i64 = 24;
-const SECONDS_FROM_1601_TO_1970: f64 = 11_644_473_600.0;
-
-pub(crate) fn unix_seconds(microseconds_since_1601: f64) -> f64 {
-    microseconds_since_1601 / 1e6 - SECONDS_FROM_1601_TO_1970
-}
 
 pub(super) fn read(database: &Connection, domains: &Domains) -> rusqlite::Result<Contents> {
     let mut contents = Contents::default();
@@ -54,7 +49,7 @@ fn cookie(row: &Row<'_>, scope: Cookie) -> rusqlite::Result<Option<Cookie>> {
         name: name.to_owned(),
         value: value.into(),
         path: path.to_owned(),
-        expires: expires.map(|time| unix_seconds(time as f64)),
+        expires: expires.map(|time| crate::cookie::unix_seconds(time as f64)),
         secure: row.get("is_secure")?,
         http_only: row.get("is_httponly")?,
         same_site: match number(row, "samesite") {

@@ -1,18 +1,12 @@
-//! What only some drivers can do. A driver offers each trait through an accessor of [`Driver`].
+//! What only some drivers can do. A driver offers each trait through an accessor of `Driver`.
 
-use std::{
-    any::Any,
-    path::Path,
-    sync::Arc,
-    time::Duration,
-};
+use std::{any::Any, path::Path, sync::Arc};
 
 use async_trait::async_trait;
 use tabwire_cookies::{Cookie, LocalStorage};
 use tabwire_har::Exchange;
 use tabwire_policy::Folders;
 
-use super::traits::Driver;
 use crate::{
     artifacts::video::Ffmpeg,
     files::{Destination, Part},
@@ -132,34 +126,6 @@ pub(crate) trait UserTabs: Send + Sync {
 pub(crate) trait TabReplacer: Send + Sync {
     /// The tab keeps its id, its emulation and its video. Its history and session storage go with the old target.
     async fn replace_target(&self, tab: TabId) -> Result<()>;
-}
-
-/// A connection that can drop while the browser lives on.
-#[async_trait]
-pub(crate) trait Link: Send + Sync {
-    /// Whether this driver's own link has closed. The board may already follow a later one.
-    fn is_disconnected(&self) -> bool;
-    /// Whether a message that was too large is what closed it.
-    fn exceeded_message_limit(&self) -> bool;
-    /// Closes the link and waits until the board knows.
-    async fn cut(&self);
-    /// Whether a second connection would reach the same browser.
-    fn can_redial(&self) -> bool;
-    /// A driver on a new connection to the same browser, with the same tabs, documents and guards.
-    ///
-    /// This driver stays disconnected, so no call that began on it can send anything more.
-    async fn redial(&self, _timeout: Duration) -> Result<Arc<dyn Driver>, RedialError> {
-        Err(RedialError::Gone)
-    }
-    /// Closes the link and leaves the pages as they are. A browser that we launched ends with it.
-    async fn disconnect(&self);
-}
-
-/// Why a dropped link was not restored.
-pub(crate) enum RedialError {
-    /// The browser has ended, so there is no use in trying again.
-    Gone,
-    Unreachable,
 }
 
 pub(crate) fn no_har() -> Error {

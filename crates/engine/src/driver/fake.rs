@@ -19,10 +19,9 @@ use tabwire_snapshot::{DocumentId, NodeKey, capture::Capture};
 use url::Url;
 
 use super::{
-    capabilities::{Link, RedialError},
     script::Argument,
     state::{Frame, SharedState, Tab},
-    traits::{Body, Capabilities, Driver, Extent, Fetched, NavigationStart, Shot},
+    traits::{Body, Capabilities, Driver, Extent, Fetched, Link, NavigationStart, RedialError, Shot},
 };
 use crate::{
     input::Input,

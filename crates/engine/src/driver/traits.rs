@@ -1,6 +1,6 @@
 //! The primitives that every driver has.
 
-use std::path::PathBuf;
+use std::{path::PathBuf, sync::Arc, time::Duration};
 
 use async_trait::async_trait;
 use tabwire_policy::Fence;
@@ -10,8 +10,7 @@ use url::Url;
 
 use super::{
     capabilities::{
-        CookieJar, Emulator, Extensions, HeapProfiler, Link, Network, Screencast, TabReplacer, Tracer, UserTabs,
-        WebStorage,
+        CookieJar, Emulator, Extensions, HeapProfiler, Network, Screencast, TabReplacer, Tracer, UserTabs, WebStorage,
     },
     script::Argument,
     state::{NavigationFailure, SharedState},
@@ -185,4 +184,33 @@ pub(crate) struct Capabilities {
 
 fn unsupported() -> Error {
     Error::new(Code::Unsupported, "WebDriver cannot do this").hint("use a Chromium back end")
+}
+
+/// A connection that can drop while the browser lives on.
+#[async_trait]
+pub(crate) trait Link: Send + Sync {
+    /// Whether this driver's own link has closed. The board may already follow a later one.
+    fn is_disconnected(&self) -> bool;
+    /// Whether a message that was too large is what closed it.
+    fn exceeded_message_limit(&self) -> bool;
+    /// Closes the link and waits until the board knows.
+    async fn cut(&self);
+    /// Whether a second connection would reach the same browser.
+    fn can_redial(&self) -> bool;
+    /// A driver on a new connection to the same browser, with the same tabs, documents and guards.
+    ///
+    /// This driver stays disconnected, so no call that began on it can send anything more.
+    async fn redial(&self, _timeout: Duration) -> Result<Arc<dyn Driver>, RedialError> {
+        Err(RedialError::Gone)
+    }
+    /// Closes the link and leaves the pages as they are. A browser that we launched ends with it.
+    async fn disconnect(&self);
+}
+
+/// Why a dropped link was not restored.
+pub(crate) enum RedialError {
+    /// The browser has ended, so there is no use in trying again.
+    Gone,
+    #[cfg_attr(not(feature = "attach"), allow(dead_code))]
+    Unreachable,
 }

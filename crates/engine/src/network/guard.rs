@@ -71,6 +71,7 @@ impl RequestGuard {
     }
 
     /// For a driver that intercepts by itself.
+    #[cfg(feature = "webdriver")]
     pub(crate) fn into_parts(self) -> (Arc<Gate>, Option<Proxy>) {
         (self.gate, self.proxy)
     }

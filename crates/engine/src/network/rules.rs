@@ -17,6 +17,7 @@ impl Guards {
     }
 
     /// For a back end that sees no request of its browser.
+    #[cfg(feature = "webdriver")]
     pub(crate) fn enforceable_without_interception(&self, fence: &Fence) -> Result<()> {
         if !self.needs_interception(fence) {
             return Ok(());

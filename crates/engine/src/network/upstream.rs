@@ -34,12 +34,14 @@ impl Hop {
 
 /// Whether one entry of a bypass list covers the URL's host: `*`, an address, a range, or a name with its subdomains.
 fn covers(entry: &str, url: &Url) -> bool {
-    let has_address = |ip: IpAddr| entry.parse() == Ok(ip) || entry.parse().is_ok_and(|range: IpNet| range.contains(&ip));
+    let has_address =
+        |ip: IpAddr| entry.parse() == Ok(ip) || entry.parse().is_ok_and(|range: IpNet| range.contains(&ip));
     entry == "*"
         || match url.host() {
             Some(Host::Domain(name)) => {
                 let parent = entry.trim_start_matches('.');
-                !parent.is_empty() && name.strip_suffix(parent).is_some_and(|rest| rest.is_empty() || rest.ends_with('.'))
+                !parent.is_empty()
+                    && name.strip_suffix(parent).is_some_and(|rest| rest.is_empty() || rest.ends_with('.'))
             }
             Some(Host::Ipv4(ip)) => has_address(ip.into()),
             Some(Host::Ipv6(ip)) => has_address(ip.into()),
@@ -150,7 +152,8 @@ mod tests {
 
     #[test]
     fn flags_come_before_variables_and_loopback_goes_direct() {
-        let variables = [("HTTPS_PROXY", "http://env:1"), ("no_proxy", "B.test, 10.0.0.0/8,fd00::1"), ("ALL_PROXY", "withheld:1")];
+        let variables =
+            [("HTTPS_PROXY", "http://env:1"), ("no_proxy", "B.test, 10.0.0.0/8,fd00::1"), ("ALL_PROXY", "withheld:1")];
         let rules =
             ["--proxy-server=http=web:2;socks=socks5://all", "--proxy-bypass-list=*.b.test;<-loopback>;<local>"];
         for (args, url, hop) in [

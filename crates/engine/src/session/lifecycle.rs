@@ -12,10 +12,10 @@ use url::Url;
 
 use super::{
     browser::{Acquired, BROWSER_TIMEOUT, Browser, BrowserChoice, BrowserSlot, HandOff, Lifecycle, acquire, keep},
-    sequence, unsaved,
+    sequence,
 };
 use crate::{
-    driver::{state::IdSource, traits::Driver},
+    driver::state::IdSource,
     network::rules::checked_address,
     page::{run::Common, wait::save_finished},
     secrets::Masks,
@@ -223,7 +223,7 @@ impl Session {
                 self.lifecycle.lock().browser = BrowserSlot::Closed;
                 link.disconnect().await;
             }
-            _ => self.add_notes(unsaved::into_notes(self.close().await.outcome)),
+            _ => self.add_notes(into_notes(self.close().await.outcome)),
         }
         self.take_notes()
     }
@@ -362,4 +362,14 @@ impl Session {
         crate::secrets::check_unmasked(&self.redactor(), url)?;
         checked_address(url, &self.lifecycle.lock().fence, self.config())
     }
+}
+
+/// What a close did, for a later result. A download's name is left out, since a site chose it.
+pub(super) fn into_notes(closed: crate::types::Outcome) -> Vec<String> {
+    let downloads =
+        closed.downloads.iter().map(|download| match download.path.as_ref().and_then(|path| path.parent()) {
+            Some(folder) => format!("a download was saved in {}", folder.display()),
+            None => "a download was lost with the browser".to_owned(),
+        });
+    closed.notes.into_iter().chain(downloads).collect()
 }

@@ -157,7 +157,7 @@ impl Session {
     }
 
     /// Visits the tab that the first ref among `locators` is in, else the call's tab, else the selected one.
-    pub(crate) async fn visit<'a>(&'a self, locators: &[&Locator], call: &'a Call) -> Result<Visit<'a>> {
+    pub(super) async fn visit<'a>(&'a self, locators: &[&Locator], call: &'a Call) -> Result<Visit<'a>> {
         locators.iter().try_for_each(|locator| check_target(&self.common.config, locator))?;
         match call.bound(async { Ok(self.linked().await) }).await? {
             Some(browser) if browser.is_lost() => return Err(browser.lost()),

@@ -67,6 +67,7 @@ impl Sequences {
     }
 
     /// Lets other calls use the tab until the next step.
+    #[cfg(feature = "ai")]
     pub(crate) fn release_turn(&self, call: &Call) {
         self.of(call, |sequence| sequence.held = None);
     }

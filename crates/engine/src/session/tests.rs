@@ -17,8 +17,8 @@ use super::{
 };
 use crate::{
     driver::{
-        capabilities::{Link, RedialError},
         fake::FakeDriver,
+        traits::{Link, RedialError},
     },
     types::{Call, Code, Config, Result, State},
 };

@@ -2,8 +2,10 @@
 
 use tabwire_providers::Tenancy;
 
-use super::{browser::has_any, lifecycle::Session};
-use crate::types::Outcome;
+use super::{
+    browser::has_any,
+    lifecycle::{Session, into_notes},
+};
 
 impl Session {
     /// Whether the browser should outlast an idle limit: it costs nothing to keep, and has a recording, a download
@@ -27,14 +29,4 @@ impl Session {
         self.lifecycle.lock().has_lost_browser = true;
         self.add_notes(into_notes(self.give_back().await.outcome));
     }
-}
-
-/// What a close did, for a later result. A download's name is left out, since a site chose it.
-pub(crate) fn into_notes(closed: Outcome) -> Vec<String> {
-    let downloads =
-        closed.downloads.iter().map(|download| match download.path.as_ref().and_then(|path| path.parent()) {
-            Some(folder) => format!("a download was saved in {}", folder.display()),
-            None => "a download was lost with the browser".to_owned(),
-        });
-    closed.notes.into_iter().chain(downloads).collect()
 }

@@ -92,6 +92,7 @@ impl Lease {
 /// The way to a browser.
 #[derive(Debug)]
 #[non_exhaustive]
+#[allow(clippy::large_enum_variant, reason = "there is one for each browser")]
 pub enum Link {
     /// A process that goes away with this value.
     Launched(Launched),

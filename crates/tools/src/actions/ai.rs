@@ -4,12 +4,15 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::{Map, Value, json};
 use tabwire_engine::{Acting, Error, Locator, MAX_TIMEOUT, ReplySchema, Result};
+use tabwire_policy::Tier;
 
 use crate::{
-    catalog,
     reply::{Output, Steps},
-    spec::{Action, Job, Run, job},
+    spec::{Action, Catalog, Entry, Group, Job, MetaAction, Needs, Replay, Run, SharedArguments, Spec, entry, job},
 };
+
+pub(super) const ACTIONS: &[Entry] =
+    &[entry::<Act>(), entry::<Observe>(), entry::<Extract>(), entry::<AnalyzeScreenshot>()];
 
 const ACT: &str = "ai_act";
 const USUAL_STEPS: usize = 5;
@@ -32,7 +35,7 @@ struct Scope {
 /// first failure stops it, and timeoutMs is 120000 by default.
 #[derive(Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
-pub(crate) struct Act {
+struct Act {
     #[serde(flatten)]
     task: Instruction,
     /// The most actions that it may run: 5 by default.
@@ -40,17 +43,21 @@ pub(crate) struct Act {
     max_steps: Option<usize>,
 }
 
-impl Action for Act {
-    fn prepare(self) -> Result<Job> {
-        Ok(job(|run| act(self, run))?.usual_timeout(MAX_TIMEOUT))
+impl MetaAction for Act {
+    const SPEC: Spec = Spec::new(ACT, Group::Ai, Tier::Write, Needs::OpenPage, Replay::Skipped)
+        .positionals(&["instruction"])
+        .never_a_step();
+
+    fn prepare(self, catalog: Catalog) -> Result<Job> {
+        Ok(job(move |run| act(self, catalog, run))?.usual_timeout(MAX_TIMEOUT))
     }
 }
 
-async fn act(arguments: Act, run: Run) -> Result<Output> {
+async fn act(arguments: Act, catalog: Catalog, run: Run) -> Result<Output> {
     let mut acting = run.session.ai_act(&arguments.task.instruction, arguments.max_steps.unwrap_or(USUAL_STEPS))?;
     let mark = run.session.mark(&run.call).await?;
     let mut report = Steps::default();
-    report.failed = follow(&mut acting, &run, &mut report.done).await.err();
+    report.failed = follow(&mut acting, catalog, &run, &mut report.done).await.err();
     report.planned = report.done.len();
     report.consulted = Some(acting.finish());
     if report.done.is_empty() && matches!(report.failed, Some((ACT, _))) {
@@ -62,11 +69,12 @@ async fn act(arguments: Act, run: Run) -> Result<Output> {
 /// Runs the model's steps until there is none, and else says which action failed.
 async fn follow(
     acting: &mut Acting<'_>,
+    catalog: Catalog,
     run: &Run,
     done: &mut Vec<(&'static str, Output)>,
 ) -> Result<(), (&'static str, Error)> {
     while let Some((step, call)) = acting.next(&run.call).await.map_err(|error| (ACT, error))? {
-        let (name, step) = prepare(json!(step)).map_err(|error| (ACT, error))?;
+        let (name, step) = prepare(json!(step), catalog).map_err(|error| (ACT, error))?;
         let mut output = step.run(run.step(call)).await.map_err(|error| (name, error))?;
         if let Output::Outcome(outcome) = &mut output {
             acting.record(outcome);
@@ -77,15 +85,15 @@ async fn follow(
 }
 
 /// A model's step is checked and run as a caller's action is.
-fn prepare(step: Value) -> Result<(&'static str, Job)> {
+fn prepare(step: Value, catalog: Catalog) -> Result<(&'static str, Job)> {
     let mut arguments = if let Value::Object(arguments) = step { arguments } else { Map::new() };
-    let action = catalog::take_action(&mut arguments)?;
-    Ok((action.name, action.prepare(arguments)?))
+    let action = catalog.take_action(&mut arguments)?;
+    Ok((action.name, action.prepare(arguments, catalog)?))
 }
 
 /// List the actions that fit an instruction, ready to run, with a chat model. Nothing is run.
 #[derive(Deserialize, JsonSchema)]
-pub(crate) struct Observe {
+struct Observe {
     #[serde(flatten)]
     task: Instruction,
     #[serde(flatten)]
@@ -93,6 +101,10 @@ pub(crate) struct Observe {
 }
 
 impl Action for Observe {
+    const SPEC: Spec = Spec::new("ai_observe", Group::Ai, Tier::Read, Needs::OpenPage, Replay::Skipped)
+        .shared(SharedArguments::TabAndTimeout)
+        .positionals(&["instruction"]);
+
     fn prepare(self) -> Result<Job> {
         let (instruction, scope) = (self.task.instruction, self.scope.selector.map(Locator::from));
         let work = |run: Run| async move { run.session.ai_observe(&instruction, scope.as_ref(), &run.call).await };
@@ -102,7 +114,7 @@ impl Action for Observe {
 
 /// Read the page into a JSON Schema with a chat model. The result is checked against the schema.
 #[derive(Deserialize, JsonSchema)]
-pub(crate) struct Extract {
+struct Extract {
     #[serde(flatten)]
     task: Instruction,
     /// The JSON Schema of the data. Allow null for whatever a page may not say.
@@ -112,6 +124,10 @@ pub(crate) struct Extract {
 }
 
 impl Action for Extract {
+    const SPEC: Spec = Spec::new("ai_extract", Group::Ai, Tier::Read, Needs::OpenPage, Replay::Skipped)
+        .shared(SharedArguments::TabAndTimeout)
+        .positionals(&["instruction", "schema"]);
+
     fn prepare(self) -> Result<Job> {
         let (instruction, scope) = (self.task.instruction, self.scope.selector.map(Locator::from));
         let schema = ReplySchema::new(&self.schema.into())?;
@@ -123,12 +139,16 @@ impl Action for Extract {
 
 /// Ask a chat model about a screenshot of the viewport.
 #[derive(Deserialize, JsonSchema)]
-pub(crate) struct AnalyzeScreenshot {
+struct AnalyzeScreenshot {
     #[serde(flatten)]
     task: Instruction,
 }
 
 impl Action for AnalyzeScreenshot {
+    const SPEC: Spec = Spec::new("ai_analyze_screenshot", Group::Ai, Tier::Read, Needs::OpenPage, Replay::Skipped)
+        .shared(SharedArguments::TabAndTimeout)
+        .positionals(&["instruction"]);
+
     fn prepare(self) -> Result<Job> {
         let work = |run: Run| async move { run.session.ai_analyze_screenshot(&self.task.instruction, &run.call).await };
         Ok(job(work)?.usual_timeout(MAX_TIMEOUT))

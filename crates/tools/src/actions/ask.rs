@@ -9,15 +9,18 @@ use tabwire_engine::{
     self as engine, Result,
     ask::{Field, Kind},
 };
+use tabwire_policy::Tier;
 
 use crate::{
     arguments::invalid,
-    spec::{Action, Job, job},
+    spec::{Action, Entry, Group, Job, Needs, Replay, SharedArguments, Spec, entry, job},
 };
+
+pub(super) const ACTIONS: &[Entry] = &[entry::<Ask>()];
 
 /// Get typed answers about the page without reading it. A value is null when the page does not say.
 #[derive(Deserialize, JsonSchema)]
-pub(crate) struct Ask {
+struct Ask {
     /// 1 to 20 questions by name: {"total":{"type":"number","instructions":"Order total"}}. The types are bool,
     /// choice (with options), text, number, date, datetime and duration; a number or a duration may have a unit.
     #[schemars(with = "BTreeMap<String, Question>")]
@@ -68,6 +71,11 @@ impl Question {
 }
 
 impl Action for Ask {
+    const SPEC: Spec = Spec::new("ask", Group::Reading, Tier::Read, Needs::OpenPage, Replay::Skipped)
+        .shared(SharedArguments::TabAndTimeout)
+        .positionals(&["fields"])
+        .remark("typed answers");
+
     fn prepare(self) -> Result<Job> {
         let mut ask = engine::Ask::default();
         // A map keeps the caller's order only while its values are JSON.

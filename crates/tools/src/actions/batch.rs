@@ -4,45 +4,49 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::{Map, Value};
 use tabwire_engine::{MAX_TIMEOUT, Mark, Result};
+use tabwire_policy::Tier;
 
 use crate::{
     arguments::invalid,
-    catalog,
     reply::{Output, Steps},
-    spec::{Action, Job, Run, job},
+    spec::{Catalog, Entry, Group, Job, MetaAction, Needs, Replay, Run, Spec, entry},
 };
 
-/// These change which browser there is, or would nest.
-const NOT_STEPS: [&str; 5] = ["batch", "ai_act", "start", "close", "session"];
+pub(super) const ACTIONS: &[Entry] = &[entry::<Batch>()];
 
 /// Run actions in order, and report their changes once. All are checked before any runs, the first failure stops the
 /// rest, and timeoutMs is 120000 by default.
 #[derive(Deserialize, JsonSchema)]
-pub(crate) struct Batch {
+struct Batch {
     /// The actions, each an object with action and its arguments.
     #[schemars(length(min = 1, max = 100))]
     actions: Vec<Map<String, Value>>,
 }
 
-impl Action for Batch {
-    fn prepare(self) -> Result<Job> {
+impl MetaAction for Batch {
+    const SPEC: Spec = Spec::new("batch", Group::Flow, Tier::Read, Needs::OpenPage, Replay::Skipped)
+        .positionals(&["actions"])
+        .has_steps()
+        .never_a_step();
+
+    fn prepare(self, catalog: Catalog) -> Result<Job> {
         let mut steps = Vec::new();
         for (number, action) in (1..).zip(self.actions) {
-            steps.push(prepare_step(action).map_err(|mut error| {
+            steps.push(prepare_step(action, catalog).map_err(|mut error| {
                 error.message = format!("step {number}: {}; no step ran", error.message);
                 error
             })?);
         }
-        Ok(job(|run| run_steps(steps, run))?.usual_timeout(MAX_TIMEOUT))
+        Ok(Job::of_steps(steps, run_steps)?.usual_timeout(MAX_TIMEOUT))
     }
 }
 
-fn prepare_step(mut arguments: Map<String, Value>) -> Result<(&'static str, Job)> {
-    let action = catalog::take_action(&mut arguments)?;
-    if NOT_STEPS.contains(&action.name) {
+fn prepare_step(mut arguments: Map<String, Value>, catalog: Catalog) -> Result<(&'static str, Job)> {
+    let action = catalog.take_action(&mut arguments)?;
+    if !action.spec().can_be_step {
         return Err(invalid(format!("{} cannot be a step", action.name)).hint("send it as a call of its own"));
     }
-    Ok((action.name, action.prepare(arguments)?))
+    Ok((action.name, action.prepare(arguments, catalog)?))
 }
 
 async fn run_steps(steps: Vec<(&'static str, Job)>, run: Run) -> Result<Output> {

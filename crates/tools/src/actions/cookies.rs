@@ -9,20 +9,16 @@ use tabwire_engine::{
     CookieProfile, CookieSource, CookiesImported, MAX_TIMEOUT, Result, StateSaved,
     logins::{self, Domains},
 };
+use tabwire_policy::Tier;
 
 use super::files::Destination;
 use crate::{
     arguments::invalid,
-    catalog::{ActionInfo, TIMED, entry},
     reply::Report,
-    spec::{Action, Job, job},
+    spec::{Action, Entry, Group, Job, Needs, Replay, SharedArguments, Spec, entry, job},
 };
 
-pub(crate) static ACTIONS: [ActionInfo; 3] = [
-    entry::<CookieProfiles>("cookie_profiles", "logins", TIMED, &["domains"]),
-    entry::<CookieImport>("cookie_import", "logins", TIMED, &["domains"]),
-    entry::<StateSave>("state_save", "logins", TIMED, &["path"]),
-];
+pub(super) const ACTIONS: &[Entry] = &[entry::<CookieProfiles>(), entry::<CookieImport>(), entry::<StateSave>()];
 
 #[derive(Clone, Copy, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
@@ -71,6 +67,10 @@ struct CookieProfiles {
 }
 
 impl Action for CookieProfiles {
+    const SPEC: Spec = Spec::new("cookie_profiles", Group::Logins, Tier::Read, Needs::Session, Replay::Skipped)
+        .shared(SharedArguments::Timeout)
+        .positionals(&["domains"]);
+
     fn prepare(self) -> Result<Job> {
         let (domains, browser) = (domains(self.domains)?, self.browser.map(Into::into));
         job(move |run| async move { Ok(listed(&run.session.cookie_profiles(domains, browser, &run.call).await?)) })
@@ -106,6 +106,10 @@ struct CookieImport {
 }
 
 impl Action for CookieImport {
+    const SPEC: Spec = Spec::new("cookie_import", Group::Logins, Tier::Exec, Needs::OpenPage, Replay::Recorded)
+        .shared(SharedArguments::Timeout)
+        .positionals(&["domains"]);
+
     fn prepare(self) -> Result<Job> {
         let source = match (self.file, domains(self.domains)?) {
             (Some(_), _) if self.browser.is_some() || self.profile.is_some() => {
@@ -149,6 +153,10 @@ struct StateSave {
 }
 
 impl Action for StateSave {
+    const SPEC: Spec = Spec::new("state_save", Group::Logins, Tier::Exec, Needs::OpenPage, Replay::Recorded)
+        .shared(SharedArguments::Timeout)
+        .positionals(&["path"]);
+
     fn prepare(self) -> Result<Job> {
         let save = self.destination.into();
         job(|run| async move { Ok(saved(&run.session.state_save(&save, &run.call).await?)) })

@@ -5,29 +5,27 @@ use std::path::PathBuf;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use tabwire_engine::{self as engine, Extension, MAX_TIMEOUT, Result, SavedFile, TraceSummary};
+use tabwire_policy::Tier;
 
-use super::{choices, emulate::Emulate, files::Destination, traffic::size};
+use super::{choices, files::Destination, traffic::size};
 use crate::{
     arguments::invalid,
-    catalog::{ACTS, ActionInfo, LOOKS, TIMED, entry},
     reply::{Report, bound},
-    spec::{Action, Job, job},
+    spec::{Action, Entry, Group, Job, Needs, Replay, SharedArguments, Spec, When, entry, job},
 };
 
-const GROUP: &str = "debugging";
-const MAX_NAME_CHARS: usize = 200;
-
-pub(crate) static ACTIONS: [ActionInfo; 9] = [
-    entry::<Emulate>("emulate", GROUP, ACTS, &["device"]),
-    entry::<Pdf>("pdf", GROUP, LOOKS, &["path"]),
-    entry::<TraceStart>("trace_start", GROUP, LOOKS, &["path"]),
-    entry::<TraceStop>("trace_stop", GROUP, TIMED, &["path"]),
-    entry::<HeapSnapshot>("heap_snapshot", GROUP, LOOKS, &["path"]),
-    entry::<RecordStart>("record_start", GROUP, LOOKS, &["path"]),
-    entry::<RecordStop>("record_stop", GROUP, TIMED, &["path"]),
-    entry::<Audit>("audit", GROUP, LOOKS, &["path"]),
-    entry::<Extensions>("extensions", GROUP, TIMED, &["op", "path"]),
+pub(super) const ACTIONS: &[Entry] = &[
+    entry::<Pdf>(),
+    entry::<TraceStart>(),
+    entry::<TraceStop>(),
+    entry::<HeapSnapshot>(),
+    entry::<RecordStart>(),
+    entry::<RecordStop>(),
+    entry::<Audit>(),
+    entry::<Extensions>(),
 ];
+
+const MAX_NAME_CHARS: usize = 200;
 
 /// A report that begins with where its file is.
 fn saved(result: &impl Serialize, file: &SavedFile, summary: impl IntoIterator<Item = String>) -> Report {
@@ -47,7 +45,7 @@ choices!(Paper { Letter "letter", Legal "legal", A3 "a3", A4 "a4", A5 "a5" });
 
 /// Print the page to a PDF file. Without path it gets a free name in the output folder.
 #[derive(Deserialize, JsonSchema)]
-pub(crate) struct Pdf {
+struct Pdf {
     #[serde(flatten)]
     destination: Destination,
     /// By default the size that the page asks for, and else letter.
@@ -72,6 +70,11 @@ fn is_page_list(list: &str) -> bool {
 }
 
 impl Action for Pdf {
+    const SPEC: Spec = Spec::new("pdf", Group::Debugging, Tier::Write, Needs::OpenPage, Replay::Recorded)
+        .shared(SharedArguments::TabAndTimeout)
+        .positionals(&["path"])
+        .aliases(&["pdfsave", "print"]);
+
     fn prepare(self) -> Result<Job> {
         if self.pages.as_deref().is_some_and(|pages| !is_page_list(pages)) {
             return Err(invalid("pages must be like 1-3,5"));
@@ -88,12 +91,17 @@ impl Action for Pdf {
 
 /// Start a performance trace of the tab. Then open, reload or use the page, and call trace_stop.
 #[derive(Deserialize, JsonSchema)]
-pub(crate) struct TraceStart {
+struct TraceStart {
     #[serde(flatten)]
     destination: Destination,
 }
 
 impl Action for TraceStart {
+    const SPEC: Spec = Spec::new("trace_start", Group::Debugging, Tier::Write, Needs::OpenPage, Replay::Recorded)
+        .shared(SharedArguments::TabAndTimeout)
+        .positionals(&["path"])
+        .aliases(&["starttracing", "performancestarttrace"]);
+
     fn prepare(self) -> Result<Job> {
         let save = self.destination.into();
         job(|run| async move {
@@ -106,7 +114,7 @@ impl Action for TraceStart {
 /// Save the trace for DevTools' Performance panel, and give its LCP, CLS, INP and long tasks. Without path it goes
 /// where trace_start said, or gets a free name.
 #[derive(Deserialize, JsonSchema)]
-pub(crate) struct TraceStop {
+struct TraceStop {
     #[serde(flatten)]
     destination: Destination,
 }
@@ -125,6 +133,11 @@ fn vitals(summary: &TraceSummary) -> String {
 }
 
 impl Action for TraceStop {
+    const SPEC: Spec = Spec::new("trace_stop", Group::Debugging, Tier::Write, Needs::OpenPage, Replay::Recorded)
+        .shared(SharedArguments::Timeout)
+        .positionals(&["path"])
+        .aliases(&["stoptracing", "performancestoptrace"]);
+
     fn prepare(self) -> Result<Job> {
         let save = self.destination.into();
         let stop = job(|run| async move {
@@ -140,12 +153,16 @@ impl Action for TraceStop {
 
 /// Save the page's JavaScript heap for DevTools' Memory panel, and give its largest classes.
 #[derive(Deserialize, JsonSchema)]
-pub(crate) struct HeapSnapshot {
+struct HeapSnapshot {
     #[serde(flatten)]
     destination: Destination,
 }
 
 impl Action for HeapSnapshot {
+    const SPEC: Spec = Spec::new("heap_snapshot", Group::Debugging, Tier::Write, Needs::OpenPage, Replay::Recorded)
+        .shared(SharedArguments::TabAndTimeout)
+        .positionals(&["path"]);
+
     fn prepare(self) -> Result<Job> {
         let save = self.destination.into();
         let take = job(|run| async move {
@@ -166,12 +183,16 @@ impl Action for HeapSnapshot {
 
 /// Start a video of the tab. It needs ffmpeg.
 #[derive(Deserialize, JsonSchema)]
-pub(crate) struct RecordStart {
+struct RecordStart {
     #[serde(flatten)]
     destination: Destination,
 }
 
 impl Action for RecordStart {
+    const SPEC: Spec = Spec::new("record_start", Group::Debugging, Tier::Write, Needs::OpenPage, Replay::Recorded)
+        .shared(SharedArguments::TabAndTimeout)
+        .positionals(&["path"]);
+
     fn prepare(self) -> Result<Job> {
         let save = self.destination.into();
         job(|run| async move {
@@ -183,12 +204,16 @@ impl Action for RecordStart {
 
 /// Save the video as .webm or .mp4. Without path it goes where record_start said, or gets a free name.
 #[derive(Deserialize, JsonSchema)]
-pub(crate) struct RecordStop {
+struct RecordStop {
     #[serde(flatten)]
     destination: Destination,
 }
 
 impl Action for RecordStop {
+    const SPEC: Spec = Spec::new("record_stop", Group::Debugging, Tier::Write, Needs::OpenPage, Replay::Recorded)
+        .shared(SharedArguments::Timeout)
+        .positionals(&["path"]);
+
     fn prepare(self) -> Result<Job> {
         let save = self.destination.into();
         let stop = job(|run| async move {
@@ -205,7 +230,7 @@ impl Action for RecordStop {
 /// List the page's unnamed controls, missing alt texts, skipped heading levels, failed requests and console errors.
 /// With path it is also saved as JSON.
 #[derive(Deserialize, JsonSchema)]
-pub(crate) struct Audit {
+struct Audit {
     /// Add Lighthouse's scores, which loads the page again without cookies. By default only if it is installed.
     lighthouse: Option<bool>,
     #[serde(flatten)]
@@ -217,6 +242,13 @@ fn figures<'a>(figures: impl Iterator<Item = (&'a str, usize)>) -> String {
 }
 
 impl Action for Audit {
+    const SPEC: Spec =
+        Spec::new("audit", Group::Debugging, Tier::Read, Needs::OpenPage, Replay::RecordedWhen(When::Given("path")))
+            .shared(SharedArguments::TabAndTimeout)
+            .positionals(&["path"])
+            .aliases(&["lighthouse", "lighthouseaudit"])
+            .raises(&[(When::Given("path"), Tier::Write), (When::Given("overwrite"), Tier::Write)]);
+
     fn prepare(self) -> Result<Job> {
         let mut audit = engine::Audit::default();
         audit.lighthouse = self.lighthouse;
@@ -241,7 +273,7 @@ impl Action for Audit {
 
 /// List the browser's unpacked extensions, load one or remove one.
 #[derive(Deserialize, JsonSchema)]
-pub(crate) struct Extensions {
+struct Extensions {
     /// list by default. load also loads a changed extension anew.
     op: Option<Op>,
     /// The extension's folder, with its manifest.json.
@@ -269,6 +301,10 @@ struct Listed {
 }
 
 impl Action for Extensions {
+    const SPEC: Spec = Spec::new("extensions", Group::Debugging, Tier::Exec, Needs::OpenPage, Replay::Recorded)
+        .shared(SharedArguments::Timeout)
+        .positionals(&["op", "path"]);
+
     fn prepare(self) -> Result<Job> {
         let (load, remove) = match (self.op, self.path, self.id) {
             (None | Some(Op::List), None, None) => (None, None),

@@ -3,8 +3,11 @@
 use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::{Deserialize, de::DeserializeOwned};
 use tabwire_engine::{Aspect, Emulation, Result};
+use tabwire_policy::Tier;
 
-use crate::spec::{Action, Job, job};
+use crate::spec::{Action, Entry, Group, Job, Needs, Replay, Spec, entry, job};
+
+pub(super) const ACTIONS: &[Entry] = &[entry::<Emulate>()];
 
 /// A value as text, or as the object that other tools take and that results have.
 #[derive(Deserialize)]
@@ -56,7 +59,7 @@ fn position_schema(_: &mut SchemaGenerator) -> Schema {
 /// thing off, and the result has all that is in force.
 #[derive(Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
-pub(crate) struct Emulate {
+struct Emulate {
     /// A phone or tablet, with its size, touch and user agent: such as iPhone 15, Pixel 8 or iPad landscape.
     device: Option<String>,
     /// The size in CSS pixels, such as 390x844.
@@ -87,6 +90,10 @@ pub(crate) struct Emulate {
 }
 
 impl Action for Emulate {
+    const SPEC: Spec = Spec::new("emulate", Group::Debugging, Tier::Write, Needs::OpenPage, Replay::Recorded)
+        .positionals(&["device"])
+        .aliases(&["resize", "resizepage", "setviewport", "viewport"]);
+
     fn prepare(self) -> Result<Job> {
         let position = |Position { latitude, longitude, accuracy }| {
             format!("{latitude},{longitude}{}", accuracy.map(|metres| format!(",{metres}")).unwrap_or_default())

@@ -5,12 +5,15 @@ use std::path::PathBuf;
 use schemars::JsonSchema;
 use serde::Deserialize;
 use tabwire_engine::{self as engine, Result};
+use tabwire_policy::Tier;
 
 use super::{Element, choices};
 use crate::{
     arguments::invalid,
-    spec::{Action, Job, job},
+    spec::{Action, Entry, Group, Job, Needs, OwnTool, Replay, SharedArguments, Spec, When, entry, job},
 };
+
+pub(super) const ACTIONS: &[Entry] = &[entry::<Screenshot>(), entry::<Upload>(), entry::<Download>()];
 
 choices!(ImageFormat { Png "png", Jpeg "jpeg" });
 
@@ -40,7 +43,7 @@ impl From<Destination> for engine::SaveAs {
 /// Capture the viewport, the whole page or one element. With path it is saved and not returned.
 #[derive(Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
-pub(crate) struct Screenshot {
+struct Screenshot {
     #[serde(flatten)]
     scope: Element,
     /// The whole page, not only the viewport.
@@ -56,6 +59,15 @@ pub(crate) struct Screenshot {
 }
 
 impl Action for Screenshot {
+    const SPEC: Spec =
+        Spec::new("screenshot", Group::Reading, Tier::Read, Needs::OpenPage, Replay::RecordedWhen(When::Given("path")))
+            .shared(SharedArguments::TabAndTimeout)
+            .positionals(&["path"])
+            .aliases(&["takescreenshot"])
+            .own_tool(OwnTool::new("browse_screenshot", &[], &[]).described("Capture the viewport as an image."))
+            .raises(&[(When::Given("path"), Tier::Write), (When::Given("overwrite"), Tier::Write)])
+            .returns_image();
+
     fn prepare(self) -> Result<Job> {
         let mut screenshot = engine::Screenshot::default();
         screenshot.scope = self.scope.optional()?;
@@ -75,7 +87,7 @@ impl Action for Screenshot {
 
 /// Give files to a file input, or to the button that opens a file chooser.
 #[derive(Deserialize, JsonSchema)]
-pub(crate) struct Upload {
+struct Upload {
     #[serde(flatten)]
     element: Element,
     /// The files, under the working directory or an allowed folder.
@@ -83,6 +95,10 @@ pub(crate) struct Upload {
 }
 
 impl Action for Upload {
+    const SPEC: Spec = Spec::new("upload", Group::Files, Tier::Write, Needs::OpenPage, Replay::Recorded)
+        .positionals(&["selector", "paths"])
+        .aliases(&["fileupload", "uploadfile"]);
+
     fn prepare(self) -> Result<Job> {
         let (element, paths) = (self.element.required()?, self.paths);
         job(|run| async move { run.session.upload(&element, &paths, &run.call).await })
@@ -91,7 +107,7 @@ impl Action for Upload {
 
 /// Save what a click on an element sends, or an address. Without path it gets a free name in downloads/ or the output folder.
 #[derive(Deserialize, JsonSchema)]
-pub(crate) struct Download {
+struct Download {
     #[serde(flatten)]
     element: Element,
     /// In place of an element: an address, requested with the browser's cookies.
@@ -102,6 +118,9 @@ pub(crate) struct Download {
 }
 
 impl Action for Download {
+    const SPEC: Spec = Spec::new("download", Group::Files, Tier::Write, Needs::OpenPage, Replay::Recorded)
+        .positionals(&["selector", "path"]);
+
     fn prepare(self) -> Result<Job> {
         let source = match (self.element.optional()?, self.url) {
             (Some(element), None) => engine::Source::Element(element),

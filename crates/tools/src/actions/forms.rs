@@ -3,16 +3,20 @@
 use schemars::JsonSchema;
 use serde::Deserialize;
 use tabwire_engine::{FieldValue, Result};
+use tabwire_policy::Tier;
 
 use super::Element;
 use crate::{
     arguments::invalid,
-    spec::{Action, Job, job},
+    spec::{Action, Entry, Group, Job, Needs, OwnTool, Replay, Spec, entry, job},
 };
+
+pub(super) const ACTIONS: &[Entry] =
+    &[entry::<Fill>(), entry::<Type>(), entry::<Select>(), entry::<Check>(), entry::<FillForm>(), entry::<Press>()];
 
 /// Replace the content of a field. Also sets dates, colours, sliders, and rich-text and code editors.
 #[derive(Deserialize, JsonSchema)]
-pub(crate) struct Fill {
+struct Fill {
     #[serde(flatten)]
     element: Element,
     /// The new content. An empty string clears the field.
@@ -23,6 +27,12 @@ pub(crate) struct Fill {
 }
 
 impl Action for Fill {
+    const SPEC: Spec = Spec::new("fill", Group::Input, Tier::Write, Needs::OpenPage, Replay::Recorded)
+        .positionals(&["selector", "value"])
+        .aliases(&["input", "clear", "setvalue"])
+        .remark("replaces")
+        .own_tool(OwnTool::new("browse_fill", &["selector", "value"], &["submit"]));
+
     fn prepare(self) -> Result<Job> {
         let (element, value, submit) = (self.element.required()?, self.value, self.submit);
         job(move |run| async move { run.session.fill(&element, &value, submit, &run.call).await })
@@ -31,7 +41,7 @@ impl Action for Fill {
 
 /// Type key by key, into an element or else the focus.
 #[derive(Deserialize, JsonSchema)]
-pub(crate) struct Type {
+struct Type {
     #[serde(flatten)]
     element: Element,
     /// The text.
@@ -42,6 +52,10 @@ pub(crate) struct Type {
 }
 
 impl Action for Type {
+    const SPEC: Spec = Spec::new("type", Group::Input, Tier::Write, Needs::OpenPage, Replay::Recorded)
+        .positionals(&["selector", "value"])
+        .remark("key by key");
+
     fn prepare(self) -> Result<Job> {
         let (element, value, submit) = (self.element.optional()?, self.value, self.submit);
         job(move |run| async move { run.session.type_text(element.as_ref(), &value, submit, &run.call).await })
@@ -50,7 +64,7 @@ impl Action for Type {
 
 /// Press a key or a chord, on an element or else the focus.
 #[derive(Deserialize, JsonSchema)]
-pub(crate) struct Press {
+struct Press {
     #[serde(flatten)]
     element: Element,
     /// Such as Enter, ArrowDown or Control+A.
@@ -62,6 +76,12 @@ pub(crate) struct Press {
 }
 
 impl Action for Press {
+    const SPEC: Spec = Spec::new("press", Group::Input, Tier::Write, Needs::OpenPage, Replay::Recorded)
+        .positionals(&["selector", "key"])
+        .aliases(&["key", "presskey", "keypress"])
+        .remark("Enter, Control+A")
+        .own_tool(OwnTool::new("browse_press", &["key"], &[]));
+
     fn prepare(self) -> Result<Job> {
         let (element, key, repeat) = (self.element.optional()?, self.key, self.repeat.unwrap_or(1));
         job(move |run| async move { run.session.press(element.as_ref(), &key, repeat, &run.call).await })
@@ -70,7 +90,7 @@ impl Action for Press {
 
 /// Replace the selection of a native select, or of a custom combobox, listbox or dropdown.
 #[derive(Deserialize, JsonSchema)]
-pub(crate) struct Select {
+struct Select {
     #[serde(flatten)]
     element: Element,
     /// The options, each by its value or else its label.
@@ -78,6 +98,12 @@ pub(crate) struct Select {
 }
 
 impl Action for Select {
+    const SPEC: Spec = Spec::new("select", Group::Input, Tier::Write, Needs::OpenPage, Replay::Recorded)
+        .positionals(&["selector", "values"])
+        .aliases(&["selectoption"])
+        .remark("custom dropdowns too")
+        .own_tool(OwnTool::new("browse_select", &["selector", "values"], &[]));
+
     fn prepare(self) -> Result<Job> {
         let (element, values) = (self.element.required()?, self.values);
         job(|run| async move { run.session.select(&element, &values, &run.call).await })
@@ -86,7 +112,7 @@ impl Action for Select {
 
 /// Set a checkbox, radio button or switch. One that is already so is left alone.
 #[derive(Deserialize, JsonSchema)]
-pub(crate) struct Check {
+struct Check {
     #[serde(flatten)]
     element: Element,
     /// The state to leave it in: true by default.
@@ -94,6 +120,11 @@ pub(crate) struct Check {
 }
 
 impl Action for Check {
+    const SPEC: Spec = Spec::new("check", Group::Input, Tier::Write, Needs::OpenPage, Replay::Recorded)
+        .positionals(&["selector", "checked"])
+        .aliases(&["uncheck"])
+        .own_tool(OwnTool::new("browse_check", &["selector"], &["checked"]));
+
     fn prepare(self) -> Result<Job> {
         let (element, checked) = (self.element.required()?, self.checked.unwrap_or(true));
         job(move |run| async move { run.session.check(&element, checked, &run.call).await })
@@ -102,7 +133,7 @@ impl Action for Check {
 
 /// Fill, select or check several fields. Every ref is checked before anything changes.
 #[derive(Deserialize, JsonSchema)]
-pub(crate) struct FillForm {
+struct FillForm {
     /// The fields in order, each with selector and value: text, an option, a list of options, or true or false.
     #[schemars(length(min = 1, max = 200))]
     fields: Vec<Field>,
@@ -115,19 +146,19 @@ pub(crate) struct FillForm {
 struct Field {
     #[serde(flatten)]
     element: Element,
-    #[schemars(schema_with = "Entry::schema")]
-    value: Entry,
+    #[schemars(schema_with = "FieldEntry::schema")]
+    value: FieldEntry,
 }
 
 #[derive(Deserialize)]
 #[serde(untagged)]
-enum Entry {
+enum FieldEntry {
     Text(String),
     Checked(bool),
     Options(Vec<String>),
 }
 
-impl Entry {
+impl FieldEntry {
     // A list of types gives a clearer error than the derived `anyOf`.
     fn schema(_: &mut schemars::SchemaGenerator) -> schemars::Schema {
         schemars::json_schema!({"type": ["string", "boolean", "array"], "items": {"type": "string"}})
@@ -135,14 +166,17 @@ impl Entry {
 }
 
 impl Action for FillForm {
+    const SPEC: Spec =
+        Spec::new("fill_form", Group::Input, Tier::Write, Needs::OpenPage, Replay::Recorded).positionals(&["fields"]);
+
     fn prepare(self) -> Result<Job> {
         let mut fields = Vec::new();
         for (index, field) in self.fields.into_iter().enumerate() {
             let missing = || invalid(format!("fields[{index}].selector is missing"));
             let value = match field.value {
-                Entry::Text(text) => FieldValue::Text(text),
-                Entry::Checked(checked) => FieldValue::Checked(checked),
-                Entry::Options(options) => FieldValue::Options(options),
+                FieldEntry::Text(text) => FieldValue::Text(text),
+                FieldEntry::Checked(checked) => FieldValue::Checked(checked),
+                FieldEntry::Options(options) => FieldValue::Options(options),
             };
             fields.push((field.element.optional()?.ok_or_else(missing)?, value));
         }

@@ -3,18 +3,18 @@
 use schemars::JsonSchema;
 use serde::Deserialize;
 use tabwire_engine::{HandOffState, HandOffStatus, Result};
+use tabwire_policy::Tier;
 
 use crate::{
-    catalog::{ActionInfo, TIMED, entry},
     reply::Report,
-    spec::{Action, Job, job},
+    spec::{Action, Entry, Group, Job, Needs, Replay, SharedArguments, Spec, When, entry, job},
 };
 
-pub(crate) static ACTIONS: [ActionInfo; 1] = [entry::<Session>("session", "browser", TIMED, &["op"])];
+pub(super) const ACTIONS: &[Entry] = &[entry::<Session>()];
 
 /// Keep the live page for a later process, such as while a person signs in. It needs --session NAME.
 #[derive(Deserialize, JsonSchema)]
-pub(crate) struct Session {
+struct Session {
     /// retain keeps the browser until expiresAt and never extends that; release closes it. status by default.
     op: Option<Op>,
 }
@@ -28,6 +28,14 @@ enum Op {
 }
 
 impl Action for Session {
+    const SPEC: Spec = Spec::new("session", Group::Browser, Tier::Read, Needs::Session, Replay::Skipped)
+        .shared(SharedArguments::Timeout)
+        .positionals(&["op"])
+        .raises(&[(When::IsNot("op", "status"), Tier::Write)])
+        .ends_session(When::Is("op", "release"))
+        .rarely_used()
+        .never_a_step();
+
     fn prepare(self) -> Result<Job> {
         job(|run| async move {
             let status = match self.op.unwrap_or(Op::Status) {

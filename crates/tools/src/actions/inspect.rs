@@ -3,13 +3,17 @@
 use schemars::JsonSchema;
 use serde::Deserialize;
 use tabwire_engine::{self as engine, Result};
+use tabwire_policy::Tier;
 
 use super::{Element, choices, chosen};
 use crate::{
     arguments::invalid,
     reply::bound,
-    spec::{Action, Job, job},
+    spec::{Action, Entry, Group, Job, Needs, OwnTool, Replay, SharedArguments, Spec, entry, job},
 };
+
+pub(super) const ACTIONS: &[Entry] =
+    &[entry::<Snapshot>(), entry::<Read>(), entry::<Find>(), entry::<Evaluate>(), entry::<Console>()];
 
 choices!(Level { Debug "debug", Info "info", Warning "warning", Error "error" });
 choices!(Purpose { Click "click", Fill "fill", Select "select", Check "check" });
@@ -17,7 +21,7 @@ choices!(Purpose { Click "click", Fill "fill", Select "select", Check "check" })
 /// Show the page as lines of roles, names, states and refs.
 #[derive(Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
-pub(crate) struct Snapshot {
+struct Snapshot {
     #[serde(flatten)]
     scope: Element,
     /// Only what can be operated.
@@ -40,6 +44,13 @@ pub(crate) struct Snapshot {
 }
 
 impl Action for Snapshot {
+    const SPEC: Spec = Spec::new("snapshot", Group::Reading, Tier::Read, Needs::OpenPage, Replay::Skipped)
+        .shared(SharedArguments::TabAndTimeout)
+        .positionals(&["selector"])
+        .aliases(&["takesnapshot"])
+        .remark("page outline with refs")
+        .own_tool(OwnTool::new("browse_snapshot", &[], &["selector", "cursor"]));
+
     fn prepare(self) -> Result<Job> {
         let mut snapshot = engine::Snapshot::default();
         snapshot.scope = self.scope.optional()?;
@@ -56,7 +67,7 @@ impl Action for Snapshot {
 /// Read the main content, or one element, as Markdown with absolute links.
 #[derive(Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
-pub(crate) struct Read {
+struct Read {
     #[serde(flatten)]
     scope: Element,
     /// The size of one page of output, in bytes: 20000 by default.
@@ -67,6 +78,13 @@ pub(crate) struct Read {
 }
 
 impl Action for Read {
+    const SPEC: Spec = Spec::new("read", Group::Reading, Tier::Read, Needs::OpenPage, Replay::Skipped)
+        .shared(SharedArguments::TabAndTimeout)
+        .positionals(&["selector"])
+        .aliases(&["text", "gettext", "content", "markdown"])
+        .remark("main text as Markdown")
+        .own_tool(OwnTool::new("browse_read", &[], &["cursor"]));
+
     fn prepare(self) -> Result<Job> {
         let mut read = engine::Read::default();
         read.scope = self.scope.optional()?;
@@ -78,7 +96,7 @@ impl Action for Read {
 
 /// Search the whole page by text, role or both, or by a description, and get refs.
 #[derive(Deserialize, JsonSchema)]
-pub(crate) struct Find {
+struct Find {
     /// Words in the name, text or value.
     #[schemars(length(min = 1))]
     text: Option<String>,
@@ -100,6 +118,13 @@ pub(crate) struct Find {
 }
 
 impl Action for Find {
+    const SPEC: Spec = Spec::new("find", Group::Reading, Tier::Read, Needs::OpenPage, Replay::Skipped)
+        .shared(SharedArguments::TabAndTimeout)
+        .positionals(&["text"])
+        .aliases(&["search", "query"])
+        .remark("refs from the whole page")
+        .own_tool(OwnTool::new("browse_find", &["text"], &[]));
+
     fn prepare(self) -> Result<Job> {
         if self.target.is_some() == (self.text.is_some() || self.role.is_some()) {
             return Err(invalid("give text, role or both, or else target"));
@@ -119,7 +144,7 @@ impl Action for Find {
 /// Run JavaScript in the page's own world. Promises are awaited.
 #[derive(Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
-pub(crate) struct Evaluate {
+struct Evaluate {
     /// An expression, or a function that gets the element.
     #[schemars(length(min = 1))]
     script: String,
@@ -131,6 +156,12 @@ pub(crate) struct Evaluate {
 }
 
 impl Action for Evaluate {
+    const SPEC: Spec = Spec::new("evaluate", Group::Scripts, Tier::Exec, Needs::OpenPage, Replay::Recorded)
+        .positionals(&["script", "selector"])
+        .aliases(&["eval", "js", "execute", "evaluatescript"])
+        .remark("JS expression or el=>...")
+        .returns_script_values();
+
     fn prepare(self) -> Result<Job> {
         let element = self.element.optional()?;
         job(move |run| async move {
@@ -144,7 +175,7 @@ impl Action for Evaluate {
 /// List the page's console messages and uncaught errors.
 #[derive(Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
-pub(crate) struct Console {
+struct Console {
     /// The least serious level to list: debug by default.
     level: Option<Level>,
     /// Empty the log afterwards.
@@ -156,6 +187,11 @@ pub(crate) struct Console {
 }
 
 impl Action for Console {
+    const SPEC: Spec = Spec::new("console", Group::Scripts, Tier::Read, Needs::OpenPage, Replay::Skipped)
+        .shared(SharedArguments::TabAndTimeout)
+        .positionals(&["level"])
+        .aliases(&["consolemessages", "logs"]);
+
     fn prepare(self) -> Result<Job> {
         job(move |run| async move {
             let console = run.session.console(chosen(self.level), self.clear, &run.call).await?;

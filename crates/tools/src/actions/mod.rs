@@ -1,26 +1,49 @@
-//! One type for each action.
+//! One type for each action. Each file lists its own actions in `ACTIONS`.
 
-pub(crate) mod ai;
-pub(crate) mod ask;
-pub(crate) mod batch;
-pub(crate) mod cookies;
-pub(crate) mod debugging;
+mod ai;
+mod ask;
+mod batch;
+mod cookies;
+mod debugging;
 mod emulate;
-pub(crate) mod files;
-pub(crate) mod forms;
-pub(crate) mod handoff;
-pub(crate) mod inspect;
-pub(crate) mod navigate;
-pub(crate) mod pointer;
-pub(crate) mod session;
-pub(crate) mod tabs;
-pub(crate) mod traffic;
+mod files;
+mod forms;
+mod gestures;
+mod handoff;
+pub(crate) mod help;
+mod inspect;
+mod navigate;
+mod pointer;
+mod session;
+mod tabs;
+mod traffic;
 
 use schemars::JsonSchema;
 use serde::Deserialize;
 use tabwire_engine::{Locator, Result, Spot};
 
-use crate::arguments::invalid;
+use crate::{arguments::invalid, spec::Entry};
+
+/// Within a group, help and the manual keep the order that actions have here.
+pub(crate) const TOPICS: &[&[Entry]] = &[
+    batch::ACTIONS,
+    navigate::ACTIONS,
+    inspect::ACTIONS,
+    ask::ACTIONS,
+    files::ACTIONS,
+    pointer::ACTIONS,
+    forms::ACTIONS,
+    gestures::ACTIONS,
+    tabs::ACTIONS,
+    ai::ACTIONS,
+    traffic::ACTIONS,
+    emulate::ACTIONS,
+    debugging::ACTIONS,
+    cookies::ACTIONS,
+    session::ACTIONS,
+    help::ACTIONS,
+    handoff::ACTIONS,
+];
 
 // The ways to name an element. Every action that takes one flattens this, so a new way is added in one place.
 #[derive(Deserialize, JsonSchema)]

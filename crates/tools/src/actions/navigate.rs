@@ -5,12 +5,16 @@ use std::time::Duration;
 use schemars::JsonSchema;
 use serde::Deserialize;
 use tabwire_engine::{self as engine, Result};
+use tabwire_policy::Tier;
 
 use super::{choices, chosen};
 use crate::{
     arguments::invalid,
-    spec::{Action, Job, job},
+    spec::{Action, Entry, Group, Job, Needs, OwnTool, Replay, Spec, entry, job},
 };
+
+pub(super) const ACTIONS: &[Entry] =
+    &[entry::<Open>(), entry::<Back>(), entry::<Forward>(), entry::<Reload>(), entry::<Wait>(), entry::<Dialog>()];
 
 choices!(LoadState {
     Settled "settled", Commit "commit", DomContentLoaded "domcontentloaded", Load "load", NetworkIdle "networkidle"
@@ -21,7 +25,7 @@ choices!(ElementState { Visible "visible", Hidden "hidden", Attached "attached",
 /// Load a page, and show it.
 #[derive(Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
-pub(crate) struct Open {
+struct Open {
     /// The address. A bare host works.
     #[schemars(length(min = 1))]
     url: String,
@@ -30,6 +34,11 @@ pub(crate) struct Open {
 }
 
 impl Action for Open {
+    const SPEC: Spec = Spec::new("open", Group::Navigation, Tier::Read, Needs::Browser, Replay::Recorded)
+        .positionals(&["url"])
+        .aliases(&["navigate", "navigatepage", "goto", "go", "visit"])
+        .own_tool(OwnTool::new("browse_open", &["url"], &[]));
+
     fn prepare(self) -> Result<Job> {
         job(move |run| async move { run.session.open(&self.url, chosen(self.wait_until), &run.call).await })
     }
@@ -37,9 +46,13 @@ impl Action for Open {
 
 /// Go to the previous page.
 #[derive(Deserialize, JsonSchema)]
-pub(crate) struct Back {}
+struct Back {}
 
 impl Action for Back {
+    const SPEC: Spec = Spec::new("back", Group::Navigation, Tier::Read, Needs::OpenPage, Replay::Recorded)
+        .aliases(&["goback", "navigateback"])
+        .own_tool(OwnTool::new("browse_back", &[], &[]));
+
     fn prepare(self) -> Result<Job> {
         job(move |run| async move { run.session.back(&run.call).await })
     }
@@ -47,9 +60,12 @@ impl Action for Back {
 
 /// Go to the next page.
 #[derive(Deserialize, JsonSchema)]
-pub(crate) struct Forward {}
+struct Forward {}
 
 impl Action for Forward {
+    const SPEC: Spec = Spec::new("forward", Group::Navigation, Tier::Read, Needs::OpenPage, Replay::Recorded)
+        .aliases(&["goforward", "navigateforward"]);
+
     fn prepare(self) -> Result<Job> {
         job(move |run| async move { run.session.forward(&run.call).await })
     }
@@ -57,9 +73,13 @@ impl Action for Forward {
 
 /// Load the page again.
 #[derive(Deserialize, JsonSchema)]
-pub(crate) struct Reload {}
+struct Reload {}
 
 impl Action for Reload {
+    // A reload can send a form again, so it is no read.
+    const SPEC: Spec =
+        Spec::new("reload", Group::Navigation, Tier::Write, Needs::OpenPage, Replay::Recorded).aliases(&["refresh"]);
+
     fn prepare(self) -> Result<Job> {
         job(move |run| async move { run.session.reload(&run.call).await })
     }
@@ -68,7 +88,7 @@ impl Action for Reload {
 /// Wait for one condition. Rarely needed: actions wait for their element and for what they cause.
 #[derive(Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
-pub(crate) struct Wait {
+struct Wait {
     /// An element: a ref, a role and name, text=, CSS or XPath.
     #[schemars(length(min = 1))]
     selector: Option<String>,
@@ -91,6 +111,11 @@ pub(crate) struct Wait {
 }
 
 impl Action for Wait {
+    const SPEC: Spec = Spec::new("wait", Group::Flow, Tier::Read, Needs::OpenPage, Replay::Recorded)
+        .positionals(&["selector"])
+        .aliases(&["waitfor", "sleep"])
+        .remark("one condition");
+
     fn prepare(self) -> Result<Job> {
         let element = self.selector.map(engine::Locator::from);
         if element.is_none() && self.state.is_some() {
@@ -120,7 +145,7 @@ impl Action for Wait {
 /// Answer the confirm or prompt dialog that blocks the tab.
 #[derive(Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
-pub(crate) struct Dialog {
+struct Dialog {
     /// true for OK, false for Cancel.
     accept: Option<bool>,
     /// The answer to a prompt. It implies accept.
@@ -128,6 +153,12 @@ pub(crate) struct Dialog {
 }
 
 impl Action for Dialog {
+    const SPEC: Spec = Spec::new("dialog", Group::Flow, Tier::Write, Needs::OpenPage, Replay::Recorded)
+        .positionals(&["accept", "promptText"])
+        .aliases(&["handledialog"])
+        .remark("answers confirm/prompt")
+        .own_tool(OwnTool::new("browse_dialog", &["accept"], &["promptText"]));
+
     fn prepare(self) -> Result<Job> {
         let accept = self.accept.or(self.prompt_text.is_some().then_some(true));
         let accept = accept.ok_or_else(|| invalid("accept is missing: true for OK, false for Cancel"))?;

@@ -5,28 +5,21 @@ use std::collections::BTreeMap;
 use schemars::JsonSchema;
 use serde::Deserialize;
 use tabwire_engine::{self as engine, Endpoint, Result};
+use tabwire_policy::Tier;
 
 use crate::{
     arguments::invalid,
-    catalog::{ActionInfo, NONE, SHOWS, TIMED, entry},
-    help,
-    reply::{Output, Report},
-    spec::{Action, Job, job},
+    reply::Report,
+    spec::{Action, Entry, Group, Job, Needs, Replay, SharedArguments, Spec, When, entry, job},
 };
 
-pub(crate) static ACTIONS: [ActionInfo; 6] = [
-    entry::<ContextCreate>("context_create", "cloud", TIMED, &["name"]),
-    entry::<LiveView>("live_view", "cloud", TIMED, &[]),
-    entry::<Start>("start", "browser", SHOWS, &["url"]),
-    entry::<Status>("status", "browser", NONE, &[]),
-    entry::<Close>("close", "browser", NONE, &[]),
-    entry::<Help>("help", "browser", NONE, &["topic"]),
-];
+pub(super) const ACTIONS: &[Entry] =
+    &[entry::<ContextCreate>(), entry::<LiveView>(), entry::<Start>(), entry::<Status>(), entry::<Close>()];
 
 /// Start the browser. Optional: any page action starts it.
 #[derive(Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
-pub(crate) struct Start {
+struct Start {
     /// A page to open.
     url: Option<String>,
     /// false shows the browser's window.
@@ -54,6 +47,24 @@ pub(crate) struct Start {
 }
 
 impl Action for Start {
+    const SPEC: Spec = Spec::new("start", Group::Browser, Tier::Read, Needs::Browser, Replay::Recorded)
+        .shared(SharedArguments::TimeoutAndChanges)
+        .positionals(&["url"])
+        .raises(&[
+            (When::Given("profile"), Tier::Write),
+            (When::Given("contextId"), Tier::Write),
+            (When::Given("proxyCountry"), Tier::Write),
+            (When::Given("cdpUrl"), Tier::Exec),
+            (When::Given("endpoint"), Tier::Exec),
+            (When::Given("headers"), Tier::Exec),
+            // Any other back end attaches to a browser or rents one.
+            (When::IsNot("backend", "local"), Tier::Exec),
+        ])
+        .lists_only(&["url"])
+        .unrecorded(&["headers"])
+        .stored_logins(&[When::Given("profile"), When::Given("contextId")])
+        .never_a_step();
+
     fn prepare(self) -> Result<Job> {
         let mut start = engine::Start::default();
         start.url = self.url;
@@ -76,9 +87,12 @@ impl Action for Start {
 
 /// Say whether the browser runs and answers. Starts nothing.
 #[derive(Deserialize, JsonSchema)]
-pub(crate) struct Status {}
+struct Status {}
 
 impl Action for Status {
+    const SPEC: Spec =
+        Spec::new("status", Group::Browser, Tier::Read, Needs::Session, Replay::Skipped).shared(SharedArguments::None);
+
     fn prepare(self) -> Result<Job> {
         job(|run| async move {
             let mut status = run.session.status().await;
@@ -90,9 +104,15 @@ impl Action for Status {
 
 /// Close the browser. In an attached one, close only our tabs.
 #[derive(Deserialize, JsonSchema)]
-pub(crate) struct Close {}
+struct Close {}
 
 impl Action for Close {
+    const SPEC: Spec = Spec::new("close", Group::Browser, Tier::Read, Needs::Session, Replay::Recorded)
+        .shared(SharedArguments::None)
+        .aliases(&["quit", "exit", "stop"])
+        .ends_session(When::Always)
+        .never_a_step();
+
     fn prepare(self) -> Result<Job> {
         job(|run| async move { Ok(run.session.close().await) })
     }
@@ -100,13 +120,18 @@ impl Action for Close {
 
 /// Have the cloud store a new context, which keeps logins from one browser to the next.
 #[derive(Deserialize, JsonSchema)]
-pub(crate) struct ContextCreate {
+struct ContextCreate {
     /// A name that start takes in place of the id.
     #[schemars(length(min = 1, max = 128))]
     name: Option<String>,
 }
 
 impl Action for ContextCreate {
+    const SPEC: Spec = Spec::new("context_create", Group::Cloud, Tier::Write, Needs::Browser, Replay::Skipped)
+        .shared(SharedArguments::Timeout)
+        .positionals(&["name"])
+        .stored_logins(&[When::Always]);
+
     fn prepare(self) -> Result<Job> {
         job(|run| async move {
             let context = run.session.context_create(self.name.as_deref(), &run.call).await?;
@@ -119,9 +144,12 @@ impl Action for ContextCreate {
 
 /// Show the cloud's browser to the user, who can then sign in or solve a CAPTCHA.
 #[derive(Deserialize, JsonSchema)]
-pub(crate) struct LiveView {}
+struct LiveView {}
 
 impl Action for LiveView {
+    const SPEC: Spec = Spec::new("live_view", Group::Cloud, Tier::Write, Needs::OpenPage, Replay::Skipped)
+        .shared(SharedArguments::Timeout);
+
     fn prepare(self) -> Result<Job> {
         job(|run| async move {
             run.session.live_view(&run.call).await?;
@@ -129,19 +157,5 @@ impl Action for LiveView {
             report.lead.push("the live view is open in the user's browser".to_owned());
             Ok(report)
         })
-    }
-}
-
-/// List the actions, or explain one action or group.
-#[derive(Deserialize, JsonSchema)]
-pub(crate) struct Help {
-    /// An action, a group, or selectors.
-    topic: Option<String>,
-}
-
-impl Action for Help {
-    fn prepare(self) -> Result<Job> {
-        let text = help::about(self.topic.as_deref())?;
-        job(|_| async move { Ok(Output::Help { text }) })
     }
 }

@@ -3,20 +3,16 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use tabwire_engine::{self as engine, HarSaved, LoggedRequest, RequestDetail, Result};
+use tabwire_policy::Tier;
 
 use super::files::Destination;
 use crate::{
     arguments::invalid,
-    catalog::{ActionInfo, LOOKS, TIMED, entry},
     reply::Report,
-    spec::{Action, Job, job},
+    spec::{Action, Entry, Group, Job, Needs, Replay, SharedArguments, Spec, entry, job},
 };
 
-pub(crate) static ACTIONS: [ActionInfo; 3] = [
-    entry::<Requests>("requests", "network", LOOKS, &["filter"]),
-    entry::<HarStart>("har_start", "network", TIMED, &[]),
-    entry::<HarStop>("har_stop", "network", TIMED, &["path"]),
-];
+pub(super) const ACTIONS: &[Entry] = &[entry::<Requests>(), entry::<HarStart>(), entry::<HarStop>()];
 
 #[derive(Clone, Copy, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
@@ -61,7 +57,7 @@ impl ResourceType {
 /// List the tab's latest network requests, or with id show one request's headers. Credentials are masked.
 #[derive(Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
-pub(crate) struct Requests {
+struct Requests {
     /// Only addresses that hold this text.
     #[schemars(length(min = 1))]
     filter: Option<String>,
@@ -81,6 +77,10 @@ pub(crate) struct Requests {
 }
 
 impl Action for Requests {
+    const SPEC: Spec = Spec::new("requests", Group::Network, Tier::Read, Needs::OpenPage, Replay::Skipped)
+        .shared(SharedArguments::TabAndTimeout)
+        .positionals(&["filter"]);
+
     fn prepare(self) -> Result<Job> {
         if let Some(id) = self.id {
             if self.filter.is_some() || self.kind.is_some() || self.status.is_some() {
@@ -106,7 +106,7 @@ impl Action for Requests {
 
 /// Start recording the traffic of every tab, with its cookies and bodies, for a HAR file.
 #[derive(Deserialize, JsonSchema)]
-pub(crate) struct HarStart {}
+struct HarStart {}
 
 #[derive(Serialize)]
 struct Started {
@@ -114,6 +114,9 @@ struct Started {
 }
 
 impl Action for HarStart {
+    const SPEC: Spec = Spec::new("har_start", Group::Network, Tier::Write, Needs::OpenPage, Replay::Recorded)
+        .shared(SharedArguments::Timeout);
+
     fn prepare(self) -> Result<Job> {
         job(|run| async move {
             let mut report = Report::of(&Started { har: run.session.har_start(&run.call).await? });
@@ -125,12 +128,16 @@ impl Action for HarStart {
 
 /// Save the recording as a HAR file and end it. Without path it gets a free name in the output folder.
 #[derive(Deserialize, JsonSchema)]
-pub(crate) struct HarStop {
+struct HarStop {
     #[serde(flatten)]
     destination: Destination,
 }
 
 impl Action for HarStop {
+    const SPEC: Spec = Spec::new("har_stop", Group::Network, Tier::Write, Needs::OpenPage, Replay::Recorded)
+        .shared(SharedArguments::Timeout)
+        .positionals(&["path"]);
+
     fn prepare(self) -> Result<Job> {
         let save = self.destination.into();
         job(|run| async move { Ok(saved(&run.session.har_stop(&save, &run.call).await?)) })

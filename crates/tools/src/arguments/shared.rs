@@ -4,7 +4,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use tabwire_engine::{Code, Error};
 
-/// The arguments that many actions take. The catalog says which action takes which.
+/// The arguments that many actions take. Each action's `Spec` says which it takes.
 #[derive(Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub(crate) struct Shared {
@@ -17,7 +17,7 @@ pub(crate) struct Shared {
     pub(crate) changes: Option<bool>,
 }
 
-/// An error in the arguments. The catalog adds the hint.
+/// An error in the arguments. The hint, which lists the arguments, is added later.
 pub(crate) fn invalid(message: impl Into<String>) -> Error {
     Error::new(Code::InvalidArguments, message).hint("")
 }

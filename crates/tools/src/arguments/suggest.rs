@@ -1,12 +1,9 @@
 //! Guesses what a wrong name meant. A guess is only ever offered, never acted on.
 
-use crate::{
-    catalog::{self, ActionInfo},
-    reply::bound,
-};
+use crate::reply::bound;
 
 /// Our arguments, and what other tools call them. The first one that the action has is offered.
-const OTHER_ARGUMENT_NAMES: &[(&str, &str)] = &[
+pub(crate) const OTHER_ARGUMENT_NAMES: &[(&str, &str)] = &[
     ("selector", "ref element target uid id css xpath locator from source startref scope"),
     ("value", "text content input string keys values"),
     ("values", "value option options label labels text"),
@@ -43,46 +40,6 @@ const OTHER_ARGUMENT_NAMES: &[(&str, &str)] = &[
     ("background", "printbackground"),
 ];
 
-const OTHER_ACTION_NAMES: &[(&str, &str)] = &[
-    ("open", "navigate navigatepage goto go visit"),
-    ("back", "goback navigateback"),
-    ("forward", "goforward navigateforward"),
-    ("reload", "refresh"),
-    ("snapshot", "takesnapshot"),
-    ("read", "text gettext content markdown"),
-    ("find", "search query"),
-    ("screenshot", "takescreenshot"),
-    ("click", "tap dblclick doubleclick"),
-    ("fill", "input clear setvalue"),
-    ("select", "selectoption"),
-    ("check", "uncheck"),
-    ("press", "key presskey keypress"),
-    ("upload", "fileupload uploadfile"),
-    ("wait", "waitfor sleep"),
-    ("dialog", "handledialog"),
-    ("evaluate", "eval js execute evaluatescript"),
-    ("console", "consolemessages logs"),
-    ("tabs", "listtabs tablist listpages"),
-    ("tab_new", "newtab newpage"),
-    ("tab_select", "selecttab switchtab selectpage"),
-    ("tab_close", "closetab closepage"),
-    ("emulate", "resize resizepage setviewport viewport"),
-    ("pdf", "pdfsave print"),
-    ("trace_start", "starttracing performancestarttrace"),
-    ("trace_stop", "stoptracing performancestoptrace"),
-    ("audit", "lighthouse lighthouseaudit"),
-    ("close", "quit exit stop"),
-];
-
-pub(crate) fn argument<'a>(wrong: &str, known: &[&'a str]) -> Option<&'a str> {
-    nearest(wrong, known, OTHER_ARGUMENT_NAMES)
-}
-
-pub(crate) fn action(wrong: &str) -> Option<&'static ActionInfo> {
-    let known: Vec<_> = catalog::actions().iter().map(|action| action.name).collect();
-    nearest(wrong.strip_prefix("browser_").unwrap_or(wrong), &known, OTHER_ACTION_NAMES).and_then(catalog::named)
-}
-
 /// A caller's word, safe to show on one line.
 pub(crate) fn quote(word: &str) -> String {
     let head = bound::head(word, 60);
@@ -90,34 +47,23 @@ pub(crate) fn quote(word: &str) -> String {
     format!("{:?}", if head.len() < word.len() { format!("{head}…") } else { head.to_owned() })
 }
 
-fn nearest<'a>(wrong: &str, known: &[&'a str], other_names: &[(&str, &str)]) -> Option<&'a str> {
-    let wrong = fold(bound::head(wrong, 60));
-    let translated = other_names
+pub(crate) fn argument<'a>(wrong: &str, known: &[&'a str]) -> Option<&'a str> {
+    let folded = fold(wrong);
+    let translated = OTHER_ARGUMENT_NAMES
         .iter()
-        .filter(|(_, theirs)| theirs.split(' ').any(|name| name == wrong))
+        .filter(|(_, theirs)| theirs.split(' ').any(|name| name == folded))
         .find_map(|(ours, _)| known.iter().copied().find(|name| name == ours));
-    translated.or_else(|| {
-        let distances = known.iter().map(|name| (strsim::damerau_levenshtein(&wrong, &fold(name)), *name));
-        distances.min().filter(|(distance, _)| *distance <= wrong.len().min(8) / 4).map(|(_, name)| name)
-    })
+    translated.or_else(|| nearest(wrong, known.iter().copied()))
 }
 
-fn fold(name: &str) -> String {
-    name.chars().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase).collect()
+/// The known name that `wrong` is a slip of the keyboard for.
+pub(crate) fn nearest<'a>(wrong: &str, known: impl Iterator<Item = &'a str>) -> Option<&'a str> {
+    let wrong = fold(wrong);
+    let distances = known.map(|name| (strsim::damerau_levenshtein(&wrong, &fold(name)), name));
+    distances.min().filter(|(distance, _)| *distance <= wrong.len().min(8) / 4).map(|(_, name)| name)
 }
 
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn the_tables_name_only_what_exists() {
-        for (name, _) in OTHER_ACTION_NAMES {
-            assert!(catalog::named(name).is_some(), "{name}");
-        }
-        for (name, _) in OTHER_ARGUMENT_NAMES {
-            let mut arguments = catalog::actions().iter().flat_map(|action| action.arguments());
-            assert!(arguments.any(|argument| argument.name == *name), "{name}");
-        }
-    }
+/// The start of a name, in lower case and without punctuation.
+pub(crate) fn fold(name: &str) -> String {
+    bound::head(name, 60).chars().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase).collect()
 }

@@ -9,7 +9,6 @@ use super::{
     shared::invalid,
     suggest,
 };
-use crate::catalog::ActionInfo;
 
 /// More faults than this would bury the first.
 const MAX_FAULTS: usize = 3;
@@ -18,35 +17,35 @@ pub(crate) fn compile(schema: &Value) -> Result<Validator> {
     jsonschema::draft7::new(schema).map_err(|error| Error::new(Code::Internal, format!("a schema is wrong: {error}")))
 }
 
-pub(crate) fn arguments(action: &ActionInfo, validator: &Validator, arguments: &Value) -> Result<()> {
+pub(crate) fn arguments(action: &str, schema: &Value, validator: &Validator, arguments: &Value) -> Result<()> {
     if validator.is_valid(arguments) {
         return Ok(());
     }
-    if let Some(error) = validator.iter_errors(arguments).find_map(|error| too_long(action, &error)) {
+    if let Some(error) = validator.iter_errors(arguments).find_map(|error| too_long(schema, &error)) {
         return Err(error);
     }
     // A wrong name usually explains a missing argument too.
     let (unknown, other): (Vec<_>, Vec<_>) =
         validator.iter_errors(arguments).partition(|error| matches!(error.kind(), Fault::AdditionalProperties { .. }));
     let errors = if unknown.is_empty() { other } else { unknown };
-    let mut faults: Vec<_> = errors.iter().flat_map(|error| explain(action, error)).take(MAX_FAULTS).collect();
+    let mut faults: Vec<_> = errors.iter().flat_map(|error| explain(action, schema, error)).take(MAX_FAULTS).collect();
     faults.dedup();
     Err(invalid(faults.join("; ")))
 }
 
-fn too_long(action: &ActionInfo, error: &ValidationError<'_>) -> Option<Error> {
+fn too_long(schema: &Value, error: &ValidationError<'_>) -> Option<Error> {
     let Fault::MaxItems { limit } = error.kind() else { return None };
-    let (place, schema) = locate(action.schema(), error.instance_path().as_str());
+    let (place, schema) = locate(schema, error.instance_path().as_str());
     let message = format!("{place} has {} items, and the limit is {limit}", error.instance().as_array()?.len());
     // A list of a fixed length is a shape, not a limit.
     (schema["minItems"] != *limit).then(|| Error::new(Code::LimitExceeded, message).hint("split it over several calls"))
 }
 
-fn explain(action: &ActionInfo, error: &ValidationError<'_>) -> Vec<String> {
-    let (place, schema) = locate(action.schema(), error.instance_path().as_str());
+fn explain(action: &str, schema: &Value, error: &ValidationError<'_>) -> Vec<String> {
+    let (place, schema) = locate(schema, error.instance_path().as_str());
     let fault = match (error.kind(), &**error.instance()) {
         (Fault::AdditionalProperties { unexpected }, _) => {
-            let owner = if place.is_empty() { action.name } else { &place };
+            let owner = if place.is_empty() { action } else { &place };
             let known: Vec<_> = schema::arguments(schema).map(|argument| argument.name).collect();
             let unknown = |name: &String| match suggest::argument(name, &known) {
                 Some(meant) => format!("{owner} has no argument {}; use {meant}", suggest::quote(name)),

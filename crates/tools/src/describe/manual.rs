@@ -5,8 +5,9 @@ use std::{fmt::Write, fs, path::Path};
 use tabwire_engine::{Code, Result};
 
 use crate::{
+    actions::help,
     arguments::{Argument, Shared, schema},
-    help,
+    catalog::catalog,
 };
 
 const INTRODUCTION: &str = r#"# Actions
@@ -29,14 +30,14 @@ fn manual() -> Result<String, std::fmt::Error> {
     }
     writeln!(page, "\n## Shared arguments\n")?;
     table(&mut page, schema::arguments(&schema::derive::<Shared>()))?;
-    for group in help::groups() {
-        writeln!(page, "\n## Group `{}`", group[0].group)?;
+    for group in catalog().groups() {
+        writeln!(page, "\n## Group `{}`", group[0].spec().group.name())?;
         for action in group {
             let words: String = action.positionals.iter().map(|name| format!(" {}", name.to_uppercase())).collect();
             writeln!(page, "\n### {}\n\n{}\n", action.name, action.description())?;
             write!(page, "Command line: `tabwire {}{words}`.", action.name.replace('_', "-"))?;
-            if !action.shared.is_empty() {
-                write!(page, " Shared arguments: `{}`.", action.shared.join("`, `"))?;
+            if !action.spec().shared.names().is_empty() {
+                write!(page, " Shared arguments: `{}`.", action.spec().shared.names().join("`, `"))?;
             }
             page.push('\n');
             if action.own_arguments().next().is_some() {

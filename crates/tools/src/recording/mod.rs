@@ -5,5 +5,5 @@ mod script;
 mod secrets;
 
 pub(crate) use report::{Entry, ReportWriter};
-pub(crate) use script::{Recorder, SCRIPT_VERSION, is_recorded};
+pub(crate) use script::{Recordable, Recorder, SCRIPT_VERSION};
 pub(crate) use secrets::check_whole;

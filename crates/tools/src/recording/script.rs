@@ -12,32 +12,18 @@ use tabwire_engine::{Code, Error, Locator, Named, Result, TabId};
 use tabwire_policy::{Redactor, Secrets};
 
 use super::secrets;
-use crate::catalog;
 
 /// The format of the scripts that are written, and the newest that is read.
 pub(crate) const SCRIPT_VERSION: u64 = 1;
 
-/// These only look, or only hold other actions.
-const NOT_RECORDED: [&str; 18] = [
-    "cookie_profiles",
-    "session",
-    "requests",
-    "live_view",
-    "context_create",
-    "snapshot",
-    "read",
-    "find",
-    "ask",
-    "console",
-    "tabs",
-    "status",
-    "help",
-    "batch",
-    "ai_act",
-    "ai_observe",
-    "ai_extract",
-    "ai_analyze_screenshot",
-];
+/// An action that has run.
+pub(crate) struct Recordable {
+    pub(crate) name: &'static str,
+    pub(crate) arguments: Map<String, Value>,
+    /// The tab that the call or its batch named.
+    pub(crate) tab: Option<TabId>,
+    pub(crate) takes_fallback: bool,
+}
 
 pub(crate) struct Recorder(Mutex<Script>);
 
@@ -48,10 +34,6 @@ struct Script {
     secrets: Vec<(String, String)>,
     /// The names that the settings have taken.
     declared: Vec<String>,
-}
-
-pub(crate) fn is_recorded(action: &str, arguments: &Map<String, Value>) -> bool {
-    !NOT_RECORDED.contains(&action) && (!matches!(action, "screenshot" | "audit") || arguments.contains_key("path"))
 }
 
 impl Recorder {
@@ -75,29 +57,21 @@ impl Recorder {
     }
 
     /// Appends an action that has run. The error is a note for the caller, whose action stands.
-    pub(crate) fn write(
-        &self,
-        action: &str,
-        arguments: Map<String, Value>,
-        tab: Option<TabId>,
-        elements: &[Named],
-        redactor: &Redactor,
-    ) -> Result<(), String> {
+    pub(crate) fn write(&self, action: Recordable, elements: &[Named], redactor: &Redactor) -> Result<(), String> {
         let mut script = self.0.lock().unwrap_or_else(PoisonError::into_inner);
-        let mut line = Map::from_iter([("action".to_owned(), json!(action))]);
-        line.extend(arguments);
-        // A browser's address and its headers are credentials. Without any address, a replay would run in another browser.
-        line.retain(|key, _| key != "changes" && !(action == "start" && key == "headers"));
+        let mut line = Map::from_iter([("action".to_owned(), json!(action.name))]);
+        line.extend(action.arguments);
+        // A browser's address is a credential. It is replaced, because without one a replay would use another browser.
         line.entry("cdpUrl").and_modify(|address| *address = json!("[not recorded]"));
-        let mut is_lasting = script.rewrite(&mut line, elements);
+        let mut is_lasting = script.rewrite(&mut line, elements, action.takes_fallback);
         for field in line.get_mut("fields").and_then(Value::as_array_mut).into_iter().flatten() {
-            is_lasting &= field.as_object_mut().is_none_or(|field| script.rewrite(field, elements));
+            is_lasting &= field.as_object_mut().is_none_or(|field| script.rewrite(field, elements, true));
         }
         let is_whole = secrets::leave_out(&mut line, elements, redactor);
         // A ref acts in its own tab, and a step in that of its batch, whichever is selected.
         let tab = match elements.first() {
             Some(named) => Some(named.tab).filter(|_| !named.in_selected_tab),
-            None => tab.filter(|_| takes_tab(action)),
+            None => action.tab,
         };
         if let Some(tab) = tab {
             line.entry("tabId").or_insert(json!(tab));
@@ -134,17 +108,9 @@ fn is_ref(selector: Option<&Value>) -> bool {
     selector.and_then(Value::as_str).is_some_and(|selector| Locator::from(selector).has_ref())
 }
 
-/// `tab_close` has a `tabId` of its own, which a batch's does not stand in for.
-fn takes_tab(action: &str) -> bool {
-    action != "tab_close"
-        && catalog::actions()
-            .iter()
-            .any(|it| it.name == action && it.arguments().any(|argument| argument.name == "tabId"))
-}
-
 impl Script {
     /// Replaces the refs, descriptions and passwords of one action or field. False if a ref is left.
-    fn rewrite(&mut self, object: &mut Map<String, Value>, elements: &[Named]) -> bool {
+    fn rewrite(&mut self, object: &mut Map<String, Value>, elements: &[Named], takes_fallback: bool) -> bool {
         let own = named_by(object.get("selector").or(object.get("target")), elements);
         if let Some(Named { selector, description, .. }) = own {
             let words = ["target", "fallback"]
@@ -155,10 +121,7 @@ impl Script {
                 Some(selector) => {
                     object.shift_remove("visual");
                     object.insert("selector".to_owned(), json!(selector));
-                    // These two take nothing but a selector, and an element without words cannot be described.
-                    if words != ""
-                        && object.get("action").is_none_or(|action| action != "wait" && action != "screenshot")
-                    {
+                    if takes_fallback && words != "" {
                         object.insert("fallback".to_owned(), words);
                     }
                 }

@@ -3,25 +3,17 @@
 use std::{sync::Arc, time::Duration};
 
 use futures::{FutureExt, future::BoxFuture};
-use schemars::JsonSchema;
-use serde::de::DeserializeOwned;
 use serde_json::{Map, Value};
 use tabwire_engine::{Call, Result, Session, TabId, Trail};
 
-use super::tier::Caps;
+use super::{ActionInfo, Caps, caps::Reach};
 use crate::{
     arguments::Shared,
-    recording::{Recorder, is_recorded},
+    recording::{Recordable, Recorder},
     reply::{Output, bound},
 };
 
-/// The arguments of one action. The type's doc comment is the action's help.
-pub(crate) trait Action: DeserializeOwned + JsonSchema {
-    /// Checks the rules that a schema cannot state, and returns the work. Nothing has touched the browser yet.
-    fn prepare(self) -> Result<Job>;
-}
-
-/// How the door that took the call wants bulky results.
+/// How the front end that took the call wants bulky results.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Delivery {
     pub(crate) save_screenshots: bool,
@@ -49,8 +41,9 @@ pub(crate) struct Job {
     tab: Option<TabId>,
     timeout: Option<Duration>,
     changes: Option<bool>,
-    /// The action's name and its checked arguments.
-    source: Option<(&'static str, Map<String, Value>)>,
+    /// The action and its checked arguments.
+    source: Option<(&'static ActionInfo, Map<String, Value>)>,
+    reaches: Vec<Reach>,
 }
 
 /// Wraps an action's work.
@@ -60,32 +53,48 @@ where
     T: Into<Output>,
 {
     let work = Box::new(|run| work(run).map(|result| result.map(Into::into)).boxed());
-    Ok(Job { work, tab: None, timeout: None, changes: None, source: None })
+    Ok(Job { work, tab: None, timeout: None, changes: None, source: None, reaches: Vec::new() })
 }
 
 impl Job {
+    /// Work that runs other jobs, and so needs the highest of their tiers.
+    pub(crate) fn of_steps<Work>(
+        steps: Vec<(&'static str, Self)>,
+        work: fn(Vec<(&'static str, Self)>, Run) -> Work,
+    ) -> Result<Self>
+    where
+        Work: Future<Output = Result<Output>> + Send + 'static,
+    {
+        let numbered = (1..).zip(&steps);
+        let reaches = numbered.flat_map(|(number, (_, step))| step.reaches.iter().map(move |it| it.in_step(number)));
+        let reaches = reaches.collect();
+        Ok(Self { reaches, ..job(move |run| work(steps, run))? })
+    }
+
     /// The timeout that applies unless the caller names one.
     pub(crate) fn usual_timeout(self, timeout: Duration) -> Self {
         Self { timeout: Some(timeout), ..self }
     }
 
-    pub(crate) fn with(self, shared: Shared) -> Result<Self> {
+    pub(super) fn with(self, shared: Shared) -> Result<Self> {
         Ok(Self {
             work: self.work,
             tab: shared.tab_id.map(|id| id.parse()).transpose()?,
             timeout: shared.timeout_ms.map(Duration::from_millis).or(self.timeout),
             changes: shared.changes,
             source: self.source,
+            reaches: self.reaches,
         })
     }
 
-    pub(crate) fn made_from(self, action: &'static str, arguments: Map<String, Value>) -> Self {
+    pub(super) fn made_from(mut self, action: &'static ActionInfo, arguments: Map<String, Value>) -> Self {
+        self.reaches.splice(..0, Reach::of_call(action.spec(), &arguments));
         Self { source: Some((action, arguments)), ..self }
     }
 
     /// Refuses a job that reaches further than `caps`.
     pub(crate) fn within(self, caps: Caps) -> Result<Self> {
-        self.source.iter().try_for_each(|(action, arguments)| caps.permit(action, arguments))?;
+        caps.permit(&self.reaches)?;
         Ok(self)
     }
 
@@ -100,8 +109,11 @@ impl Job {
         if let Some(changes) = self.changes {
             run.call = run.call.changes(changes);
         }
-        let recording =
-            run.recorder.clone().zip(self.source).filter(|(_, (action, arguments))| is_recorded(action, arguments));
+        let recording = run
+            .recorder
+            .clone()
+            .zip(self.source)
+            .filter(|(_, (action, arguments))| action.spec().is_recorded(arguments));
         let trail = Trail::default();
         if recording.is_some() {
             run.call = run.call.trail(trail.clone());
@@ -111,7 +123,9 @@ impl Job {
         let mut result = (self.work)(run).await;
         if let Some((recorder, (action, arguments))) = recording {
             let note = match &result {
-                Ok(_) => recorder.write(action, arguments, tab, &trail.elements(), &session.redactor()).err(),
+                Ok(_) => {
+                    recorder.write(recordable(action, arguments, tab), &trail.elements(), &session.redactor()).err()
+                }
                 Err(error) if error.input_sent == Some(true) => {
                     Some("a failed action is not recorded, whatever it did".to_owned())
                 }
@@ -123,7 +137,7 @@ impl Job {
             };
             match (outcome, note) {
                 (Some(outcome), note) => outcome.notes.extend(note),
-                (None, Some(note)) => log.note(format!("{action}: {note}")),
+                (None, Some(note)) => log.note(format!("{}: {note}", action.name)),
                 (None, None) => {}
             }
         }
@@ -133,4 +147,12 @@ impl Job {
         }
         result
     }
+}
+
+fn recordable(action: &ActionInfo, mut arguments: Map<String, Value>, tab: Option<TabId>) -> Recordable {
+    let spec = action.spec();
+    arguments.retain(|name, _| name != "changes" && !spec.unrecorded_arguments.contains(&name.as_str()));
+    // `tab_close` has a `tabId` of its own, for which the tab of its batch must not stand in.
+    let tab = tab.filter(|_| spec.shared.names().contains(&"tabId"));
+    Recordable { name: spec.name, arguments, tab, takes_fallback: action.takes("fallback") }
 }

@@ -120,13 +120,12 @@ impl Handles {
 
     fn route(self: Arc<Self>, mut action: ActionRequest) -> Result<Running> {
         let handle = action.action.as_object_mut().and_then(|arguments| arguments.shift_remove(HANDLE));
-        let names = |argument: &str| action.name() == "start" && !action.action[argument].is_null();
-        if action.name() == "context_create" || names("contextId") || names("profile") {
+        if action.demands().uses_stored_logins {
             return Err(Error::new(Code::Unsupported, "stored logins would be open to every client of this server")
                 .hint("sign in within your own session"));
         }
         match handle.filter(|handle| !handle.is_null() && handle != "") {
-            _ if action.name() == "help" => {
+            _ if !action.needs_session() => {
                 let (tools, folders) = (Tools::new(self.config.clone()), self.folders(self.output_dir.clone()));
                 Ok(OwnSession::new(tools, folders.clone(), self.ending.clone()).start_in(folders, action))
             }
@@ -315,10 +314,7 @@ fn with_handle(mut printed: Printed, handle: String) -> Printed {
 }
 
 fn create_private(folder: &Path) -> Result<()> {
-    let mut builder = fs::DirBuilder::new();
-    #[cfg(unix)]
-    std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
-    builder.recursive(true).create(folder).map_err(|error| {
+    crate::platform::files::create_private_folder(folder).map_err(|error| {
         Error::new(Code::FileError, format!("cannot make the session's folder {}: {error}", folder.display()))
             .hint("ask the server's operator to give it a writable --output-dir")
     })

@@ -6,16 +6,16 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use tabwire_engine::{Code, Error, Result};
 
-use super::socket::remove_if_present;
+use crate::{
+    platform::files::remove_if_present,
+    settings::{Binding, SETTINGS},
+};
 
 const VERSION: u32 = 1;
 
 /// The arguments of `start` that choose a browser or narrow the fence.
 const BINDING_ARGUMENTS: [&str; 8] =
     ["backend", "endpoint", "cdpUrl", "profile", "contextId", "proxyCountry", "allowedDomains", "blockedDomains"];
-
-/// The flags that choose a browser. All other binding flags are guards, or name a file that may hold some.
-const BROWSER_FLAGS: [&str; 5] = ["backend", "cdp-url", "profile", "context-id", "proxy-country"];
 
 /// Names only: a flag's value may be a credential.
 #[derive(Serialize, Deserialize)]
@@ -69,7 +69,9 @@ pub(super) fn note(record: &Path, action: &Value) -> io::Result<()> {
 /// The note for a `close` that lifts guards.
 pub(super) fn lifted(record: &Path) -> Option<String> {
     let Record { flags, fence, .. } = read(record)?;
-    let guards = flags.iter().filter(|flag| !BROWSER_FLAGS.contains(&flag.as_str())).map(|flag| format!("--{flag}"));
+    let chooses_browser =
+        |flag: &str| SETTINGS.iter().any(|it| it.flag == flag && it.binding == Some(Binding::Browser));
+    let guards = flags.iter().filter(|flag| !chooses_browser(flag)).map(|flag| format!("--{flag}"));
     let guards: Vec<_> = guards.chain(fence.then(|| "the domain fence of start".to_owned())).collect();
     let note = "a later command is not held to that unless it is given again";
     (!guards.is_empty()).then(|| format!("this lifts {}: {note}", guards.join(", ")))

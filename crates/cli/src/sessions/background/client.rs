@@ -1,13 +1,7 @@
 //! The client's side: finds or starts the background process, and waits for its answer.
 
 use std::{
-    fs::File,
     io::{self, ErrorKind},
-    os::{
-        fd::OwnedFd,
-        unix::{net::UnixStream, process::CommandExt},
-    },
-    process::Stdio,
     time::Duration,
 };
 
@@ -20,10 +14,11 @@ use tokio::{
 
 use super::{
     BACKGROUND, Caller, Client, HEARTBEAT, Request, Response, SETTINGS_VARIABLE, VERSION, binding_flags,
-    ending::Ending, eviction, line, socket::SessionFiles, used_process_ended,
+    ending::Ending, eviction, files::SessionFiles, line, used_process_ended,
 };
 use crate::{
     output::Printed,
+    platform::daemon::{self, BlockingStream},
     sessions::call::{ActionRequest, CallHandle},
     settings::Settings,
 };
@@ -70,11 +65,14 @@ pub(crate) async fn send(
     let (version, json) = (VERSION.to_owned(), action.action.clone());
     let request = line(&Request { version, action: json, format: action.format, caller, probe: None });
     let lost = |what: &str| {
-        Error::new(Code::SessionLost, format!("the background process {what}; its log is {}", files.log().display()))
+        Error::new(
+            Code::SessionLost,
+            format!("the background process {what}; its log is {}", files.daemon.log().display()),
+        )
     };
     let deadline = Instant::now() + action.timeout();
     for _ in 0..ATTEMPTS {
-        let (stream, is_new) = match files.connect().map_err(|error| files.unusable(&error))? {
+        let (stream, is_new) = match files.daemon.connect().map_err(|error| files.unusable(&error))? {
             Some(stream) => (stream, false),
             None if !action.needs_browser() => return Ok(None),
             None => {
@@ -113,14 +111,13 @@ pub(crate) async fn send(
 
 enum Start {
     Connected {
-        stream: UnixStream,
+        stream: BlockingStream,
         is_new: bool,
     },
     /// The action was meant for the pages of a session that has ended.
     Refused(Printed),
 }
 
-/// The socket is bound here and handed over, so it takes connections before the new process is ready for them.
 fn start_and_connect(
     files: &SessionFiles,
     settings: &Settings,
@@ -128,8 +125,8 @@ fn start_and_connect(
     expects_process: bool,
 ) -> Result<Start> {
     let unusable = |error: io::Error| files.unusable(&error);
-    let _only_starter = files.lock().map_err(unusable)?;
-    if let Some(stream) = files.connect().map_err(unusable)? {
+    let lock = files.daemon.lock().map_err(unusable)?;
+    if let Some(stream) = files.daemon.connect().map_err(unusable)? {
         return Ok(Start::Connected { stream, is_new: false });
     }
     // The new process could only write a fault in the settings, or in the files that they name, to its log.
@@ -148,19 +145,8 @@ fn start_and_connect(
     eviction::check_room(files, settings.sessions.max_sessions)?;
     let start = || {
         binding_flags::write(&files.flags(), settings.choices.binding_flags())?;
-        let listener = files.listen()?;
-        let stream = files.connect()?.ok_or(ErrorKind::ConnectionRefused)?;
-        // tokio reaps it, should it end before a client that stays.
-        let mut command = crate::platform::command()?;
-        command
-            .arg(BACKGROUND)
-            .env(SETTINGS_VARIABLE, serde_json::to_string(&settings.choices)?)
-            .stdin(OwnedFd::from(listener))
-            .stdout(Stdio::null())
-            .stderr(File::create(files.log())?)
-            // Out of reach of the terminal's Ctrl-C.
-            .process_group(0);
-        tokio::process::Command::from(command).spawn()?;
+        let choices = serde_json::to_string(&settings.choices)?;
+        let stream = files.daemon.start(&lock, BACKGROUND, &[(SETTINGS_VARIABLE, &choices)])?;
         Ok(Start::Connected { stream, is_new: true })
     };
     start().map_err(unusable)
@@ -168,14 +154,13 @@ fn start_and_connect(
 
 /// `accepted_by` is set once the action may have run, to the process's id if that was understood.
 async fn exchange(
-    stream: UnixStream,
+    stream: BlockingStream,
     request: &[u8],
     deadline: Instant,
     call: &CallHandle,
     accepted_by: &mut Option<Option<u32>>,
 ) -> io::Result<Printed> {
-    stream.set_nonblocking(true)?;
-    let (reader, mut writer) = tokio::net::UnixStream::from_std(stream)?.into_split();
+    let (reader, mut writer) = daemon::into_async(stream)?.into_split();
     let give_up = || deadline.max(Instant::now() + MAX_SILENCE);
     tokio::time::timeout_at(give_up(), writer.write_all(request)).await??;
     let mut lines = BufReader::with_capacity(1 << 16, reader).lines();

@@ -4,38 +4,33 @@ use std::time::Duration;
 
 use serde_json::Value;
 use tabwire_engine::Progress;
-use tokio::{
-    io::{AsyncBufReadExt, AsyncReadExt, AsyncWriteExt, BufReader, Lines, Take},
-    net::{
-        UnixStream,
-        unix::{OwnedReadHalf, OwnedWriteHalf},
-    },
-};
+use tokio::io::{AsyncBufReadExt, AsyncReadExt, AsyncWriteExt, BufReader, Lines, Take};
 
 use super::{HEARTBEAT, Request, Response, line};
 use crate::{
     json::MAX_VALUES,
     output::Printed,
+    platform::daemon::{ReadHalf, Stream, WriteHalf},
     sessions::call::{Event, Running},
 };
 
 const MAX_REQUEST_BYTES: u64 = 32 << 20;
 /// How long a client may take to send its request, or to take its answer.
-const TRANSFER_TIME: Duration = Duration::from_secs(30);
+const TRANSFER_TIMEOUT: Duration = Duration::from_secs(30);
 
 pub(super) struct Connection {
-    lines: Lines<BufReader<Take<OwnedReadHalf>>>,
-    writer: OwnedWriteHalf,
+    lines: Lines<BufReader<Take<ReadHalf>>>,
+    writer: WriteHalf,
 }
 
 impl Connection {
-    pub(super) fn new(stream: UnixStream) -> Self {
+    pub(super) fn new(stream: Stream) -> Self {
         let (reader, writer) = stream.into_split();
         Self { lines: BufReader::new(reader.take(MAX_REQUEST_BYTES)).lines(), writer }
     }
 
     pub(super) async fn request(&mut self) -> Option<Request<Value>> {
-        let line = tokio::time::timeout(TRANSFER_TIME, self.receive()).await.ok()??;
+        let line = tokio::time::timeout(TRANSFER_TIMEOUT, self.receive()).await.ok()??;
         // Our clients keep an action within the limit, and their settings come on top.
         let is_bounded = crate::json::count_values(line.as_bytes()) <= 3 * MAX_VALUES;
         is_bounded.then(|| serde_json::from_str(&line).ok()).flatten()
@@ -51,7 +46,7 @@ impl Connection {
     }
 
     async fn try_send(&mut self, response: Response) -> bool {
-        matches!(tokio::time::timeout(TRANSFER_TIME, self.writer.write_all(&line(&response))).await, Ok(Ok(())))
+        matches!(tokio::time::timeout(TRANSFER_TIMEOUT, self.writer.write_all(&line(&response))).await, Ok(Ok(())))
     }
 
     /// Sends heartbeats until `work` is done.

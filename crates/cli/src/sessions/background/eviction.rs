@@ -1,11 +1,11 @@
 //! Keeps the number of background processes within `maxSessions`.
 
-use std::{cmp::Reverse, io, os::unix::net::UnixStream, time::Duration};
+use std::{cmp::Reverse, io, time::Duration};
 
 use tabwire_engine::Result;
 
-use super::{Probe, Response, probe::ask, socket::SessionFiles};
-use crate::sessions::own::all_sessions_busy;
+use super::{Probe, Response, files::SessionFiles, probe::ask};
+use crate::{platform::daemon::BlockingStream, sessions::own::all_sessions_busy};
 
 /// Refuses a new session unless enough others could make way. It ends none, since the new one may yet fail.
 pub(super) fn check_room(files: &SessionFiles, max_sessions: usize) -> Result<()> {
@@ -15,7 +15,7 @@ pub(super) fn check_room(files: &SessionFiles, max_sessions: usize) -> Result<()
 
 /// Ends the longest idle of the other sessions until a new one fits. One whose first call failed goes first itself.
 pub(super) fn make_room(files: &SessionFiles, max_sessions: usize, has_failed: bool) -> io::Result<()> {
-    let _only_evictor = files.lock()?;
+    let _only_evictor = files.daemon.lock()?;
     let (excess, evictable) = survey(files, max_sessions)?;
     // One may have become busy since it was asked, and then stays.
     let evict = |files: &&SessionFiles| connect(files).is_none_or(|stream| probe(&stream, Probe::Evict).is_some());
@@ -36,12 +36,12 @@ fn survey(files: &SessionFiles, max_sessions: usize) -> io::Result<(usize, Vec<S
     Ok((excess, running.into_iter().filter_map(|(idle, other)| idle.map(|_| other)).collect()))
 }
 
-fn connect(files: &SessionFiles) -> Option<UnixStream> {
-    files.connect().ok().flatten()
+fn connect(files: &SessionFiles) -> Option<BlockingStream> {
+    files.daemon.connect().ok().flatten()
 }
 
 /// For how long the session had been idle. `None` if it must not be evicted, or cannot say.
-fn probe(stream: &UnixStream, probe: Probe) -> Option<Duration> {
+fn probe(stream: &BlockingStream, probe: Probe) -> Option<Duration> {
     match ask(stream, probe) {
         Some(Response::Idle(idle)) => idle,
         _ => None,

@@ -8,9 +8,9 @@ mod client;
 mod connection;
 mod ending;
 mod eviction;
+mod files;
 mod probe;
 mod server;
-mod socket;
 mod status;
 
 use serde::{Deserialize, Serialize};

@@ -2,20 +2,19 @@
 
 use std::{
     io::{BufRead, BufReader, ErrorKind, Write},
-    os::unix::net::UnixStream,
     time::Duration,
 };
 
 use serde_json::json;
 use tabwire_engine::Result;
 
-use super::{Probe, Request, Response, VERSION, line, socket::SessionFiles, status::ProcessStatus};
-use crate::{output::Format, settings::Settings};
+use super::{Probe, Request, Response, VERSION, files::SessionFiles, line, status::ProcessStatus};
+use crate::{output::Format, platform::daemon::BlockingStream, settings::Settings};
 
 const TIMEOUT: Duration = Duration::from_secs(10);
 
 /// `None` from a process that does not answer in time, or does not know the question.
-pub(super) fn ask(mut stream: &UnixStream, probe: Probe) -> Option<Response> {
+pub(super) fn ask(mut stream: &BlockingStream, probe: Probe) -> Option<Response> {
     let (version, action) = (VERSION.to_owned(), json!({"action": "status"}));
     stream.set_read_timeout(Some(TIMEOUT)).ok()?;
     stream.write_all(&line(&Request { version, action, format: Format::Text, caller: (), probe: Some(probe) })).ok()?;
@@ -31,7 +30,7 @@ pub(crate) fn running(settings: &Settings) -> Result<Vec<(String, Option<Process
     };
     let mut running = Vec::new();
     for session in all {
-        let Some(stream) = session.connect().map_err(|error| session.unusable(&error))? else { continue };
+        let Some(stream) = session.daemon.connect().map_err(|error| session.unusable(&error))? else { continue };
         let status = match ask(&stream, Probe::ProcessStatus) {
             Some(Response::ProcessStatus(status)) => Some(status),
             _ => None,

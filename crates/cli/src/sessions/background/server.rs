@@ -1,29 +1,26 @@
 //! The background process: serves clients until `close`, or until it has been idle or retained for long enough.
 
-use std::{io, os::fd::AsFd, process::ExitCode, sync::Arc, time::Duration};
+use std::{io, process::ExitCode, sync::Arc, time::Duration};
 
 use parking_lot::Mutex;
 use serde::Deserialize;
 use serde_json::{Value, json};
 use tabwire_engine::{Call, Code, Error, HandOffState, Result};
 use tabwire_tools::{Context, Folders, Reply};
-use tokio::{
-    net::{UnixListener, UnixStream},
-    task::JoinSet,
-};
+use tokio::task::JoinSet;
 use tokio_util::sync::CancellationToken;
 
 use super::{
-    Caller, Probe, Request, Response, SETTINGS_VARIABLE, VERSION, binding_flags,
-    connection::Connection,
-    ending::Ending,
-    socket::{OwnSocket, SessionFiles, remove_if_present},
-    status::ProcessStatus,
-    used_process_ended,
+    Caller, Probe, Request, Response, SETTINGS_VARIABLE, VERSION, binding_flags, connection::Connection,
+    ending::Ending, files::SessionFiles, status::ProcessStatus, used_process_ended,
 };
 use crate::{
     output::Printed,
-    platform::{internal, working_dir},
+    platform::{
+        daemon::{Listener, OwnSocket, Stream, inherited_listener},
+        files::remove_if_present,
+        internal, working_dir,
+    },
     sessions::{call::ActionRequest, own::OwnSession, process},
     settings::Settings,
 };
@@ -73,7 +70,7 @@ pub(crate) fn serve() -> Result<ExitCode> {
     eprintln!("tabwire {VERSION}, process {}", std::process::id());
     let files = SessionFiles::of(&settings)?;
     let earlier = Ending::read(&files.ending());
-    let exit = Arc::new(Exit { socket: Mutex::new(Some(OwnSocket::new(files.socket()))), files });
+    let exit = Arc::new(Exit { socket: Mutex::new(Some(OwnSocket::of(&files.daemon))), files });
     let work = async |session: Arc<OwnSession>| {
         let listener = inherited_listener().map_err(|error| internal("cannot take over the socket", &error))?;
         Ending::unexpected().write(&exit.files.ending()).map_err(|error| exit.files.unusable(&error))?;
@@ -89,14 +86,8 @@ pub(crate) fn serve() -> Result<ExitCode> {
     process::with_own_session(&settings, work, report)
 }
 
-fn inherited_listener() -> io::Result<UnixListener> {
-    let listener = std::os::unix::net::UnixListener::from(io::stdin().as_fd().try_clone_to_owned()?);
-    listener.set_nonblocking(true)?;
-    UnixListener::from_std(listener)
-}
-
 impl Server {
-    async fn listen(self: Arc<Self>, listener: UnixListener) -> Result<()> {
+    async fn listen(self: Arc<Self>, listener: Listener) -> Result<()> {
         let mut connections = JoinSet::new();
         // Whoever started this process has connected already, and no idle limit may come before them.
         let (first, _) = listener.accept().await.map_err(|error| internal("cannot accept a command", &error))?;
@@ -128,7 +119,7 @@ impl Server {
     }
 
     /// Returning without an answer tells the client to try again, with a new process.
-    async fn converse(self: Arc<Self>, stream: UnixStream) {
+    async fn converse(self: Arc<Self>, stream: Stream) {
         let mut client = Connection::new(stream);
         let Some(Request { version, action, format, caller, probe }) = client.request().await else { return };
         if self.retired.is_cancelled() {

@@ -5,27 +5,9 @@ use std::{collections::BTreeMap, ffi::OsString};
 use serde::{Deserialize, Serialize};
 
 use crate::settings::{
-    setting::{Setting, Shape, texts},
-    topics::{
-        SETTINGS,
-        general::{BLOCKED_DOMAINS, SECRETS},
-        guards::BLOCKED_URLS,
-    },
+    setting::{Setting, texts},
+    topics::SETTINGS,
 };
-
-/// Every source adds to these, so that none lifts another's block or drops its secret.
-pub(crate) const CUMULATIVE: [&str; 3] = [BLOCKED_DOMAINS, BLOCKED_URLS, SECRETS];
-
-/// The flags that say what a session may do, and whose browser it drives.
-const BINDING: &str = "allow allowed-domains blocked-domains allowed-urls blocked-urls private-network restrict-evaluate \
-    backend cdp-url profile context-id proxy-country config";
-
-/// A table may hold headers, and an address or an argument may hold a password or a token.
-pub(crate) fn may_hold_credential(setting: &Setting) -> bool {
-    let key = setting.key.to_lowercase();
-    matches!(setting.shape, Shape::Table | Shape::Arguments)
-        || ["url", "token", "key", "headers"].iter().any(|end| key.ends_with(end))
-}
 
 /// A later source overrides an earlier one.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -59,8 +41,8 @@ impl Choices {
     }
 
     pub(crate) fn or_default(&self, setting: &Setting) -> Option<Choice> {
-        let default = |value: &str| Choice { values: vec![value.into()], rank: Rank::Default, origin: String::new() };
-        self.get(setting.key).cloned().or_else(|| setting.default.map(default))
+        let default = |value: String| Choice { values: vec![value.into()], rank: Rank::Default, origin: String::new() };
+        self.get(setting.key).cloned().or_else(|| setting.default_text().map(default))
     }
 
     /// Whether this flag, or its variable, is given. A file's value may be the laxer one that the flag overrode.
@@ -74,15 +56,16 @@ impl Choices {
 
     /// The flags, given as such or as variables, that a session must not lose unnoticed.
     pub(crate) fn binding_flags(&self) -> Vec<String> {
-        let binding = SETTINGS.iter().filter(|setting| BINDING.split_whitespace().any(|flag| flag == setting.flag));
+        let binding = SETTINGS.iter().filter(|setting| setting.binding.is_some());
         binding.filter(|setting| self.is_given(setting)).map(|setting| setting.flag.to_owned()).collect()
     }
 
     /// The higher rank wins, and `other` on a tie.
     pub(crate) fn overlaid(mut self, other: Choices) -> Self {
+        let is_cumulative = |key: &str| SETTINGS.iter().any(|setting| setting.key == key && setting.is_cumulative);
         for (key, mut choice) in other.0 {
             match self.0.get(&key) {
-                Some(earlier) if CUMULATIVE.contains(&key.as_str()) => choice.values.extend_from_slice(&earlier.values),
+                Some(earlier) if is_cumulative(&key) => choice.values.extend_from_slice(&earlier.values),
                 Some(earlier) if earlier.rank > choice.rank => continue,
                 _ => {}
             }
@@ -99,13 +82,13 @@ impl Choices {
             |setting| {
                 let (wanted, running) = (later.get(setting.key)?, self.or_default(setting));
                 let honoured = match &running {
-                    Some(running) if CUMULATIVE.contains(&setting.key) => {
+                    Some(running) if setting.is_cumulative => {
                         wanted.values.iter().all(|domain| running.values.contains(domain))
                     }
                     Some(running) => running.values == wanted.values || running.rank > wanted.rank,
                     None => false,
                 };
-                if !honoured && may_hold_credential(setting) {
+                if !honoured && setting.may_hold_credential() {
                     return Some(format!("runs with another value of {} than that of {}", setting.key, wanted.origin));
                 }
                 // A secret's value is on a line of its own.

@@ -11,7 +11,7 @@ use serde_json::Value;
 use tabwire_engine::Result;
 
 use super::{
-    choices::{CUMULATIVE, Choices, Rank},
+    choices::{Choices, Rank},
     layer,
 };
 use crate::{
@@ -90,7 +90,7 @@ pub(crate) fn list(flags: &Flags) -> Result<Vec<Listed>> {
     let listed = SETTINGS.iter().map(|setting| {
         let key = setting.key;
         let setters = || strongest_first.iter().filter_map(|(source, layer)| Some((*source, layer.get(key)?)));
-        let counted = setters().take(if CUMULATIVE.contains(&key) { strongest_first.len() } else { 1 });
+        let counted = setters().take(if setting.is_cumulative { strongest_first.len() } else { 1 });
         let without_key = |origin: &str| origin.strip_suffix(&format!(": {key}")).unwrap_or(origin).to_owned();
         Listed {
             key: key.to_owned(),

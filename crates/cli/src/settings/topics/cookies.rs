@@ -2,10 +2,10 @@
 
 use crate::settings::setting::{Setting, Shape, text};
 
-pub(crate) static SETTINGS: [Setting; 1] =
-    [Setting::new("allowCookieImport", "allow-cookie-import", "BOOL", Shape::Switch, |settings, values| {
+pub(super) static SETTINGS: &[Setting] =
+    &[Setting::new("allowCookieImport", "allow-cookie-import", "BOOL", Shape::Switch, |settings, values| {
         settings.config.cookies.allow_import = text(values) == "true";
         Ok(())
     })
     .help("Let cookie_import take cookies from your browsers and from files without asking")
-    .default("false")];
+    .library_default(|config| config.cookies.allow_import.to_string())];

@@ -11,7 +11,7 @@ use crate::settings::{
 };
 
 // The device first, since it replaces the user agent.
-pub(crate) static SETTINGS: [Setting; 16] = [
+pub(super) static SETTINGS: &[Setting] = &[
     Setting::new("device", "device", "NAME", Shape::Word, |all, values| set(all, Aspect::Device, values))
         .help("The phone or tablet that each tab pretends to be, in place of viewport, such as iPhone 15"),
     Setting::new("userAgent", "user-agent", "TEXT", Shape::Word, |all, values| set(all, Aspect::UserAgent, values))
@@ -57,7 +57,7 @@ pub(crate) static SETTINGS: [Setting; 16] = [
         Ok(())
     })
     .help("Load pages whose certificates are not valid")
-    .default("false"),
+    .library_default(|config| config.outbound.ignore_certificate_errors.to_string()),
     Setting::new("ffmpegPath", "ffmpeg-path", "FILE", Shape::Path, |settings, values| {
         settings.config.ffmpeg_path = values.first().map(PathBuf::from);
         Ok(())

@@ -2,19 +2,24 @@
 
 use std::{ffi::OsString, path::PathBuf};
 
-use tabwire_engine::{CaptureMode, DialogPolicy, Result};
+use tabwire_engine::{CaptureMode, Code, DialogPolicy, Error, Result};
 use tabwire_policy::Fence;
 
-use crate::settings::setting::{Files, Setting, Shape, one_of, seconds, text, texts};
+use crate::settings::{
+    Settings,
+    setting::{Binding, Files, Setting, Shape, name_of, one_of, project_fault, seconds, text, texts},
+};
 
-pub(crate) const ALLOWED_DOMAINS: &str = "allowedDomains";
-pub(crate) const BLOCKED_DOMAINS: &str = "blockedDomains";
-pub(crate) const MAX_DOWNLOAD_BYTES: &str = "maxDownloadBytes";
-pub(crate) const SECRETS: &str = "secrets";
 pub(crate) const HOME: &str = "home";
 pub(crate) const CONFIG: &str = "config";
+const CAPTURE_MODES: [(&str, CaptureMode); 2] = [("dom", CaptureMode::Dom), ("ax", CaptureMode::Ax)];
+const DIALOG_POLICIES: [(&str, DialogPolicy); 3] = [
+    ("must_respond", DialogPolicy::MustRespond),
+    ("auto_accept", DialogPolicy::AutoAccept),
+    ("auto_dismiss", DialogPolicy::AutoDismiss),
+];
 
-pub(super) static GENERAL: [Setting; 33] = [
+pub(super) static SETTINGS: &[Setting] = &[
     Setting::new("browserPath", "browser-path", "FILE", Shape::Program, |settings, values| {
         settings.config.launch.browser_path = values.first().map(PathBuf::from);
         Ok(())
@@ -30,15 +35,15 @@ pub(super) static GENERAL: [Setting; 33] = [
         Ok(())
     })
     .help("Which release to look for: stable, beta, dev or canary")
-    .default("stable")
-    .files(Files::Any),
+    .files(Files::Any)
+    .library_default(|config| config.launch.channel.to_string()),
     Setting::new("headless", "headless", "BOOL", Shape::Switch, |settings, values| {
         settings.config.launch.headless = text(values) == "true";
         Ok(())
     })
     .help("Run the browser without a window")
-    .default("true")
-    .files(Files::Any),
+    .files(Files::Any)
+    .library_default(|config| config.launch.headless.to_string()),
     Setting::new("viewport", "viewport", "WxH", Shape::Word, |settings, values| {
         let side = |side: &str| side.trim().parse().ok().filter(|pixels| (1..=8192).contains(pixels));
         let size = text(values).split_once(['x', 'X']).and_then(|(width, height)| side(width).zip(side(height)));
@@ -46,57 +51,61 @@ pub(super) static GENERAL: [Setting; 33] = [
         Ok(())
     })
     .help("The size of each tab, in CSS pixels")
-    .default("1280x800")
-    .files(Files::Any),
+    .files(Files::Any)
+    .library_default(|config| format!("{}x{}", config.viewport.0, config.viewport.1)),
     Setting::new("capture", "capture", "MODE", Shape::Word, |settings, values| {
-        settings.config.capture = one_of(values, &[("dom", CaptureMode::Dom), ("ax", CaptureMode::Ax)])?;
+        settings.config.capture = one_of(values, &CAPTURE_MODES)?;
         Ok(())
     })
     .help("Where roles and names come from: dom, or ax for the browser's slower accessibility tree")
-    .default("dom")
-    .files(Files::Any),
+    .files(Files::Any)
+    .library_default(|config| name_of(&config.capture, &CAPTURE_MODES)),
     Setting::new("dialogPolicy", "dialog-policy", "POLICY", Shape::Word, |settings, values| {
-        let policies = [
-            ("must_respond", DialogPolicy::MustRespond),
-            ("auto_accept", DialogPolicy::AutoAccept),
-            ("auto_dismiss", DialogPolicy::AutoDismiss),
-        ];
-        settings.config.dialog_policy = one_of(values, &policies)?;
+        settings.config.dialog_policy = one_of(values, &DIALOG_POLICIES)?;
         Ok(())
     })
     .help("What happens to confirm and prompt: must_respond, auto_accept or auto_dismiss")
-    .default("must_respond")
-    .files(Files::Any),
+    .files(Files::Any)
+    .library_default(|config| name_of(&config.dialog_policy, &DIALOG_POLICIES)),
     Setting::new("dialogTimeout", "dialog-timeout", "SECONDS", Shape::Number, |settings, values| {
         settings.config.dialog_timeout = seconds(values)?;
         Ok(())
     })
     .help("How long a dialog waits for an answer before it is dismissed")
-    .default("300")
-    .files(Files::Any),
-    Setting::new(ALLOWED_DOMAINS, "allowed-domains", "LIST", Shape::Names, |settings, values| {
+    .files(Files::Any)
+    .library_default(|config| config.dialog_timeout.as_secs().to_string()),
+    Setting::new("allowedDomains", "allowed-domains", "LIST", Shape::Names, |settings, values| {
         let fence = Fence::new(Some(&texts(values)), settings.config.fence.blocked());
         settings.config.fence = fence.map_err(|error| error.to_string())?;
         Ok(())
     })
     .help("The only domains, with their subdomains, that the browser may reach")
-    .files(Files::Any),
-    Setting::new(BLOCKED_DOMAINS, "blocked-domains", "LIST", Shape::Names, |settings, values| {
+    .binding(Binding::Guard)
+    .project_may_tighten(within_users_domains),
+    Setting::new("blockedDomains", "blocked-domains", "LIST", Shape::Names, |settings, values| {
         let fence = Fence::new(settings.config.fence.allowed(), &texts(values));
         settings.config.fence = fence.map_err(|error| error.to_string())?;
         Ok(())
     })
     .help("Domains, with their subdomains, that the browser may not reach")
-    .files(Files::Any),
-    Setting::new(MAX_DOWNLOAD_BYTES, "max-download-bytes", "BYTES", Shape::Number, |settings, values| {
+    .files(Files::Any)
+    .binding(Binding::Guard)
+    .cumulative(),
+    Setting::new("maxDownloadBytes", "max-download-bytes", "BYTES", Shape::Number, |settings, values| {
         settings.config.max_download_bytes = text(values).parse().map_err(|_| "it must be a whole number of bytes")?;
         Ok(())
     })
     .help("The largest file that is downloaded")
-    .default("536870912")
-    .files(Files::Any),
-    Setting::new(SECRETS, "secret", "NAME=DOMAINS", Shape::Secrets, super::secrets::apply)
-        .help("Type the variable NAME in place of ${NAME}, on these domains only; repeatable"),
+    .library_default(|config| config.max_download_bytes.to_string())
+    .project_may_tighten(|project, user| match user.config.max_download_bytes {
+        limit if project.config.max_download_bytes > limit => {
+            Err(project_fault(&format!("a project can only lower it, and it is {limit}")))
+        }
+        _ => Ok(()),
+    }),
+    Setting::new("secrets", "secret", "NAME=DOMAINS", Shape::Secrets, super::secrets::apply)
+        .help("Type the variable NAME in place of ${NAME}, on these domains only; repeatable")
+        .cumulative(),
     Setting::new("record", "record", "FILE", Shape::Path, |settings, values| {
         settings.record = values.first().map(PathBuf::from);
         Ok(())
@@ -109,7 +118,8 @@ pub(super) static GENERAL: [Setting; 33] = [
     Setting::new("classifierUrl", "classifier-url", "URL", Shape::Word, |settings, values| {
         settings.hosted.classifier.url(values)
     })
-    .help("The classifier's base URL, in place of its usual one"),
+    .help("The classifier's base URL, in place of its usual one")
+    .plain_url(),
     Setting::new("modelFolder", "model-folder", "DIR", Shape::Path, |settings, values| {
         settings.local.folder = values.first().map(PathBuf::from);
         Ok(())
@@ -132,12 +142,14 @@ pub(super) static GENERAL: [Setting; 33] = [
         .help("Who answers ask: local, clairic or a chat model")
         .default("local"),
     Setting::new("askUrl", "ask-url", "URL", Shape::Word, |settings, values| settings.hosted.ask.url(values))
-        .help("The ask model's base URL, in place of its usual one"),
+        .help("The ask model's base URL, in place of its usual one")
+        .plain_url(),
     Setting::new("chatModel", "chat-model", "MODEL", Shape::Word, super::hosted::chat_model)
         .help("The model of the ai actions, such as openai:MODEL, anthropic:MODEL or ollama:MODEL")
         .default("none"),
     Setting::new("chatUrl", "chat-url", "URL", Shape::Word, |settings, values| settings.hosted.chat.url(values))
-        .help("The chat model's base URL, in place of its usual one"),
+        .help("The chat model's base URL, in place of its usual one")
+        .plain_url(),
     Setting::new("modelInputTokens", "model-input-tokens", "TOKENS", Shape::Number, super::hosted::input_tokens)
         .help("The input limit of each hosted model, in place of its usual one"),
     Setting::new("modelImages", "model-images", "BOOL", Shape::Switch, |settings, values| {
@@ -207,8 +219,15 @@ pub(super) static GENERAL: [Setting; 33] = [
     Setting::new(CONFIG, "config", "FILE", Shape::Path, |_, _| Ok(()))
         .help("The settings file to read, in place of the user's and the project's")
         .files(Files::None)
-        .per_command(),
+        .per_command()
+        .binding(Binding::Guard),
 ];
+
+/// What the user blocks stays blocked in any case, so only the allowed lists are compared.
+fn within_users_domains(project: &Settings, user: &Settings) -> Result<()> {
+    let narrowed = Fence::new(user.config.fence.allowed(), &[]).and_then(|fence| fence.narrow(&project.config.fence));
+    narrowed.map(drop).map_err(|error| Error::new(Code::DomainPolicyWidened, error.to_string()))
+}
 
 fn variable_names(values: &[OsString]) -> Result<Vec<String>, String> {
     let names = texts(values);

@@ -4,7 +4,7 @@ pub(crate) mod backends;
 mod cookies;
 mod emulation;
 pub(crate) mod general;
-pub(crate) mod guards;
+mod guards;
 pub(crate) mod hosted;
 pub(crate) mod local;
 pub(crate) mod profiles;
@@ -15,19 +15,16 @@ pub(crate) mod webdriver;
 use std::sync::LazyLock;
 
 use super::setting::Setting;
-use general::GENERAL;
+
+/// The settings as the manual has them: each inner list is one of its tables.
+pub(super) static TABLES: [&[&[Setting]]; 5] = [
+    &[general::SETTINGS],
+    &[emulation::SETTINGS],
+    &[guards::SETTINGS, cookies::SETTINGS],
+    &[backends::SETTINGS, profiles::SETTINGS, webdriver::SETTINGS],
+    &[sessions::SETTINGS],
+];
 
 /// Every setting, in the order in which they are applied and listed.
-pub(crate) static SETTINGS: LazyLock<Vec<&Setting>> = LazyLock::new(|| {
-    let topics: [&[Setting]; 8] = [
-        &GENERAL,
-        &emulation::SETTINGS,
-        &guards::SETTINGS,
-        &cookies::SETTINGS,
-        &backends::SETTINGS,
-        &profiles::SETTINGS,
-        &webdriver::SETTINGS,
-        &sessions::SETTINGS,
-    ];
-    topics.into_iter().flatten().collect()
-});
+pub(crate) static SETTINGS: LazyLock<Vec<&Setting>> =
+    LazyLock::new(|| TABLES.into_iter().flatten().copied().flatten().collect());

@@ -12,7 +12,7 @@ use crate::settings::{
     setting::{Files, Setting, Shape, one_of, seconds, text, texts},
 };
 
-pub(crate) static SETTINGS: [Setting; 8] = [
+pub(super) static SETTINGS: &[Setting] = &[
     Setting::new("report", "report", "FILE", Shape::Path, |settings, values| {
         settings.sessions.report = values.first().map(PathBuf::from);
         Ok(())

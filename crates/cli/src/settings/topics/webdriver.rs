@@ -19,7 +19,7 @@ use crate::settings::{
 const URL: &str = "webdriverUrl";
 const CAPABILITIES: &str = "webdriverCapabilities";
 
-pub(crate) static SETTINGS: [Setting; 6] = [
+pub(super) static SETTINGS: &[Setting] = &[
     Setting::new(URL, "webdriver-url", "URL", Shape::Word, |_, _| Ok(()))
         .help("The WebDriver server or Selenium Grid of the back end webdriver"),
     Setting::new(CAPABILITIES, "webdriver-capabilities", "JSON", Shape::Table, |_, values| table(values).map(drop))

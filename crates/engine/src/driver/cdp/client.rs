@@ -94,8 +94,3 @@ impl Drop for Cdp {
         self.connection.close();
     }
 }
-
-/// Of a product such as `Chrome/156.0.1.2`.
-pub(super) fn major_version(product: &str) -> Option<u32> {
-    product.rsplit('/').next()?.split('.').next()?.parse().ok()
-}

@@ -21,12 +21,12 @@ use super::{
 use crate::{
     driver::{
         capabilities::{
-            CookieJar, Emulator, Extensions, HeapProfiler, Link, Network, Screencast, TabReplacer, Tracer, UserTabs,
+            CookieJar, Emulator, Extensions, HeapProfiler, Network, Screencast, TabReplacer, Tracer, UserTabs,
             WebStorage,
         },
         script::Argument,
         state::{NavigationFailure, SharedState},
-        traits::{Body, Capabilities, Driver, Extent, Fetched, NavigationStart, Shot},
+        traits::{Body, Capabilities, Driver, Extent, Fetched, Link, NavigationStart, Shot},
     },
     input::Input,
     network::gate::ConnectionFailure,

@@ -20,12 +20,13 @@ use super::{
     state::{Origins, Routes, Traffic},
     targets::attach::auto_attach,
 };
+#[cfg(feature = "attach")]
+use crate::driver::traits::RedialError;
 use crate::{
     driver::{
-        capabilities::{Link, RedialError},
         script::Scripts,
         state::{ConsoleLog, IdSource, SharedState},
-        traits::{Capabilities, Driver},
+        traits::{Capabilities, Driver, Link},
     },
     network::{guard::RequestGuard, logins::Logins},
     types::{Code, Config, Error, Result},
@@ -178,6 +179,7 @@ impl Cdp {
 
 impl Shared {
     /// Forgets what only held on the last link.
+    #[cfg(feature = "attach")]
     fn forget_link(&self) {
         let old = {
             let mut routes = self.routes.lock();

@@ -235,6 +235,7 @@ impl Tab {
     }
 
     /// For when the events that would end them have been missed.
+    #[cfg(feature = "attach")]
     pub(crate) fn forget_what_is_under_way(&mut self) {
         let now = Instant::now();
         for request in &mut self.requests {

@@ -2,7 +2,6 @@
 
 use std::hash::{BuildHasher, RandomState};
 
-
 use crate::driver::script::{HELPERS, PLAIN_RESULT, TRACKER};
 
 const PRELUDE: &str = include_str!("../../../js/webdriver/prelude.js");

@@ -1,6 +1,6 @@
 //! One import: find the source, get consent, decrypt, mask, and only then give it to the browser.
 
-use std::{collections::BTreeSet, fs::File, io::Read, path::Path, sync::Arc};
+use std::{collections::BTreeSet, fs::File, io::Read, path::Path};
 
 use tabwire_cookies::{Domains, Jar, LocalStorage, Secret, Skip, read_file};
 
@@ -69,7 +69,7 @@ impl Session {
             #[cfg(feature = "cookie-stores")]
             CookieSource::Profile { domains, browser, profile } => {
                 let stores = &self.config().cookies.stores;
-                let (chooser, wanted) = (Arc::clone(stores), domains.clone());
+                let (chooser, wanted) = (stores.clone(), domains.clone());
                 let profile = blocking(call, move || Ok(chooser.choose(&wanted, browser, profile.as_deref())?)).await?;
                 self.get_consent(&format!("{domains} from {profile}"), is_local, call).await?;
                 call.waiting_for("the keyring, which may be asking the user");

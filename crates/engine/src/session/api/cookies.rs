@@ -1,14 +1,12 @@
-//! Importing cookies into the browser, and saving its state.
+//! What the methods that import and save cookies share.
 
-use std::sync::Arc;
-
-use tabwire_cookies::{Browser as BrowserKind, Domains, Error as CookieError};
+use tabwire_cookies::Error as CookieError;
 use tabwire_providers::Tenancy;
 
 use crate::{
     driver::capabilities::CookieJar,
-    session::{browser::Browser, lifecycle::Session},
-    types::{Call, Code, CookieProfile, Error, Result},
+    session::browser::Browser,
+    types::{Call, Code, Error, Result},
 };
 
 impl From<CookieError> for Error {
@@ -50,37 +48,4 @@ pub(super) fn own_jar<'b>(browser: &'b Browser, action: &str) -> Result<&'b dyn 
             .hint("its cookies are its owner's; use a browser that tabwire starts"));
     }
     Ok(jar)
-}
-
-#[cfg(feature = "cookie-stores")]
-impl Session {
-    /// The profiles of the installed browsers, with their counts of live cookies if `domains` are given.
-    /// It decrypts nothing and starts no browser.
-    pub async fn cookie_profiles(
-        &self,
-        domains: Option<Domains>,
-        browser: Option<BrowserKind>,
-        call: &Call,
-    ) -> Result<Vec<CookieProfile>> {
-        let stores = Arc::clone(&self.config().cookies.stores);
-        call.waiting_for("the browsers' profiles to be read");
-        blocking(call, move || {
-            let profiles = match stores.profiles(browser, None) {
-                Err(CookieError::NotInstalled(None)) => Vec::new(),
-                found => found?,
-            };
-            let describe = |profile: tabwire_cookies::Profile| {
-                let counted = domains.as_ref().map(|domains| profile.live_cookies(domains)).transpose();
-                CookieProfile {
-                    browser: profile.browser,
-                    profile: profile.id,
-                    name: profile.name,
-                    error: counted.as_ref().err().map(ToString::to_string),
-                    cookies: counted.ok().flatten(),
-                }
-            };
-            Ok(profiles.into_iter().map(describe).collect())
-        })
-        .await
-    }
 }

@@ -2,7 +2,7 @@
 
 use std::time::{Duration, SystemTime};
 
-use tabwire_providers::{BrowserProvider, ProviderErrorKind};
+use tabwire_providers::ProviderErrorKind;
 
 use crate::{
     session::{
@@ -83,7 +83,7 @@ impl Session {
     pub async fn release(&self, call: &Call) -> Result<HandOffStatus> {
         call.waiting_for("the back end to release the browser");
         call.bound(self.release_left_behind()).await?;
-        let notes = crate::session::unsaved::into_notes(self.close().await.outcome);
+        let notes = crate::session::lifecycle::into_notes(self.close().await.outcome);
         self.hand_off.enter(Phase::Released);
         Ok(HandOffStatus { notes, ..self.hand_off_status().await })
     }

@@ -5,13 +5,13 @@ use std::{path::PathBuf, sync::Arc};
 use tabwire_snapshot::Role;
 use tabwire_targeting::Purpose;
 
+#[cfg(feature = "ai")]
+use crate::page::actions::model_view::{self, ModelView};
 use crate::{
     files::{self, Destination},
     page::{
         actions::{
-            ask, download, drag, form, keyboard,
-            model_view::{self, ModelView},
-            navigate, pointer, read, screenshot, scroll, thumbnail, upload, wait,
+            ask, download, drag, form, keyboard, navigate, pointer, read, screenshot, scroll, thumbnail, upload, wait,
         },
         capture::{Cursor, PageCapture, PageTree},
     },

@@ -2,7 +2,7 @@
 
 use std::{sync::Arc, time::Duration};
 
-use tabwire_providers::{BrowserProvider, Endpoint, Launched, Lease, Link};
+use tabwire_providers::{Launched, Lease, Link};
 
 use super::{
     choice::BrowserChoice,
@@ -75,7 +75,9 @@ async fn drive(lease: Lease, guard: RequestGuard, config: Config, ids: Arc<IdSou
         Link::Launched(Launched { transport, process, .. }) => (transport, Some(process), None),
         Link::Channel(transport) => (transport, None, None),
         #[cfg(feature = "attach")]
-        Link::Cdp(endpoint) => (endpoint.connect().await?, None, Some(endpoint).filter(Endpoint::can_redial)),
+        Link::Cdp(endpoint) => {
+            (endpoint.connect().await?, None, Some(endpoint).filter(tabwire_providers::Endpoint::can_redial))
+        }
         #[cfg(feature = "webdriver")]
         Link::WebDriver(session) => return crate::driver::webdriver::connect(session, guard, config, ids).await,
         _ => return Err(Error::new(Code::Unsupported, "the back end offers a link that this engine cannot use")),

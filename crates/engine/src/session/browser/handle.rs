@@ -13,7 +13,7 @@ use tokio_util::sync::CancellationToken;
 
 use super::choice::BrowserChoice;
 use crate::{
-    driver::{capabilities::Link, traits::Driver},
+    driver::traits::{Driver, Link},
     page::run::TabMemory,
     types::{Code, Error, TabId, session_lost},
 };

@@ -8,10 +8,7 @@ use tokio::time::{Instant, sleep, timeout};
 use tokio_util::sync::CancellationToken;
 
 use super::handle::{BROWSER_TIMEOUT, Browser, BrowserSlot, Lifecycle, LinkStatus};
-use crate::driver::{
-    capabilities::{Link, RedialError},
-    traits::Driver,
-};
+use crate::driver::traits::{Driver, Link, RedialError};
 
 /// Services close links that are idle, and a link that died silently shows only when it is used.
 const HEARTBEAT: Duration = Duration::from_secs(20);

@@ -5,14 +5,11 @@ use tabwire_targeting::ask::{Answerer, Answers, AskError, Request};
 
 use crate::types::error::Result;
 
+#[derive(Debug)]
 pub(super) struct NoAnswerer;
 
 #[async_trait]
 impl Answerer for NoAnswerer {
-    fn name(&self) -> &str {
-        "none"
-    }
-
     async fn answer(&self, _request: Request<'_>) -> Result<Answers, AskError> {
         Err(AskError::NotConfigured("set Config::answerer, or build with the feature local-ask".to_owned()))
     }

@@ -5,7 +5,10 @@ use std::{io, time::Duration};
 use tabwire_cdp_wire::client::{ConnectError, Connector, Transport};
 
 use super::{Endpoint, discovery};
-use crate::{browser::error::{ProviderError, ProviderErrorKind}, http};
+use crate::{
+    browser::error::{ProviderError, ProviderErrorKind},
+    http,
+};
 
 /// Long, because a service may start the browser before it answers.
 const HANDSHAKE_TIMEOUT: Duration = Duration::from_secs(60);
@@ -74,5 +77,4 @@ impl Endpoint {
         let error = self.failed("nothing listens there");
         if self.is_loopback() { ProviderError { kind: ProviderErrorKind::Gone, ..error } } else { error }
     }
-
 }

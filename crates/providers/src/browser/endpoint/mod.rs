@@ -1,8 +1,8 @@
 //! The address of a browser's DevTools server, with the headers that it needs.
 
-pub(crate) mod credentials;
 #[cfg(feature = "attach")]
 mod connect;
+pub(crate) mod credentials;
 #[cfg(feature = "attach")]
 pub(crate) mod discovery;
 
@@ -12,7 +12,6 @@ use http::header::{HeaderName, HeaderValue};
 use url::Url;
 
 use super::error::{ProviderError, ProviderErrorKind};
-
 
 /// A DevTools endpoint. Neither `Debug` nor an error shows more of it than its host.
 #[derive(Clone, PartialEq, Eq)]
@@ -51,7 +50,7 @@ impl Endpoint {
 
     /// For an address that a service gave for one of its sessions.
     #[cfg(feature = "clouds")]
-pub(crate) fn of_one_session(self) -> Self {
+    pub(crate) fn of_one_session(self) -> Self {
         Self { names_a_session: true, ..self }
     }
 
@@ -70,7 +69,6 @@ pub(crate) fn of_one_session(self) -> Self {
     pub fn secrets(&self) -> Vec<String> {
         credentials::worth_masking(self.secrets.iter().cloned())
     }
-
 }
 
 impl fmt::Debug for Endpoint {

@@ -13,7 +13,7 @@ use super::{
 };
 
 /// Settings that have no flag: no network prediction, and no bubbles over the page.
-const PREFERENCES: &str = include_str!("../../launch/preferences.json");
+const PREFERENCES: &str = include_str!("preferences.json");
 /// Chromium aborts unless it can bind `$TMPDIR/.org.chromium.Chromium.XXXXXX/SingletonSocket`, and a socket's path has
 /// at most 103 bytes on macOS and 107 on Linux.
 const MAX_TEMP_PATH: usize = 103 - "/.org.chromium.Chromium.XXXXXX/SingletonSocket".len();

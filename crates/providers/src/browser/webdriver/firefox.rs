@@ -27,7 +27,7 @@ use crate::browser::{
 };
 
 /// No background networking, and downloads without a question.
-const PREFERENCES: &str = include_str!("../../webdriver/preferences.json");
+const PREFERENCES: &str = include_str!("preferences.json");
 const START_TIMEOUT: Duration = Duration::from_secs(90);
 
 /// How [`Firefox`] starts its browsers. Start from `default()` and set fields.

@@ -7,10 +7,8 @@ use std::{
     ops::Range,
 };
 
-use rust_stemmers::{Algorithm, Stemmer};
-use unicode_normalization::{UnicodeNormalization, char::is_combining_mark};
-
 use super::lexicon;
+use crate::text::{self, Breaks};
 
 /// A word without its case, accents and English ending.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -39,7 +37,7 @@ impl Splitter {
 
     pub(super) fn words(&self, text: &str) -> Vec<Word> {
         let mut words: Vec<Word> = Vec::new();
-        for span in spans(text) {
+        for span in text::spans(text, Breaks::default()) {
             let written = slice(text, &span);
             if let Some(last) = words.last_mut() {
                 let (first, gap) = (slice(text, &last.span), slice(text, &(last.span.end..span.start)));
@@ -71,9 +69,9 @@ impl Splitter {
         if let Some(known) = self.known.borrow().get(word) {
             return *known;
         }
-        let plain: String = word.to_lowercase().nfd().filter(|it| !is_combining_mark(*it)).collect();
+        let plain = text::fold(word);
         let mut hasher = DefaultHasher::new();
-        Stemmer::create(Algorithm::English).stem(&plain).hash(&mut hasher);
+        text::stem(&plain).hash(&mut hasher);
         let found = (Stem(hasher.finish()), lexicon::is_stop(&plain));
         self.known.borrow_mut().insert(word.to_owned(), found);
         found
@@ -95,20 +93,4 @@ pub(super) fn spaced(identifier: &str) -> String {
 /// Those bytes of the text, or nothing if they are not there.
 pub(super) fn slice<'a>(text: &'a str, span: &Range<usize>) -> &'a str {
     text.get(span.clone()).unwrap_or_default()
-}
-
-fn spans(text: &str) -> Vec<Range<usize>> {
-    // Each character of a script without spaces is a word.
-    let stands_alone = |character: char| ('\u{2e80}'..='\u{9fff}').contains(&character);
-    let (mut spans, mut open): (Vec<Range<usize>>, bool) = (Vec::new(), false);
-    for (at, character) in text.char_indices() {
-        let (inside, end) = (character.is_alphanumeric(), at + character.len_utf8());
-        match spans.last_mut() {
-            Some(last) if inside && open && !stands_alone(character) => last.end = end,
-            _ if inside => spans.push(at..end),
-            _ => {}
-        }
-        open = inside && !stands_alone(character);
-    }
-    spans
 }

@@ -2,8 +2,7 @@
 
 use std::{collections::HashMap, ops::Range};
 
-use rust_stemmers::{Algorithm, Stemmer};
-use unicode_normalization::{UnicodeNormalization, char::is_combining_mark};
+use crate::text::{self, Breaks};
 
 /// Words that neither a wording nor a meaning depends on.
 const DETERMINERS: &str = "the an my your our this that these those its their his her me";
@@ -22,39 +21,13 @@ pub(super) fn is_in(list: &str, word: &str) -> bool {
 
 /// Splits at punctuation, between letters and digits, and inside camelCase if `is_code`.
 pub(super) fn tokens(text: &str, is_code: bool) -> Vec<Token> {
-    let mut tokens: Vec<Token> = Vec::new();
-    let mut last = ' ';
-    for (at, character) in text.char_indices() {
-        let is_part = character.is_alphanumeric() || is_combining_mark(character);
-        let starts = !(last.is_alphanumeric() || is_combining_mark(last))
-            || last.is_numeric() != character.is_numeric()
-            || is_code && last.is_lowercase() && character.is_uppercase()
-            || is_ideograph(character)
-            || is_ideograph(last);
-        last = character;
-        if !is_part {
-            continue;
-        }
-        if starts {
-            tokens.push(Token { text: String::new(), source: at..at });
-        }
-        let Some(token) = tokens.last_mut() else { continue };
-        token.source.end = at + character.len_utf8();
-        match character {
-            'ß' => token.text.push_str("ss"),
-            _ if character.is_ascii() => token.text.push(character.to_ascii_lowercase()),
-            _ => token.text.extend(character.to_lowercase().nfkd().filter(|it| !is_combining_mark(*it))),
-        }
-    }
+    let spans = text::spans(text, Breaks { at_digits: true, in_camel_case: is_code });
+    let token = |source: Range<usize>| Token { text: text::fold(text.get(source.clone()).unwrap_or_default()), source };
+    let mut tokens: Vec<_> = spans.into_iter().map(token).collect();
     if tokens.is_empty() {
         tokens.extend(glyph_word(text.trim()).map(|word| Token { text: word.into(), source: 0..text.len() }));
     }
     join_phrasal_verbs(tokens)
-}
-
-/// Scripts without spaces are compared a character at a time.
-fn is_ideograph(character: char) -> bool {
-    matches!(character, '\u{3040}'..='\u{30ff}' | '\u{3400}'..='\u{9fff}')
 }
 
 fn glyph_word(text: &str) -> Option<&'static str> {
@@ -111,7 +84,6 @@ pub(super) type Stem = usize;
 
 /// Numbers the stems of a page, so that each word is stemmed and compared once.
 pub(super) struct Vocabulary {
-    stemmer: Stemmer,
     by_word: HashMap<String, Stem>,
     by_stem: HashMap<String, Stem>,
     stems: Vec<String>,
@@ -119,8 +91,7 @@ pub(super) struct Vocabulary {
 
 impl Vocabulary {
     pub(super) fn new() -> Self {
-        let stemmer = Stemmer::create(Algorithm::English);
-        Self { stemmer, by_word: HashMap::new(), by_stem: HashMap::new(), stems: Vec::new() }
+        Self { by_word: HashMap::new(), by_stem: HashMap::new(), stems: Vec::new() }
     }
 
     pub(super) fn stem(&mut self, word: &str) -> Stem {
@@ -131,7 +102,7 @@ impl Vocabulary {
             digits if word.starts_with('0') && !digits.is_empty() => digits.to_owned(),
             // The stemmer would make these the same as words that mean something else.
             _ if is_in("settings news us following personal organization", word) => word.to_owned(),
-            _ => self.stemmer.stem(word).into_owned(),
+            _ => text::stem(word),
         };
         let next = self.stems.len();
         let stem = *self.by_stem.entry(text.clone()).or_insert(next);

@@ -3,14 +3,8 @@
 use serde_json::{Map, Value, json};
 use tabwire_policy::Tier;
 
-use super::{
-    shape::{self, shape},
-    words::REMARKS,
-};
-use crate::{
-    catalog::{self, ActionInfo},
-    spec::tier,
-};
+use super::shape::{self, shape};
+use crate::spec::ActionInfo;
 
 /// Accepted like any other, but explained only by `help`.
 const RARE: &[&str] = &[
@@ -29,18 +23,12 @@ const RARE: &[&str] = &[
     "waitUntil",
 ];
 
-/// Most tasks need only these. The others are named, and `help` gives their arguments.
-pub(super) fn is_everyday(action: &ActionInfo) -> bool {
-    ["start", "status", "close", "help"].contains(&action.name)
-        || catalog::PAGE_ACTIONS.iter().any(|page_action| page_action.name == action.name)
-}
-
 /// Whether the schema of a tool for `tier` has this argument.
 pub(super) fn is_in_schema(action: &ActionInfo, argument: &str, tier: Tier) -> bool {
-    is_everyday(action)
+    action.spec().is_everyday
         && !RARE.contains(&argument)
-        && (action.name != "start" || argument == "url")
-        && tier::of_argument(action.name, argument) <= tier
+        && action.spec().listed_arguments.is_none_or(|listed| listed.contains(&argument))
+        && action.spec().tier_with(argument) <= tier
 }
 
 pub(super) fn schema(
@@ -82,9 +70,9 @@ pub(super) fn explain(schema: &mut Map<String, Value>, actions: &[&ActionInfo]) 
 
 /// A line for each group, and one for the actions that are only named.
 pub(super) fn signatures(actions: &[&ActionInfo], tier: Tier) -> String {
-    let (everyday, named): (Vec<&ActionInfo>, Vec<_>) = actions.iter().partition(|action| is_everyday(action));
+    let (everyday, named): (Vec<&ActionInfo>, Vec<_>) = actions.iter().partition(|action| action.spec().is_everyday);
     let mut lines = String::new();
-    for group in everyday.chunk_by(|a, b| a.group == b.group) {
+    for group in everyday.chunk_by(|a, b| a.spec().group == b.spec().group) {
         lines.push('\n');
         lines.push_str(&group.iter().map(|action| signature(action, tier)).collect::<Vec<_>>().join("; "));
     }
@@ -99,12 +87,12 @@ pub(super) fn signature(action: &ActionInfo, tier: Tier) -> String {
     // The introduction says that target goes wherever selector does.
     let has_selector = action.own_arguments().any(|own| own.name == "selector");
     let is_listed = |name: &&str| {
-        !(RARE.contains(name) || (*name == "target" && has_selector)) && tier::of_argument(action.name, name) <= tier
+        !(RARE.contains(name) || (*name == "target" && has_selector)) && action.spec().tier_with(name) <= tier
     };
     let names: Vec<_> = action.own_arguments().map(|own| own.name).filter(is_listed).collect();
     let arguments = if names.is_empty() { String::new() } else { format!("({})", names.join(",")) };
-    match REMARKS.iter().find(|(name, _)| *name == action.name) {
-        Some((_, remark)) => format!("{}{arguments} {remark}", action.name),
+    match action.spec().remark {
+        Some(remark) => format!("{}{arguments} {remark}", action.name),
         None => format!("{}{arguments}", action.name),
     }
 }

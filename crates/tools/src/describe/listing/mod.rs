@@ -13,8 +13,8 @@ use tabwire_policy::Tier;
 
 use crate::{
     arguments::invalid,
-    catalog::{self, ActionInfo},
-    spec::tier,
+    catalog,
+    spec::{ActionInfo, Group},
 };
 use shape::shape;
 
@@ -123,7 +123,8 @@ impl Offer {
     }
 
     fn browse(&self) -> Listing {
-        let actions: Vec<_> = catalog::actions().iter().copied().filter(|action| action.group != catalog::AI).collect();
+        let actions: Vec<_> =
+            catalog::actions().iter().copied().filter(|action| action.spec().group != Group::Ai).collect();
         let is_full = self.set == ToolSet::Full;
         let lines = if is_full { flat::whole_signatures(&actions) } else { flat::signatures(&actions, Tier::Exec) };
         let is_listed =
@@ -173,7 +174,7 @@ impl Offer {
             Tier::Exec => ("browse_exec", words::EXEC_INTRODUCTION),
         };
         let belongs = |action: &&ActionInfo| {
-            tier::reaches(action.name, tier) && (self.has_chat_model || action.group != catalog::AI)
+            action.spec().reaches(tier) && (self.has_chat_model || action.spec().group != Group::Ai)
         };
         let actions: Vec<_> = catalog::actions().iter().copied().filter(belongs).collect();
         let is_listed = |action: &ActionInfo, argument: &str| flat::is_in_schema(action, argument, tier);
@@ -244,7 +245,7 @@ fn flatten(call: &mut Map<String, Value>) -> Result<(), Error> {
 }
 
 fn ai_actions() -> impl Iterator<Item = &'static ActionInfo> {
-    catalog::actions().iter().copied().filter(|action| action.group == catalog::AI)
+    catalog::actions().iter().copied().filter(|action| action.spec().group == Group::Ai)
 }
 
 fn unprefixed(action: &ActionInfo) -> &'static str {

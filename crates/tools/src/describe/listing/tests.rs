@@ -16,12 +16,12 @@ fn called(set: ToolSet, name: &str, arguments: Value) -> Result<Value, String> {
 fn the_core_schema_is_exact_for_every_everyday_action() {
     let [browse, browse_ai] = &tools(ToolSet::Core)[..] else { panic!("not two tools") };
     for action in catalog::actions() {
-        let is_ai = action.group == catalog::AI;
+        let is_ai = action.spec().group == Group::Ai;
         let tool = if is_ai { browse_ai } else { browse };
-        let mention = if is_everyday(action) { signature(action, Tier::Exec) } else { action.name.to_owned() };
+        let mention = if action.spec().is_everyday { signature(action, Tier::Exec) } else { action.name.to_owned() };
         assert_eq!(browse.description.contains(&mention), !is_ai, "{mention}");
         assert!(tool.description.contains(unprefixed(action)));
-        for argument in action.arguments().filter(|_| is_everyday(action)) {
+        for argument in action.arguments().filter(|_| action.spec().is_everyday) {
             match tool.input_schema["properties"].get(argument.name) {
                 Some(listed) => {
                     let (mut listed, own) = (listed.clone(), shape::shape(argument.schema));
@@ -40,7 +40,7 @@ fn the_core_schema_is_exact_for_every_everyday_action() {
 fn the_full_schema_has_every_argument_and_every_choice() {
     let tools = tools(ToolSet::Full);
     for action in catalog::actions() {
-        let schema = &tools[usize::from(action.group == catalog::AI)].input_schema;
+        let schema = &tools[usize::from(action.spec().group == Group::Ai)].input_schema;
         for argument in action.arguments() {
             let listed = schema["properties"].get(argument.name).unwrap();
             let takes = |choice: &&str| listed["enum"].as_array().is_none_or(|all| all.contains(&json!(choice)));
@@ -55,7 +55,7 @@ fn each_action_is_in_the_tool_of_its_tier_and_in_none_below() {
     for action in catalog::actions() {
         let has_it =
             |tool: &&Listing| strings(&tool.input_schema["properties"]["action"]["enum"]).any(|it| it == action.name);
-        assert_eq!(tools.iter().find(has_it).map(|tool| tool.tier), Some(tier::of_action(action.name)));
+        assert_eq!(tools.iter().find(has_it).map(|tool| tool.tier), Some(action.spec().tier));
     }
     let only_reads = Offer { set: ToolSet::Tiers, allow: Tier::Read, ..Offer::default() }.tools();
     let [reads] = &only_reads[..] else { panic!("more than browse_read") };
@@ -107,6 +107,8 @@ fn the_listings_stay_small() {
 fn the_examples_in_the_descriptions_are_valid_calls() {
     for (set, text) in [(ToolSet::Core, words::INTRODUCTION), (ToolSet::Lazy, words::LAZY_INTRODUCTION)] {
         let example = &text[text.find('{').unwrap()..=text.rfind('}').unwrap()];
-        crate::dispatch::check(called(set, "browse", serde_json::from_str(example).unwrap()).unwrap()).unwrap();
+        let call = called(set, "browse", serde_json::from_str(example).unwrap()).unwrap();
+        let Value::Object(mut call) = call else { panic!("{call} is no object") };
+        catalog::catalog().take_action(&mut call).unwrap().prepare(call, catalog::catalog()).unwrap();
     }
 }

@@ -16,7 +16,7 @@ use tabwire_providers::HttpBackend;
 use crate::settings::{
     Settings,
     load::layer::{self, variables},
-    setting::{Setting, Shape, text},
+    setting::{Binding, Setting, Shape, text},
 };
 
 const BACKEND: &str = "backend";
@@ -29,15 +29,17 @@ const BROWSER_USE: &str = "browserUse";
 const BROWSERLESS: &str = "browserless";
 const HTTP_BACKEND: &str = "httpBackend";
 
-pub(crate) static SETTINGS: [Setting; 13] = [
+pub(super) static SETTINGS: &[Setting] = &[
     Setting::new(BACKEND, "backend", "NAME", Shape::Word, |settings, values| {
         settings.config.backends.default = text(values);
         Ok(())
     })
     .help("Where browsers come from: local, browserbase, steel, browser-use, browserless, http, firefox or webdriver")
-    .default("local"),
+    .binding(Binding::Browser)
+    .library_default(|config| config.backends.default.clone()),
     Setting::new(CDP_URL, "cdp-url", "URL", Shape::Word, |_, values| endpoints::check_url(&text(values)))
-        .help("A running browser to attach to: an http, https, ws or wss address"),
+        .help("A running browser to attach to: an http, https, ws or wss address")
+        .binding(Binding::Browser),
     Setting::new(HEADERS, "headers", "JSON", Shape::Table, check::<endpoints::Headers>)
         .help("Headers for the host of cdpUrl"),
     Setting::new(ENDPOINTS, "endpoints", "JSON", Shape::Table, check::<endpoints::Named>)
@@ -47,18 +49,20 @@ pub(crate) static SETTINGS: [Setting; 13] = [
         Ok(())
     })
     .help("Let start attach to an address that the caller chooses")
-    .default("false"),
+    .library_default(|config| config.backends.allow_attach.to_string()),
     Setting::new("contextId", "context-id", "ID", Shape::Word, |settings, values| {
         settings.config.backends.context_id = Some(text(values));
         Ok(())
     })
-    .help("The Browserbase context, by id or name, whose logins the browser starts with"),
+    .help("The Browserbase context, by id or name, whose logins the browser starts with")
+    .binding(Binding::Browser),
     Setting::new("proxyCountry", "proxy-country", "CODE", Shape::Word, |settings, values| {
         let code = Some(text(values)).filter(|code| code.len() == 2 && code.bytes().all(|it| it.is_ascii_alphabetic()));
         settings.config.backends.proxy_country = Some(code.ok_or("it must be two letters, such as DE")?);
         Ok(())
     })
-    .help("The country that a cloud browser's traffic comes from, as two letters"),
+    .help("The country that a cloud browser's traffic comes from, as two letters")
+    .binding(Binding::Browser),
     Setting::new("viewer", "viewer", "FILE", Shape::Program, |settings, values| {
         settings.config.backends.viewer = values.first().map(PathBuf::from);
         Ok(())

@@ -20,7 +20,7 @@ use tokio::{sync::oneshot, task::JoinHandle};
 use crate::{
     artifacts::trace::summarise,
     driver::{
-        capabilities::{Link, Tracer, no_trace, trace_lost},
+        capabilities::{Tracer, no_trace, trace_lost},
         cdp::{
             client::Cdp,
             failures::failure,
@@ -28,7 +28,7 @@ use crate::{
             streams::Stream,
         },
         state::BrowserState,
-        traits::{Body, Driver},
+        traits::{Body, Driver, Link},
     },
     files::Destination,
     types::{Call, Code, Error, Result, SaveAs, TabId, TraceSaved},

@@ -66,7 +66,7 @@ impl Cdp {
             return Err(unenforceable("an extension is loaded").hint("remove it first, with extensions"));
         }
         guard.gate.fence.send_replace(fence);
-        let version = crate::driver::cdp::client::major_version(&self.product);
+        let version = crate::driver::cdp::state::major_version(&self.product);
         interception
             .lacks_socket_rules
             .store(version.is_none_or(|major: u32| major < SOCKET_RULES_SINCE), Ordering::Relaxed);

@@ -14,6 +14,11 @@ pub(crate) struct EmulationState {
 
 impl EmulationState {
     pub(crate) fn note_product(&self, product: &str) {
-        self.version.store(crate::driver::cdp::client::major_version(product).unwrap_or_default(), Ordering::Relaxed);
+        self.version.store(major_version(product).unwrap_or_default(), Ordering::Relaxed);
     }
+}
+
+/// The major version of a product such as `Chrome/156.0.1.2`.
+pub(crate) fn major_version(product: &str) -> Option<u32> {
+    product.rsplit('/').next()?.split('.').next()?.parse().ok()
 }

@@ -11,7 +11,7 @@ mod trace;
 mod traffic;
 mod video;
 
-pub(crate) use emulation::EmulationState;
+pub(crate) use emulation::{EmulationState, major_version};
 pub(crate) use heap::HeapSinks;
 pub(crate) use interception::{GuardedTarget, Interception, Measures};
 pub(crate) use origins::Origins;

@@ -147,6 +147,7 @@ impl Cdp {
     }
 
     /// Takes off the board the tabs and frames that a restored link has not announced.
+    #[cfg(feature = "attach")]
     pub(crate) fn reconcile_tabs(&self) {
         let routes = &mut *self.shared.routes.lock();
         self.state().update(|state| {

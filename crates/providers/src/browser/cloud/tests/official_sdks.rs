@@ -7,7 +7,7 @@ use tabwire_testkit::{Request, clouds::Mishap};
 
 use super::*;
 
-const SCRIPT: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/src/remote/tests/official_sdks.mjs");
+const SCRIPT: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/src/browser/cloud/tests/official_sdks.mjs");
 const THEIR_LABEL: &str = "00000000-0000-4000-8000-000000000000";
 
 /// What matters of each request to the API, without the names that differ from run to run. Repeats count once.

@@ -17,13 +17,7 @@ async fn the_official_sdk_accepts_our_requests_and_the_stand_ins_replies() {
     let python = if cfg!(windows) { "Scripts/python.exe" } else { "bin/python" };
     let python = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../target/python").join(python);
     let output = Command::new(python)
-        .args([
-            "-c",
-            include_str!("../../../hosted/tests/official_sdk.py"),
-            &models.url(),
-            Models::KEY,
-            &json!(models.bodies()).to_string(),
-        ])
+        .args(["-c", include_str!("official_sdk.py"), &models.url(), Models::KEY, &json!(models.bodies()).to_string()])
         .env("no_proxy", "127.0.0.1")
         .output()
         .expect("`cargo xtask setup` has installed typesafe-sdk");

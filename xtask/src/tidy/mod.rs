@@ -1,4 +1,7 @@
-//! Checks the rules of the workspace that no compiler does: which crate may use which, and where packages come from.
+//! Checks the rules of the workspace that no compiler does: what may import what, and where packages come from.
+
+mod folders;
+mod imports;
 
 use std::fs;
 
@@ -58,19 +61,20 @@ pub(crate) fn run() -> Result<()> {
     let metadata = shell::output(shell::cargo().args(["metadata", "--no-deps", "--format-version=1"]))?;
     let Metadata { packages } = serde_json::from_str(&metadata)?;
     let mut faults: Vec<_> = packages.iter().flat_map(edge_faults).collect();
+    faults.extend(folders::faults()?);
     for (file, marker, public) in LOCKFILES {
         let text = fs::read_to_string(crate::root().join(file))?;
         faults.extend(foreign_source(&text, marker, public).map(|line| format!("{file}:{line} names its own source")));
     }
     ensure!(faults.is_empty(), "{}", faults.join("\n"));
-    println!("tidy: {} crates keep to their layers", packages.len());
+    println!("tidy: {} crates keep to their layers, and their folders to their order", packages.len());
     Ok(())
 }
 
 fn edge_faults(package: &Package) -> Vec<String> {
     let user = folder(&package.name);
     if LAYERS.iter().all(|(name, _)| *name != user) {
-        return vec![format!("{user} has no place among the layers in xtask/src/tidy.rs")];
+        return vec![format!("{user} has no place among the layers in xtask/src/tidy/mod.rs")];
     }
     let is_allowed = |dependency: &Dependency| {
         let for_tests = dependency.kind.as_deref() == Some("dev");

@@ -1,0 +1,115 @@
+//! Finds or starts a background copy of this program, and connects to it over a socket that only its owner can open.
+//!
+//! A session's background process and a profile's host both work this way. The process that starts one binds the
+//! socket and hands it over, so the socket takes connections before the new process is ready for them.
+
+#[cfg_attr(unix, path = "unix.rs")]
+#[cfg_attr(not(unix), path = "unsupported.rs")]
+mod system;
+
+use std::{
+    fs::{self, File},
+    io::{self, ErrorKind},
+    path::{Path, PathBuf},
+    process::Stdio,
+};
+
+pub(crate) use system::{
+    BlockingStream, IS_SUPPORTED, Listener, ReadHalf, Stream, WriteHalf, duplicate, inherited_listener,
+};
+
+use super::files;
+
+/// Where one background process listens and logs.
+#[derive(Clone)]
+pub(crate) struct Daemon {
+    folder: PathBuf,
+    name: String,
+    lock_file: &'static str,
+}
+
+/// While it is held, no other process starts a daemon under the same lock file.
+pub(crate) struct StartLock {
+    _file: File,
+}
+
+impl Daemon {
+    pub(crate) fn new(folder: PathBuf, name: &str, lock_file: &'static str) -> Self {
+        Self { folder, name: name.to_owned(), lock_file }
+    }
+
+    /// The names of the daemons that have a socket in `folder`, live or dead.
+    pub(crate) fn names_in(folder: &Path) -> io::Result<Vec<String>> {
+        let names = fs::read_dir(folder)?.flatten().filter_map(|entry| entry.file_name().into_string().ok());
+        Ok(names.filter_map(|name| Some(name.strip_suffix(".sock")?.to_owned())).collect())
+    }
+
+    pub(crate) fn socket(&self) -> PathBuf {
+        self.folder.join(format!("{}.sock", self.name))
+    }
+
+    /// The file that takes the process's standard error.
+    pub(crate) fn log(&self) -> PathBuf {
+        self.folder.join(format!("{}.log", self.name))
+    }
+
+    /// `None` when nothing listens, whether or not a dead process left its socket.
+    pub(crate) fn connect(&self) -> io::Result<Option<BlockingStream>> {
+        match files::keep_private(&self.folder).and_then(|()| system::connect(&self.socket())) {
+            Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::ConnectionRefused) => Ok(None),
+            other => other.map(Some),
+        }
+    }
+
+    /// Blocks until the lock is free.
+    pub(crate) fn lock(&self) -> io::Result<StartLock> {
+        if !IS_SUPPORTED {
+            return Err(ErrorKind::Unsupported.into());
+        }
+        files::create_private_folder(&self.folder)?;
+        files::keep_private(&self.folder)?;
+        let file = File::create(self.folder.join(self.lock_file))?;
+        file.lock()?;
+        Ok(StartLock { _file: file })
+    }
+
+    /// Runs `tabwire SUBCOMMAND` on a new socket, and connects to it. The caller has seen that nothing listens.
+    pub(crate) fn start(&self, _: &StartLock, subcommand: &str, env: &[(&str, &str)]) -> io::Result<BlockingStream> {
+        files::remove_if_present(&self.socket())?;
+        let mut command = system::command_listening_on(&self.socket())?;
+        let stream = system::connect(&self.socket())?;
+        command.arg(subcommand).envs(env.iter().copied()).stdout(Stdio::null()).stderr(File::create(self.log())?);
+        let mut child = command.spawn()?;
+        // If it ends before this process does, it must not linger as a zombie.
+        std::thread::Builder::new().name("daemon-reaper".into()).spawn(move || child.wait())?;
+        Ok(stream)
+    }
+}
+
+/// Hands a connection to the async runtime.
+pub(crate) fn into_async(stream: BlockingStream) -> io::Result<Stream> {
+    stream.set_nonblocking(true)?;
+    Stream::from_std(stream)
+}
+
+/// A daemon's own socket file. If that was deleted meanwhile, the one at its path belongs to another process.
+pub(crate) struct OwnSocket {
+    path: PathBuf,
+    file_id: Option<u64>,
+}
+
+impl OwnSocket {
+    pub(crate) fn of(daemon: &Daemon) -> Self {
+        let path = daemon.socket();
+        Self { file_id: system::file_id(&path), path }
+    }
+
+    pub(crate) fn is_in_place(&self) -> bool {
+        self.file_id.is_some() && system::file_id(&self.path) == self.file_id
+    }
+
+    pub(crate) fn remove(self) {
+        // A socket that stays behind is dead, and the next client replaces it.
+        let _ = fs::remove_file(&self.path);
+    }
+}

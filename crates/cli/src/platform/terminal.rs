@@ -1,0 +1,36 @@
+//! Asks the person at the terminal a yes-or-no question.
+
+/// `None` if there is no terminal. Standard input may be a script, so the answer is read from the terminal itself.
+#[cfg(unix)]
+pub(crate) async fn ask(prompt: String) -> Option<bool> {
+    use std::{
+        fs::File,
+        io::{self, IsTerminal, Read, Write},
+        time::Duration,
+    };
+
+    use rustix::fs::{Mode, OFlags};
+
+    /// The terminal is polled: a blocking read could not be given up, and macOS cannot wait on `/dev/tty`.
+    const POLL: Duration = Duration::from_millis(30);
+
+    if !io::stderr().is_terminal() {
+        return None;
+    }
+    let flags = OFlags::RDONLY | OFlags::NONBLOCK | OFlags::CLOEXEC;
+    let mut terminal = File::from(rustix::fs::open("/dev/tty", flags, Mode::empty()).ok()?);
+    io::stderr().write_all(prompt.as_bytes()).ok()?;
+    let mut line = [0; 4096];
+    loop {
+        match terminal.read(&mut line) {
+            Ok(length) => return Some(matches!(&*line[..length].trim_ascii().to_ascii_lowercase(), b"y" | b"yes")),
+            Err(error) if error.kind() == io::ErrorKind::WouldBlock => tokio::time::sleep(POLL).await,
+            Err(_) => return None,
+        }
+    }
+}
+
+#[cfg(not(unix))]
+pub(crate) async fn ask(_prompt: String) -> Option<bool> {
+    None
+}
