@@ -31,7 +31,7 @@ pub(crate) struct Demo {
 impl Demo {
     pub(crate) fn run(self) -> Result<()> {
         setup::browser()?;
-        let binary = build(self.release)?;
+        let binary = build(if self.release { "release" } else { "dev" })?;
         let session = format!("demo-{}", std::process::id());
         let transcript = RefCell::new(String::new());
         let tabwire = |shown: &str, words: &[&str]| -> Result<String> {
@@ -72,8 +72,8 @@ fn order(tabwire: &dyn Fn(&str, &[&str]) -> Result<String>) -> Result<()> {
     Ok(())
 }
 
-/// Builds the program, and asks cargo where it is.
-pub(crate) fn build(release: bool) -> Result<PathBuf> {
+/// Builds the program with a cargo profile, and asks cargo where it is.
+pub(crate) fn build(profile: &str) -> Result<PathBuf> {
     #[derive(Deserialize)]
     struct Artifact {
         executable: Box<Path>,
@@ -81,7 +81,7 @@ pub(crate) fn build(release: bool) -> Result<PathBuf> {
 
     let mut cargo = shell::cargo();
     cargo.args(["build", "--locked", "--package", "tabwire", "--message-format=json-render-diagnostics"]);
-    let messages = shell::output(cargo.args(release.then_some("--release")))?;
+    let messages = shell::output(cargo.args(["--profile", profile]))?;
     let artifact = messages.lines().rev().find_map(|line| serde_json::from_str::<Artifact>(line).ok());
     Ok(artifact.context("cargo built no program")?.executable.into())
 }

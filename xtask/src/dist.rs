@@ -10,7 +10,7 @@ use crate::{demo, shell};
 const TEXTS: [&str; 3] = ["README.md", "LICENSE-MIT", "LICENSE-APACHE"];
 
 pub(crate) fn run() -> Result<()> {
-    let binary = demo::build(true)?;
+    let binary = demo::build("dist")?;
     let host = shell::output(Command::new("rustc").args(["--print", "host-tuple"]))?;
     let name = format!("tabwire-{}-{}", env!("CARGO_PKG_VERSION"), host.trim());
 

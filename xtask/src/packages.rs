@@ -24,7 +24,7 @@ struct Library {
 const LIBRARIES: [Library; 10] = [
     Library { name: "cdp-wire", example: "exchange", ours: &[], others: &[] },
     Library { name: "cookies", example: "signed_in", ours: &[], others: &[TOKIO] },
-    Library { name: "engine", example: "sign_up", ours: &["policy"], others: &[TOKIO] },
+    Library { name: "engine", example: "sign_up", ours: &[], others: &[TOKIO] },
     Library { name: "har", example: "redirect", ours: &["cdp-wire"], others: &[JSON] },
     Library { name: "policy", example: "guard", ours: &[], others: &[] },
     Library { name: "providers", example: "first_page", ours: &["cdp-wire"], others: &[TOKIO] },

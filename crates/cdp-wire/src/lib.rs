@@ -15,3 +15,7 @@ mod session;
 pub use codec::Codec;
 pub use protocol::{Binary, Command};
 pub use session::SessionId;
+
+#[cfg(all(doctest, feature = "client"))]
+#[doc = include_str!("../README.md")]
+struct Readme;

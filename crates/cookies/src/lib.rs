@@ -42,3 +42,7 @@ pub use keyring::KeyringState;
 pub use profile::Profile;
 #[cfg(feature = "stores")]
 pub use stores::Stores;
+
+#[cfg(doctest)]
+#[doc = include_str!("../README.md")]
+struct Readme;

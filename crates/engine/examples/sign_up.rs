@@ -1,7 +1,6 @@
 //! Fills a form in a real browser, and prints what each step changed. Arguments go to the browser.
 
-use tabwire_engine::{Call, Click, Config, LoadState, Session, Spot};
-use tabwire_policy::Folders;
+use tabwire_engine::{Call, Click, Config, LoadState, Session};
 
 const PAGE: &str = "data:text/html,<label>Name <input id=who></label>\
                     <button onclick=\"this.after(' Welcome, ' + who.value)\">Sign up</button>";
@@ -11,12 +10,10 @@ async fn main() -> Result<(), Box<dyn std::error::Error>> {
     let mut config = Config::default();
     config.launch.args.extend(std::env::args().skip(1));
     let session = Session::new(config);
-    let folders = Folders::new(std::env::current_dir()?, None, Vec::new());
-    let call = || Call::new(folders.clone());
     let steps = [
-        session.open(PAGE, LoadState::Settled, &call()).await?,
-        session.fill(&"textbox \"Name\"".into(), "Kim", false, &call()).await?,
-        session.click(&Spot::Element("button \"Sign up\"".into()), &Click::default(), &call()).await?,
+        session.open(PAGE, LoadState::Settled, &Call::default()).await?,
+        session.fill("textbox \"Name\"", "Kim", false, &Call::default()).await?,
+        session.click("button \"Sign up\"", &Click::default(), &Call::default()).await?,
     ];
     for step in steps {
         println!("{}", step.changes.unwrap_or_default());

@@ -17,3 +17,7 @@ pub use entry::{Cache, Content, Cookie, Entry, Pair, PostData, Request, Response
 pub use exchange::{Exchange, MAX_BODY_BYTES, MAX_BODY_CHARS, Progress, Step};
 pub use fold::Fold;
 pub use spool::{Spool, Summary};
+
+#[cfg(doctest)]
+#[doc = include_str!("../README.md")]
+struct Readme;

@@ -30,3 +30,7 @@ pub use redactor::Redactor;
 pub use secrets::{SecretError, Secrets};
 pub use sensitive::{is_secret, is_secret_name, looks_generated};
 pub use tier::{Tier, UnknownTier};
+
+#[cfg(doctest)]
+#[doc = include_str!("../README.md")]
+struct Readme;

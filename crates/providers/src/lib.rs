@@ -58,3 +58,7 @@ pub use model::embedding::{DownloadProgress, MiniLm};
 pub use model::error::{ModelError, Phase};
 #[cfg(feature = "hosted")]
 pub use model::name::{ModelName, ModelNameError};
+
+#[cfg(doctest)]
+#[doc = include_str!("../README.md")]
+struct Readme;

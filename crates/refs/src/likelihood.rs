@@ -37,23 +37,23 @@ impl Shape {
 }
 
 /// By node index. No element ranks below what `earlier` says of it.
-pub(crate) fn standings(
+pub(crate) fn likelihoods(
     tree: &Tree,
     shapes: &[Shape],
     earlier: impl Fn(NodeKey) -> RowLikelihood,
 ) -> Vec<RowLikelihood> {
-    let mut standings = vec![RowLikelihood::Alone; tree.node_count()];
+    let mut likelihoods = vec![RowLikelihood::Alone; tree.node_count()];
     let mut children = Vec::new();
     for parent in tree.ids().filter(|id| tree.node(*id).role() != Role::Toolbar) {
         children.clear();
         children.extend(tree.children(parent).map(|id| tree.node(id)).filter(|node| node.is_element()));
         let kinship = Kinship::of(tree, &children, shapes);
         for (place, child) in children.iter().enumerate() {
-            let standing = rank(tree, *child, shapes[child.id().index()], kinship.shared_by(place));
-            standings[child.id().index()] = standing.max(earlier(child.key()));
+            let likelihood = rank(tree, *child, shapes[child.id().index()], kinship.shared_by(place));
+            likelihoods[child.id().index()] = likelihood.max(earlier(child.key()));
         }
     }
-    standings
+    likelihoods
 }
 
 /// Hidden controls count, so that a row has the same shape with and without the pointer on it.

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use tabwire_snapshot::{Node, NodeId, NodeKey, Role, Tree};
 
-use crate::likelihood::{RowLikelihood, is_control, shapes, standings};
+use crate::likelihood::{RowLikelihood, is_control, likelihoods, shapes};
 
 /// How much of a row is compared. The limits keep nested rows linear in the size of the page.
 const MAX_RECORD_PIECES: usize = 400;
@@ -46,7 +46,7 @@ pub(crate) struct Piece {
 pub(crate) struct Row {
     /// Its parent and tag, which its fellow rows share.
     pub list: (Option<NodeKey>, u64),
-    pub standing: RowLikelihood,
+    pub likelihood: RowLikelihood,
     /// It is one control, perhaps wrapped, with nothing but its label.
     pub bare: bool,
     pub depth: u32,
@@ -71,7 +71,7 @@ impl Row {
 
     /// Whether it has more text than a card does, and nothing else says that it is a record.
     pub(crate) fn is_region(&self) -> bool {
-        self.standing < RowLikelihood::Record && self.pieces().len() >= MAX_PIECES
+        self.likelihood < RowLikelihood::Record && self.pieces().len() >= MAX_PIECES
     }
 
     pub(crate) fn is_blank(&self) -> bool {
@@ -84,23 +84,23 @@ impl Row {
     }
 }
 
-/// A [`Row`] for every element and document, by node index. `earlier` gives the standing from the last capture, which
+/// A [`Row`] for every element and document, by node index. `earlier` gives the likelihood from the last capture, which
 /// a row keeps when its siblings go.
 pub(crate) fn outline(tree: &Tree, earlier: impl Fn(NodeKey) -> RowLikelihood) -> Vec<Option<Row>> {
     let shapes = shapes(tree);
-    let standings = standings(tree, &shapes, earlier);
-    let nests = |id: NodeId| standings[id.index()] >= RowLikelihood::Record && shapes[id.index()].controls > 0;
+    let likelihoods = likelihoods(tree, &shapes, earlier);
+    let nests = |id: NodeId| likelihoods[id.index()] >= RowLikelihood::Record && shapes[id.index()].controls > 0;
     let Texts { pieces, starts, scopes } = texts(tree, nests);
     let pieces = Arc::new(pieces);
     let row = |node: Node<'_>| {
         let (index, bounds) = (node.id().index(), node.bounds().unwrap_or_default());
-        let room = if standings[index] >= RowLikelihood::Record { MAX_RECORD_PIECES } else { MAX_PIECES };
+        let room = if likelihoods[index] >= RowLikelihood::Record { MAX_RECORD_PIECES } else { MAX_PIECES };
         let end = starts[index + 1 + tree.descendants(node.id()).len()].min(starts[index] + room);
-        let is_row = standings[index] != RowLikelihood::Alone;
+        let is_row = likelihoods[index] != RowLikelihood::Alone;
         let record_id = || RECORD_ATTRIBUTES.iter().find_map(|name| node.attribute(name)).map(hash_of);
         Row {
             list: (tree.parent(node.id()).map(|parent| tree.node(parent).key()), hash_of(node.tag())),
-            standing: standings[index],
+            likelihood: likelihoods[index],
             bare: shapes[index].is_bare(),
             depth: scopes[index].depth,
             record_id: is_row.then(record_id).flatten(),

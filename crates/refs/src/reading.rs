@@ -123,7 +123,7 @@ impl<'a> Census<'a> {
     fn is_section(&self, before: &Reading<'_>, after: &Reading<'_>) -> bool {
         let lasts = |name: &Wording| self.is_unique(name) && after.shows(name);
         let mut controls = before.field_names.iter().chain(&before.labels);
-        if before.row.standing.max(after.row.standing) >= RowLikelihood::Record {
+        if before.row.likelihood.max(after.row.likelihood) >= RowLikelihood::Record {
             return self.rows > 1 && !before.field_names.is_empty() && controls.all(lasts);
         }
         let links = after.links();
@@ -132,7 +132,7 @@ impl<'a> Census<'a> {
 
     pub(crate) fn change(&self, before: &Reading<'_>, after: &Reading<'_>) -> Change {
         let row = before.row;
-        let is_record = row.standing.max(after.row.standing) >= RowLikelihood::Record;
+        let is_record = row.likelihood.max(after.row.likelihood) >= RowLikelihood::Record;
         let prose = compare(&before.lines, &after.lines).min(compare(&before.runs, &after.runs));
         let (old_links, new_links) = (before.links(), after.links());
         if is_record && old_links.len() == new_links.len() && old_links != new_links {

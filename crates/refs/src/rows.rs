@@ -29,7 +29,7 @@ impl Rows {
     ) -> Vec<bool> {
         self.captures += 1;
         self.known.extend(self.missing.drain());
-        let rows = outline(tree, |key| self.known.get(&key).map_or(RowLikelihood::Alone, |row| row.standing));
+        let rows = outline(tree, |key| self.known.get(&key).map_or(RowLikelihood::Alone, |row| row.likelihood));
         self.note_action(tree, acted_on);
 
         let mut holds_ref = vec![false; tree.node_count()];
@@ -86,7 +86,7 @@ impl Rows {
         }
         let list_of = |key: &NodeKey| self.known.get(key).map(|row| row.list);
         let lists: HashSet<_> = fresh.keys().filter_map(list_of).collect();
-        let is_record = |key: &NodeKey| self.known.get(key).is_some_and(|row| row.standing >= RowLikelihood::Record);
+        let is_record = |key: &NodeKey| self.known.get(key).is_some_and(|row| row.likelihood >= RowLikelihood::Record);
         self.touched.retain(|key, _| is_record(key) && list_of(key).is_some_and(|list| lists.contains(&list)));
         self.touched.extend(fresh);
     }
@@ -94,7 +94,7 @@ impl Rows {
     /// The rows that show another record, in the lists where that would matter to a ref.
     fn judge_lists(&self, tree: &Tree, rows: &[Option<Row>], holds_ref: &[bool], follows_action: bool) -> Vec<NodeId> {
         let rows = tree.ids().zip(rows).filter_map(|(id, row)| Some((id, tree.node(id).key(), row.as_ref()?)));
-        let rows = rows.filter(|(.., row)| row.standing != RowLikelihood::Alone);
+        let rows = rows.filter(|(.., row)| row.likelihood != RowLikelihood::Alone);
 
         let mut lists: HashMap<_, (Vec<NodeId>, Vec<Member<'_>>)> = HashMap::default();
         for (_, key, row) in rows.clone().filter(|(id, ..)| holds_ref[id.index()]) {
@@ -117,7 +117,8 @@ impl Rows {
                 present.insert(key);
             }
         }
-        for (key, row) in self.known.iter().filter(|(_, row)| row.standing != RowLikelihood::Alone && !row.is_blank()) {
+        for (key, row) in self.known.iter().filter(|(_, row)| row.likelihood != RowLikelihood::Alone && !row.is_blank())
+        {
             if let Some((_, members)) = lists.get_mut(&row.list).filter(|_| !present.contains(key)) {
                 members.push(Member { before: Some(row), after: None, touch: None });
             }
@@ -138,7 +139,7 @@ impl Rows {
                 row.visible.then(|| before.as_ref().and_then(|it| it.shown_since).unwrap_or(self.captures));
             // A row that is hidden or emptied for a while is judged, when it is back, against what it last showed.
             if let Some(before) =
-                before.filter(|it| row.is_blank() && !it.is_blank() && it.standing != RowLikelihood::Alone)
+                before.filter(|it| row.is_blank() && !it.is_blank() && it.likelihood != RowLikelihood::Alone)
             {
                 let list = row.list;
                 row = before.detached();

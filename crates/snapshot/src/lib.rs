@@ -34,3 +34,7 @@ pub use render::{RenderOptions, describe, quote, render};
 pub use role::Role;
 pub use states::{Sort, States, Toggle};
 pub use tree::{Document, DocumentId, NodeId, NodeKey, Tree};
+
+#[cfg(doctest)]
+#[doc = include_str!("../README.md")]
+struct Readme;

@@ -15,3 +15,7 @@ pub use embedding::{CachedEmbedder, EmbedError, Embedder, Embedding, similarity}
 pub use target::{
     Candidate, Classifier, ClassifierError, Decision, Local, Purpose, Query, Ranked, Verdict, candidates, fitting,
 };
+
+#[cfg(doctest)]
+#[doc = include_str!("../README.md")]
+struct Readme;

@@ -20,7 +20,7 @@ pub(super) struct Micro {
     #[arg(long, value_name = "REGEX")]
     filter: Option<String>,
     /// The cargo profile to build the benches with.
-    #[arg(long, value_name = "NAME", default_value = "bench")]
+    #[arg(long, value_name = "NAME", default_value = "dist")]
     cargo_profile: String,
 }
 

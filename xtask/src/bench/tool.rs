@@ -56,7 +56,7 @@ pub(super) enum Verb<'a> {
 /// Names a peer's tool for a verb, and its arguments.
 pub(super) type Dialect = fn(Verb<'_>) -> (&'static str, Value);
 
-enum Door {
+enum Interface {
     Browse(Browse),
     Peer(Mcp, Dialect),
     CommandLine,
@@ -65,7 +65,7 @@ enum Door {
 /// A running tool. Its browser is closed when this is dropped.
 pub(super) struct Tool<'a> {
     kind: Kind,
-    door: Door,
+    interface: Interface,
     stage: &'a Stage,
     folder: &'a Folder,
 }
@@ -73,34 +73,34 @@ pub(super) struct Tool<'a> {
 impl<'a> Tool<'a> {
     pub(super) fn start(kind: Kind, stage: &'a Stage, folder: &'a Folder) -> Result<Self> {
         let peer = |command: &mut Command, dialect| {
-            Mcp::start(command, stage.program.verbose).map(|it| Door::Peer(it, dialect))
+            Mcp::start(command, stage.program.verbose).map(|it| Interface::Peer(it, dialect))
         };
-        let door = match kind {
-            Kind::Tabwire => Door::Browse(Browse::start(stage, folder, &[])?),
+        let interface = match kind {
+            Kind::Tabwire => Interface::Browse(Browse::start(stage, folder, &[])?),
             Kind::AgentBrowser => peer(peers::agent_browser(stage, folder).arg("mcp"), peers::agent_browser_call)?,
             Kind::Playwright => peer(&mut peers::playwright(stage, folder), peers::playwright_call)?,
             Kind::DevTools => peer(&mut peers::devtools(stage, folder), peers::devtools_call)?,
-            Kind::TabwireCommandLine | Kind::AgentBrowserCommandLine => Door::CommandLine,
+            Kind::TabwireCommandLine | Kind::AgentBrowserCommandLine => Interface::CommandLine,
         };
-        Ok(Self { kind, door, stage, folder })
+        Ok(Self { kind, interface, stage, folder })
     }
 
     pub(super) fn server(&mut self) -> Option<&mut Mcp> {
-        match &mut self.door {
-            Door::Browse(Browse { mcp, .. }) | Door::Peer(mcp, _) => Some(mcp),
-            Door::CommandLine => None,
+        match &mut self.interface {
+            Interface::Browse(Browse { mcp, .. }) | Interface::Peer(mcp, _) => Some(mcp),
+            Interface::CommandLine => None,
         }
     }
 
     /// The verb must succeed.
     pub(super) fn perform(&mut self, verb: Verb<'_>) -> Result<Answer> {
-        let answer = match &mut self.door {
-            Door::Browse(browse) => browse.attempt(action(verb)),
-            Door::Peer(mcp, dialect) => {
+        let answer = match &mut self.interface {
+            Interface::Browse(browse) => browse.attempt(action(verb)),
+            Interface::Peer(mcp, dialect) => {
                 let (tool, arguments) = dialect(verb);
                 mcp.call(tool, &arguments)
             }
-            Door::CommandLine => self.run_verb(verb),
+            Interface::CommandLine => self.run_verb(verb),
         };
         answer.and_then(Answer::succeeded).with_context(|| format!("{verb:?}"))
     }
@@ -157,10 +157,10 @@ impl<'a> Tool<'a> {
 impl Drop for Tool<'_> {
     fn drop(&mut self) {
         // These keep their browser in a background process. The others close it with their input.
-        let _ = match &mut self.door {
-            Door::CommandLine => self.run(&["close"]),
-            Door::Peer(mcp, _) if self.kind == Kind::AgentBrowser => mcp.call("agent_browser_close", &json!({})),
-            Door::Peer(..) | Door::Browse(_) => return,
+        let _ = match &mut self.interface {
+            Interface::CommandLine => self.run(&["close"]),
+            Interface::Peer(mcp, _) if self.kind == Kind::AgentBrowser => mcp.call("agent_browser_close", &json!({})),
+            Interface::Peer(..) | Interface::Browse(_) => return,
         };
     }
 }

@@ -17,7 +17,7 @@ pub(super) use self::action::{Action, Place};
 /// The options by which an evaluation chooses and configures the program.
 #[derive(clap::Args)]
 pub(crate) struct Options {
-    /// The tabwire to measure, in place of a new release build.
+    /// The tabwire to measure, in place of a new `dist` build.
     #[arg(long, value_name = "PATH")]
     binary: Option<PathBuf>,
     /// Print every action and result.
@@ -33,7 +33,7 @@ impl Options {
     pub(crate) fn program(self) -> Result<Program> {
         let binary = match self.binary {
             Some(path) => path.canonicalize().with_context(|| format!("cannot find {}", path.display()))?,
-            None => crate::demo::build(true)?,
+            None => crate::demo::build("dist")?,
         };
         Ok(Program { binary, flags: self.flags, verbose: self.verbose })
     }

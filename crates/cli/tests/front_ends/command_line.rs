@@ -86,8 +86,8 @@ fn all_three_front_ends_read_the_same_settings() {
     assert!(site.requests().is_empty());
 
     fs::write(user.path("tabwire.toml"), "browserPath = './mine'").unwrap();
-    for door in ["mcp", "run", "snapshot"] {
-        assert!(user.failure(&[door], 2).contains("tabwire.toml: browserPath: a project's file cannot set it"));
+    for front_end in ["mcp", "run", "snapshot"] {
+        assert!(user.failure(&[front_end], 2).contains("tabwire.toml: browserPath: a project's file cannot set it"));
     }
     assert_eq!(user.json(&["close"])["ok"], true);
 }

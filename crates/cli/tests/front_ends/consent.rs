@@ -1,4 +1,4 @@
-//! Each door's way to ask the person before cookies are imported.
+//! Each front_end's way to ask the person before cookies are imported.
 
 use std::fs;
 

@@ -7,10 +7,11 @@ use crate::{
 };
 
 /// Starts `run` or `mcp` with a browser, and gives the browser's process id.
-fn with_browser(user: &User, door: &str) -> (Conversation, u64) {
+fn with_browser(user: &User, front_end: &str) -> (Conversation, u64) {
     let start = json!({"action": "start"});
-    let mut program = if door == "mcp" { mcp::handshake(user, &["mcp", "--structured"]) } else { user.talk(&[door]) };
-    let status = if door == "mcp" { mcp::structured(&mut program, start) } else { program.ask(start) };
+    let mut program =
+        if front_end == "mcp" { mcp::handshake(user, &["mcp", "--structured"]) } else { user.talk(&[front_end]) };
+    let status = if front_end == "mcp" { mcp::structured(&mut program, start) } else { program.ask(start) };
     let browser = status["browserPid"].as_u64().unwrap_or_else(|| panic!("{status}"));
     assert!(is_running(browser) && !user.profiles().is_empty());
     (program, browser)
@@ -18,22 +19,22 @@ fn with_browser(user: &User, door: &str) -> (Conversation, u64) {
 
 #[test]
 fn the_end_of_input_closes_the_browser_and_removes_its_profile() {
-    for door in ["run", "mcp"] {
+    for front_end in ["run", "mcp"] {
         let user = User::new();
-        let (program, browser) = with_browser(&user, door);
+        let (program, browser) = with_browser(&user, front_end);
         assert!(program.finish().0.success());
-        assert!(!is_running(browser) && user.profiles().is_empty(), "{door}");
+        assert!(!is_running(browser) && user.profiles().is_empty(), "{front_end}");
     }
 }
 
 #[test]
 fn a_signal_closes_the_browser_and_removes_its_profile() {
-    for (door, sent, status) in [("run", Signal::INT, 130), ("mcp", Signal::TERM, 143)] {
+    for (front_end, sent, status) in [("run", Signal::INT, 130), ("mcp", Signal::TERM, 143)] {
         let user = User::new();
-        let (mut program, browser) = with_browser(&user, door);
+        let (mut program, browser) = with_browser(&user, front_end);
         signal(program.child.id().into(), sent);
         assert_eq!(program.exit().code(), Some(status));
-        assert!(!is_running(browser) && user.profiles().is_empty(), "{door}");
+        assert!(!is_running(browser) && user.profiles().is_empty(), "{front_end}");
     }
     let user = User::new();
     let browser = user.json(&["start"])["browserPid"].as_u64().unwrap();

@@ -53,13 +53,13 @@ impl Reporter<'_> {
             return Err(navigation_error(&*self.tab.driver, &failure));
         }
         let has_moved = self.describe_address(is_navigation)?;
-        let needs_look = {
+        let needs_capture = {
             let effects = self.waiter.effects();
             let has_reacted = has_moved || effects.reports.iter().any(|(_, report)| report.mutated || report.edited);
             let is_blocked = effects.may_submit && effects.reports.iter().any(|(_, report)| !report.invalid.is_empty());
             self.tab.call.wants_changes || is_blocked || (effects.needs_reaction && !has_reacted)
         };
-        if !needs_look {
+        if !needs_capture {
             self.shown.lock().capture = None;
             return self.describe_title(None, is_navigation).await;
         }

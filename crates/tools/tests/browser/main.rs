@@ -35,6 +35,7 @@ mod secrets;
 mod sight;
 mod tabs;
 mod targets;
+mod text_form;
 mod traffic;
 mod undone;
 mod unsaved;

@@ -65,7 +65,7 @@ fn plays_every_scene(agent: &Agent) {
 }
 
 #[test]
-fn firefox_serves_the_verbs() {
+fn firefox_serves_the_actions() {
     let agent = firefox(json!({}));
     // First, while both count their refs from the start.
     reads_pages_as_chromium_does(&agent);

@@ -75,10 +75,10 @@ impl Check {
 }
 
 fn sources(flags: &Flags) -> Result<Finding> {
-    let mend = |error: Error| {
+    let with_remedy = |error: Error| {
         error.hint("correct it, by hand or with tabwire config set or unset; the other checks left its source out")
     };
-    let (listed, places) = (settings::list(flags).map_err(mend)?, Places::of(flags)?);
+    let (listed, places) = (settings::list(flags).map_err(with_remedy)?, Places::of(flags)?);
     Settings::load(flags)?.complete_config()?;
     let mut keys: BTreeMap<String, Vec<&str>> = BTreeMap::new();
     for setting in &listed {

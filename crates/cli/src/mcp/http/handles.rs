@@ -51,14 +51,14 @@ pub(super) struct Handles {
 
 #[derive(Default)]
 struct Table {
-    live: HashMap<String, Seat>,
+    live: HashMap<String, HandleEntry>,
     /// The live handles whose `start` is still running.
     starting: HashSet<String>,
     ended: VecDeque<(String, End, Arc<Closing>)>,
 }
 
 #[derive(Clone)]
-struct Seat {
+struct HandleEntry {
     session: Arc<OwnSession>,
     closing: Arc<Closing>,
 }
@@ -79,15 +79,15 @@ enum End {
 }
 
 impl Table {
-    fn end(&mut self, handle: &str, why: End) -> Option<Seat> {
-        let seat = self.live.remove(handle)?;
+    fn end(&mut self, handle: &str, why: End) -> Option<HandleEntry> {
+        let entry = self.live.remove(handle)?;
         self.starting.remove(handle);
-        seat.session.ending.cancel();
+        entry.session.ending.cancel();
         if self.ended.len() == MAX_ENDED {
             self.ended.pop_front();
         }
-        self.ended.push_back((handle.to_owned(), why, seat.closing.clone()));
-        Some(seat)
+        self.ended.push_back((handle.to_owned(), why, entry.closing.clone()));
+        Some(entry)
     }
 }
 
@@ -145,10 +145,10 @@ impl Handles {
     }
 
     fn resume(self: Arc<Self>, handle: String, action: ActionRequest) -> Running {
-        let Some((seat, busy)) = self.occupy(&handle) else { return self.refuse(&handle, action.format) };
-        Running::spawn(action.format, &seat.session.ending.clone(), |call| async move {
+        let Some((entry, busy)) = self.occupy(&handle) else { return self.refuse(&handle, action.format) };
+        Running::spawn(action.format, &entry.session.ending.clone(), |call| async move {
             let closes = action.ends_session();
-            let printed = action.run(&seat.session.tools, seat.session.folders.clone(), &call).await;
+            let printed = action.run(&entry.session.tools, entry.session.folders.clone(), &call).await;
             if closes && printed.is_ok() {
                 self.table.lock().end(&handle, End::Closed);
             }
@@ -158,8 +158,8 @@ impl Handles {
     }
 
     /// Finding a session and making it busy are one step, so that it cannot be evicted in between.
-    fn occupy(&self, handle: &str) -> Option<(Seat, Busy)> {
-        self.table.lock().live.get(handle).map(|seat| (seat.clone(), seat.session.activity.begin()))
+    fn occupy(&self, handle: &str) -> Option<(HandleEntry, Busy)> {
+        self.table.lock().live.get(handle).map(|entry| (entry.clone(), entry.session.activity.begin()))
     }
 
     /// Answers a call whose handle has no session.
@@ -190,23 +190,23 @@ impl Handles {
         let mut config = self.config.clone();
         config.hand_off.session_key = Some(name);
         let session = OwnSession::new(Tools::new(config), self.folders(folder.clone()), self.ending.child_token());
-        let seat = Seat { session: Arc::new(session), closing: Arc::default() };
-        let busy = seat.session.activity.begin();
+        let entry = HandleEntry { session: Arc::new(session), closing: Arc::default() };
+        let busy = entry.session.activity.begin();
         let excess = {
             let mut table = self.table.lock();
-            table.live.insert(handle.clone(), seat.clone());
+            table.live.insert(handle.clone(), entry.clone());
             table.starting.insert(handle.clone());
             table.live.len().saturating_sub(self.max_sessions)
         };
-        tokio::spawn(self.clone().keep(handle.clone(), seat.clone(), self.open.begin()));
-        Ok(Running::spawn(action.format, &seat.session.ending.clone(), |call| async move {
+        tokio::spawn(self.clone().keep(handle.clone(), entry.clone(), self.open.begin()));
+        Ok(Running::spawn(action.format, &entry.session.ending.clone(), |call| async move {
             let format = action.format;
             let started = async {
                 if excess > 0 && self.evictable().await.len() < excess {
                     return Err(all_sessions_busy(self.max_sessions));
                 }
                 create_private(&folder)?;
-                let printed = action.run(&seat.session.tools, seat.session.folders.clone(), &call).await;
+                let printed = action.run(&entry.session.tools, entry.session.folders.clone(), &call).await;
                 // Only now, so that a start that fails costs nobody their session.
                 if printed.is_ok() && !call.cancel.is_cancelled() {
                     self.make_room(&handle).await?;
@@ -227,7 +227,9 @@ impl Handles {
     /// The sessions that may make way, each with its idle time, the longest first.
     async fn evictable(&self) -> Vec<(Duration, String)> {
         let live = self.table.lock().live.clone();
-        let ask = |(handle, seat): (String, Seat)| async move { Some((seat.session.evictable_time().await?, handle)) };
+        let ask = |(handle, entry): (String, HandleEntry)| async move {
+            Some((entry.session.evictable_time().await?, handle))
+        };
         let mut evictable: Vec<_> = join_all(live.into_iter().map(ask)).await.into_iter().flatten().collect();
         evictable.sort_by(|one, other| other.cmp(one));
         evictable
@@ -250,7 +252,7 @@ impl Handles {
             if is_full(&table) {
                 // One may have had a call since it was asked.
                 let is_still_idle = |(idle, other): &&(Duration, String)| {
-                    table.live.get(other).is_some_and(|seat| seat.session.idle_time() >= Some(*idle))
+                    table.live.get(other).is_some_and(|entry| entry.session.idle_time() >= Some(*idle))
                 };
                 let longest =
                     evictable.iter().find(is_still_idle).ok_or_else(|| all_sessions_busy(self.max_sessions))?;
@@ -266,7 +268,7 @@ impl Handles {
     }
 
     /// Watches a session's time limits, and closes it however it ends.
-    async fn keep(self: Arc<Self>, handle: String, Seat { session, closing }: Seat, _open: Busy) {
+    async fn keep(self: Arc<Self>, handle: String, HandleEntry { session, closing }: HandleEntry, _open: Busy) {
         loop {
             tokio::select! {
                 biased;

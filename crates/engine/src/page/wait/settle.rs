@@ -93,13 +93,13 @@ impl Caused<'_> {
 
     /// For each thing that has not ended: until when it is awaited, and whether giving up on it is worth saying.
     fn open(&self, tab: &Tab) -> Vec<(Instant, bool)> {
-        let frame_patience = if self.is_load { SIDE_TIMEOUT } else { WORK_TIMEOUT };
+        let frame_timeout = if self.is_load { SIDE_TIMEOUT } else { WORK_TIMEOUT };
         let requests = self.requests(tab).filter(|request| request.ended.is_none()).map(|request| match request.kind {
             RequestKind::Fetch if request.response.as_ref().is_some_and(|response| response.has_length) => {
                 (request.heard + UNREAD_BODY, false)
             }
             RequestKind::Decoration | RequestKind::Stream => (request.began + SIDE_TIMEOUT, true),
-            RequestKind::Document => (request.began + frame_patience, true),
+            RequestKind::Document => (request.began + frame_timeout, true),
             _ => (request.began + WORK_TIMEOUT, true),
         });
         let parsing = self.frames(tab).filter(|frame| frame.parsed.is_none()).filter_map(|frame| frame.committed);
@@ -109,10 +109,10 @@ impl Caused<'_> {
             .filter_map(|frame| frame.leaving.as_ref())
             .filter(|leaving| leaving.since >= self.since);
         let leaving = leaving.map(|leaving| match leaving.loader {
-            Some(_) if !leaving.same_document => (leaving.since + frame_patience, true),
+            Some(_) if !leaving.same_document => (leaving.since + frame_timeout, true),
             _ => (leaving.since + START_TIMEOUT, false),
         });
-        requests.chain(parsing.map(|committed| (committed + frame_patience, true))).chain(leaving).collect()
+        requests.chain(parsing.map(|committed| (committed + frame_timeout, true))).chain(leaving).collect()
     }
 
     /// Whether anything has arrived that the page may not have reacted to by `moment`.

@@ -56,8 +56,8 @@ impl Server {
         http::is_loopback(&self.url)
     }
 
-    /// A session that arrives after `patience` is deleted, as is one whose last client is dropped.
-    pub(super) async fn create(&self, asked: Capabilities, patience: Duration) -> Result<Client, ProviderError> {
+    /// A session that arrives after `timeout` is deleted, as is one whose last client is dropped.
+    pub(super) async fn create(&self, asked: Capabilities, timeout: Duration) -> Result<Client, ProviderError> {
         let tls = http::tls().map_err(|error| self.failed(ProviderErrorKind::AttachFailed, &error.to_string()))?;
         let mut tcp = HttpConnector::new();
         tcp.enforce_http(false);
@@ -65,10 +65,10 @@ impl Server {
         tcp.set_connect_timeout(Some(CONNECT_TIMEOUT));
         let connector = HttpsConnectorBuilder::new().with_tls_config(tls).https_or_http().enable_http1();
         let mut builder = ClientBuilder::new(connector.wrap_connector(tcp));
-        match tokio::time::timeout(patience, builder.capabilities(asked).connect(self.url.as_str())).await {
+        match tokio::time::timeout(timeout, builder.capabilities(asked).connect(self.url.as_str())).await {
             Ok(created) => created.map_err(|error| self.not_created(error)),
             Err(_) => {
-                let late = format!("gave no browser in {} seconds", patience.as_secs());
+                let late = format!("gave no browser in {} seconds", timeout.as_secs());
                 Err(self.failed(ProviderErrorKind::LaunchFailed, &late))
             }
         }

@@ -26,13 +26,13 @@ const MAX_REPLY_BYTES: usize = 2 << 20;
 /// A model's address and key. Nothing is dialled, and nothing is found wanting, before the first request.
 pub(crate) struct Service {
     name: String,
-    door: Result<Door, ModelError>,
+    target: Result<Target, ModelError>,
     client: OnceLock<Result<Client, HttpError>>,
     /// Set by a refusal of the key, which asking again would only repeat.
     locked_out: OnceLock<ModelError>,
 }
 
-struct Door {
+struct Target {
     base: Url,
     headers: HeaderMap,
 }
@@ -53,9 +53,9 @@ pub(crate) type Flaw = &'static str;
 
 impl Service {
     pub(crate) fn new(name: String, vendor: &Vendor, access: &Access) -> Self {
-        let door = access.open(vendor).map(|(base, headers)| Door { base, headers });
-        let door = door.map_err(|problem| ModelError::new(Phase::Setup, format!("{name}: {problem}")));
-        Self { name, door, client: OnceLock::new(), locked_out: OnceLock::new() }
+        let target = access.open(vendor).map(|(base, headers)| Target { base, headers });
+        let target = target.map_err(|problem| ModelError::new(Phase::Setup, format!("{name}: {problem}")));
+        Self { name, target, client: OnceLock::new(), locked_out: OnceLock::new() }
     }
 
     pub(crate) fn name(&self) -> &str {
@@ -72,17 +72,17 @@ impl Service {
         post: Post<'_>,
         read: impl Fn(Wire) -> Result<T, Flaw> + Sync,
     ) -> Result<T, ModelError> {
-        let door = self.door.as_ref().map_err(Clone::clone)?;
-        let client = self.client.get_or_init(|| Ok(http::client_builder(&door.base)?.build()?));
+        let target = self.target.as_ref().map_err(Clone::clone)?;
+        let client = self.client.get_or_init(|| Ok(http::client_builder(&target.base)?.build()?));
         let client = client.as_ref().map_err(|error| self.error(Phase::Setup, error))?;
-        let mut url = door.base.clone();
-        url.set_path(&format!("{}{}", door.base.path().trim_end_matches('/'), post.path));
+        let mut url = target.base.clone();
+        url.set_path(&format!("{}{}", target.base.path().trim_end_matches('/'), post.path));
         let body = bytes::Bytes::from(post.body.to_string());
         let attempt = || async {
             if let Some(refusal) = self.locked_out.get() {
                 return Err(Setback::Final(refusal.clone()));
             }
-            let mut request = client.post(url.clone()).timeout(post.timeout).headers(door.headers.clone());
+            let mut request = client.post(url.clone()).timeout(post.timeout).headers(target.headers.clone());
             for (name, value) in post.headers {
                 request = request.header(*name, *value);
             }

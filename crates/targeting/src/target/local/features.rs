@@ -104,7 +104,7 @@ impl Case<'_> {
             + 0.3 * (place.unwrap_or(0.0) + kind.unwrap_or(0.0))
     }
 
-    pub(super) fn features(&self, fits: &[f32], standings: &[Rank], senses: &[Option<Closeness>]) -> Vec<Features> {
+    pub(super) fn features(&self, fits: &[f32], ranks: &[Rank], senses: &[Option<Closeness>]) -> Vec<Features> {
         let all = || self.candidates.iter().zip(&self.survey.candidates);
         let context = |evidence: &Evidence, at: usize| match self.target.terms.get(at).map(|term| term.part) {
             Some(Part::Content) => evidence.around(at),
@@ -169,7 +169,7 @@ impl Case<'_> {
                 features.anchor_behind = self.worst(|it| it.part == Part::Content, anchor_lag);
                 features.region_behind = self.worst(|it| matches!(it.part, Part::Region(_)), lag);
             }
-            if let Some(standing) = standings.get(index) {
+            if let Some(standing) = ranks.get(index) {
                 self.add_position(&mut features, candidate, evidence, *standing);
             }
             match senses.get(index) {

@@ -52,14 +52,14 @@ fn fit(case: &Case<'_>, evidence: &Evidence) -> f32 {
         .sum()
 }
 
-pub(super) fn standings(case: &Case<'_>, position: Position) -> Vec<Rank> {
+pub(super) fn ranks(case: &Case<'_>, position: Position) -> Vec<Rank> {
     let candidates = case.candidates;
     let fits: Vec<f32> = case.survey.candidates.iter().map(|evidence| fit(case, evidence)).collect();
     let kinds =
         case.survey.candidates.iter().map(|it| case.mean(|term| matches!(term.part, Part::Kind(_)), |at| it.fits[at]));
     let overall: Vec<f32> = kinds.zip(&fits).map(|(kind, fit)| fit + 0.5 * kind.unwrap_or(0.0)).collect();
     let best = overall.iter().copied().fold(0.0, f32::max);
-    let mut standings = vec![Rank::default(); candidates.len()];
+    let mut ranks = vec![Rank::default(); candidates.len()];
     let mut mark = |list: &dyn Fn(&Candidate, f32) -> Option<ListKey>, set: fn(&mut Rank)| {
         let mut lists: HashMap<_, Vec<(usize, f32)>> = HashMap::new();
         for (index, ((candidate, fit), overall)) in candidates.iter().zip(&fits).zip(&overall).enumerate() {
@@ -75,7 +75,7 @@ pub(super) fn standings(case: &Case<'_>, position: Position) -> Vec<Rank> {
                 Position::FromStart(index) => members.get(index),
                 Position::FromEnd(index) => members.iter().rev().nth(index),
             };
-            found.and_then(|(index, _)| standings.get_mut(*index)).into_iter().for_each(set);
+            found.and_then(|(index, _)| ranks.get_mut(*index)).into_iter().for_each(set);
         }
     };
     mark(&|it, _| Some((it.facts.twins.group, 0)), |it| it.by_name = true);
@@ -86,7 +86,7 @@ pub(super) fn standings(case: &Case<'_>, position: Position) -> Vec<Rank> {
     // "The first dropdown" is counted over the whole page.
     let has = |test: fn(Part) -> bool| case.target.terms.iter().any(|term| test(term.part));
     if !has(|part| part == Part::Content) && has(|part| matches!(part, Part::Kind(kind) if kind != Kind::Heading)) {
-        standings.iter_mut().for_each(|it| *it = Rank::everywhere(it.overall));
+        ranks.iter_mut().for_each(|it| *it = Rank::everywhere(it.overall));
     }
 
     // Rows are counted whether or not each has the control.
@@ -94,10 +94,10 @@ pub(super) fn standings(case: &Case<'_>, position: Position) -> Vec<Rank> {
         let mut beside = case.target.terms.iter().skip(at.saturating_sub(1)).take(5);
         beside.any(|term| term.text == "row")
     });
-    for (standing, candidate) in standings.iter_mut().zip(candidates).filter(|_| counts_rows) {
+    for (standing, candidate) in ranks.iter_mut().zip(candidates).filter(|_| counts_rows) {
         let Some((row, rows)) = candidate.facts.row else { continue };
         let holds = position == Position::FromStart(row) || position == Position::FromEnd(rows.saturating_sub(row + 1));
         *standing = Rank::everywhere(holds);
     }
-    standings
+    ranks
 }

@@ -61,9 +61,9 @@ impl Sheet {
         let survey = evidence::survey(query, &first.scene, &target, &mut Matcher::new(&target, vocabulary));
         let case = Case { target: &target, candidates, survey: &survey, is_click: query.purpose == Purpose::Click };
         let fits: Vec<f32> = survey.candidates.iter().map(|evidence| case.fit(evidence)).collect();
-        let standings = target.position().map(|(_, position)| position::standings(&case, position));
+        let ranks = target.position().map(|(_, position)| position::ranks(&case, position));
         let senses = embedder.map(|embedder| semantic::closeness(embedder, &target, candidates, &fits)).transpose()?;
-        let features = case.features(&fits, &standings.unwrap_or_default(), &senses.unwrap_or_default());
+        let features = case.features(&fits, &ranks.unwrap_or_default(), &senses.unwrap_or_default());
 
         let all = candidates.iter().zip(&survey.candidates).zip(features).zip(effects(candidates));
         let rows = all.map(|(((candidate, evidence), features), effect)| Row {

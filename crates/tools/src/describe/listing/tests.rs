@@ -112,3 +112,18 @@ fn the_examples_in_the_descriptions_are_valid_calls() {
         catalog::catalog().take_action(&mut call).unwrap().prepare(call, catalog::catalog()).unwrap();
     }
 }
+
+#[test]
+fn each_set_reads_as_its_snapshot() {
+    for set in SETS {
+        let shown = |tool: Listing| {
+            let mut schema = tool.input_schema;
+            let properties = schema.shift_remove("properties").unwrap();
+            let lines = properties.as_object().unwrap().iter().map(|(name, shape)| format!("  {name}: {shape}\n"));
+            let lines: String = lines.collect();
+            format!("# {} ({})\n{}\n{}\n{lines}", tool.name, tool.tier, tool.description, json!(schema))
+        };
+        let listed: Vec<_> = tools(set).into_iter().map(shown).collect();
+        insta::assert_snapshot!(format!("{set:?}").to_lowercase(), listed.join("\n"));
+    }
+}

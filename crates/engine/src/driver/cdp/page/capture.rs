@@ -188,7 +188,7 @@ impl Cdp {
         let before = self.documents_in(tab, &share.session);
         // The stamp is asked for first: a change between the two then makes the capture look old, never new.
         let info = try_join_all(before.values().map(async |document| {
-            let info = self.call_helper(tab, *document, "vitals", Vec::new()).await?;
+            let info = self.call_helper(tab, *document, "documentInfo", Vec::new()).await?;
             let unreadable = |error| Error::new(Code::Internal, format!("the page-side documentInfo gave {error}"));
             let info = info.map(serde_json::from_value::<DocumentInfo>).transpose().map_err(unreadable)?;
             Ok::<_, Error>(info.map(|info| (*document, info)))

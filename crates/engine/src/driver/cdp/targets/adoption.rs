@@ -10,7 +10,6 @@ use tabwire_cdp_wire::{
 use tabwire_providers::Tenancy;
 use tokio::time::Instant;
 
-use super::frames;
 use crate::{
     driver::{
         capabilities::UserTabs,
@@ -156,7 +155,7 @@ impl Cdp {
                     Some((tab, route)) if tab.unsurveyed == 0 => {
                         let gone: Vec<_> =
                             tab.frames.keys().filter(|it| !route.frames.contains_key(*it)).cloned().collect();
-                        gone.iter().for_each(|frame| frames::remove(tab, route, frame));
+                        gone.iter().for_each(|frame| super::frames::remove(tab, route, frame));
                     }
                     Some(_) => {}
                     None => state.remove_tab(id),

@@ -116,7 +116,7 @@ impl Ledger {
         Self { folder }
     }
 
-    pub(super) async fn turn(&self, patience: Duration) -> Result<Turn<'_>, ProviderError> {
+    pub(super) async fn turn(&self, timeout: Duration) -> Result<Turn<'_>, ProviderError> {
         let waiting = async {
             private::make_folder(&self.folder)?;
             loop {
@@ -126,7 +126,7 @@ impl Ledger {
                 }
             }
         };
-        let turn = tokio::time::timeout(patience, waiting).await;
+        let turn = tokio::time::timeout(timeout, waiting).await;
         let turn = turn.unwrap_or_else(|_| Err(io::Error::other("another process keeps it locked")));
         turn.map_err(|error| private::unusable(&self.folder, &error))
     }
