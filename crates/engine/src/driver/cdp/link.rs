@@ -21,7 +21,7 @@ use super::{
     targets::attach::auto_attach,
 };
 #[cfg(feature = "attach")]
-use crate::driver::traits::RedialError;
+use crate::driver::{cdp::state::Routes, state::ConsoleLog, traits::RedialError};
 use crate::{
     driver::{
         script::Scripts,
@@ -183,7 +183,7 @@ impl Shared {
     fn forget_link(&self) {
         let old = {
             let mut routes = self.routes.lock();
-            let kept = Routes { user_tabs: std::mem::take(&mut routes.user_tabs), ..super::state::Routes::default() };
+            let kept = Routes { user_tabs: std::mem::take(&mut routes.user_tabs), ..Routes::default() };
             std::mem::replace(&mut *routes, kept)
         };
         let helper_tabs = old.helper_tabs.values().map(|helper_tab| &helper_tab.session);
@@ -197,7 +197,7 @@ impl Shared {
             for tab in state.tabs.values_mut() {
                 (tab.pending_dialog, tab.dragging, tab.unsurveyed) = (None, false, 0);
                 // The page tells a new link of its messages again.
-                tab.console = crate::driver::state::ConsoleLog::default();
+                tab.console = ConsoleLog::default();
                 tab.forget_what_is_under_way();
             }
         });
