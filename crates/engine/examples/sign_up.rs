@@ -12,7 +12,7 @@ async fn main() -> Result<(), Box<dyn std::error::Error>> {
     let session = Session::new(config);
     let steps = [
         session.open(PAGE, LoadState::Settled, &Call::default()).await?,
-        session.fill("textbox \"Name\"", "Kim", false, &Call::default()).await?,
+        session.fill(&"textbox \"Name\"".into(), "Kim", false, &Call::default()).await?,
         session.click("button \"Sign up\"", &Click::default(), &Call::default()).await?,
     ];
     for step in steps {
