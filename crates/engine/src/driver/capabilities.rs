@@ -22,7 +22,7 @@ pub(crate) trait Network: Any + Send + Sync {
     /// The requests that the log still has, oldest first, and how many older ones it has dropped.
     fn logged_requests(&self) -> (Vec<Arc<Exchange>>, usize);
     async fn start_har(&self, call: &Call) -> Result<HarStatus>;
-    /// Ends the recording only once its file is in place, so that after any failure it goes on.
+    /// Writes the HAR file. The recording ends only when the file is in place, so it continues after any failure.
     async fn save_har(&self, destination: Destination, call: &Call) -> Result<HarSaved>;
     fn har_status(&self) -> Option<HarStatus>;
     fn has_har(&self) -> bool;
@@ -35,7 +35,8 @@ pub(crate) trait Network: Any + Send + Sync {
 #[async_trait]
 pub(crate) trait CookieJar: Send + Sync {
     async fn cookies(&self) -> Result<Vec<Cookie>>;
-    /// Gives those that the browser has afterwards. It drops some without a word, and evicts others to make room.
+    /// Sets the cookies, and returns those that the browser really has afterwards. The browser silently drops some
+    /// cookies and evicts others to make room.
     async fn set_cookies<'c>(&self, cookies: &'c [Cookie]) -> Result<Vec<&'c Cookie>>;
     fn may_have_signed_in(&self) -> bool;
 }
@@ -43,7 +44,7 @@ pub(crate) trait CookieJar: Send + Sync {
 /// Reaches the local storage of any origin.
 #[async_trait]
 pub(crate) trait WebStorage: Send + Sync {
-    /// Those that our tabs have shown, and those that storage was imported for.
+    /// The origins that our tabs have visited, and those for which storage was imported.
     fn storage_origins(&self) -> Vec<String>;
     /// Whether our tabs have shown more origins than are remembered.
     fn has_more_storage_origins(&self) -> bool;
@@ -55,16 +56,17 @@ pub(crate) trait WebStorage: Send + Sync {
 pub(crate) trait StorageTab: Send {
     /// `None` if the browser does not show this origin, or keeps no storage for it.
     async fn read(&mut self, origin: &str) -> Result<Option<LocalStorage>>;
-    /// Gives the number of these items that the browser has afterwards. Other items stay.
+    /// Stores the items, and returns how many of them the browser has afterwards. The origin's other items are kept.
     async fn write(&mut self, storage: &LocalStorage) -> Result<usize>;
 }
 
 /// Makes a tab pretend to be another device, place or network.
 #[async_trait]
 pub(crate) trait Emulator: Send + Sync {
-    /// If the browser refuses a part, the tab stays as it was.
+    /// Applies `wanted` to the tab. If the browser refuses any part, the tab's earlier emulation is restored.
     async fn emulate(&self, tab: TabId, wanted: &Emulation) -> Result<()>;
-    /// Fails if the first tab of a browser could not be given what the settings say.
+    /// Checks that the browser accepts the emulation from the settings. It is called once, with the browser's first
+    /// tab.
     async fn confirm_emulation(&self, tab: TabId) -> Result<()>;
 }
 
@@ -72,11 +74,11 @@ pub(crate) trait Emulator: Send + Sync {
 #[async_trait]
 pub(crate) trait Tracer: Send + Sync {
     async fn start_trace(&self, tab: TabId, save: SaveAs, folders: Folders) -> Result<()>;
-    /// Forgets the trace only once its file is in place, or once it is lost.
+    /// Stops the trace and writes it. If only the writing fails, the trace is kept so that the call can be repeated.
     async fn save_trace(&self, save: &SaveAs, call: &Call) -> Result<TraceSaved>;
     fn has_trace(&self) -> bool;
     async fn trace_folders(&self) -> Option<Folders>;
-    /// True if there was a trace that can no longer be fetched.
+    /// Discards a trace whose tab or connection has ended. Returns true if there was such a trace.
     fn forget_lost_trace(&self) -> bool;
 }
 
@@ -84,14 +86,16 @@ pub(crate) trait Tracer: Send + Sync {
 #[async_trait]
 pub(crate) trait Screencast: Send + Sync {
     async fn start_video(&self, tab: TabId, ffmpeg: Ffmpeg, save: SaveAs, folders: Folders) -> Result<()>;
-    /// Forgets the pictures only once the file is in place. They outlast their tab and their browser.
+    /// Encodes and writes the video. The frames are kept until the file is in place, even if their tab or browser has
+    /// ended.
     async fn save_video(&self, save: &SaveAs, call: &Call) -> Result<VideoSaved>;
-    /// Keeps the time between the end of the browser and the stop out of the video.
+    /// Ends the video at this moment. It is called when the browser has ended, so that the time until `record_stop` is
+    /// not part of the video.
     fn end_video(&self);
     fn has_video(&self) -> bool;
     fn video_folders(&self) -> Option<Folders>;
-    /// Behind another tab, a page that changes gets one frame a second, unless it is being captured. So one of our
-    /// tabs that may be covered is captured, at one pixel and with no picture ever sent.
+    /// Keeps a background tab rendering at full speed. Chromium draws a covered tab only once a second unless it is
+    /// being captured, so this starts a one-pixel screencast that skips its frames.
     fn keep_drawing(&self, tab: TabId);
 }
 
@@ -105,7 +109,7 @@ pub(crate) trait HeapProfiler: Send + Sync {
 #[async_trait]
 pub(crate) trait Extensions: Send + Sync {
     async fn list_extensions(&self) -> Result<Vec<Extension>>;
-    /// Gives its id.
+    /// Loads the extension in `folder`, and returns its id.
     async fn load_extension(&self, folder: &Path) -> Result<String>;
     async fn remove_extension(&self, id: &str) -> Result<()>;
 }
@@ -113,15 +117,15 @@ pub(crate) trait Extensions: Send + Sync {
 /// The tabs that a person has open in an attached browser.
 #[async_trait]
 pub(crate) trait UserTabs: Send + Sync {
-    /// A person's own tabs that no call has used. Listing them does not touch them.
+    /// The user tabs that no call has used yet. Listing them does not attach to them.
     async fn list_user_tabs(&self) -> Result<Vec<TabInfo>>;
-    /// The target id and address of a person's tab that has been listed.
+    /// The target id and URL of a user tab that `list_user_tabs` has returned.
     async fn find_user_tab(&self, tab: TabId) -> Result<(String, String)>;
-    /// Puts a person's tab on the board.
+    /// Attaches to a user tab and adds it to the browser state.
     async fn adopt_user_tab(&self, target: &str) -> Result<()>;
 }
 
-/// Gives a tab whose process is frozen a new one.
+/// Replaces the frozen renderer process of a tab with a new one.
 #[async_trait]
 pub(crate) trait TabReplacer: Send + Sync {
     /// The tab keeps its id, its emulation and its video. Its history and session storage go with the old target.

@@ -31,7 +31,7 @@ use crate::{
 /// The one tab that it has.
 pub(crate) const TAB: TabId = TabId(1);
 
-/// What outlasts a link.
+/// The state of the fake browser, which survives a reconnect.
 pub(crate) struct FakeBrowser {
     pub state: SharedState,
     /// The link is open, but nothing answers on it.

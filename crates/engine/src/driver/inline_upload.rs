@@ -7,7 +7,7 @@ use serde::Serialize;
 
 use crate::types::{Code, Error, Result};
 
-/// They travel in one message.
+/// Limits the total size of the files, because they are all sent in one message.
 const MAX_CARRIED_BYTES: u64 = 32 << 20;
 
 #[derive(Serialize)]

@@ -8,11 +8,12 @@ use crate::types::{Code, Error, Result};
 
 /// Text counts too, so a page has more nodes than elements.
 const MAX_NODES: usize = 1_000_000;
-/// A document with more elements than this is counted before it is captured, which takes a fraction of the time.
+/// If a document has more elements than this, its nodes are counted before each capture. Counting is much faster than
+/// capturing a page only to refuse it.
 pub(crate) const MANY_ELEMENTS: usize = MAX_NODES / 5;
 const MAX_LEVELS: u32 = 20_000;
 
-/// Adds up the replies of one capture.
+/// Counts the nodes in all the replies that make up one capture.
 #[derive(Default)]
 pub(super) struct PageSize {
     nodes: AtomicUsize,

@@ -24,7 +24,8 @@ pub(super) const HELPERS: &str = concat!(
 pub(super) const TRACKER: &str = include_str!("../../js/page/activity.js");
 /// A function declaration that turns a caller's result into JSON.
 pub(crate) const PLAIN_RESULT: &str = include_str!("../../js/page/plain.js");
-/// The global of the isolated world that holds the helpers. An element with this id cannot pose as it.
+/// The expression for the object in the isolated world that holds the helpers. Its key is a symbol, so an element's
+/// `id` cannot shadow it.
 pub(crate) const NAMESPACE: &str = "globalThis[Symbol.for('tabwire')]";
 
 /// The two scripts that every document gets.
@@ -45,7 +46,7 @@ impl Scripts {
     }
 }
 
-/// What a capture of the DOM cannot tell.
+/// The facts about a document that a DOM snapshot lacks. The page-side function `documentInfo` supplies them.
 #[derive(Deserialize)]
 pub(crate) struct DocumentInfo {
     pub fingerprint: Option<String>,
@@ -57,7 +58,8 @@ pub(crate) struct DocumentInfo {
 }
 
 impl DocumentInfo {
-    /// For a document that did not answer. Any of its fields may have been a password field, so all are kept secret.
+    /// The info for a document that did not answer. Any of its fields may have been a password field, so all are
+    /// treated as secret.
     pub(crate) fn unknown(fields: impl Iterator<Item = i64>) -> Self {
         let secrets = fields.map(|node| Handle { node }).collect();
         Self { fingerprint: None, focus: None, secrets, mixed: Vec::new(), internals: None }

@@ -56,7 +56,8 @@ pub(crate) trait Body: Send {
     async fn chunk(&mut self) -> Result<Option<Vec<u8>>>;
 }
 
-/// No method has a deadline of its own: the caller drops the future.
+/// The operations that each protocol has to implement. No method has a timeout of its own: the caller cancels one by
+/// dropping its future.
 #[async_trait]
 pub(crate) trait Driver: Send + Sync {
     fn state(&self) -> &SharedState;
@@ -73,7 +74,7 @@ pub(crate) trait Driver: Send + Sync {
     async fn new_tab(&self) -> Result<TabId>;
     async fn close_tab(&self, tab: TabId) -> Result<()>;
     async fn bring_to_front(&self, tab: TabId) -> Result<()>;
-    /// Brings the titles on the board up to date without asking the pages.
+    /// Updates the tab titles in the browser state, without running script in the pages.
     async fn refresh_titles(&self) -> Result<()>;
 
     async fn navigate(&self, tab: TabId, url: &Url) -> Result<NavigationStart>;
@@ -85,7 +86,8 @@ pub(crate) trait Driver: Send + Sync {
     fn interrupt(&self, tab: TabId);
     async fn answer_dialog(&self, tab: TabId, accept: bool, text: Option<&str>) -> Result<()>;
 
-    /// The tab's documents, and a stamp that stays the same while the top one looks the same.
+    /// Captures the tab's documents. Also returns a fingerprint that stays the same while the top document is
+    /// unchanged.
     async fn capture(&self, tab: TabId) -> Result<(Capture, Option<String>)>;
     /// Calls a function of the page-side script. `None` if the document or a node among the arguments has gone.
     async fn call(
@@ -95,23 +97,25 @@ pub(crate) trait Driver: Send + Sync {
         function: &'static str,
         arguments: Vec<Argument>,
     ) -> Result<Option<serde_json::Value>>;
-    /// Gets a node ready to be an argument of `call`, where that takes a round trip. A failure shows in that call.
+    /// Resolves a node in advance, so that a later `call` with it saves a round trip. Any failure is left for that call
+    /// to report.
     async fn hold(&self, _tab: TabId, _node: NodeKey) {}
-    /// Lets go of what calls have kept alive in the page.
+    /// Frees the remote objects that calls have kept alive in the page.
     fn release(&self, tab: TabId);
     /// Runs a caller's script in the page's own world.
     async fn evaluate(&self, tab: TabId, script: &str, element: Option<NodeKey>) -> Result<serde_json::Value>;
 
     /// Sends events in order, and resolves when the page has handled the last.
     async fn input(&self, tab: TabId, events: &[Input]) -> Result<()>;
-    /// While on, an HTML5 drag follows our pointer instead of the system's.
+    /// Turns drag interception on or off. While it is on, an HTML5 drag follows our pointer instead of the system's.
     fn carry_drags(&self, tab: TabId, on: bool);
     /// Ends the HTML5 drag that follows our pointer, if there is one, without a drop.
     async fn abandon_drag(&self, tab: TabId) -> Result<()>;
     async fn set_files(&self, tab: TabId, input: NodeKey, files: &[PathBuf]) -> Result<()>;
 
     async fn extent(&self, tab: TabId) -> Result<Extent>;
-    /// The part of the layout viewport that the screen shows, on a device, where that need not be all of it.
+    /// The part of the layout viewport that an emulated device's screen shows. It is `None` if the tab emulates no
+    /// device.
     async fn visual_viewport(&self, _tab: TabId) -> Result<Option<Rect>> {
         Ok(None)
     }
@@ -120,11 +124,11 @@ pub(crate) trait Driver: Send + Sync {
     /// Requests an address as the tab would, with the browser's cookies, and follows redirects.
     async fn fetch(&self, tab: TabId, url: &Url) -> Result<Fetched>;
     fn cancel_download(&self, id: &str);
-    /// Whether a download that a page starts gets on the board.
+    /// Whether the driver learns of the downloads that a page starts, and records them in the browser state.
     fn sees_downloads(&self) -> bool {
         true
     }
-    /// What really ended a navigation, if a guard under the browser did.
+    /// The real cause of a failed navigation, if a guard or our proxy ended it.
     fn explain_failure(&self, _failure: &NavigationFailure) -> Option<ConnectionFailure> {
         None
     }
@@ -164,7 +168,7 @@ pub(crate) trait Driver: Send + Sync {
     }
 }
 
-/// For the browser's words on why it printed nothing.
+/// Turns the browser's reason for refusing to print into an error.
 pub(super) fn print_refused(why: &str) -> Error {
     if why.to_lowercase().contains("range") {
         return Error::new(Code::InvalidArguments, format!("pages names no page: {why}"))
@@ -178,7 +182,7 @@ pub(crate) struct Capabilities {
     pub tenancy: Tenancy,
     /// The browser runs on this machine, so it can read our files and reach our loopback.
     pub is_local: bool,
-    /// Our own proxy can be put under it: it is launched for us alone, or we make its context.
+    /// The browser's traffic can be routed through our proxy, because we launched the browser or create its context.
     pub takes_proxy: bool,
 }
 
@@ -189,15 +193,15 @@ fn unsupported() -> Error {
 /// A connection that can drop while the browser lives on.
 #[async_trait]
 pub(crate) trait Link: Send + Sync {
-    /// Whether this driver's own link has closed. The board may already follow a later one.
+    /// Whether this driver's connection has closed. The shared state may already belong to a newer connection.
     fn is_disconnected(&self) -> bool;
-    /// Whether a message that was too large is what closed it.
+    /// Whether the connection was closed because the browser sent a message over the size limit.
     fn exceeded_message_limit(&self) -> bool;
-    /// Closes the link and waits until the board knows.
+    /// Closes the connection, and waits until the browser state is marked as ended.
     async fn cut(&self);
     /// Whether a second connection would reach the same browser.
     fn can_redial(&self) -> bool;
-    /// A driver on a new connection to the same browser, with the same tabs, documents and guards.
+    /// Connects again, and returns a new driver for the same browser with the same tabs, documents and guards.
     ///
     /// This driver stays disconnected, so no call that began on it can send anything more.
     async fn redial(&self, _timeout: Duration) -> Result<Arc<dyn Driver>, RedialError> {
@@ -207,7 +211,7 @@ pub(crate) trait Link: Send + Sync {
     async fn disconnect(&self);
 }
 
-/// Why a dropped link was not restored.
+/// Why a dropped connection could not be restored.
 pub(crate) enum RedialError {
     /// The browser has ended, so there is no use in trying again.
     Gone,

@@ -32,7 +32,7 @@ pub(crate) struct Cdp {
     pub(crate) process: Mutex<Option<BrowserProcess>>,
 }
 
-/// What the event handler and the commands both use. Lock `routes` before the board.
+/// The state that the event handler and the commands share. To avoid a deadlock, lock `routes` before `state`.
 pub(crate) struct Shared {
     pub(crate) state: SharedState,
     pub(crate) routes: Mutex<Routes>,
@@ -60,7 +60,7 @@ impl Cdp {
     pub(crate) fn create_target(&self, url: &str) -> target::CreateTarget {
         let mut create = target::CreateTarget::new(url);
         create.browser_context_id = self.shared.context.get().cloned();
-        // A person's own tab keeps the focus.
+        // In the user's own browser, new tabs open in the background so that the user's tab keeps the focus.
         create.background = (self.shared.capabilities.tenancy == Tenancy::Guest).then_some(true);
         create
     }

@@ -105,7 +105,7 @@ impl Driver for Cdp {
     async fn ping(&self, tab: Option<TabId>) -> Result<()> {
         let Some(tab) = tab else { return self.ask_browser(&browser::GetVersion::new()).await.map(drop) };
         match self.connection.send(Some(&self.session(tab)?), &runtime::Evaluate::new("0")).await {
-            // A refusal is an answer too.
+            // An error reply also proves that the renderer is responsive.
             Err(CallError::Remote { .. }) => Ok(()),
             reply => unless_gone::<runtime::Evaluate>(reply).map(drop),
         }
@@ -170,7 +170,7 @@ impl Driver for Cdp {
         let history = self.ask_tab(tab, &page::GetNavigationHistory::new()).await?;
         let index = usize::try_from(history.current_index + steps).ok();
         let Some(entry) = index.and_then(|index| history.entries.get(index)) else { return Ok(false) };
-        // The empty page that a tab starts with is no place to go back to.
+        // The blank page that a tab starts with does not count as a history entry.
         if index == Some(0) && entry.url == "about:blank" {
             return Ok(false);
         }

@@ -10,7 +10,7 @@ use tabwire_cdp_wire::{
 use super::client::Shared;
 
 impl Shared {
-    /// Runs on the task that reads the connection, so it never waits.
+    /// Handles one message from the browser. It runs on the task that reads the connection, so it must never wait.
     pub(crate) fn handle(self: &Arc<Self>, connection: &Connection, incoming: Incoming) {
         match incoming {
             Incoming::Event { session, event } => self.handle_event(connection, session, event),
@@ -49,7 +49,8 @@ impl Shared {
             Event::BrowserDownloadWillBegin(download) => {
                 self.begin_download(download.guid, download.suggested_filename, &download.url, &download.frame_id);
             }
-            // Unlike the browser's, a page's event comes without a change to the download settings.
+            // Without a download folder we leave the browser's download settings alone, so `Browser.downloadWillBegin`
+            // is off. The `Page` event arrives regardless.
             Event::PageDownloadWillBegin(download) if self.download_dir.is_none() => {
                 self.begin_download(download.guid, download.suggested_filename, &download.url, &download.frame_id);
             }

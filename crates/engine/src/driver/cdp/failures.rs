@@ -1,4 +1,4 @@
-//! What a command's failure means: that its subject has gone, or a fault whose cause the caller should see.
+//! Classifies failed commands: either the target, frame or node has gone, or there is a real error to report.
 
 use tabwire_cdp_wire::{Command, client::CallError, codec::EncodeError};
 
@@ -6,8 +6,8 @@ use crate::types::{Code, Error, Result, session_lost};
 
 pub(crate) const METHOD_NOT_FOUND: i64 = -32601;
 
-/// Chromium has one error code for nearly everything, so only its words tell that a target, frame, script context,
-/// object or node no longer exists. These are in lower case.
+/// Lower-case fragments of the errors which mean that a target, frame, execution context, object or node has gone.
+/// Chromium uses one error code for nearly everything, so only the message tells these apart.
 const GONE: [&str; 22] = [
     "target navigated or closed",
     "target closed",
@@ -61,7 +61,7 @@ pub(crate) fn failure<C: Command>(error: CallError) -> Error {
     explained.caused_by(error)
 }
 
-/// `None` if the document or node that the command names has gone.
+/// Turns a command's reply into `None` if the target, document or node that the command names has gone.
 pub(crate) fn unless_gone<C: Command>(reply: Result<C::Reply, CallError>) -> Result<Option<C::Reply>> {
     match reply {
         Ok(reply) => Ok(Some(reply)),

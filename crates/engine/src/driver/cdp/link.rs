@@ -1,4 +1,4 @@
-//! The driver's link to its browser: opening it, opening it again after a drop, and leaving tidily.
+//! The driver's connection to its browser: connecting, reconnecting after a drop, and disconnecting.
 
 use std::{
     path::PathBuf,
@@ -32,7 +32,7 @@ use crate::{
     types::{Code, Config, Error, Result},
 };
 
-/// How long a browser that is not ours alone gets to close what we opened in it.
+/// How long we wait for our tabs to close when we leave a shared browser.
 const CLOSE_TABS_TIMEOUT: Duration = Duration::from_secs(3);
 
 /// A browser that has been acquired, and the terms of its use.
@@ -96,7 +96,8 @@ impl Cdp {
         Self { connection, shared, product: String::new(), pid, process: Mutex::default() }
     }
 
-    /// The browser announces the targets that it has before it answers.
+    /// Sets up the connection, and returns the browser's product name. The browser announces its existing targets
+    /// before it replies to `Target.setAutoAttach`, so they are all known when this returns.
     async fn handshake(&self) -> Result<String, CallError> {
         if self.shared.capabilities.tenancy == Tenancy::Context && self.shared.context.get().is_none() {
             let mut create = target::CreateBrowserContext::new().dispose_on_detach(true);
@@ -108,7 +109,8 @@ impl Cdp {
         let downloads = self.download_behavior().map(|command| self.connection.send(None, &command));
         let kinds: &[&str] = match self.shared.capabilities.tenancy {
             Tenancy::Whole | Tenancy::Context => &["page", "service_worker", "shared_worker"],
-            // These workers serve the tabs of others as well.
+            // In a shared browser, service workers and shared workers also serve other clients' tabs, so we leave them
+            // alone.
             _ => &["page"],
         };
         self.connection.send(None, &auto_attach(kinds)).await?;
@@ -162,7 +164,7 @@ impl Cdp {
         Ok(driver)
     }
 
-    /// Closes what we opened in a browser that lives on.
+    /// Closes the tabs or the browser context that we created in a browser that keeps running after we leave.
     pub(crate) async fn close_own_tabs(&self) {
         let leaving = async {
             if let Some(context) = self.shared.context.get() {
@@ -178,7 +180,7 @@ impl Cdp {
 }
 
 impl Shared {
-    /// Forgets what only held on the last link.
+    /// Clears the state that was valid only for the previous connection, such as session ids and execution contexts.
     #[cfg(feature = "attach")]
     fn forget_link(&self) {
         let old = {
@@ -196,7 +198,7 @@ impl Shared {
             state.ended = false;
             for tab in state.tabs.values_mut() {
                 (tab.pending_dialog, tab.dragging, tab.unsurveyed) = (None, false, 0);
-                // The page tells a new link of its messages again.
+                // The page replays its console messages to a new connection, so the log is cleared to avoid duplicates.
                 tab.console = crate::driver::state::ConsoleLog::default();
                 tab.forget_what_is_under_way();
             }

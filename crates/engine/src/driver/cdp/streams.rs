@@ -15,7 +15,7 @@ use crate::{
 
 const CHUNK_BYTES: i64 = 1 << 20;
 
-/// Dropping it frees what the browser still holds.
+/// Reads a protocol `IO` stream. Dropping it closes the stream, which frees the data in the browser.
 pub(crate) struct Stream {
     connection: Connection,
     session: SessionId,

@@ -19,7 +19,7 @@ use super::{
 };
 use crate::types::TabId;
 
-/// The last tab is replaced before it is closed.
+/// The last tab is replaced before it is closed, so there must be room for two tabs.
 const MIN_TAB_LIMIT: usize = 2;
 
 /// Hands out ids that are never reused, though a session may outlive several browsers.
@@ -59,16 +59,16 @@ pub(crate) struct BrowserState {
     /// Tabs that no result has mentioned yet.
     pub opened: Vec<TabId>,
     pub closed: Vec<ClosedTab>,
-    /// The main frames of the tabs that closed last, each with the tab that answered for it.
+    /// The main frame ids of recently closed tabs, each with the tab that owned its events (see `owner_of`).
     pub departed: VecDeque<(String, TabId)>,
-    /// What the fence refused outside every tab.
+    /// Blocked requests that belong to no tab, such as those of a service worker.
     pub blocked_elsewhere: Blocked,
     /// The tabs on which a call is running.
     pub busy: Vec<TabId>,
     pub(super) left_out: LeftOut,
 }
 
-/// What went past a limit, which no result has mentioned yet.
+/// Counts the pop-ups and downloads that were dropped at a limit and that no result has reported yet.
 #[derive(Default)]
 pub(super) struct LeftOut {
     tabs: usize,
@@ -76,13 +76,13 @@ pub(super) struct LeftOut {
 }
 
 impl BrowserState {
-    /// A person's own tabs do not count.
+    /// Whether another tab may open. User tabs and tabs that are being closed as surplus do not count.
     pub(crate) fn has_room_for_tab(&self, limit: usize) -> bool {
         self.tabs.values().filter(|tab| !tab.is_user_tab && !tab.surplus).count() < limit.max(MIN_TAB_LIMIT)
     }
 
-    /// Takes in a window that a page has opened. False if it is past the limit: the driver must then close it, and
-    /// until it has gone it is guarded like any other.
+    /// Adds a window that a page has opened. Returns false if the window is over the tab limit. The driver must then
+    /// close it, and the security guards apply to it until it has closed.
     pub(crate) fn admit_popup(&mut self, id: TabId, tab: Tab, limit: usize) -> bool {
         let has_room = self.has_room_for_tab(limit);
         self.tabs.insert(id, Tab { surplus: !has_room, closing: !has_room, ..tab });
@@ -94,7 +94,7 @@ impl BrowserState {
         has_room
     }
 
-    /// Notes on what has been lost or left out since this was last asked, in the browser and in `tab`.
+    /// Returns warnings about what was dropped since the last call of this method, in the browser and in `tab`.
     pub(crate) fn take_left_out(&mut self, tab: Option<TabId>) -> Vec<String> {
         let LeftOut { tabs, transfers } = std::mem::take(&mut self.left_out);
         let dialogs =
@@ -118,12 +118,12 @@ impl SharedState {
         Self { ids, inner: Mutex::default(), changed: Notify::new() }
     }
 
-    /// For reading, and for changes that nobody waits on.
+    /// Locks the state without waking any waiter. Use `update` for a change that a call may be waiting for.
     pub(crate) fn lock(&self) -> MutexGuard<'_, BrowserState> {
         self.inner.lock()
     }
 
-    /// Changes the facts and wakes whoever waits on them.
+    /// Changes the state and wakes every task that is waiting in `until`.
     pub(crate) fn update<T>(&self, change: impl FnOnce(&mut BrowserState) -> T) -> T {
         let result = change(&mut self.inner.lock());
         self.changed.notify_waiters();
@@ -134,7 +134,7 @@ impl SharedState {
         self.inner.lock().tabs.get_mut(&id).map(read)
     }
 
-    /// Resolves as soon as `check` finds something.
+    /// Runs `check` at once and after each `update`, and resolves when it returns `Some`.
     pub(crate) async fn until<T>(&self, mut check: impl FnMut(&BrowserState) -> Option<T>) -> T {
         loop {
             let mut changed = pin!(self.changed.notified());

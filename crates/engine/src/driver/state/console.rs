@@ -12,7 +12,7 @@ use crate::{
 
 const MAX_MESSAGES: usize = 1000;
 const MAX_MESSAGE_CHARS: usize = 2000;
-/// More is kept than is shown, so that a secret at the cut is still whole when it is masked.
+/// Messages are stored longer than they are shown. A secret that spans the cut must be whole to be masked.
 const MAX_KEPT_CHARS: usize = MAX_MESSAGE_CHARS + 4096;
 const MAX_NEWS: usize = 3;
 const MAX_NEWS_CHARS: usize = 200;
@@ -21,7 +21,7 @@ const MAX_NEWS_CHARS: usize = 200;
 pub(crate) struct ConsoleLog {
     messages: VecDeque<(Instant, ConsoleMessage)>,
     dropped: usize,
-    /// The first errors that no result has mentioned yet.
+    /// The first few distinct errors that no result has reported yet.
     news: Vec<String>,
     more_news: usize,
 }
@@ -44,12 +44,12 @@ impl ConsoleLog {
         self.messages.push_back((Instant::now(), ConsoleMessage { level, text, source }));
     }
 
-    /// Counts messages that the log no longer has, or never got.
+    /// Counts messages that were evicted from the log, or that the page dropped before they were collected.
     pub(crate) fn note_dropped(&mut self, count: usize) {
         self.dropped = self.dropped.saturating_add(count);
     }
 
-    /// The errors since this was last asked.
+    /// Removes and returns the errors that no result has reported yet, masked and truncated.
     pub(crate) fn take_news(&mut self, masks: &Redactor) -> Vec<String> {
         let mut news: Vec<_> =
             self.news.drain(..).map(|line| shortened(&masks.redact(&line), MAX_NEWS_CHARS)).collect();
@@ -59,7 +59,7 @@ impl ConsoleLog {
         news
     }
 
-    /// Neither masked nor cut to size.
+    /// The errors logged since `since`. The caller must mask and truncate them.
     pub(crate) fn errors_since(&self, since: Option<Instant>) -> Vec<ConsoleMessage> {
         let recent = self.messages.iter().filter(|(at, _)| since.is_none_or(|since| *at >= since));
         recent.map(|(_, message)| message).filter(|message| message.level == Level::Error).cloned().collect()

@@ -11,8 +11,8 @@ use crate::{
 const MAX_MESSAGE_CHARS: usize = 2000;
 
 impl Tab {
-    /// Takes in a dialog that has just opened. Gives the answer that the driver must send at once, or `None` if the
-    /// dialog waits for the caller.
+    /// Records a dialog that has just opened. Returns whether the driver must accept or dismiss it at once, or `None`
+    /// if the dialog waits for the `dialog` action.
     pub(crate) fn open_dialog(
         &mut self,
         kind: &'static str,

@@ -1,4 +1,5 @@
-//! What happens beside a page (downloads, new and closed tabs, blocked requests), and whose result tells of it.
+//! Events outside the page's content (downloads, new and closed tabs, blocked requests), and the rules for which call's
+//! result reports each of them.
 //!
 //! Calls on different tabs run at the same time. Each event therefore has an owner: the tab that caused it.
 
@@ -11,7 +12,7 @@ use super::{browser::BrowserState, tab::Tab};
 use crate::types::{MAX_TIMEOUT, NewTab, TabId};
 
 const MAX_BLOCKED_HOSTS: usize = 20;
-/// A page that downloads in a loop cannot fill the disk faster than results report it.
+/// Limits the unreported downloads, so that a page that downloads in a loop cannot fill the disk.
 const MAX_TRANSFERS: usize = 50;
 const MAX_DEPARTED_TABS: usize = 20;
 const MAX_PRESSED_LINKS: usize = 20;
@@ -21,9 +22,10 @@ pub(crate) struct Transfer {
     pub id: String,
     pub name: String,
     pub url: String,
-    /// `None` if the browser did not say which page began it.
+    /// The tab that started the download. It is `None` if the browser did not say.
     pub owner: Option<TabId>,
-    /// The folders of the owner's latest call, whichever call comes to save it.
+    /// The folders of the latest call on the owning tab. The file is saved there even if a call on another tab saves
+    /// it.
     pub folders: Option<Folders>,
     /// When its link was pressed, or else when the browser announced it.
     pub began: Instant,
@@ -50,16 +52,16 @@ impl Transfer {
         Self { id, name, url, owner: None, folders: None, began, received: 0, total: None, state, file }
     }
 
-    /// Whether `tab` began it at `since` or later.
+    /// Whether `tab` started this download at `since` or later.
     pub(crate) fn is_of(&self, tab: TabId, since: Instant) -> bool {
         self.owner == Some(tab) && self.began >= since
     }
 }
 
-/// The links that were pressed last, newest first.
+/// The URLs of the links that were clicked most recently, newest first.
 ///
-/// The browser announces a download only once its server answers, which can be during a later call. The time of the
-/// press keeps that later call from taking the file for its own.
+/// The browser announces a download only when the server responds, which can be during a later call. The time of the
+/// click keeps that later call from mistaking the download for its own.
 #[derive(Default)]
 pub(crate) struct PressedLinks(VecDeque<(String, Instant)>);
 
@@ -106,23 +108,24 @@ pub(crate) struct ClosedTab {
 }
 
 impl BrowserState {
-    /// The tab whose results tell what happens in `tab`. That is its opener, until a call has used the tab itself.
+    /// The tab whose results report the events of `tab`. A pop-up belongs to its opener until a call has used the
+    /// pop-up itself.
     pub(crate) fn owner_of(&self, tab: TabId) -> TabId {
         let opener = |tab: &TabId| {
             let unused = self.tabs.get(tab).filter(|tab| tab.folders.is_none())?;
             unused.opener.filter(|opener| self.tabs.contains_key(opener))
         };
-        // An opener is older than the tabs that it opens, so this ends.
+        // An opener is always older than the tabs that it opens, so the chain has no cycle.
         std::iter::successors(Some(tab), opener).last().unwrap_or(tab)
     }
 
-    /// The tab that has this frame. For a window that has just closed, the tab that answered for it.
+    /// The tab that contains this frame. For the main frame of a recently closed window, returns that window's owner.
     pub(crate) fn tab_with_frame(&self, frame: &str) -> Option<TabId> {
         let open = self.tabs.iter().find(|(_, tab)| tab.main.id == frame || tab.frames.contains_key(frame));
         open.map(|(id, _)| *id).or_else(|| self.departed.iter().find(|(main, _)| main == frame).map(|(_, id)| *id))
     }
 
-    /// The windows that `tab` has opened since `since`. One that names no opener may be among them.
+    /// The windows that `tab` has opened since `since`, including unused windows whose opener is unknown.
     pub(crate) fn windows_of(&self, tab: TabId, since: Instant) -> impl Iterator<Item = &Tab> {
         let is_its = move |(id, window): &(&TabId, &Tab)| {
             let is_unclaimed = window.opener.is_none() && window.folders.is_none();
@@ -131,12 +134,12 @@ impl BrowserState {
         self.tabs.iter().filter(is_its).map(|(_, window)| window)
     }
 
-    /// Whether a call is at work on a tab other than `own`, and so will tell that tab's news itself.
+    /// Whether `tab` differs from `own` and has a call running, which will report that tab's events itself.
     pub(crate) fn is_left_to(&self, tab: Option<TabId>, own: Option<TabId>) -> bool {
         tab != own && tab.is_some_and(|tab| self.busy.contains(&tab))
     }
 
-    /// `source` is `None` for a request of no tab, such as a service worker's.
+    /// Records a blocked request. `source` is `None` if the request belongs to no tab, as with a service worker.
     pub(crate) fn note_blocked(&mut self, source: Option<TabId>, host: &str) {
         self.blocked_of(source.map(|tab| self.owner_of(tab))).add(host);
     }
@@ -145,7 +148,7 @@ impl BrowserState {
         self.tabs.get(&tab).is_some_and(|tab| !tab.blocked.hosts.is_empty())
     }
 
-    /// What was blocked in `tab`, and outside every tab.
+    /// Removes and returns the hosts that were blocked in `tab` or outside every tab.
     pub(crate) fn take_blocked(&mut self, tab: TabId) -> Blocked {
         let mut blocked = std::mem::take(self.blocked_of(Some(tab)));
         blocked.absorb(std::mem::take(&mut self.blocked_elsewhere));
@@ -156,9 +159,9 @@ impl BrowserState {
         tab.and_then(|tab| self.tabs.get_mut(&tab)).map_or(&mut self.blocked_elsewhere, |tab| &mut tab.blocked)
     }
 
-    /// False if there is no room for it.
+    /// Records a download. Returns false if too many unreported downloads are waiting already.
     pub(crate) fn add_transfer(&mut self, source: Option<TabId>, transfer: Transfer) -> bool {
-        // While only one call is running, it cannot be taken for another call's.
+        // A download of unknown origin is attributed to the running call, as long as only one call is running.
         let only_busy = || self.busy.first().copied().filter(|_| self.busy.len() == 1);
         let owner = source.map(|tab| self.owner_of(tab)).or_else(only_busy);
         let tab = owner.and_then(|owner| self.tabs.get_mut(&owner));
@@ -177,7 +180,7 @@ impl BrowserState {
             let Some(new) = self.tabs.get(&id) else { continue };
             let is_listed = match new.opener.filter(|opener| self.tabs.contains_key(opener)) {
                 Some(opener) => self.owner_of(opener) == tab,
-                // An empty one is what `tab_new` is opening at this moment.
+                // A blank tab without an opener is probably one that a concurrent `tab_new` is opening.
                 None => new.url() != "about:blank",
             };
             if is_listed {
@@ -189,7 +192,7 @@ impl BrowserState {
         listed
     }
 
-    /// The closed tabs that no other running call will tell of.
+    /// Removes and returns the closed tabs, except those that another running call will report.
     pub(crate) fn take_closed(&mut self, tab: Option<TabId>) -> Vec<TabId> {
         let (left, taken): (Vec<_>, Vec<_>) = std::mem::take(&mut self.closed).into_iter().partition(|closed| {
             Some(closed.id) != tab && [Some(closed.id), closed.opener].iter().any(|it| self.is_left_to(*it, tab))
@@ -198,7 +201,8 @@ impl BrowserState {
         taken.into_iter().map(|closed| closed.id).collect()
     }
 
-    /// A list of the open tabs has been given. A call that is still running keeps the news of its own.
+    /// Marks opened and closed tabs as reported, because a result has listed the open tabs. A call that is still
+    /// running keeps its own tabs to report.
     pub(crate) fn note_listed(&mut self, listed: &[TabId]) {
         let mut opened = std::mem::take(&mut self.opened);
         opened.retain(|id| !listed.contains(id) || self.is_left_to(Some(self.owner_of(*id)), Some(*id)));
@@ -210,7 +214,8 @@ impl BrowserState {
         let owner = self.owner_of(id);
         let Some(tab) = self.tabs.remove(&id) else { return };
         self.blocked_of(tab.opener).absorb(tab.blocked);
-        // A window that was opened for a download may close before that is announced.
+        // A window that was opened for a download may close before the download is announced, so its frame is
+        // remembered.
         self.departed.truncate(MAX_DEPARTED_TABS);
         self.departed.push_front((tab.main.id, owner));
         let was_mentioned = !self.opened.contains(&id);

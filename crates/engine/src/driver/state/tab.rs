@@ -27,35 +27,35 @@ pub(crate) struct Tab {
     pub blocked: Blocked,
     pub pressed_links: PressedLinks,
     pub crashed: bool,
-    /// We asked for it to close.
+    /// We have asked the browser to close this tab.
     pub closing: bool,
-    /// It came past the limit on tabs, and is being closed.
+    /// The tab was opened over the tab limit, and is being closed.
     pub surplus: bool,
     pub requests: VecDeque<Request>,
     pub pending_dialog: Option<Dialog>,
-    /// Counts dialogs, so that a timer dismisses only its own.
+    /// Numbers the dialogs, so that the timeout of an earlier dialog cannot dismiss a later one.
     pub dialog_serial: u64,
     /// Dialogs that were answered without asking, which no result has mentioned yet.
     pub answered: Vec<Dialog>,
-    /// How many more there were than that list holds.
+    /// How many more dialogs were answered than fit in `answered`.
     pub unlisted_dialogs: usize,
     pub console: ConsoleLog,
     /// When the page last asked for a new window.
     pub opened_window: Option<Instant>,
-    /// When it last asked for one that will not name it as its opener.
+    /// When the page last asked for a window that will not report an opener, as a click with a modifier key does.
     pub awaits_openerless: Option<Instant>,
-    /// It was opened on an address. That navigation may have begun before its events could be heard.
+    /// The tab was opened with a URL. Its first navigation may have begun before we subscribed to its events.
     pub expects_page: bool,
     pub chooser: Option<Chooser>,
-    /// A capture went without the accessibility nodes that it asked for, and no result has said so yet.
+    /// The browser failed to return accessibility nodes for a capture, and no result has reported that yet.
     pub lacks_accessibility: bool,
     /// An HTML5 drag has begun and follows our pointer.
     pub dragging: bool,
-    /// A person's tab in an attached browser, which is never picked or closed unasked.
+    /// The tab is one of the user's own in an attached browser. It is never selected or closed unless a call names it.
     pub is_user_tab: bool,
-    /// Why no call may use it, if the browser refused to put the guards on it.
+    /// The error that every call on this tab gets, if the browser refused to apply the security guards to the tab.
     pub unguarded: Option<Error>,
-    /// How many of its processes have yet to say which documents they had before we came.
+    /// How many of the tab's renderer processes have yet to report the documents that they had before we attached.
     pub unsurveyed: usize,
     pub emulation: Emulation,
 }
@@ -74,7 +74,7 @@ pub(crate) struct Frame {
     /// The browser's id of the navigation that brought the document.
     pub loader: String,
     pub leaving: Option<PendingNavigation>,
-    /// The last navigation that did not bring the page it wanted.
+    /// The time and cause of the last navigation that failed or was blocked.
     pub failed_navigation: Option<(Instant, NavigationFailure)>,
 }
 
@@ -82,7 +82,8 @@ pub(crate) struct Frame {
 pub(crate) struct PendingNavigation {
     pub url: String,
     pub since: Instant,
-    /// `None` while the page has only asked for it; it may never start.
+    /// The navigation's loader id. It is `None` while the page has only requested the navigation, which may never
+    /// start.
     pub loader: Option<String>,
     pub same_document: bool,
 }
@@ -115,7 +116,7 @@ pub(crate) struct Response {
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum RequestKind {
     Document,
-    /// `fetch`, whose body may never be read.
+    /// A `fetch` request, which may never end because the page need not read its body.
     Fetch,
     /// Scripts, style sheets and `XMLHttpRequest`.
     Needed,
@@ -126,7 +127,7 @@ pub(crate) enum RequestKind {
     Aside,
 }
 
-/// A file chooser that the page opened and we held back.
+/// A file chooser that the page opened and that we intercepted, so that no system dialog appeared.
 #[derive(Clone, Copy)]
 pub(crate) struct Chooser {
     pub opened: Instant,
@@ -151,7 +152,8 @@ impl Frame {
         }
     }
 
-    /// The browser holds back commands to a frame's page while this is so.
+    /// Whether a cross-document navigation has started and not committed. The browser queues commands to the frame
+    /// during that time.
     pub(crate) fn is_navigating(&self) -> bool {
         self.leaving.as_ref().is_some_and(|leaving| leaving.loader.is_some() && !leaving.same_document)
     }
@@ -197,7 +199,7 @@ impl Tab {
         }
     }
 
-    /// Where the tab is, or for a new one where it is going.
+    /// The tab's URL. For a new tab that has not committed a page yet, this is the URL that it is loading.
     pub(crate) fn url(&self) -> &str {
         match &self.main.leaving {
             Some(leaving) if self.main.committed.is_none() => &leaving.url,
@@ -217,7 +219,8 @@ impl Tab {
         self.all_frames().find(|frame| frame.document == document)
     }
 
-    /// Forgets what belonged to a frame's last document, and returns the ids of the frames that went with it.
+    /// Removes a frame's descendant frames and ends its open requests, except `keep_request`. Returns the ids of the
+    /// removed frames.
     pub(crate) fn empty_frame(&mut self, id: &str, keep_request: &str) -> Vec<String> {
         let mut emptied = vec![id.to_owned()];
         let mut next = 0;
@@ -234,7 +237,7 @@ impl Tab {
         emptied.split_off(1)
     }
 
-    /// For when the events that would end them have been missed.
+    /// Marks every request and navigation as ended. After a reconnect, the events that end them may have been missed.
     #[cfg(feature = "attach")]
     pub(crate) fn forget_what_is_under_way(&mut self) {
         let now = Instant::now();

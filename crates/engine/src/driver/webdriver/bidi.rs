@@ -1,4 +1,5 @@
-//! Commands on the session's BiDi socket. It brings the events that WebDriver lacks; the driving stays with WebDriver.
+//! Commands on the session's WebDriver BiDi socket. BiDi supplies the events that classic WebDriver lacks, while
+//! navigation, scripts and input still use classic WebDriver.
 
 use std::collections::HashMap;
 
@@ -69,7 +70,7 @@ pub(super) struct Size {
     pub height: u32,
 }
 
-/// In centimetres.
+/// A paper size in centimetres.
 #[derive(Serialize)]
 pub(super) struct Sheet {
     pub width: f64,
@@ -114,13 +115,14 @@ pub(super) struct Bidi(Mutex<State>);
 
 #[derive(Default)]
 struct State {
-    /// `None` if there is no socket, or no longer one.
+    /// The sender of outgoing messages. It is `None` if the session has no socket or the socket has closed.
     outgoing: Option<UnboundedSender<String>>,
     last_id: u64,
     waiting: HashMap<u64, oneshot::Sender<Reply>>,
 }
 
-/// A page's text may hold half of a surrogate pair, which JSON can spell and Rust cannot hold.
+/// Replaces escaped surrogates with U+FFFD. A page's text may contain an unpaired surrogate, which is valid in JSON but
+/// not in a Rust string.
 fn without_surrogates(text: &str) -> String {
     let mut pieces = text.split("\\ud");
     let first = pieces.next().unwrap_or_default().to_owned();

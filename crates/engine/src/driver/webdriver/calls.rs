@@ -1,4 +1,4 @@
-//! Calls to the page-side script, each of which also brings news of its document.
+//! Calls to the page-side script. Each reply also carries the current status of its document.
 
 use std::{sync::atomic::Ordering, time::Duration};
 
@@ -21,10 +21,11 @@ use crate::{
     types::{Code, Error, Result},
 };
 
-/// During a verb, a page that has answered within this time is taken to be answering still.
+/// During an action, a page that has answered within this time is assumed to be responsive without a new check.
 const RECENTLY: Duration = Duration::from_millis(300);
 const RETRY_PAUSE: Duration = Duration::from_millis(20);
-/// A command fails while its document is being replaced. After this many failures that is not the cause.
+/// A command fails while its document is being replaced, so it is retried. After this many failures the cause must be
+/// something else.
 const MAX_STUMBLES: usize = 25;
 
 #[derive(Serialize)]
@@ -71,7 +72,7 @@ enum State {
     Failed,
 }
 
-/// What came of one command.
+/// The result of one attempt to reach the page-side script.
 enum Attempt {
     Answered(Box<Answer>),
     Blocked,
@@ -106,7 +107,8 @@ impl Shared {
                 Attempt::Gone => return Ok(None),
                 Attempt::Blocked => {}
                 Attempt::Stumbled(why) if stumbles == MAX_STUMBLES => {
-                    // One frame that runs no script of ours must not hide the page.
+                    // A frame in which our script cannot run is treated as gone, so that the rest of the page stays
+                    // usable.
                     return if site.place.frames.is_empty() { Err(failed(&why)) } else { Ok(None) };
                 }
                 Attempt::Stumbled(_) => stumbles += 1,
@@ -115,7 +117,7 @@ impl Shared {
         }
     }
 
-    /// The same for a result of a known type.
+    /// Like `call`, but deserializes the result.
     pub(super) async fn ask<T: serde::de::DeserializeOwned>(
         &self,
         site: &Site,
@@ -126,7 +128,7 @@ impl Shared {
         self.call(site, name, arguments).await?.map(serde_json::from_value).transpose().map_err(unreadable)
     }
 
-    /// Brings the board up to date with whatever document is at the site now, if that can answer.
+    /// Updates the browser state from the document that is currently at `site`. Returns `None` if it cannot answer.
     pub(super) async fn read_status(&self, site: &Site) -> Result<Option<DocumentStatus>> {
         Ok(if let Attempt::Answered(answer) = self.attempt(site, None).await? { Some(answer.status) } else { None })
     }
@@ -134,7 +136,8 @@ impl Shared {
     async fn attempt(&self, site: &Site, call: Option<&Call<'_>>) -> Result<Attempt> {
         self.await_script_thread(site).await;
         let carries_drags = self.route(site.tab, |route| route.carries_drags).unwrap_or_default();
-        // As text, so that the server finds no element references in it and the page no source.
+        // The request is sent as a JSON string, so that the server does not interpret any of it as an element reference
+        // and the page does not run any of it as source.
         let question = serde_json::to_string(&Question { call, carries_drags }).unwrap_or_default();
         let is_top = site.place.frames.is_empty();
         let reply = self.queue.at(&site.place, |client| async move {
@@ -145,9 +148,10 @@ impl Shared {
                 let arguments = vec![question.into(), self.serial().to_string().into(), self.has_bidi().into()];
                 reply = client.execute(&self.scripts.install, arguments).await?;
             }
-            // A dialog or an unload ends a script with null.
+            // A script that is interrupted by a dialog or an unload returns null, which fails to parse here.
             let answer = serde_json::from_str::<Answer>(reply.as_str().unwrap_or_default());
-            // Inside the turn, so that the news of two commands cannot change places.
+            // The status is applied while the queue's mutex is held, so that the statuses of two commands stay in
+            // order.
             if let Some(answer) = answer.as_ref().ok().filter(|answer| answer.status.is_top == is_top) {
                 self.fold_status(site, &answer.status, asked);
             }
@@ -177,7 +181,8 @@ impl Shared {
         })
     }
 
-    /// A command to a page whose script never yields would hold up the session for good. BiDi can wait beside the queue.
+    /// Waits over BiDi until the page's script yields. A classic command to a page that never yields would block the
+    /// session's only command queue for good.
     async fn await_script_thread(&self, site: &Site) {
         // chromedriver's BiDi may never answer for a window that a page opened.
         if !self.is_firefox {

@@ -23,7 +23,7 @@ use crate::{
 };
 
 const ATTEMPTS: usize = 5;
-/// Each takes several commands. Further ones are shown as not loaded.
+/// Limits the frames in a capture, because each takes several commands. Further frames are shown as not loaded.
 const MAX_FRAMES: usize = 64;
 
 #[derive(Deserialize)]
@@ -63,7 +63,7 @@ impl Shared {
             parts.push(part);
             secrets.extend(info.secrets.into_iter().map(key));
             mixed.extend(info.mixed.into_iter().map(key));
-            // Every frame has an active element, and the focus goes on only into the frame that has it.
+            // Every frame has an active element, so a frame's counts only if its own `iframe` element has the focus.
             if owner == focus && info.focus.is_some() {
                 focus = info.focus.map(key);
             }
@@ -83,7 +83,8 @@ impl Shared {
         Ok((capture, fingerprint))
     }
 
-    /// The document that a frame element shows now, put on the board if it is new.
+    /// Returns the document that the frame element `owner` currently shows, and adds it to the browser state if it is
+    /// new.
     pub(super) async fn enter(&self, outer: &Site, owner: NodeKey) -> Result<Option<Site>> {
         let known = self.route(outer.tab, |route| route.frames.get(&owner).map(|frame| frame.site(outer))).flatten();
         let mut site = match known {
@@ -109,7 +110,7 @@ impl Shared {
         Ok(Some(site))
     }
 
-    /// Forgets the frames that have gone. One that is only hidden keeps its document, and so its refs.
+    /// Removes the frames that have gone. A frame that is only hidden keeps its document id, so its refs stay valid.
     fn keep_frames(&self, tab: TabId, owners: &[NodeKey]) {
         self.route(tab, |route| {
             if route.frames.len() > 2 * MAX_FRAMES {

@@ -1,11 +1,11 @@
-//! Dialogs: announced by BiDi, or else met when one makes a command fail.
+//! JavaScript dialogs. BiDi announces them; without BiDi they are discovered when one makes a command fail.
 
 use std::sync::Arc;
 
 use super::{Shared, queue::Fault};
 use crate::types::{Code, Error, Result, TabId};
 
-/// WebDriver alone gives a dialog's words but not its kind, so each is treated as a question.
+/// Classic WebDriver reports a dialog's text but not its kind, so every dialog is treated like a `confirm`.
 const UNKNOWN_KIND: &str = "modal";
 
 impl Shared {
@@ -27,7 +27,8 @@ impl Shared {
         }
     }
 
-    /// Puts a dialog on the board, and gives the answer that it gets without asking, if it gets one.
+    /// Records a dialog in the browser state. Returns the automatic answer, or `None` if the dialog waits for the
+    /// caller.
     pub(super) fn note_dialog(&self, id: TabId, kind: &'static str, text: &str, default_value: String) -> Option<bool> {
         self.state.update(|state| {
             let tab = state.tabs.get_mut(&id)?;
@@ -54,7 +55,8 @@ impl Shared {
     async fn close_dialog(&self, tab: TabId, accept: bool, text: Option<&str>) -> Result<()> {
         let site = self.top(tab)?;
         self.route(tab, |route| route.has_met_dialog = false);
-        // An empty text clears a prompt, which only BiDi tells from a dialog that would refuse it.
+        // Empty text clears a prompt, but other dialogs reject any text. Only BiDi tells us which kind is open, so
+        // without BiDi empty text is not sent.
         let text = text.filter(|text| accept && (self.has_bidi() || !text.is_empty()));
         let closed = self.queue.at(&site.place, |client| async move {
             if let Some(text) = text {

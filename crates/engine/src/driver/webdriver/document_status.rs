@@ -1,4 +1,4 @@
-//! What a document says of itself with each answer, folded into the board.
+//! The status that the page-side script sends with each reply, and how it updates the browser state.
 
 use std::time::Duration;
 
@@ -20,11 +20,12 @@ use crate::{
     types::Level,
 };
 
-/// Without BiDi, nothing tells a slow server from an answer that leaves the page where it is.
+/// After this long, a navigation that has not committed is assumed to be over. Without BiDi, a slow server cannot be
+/// told from a response that leaves the page in place, such as a 204.
 const SILENT_NAVIGATION: Duration = Duration::from_secs(10);
-/// A document that has committed answers for its tab this soon.
+/// How long after a commit the new document may take to start answering for its tab.
 const LANDING: Duration = Duration::from_secs(1);
-/// What a new window shows: in chromedriver's first one, the second.
+/// The URLs of a blank window. The first window of chromedriver has `data:,`.
 const EMPTY_PAGES: [&str; 2] = ["about:blank", "data:,"];
 
 #[derive(Deserialize)]
@@ -70,14 +71,14 @@ pub(super) fn level_named(name: &str) -> Level {
 }
 
 impl Shared {
-    /// `asked` is when the question went out.
+    /// Applies a document's status to the browser state. `asked` is when the command that fetched it was sent.
     pub(super) fn fold_status(&self, site: &Site, status: &DocumentStatus, asked: Instant) {
         let mut routes = self.routes.lock();
         let Some(route) = routes.tabs.get_mut(&site.tab) else { return };
         self.state.update(|state| {
             let Some(tab) = state.tabs.get_mut(&site.tab) else { return };
             if !self.has_bidi() {
-                // No script runs under a dialog, so a person has answered it.
+                // Scripts cannot run while a dialog is open, so this reply means that someone has closed the dialog.
                 (tab.pending_dialog, route.has_met_dialog) = (None, false);
             }
             if status.is_top {
@@ -121,7 +122,7 @@ impl Shared {
         }
         main.loaded |= status.is_loaded;
 
-        // The document may have been met before the events of its navigation came.
+        // The new document may have answered us before the BiDi events of its navigation arrived.
         let was_met = |leaving: &PendingNavigation| main.committed.is_some_and(|at| at >= leaving.since);
         let is_over = |(_, at): &mut (String, Instant)| {
             *at < asked && (main.leaving.as_ref().is_none_or(was_met) || at.elapsed() > LANDING)
@@ -133,7 +134,7 @@ impl Shared {
             leaving.loader.as_deref() == Some(UNANNOUNCED) && leaving.since.elapsed() > SILENT_NAVIGATION
         });
         if status.asks_to_leave && !main.is_navigating() {
-            // BiDi will say whether it starts.
+            // With BiDi the loader stays unset, because an event will say whether the navigation really starts.
             let loader = (!self.has_bidi()).then(|| UNANNOUNCED.to_owned());
             main.leaving =
                 Some(PendingNavigation { url: "the next page".to_owned(), since: now, loader, same_document: false });
@@ -142,7 +143,8 @@ impl Shared {
 
     fn commit(&self, tab: &mut Tab, route: &mut TabRoute, status: &DocumentStatus) {
         let landed = route.landed.take();
-        // What the new document has requested so far has to count as coming after this.
+        // The commit is dated to BiDi's event, so that the requests which the new document has already made count as
+        // later.
         let at = landed.as_ref().map_or_else(Instant::now, |(_, at)| *at);
         let is_later =
             |next: &PendingNavigation| next.loader.is_some() && landed.as_ref().is_some_and(|(_, at)| next.since > *at);
@@ -181,7 +183,8 @@ impl Shared {
         });
     }
 
-    /// All that a browser can tell of a refusal by the proxy is that it hung up.
+    /// Explains a failed navigation. The browser sees a refusal by our proxy only as a closed connection, so the gate
+    /// is asked for the real cause.
     fn failed_navigation(&self, url: &str, reason: &str) -> NavigationFailure {
         let host = Url::parse(url).map(|url| host_of(&url)).unwrap_or_default();
         match Url::parse(url).ok().and_then(|url| self.gate.trouble(&url)) {

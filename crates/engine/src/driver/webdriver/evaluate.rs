@@ -21,7 +21,8 @@ enum Ran {
     Forbidden,
 }
 
-/// The ways to read a script, likeliest first. `eval` takes no `await` at the top, so that needs a function around it.
+/// The ways to interpret a script, likeliest first. `eval` does not allow top-level `await`, so such a script is
+/// wrapped in an async function.
 fn readings(script: &str) -> Vec<String> {
     let script = script.trim();
     let bare = script.trim_end_matches(';');

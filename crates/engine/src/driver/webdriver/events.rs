@@ -1,4 +1,4 @@
-//! Folds BiDi's events into the board: windows, navigations, dialogs, the console and downloads.
+//! Updates the browser state from BiDi events: windows, navigations, dialogs, the console and downloads.
 
 use std::{path::PathBuf, sync::Arc};
 
@@ -14,7 +14,7 @@ use crate::{
 
 pub(super) const MODULES: [&str; 3] = ["browsingContext", "log", "network"];
 
-/// The members of the `browsingContext` events, each of which has a few.
+/// The union of the fields of all `browsingContext` events. Each event sets only a few of them.
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 struct ContextEvent {
@@ -74,7 +74,8 @@ impl Shared {
                 self.fold_event(&method, params);
             }
         }
-        // The documents were set up to be heard, and a fence would no longer hold.
+        // The socket has closed, so the session must end. Its documents rely on BiDi to report their events, and the
+        // fence could not be enforced without it.
         if self.bidi.is_open() {
             self.end();
         }
@@ -102,7 +103,8 @@ impl Shared {
             self.routes.lock().contexts.insert(event.context, tab);
             return None;
         }
-        // A window that was opened for a download may have closed already.
+        // Downloads are handled before the tab is looked up, because a window opened for a download may have closed
+        // already.
         if name == "downloadEnd" {
             return self.end_download(&event);
         }
@@ -145,12 +147,12 @@ impl Shared {
     }
 
     fn fold_log(&self, entry: LogEntry) -> Option<()> {
-        // The browser asks for the icon by itself, so a refusal of it is not the page's error.
+        // The browser requests the favicon by itself, so a failure to load it is not an error of the page.
         let text = entry.text.filter(|text| !text.contains("/favicon.ico"))?;
         let callers = entry.stack_trace.map(|stack| stack.call_frames).unwrap_or_default();
         let source = callers.first().map(|caller| format!("{}:{}", caller.url, caller.line_number.saturating_add(1)));
         let id = self.tab_of(&entry.source.context?)?;
-        // Nor is the refusal of our first try to run a caller's script.
+        // A CSP violation caused by our own attempt to `eval` a caller's script is not an error of the page either.
         if text.contains("blocked a JavaScript eval")
             && self.route(id, |route| std::mem::take(&mut route.has_evaluated))?
         {
@@ -214,7 +216,8 @@ fn navigated(tab: &mut Tab, route: &mut TabRoute, is_front: bool, name: &str, ev
             }
             route.landed = Some((event.navigation.unwrap_or_default(), now));
         }
-        // How its request ends will tell whether an error page follows.
+        // The navigation's request is still open. Its end will tell whether an error page follows, so nothing changes
+        // yet.
         "navigationFailed" if tab.requests.iter().any(|it| is_open_page(it) && it.frame == event.context) => {}
         "navigationFailed" | "navigationAborted" => drop(tab.main.leaving.take_if(is_this_one)),
         "fragmentNavigated" | "historyUpdated" => {

@@ -38,7 +38,8 @@ impl Shared {
     pub(super) async fn set_files(&self, tab: TabId, input: NodeKey, files: &[PathBuf]) -> Result<()> {
         let site = self.site(tab, input.document).ok_or_else(gone)?;
         let paths: Vec<_> = files.iter().map(|file| file.to_string_lossy()).collect();
-        // WebDriver takes the paths as lines, and only for an input that is in its document.
+        // WebDriver takes the paths separated by line breaks, and only for an input that is attached to its document.
+        // In other cases the files are sent by content.
         let goes_by_path = self.download_dir.is_some() && !paths.is_empty() && !paths.concat().contains('\n');
         let Some(element) = (if goes_by_path { self.reference(&site, input).await? } else { None }) else {
             let arguments = vec![Argument::Node(input), Argument::value(read_all(files).await?)];
@@ -51,7 +52,8 @@ impl Shared {
         sent.await.map_err(|fault| self.failure(fault))
     }
 
-    /// The tab's page makes the request, so it reaches that page's origin and those that let the page read.
+    /// Fetches a URL from inside the tab's page. That works only for the page's own origin and for origins that allow
+    /// it by CORS.
     pub(super) async fn fetch(self: &Arc<Self>, tab: TabId, url: &Url) -> Result<Fetched> {
         let here = self.read_status(&self.engage(tab)?).await?.and_then(|status| Url::parse(&status.url).ok());
         let site = self.top(tab)?;

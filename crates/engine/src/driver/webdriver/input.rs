@@ -1,4 +1,5 @@
-//! Real input, as WebDriver's actions. Inserted text and HTML5 drags, which those lack, are made in the page.
+//! Sends trusted input as WebDriver actions. Actions cannot insert text or carry an HTML5 drag, so the page-side script
+//! simulates those.
 
 use std::time::Duration;
 
@@ -34,14 +35,15 @@ fn is_mouse(event: &Input) -> bool {
 impl Shared {
     pub(super) async fn input(&self, tab: TabId, events: &[Input]) -> Result<()> {
         let site = self.engage(tab)?;
-        // A key that cannot be sent must not leave its modifiers down.
+        // All keys are validated first, so that an unsupported key cannot fail half way and leave its modifiers
+        // pressed.
         for event in events {
             if let Input::KeyDown(stroke) = event {
                 value_of(stroke)?;
             }
         }
         if events.iter().any(|event| matches!(event, Input::Press { .. })) || self.is_interrupted() {
-            // Otherwise the server counts a click that soon follows another as a double one.
+            // This releases any stuck keys. It also keeps the server from counting two quick clicks as a double click.
             let _ = self.queue.at(&site.place, |client| async move { client.release_actions().await }).await;
         }
         let mut unsent = Unsent(self, true);
@@ -150,7 +152,7 @@ impl Shared {
     }
 }
 
-/// Notes when input ends before its last event, however that comes about.
+/// A drop guard that records whether the input stopped before its last event, by an error or by cancellation.
 struct Unsent<'a>(&'a Shared, bool);
 
 impl Drop for Unsent<'_> {

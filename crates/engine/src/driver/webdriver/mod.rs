@@ -1,7 +1,8 @@
 //! The driver for browsers behind a WebDriver server.
 //!
-//! WebDriver has commands and no events. Each answer of the page-side script therefore says how its document is, and a
-//! watcher asks when nobody else does. A BiDi socket, if the session has one, adds what no script can see.
+//! Classic WebDriver has commands but no events. Each reply of the page-side script therefore carries the status of its
+//! document, and a watcher task polls between calls. A BiDi socket, if the session has one, adds the events that a
+//! script cannot observe.
 
 mod bidi;
 mod calls;
@@ -61,21 +62,21 @@ struct WebDriver {
     shared: Arc<Shared>,
     product: String,
     pid: Option<u32>,
-    /// Only if every request is both intercepted and sent through it.
+    /// Our proxy. It is set only if every request is both intercepted over BiDi and routed through the proxy.
     proxy: Option<Proxy>,
     tasks: Vec<JoinHandle<()>>,
 }
 
-/// What the commands and the tasks both use. Lock `routes` before the board.
+/// The state that the commands and the background tasks share. To avoid a deadlock, lock `routes` before `state`.
 struct Shared {
     this: Weak<Self>,
     state: SharedState,
     queue: queue::CommandQueue,
     bidi: bidi::Bidi,
     routes: Mutex<routes::Routes>,
-    /// Has the watcher ask at once.
+    /// Wakes the watcher task, so that it polls at once.
     wake: Notify,
-    /// Held from finding a dialog to answering it, so that it is noted once.
+    /// Held from discovering a dialog until answering it, so that concurrent tasks record the dialog only once.
     meeting_dialog: tokio::sync::Mutex<()>,
     last_serial: AtomicU64,
     has_unsent_input: AtomicBool,
@@ -84,13 +85,13 @@ struct Shared {
     download_dir: Option<PathBuf>,
     gate: Arc<Gate>,
     logins: Logins,
-    /// Whether the browser has agreed to hold HTTP authentication challenges for us.
+    /// Whether the browser has agreed to let us intercept HTTP authentication challenges.
     holds_challenges: OnceCell<bool>,
     config: Config,
 }
 
 impl Shared {
-    /// Whether events arrive.
+    /// Whether the BiDi socket is open, and so whether events arrive.
     fn has_bidi(&self) -> bool {
         self.bidi.is_open()
     }
@@ -106,7 +107,7 @@ impl Shared {
             self.answer_dialog(tab, false, None).await?;
         }
         self.state.tab(tab, |tab| tab.closing = true);
-        // BiDi does not wait for the page, whose script may never yield.
+        // BiDi is tried first, because it closes the tab without waiting for a script that may never yield.
         let closed = match self.bidi.send(bidi::Command::Close { context: &site.place.window }).await {
             Ok(_) => Ok(()),
             Err(_) => self.queue.at(&site.place, |client| async move { client.close_window().await }).await,
@@ -194,7 +195,7 @@ impl Driver for WebDriver {
 
     async fn new_tab(&self) -> Result<TabId> {
         let shared = &self.shared;
-        // A window is opened from another, which has to answer.
+        // WebDriver opens a window from an existing one, so pick the tab without a dialog that answered most recently.
         let free = {
             let (routes, state) = (shared.routes.lock(), shared.state.lock());
             let is_free = |id| state.tabs.get(id).is_some_and(|tab| tab.pending_dialog.is_none());
@@ -217,7 +218,7 @@ impl Driver for WebDriver {
     }
 
     async fn refresh_titles(&self) -> Result<()> {
-        // Only a page knows its title, and it tells that with every answer.
+        // There is nothing to do: only the page knows its title, and every reply from the page includes it.
         Ok(())
     }
 
@@ -274,7 +275,7 @@ impl Driver for WebDriver {
     }
 
     fn carry_drags(&self, tab: TabId, on: bool) {
-        // The page learns of it with the next question.
+        // The flag reaches the page with the next call to the page-side script.
         self.shared.route(tab, |route| (route.carries_drags, route.drag, route.is_drag_outside) = (on, None, false));
         self.shared.state.tab(tab, |tab| tab.dragging = false);
     }
@@ -304,7 +305,7 @@ impl Driver for WebDriver {
         self.shared.fetch(tab, url).await
     }
 
-    /// WebDriver cannot stop one. A file that is no longer on the board is removed when it ends.
+    /// WebDriver cannot cancel a download. When a download ends that is not in the browser state, its file is deleted.
     fn cancel_download(&self, _id: &str) {}
 
     fn sees_downloads(&self) -> bool {

@@ -1,4 +1,4 @@
-//! Sends a tab elsewhere. The session waits for no page, so what became of that is read off the board.
+//! Navigates a tab. The WebDriver session does not wait for page loads, so the result is read from the browser state.
 
 use std::time::Duration;
 
@@ -14,14 +14,14 @@ use crate::{
     types::{Result, TabId},
 };
 
-/// Names for navigations that BiDi has not named.
+/// Placeholder loader ids for navigations to which BiDi has not given an id.
 const ASKED_BY_US: &str = "ours";
 pub(super) const UNANNOUNCED: &str = "unannounced";
 pub(super) const TRAVERSAL: &str = "through the history";
-/// WebDriver does not say whether the history has an entry. A step to one shows within this time.
+/// WebDriver does not say whether a history entry exists. If no navigation starts within this time, there is none.
 const TRAVERSAL_TIMEOUT: Duration = Duration::from_secs(2);
 
-/// Firefox's names for failures, in the spelling that the hints know.
+/// Translates Firefox's names for network errors to Chromium's, by which the error hints are chosen.
 pub(super) fn reason_for(name: &str) -> String {
     match name {
         "dnsNotFound" => "NAME_NOT_RESOLVED",
@@ -36,7 +36,8 @@ pub(super) fn reason_for(name: &str) -> String {
 }
 
 impl Shared {
-    /// The tab's top document, freshly asked, and marked as being left.
+    /// Refreshes the status of the tab's top document and marks it as navigating. Returns the document and the start
+    /// time.
     async fn set_out(&self, tab: TabId, url: Option<&Url>, loader: &str) -> Result<(Site, Instant)> {
         self.read_status(&self.engage(tab)?).await?;
         let since = Instant::now();

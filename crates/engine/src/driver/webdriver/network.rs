@@ -1,4 +1,4 @@
-//! Folds BiDi's network events into the board, and holds each request to the guards.
+//! Updates the browser state from BiDi network events, and checks each intercepted request against the guards.
 
 use serde::Deserialize;
 use tokio::time::Instant;
@@ -77,10 +77,10 @@ impl Shared {
         self.state.update(|state| fold(state.tabs.get_mut(&tab?)?, name, event))
     }
 
-    /// False if the session cannot.
+    /// Turns on the interception of HTTP authentication challenges. Returns false if the session does not support it.
     pub(super) async fn hold_challenges(&self) -> bool {
         let hold = async || self.bidi.send(Command::Intercept { phases: ["authRequired"] }).await.is_ok();
-        // chromedriver passes no BiDi command on while a page loads, so it could never be given the answer.
+        // chromedriver forwards no BiDi command while a page loads, so our answer to a challenge would never arrive.
         self.is_firefox && *self.holds_challenges.get_or_init(hold).await
     }
 
@@ -98,7 +98,8 @@ impl Shared {
         drop(self.bidi.send(Command::AnswerChallenge { request, action, credentials }));
     }
 
-    /// Lets a held request go on, or fails it. The proxy then judges what its name resolves to.
+    /// Continues or fails an intercepted request according to its URL, and returns true if it continues. The proxy
+    /// checks the resolved addresses afterwards.
     fn guard_request(&self, tab: Option<TabId>, event: &NetworkEvent) -> bool {
         let request = &event.request.request;
         let host = match Url::parse(&event.request.url) {
@@ -166,12 +167,12 @@ fn fold(tab: &mut Tab, name: &str, event: NetworkEvent) -> Option<()> {
             });
             let is_aborted = error_text.contains("ABORT");
             if is_top_page && is_aborted {
-                // No error page follows: a 204, a refusal, or a navigation that was stopped.
+                // An aborted navigation (a 204, a blocked request or a stop) commits no error page, so it ends here.
                 tab.main
                     .leaving
                     .take_if(|leaving| leaving.url == sent.url || began.is_none_or(|at| at >= leaving.since));
             } else if let Some(leaving) = tab.main.leaving.as_mut().filter(|_| is_top_page) {
-                // Chromium names no navigation to its error page.
+                // Chromium announces no navigation to its error page, so no event will end this one.
                 leaving.loader = Some(UNANNOUNCED.to_owned());
             } else if !is_aborted && !is_top_page && kind != RequestKind::Aside {
                 tab.console.add(Level::Error, &format!("{error_text} for {url}"), "");

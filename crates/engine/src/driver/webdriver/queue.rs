@@ -12,7 +12,7 @@ use crate::{text::shortened, types::Result};
 
 const MAX_REASON_CHARS: usize = 500;
 
-/// A window, and the way from its top document down to a frame.
+/// A window, and the path of frame elements from its top document down to one frame.
 #[derive(Clone, PartialEq, Eq)]
 pub(super) struct Place {
     pub window: String,
@@ -52,9 +52,9 @@ impl From<CmdError> for Fault {
 }
 
 pub(super) struct CommandQueue {
-    /// For the commands that apply to no window.
+    /// The raw client, for commands that do not depend on the selected window.
     pub client: Client,
-    /// Where the server is; `None` if that is in doubt.
+    /// The window and frame that the server has selected, or `None` if that is unknown.
     place: Mutex<Option<Place>>,
 }
 
@@ -63,13 +63,14 @@ impl CommandQueue {
         Self { client, place: Mutex::default() }
     }
 
-    /// Runs commands at a place, with none of another caller's in between.
+    /// Switches to `wanted` and runs `commands` there. A mutex keeps other callers' commands from coming in between.
     pub(super) async fn at<T, F>(&self, wanted: &Place, commands: impl FnOnce(Client) -> F) -> Result<T, Fault>
     where
         F: Future<Output = Result<T, CmdError>>,
     {
         let mut place = self.place.lock().await;
-        // Taken first, so that a caller that is dropped on the way leaves it in doubt.
+        // The place is cleared first, so that it counts as unknown if this future is dropped half way through the
+        // switch.
         let from = place.take().filter(|from| from.window == wanted.window);
         let is_near = match from {
             Some(from) => self.walk(&from.frames, &wanted.frames).await.is_ok(),
@@ -99,7 +100,8 @@ impl CommandQueue {
         Ok(())
     }
 
-    /// Some servers go back to the top by themselves when a frame goes.
+    /// Marks the selected frame as unknown. Some servers switch to the top document by themselves when a frame is
+    /// removed.
     pub(super) async fn doubt_place(&self) {
         *self.place.lock().await = None;
     }

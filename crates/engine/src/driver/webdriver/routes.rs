@@ -18,25 +18,27 @@ pub(super) struct Routes {
     pub tabs: HashMap<TabId, TabRoute>,
     /// The tab of each BiDi context: a window's own, and those of its frames.
     pub contexts: HashMap<String, TabId>,
-    /// The tab that a verb used last. Asking any other brings that one to the front.
+    /// The tab that an action used last. Sending a command to any other tab would bring that tab to the front.
     pub front: Option<TabId>,
 }
 
 #[derive(Default)]
 pub(super) struct TabRoute {
     pub window: String,
-    /// What the top document calls itself, once it has been met.
+    /// The token that identifies the top document. It is `None` until our script has first answered there.
     pub token: Option<String>,
-    /// By the element that holds each.
+    /// The tab's frames, keyed by their `iframe` elements.
     pub frames: HashMap<NodeKey, FrameRoute>,
-    /// A verb is at work, and may be waiting on the board.
+    /// An action is running on the tab and may be waiting for a state change, so the watcher polls more often.
     pub is_busy: bool,
     pub heard: Option<Instant>,
-    /// The navigation that BiDi says has committed, and when, until its document has been met.
+    /// The id and time of a navigation that BiDi has reported as committed. It is cleared once the new document
+    /// answers.
     pub landed: Option<(String, Instant)>,
     /// A caller's script has been sent to this document.
     pub has_evaluated: bool,
-    /// Without BiDi: the open dialog has been put on the board, which a verb takes it off before answering it.
+    /// Without BiDi, this records that the open dialog has been noted. `pending_dialog` cannot tell, because an action
+    /// clears it before answering the dialog.
     pub has_met_dialog: bool,
     pub carries_drags: bool,
     /// The document of an HTML5 drag, and where the pointer was when it began.
@@ -52,7 +54,7 @@ pub(super) struct FrameRoute {
     pub document: DocumentId,
 }
 
-/// A document, and the way to it.
+/// A document, with the window and frame path by which WebDriver reaches it.
 #[derive(Clone)]
 pub(super) struct Site {
     pub tab: TabId,
@@ -71,7 +73,8 @@ impl Shared {
         Ok(Site { tab, place, document, token: route.token.clone().unwrap_or_default() })
     }
 
-    /// The same for a verb: the tab is watched closely until the verb is done.
+    /// Like `top`, for use by an action. It also marks the tab as busy, so that the watcher polls it often until the
+    /// action ends.
     pub(super) fn engage(&self, tab: TabId) -> Result<Site> {
         self.routes.lock().front = Some(tab);
         if self.route(tab, |route| std::mem::replace(&mut route.is_busy, true)) == Some(false) {
@@ -80,7 +83,7 @@ impl Shared {
         self.top(tab)
     }
 
-    /// `None` if the document has gone.
+    /// Finds a document of the tab, and marks the tab as busy. Returns `None` if the document has gone.
     pub(super) fn site(&self, tab: TabId, document: DocumentId) -> Option<Site> {
         let top = self.engage(tab).ok()?;
         if top.document == document {
@@ -93,11 +96,11 @@ impl Shared {
         self.routes.lock().tabs.get_mut(&tab).map(read)
     }
 
-    /// The window's tab, put on the board if it is new.
+    /// Returns the window's tab, and adds the tab to the browser state if it is new.
     pub(super) fn add_tab(&self, window: &str, opener: Option<TabId>) -> TabId {
         let mut routes = self.routes.lock();
         if let Some(known) = routes.contexts.get(window) {
-            // A list of the windows may have come before the event that names the opener.
+            // Polling may have added the window before the event that names its opener arrived.
             self.state.tab(*known, |tab| tab.opener = tab.opener.or(opener));
             return *known;
         }
@@ -118,7 +121,7 @@ impl Shared {
 
     pub(super) fn remove_tab(&self, tab: TabId) {
         let mut routes = self.routes.lock();
-        // Its window stays among the contexts, so that a list that was made earlier cannot bring it back.
+        // The window stays in `contexts`, so that an outdated list of windows cannot add it again as a new tab.
         let window = routes.tabs.remove(&tab).map(|route| route.window);
         routes.contexts.retain(|context, of| *of != tab || window.as_ref() == Some(context));
         self.state.update(|state| state.remove_tab(tab));

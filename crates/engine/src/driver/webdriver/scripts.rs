@@ -19,18 +19,20 @@ const BRIDGE_PARTS: &str = concat!(
     include_str!("../../../js/webdriver/typing.js"),
 );
 
-/// What the prelude keeps of the window, and the helpers use in place of the page's.
+/// The globals that the prelude saves before the page can replace them. The helpers use the saved copies.
 const KEPT_GLOBALS: &str = "Node, Element, Document, Range, Event, CustomEvent, File, Blob, Image, MutationObserver, \
                             getComputedStyle, requestAnimationFrame";
 
-/// Where the helpers are under WebDriver, which has no isolated world. A window may outlast its document.
+/// The expression for the object that holds the helpers. WebDriver has no isolated world, so it is in the page's world.
+/// It is kept on `document` because one `window` can outlive its document.
 pub(crate) const BRIDGE: &str = "document[Symbol.for('tabwire')]";
 
-/// The same scripts, and what stands in for the DevTools protocol, as WebDriver takes them.
+/// The helpers and the WebDriver bridge, assembled into the two scripts that the driver sends.
 pub(crate) struct BridgeScripts {
     /// A function for BiDi to run before the page's scripts.
     pub preload: String,
-    /// The body of a function of a question, the document's token and whether BiDi is heard. It gives the answer.
+    /// A function body that installs the bridge and answers the first request. Its arguments are the request, the
+    /// document's token, and whether the session has BiDi.
     pub install: String,
 }
 

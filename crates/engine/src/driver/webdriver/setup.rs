@@ -67,7 +67,8 @@ pub(crate) async fn connect(
             shared.bidi.close();
         }
     }
-    // Interception alone would miss WebSockets and WebRTC, and could not judge what a name resolves to.
+    // The guards need both interception and the proxy. Interception alone would miss WebSockets and WebRTC, and could
+    // not check the addresses that a name resolves to.
     if is_proxied && shared.bidi.send(Command::Intercept { phases: ["beforeRequestSent"] }).await.is_ok() {
         driver.proxy = proxy;
     }
@@ -91,7 +92,7 @@ impl Shared {
         self.bidi.send(Command::Preload { function_declaration: &self.scripts.preload }).await.map(drop)
     }
 
-    /// A browser whose window has a fixed size, such as a phone's, keeps it.
+    /// Gives the viewport the configured size. A window of fixed size, such as a phone's, stays as it is.
     async fn size_viewport(&self) -> Option<()> {
         let (width, height) = self.config.viewport;
         let viewport = Size { width, height };
@@ -100,7 +101,7 @@ impl Shared {
         if emulated.await.is_ok() {
             return Some(());
         }
-        // A resize reaches the page late, and may bring or remove a bar.
+        // This takes several rounds, because a resize reaches the page late and may show or hide a browser bar.
         for _ in 0..RESIZE_ROUNDS {
             let sizes = "return [innerWidth, innerHeight, outerWidth, outerHeight]";
             let sizes = self.queue.client.execute(sizes, Vec::new()).await.ok()?;

@@ -1,4 +1,4 @@
-//! Asks for what WebDriver does not announce: windows that came and went, and how the front tab is.
+//! Polls for what classic WebDriver does not announce: windows that opened or closed, and the status of the front tab.
 
 use std::{sync::Arc, time::Duration};
 
@@ -6,10 +6,11 @@ use super::{Shared, queue::Fault};
 use crate::types::{Result, TabId};
 
 const WHILE_BUSY: Duration = Duration::from_millis(40);
-/// This also keeps a Grid from taking the session for idle.
+/// The polling interval when no action is running. The polling also keeps Selenium Grid from closing the session as
+/// idle.
 const WHILE_IDLE: Duration = Duration::from_secs(1);
 const TAB_TIMEOUT: Duration = Duration::from_secs(2);
-/// A new window is followed until it has a page, or for this long.
+/// Without BiDi, a new window is polled until it has a page, but at most for this long.
 const FIRST_PAGE: Duration = Duration::from_secs(2);
 
 impl Shared {
@@ -34,7 +35,8 @@ impl Shared {
         }
     }
 
-    /// Asking a tab takes the focus from the others, so one in the background is asked only for its first page.
+    /// The tabs to poll. Polling a tab takes the focus from the others, so a background tab is polled only until it has
+    /// its first page.
     fn tabs_to_ask(&self) -> Vec<TabId> {
         let routes = self.routes.lock();
         let state = self.state.lock();
@@ -49,7 +51,8 @@ impl Shared {
         due.map(|(id, _)| *id).collect()
     }
 
-    /// Brings the tabs on the board up to date. A session that cannot list its windows is over.
+    /// Updates the tabs in the browser state from the list of windows. If the windows cannot be listed, the session has
+    /// ended.
     pub(super) async fn list_windows(&self) -> Result<()> {
         let known: Vec<_> = self.routes.lock().tabs.iter().map(|(tab, route)| (*tab, route.window.clone())).collect();
         let windows: Vec<String> = match self.queue.client.windows().await.map_err(Fault::from) {
@@ -60,7 +63,8 @@ impl Shared {
         for (tab, _) in known.iter().filter(|(_, window)| !windows.contains(window)) {
             self.remove_tab(*tab);
         }
-        // Without BiDi nothing names an opener, and only the tab in front gets input.
+        // Without BiDi no opener is reported. The front tab is assumed to be the opener, because only that tab gets
+        // input.
         let opener = self.routes.lock().front.filter(|_| !self.has_bidi());
         for window in windows.iter().filter(|window| known.iter().all(|(_, known)| known != *window)) {
             self.add_tab(window, opener.filter(|_| self.tab_of(window).is_none()));

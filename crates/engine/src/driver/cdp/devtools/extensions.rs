@@ -56,7 +56,7 @@ impl Extensions for Cdp {
 
     async fn load_extension(&self, folder: &Path) -> Result<String> {
         let path = folder.to_str().ok_or_else(|| Error::new(Code::FileError, "the folder's path is not UTF-8"))?;
-        // Before the check, so that a fence which is being set at this moment cannot miss it.
+        // The flag is set before the check, so that a concurrent call that sets a fence cannot miss the extension.
         let had_one = self.shared.interception.has_extension.swap(true, Ordering::SeqCst);
         let loaded = match self.shared.guard.is_guarded() || self.shared.config.guards.restrict_evaluate {
             true => Err(Error::new(Code::Unsupported, "an extension could get round the guards that are set")

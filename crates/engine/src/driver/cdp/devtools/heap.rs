@@ -10,7 +10,8 @@ use crate::{
     types::{Code, Error, Result, TabId},
 };
 
-/// Ends the delivery, and has the page drop what it kept for the snapshot, however the call ends.
+/// A drop guard for a snapshot in progress. However the call ends, it removes the chunk sink and makes the page free
+/// what it kept for the snapshot.
 struct Taking<'a>(&'a Cdp, SessionId);
 
 impl Drop for Taking<'_> {
@@ -23,7 +24,8 @@ impl Drop for Taking<'_> {
 #[async_trait]
 impl HeapProfiler for Cdp {
     async fn write_heap(&self, tab: TabId, mut part: Part) -> Result<Part> {
-        // The pieces of a snapshot whose call gave up come before this answer.
+        // If an earlier call timed out during a snapshot, its remaining chunks arrive before this reply. They therefore
+        // cannot end up in our file.
         self.ask_tab(tab, &heap_profiler::Disable::new()).await?;
         let (taking, (sink, mut pieces)) = (Taking(self, self.session(tab)?), mpsc::unbounded_channel::<String>());
         self.shared.heap_sinks.0.lock().insert(taking.1.clone(), sink);

@@ -34,7 +34,8 @@ impl Shared {
         self.video.0.lock().clone()
     }
 
-    /// The browser sends more only once a picture is acknowledged, so a slow disk fills no memory.
+    /// Stores a screencast frame and then acknowledges it. The browser waits for the acknowledgement before it sends
+    /// more, so a slow disk cannot make frames pile up in memory.
     pub(crate) fn keep_picture(&self, connection: &Connection, session: SessionId, picture: page::ScreencastFrame) {
         let tab = self.routes.lock().tab_of(&session);
         let Some(recording) = self.recording().filter(|recording| Some(recording.tab) == tab) else { return };
@@ -45,7 +46,7 @@ impl Shared {
         });
     }
 
-    /// For a tab that a restored link has found again.
+    /// Restarts the screencast after a reconnect, if `tab` is the tab being recorded.
     pub(crate) fn resume_screencast(&self, connection: &Connection, session: &SessionId, tab: TabId) {
         if let Some(recording) = self.recording().filter(|recording| recording.tab == tab) {
             drop(connection.send(Some(session), &recording.start()));
@@ -54,13 +55,14 @@ impl Shared {
 }
 
 impl Cdp {
-    /// Gives the earlier value.
+    /// Sets whether the tab has the one-pixel screencast of `keep_drawing`, and returns the previous value.
     fn set_kept_drawing(&self, tab: TabId, is_kept: bool) -> bool {
         let mut routes = self.shared.routes.lock();
         routes.tabs.get_mut(&tab).is_some_and(|route| std::mem::replace(&mut route.is_kept_drawing, is_kept))
     }
 
-    /// The screencast says nothing of a page that holds still, and may lag behind one that has just changed.
+    /// Takes a screenshot for the first or last frame of a video. The screencast sends nothing for a static page, and
+    /// may lag behind a page that has just changed.
     async fn picture(&self, tab: TabId) -> Result<Vec<u8>> {
         self.take_screenshot(tab, &Shot { area: None, beyond_viewport: false, format: ImageFormat::Jpeg }).await
     }

@@ -1,4 +1,5 @@
-//! A performance trace of one tab. It is brought to disk by a task of its own, so that a stop can be tried again.
+//! Records a performance trace of one tab. A separate task streams the trace to disk, so that a `trace_stop` that times
+//! out can be repeated.
 
 use std::{
     fs::File,
@@ -34,7 +35,7 @@ use crate::{
     types::{Call, Code, Error, Result, SaveAs, TabId, TraceSaved},
 };
 
-/// What the Performance panel of DevTools needs.
+/// The trace categories that the Performance panel of DevTools needs.
 const CATEGORIES: [&str; 11] = [
     "blink.console",
     "blink.user_timing",
@@ -50,9 +51,10 @@ const CATEGORIES: [&str; 11] = [
 ];
 
 const PAINT_TIMEOUT: Duration = Duration::from_secs(1);
-/// An interaction or a paint is traced only once its frame has been shown.
+/// How many animation frames to wait before ending a trace. An interaction or a paint is traced only once its frame has
+/// been shown.
 const FRAMES_UNTIL_SHOWN: usize = 3;
-/// How long a tab that is about to close waits for its trace.
+/// How long the closing of a tab is delayed while its trace is fetched.
 const HAND_OVER_TIMEOUT: Duration = Duration::from_secs(20);
 
 fn unwritable(error: io::Error) -> Error {
@@ -60,7 +62,8 @@ fn unwritable(error: io::Error) -> Error {
 }
 
 impl Cdp {
-    /// Ends the trace of a tab that is about to close, and keeps it for the stop. The browser would drop it.
+    /// Ends and fetches the trace of a tab that is about to close, and keeps it for `trace_stop`. The browser would
+    /// discard the trace with the tab.
     pub(crate) async fn secure_trace(&self, tab: TabId) {
         let secured = async {
             let mut slot = self.shared.tracer.trace.lock().await;
@@ -145,7 +148,7 @@ impl Tracer for Cdp {
             .excluded_categories(vec!["*".to_owned()]);
         let start = Start::new().transfer_mode(StartTransferMode::ReturnAsStream).trace_config(config);
         let started = self.connection.send(Some(&session), &start);
-        // Before the answer, since it starts even if the call gives up.
+        // The trace is recorded before the reply is awaited, because tracing starts even if this call is cancelled.
         *trace = Some(Trace { tab, session, save, folders, stage: Stage::Running });
         started.await.map(drop).map_err(|error| {
             *trace = None;

@@ -1,5 +1,5 @@
-//! Fetches a file through a tab of its own, so that it has the browser's cookies, proxy and fence.
-//! The response is taken before the tab can show it.
+//! Fetches a file through a helper tab, so that the browser's cookies, proxy and fence apply. The response is
+//! intercepted before the tab can render it.
 
 use std::{
     hash::{BuildHasher, RandomState},
@@ -25,11 +25,12 @@ use crate::{
 
 const CHUNK_BYTES: i64 = 1 << 20;
 
-/// A tab is announced before the command that made it is answered, so its first address says what it is for.
+/// The initial URL that marks a tab as a helper tab. The browser announces a tab before it replies to
+/// `Target.createTarget`, so the tab cannot be recognised by its id.
 pub(crate) static HELPER_TAB_URL: LazyLock<String> =
     LazyLock::new(|| format!("about:blank#{:x}", RandomState::new().hash_one(0)));
 
-/// Closes its tab when dropped.
+/// A helper tab, which is closed when this value is dropped.
 pub(crate) struct OwnTab {
     connection: Connection,
     pub target: String,
@@ -97,7 +98,7 @@ impl Cdp {
     pub(crate) async fn open_own_tab(&self) -> Result<OwnTab> {
         let created = self.connection.send(None, &self.create_target(&HELPER_TAB_URL).background(true));
         let (connection, (sender, receiver)) = (self.connection.clone(), oneshot::channel());
-        // In a task, so that the tab is closed even if it arrives after the caller has given up.
+        // A separate task awaits the reply, so that the tab is closed even if it opens after the caller was cancelled.
         tokio::spawn(async move {
             let _ = sender.send(created.await.map(|created| OwnTab { connection, target: created.target_id }));
         });

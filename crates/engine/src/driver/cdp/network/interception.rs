@@ -1,7 +1,8 @@
-//! Holds every request to the fence and the address rules.
+//! Enforces the fence and the address rules on every request.
 //!
-//! Interception judges whole URLs and says what it stopped. The proxy, where there is one, stops what interception does
-//! not see. Without it, a network rule stops WebSockets, and pages go without the other unseen ways out.
+//! Request interception sees whole URLs and lets us report what was blocked. Our proxy, where there is one, blocks the
+//! traffic that interception cannot see. Without the proxy, network condition rules block WebSockets, and the remaining
+//! APIs that bypass interception, such as WebRTC, are removed from pages.
 
 use std::{
     sync::{Arc, atomic::Ordering},
@@ -39,9 +40,11 @@ use crate::{
 };
 
 const WITHHOLD: &str = include_str!("../../../../js/page/withhold.js");
-/// The first version whose rules were seen to stop WebSockets. An older one may ignore them without a word.
+/// The first Chromium version whose network condition rules are known to block WebSockets. An older version may
+/// silently ignore the rules.
 const SOCKET_RULES_SINCE: u32 = 156;
-/// A busy page does not answer, though the browser has done its part.
+/// How long we wait for a target to confirm its guards. A busy renderer does not reply, even though the browser process
+/// has applied them.
 const TARGET_TIMEOUT: Duration = Duration::from_secs(2);
 
 fn unenforceable(why: impl std::fmt::Display) -> Error {
@@ -50,7 +53,8 @@ fn unenforceable(why: impl std::fmt::Display) -> Error {
 }
 
 impl Cdp {
-    /// Runs once the link is up, again when `start` narrows the fence, and again on a restored link.
+    /// Applies the fence and the other guards to the browser and all its targets. It runs after connecting, when
+    /// `start` narrows the fence, and after a reconnect.
     pub(crate) async fn enforce_guards(&self, fence: Fence) -> Result<()> {
         let Shared { interception, guard, capabilities, config, .. } = &*self.shared;
         if guard.gate.guards.deny_private_network && !self.shared.has_proxy() {
@@ -75,12 +79,13 @@ impl Cdp {
         let enable = if capabilities.tenancy == Tenancy::Whole {
             self.shared.intercept([patterns, self.shared.login_patterns()].concat())
         } else {
-            // A tab without an opener is on its way to its first page before its own session can pause anything.
+            // In a shared browser, the browser session intercepts only navigations. That is needed because a tab
+            // without an opener requests its first page before its own session can intercept anything.
             patterns.iter_mut().for_each(|pattern| pattern.resource_type = Some(ResourceType::Document));
             fetch::Enable::new().patterns(patterns)
         };
         if enable.patterns.as_ref().is_some_and(|patterns| !patterns.is_empty()) {
-            // On the browser's own session this sees every tab, frame and worker, from its first request on.
+            // Sent on the browser session, this intercepts every tab, frame and worker from its first request on.
             match self.connection.send(None, &enable).await {
                 Err(CallError::Remote { message, .. }) => return Err(unenforceable(message)),
                 reply => reply.map_err(failure::<fetch::Enable>)?,
@@ -94,7 +99,7 @@ impl Cdp {
             };
             targets.iter_mut().map(tell).collect()
         };
-        // Each target has its own timeout, so that a busy one hides no other's refusal.
+        // Each target has its own timeout, so that a busy target cannot hide the refusal of another.
         let verdicts = verdicts.into_iter().map(|verdict| tokio::time::timeout(TARGET_TIMEOUT, verdict));
         match futures::future::join_all(verdicts).await.into_iter().flatten().flatten().flatten().next() {
             Some(refusal) => Err(unenforceable(refusal)),
@@ -107,7 +112,8 @@ impl Cdp {
         self.shared.guard.gate.refusal(host).unwrap_or_else(|| domain_blocked(host))
     }
 
-    /// What really happened to a request of which the browser says `reason`, if a guard under the browser ended it.
+    /// The real cause of a failed request, if our proxy or resolver rules ended it. The browser's `reason` is then only
+    /// a generic network error.
     pub(crate) fn failure_behind(&self, url: &str, reason: &str) -> Option<ConnectionFailure> {
         if self.shared.relies_on_resolver() {
             return self.shared.guard.gate.check(&Url::parse(url).ok()?).err().map(ConnectionFailure::Refused);
@@ -120,7 +126,8 @@ impl Cdp {
     }
 }
 
-/// The browser's words, if it refuses a command. A target that has gone needs no guard.
+/// Resolves to the browser's error message if it refuses a command. A target that has gone needs no guard, so that is
+/// not a refusal.
 fn refusal_in<T>(
     reply: impl Future<Output = Result<T, CallError>> + Send + 'static,
 ) -> BoxFuture<'static, Option<String>> {
@@ -145,7 +152,8 @@ impl Shared {
     fn measures(&self) -> Measures {
         let (guard, interception, tenancy) = (&self.guard, &self.interception, self.capabilities.tenancy);
         let mut measures = Measures::default();
-        // The browser's own session would also pause every request of other people's tabs.
+        // A shared browser is intercepted per target. Intercepting on the browser session would also pause every
+        // request of other people's tabs.
         if tenancy != Tenancy::Whole {
             measures.intercepted = [self.patterns(), self.login_patterns()].concat();
         }
@@ -153,19 +161,21 @@ impl Shared {
             return measures;
         }
         let (fence, has_proxy) = (guard.fence(), self.has_proxy());
-        // A proxy sees the host of a WebSocket, and not its path.
+        // The proxy sees the host of a WebSocket but not its path, so it cannot enforce URL patterns.
         let needs_socket_rules = !has_proxy || fence.has_url_patterns();
         let lacks_socket_rules = interception.lacks_socket_rules.load(Ordering::Relaxed);
         if needs_socket_rules && !lacks_socket_rules {
             measures.socket_rules = [vec![("http{s}?://*:*".to_owned(), true)], fence.as_patterns()].concat();
         }
-        // There, service workers belong to everyone's tabs, so they are not ours to guard.
+        // Without a browser context of our own, service workers are shared with other people's tabs. We cannot guard
+        // them, so our pages bypass them.
         measures.bypasses_service_workers = matches!(tenancy, Tenancy::Tabs | Tenancy::Guest);
         let withheld: [(bool, &[&str]); 5] = [
-            // Only a launch flag keeps WebRTC to the proxy.
+            // Only a launch flag can force WebRTC through the proxy, so WebRTC stays only in a browser that we
+            // launched.
             (!has_proxy || tenancy != Tenancy::Whole, &["RTCPeerConnection", "webkitRTCPeerConnection"]),
             (!has_proxy, &["WebTransport"]),
-            // The rules do not reach a shared worker's WebSockets.
+            // Network condition rules do not apply to the WebSockets of a shared worker.
             (needs_socket_rules, &["SharedWorker"]),
             (needs_socket_rules && lacks_socket_rules, &["WebSocket", "WebSocketStream"]),
             (measures.bypasses_service_workers, &["serviceWorker"]),
@@ -174,7 +184,8 @@ impl Shared {
         measures
     }
 
-    /// Tells a target what it has not been told yet. The futures need not be awaited.
+    /// Sends a target the commands for those measures that have changed. The commands go out even if the returned
+    /// futures are dropped.
     fn bring_up_to_date(
         &self,
         connection: &Connection,
@@ -206,7 +217,8 @@ impl Shared {
             let rules = socket_rules.iter().chain(&the_rest).map(rule).collect();
             let mut rules = network::EmulateNetworkConditionsByRule::new(rules);
             rules.emulate_offline_service_worker = conditions.offline.then_some(true);
-            // A worklet has no network domain, and no WebSockets either.
+            // Only a document's refusal counts. A worklet refuses because it has no `Network` domain, but it has no
+            // WebSockets either.
             replies.extend(Some(refusal_in(connection.send(session, &rules))).filter(|_| is_document));
         }
         if *bypasses_service_workers && !told.bypasses_service_workers && is_document {
@@ -224,7 +236,7 @@ impl Shared {
         replies
     }
 
-    /// Runs for each target of ours before it is let go.
+    /// Applies the guards to a new target of ours while the target is still paused.
     pub(crate) fn guard_target(self: &Arc<Self>, connection: &Connection, session: &SessionId, kind: TargetKind) {
         let mut targets = self.interception.targets.lock();
         let target = targets.entry(session.clone()).insert_entry(GuardedTarget {
@@ -236,7 +248,8 @@ impl Shared {
         drop(self.cut_off_if_refused(connection, session, replies));
     }
 
-    /// Ends our use of a tab that refuses its guards, however late it says so. The task gives the browser's words.
+    /// Marks a tab as unusable if the browser refuses one of its guards, however late the refusal arrives. The task
+    /// returns the browser's error message.
     fn cut_off_if_refused(
         self: &Arc<Self>,
         connection: &Connection,
@@ -253,7 +266,8 @@ impl Shared {
                 let top = shared.routes.lock().tabs.get(&tab).map(|route| route.session.clone());
                 shared.state.tab(tab, |tab| {
                     tab.unguarded = Some(unenforceable(&refusal));
-                    // A person's own tab is only refused to calls. Ours must not go on making requests.
+                    // A user tab keeps its page, and only calls on it are refused. Our own tab is blanked so that it
+                    // stops making requests.
                     if !tab.is_user_tab {
                         drop(connection.send(top.as_ref(), &page::Navigate::new("about:blank")));
                     }
@@ -263,7 +277,7 @@ impl Shared {
         })
     }
 
-    /// Slows or cuts a target's network. Each future gives the browser's words if it refuses.
+    /// Throttles a target's network or takes it offline. Each future yields the browser's error message if it refuses.
     pub(crate) fn throttle(
         &self,
         connection: &Connection,
@@ -280,7 +294,7 @@ impl Shared {
         self.interception.targets.lock().remove(session);
     }
 
-    /// The patterns that an errand which uses the network has to intercept beside its own.
+    /// Returns the patterns that a helper tab must intercept for the guards, in addition to its own patterns.
     pub(crate) fn guard_helper_tab(&self, session: &SessionId) -> Vec<fetch::RequestPattern> {
         let patterns = if self.relies_on_resolver() { self.patterns() } else { self.measures().intercepted };
         if let Some(helper_tab) = self.interception.targets.lock().get_mut(session) {
@@ -318,7 +332,7 @@ impl Shared {
         });
     }
 
-    /// Lists a WebSocket that the proxy or the rules are stopping.
+    /// Reports a WebSocket as blocked if its URL is refused. The proxy or the network rules do the actual blocking.
     pub(crate) fn guard_socket(self: &Arc<Self>, tab: Option<TabId>, url: &str) {
         if self.guard.gate.is_guarded() {
             self.judge(url, move |shared, stopped_host| {
@@ -329,7 +343,8 @@ impl Shared {
         }
     }
 
-    /// Calls `then` with the host if the address is refused: at once, unless its name has to be resolved first.
+    /// Checks `url` and calls `then` with the host if the URL is refused, or with `None` if it is allowed. The callback
+    /// runs at once, unless the host name has to be resolved first.
     fn judge(self: &Arc<Self>, url: &str, then: impl FnOnce(&Self, Option<String>) + Send + 'static) {
         let Ok(url) = Url::parse(url) else { return then(self, Some("an address that cannot be read".to_owned())) };
         let conclude = |shared: &Self, url: &Url, refusal: Option<Error>| {

@@ -1,4 +1,4 @@
-//! Folds network events into the board.
+//! Updates the browser state from network and download events.
 
 use std::path::PathBuf;
 
@@ -20,7 +20,8 @@ use crate::{
     text::shortened,
 };
 
-/// The server did answer, with an error status and no body. That is a page like any other 404.
+/// Chromium's error for a response with an error status and an empty body. The server did respond, so this counts as a
+/// loaded page, like any other 404.
 pub(crate) const EMPTY_ERROR_PAGE: &str = "net::ERR_HTTP_RESPONSE_CODE_FAILURE";
 const MAX_URL_CHARS: usize = 2000;
 
@@ -61,7 +62,8 @@ fn note_sent(tab: &mut Tab, sent: network::RequestWillBeSent) {
         return;
     }
     let kind = match sent.kind {
-        // A worker's script has no loader, and ends in the worker's own session.
+        // The request for a worker's script has no loader id. Its end is reported on the worker's session, so we must
+        // not wait for it here.
         _ if sent.loader_id.is_empty() => RequestKind::Aside,
         Some(ResourceType::Document) => RequestKind::Document,
         Some(ResourceType::Fetch) => RequestKind::Fetch,
@@ -82,7 +84,7 @@ fn note_failed(tab: &mut Tab, failed: network::LoadingFailed) {
     let (frame, url) = (request.frame.clone(), request.url.clone());
     let Some(frame) = tab.frame_mut(&frame).filter(|_| failed.kind == ResourceType::Document) else { return };
     if failed.error_text == "net::ERR_ABORTED" {
-        // No error page follows: a 204, a download, or a navigation that was stopped.
+        // An aborted navigation (a 204, a download or a stop) commits no error page, so the navigation ends here.
         frame.leaving.take_if(|leaving| leaving.loader.as_ref() == Some(&failed.request_id));
     } else if failed.error_text != EMPTY_ERROR_PAGE {
         frame.failed_navigation = Some((Instant::now(), NavigationFailure::Failed { url, reason: failed.error_text }));
@@ -94,7 +96,7 @@ impl Shared {
         let mut routes = self.routes.lock();
         self.state.update(|state| {
             let source = state.tab_with_frame(frame);
-            // A shared browser tells every client of every download.
+            // A shared browser reports every download to every client, so one from an unknown frame is not ours.
             if source.is_none() && self.capabilities.tenancy != Tenancy::Whole {
                 return;
             }
@@ -120,13 +122,13 @@ impl Shared {
     pub(crate) fn advance_download(&self, connection: &Connection, progress: &browser::DownloadProgress) {
         let has_ended = progress.state != browser::DownloadProgressState::InProgress;
         if has_ended && self.routes.lock().surplus_downloads.remove(&progress.guid) {
-            // A small file is whole before it can be cancelled.
+            // A small file can finish before the cancellation takes effect, so it is deleted here.
             return drop(self.download_file(&progress.guid).map(std::fs::remove_file));
         }
         let is_surplus = self.routes.lock().surplus_downloads.contains(&progress.guid);
         let is_wanted = self.state.update(|state| {
             let Some(transfer) = state.transfers.iter_mut().find(|transfer| transfer.id == progress.guid) else {
-                // In a shared browser it may be another client's.
+                // An unknown download in a shared browser may be another client's, and must not be cancelled.
                 return !is_surplus && self.capabilities.tenancy != Tenancy::Whole;
             };
             transfer.received = progress.received_bytes as u64;

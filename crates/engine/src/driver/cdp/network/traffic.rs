@@ -26,14 +26,15 @@ use crate::{
     types::{Call, Code, Error, HarSaved, HarStatus, Result, TabId},
 };
 
-/// A page that is busy, or shows a dialog, does not answer. It holds up a start or a stop for this long.
+/// How long starting or stopping a recording waits for pages. A page that is busy or shows a dialog does not reply.
 const PAGE_TIMEOUT: Duration = Duration::from_secs(2);
 /// How long a stop waits for the bodies that are on their way.
 const BODY_TIMEOUT: Duration = Duration::from_secs(15);
 const CREATOR: (&str, &str) = ("tabwire", env!("CARGO_PKG_VERSION"));
 
 impl Shared {
-    /// Runs for each target of ours before it is let go. Settling and the guards need the network domain too.
+    /// Enables network events for a new target of ours while it is still paused. Settling and the guards depend on
+    /// these events too.
     pub(crate) fn watch_traffic(
         &self,
         connection: &Connection,
@@ -53,7 +54,7 @@ impl Shared {
         }
     }
 
-    /// Sees every event of every session first. It never waits.
+    /// Feeds an event to the request log and the HAR recording. It runs before the other handlers, and never waits.
     pub(crate) fn observe_traffic(&self, connection: &Connection, session: &SessionId, event: &Event) {
         let state = &mut *self.traffic.0.lock();
         let Some(tab) = state.watched.get(session) else { return };
@@ -74,7 +75,7 @@ impl Cdp {
     async fn catch_up_with_pages(&self, recording: &Recording, call: &Call) {
         let traffic = &self.shared.traffic.0;
         let busy: HashSet<_> = traffic.lock().fold.busy_sessions().cloned().collect();
-        // A session's events come before its later replies.
+        // A session delivers its events before the reply to any later command, so a trivial command flushes them.
         let echoes = busy.iter().map(|session| self.connection.send(Some(session), &runtime::Evaluate::new("0")));
         let headers = recording.until(|| !traffic.lock().fold.awaits_headers());
         let _ = timeout_at(call.within(PAGE_TIMEOUT), async { (join_all(echoes).await, headers.await) }).await;

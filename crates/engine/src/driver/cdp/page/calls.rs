@@ -34,7 +34,7 @@ impl Cdp {
         self.state().tab(tab, |tab| route.frames.get(&tab.frame_of(document)?.id).cloned())?
     }
 
-    /// Remembers that `release` has work to do in a session.
+    /// Records that a session holds remote objects, which `release` has to free.
     pub(crate) fn keep_objects_in(&self, tab: TabId, session: &SessionId) {
         if let Some(route) = self.shared.routes.lock().tabs.get_mut(&tab) {
             route.sessions_with_objects.insert(session.clone());
@@ -69,7 +69,8 @@ impl Cdp {
         .object_group(OBJECT_GROUP)
         .serialization_options(deep);
         let mut reply = self.connection.send(Some(&session), &call).await;
-        // A document that came while no link was up has our world, and nothing in it.
+        // A document that loaded while we were disconnected has our isolated world but not our script. The wrapper
+        // above throws `null` in that case, so we install the script and retry.
         let thrown = reply.as_ref().ok().and_then(|reply| reply.exception_details.as_ref()?.exception.as_ref());
         if thrown.is_some_and(|thrown| thrown.subtype == Some(runtime::RemoteObjectSubtype::Null)) {
             self.install(&session, &world);
@@ -94,7 +95,8 @@ impl Cdp {
         if let Some(world) = route.isolated {
             return Ok(Some((route.session, world)));
         }
-        // A document that has run no script yet has no worlds; or the event that announces ours is on its way.
+        // Either the document has run no script and so has no execution contexts yet, or the event that announces ours
+        // has not arrived. Asking for the world covers both cases.
         let frame = self.state().tab(tab, |tab| tab.frame_of(document).map(|frame| frame.id.clone())).flatten();
         let create = page::CreateIsolatedWorld::new(frame.unwrap_or_default()).world_name(WORLD);
         unless_gone::<page::CreateIsolatedWorld>(self.connection.send(Some(&route.session), &create).await)?;
@@ -145,7 +147,7 @@ impl Cdp {
     }
 }
 
-/// A value in the protocol's deep serialization. Only our own script's results come this way, so they are shallow.
+/// A value in the protocol's deep serialization format. Only our own script's results use it, so nesting is shallow.
 #[derive(serde::Deserialize)]
 #[serde(rename_all = "camelCase")]
 struct Described {
@@ -156,7 +158,8 @@ struct Described {
 }
 
 impl Described {
-    /// An object that occurs twice is described once; `seen` has it for the second time.
+    /// Converts the value to plain JSON. The protocol describes a repeated object only once, so `seen` keeps it for the
+    /// later references.
     fn into_json(self, seen: &mut HashMap<i64, Value>) -> Value {
         use runtime::DeepSerializedValueKind as Kind;
         let Some(value) = self.value else {

@@ -28,18 +28,19 @@ use crate::{
     types::{CaptureMode, Code, Error, Result, TabId, tab_gone},
 };
 
-/// How long another process's frame gets to show that it is alive.
+/// How long an out-of-process frame has to answer a ping before the capture goes on without it.
 const FRAME_TIMEOUT: Duration = Duration::from_millis(1500);
 const ATTEMPTS: usize = 5;
 
 /// A tab's viewport.
 pub(crate) struct Window {
     pub size: (f64, f64),
-    /// The pixels of the layout for each CSS pixel. It follows the screen and the zoom, even under emulation.
+    /// Layout pixels per CSS pixel. The ratio follows the real screen and the zoom level, even under emulation.
     pub pixel_ratio: f64,
 }
 
-/// One process's share of a tab.
+/// The part of a tab's frame tree that one protocol session serves: the main frame or an out-of-process frame, with its
+/// same-process descendants.
 struct Share {
     session: SessionId,
     root_frame: String,
@@ -47,7 +48,7 @@ struct Share {
     parent: Option<(SessionId, DocumentId)>,
 }
 
-/// A captured share, and the vitals of its documents.
+/// The capture of one `Share`, and the `DocumentInfo` of each of its documents.
 type Captured = (Part, HashMap<DocumentId, DocumentInfo>);
 
 impl Cdp {
@@ -95,7 +96,8 @@ impl Cdp {
             capture.secret_fields.extend(info.secrets.iter().map(|field| field.key(*document)));
             capture.mixed_checkboxes.extend(info.mixed.iter().map(|field| field.key(*document)));
         }
-        // A frame keeps an active element only while the focus is inside it, so the deepest one has it.
+        // A frame has a focused element only while the focus is inside that frame, so the deepest such frame has the
+        // focus.
         let (top, deepest) = self
             .state()
             .tab(tab, |tab| {
@@ -112,7 +114,7 @@ impl Cdp {
         (capture, top.and_then(|top| info.remove(&top)?.fingerprint))
     }
 
-    /// The tab's own share first.
+    /// Lists the parts of the tab that need a capture each, starting with the main frame's.
     fn shares(&self, tab: TabId) -> Result<Vec<Share>> {
         let routes = self.shared.routes.lock();
         let route = routes.tabs.get(&tab).ok_or_else(|| tab_gone(tab))?;
@@ -165,7 +167,8 @@ impl Cdp {
         }
     }
 
-    /// Resolves if a process does not answer in time. Later captures skip it until it does.
+    /// Resolves only if the session's renderer does not answer a ping in time. Later captures skip the session until it
+    /// has answered.
     async fn stalls(&self, session: &SessionId) {
         let mut ping = self.connection.send(Some(session), &runtime::Evaluate::new("0"));
         if tokio::time::timeout(FRAME_TIMEOUT, &mut ping).await.is_ok() {
@@ -186,7 +189,8 @@ impl Cdp {
 
     async fn capture_process(&self, tab: TabId, share: &Share, size: &PageSize) -> Result<Option<Captured>> {
         let before = self.documents_in(tab, &share.session);
-        // The stamp is asked for first: a change between the two then makes the capture look old, never new.
+        // The fingerprint is requested before the DOM. If the page changes between the two, the capture is later judged
+        // outdated, which is safe. The other order could make an outdated capture look current.
         let info = try_join_all(before.values().map(async |document| {
             let info = self.call_helper(tab, *document, "documentInfo", Vec::new()).await?;
             let unreadable = |error| Error::new(Code::Internal, format!("the page-side documentInfo gave {error}"));
@@ -211,7 +215,8 @@ impl Cdp {
         }
         let accessibility = self.accessibility(tab, &share.session, &before, &gaps.custom_elements).await;
 
-        // A document that was replaced meanwhile cannot be told from its successor.
+        // If a frame navigated during the capture, we cannot tell which of its two documents was captured, so it is
+        // left out.
         let mut documents = self.documents_in(tab, &share.session);
         documents.retain(|frame, document| before.get(frame).is_none_or(|earlier| earlier == document));
         if !documents.contains_key(&share.root_frame) {
@@ -230,7 +235,7 @@ impl Cdp {
     }
 }
 
-/// The `input` elements of one frame's document, but for its buttons and boxes.
+/// The backend node ids of the `input` elements in one frame's document, except buttons, checkboxes and radio buttons.
 fn text_inputs(dom: &CaptureSnapshotReply, frame: &str) -> Vec<i64> {
     let text = |index: &i32| usize::try_from(*index).ok().and_then(|it| dom.strings.get(it)).map_or("", String::as_str);
     let Some(document) = dom.documents.iter().find(|document| text(&document.frame_id) == frame) else {

@@ -1,4 +1,4 @@
-//! Puts console calls, uncaught errors and the browser's own complaints into words.
+//! Formats console calls, uncaught errors and the browser's own log entries as text.
 
 use tabwire_cdp_wire::protocol::{
     log,
@@ -28,7 +28,7 @@ pub(crate) fn note_exception(log: &mut ConsoleLog, details: &ExceptionDetails) {
 pub(crate) fn note_entry(log: &mut ConsoleLog, entry: &log::LogEntry) {
     let url = entry.url.as_deref().unwrap_or_default();
     let level = match entry.level {
-        // The browser asks for this by itself, so its absence is not the page's error.
+        // The browser requests the favicon by itself, so a missing one is not an error of the page.
         _ if url.ends_with("/favicon.ico") => return,
         log::LogEntryLevel::Error => Level::Error,
         log::LogEntryLevel::Warning => Level::Warning,

@@ -1,4 +1,5 @@
-//! Tells each target of a tab what the tab pretends to be. The board remembers it, so a restored link tells it again.
+//! Applies a tab's emulation to each of its targets. The browser state keeps the settings, so that they can be applied
+//! again after a reconnect.
 
 use std::{sync::atomic::Ordering, time::Duration};
 
@@ -24,12 +25,12 @@ use crate::{
     types::{Code, Conditions, Device, Emulation, Error, Result, TabId, tab_gone, unknown_timezone},
 };
 
-/// A busy frame or worker does not answer, and takes the change when it is free.
+/// How long we wait for frames and workers to confirm a change. A busy one applies the change later, when it is free.
 const TARGET_TIMEOUT: Duration = Duration::from_secs(2);
 const TOUCH_POINTS: i64 = 5;
 const ANDROID_VERSION: &str = "14.0.0";
 
-/// The commands for one target.
+/// Sends emulation commands to one target, and collects their pending replies.
 struct Orders<'a> {
     connection: &'a Connection,
     session: &'a SessionId,
@@ -41,7 +42,8 @@ impl Orders<'_> {
         self.replies.push(self.connection.send(Some(self.session), command));
     }
 
-    /// These belong to a process. The first target to set one holds it for all, until it lets go or closes.
+    /// The locale and the time zone are per renderer process. The first target that overrides one controls it for the
+    /// whole process, until that target clears the override or closes.
     fn set_locale_and_timezone(&mut self, old: &Emulation, new: &Emulation) {
         if old.locale != new.locale {
             let mut command = emulation::SetLocaleOverride::new();
@@ -49,7 +51,7 @@ impl Orders<'_> {
             self.send(&command);
         }
         if old.timezone != new.timezone {
-            // Only a first time zone is checked for being known.
+            // Chromium validates a time zone only if no override is active, so the old override is cleared first.
             let names = old.timezone.iter().map(|_| "").chain(new.timezone.as_deref());
             names.for_each(|name| self.send(&emulation::SetTimezoneOverride::new(name)));
         }
@@ -77,7 +79,7 @@ fn refusal(error: CallError) -> Error {
 }
 
 impl Shared {
-    /// A new tab of ours pretends what its opener does, or else what the settings say.
+    /// Gives a new tab of ours the emulation of its opener, or else the emulation from the settings.
     pub(crate) fn inherit_emulation(&self, tab: TabId, opener: Option<&str>) {
         if self.emulator.is_used.load(Ordering::Relaxed) {
             let state = &mut *self.state.lock();
@@ -87,7 +89,7 @@ impl Shared {
         }
     }
 
-    /// Runs for each target of ours before it is let go.
+    /// Applies emulation and extra headers to a new target of ours while the target is still paused.
     pub(crate) fn emulate_in_target(
         &self,
         connection: &Connection,
@@ -157,7 +159,7 @@ impl Shared {
             .screen_orientation(emulation::ScreenOrientation::new(orientation, angle))
     }
 
-    /// An empty user agent is the browser's own.
+    /// Builds the user agent override. An empty user agent string makes the browser use its own.
     fn identity(&self, emulation: &Emulation) -> network::SetUserAgentOverride {
         let mut command = network::SetUserAgentOverride::new(emulation.user_agent.clone().unwrap_or_default());
         command.accept_language.clone_from(&emulation.locale);
@@ -171,7 +173,8 @@ impl Shared {
         command
     }
 
-    /// A service worker fetches for every tab, and would otherwise carry an offline one's requests through.
+    /// The network conditions for service workers and shared workers. They fetch on behalf of every tab, so they are
+    /// throttled if any tab is. Otherwise an offline tab could reach the network through them.
     fn shared_conditions(&self) -> Conditions {
         let state = self.state.lock();
         let slowed = state.tabs.values().map(|tab| tab.emulation.conditions()).filter(|it| !it.are_real());
@@ -179,7 +182,7 @@ impl Shared {
         slowed.max_by_key(|conditions| conditions.offline).unwrap_or(fallback)
     }
 
-    /// A tab's targets, or without `tab` the workers that belong to none.
+    /// The targets of a tab. If `tab` is `None`, returns the workers that belong to no tab.
     fn targets_of(&self, tab: Option<TabId>) -> Vec<(SessionId, TargetKind)> {
         let routes = self.routes.lock();
         let own = tab.and_then(|tab| routes.tabs.get(&tab)).map(|route| &route.session);
@@ -191,7 +194,8 @@ impl Shared {
         documents.chain(workers).collect()
     }
 
-    /// A target that has gone may have held its process's locale and time zone, or kept the service workers offline.
+    /// Applies emulation again after a target has detached. That target may have held the locale and time zone override
+    /// of its process, or been the reason that service workers were offline.
     pub(crate) fn emulate_after_loss(&self, connection: &Connection) {
         if !self.emulator.is_used.load(Ordering::Relaxed) {
             return;
@@ -210,7 +214,7 @@ impl Shared {
 }
 
 impl Cdp {
-    /// What the settings ask of the whole browser. Runs on each link, before any target is attached.
+    /// Applies the settings that concern the whole browser. It runs on each connection, before any target is attached.
     pub(crate) async fn prepare_emulation(&self) -> Result<(), CallError> {
         let Shared { config, emulator, capabilities, .. } = &*self.shared;
         let outbound = &config.outbound;
@@ -220,11 +224,11 @@ impl Cdp {
         if config.emulation.device.is_some() {
             emulator.note_product(&self.connection.send(None, &browser::GetVersion::new()).await?.product);
         }
-        // A service worker's requests belong to no tab.
+        // A service worker's requests belong to no tab, so certificate errors must also be ignored browser-wide.
         if outbound.ignore_certificate_errors && capabilities.tenancy == Tenancy::Whole {
             self.connection.send(None, &security::SetIgnoreCertificateErrors::new(true)).await?;
         }
-        // The browser takes a permission back when the link that gave it drops.
+        // The browser revokes a permission when the connection that granted it drops, so it is granted again.
         if emulator.grants_location.load(Ordering::Relaxed) {
             self.connection.send(None, &self.location_permission()).await?;
         }
@@ -235,7 +239,7 @@ impl Cdp {
         self.state().tab(tab, |tab| tab.emulation.device).flatten()
     }
 
-    /// Where a device's screen is on its page. Any other tab is not asked.
+    /// The visual viewport of a tab that emulates a device. For any other tab it returns `None` without a round trip.
     pub(crate) async fn device_view(&self, tab: TabId) -> Result<Option<page::VisualViewport>> {
         if self.device_of(tab).is_none() {
             return Ok(None);
@@ -298,7 +302,8 @@ impl Emulator for Cdp {
         if wanted.geolocation.is_some() && old.geolocation.is_none() {
             self.grant_location().await?;
         }
-        // What is most often refused goes first, so that the page is not resized and resized back.
+        // The time zone is the setting most often refused, so it is applied first. A refusal then does not resize the
+        // page and resize it back.
         let mut first = old.clone();
         first.timezone.clone_from(&wanted.timezone);
         for step in [&first, wanted] {

@@ -39,7 +39,7 @@ fn did_not_parse(details: &ExceptionDetails) -> bool {
     })
 }
 
-/// The ways to read a script, likeliest first.
+/// The ways to interpret a script (as an expression, as statements or as a function body), likeliest first.
 fn readings(script: &str) -> Vec<String> {
     let script = script.trim();
     let expression = format!("({}\n)", script.trim_end_matches(';'));

@@ -1,4 +1,5 @@
-//! Real input. Events are written together and awaited together, which takes a fraction of the time of one by one.
+//! Sends trusted mouse and keyboard input. All events are sent before any reply is awaited, which is much faster than a
+//! round trip for each.
 
 use futures::future::try_join_all;
 use tabwire_cdp_wire::{
@@ -61,7 +62,8 @@ fn key_down(stroke: &Stroke) -> DispatchKeyEvent {
     event
 }
 
-/// The browser counts a point from the corner of a device's screen, and a wheel's turn in that screen's pixels.
+/// Converts an event from layout viewport coordinates to those of an emulated device's screen. The browser measures
+/// points from the corner of the visual viewport, and wheel deltas in its scaled pixels.
 fn on_screen(event: &Input, view: &VisualViewport) -> Input {
     let mut event = event.clone();
     if let Input::Move { to: at, .. } | Input::Press { at, .. } | Input::Release { at, .. } | Input::Wheel { at, .. } =
@@ -104,7 +106,8 @@ impl Cdp {
             }
             Input::Release { at, button, count, modifiers } => {
                 let release = mouse(MouseKind::MouseReleased, at, modifiers, Some(button), false);
-                // Chromium makes a click whatever the count, so `guard.js` swallows the one that follows a twist.
+                // Chromium fires a click even if the click count is 0. Such a release is therefore marked with a
+                // `twist`, and `hit_target.js` swallows the click that follows it.
                 if count == 0 { release.twist(1) } else { release.click_count(count.into()) }
             }
             Input::Wheel { at, by } => {

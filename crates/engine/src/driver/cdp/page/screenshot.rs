@@ -19,7 +19,7 @@ const JPEG_QUALITY: i64 = 80;
 const MAX_RETRIES: u32 = 100;
 const RETRY_PAUSE: Duration = Duration::from_millis(50);
 
-/// Holds a tab's scripts until it is dropped.
+/// Keeps a tab's scripts paused in the debugger until this value is dropped.
 struct PausedScripts<'a>(&'a Cdp, TabId);
 
 impl Drop for PausedScripts<'_> {
@@ -32,7 +32,8 @@ impl Cdp {
     pub(crate) async fn take_screenshot(&self, tab: TabId, shot: &Shot) -> Result<Vec<u8>> {
         let mut command = page::CaptureScreenshot::new().optimize_for_speed(true);
         command.capture_beyond_viewport = Some(shot.beyond_viewport);
-        // Our own tabs draw one pixel for each CSS pixel. A device's or a person's draws as many as its screen has.
+        // Screenshots have one pixel per CSS pixel. Our own tabs already render that way, but an emulated device or a
+        // user tab renders at its screen's density and has to be scaled.
         let scale = match self.device_of(tab) {
             Some(device) => device.pixel_ratio().recip(),
             None if self.is_user_tab(tab) => self.window(tab).await?.pixel_ratio.recip(),
@@ -42,8 +43,8 @@ impl Cdp {
         if shot.format == ImageFormat::Jpeg {
             command = command.format(page::CaptureScreenshotFormat::Jpeg).quality(JPEG_QUALITY);
         }
-        // To draw beyond the viewport, Chromium shrinks it to one pixel for a moment. A page that saw this would
-        // switch to its phone layout and close its menus.
+        // To capture beyond the viewport, Chromium briefly shrinks the viewport to one pixel. Scripts are paused
+        // meanwhile, because a page that noticed would switch to its phone layout and close its menus.
         let _held = if shot.beyond_viewport { Some(self.hold_scripts(tab).await?) } else { None };
         let mut retries = 0..MAX_RETRIES;
         loop {
@@ -59,7 +60,7 @@ impl Cdp {
         let held = PausedScripts(self, tab);
         self.tell_tab(tab, &debugger::Enable::new());
         self.tell_tab(tab, &runtime::Evaluate::new("debugger"));
-        // Answered from inside the pause.
+        // The renderer answers this command from inside the debugger pause, so the reply confirms the pause.
         self.ask_tab(tab, &runtime::Evaluate::new("0")).await?;
         Ok(held)
     }

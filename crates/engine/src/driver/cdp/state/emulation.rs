@@ -6,9 +6,10 @@ use std::sync::atomic::{AtomicBool, AtomicU32, Ordering};
 pub(crate) struct EmulationState {
     /// The browser's major version, which an Android device's user agent names.
     pub(crate) version: AtomicU32,
-    /// Pages may ask where they are, so a tab without a position must not learn the real one.
+    /// The geolocation permission has been granted to all pages. A tab without an emulated position must then be kept
+    /// from learning the real one.
     pub(crate) grants_location: AtomicBool,
-    /// Some tab pretends something, or has.
+    /// Some tab uses or has used emulation. Until then, new targets skip the emulation set-up.
     pub(crate) is_used: AtomicBool,
 }
 

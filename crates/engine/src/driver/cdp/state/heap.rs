@@ -6,7 +6,7 @@ use parking_lot::Mutex;
 use tabwire_cdp_wire::client::SessionId;
 use tokio::sync::mpsc;
 
-/// Where the pieces of each session go.
+/// Maps each session that is taking a heap snapshot to the channel that receives its chunks.
 #[derive(Default)]
 pub(crate) struct HeapSinks(pub(crate) Mutex<HashMap<SessionId, mpsc::UnboundedSender<String>>>);
 

@@ -12,19 +12,20 @@ use crate::types::Conditions;
 pub(crate) struct Interception {
     /// The browser is too old for network rules to stop its WebSockets.
     pub lacks_socket_rules: AtomicBool,
-    /// An extension can choose another proxy, and makes requests that no tab does.
+    /// An extension is loaded. It could bypass the guards by choosing another proxy or by making requests of its own.
     pub has_extension: AtomicBool,
     pub targets: Mutex<HashMap<SessionId, GuardedTarget>>,
 }
 
 pub(crate) struct GuardedTarget {
     pub(crate) kind: TargetKind,
-    /// The network that it is meant to have. The same rules make that and stop its WebSockets.
+    /// The network conditions that the target should have. One command sets both these and the WebSocket rules, so they
+    /// are kept together.
     pub(crate) conditions: Conditions,
     pub(crate) measures: Measures,
 }
 
-/// What a target has been told.
+/// The interception patterns, network rules and API removals that have been applied to a target.
 #[derive(Clone, Default, PartialEq)]
 pub(crate) struct Measures {
     pub(crate) intercepted: Vec<fetch::RequestPattern>,

@@ -6,7 +6,7 @@ use parking_lot::Mutex;
 use tabwire_cdp_wire::protocol::page;
 use url::Url;
 
-/// Saving the state visits each, and a page can frame any number of its own subdomains.
+/// Limits the list, because `state_save` visits every origin and a page can embed any number of its own subdomains.
 const MAX_ORIGINS: usize = 10_000;
 
 #[derive(Default)]
@@ -27,7 +27,7 @@ impl Origins {
         let site = Some(&*frame.domain_and_registry).filter(|site| !site.is_empty()).or(url.host_str());
         let site = site.unwrap_or_default();
         let mut seen = self.0.lock();
-        // A third party's frame has storage for that embedding alone, which a state file cannot express.
+        // The storage of a third-party frame is partitioned by the embedding site, which a state file cannot express.
         if frame.parent_id.is_some() && !seen.top_level_sites.contains(site) {
             return;
         }

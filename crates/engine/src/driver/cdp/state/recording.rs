@@ -19,21 +19,22 @@ use tokio::{
 };
 use tokio_util::sync::CancellationToken;
 
-/// The bytes of bodies that may be between the browser and the disk at once.
+/// Limits the total size of the bodies that are being fetched or written at one time.
 const ROOM_BYTES: u32 = 16 << 20;
-/// What a body counts as at least, since not every one has a known size.
+/// The smallest size that a body is charged against that limit, since the size of some bodies is unknown.
 const MIN_BYTES: u32 = 64 << 10;
-/// A body that a stuck page never gives must not keep its room for ever.
+/// Limits the wait for a body, so that a stuck page cannot hold semaphore permits for ever.
 const REPLY_TIMEOUT: Duration = Duration::from_secs(60);
 
 pub(crate) struct Recording {
-    /// The number of the last exchange that began before it.
+    /// The number of the last exchange that began before this recording. Only later exchanges are recorded.
     before: u64,
     /// The folders of the call that started it.
     pub(crate) folders: Folders,
     earlier: Option<Earlier>,
     spool: Arc<tokio::sync::Mutex<Spool>>,
-    /// Exchanges that have ended and are not in the spool. One moves there only while the spool is locked.
+    /// Exchanges that have ended and are not in the spool yet. An exchange moves to the spool only while the spool's
+    /// mutex is held, so a writer that holds the mutex sees it exactly once.
     held: Mutex<BTreeMap<u64, Unspooled>>,
     post_data: Mutex<HashMap<u64, Pending<GetRequestPostDataReply>>>,
     room: Semaphore,
@@ -49,9 +50,9 @@ struct Earlier {
 }
 
 struct Unspooled {
-    /// Without the bodies that had to be asked for.
+    /// The exchange without the bodies that have to be fetched from the browser.
     exchange: Exchange,
-    /// The disk refused it, so it stays here until the file is written.
+    /// Writing the exchange to the spool failed, so it stays in memory until the HAR file is written.
     is_refused: bool,
 }
 
@@ -60,7 +61,8 @@ impl Recording {
         Self::in_spool(Arc::new(spool.into()), before, folders, None)
     }
 
-    /// The same recording in another browser, which numbers its exchanges anew. `fold` is that of this one.
+    /// Continues this recording in a new browser, which numbers its exchanges from the start. `fold` is that of the
+    /// browser that has ended.
     pub(crate) fn continued(self: Arc<Self>, fold: &Fold, before: u64) -> Arc<Self> {
         let unfinished = fold.unreleased().into_iter().filter(|exchange| self.covers(exchange.number)).collect();
         let (spool, folders, entries) =
@@ -156,7 +158,7 @@ impl Recording {
         self.held.lock().range(..=number).any(|(_, held)| !held.is_refused)
     }
 
-    /// Looks again whenever an exchange ends or is spooled.
+    /// Resolves once `is_so` returns true. The condition is checked again whenever an exchange ends or is spooled.
     pub(crate) async fn until(&self, is_so: impl Fn() -> bool) {
         loop {
             let changed = self.changed.notified();

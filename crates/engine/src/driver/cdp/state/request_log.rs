@@ -5,7 +5,8 @@ use std::{collections::VecDeque, sync::Arc};
 use tabwire_har::Exchange;
 
 const MAX_REQUESTS: usize = 1000;
-/// Nothing is cut here, since a cut could hide a secret from the masks. A page can make one address 2 MB long.
+/// Limits the log's total size, since a page can make a single URL 2 MB long. Entries are evicted rather than
+/// truncated, because a truncated secret could not be masked.
 const MAX_BYTES: usize = 16 << 20;
 
 #[derive(Default)]
@@ -53,7 +54,8 @@ mod tests {
 
     use super::*;
 
-    /// The first number that the log has after `count` requests with so long a path, and how many it has dropped.
+    /// Logs `count` requests with paths of `path_bytes`. Returns the number of the oldest one left, and how many were
+    /// dropped.
     fn after(count: usize, path_bytes: usize) -> (u64, usize) {
         let (mut fold, mut log) = (Fold::default(), Log::default());
         let url = format!("http://a.test/{}", "p".repeat(path_bytes));

@@ -15,17 +15,17 @@ use crate::types::TabId;
 pub(crate) struct Routes {
     pub sessions: HashMap<SessionId, SessionRoute>,
     pub tabs: HashMap<TabId, TabRoute>,
-    /// Tabs that only fetch a file, by target id. They are never on the board.
+    /// The helper tabs, by target id. They fetch a file or access local storage, and never appear in the browser state.
     pub helper_tabs: HashMap<String, HelperTab>,
     /// Workers, each with the tab that it belongs to, if any.
     pub workers: HashMap<SessionId, Option<TabId>>,
     /// Tabs that we are about to attach to, by target id, in a browser whose tabs are not all ours.
     pub wanted: HashSet<String>,
-    /// The ids under which a person's own tabs have been listed, by target id.
+    /// The tab ids that user tabs were given when they were listed, by target id.
     pub user_tabs: HashMap<String, TabId>,
-    /// Downloads that the board had no room for, until they end.
+    /// The ids of downloads that were over the limit and are being cancelled. Each is kept until its download ends.
     pub surplus_downloads: HashSet<String>,
-    /// Input or cookies have been sent, either of which can sign the browser in.
+    /// Input or cookies have been sent to the browser, so it may be signed in to a site.
     pub may_have_signed_in: bool,
 }
 
@@ -35,24 +35,24 @@ impl Routes {
     }
 }
 
-/// A tab's own session, or that of a frame in another process.
+/// What a protocol session serves: either a tab's main frame or an out-of-process frame.
 pub(crate) struct SessionRoute {
     pub tab: TabId,
     pub root_frame: String,
-    /// Its process did not answer in time, or has crashed, and has not answered since.
+    /// The session's renderer has crashed or timed out, and has not answered since. Captures skip it.
     pub stalled: bool,
 }
 
 pub(crate) struct TabRoute {
     pub session: SessionId,
     pub frames: HashMap<String, FrameRoute>,
-    /// The isolated world's objects for nodes.
+    /// Caches the remote object id of each node that has been resolved in the isolated world.
     pub objects: HashMap<NodeKey, String>,
     pub sessions_with_objects: HashSet<SessionId>,
     pub drag: Option<Drag>,
-    /// The tab was ours on an earlier link.
+    /// The tab was already known before a reconnect.
     pub is_restored: bool,
-    /// It is captured so that it draws at full speed behind other tabs.
+    /// The tab has a one-pixel screencast, which keeps it rendering at full speed behind other tabs.
     pub is_kept_drawing: bool,
 }
 
@@ -66,7 +66,7 @@ pub(crate) struct FrameRoute {
 #[derive(Clone)]
 pub(crate) struct Context {
     pub id: i64,
-    /// Unlike `id`, never used again by another process.
+    /// The context's unique id. Unlike `id`, it is never reused by another renderer process.
     pub unique: String,
 }
 
@@ -94,7 +94,8 @@ impl TabRoute {
         }
     }
 
-    /// The frame's route, now through `session`. Its contexts do not survive a move to another process.
+    /// Routes a frame through `session`. If the session has changed, the frame has moved to another process, and its
+    /// execution contexts are forgotten.
     pub(crate) fn route_through(&mut self, frame: &str, session: &SessionId) -> &mut FrameRoute {
         let fresh = || FrameRoute { session: session.clone(), isolated: None, page_world: None };
         let route = self.frames.entry(frame.to_owned()).or_insert_with(fresh);
@@ -119,7 +120,7 @@ impl TabRoute {
     }
 }
 
-/// A target that is ours, and is held until it is set up.
+/// The kinds of target that we attach to. A new target stays paused until it has been set up.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum TargetKind {
     Page,
@@ -128,6 +129,6 @@ pub(crate) enum TargetKind {
     Worker,
     /// A service worker or a shared worker, which belongs to no tab.
     SharedWorker,
-    /// A tab that only fetches a file.
+    /// A hidden tab that fetches a file or accesses local storage.
     HelperTab,
 }

@@ -11,7 +11,7 @@ use tabwire_har::{Exchange, Fold, MAX_BODY_BYTES, MAX_BODY_CHARS};
 
 use super::{recording::Recording, request_log::Log};
 
-/// What the browser may keep of bodies for each session, until they are fetched.
+/// How many bytes of bodies the browser may buffer for each session until we fetch them.
 const BUFFER_BYTES: i64 = 100 << 20;
 
 #[derive(Default)]
@@ -19,7 +19,7 @@ pub(crate) struct Traffic(pub(crate) Mutex<State>);
 
 #[derive(Default)]
 pub(crate) struct State {
-    /// Each with its tab, if it has one.
+    /// The sessions whose network events are logged, each with the id of its tab if it has one.
     pub watched: HashMap<SessionId, Option<String>>,
     pub fold: Fold,
     pub log: Log,
@@ -39,7 +39,7 @@ impl State {
     }
 }
 
-/// Without a recording no body is needed, so the browser need not keep them.
+/// Enables network events for a session. The browser is asked to buffer bodies only while a recording needs them.
 pub(crate) fn enable(connection: &Connection, session: &SessionId, is_recording: bool) -> Pending<Empty> {
     let (total, each, posted) =
         if is_recording { (BUFFER_BYTES, MAX_BODY_BYTES, MAX_BODY_CHARS as i64) } else { (0, 0, 1) };

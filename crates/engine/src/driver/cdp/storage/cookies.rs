@@ -22,14 +22,15 @@ use crate::{
     types::Result,
 };
 
-/// What is the same in a cookie and in the browser's copy, whose path is percent-encoded.
+/// The key by which a cookie is matched with the browser's copy. The path is decoded, because the browser
+/// percent-encodes it.
 fn identity(cookie: &Cookie) -> (String, Vec<u8>, &Option<Partition>, &str, &str) {
     let path = percent_decode_str(&cookie.path).collect();
     (cookie.domain(), path, &cookie.partition, &cookie.name, cookie.value.expose())
 }
 
 fn to_wire(cookie: &Cookie) -> CookieParam {
-    // Without a leading dot the browser makes it a cookie of that host alone.
+    // A domain without a leading dot makes the browser store a host-only cookie.
     let mut wire = CookieParam::new(&cookie.name, cookie.value.expose()).domain(cookie.domain()).path(&cookie.path);
     (wire.secure, wire.http_only, wire.expires) = (Some(cookie.secure), Some(cookie.http_only), cookie.expires);
     wire.same_site = match cookie.same_site {
@@ -78,7 +79,7 @@ impl CookieJar for Cdp {
 
     async fn set_cookies<'c>(&self, cookies: &'c [Cookie]) -> Result<Vec<&'c Cookie>> {
         self.shared.routes.lock().may_have_signed_in = true;
-        // One command each, since one bad cookie would fail a whole list.
+        // Each cookie gets its own command, because one invalid cookie would make a whole list fail.
         let replies = cookies.iter().map(|cookie| {
             let mut command = storage::SetCookies::new(vec![to_wire(cookie)]);
             command.browser_context_id = self.shared.context.get().cloned();

@@ -27,10 +27,10 @@ use crate::{
     types::{Code, Error, Result},
 };
 
-/// It names an icon, so that the browser asks for none.
+/// The page that we serve for every origin. It declares an icon so that the browser does not request a favicon.
 const EMPTY_PAGE: &[u8] = b"<!doctype html><link rel=icon href='data:,'>";
 
-/// Closes when it is dropped.
+/// A helper tab that reads and writes local storage. The tab closes when this value is dropped.
 struct HiddenStorageTab<'a> {
     cdp: &'a Cdp,
     session: SessionId,
@@ -95,10 +95,11 @@ impl WebStorage for Cdp {
             helper_tab.session.clone()
         });
         let session = session.ok_or_else(|| Error::new(Code::Internal, "the tab for local storage did not open"))?;
-        // Its requests are make-believe, and belong in no log or recording.
+        // We answer this tab's requests ourselves, so they do not belong in the request log or a recording.
         self.shared.unwatch_traffic(&session);
         let tab = HiddenStorageTab { cdp: self, session, requests, _tab: tab };
-        // A service worker would get the navigation first, and could pass it on to the site.
+        // Service workers are bypassed, because one would get the navigation first and could pass it on to the real
+        // site.
         let (enable, bypass, intercept) =
             (network::Enable::new(), network::SetBypassServiceWorker::new(true), fetch::Enable::new());
         futures::try_join!(tab.ask(&enable), tab.ask(&bypass), tab.ask(&intercept))?;

@@ -1,4 +1,4 @@
-//! Which tabs of a shared browser are ours, and taking up pages that were there before the link was.
+//! Decides which tabs of a shared browser are ours, and adopts the pages that existed before we connected.
 
 use std::{sync::Arc, time::Duration};
 
@@ -25,18 +25,19 @@ use crate::{
     types::{Error, Result, TabId, TabInfo, session_lost, tab_gone},
 };
 
-/// A page that is busy, or shows a dialog, does not say what it holds.
+/// Limits the wait for frame trees, because a page that is busy or shows a dialog does not reply.
 const SURVEY_TIMEOUT: Duration = Duration::from_secs(5);
-/// A link that is opened in a new tab with a modifier key names no opener. Its tab follows the request this closely.
+/// A link that is clicked with a modifier key opens a tab that reports no opener. Such a tab is attributed to a page
+/// that asked for a window at most this long before.
 pub(crate) const OPENERLESS_WITHIN: Duration = Duration::from_millis(500);
 
-/// What a target that the browser announced is to us.
+/// Who owns a target that the browser has announced.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Claim {
     Ours,
-    /// A tab that is on the board from an earlier link.
+    /// A tab that is already in the browser state from before a reconnect.
     Known(TabId),
-    /// A person's tab that a call has named, or one that such a tab opened.
+    /// A user tab that a call has named, or a tab that such a tab opened.
     UserTab,
     NotOurs,
 }
@@ -50,7 +51,7 @@ fn tab_of(state: &BrowserState, target: &str) -> Option<TabId> {
 }
 
 impl Shared {
-    /// For a target that was announced on the browser's own session.
+    /// Decides who owns a target that was announced on the browser session.
     pub(crate) fn claim(&self, attached: &target::AttachedToTarget) -> Claim {
         let info = &attached.target_info;
         let mut routes = self.routes.lock();
@@ -84,7 +85,8 @@ impl Shared {
         }
     }
 
-    /// Asks a process which documents it has, since no event tells of those that were there before us.
+    /// Fetches a session's frame tree and adds its documents to the state. No event announces the documents that
+    /// existed before we attached.
     pub(crate) fn survey(self: &Arc<Self>, connection: &Connection, session: &SessionId, id: TabId, is_known: bool) {
         let (asked, tree) = (Instant::now(), connection.send(Some(session), &page::GetFrameTree::new()));
         self.state.tab(id, |tab| tab.unsurveyed += 1);
@@ -110,11 +112,13 @@ impl Shared {
                         }
                         Some(frame) if frame.loader == found.loader_id => {
                             frame.url = found.url + found.url_fragment.as_deref().unwrap_or_default();
-                            // A call that the drop cut short may have left its guard up.
+                            // A call that was cut off by the disconnect may have left its hit-target check active, so
+                            // this clears it.
                             contexts.isolated.map(|world| (format!("{NAMESPACE}.checkHit(); 0"), world))
                         }
                         _ => {
-                            // A commit forgets the frames inside, whose contexts have been announced already.
+                            // `commit` drops the routes of child frames. Their execution contexts have already been
+                            // announced and will not be again, so the routes are restored.
                             let announced = route.frames.clone();
                             shared.commit(tab, route, &session, found);
                             route.frames = announced;
@@ -145,7 +149,7 @@ impl Cdp {
         self.state().holds_by(Instant::now() + SURVEY_TIMEOUT, is_done).await;
     }
 
-    /// Takes off the board the tabs and frames that a restored link has not announced.
+    /// After a reconnect, removes the tabs and frames that the browser has not announced again.
     #[cfg(feature = "attach")]
     pub(crate) fn reconcile_tabs(&self) {
         let routes = &mut *self.shared.routes.lock();
@@ -167,11 +171,12 @@ impl Cdp {
     pub(crate) async fn open_tab(&self) -> Result<TabId> {
         let created = self.connection.send(None, &self.create_target("about:blank"));
         let (shared, connection) = (Arc::clone(&self.shared), self.connection.clone());
-        // In a task, so that a tab which arrives after the caller has given up is still known to be ours.
+        // A separate task awaits the reply, so that the tab is claimed as ours even if the caller has been cancelled.
         let claimed = tokio::spawn(async move {
             let target = created.await.map_err(failure::<target::CreateTarget>)?.target_id;
             let is_claimed = tab_of(&shared.state.lock(), &target).is_some();
-            // It was announced before its id was known, and so was let go.
+            // In a shared browser the tab was announced before we knew its id, so we detached from it and must attach
+            // again.
             if !is_claimed && matches!(shared.capabilities.tenancy, Tenancy::Tabs | Tenancy::Guest) {
                 attach(&shared, &connection, &target).await?;
             }

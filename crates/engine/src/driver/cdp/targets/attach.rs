@@ -1,4 +1,4 @@
-//! Setting up tabs and out-of-process frames while they are held paused, and forgetting them when they go.
+//! Sets up new tabs, frames and workers while they are paused, and removes them when they detach.
 
 use std::{sync::Arc, time::Duration};
 
@@ -22,10 +22,11 @@ use crate::{
     types::TabId,
 };
 
-/// The browser can lose a request to close a tab whose first page is just arriving, so it is asked again.
+/// How long we wait before repeating a request to close a tab. The browser can lose the request while the tab's first
+/// page is committing.
 const CLOSE_TIMEOUT: Duration = Duration::from_secs(1);
 
-/// Holds new targets of these kinds until they are set up.
+/// Builds the command that attaches to new targets of these kinds and pauses them until we have set them up.
 pub(crate) fn auto_attach(kinds: &[&str]) -> target::SetAutoAttach {
     let filter = kinds.iter().map(|kind| target::FilterEntry::new().kind(*kind)).collect::<Vec<_>>();
     target::SetAutoAttach::new(true, true).flatten(true).filter(filter)
@@ -43,7 +44,7 @@ impl Shared {
         if claim != Claim::NotOurs {
             self.set_up(connection, parent, attached, claim);
         }
-        // Some answers come only after this, so none is awaited.
+        // The set-up commands are not awaited, because a paused target answers some of them only after it resumes.
         drop(connection.send(Some(&session), &runtime::RunIfWaitingForDebugger::new()));
         if claim == Claim::NotOurs {
             drop(connection.send(None, &target::DetachFromTarget::new().session_id(session.as_str())));
@@ -64,7 +65,7 @@ impl Shared {
                 && tab.and_then(|tab| self.state.tab(tab, |tab| tab.frames.contains_key(&info.target_id)))
                     == Some(true)
                 && tab.is_some_and(|tab| self.routes.lock().tabs.get(&tab).is_some_and(|route| route.is_restored)));
-        // A tab that names no opener is said to be held, and yet its first page may be there already.
+        // A tab without an opener is reported as waiting for the debugger, but its first page may have loaded already.
         let is_held = attached.waiting_for_debugger && (info.kind != "page" || info.opener_id.is_some());
         let has_documents = is_known || (!is_held && info.url != "about:blank");
         let kind = match &*info.kind {
@@ -74,7 +75,7 @@ impl Shared {
                 TargetKind::HelperTab
             }
             "page" => {
-                // Our own tabs name no opener and start empty.
+                // The tabs that we create have no opener and start blank, so any other new tab is a pop-up.
                 let is_pop_up =
                     attached.waiting_for_debugger && (info.opener_id.is_some() || info.url != "about:blank");
 
@@ -85,7 +86,7 @@ impl Shared {
                     Claim::Known(_) => self.resume_screencast(connection, &session, id),
                     _ => {}
                 }
-                // Also one that an earlier link did not get to close.
+                // This also closes a surplus tab that was left over when an earlier connection dropped.
                 if self.state.tab(id, |tab| tab.surplus) == Some(true) {
                     tokio::spawn(Arc::clone(self).close_surplus(connection.clone(), id, info.target_id));
                 }
@@ -118,7 +119,8 @@ impl Shared {
         self.emulate_in_target(connection, &session, kind, tab);
     }
 
-    /// A link that is opened with a modifier key names no opener, so the tab that last asked for a window is taken.
+    /// Finds a new tab's opener. A link clicked with a modifier key reports none, so the tab that most recently asked
+    /// for a window is assumed.
     fn opener_of(&self, named: Option<&str>, is_pop_up: bool) -> Option<TabId> {
         let state = self.state.lock();
         if let Some(named) = named {
@@ -184,21 +186,22 @@ impl Shared {
         true
     }
 
-    /// What would get in a person's way in a tab of their own.
+    /// Applies the overrides that only our own tabs get, because they would disturb a person in a user tab.
     fn take_over(&self, connection: &Connection, session: &SessionId, kind: TargetKind) {
         let session = Some(session);
         if kind == TargetKind::Page {
             let (width, height) = self.config.viewport;
             let metrics = emulation::SetDeviceMetricsOverride::new(width.into(), height.into(), 1.0, false);
             drop(connection.send(session, &metrics));
-            // Tabs in the background keep drawing frames and keep their focus.
+            // Focus emulation keeps a background tab rendering and focused.
             drop(connection.send(session, &emulation::SetFocusEmulationEnabled::new(true)));
             drop(connection.send(session, &page::SetPrerenderingAllowed::new(false)));
         }
         drop(connection.send(session, &page::SetInterceptFileChooserDialog::new(true)));
     }
 
-    /// Documents that are known from an earlier link have our scripts already.
+    /// Enables the events that we need and registers our scripts. If `is_known`, the current documents got the scripts
+    /// before a reconnect, so only future documents run them.
     fn set_up_documents(&self, connection: &Connection, session: &SessionId, is_known: bool) {
         let session = Some(session);
         let on_new_document =
@@ -210,7 +213,7 @@ impl Shared {
         drop(connection.send(session, &on_new_document(&self.scripts.isolated).world_name(WORLD)));
         drop(connection.send(session, &log::Enable::new()));
         drop(connection.send(session, &inspector::Enable::new()));
-        // Workers and worklets are held whatever the filter says, so they have to be attached to be let go.
+        // Chromium pauses workers and worklets regardless of the filter, so we must attach to them to resume them.
         drop(connection.send(session, &auto_attach(&["iframe", "worker", "worklet"])));
     }
 
@@ -227,7 +230,8 @@ impl Shared {
             routes.sessions.retain(|_, route| route.tab != tab);
             self.state.update(|state| state.remove_tab(tab));
         } else if route.frames.get(&root_frame).is_some_and(|frame| frame.session == *session) {
-            // A frame that has moved back into its parent's process is announced there again.
+            // The frame is removed. If it has only moved back into its parent's process, that process announces it
+            // again.
             self.state
                 .update(|state| state.tabs.get_mut(&tab).map(|tab| super::frames::remove(tab, route, &root_frame)));
         }

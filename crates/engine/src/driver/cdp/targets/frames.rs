@@ -1,4 +1,4 @@
-//! Folds a tab's events into the board: frames, documents, navigations and dialogs.
+//! Updates the browser state from a tab's events: frames, documents, navigations and dialogs.
 
 use std::sync::Arc;
 
@@ -22,7 +22,7 @@ use crate::{
     types::TabId,
 };
 
-/// One event's surroundings.
+/// The connection, session and tab that an event came from.
 struct Origin<'a> {
     connection: &'a Connection,
     session: &'a SessionId,
@@ -138,7 +138,7 @@ impl Shared {
             moved: now,
             parsed: None,
             loaded: false,
-            // Another navigation may have started before this one committed.
+            // A pending navigation is kept if it is a newer one that started before this one committed.
             leaving: leaving.filter(|next| {
                 !next.same_document && next.loader.as_ref().is_some_and(|next| *next != committed.loader_id)
             }),
