@@ -7,7 +7,7 @@
  */
 
 const CONTROLS = 'a[href], button, input, select, textarea, summary';
-// The middle first, then ever nearer to the edges.
+// Positions to try across a box, as fractions of its size: the middle first, then ever nearer to the edges.
 const FRACTIONS = [0.5, 0.25, 0.75, 0.08, 0.92];
 
 /** @param {Element} element */
@@ -50,7 +50,10 @@ function areaBoxes(area) {
   return [{ x: whole.x + x, y: whole.y + y, width: Math.max(...xs) - x, height: Math.max(...ys) - y }];
 }
 
-/** The part of the viewport in which the panes around an element let it show. @param {Element} element */
+/**
+ * The part of the viewport in which an element can be visible, after clipping by its scroll containers.
+ * @param {Element} element
+ */
 function windowOnto(element) {
   let view = viewportBox();
   let escapes = false;
@@ -67,7 +70,11 @@ function windowOnto(element) {
   return view;
 }
 
-/** Points spread over what is in view of some boxes. @param {Box[]} boxes @param {Box} view */
+/**
+ * Candidate points for a hit test, spread over the parts of `boxes` that are inside `view`.
+ * @param {Box[]} boxes
+ * @param {Box} view
+ */
 function spreadOver(boxes, view) {
   const parts = boxes.map(box => overlap(box, view)).filter(part => part.width >= 1 && part.height >= 1).slice(0, 4);
   const points = [];
@@ -85,10 +92,10 @@ function receives(element, hit) {
   if (holds(element, hit)) return true;
   const control = lineage(hit).find(at => native(at).matches(CONTROLS));
   if (labelsOf(element).some(label => holds(label, hit) && !(control && holds(label, control)))) return true;
-  // Text that lets the pointer through to its button, or that is slotted into one.
+  // The hit also counts if the element is a control's content: text with `pointer-events: none`, or slotted text.
   if (control && !native(element).matches(CONTROLS) && (holds(control, element) || native(element).shadowRoot?.contains(control))) return true;
   if (element instanceof HTMLLabelElement) return element.control === hit;
-  // A drawn box laid over the real one.
+  // A custom checkbox is often a styled box that lies over the real input, inside the same wrapper.
   const wrapper = parentOf(element);
   if (!isToggle(element) || control || !wrapper || !holds(wrapper, hit)) return false;
   return native(wrapper).querySelectorAll(CONTROLS).length === 1 && native(hit).getBoundingClientRect().height <= 64;
@@ -122,8 +129,9 @@ async function comesToRest(element) {
 }
 
 /**
- * A list that opens under a resting pointer may activate that item at the next move, wherever the move ends. A hand's
- * first move is a small one, so from a neighbour of `element` ours has to be too.
+ * Returns a point for a small first move, if the pointer is resting on a neighbour of `element`. A list that opened
+ * under a resting pointer may activate that neighbour at the next move, wherever the move ends. A real hand starts with
+ * a small move, so we do the same.
  * @param {Element} element @returns {{leaving?: Point}}
  */
 function departure(element) {
@@ -139,7 +147,8 @@ function departure(element) {
  * @property {boolean} keyboard Only keys will be sent, so parts of the element's own widget may lie over it.
  * @property {boolean} spread Find every free point, as an outer frame may cover some.
  * @property {Box[]} avoid The controls inside the element, from its top left corner.
- * @property {{longestTimerMs: number | null} | null} brace If the press can follow at once, arm (given a time) and raise the guard.
+ * @property {{longestTimerMs: number | null} | null} brace If the element is ready, start the hit-target check at once,
+ *   and arm the document too if a time is given.
  */
 
 /** @param {Element} element @param {AimOptions} options @returns {Promise<Aim>} */
@@ -190,7 +199,7 @@ async function aim(element, options) {
     expectHit(element, 'pointer');
     return { state, points, guarded: true };
   }
-  // A component or wrapper that is nothing but a disabled control.
+  // The element is a component or wrapper that consists only of a disabled control.
   if (onDisabledPart) return { state: 'disabled' };
   cover ??= inView ? ([...native(document).querySelectorAll(':modal')].find(modal => !holds(modal, element)) ?? null) : null;
   if (cover) return { state: 'covered', by: cover };
@@ -217,11 +226,15 @@ function distortionOf(element) {
   return matrix;
 }
 
-/** Turns points of a frame's viewport into points of this one. @param {HTMLElement} frame @param {Point[]} points */
+/**
+ * Converts points from a child frame's viewport to this document's viewport.
+ * @param {HTMLElement} frame
+ * @param {Point[]} points
+ */
 function outOfFrame(frame, points) {
   const { paddingLeft, paddingTop } = getComputedStyle(frame);
   const { a, b, c, d } = distortionOf(frame);
-  // However a box is turned, its middle stays the middle of its bounds.
+  // The centre is the reference point, because a rotated or scaled box has the same centre as its bounding rectangle.
   const middle = middleOf(frame.getBoundingClientRect());
   return points.map(point => {
     const x = point.x + frame.clientLeft + parseFloat(paddingLeft) - frame.offsetWidth / 2;
@@ -230,7 +243,12 @@ function outOfFrame(frame, points) {
   });
 }
 
-/** Which of a frame's free points this document leaves free. @param {HTMLElement} frame @param {Point[]} points @returns {Promise<Aim>} */
+/**
+ * Hit-tests a child frame's candidate points in this document, and keeps those that nothing here covers.
+ * @param {HTMLElement} frame
+ * @param {Point[]} points
+ * @returns {Promise<Aim>}
+ */
 async function aimThrough(frame, points) {
   startWatching();
   if (!frame.isConnected) return { state: 'detached' };
@@ -246,7 +264,8 @@ async function aimThrough(frame, points) {
 }
 
 /**
- * Where to drop on an element, or null while that point is out of view. A dragged copy may lie over it, so covers do not count.
+ * The point at which to drop on an element, or null while that point is out of view. There is no hit test, because the
+ * dragged copy may lie over the element.
  * @param {Element} element @param {'on' | 'before' | 'after'} place
  */
 function dropPoint(element, place) {

@@ -12,8 +12,9 @@ const PROTOTYPE_ONLY = {
 };
 
 /**
- * A node's built-in members. A form's field named `matches` takes the place of `form.matches`, in every world, and in
- * the page's world a named form or image does the same to `document`. Use this for any node that may be one of those.
+ * Gives access to a node's built-in members despite DOM clobbering. A form field named `matches` shadows `form.matches`
+ * in every world, and in the page's world a named form or image shadows members of `document`. Use this for any node
+ * that may be a form or a document.
  * @template T @param {T} node @returns {T}
  */
 function native(node) {
@@ -109,7 +110,10 @@ function overlap(a, b) {
   return { x, y, width: Math.min(a.x + a.width, b.x + b.width) - x, height: Math.min(a.y + a.height, b.y + b.height) - y };
 }
 
-/** On a phone, a page that is wider than the screen has a layout viewport of which only a part shows. @returns {Box} */
+/**
+ * The visible part of the viewport. On a phone, a wide page has a layout viewport that is larger than the screen.
+ * @returns {Box}
+ */
 function viewportBox() {
   const shown = navigator.maxTouchPoints > 0 ? visualViewport : null;
   if (shown) return { x: shown.offsetLeft, y: shown.offsetTop, width: shown.width, height: shown.height };
@@ -122,7 +126,10 @@ function pause(ms) {
   return new Promise(resolve => AbortSignal.timeout(ms).addEventListener('abort', () => resolve()));
 }
 
-/** Resolves in the next frame. A frame that is out of view draws none. @returns {Promise<unknown>} */
+/**
+ * Resolves at the next animation frame, or after 100 ms, because an off-screen iframe gets no frames.
+ * @returns {Promise<unknown>}
+ */
 function nextFrame() {
   return Promise.race([new Promise(resolve => requestAnimationFrame(resolve)), pause(100)]);
 }

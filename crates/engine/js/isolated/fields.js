@@ -1,6 +1,6 @@
 // Reading form fields, and readying them for input.
 
-// Their pickers are outside the page, so their values are set.
+// The browser draws the pickers of these input types outside the page, so their values are set by script.
 const PICKED_TYPES = ['date', 'time', 'datetime-local', 'month', 'week', 'color', 'range'];
 const TYPED_TYPES = ['text', 'search', 'url', 'tel', 'email', 'password', 'number'];
 
@@ -9,7 +9,10 @@ function hasEditContext(element) {
   return Boolean(/** @type {{editContext?: unknown}} */ (native(element)).editContext);
 }
 
-/** A code editor draws its own text, and takes keys through a field that nobody sees. @param {Element} element */
+/**
+ * Whether the element is the hidden field through which a code editor takes keys while it draws the text itself.
+ * @param {Element} element
+ */
 function isEditorProxy(element) {
   if (hasEditContext(element)) return true;
   if (!(element instanceof HTMLTextAreaElement) || !element.checkVisibility({ visibilityProperty: true })) return false;
@@ -164,7 +167,10 @@ function setOptions(select, indexes) {
   announceChange(select);
 }
 
-/** Reads a field once the page has had its turn. @param {Element} field */
+/**
+ * Reads a field's value after the page's queued tasks have run, since those may still change it.
+ * @param {Element} field
+ */
 async function readBack(field) {
   await afterQueuedTasks();
   return valueOf(field);

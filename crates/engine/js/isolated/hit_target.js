@@ -1,9 +1,9 @@
-// Stops input that is about to land on another element than the one it was aimed at.
-// The listeners are added before the page's scripts run, so they come first.
+// The hit-target check, called `guard` here. It blocks input that is about to land on an element other than the
+// intended one. Its listeners are added before the page's scripts run, so they see each event first.
 
 const PRESS_EVENTS = ['pointerdown', 'mousedown', 'pointerup', 'mouseup', 'click', 'auxclick', 'dblclick', 'contextmenu'];
 const KEY_EVENTS = ['keydown', 'keypress', 'beforeinput', 'keyup'];
-// A call that is cancelled cannot lift its guard, and a person may be using the browser.
+// The check expires by itself, because a cancelled call cannot end it and a person may be using the browser.
 const GUARD_LIFE_MS = 10_000;
 
 /**
@@ -20,14 +20,15 @@ const GUARD_LIFE_MS = 10_000;
 let guard;
 
 /**
- * The element that a pointer event goes to. Hover styles and handlers may have put another at its point since.
+ * The element that a pointer event goes to. The event's target is preferred to a new hit test, because hover styles and
+ * handlers may have put another element at that point since.
  * @param {MouseEvent} event @param {Document | ShadowRoot} root
  */
 function landing(event, root) {
   const hit = elementAt({ x: event.clientX, y: event.clientY }, root);
   const [target] = event.composedPath();
   if (!(target instanceof Element)) return hit;
-  // The event names neither what is in a closed shadow root nor what is under a captured pointer.
+  // The hit test is needed when the target hides the real element: in a closed shadow root, or with pointer capture.
   const isVeiled = hit !== null && rootOf(hit) !== rootOf(target) && holds(target, hit);
   return isVeiled || (event instanceof PointerEvent && native(target).hasPointerCapture(event.pointerId)) ? hit : target;
 }
@@ -44,7 +45,7 @@ function screenInput(event) {
     if (guard.verdict === 'unseen') guard.verdict = onTarget ? 'delivered' : 'stopped';
     if (!onTarget) guard.other ??= hit;
   }
-  // With the pressed element gone, the click goes to an ancestor.
+  // If the pressed element was removed, the click went to an ancestor, so the element itself is still without a click.
   if (event.type === 'click') guard.clickDue &&= !native(element)?.isConnected;
   else if (event.type === 'pointerup' && event instanceof MouseEvent) guard.clickDue = event.button === 0;
   if (guard.verdict === 'stopped') {
@@ -54,8 +55,8 @@ function screenInput(event) {
 }
 
 /**
- * The release of an abandoned drag has a twist, which no real mouse has. The mark travels with the event because a busy
- * page handles input before any call of ours.
+ * Swallows the click after an abandoned drag. The engine marks that release with a `twist`, which no real mouse has.
+ * The mark is on the event because a busy page handles input before any script call of ours.
  * @param {PointerEvent} event
  */
 function noteRelease(event) {

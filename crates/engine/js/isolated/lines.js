@@ -1,15 +1,24 @@
-// Text of many lines. Chromium inserts it line by line and lays the field out after each, which takes quadratic time.
-// Here the text goes in at once, and its last character goes through the editor, so the page gets a real `input` event.
+// Fast insertion of text with many lines. Chromium inserts such text line by line and lays the field out after each,
+// which takes quadratic time. Here all but the last character is written directly. The last one goes through
+// `execCommand`, so that the page gets a real `input` event.
 
 const MAX_TYPED_LINES = 50;
 
-/** The page has had its `beforeinput` event by now, and has not refused the text. @param {Event} event */
+/**
+ * Handles `textInput`, which fires only after the page has seen `beforeinput` and has not cancelled it.
+ * @param {Event} event
+ */
 function takeLongText(event) {
   const isOurs = event.isTrusted && !event.defaultPrevented && guard?.verdict === 'delivered' && guard.events === KEY_EVENTS;
   if (isOurs && 'data' in event && insertLongText(guard?.element ?? null, String(event.data))) event.preventDefault();
 }
 
-/** Replaces all that a field holds. False if it is left to the browser. @param {Element | null} field @param {string} text */
+/**
+ * Inserts long text directly. Returns false if the text is short or the field is unsuitable, so that the browser
+ * inserts it.
+ * @param {Element | null} field
+ * @param {string} text
+ */
 function insertLongText(field, text) {
   if (!field || text.split('\n', MAX_TYPED_LINES + 1).length <= MAX_TYPED_LINES) return false;
   let whole = text.replace(/\r\n?/g, '\n');

@@ -11,7 +11,7 @@ function scrolls(element, sideways) {
   const overflowOf = (/** @type {Element} */ each) => getComputedStyle(each)[sideways ? 'overflowX' : 'overflowY'];
   const rootOverflow = overflowOf(native(document).documentElement);
   if (element !== documentPane()) {
-    // The body's overflow belongs to the viewport unless the root has its own.
+    // The body's `overflow` propagates to the viewport, unless the root element sets its own.
     return /auto|scroll/.test(overflowOf(element)) && !(element === native(document).body && rootOverflow === 'visible');
   }
   return !/hidden|clip/.test(rootOverflow === 'visible' && native(document).body ? overflowOf(native(document).body) : rootOverflow);
@@ -37,7 +37,8 @@ function largestPaneIn(scope, sideways) {
 }
 
 /**
- * The pane that is, is in or is around an element; without one, the pane that holds the page's content.
+ * The pane to scroll for an element: the element itself, an ancestor, or with `lookInside` a descendant. Without an
+ * element, it is the pane that holds the page's main content.
  * @param {Element | null} element @param {boolean} sideways @param {boolean} lookInside
  */
 function paneFor(element, sideways, lookInside) {
@@ -58,7 +59,7 @@ function paneFor(element, sideways, lookInside) {
 function paneState(pane) {
   const scroller = pane ?? documentPane() ?? new Image();
   const { scrollWidth, scrollHeight, clientWidth, clientHeight } = native(scroller);
-  // A phone's screen first moves within the layout viewport.
+  // On a phone the visual viewport pans inside the layout viewport first, so its offset is added.
   const { x, y } = scroller === documentPane() ? viewportBox() : { x: 0, y: 0 };
   const [scrollLeft, scrollTop] = [native(scroller).scrollLeft + x, native(scroller).scrollTop + y];
   const reversed = pane !== null && getComputedStyle(pane).flexDirection === 'column-reverse';

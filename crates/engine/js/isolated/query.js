@@ -21,7 +21,10 @@ function splitOutside(selector, separator) {
   return parts;
 }
 
-/** Compounds from right to left, each with the combinator on its left. @param {string} selector */
+/**
+ * Splits a selector into compound selectors from right to left, each with the combinator on its left.
+ * @param {string} selector
+ */
 function compoundsOf(selector) {
   const compounds = [];
   let combinator = '';
@@ -35,7 +38,11 @@ function compoundsOf(selector) {
   return compounds;
 }
 
-/** As `matches`, with `:has-text("…")` too, which models write. @param {Element} element @param {string} compound */
+/**
+ * Like `Element.matches`, but also supports Playwright's `:has-text("…")`, which models often write.
+ * @param {Element} element
+ * @param {string} compound
+ */
 function matchesCompound(element, compound) {
   if (!compound.includes(':has-text(')) return native(element).matches(compound);
   /** @type {string[]} */
@@ -84,7 +91,7 @@ function selectByXPath(scope, path) {
   };
   const found = run(scope === document ? path : relative, scope);
   if (found.length > 0 || !path.startsWith('//')) return found;
-  // A shadow root cannot be a context, but `//` from inside one starts at that root.
+  // A shadow root cannot be an XPath context node, but `//` evaluated on one of its children starts at that root.
   const hosts = [...(scope instanceof Element ? [scope] : []), ...deepElements(scope)];
   return hosts.map(native).flatMap(({ shadowRoot }) => (shadowRoot?.firstElementChild ? run(path, shadowRoot.firstElementChild) : []));
 }

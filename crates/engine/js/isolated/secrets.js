@@ -18,7 +18,8 @@ function secretBoxes(parts, ...nodes) {
     const range = new Range();
     range.selectNodeContents(node);
     const part = parts[index];
-    // The offsets mean nothing once the text has changed, or where it is drawn longer than it is written.
+    // The whole node is covered if its length differs from the captured text. That happens when the text has changed,
+    // or when CSS draws it longer than it is written.
     if (part?.length === node.length) {
       range.setStart(node, part.start);
       range.setEnd(node, part.end);
@@ -36,7 +37,8 @@ function isDrawnLegibly(element) {
 }
 
 /**
- * What the panes around an element leave of some boxes, so that a secret that is scrolled away covers nothing else.
+ * Clips boxes to the scroll containers around an element, so that nothing is painted over for a secret that is scrolled
+ * out of view.
  * @param {Box[]} boxes
  * @param {Element} element
  * @param {boolean} areInside Whether the element itself clips them.
@@ -53,7 +55,7 @@ function clipped(boxes, element, areInside) {
       const pane = outer.getBoundingClientRect();
       left = left.map(box => overlap(box, pane));
     }
-    // Such a box can escape the panes around it, and covering too much is the safe mistake.
+    // A positioned box can escape the clipping of its ancestors. Clipping stops here, since covering too much is safe.
     if (position === 'absolute' || position === 'fixed') break;
   }
   return left.filter(box => box.width > 0 && box.height > 0);

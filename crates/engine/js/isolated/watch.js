@@ -18,14 +18,17 @@ const watch = {
   scrolledAt: -Infinity,
   /** Fields that have been password fields, whatever they are now. @type {Set<Element>} */
   secrets: new Set(),
-  /** What has come under the pointer since it last moved. @type {{element: Element, at: Point} | undefined} */
+  /**
+   * The element that has appeared under the pointer since the pointer last moved.
+   * @type {{element: Element, at: Point} | undefined}
+   */
   underRestingPointer: undefined,
   round: newRound(),
   /** @type {Activity | undefined} */
   activity: undefined,
 };
 
-/** What is noted from one input to its result. */
+/** Creates the record of what happens between one input and its result. */
 function newRound() {
   return {
     /** @type {number | undefined} */
@@ -108,10 +111,13 @@ function watchRoot(root) {
   }
 }
 
-/** Watching starts at the first call, so that parsing pays nothing. A frame's first two documents share a window. */
+/**
+ * Starts to observe the document. This is put off until the first call, so that it does not slow down parsing. The
+ * document is compared because a frame's first two documents share one `window`.
+ */
 function startWatching() {
   if (watch.document !== document) Object.assign(watch, { document, token: Math.random(), round: newRound() });
-  // `document.open()` removes listeners, and adding one twice does nothing.
+  // The listeners are added on every call, because `document.open()` removes them. Adding one twice has no effect.
   watchRoot(document);
   addEventListener('pointerover', notePointer, true);
   addEventListener('pointermove', notePointer, true);
@@ -139,11 +145,11 @@ function fingerprint() {
   return `${watch.token} ${watch.mutations} ${watch.events} ${text.length} ${hash}`;
 }
 
-/** What a capture of the DOM cannot tell. */
+/** The facts about this document that a DOM snapshot lacks. */
 function documentInfo() {
   const now = fingerprint();
   const focused = focusedElement();
-  // The page's own script could have put anything there.
+  // This value comes from the page's world, where the page could have tampered with it, so it is validated.
   const tags = currentActivity().internals;
   const internals = Array.isArray(tags) ? tags.map(String) : null;
   const mixed = [...native(document).querySelectorAll('input[type=checkbox]:indeterminate')];
@@ -166,7 +172,11 @@ function currentActivity() {
   return watch.activity ?? { once: 0, beat: 0, later: false, followsFrames: true, background: [], internals: null };
 }
 
-/** Whatever starts from now on counts as caused by the coming input. @param {number} longestTimerMs @param {Element | null} near */
+/**
+ * Arms the document: the mutations, timers and animations that start after this count as caused by the coming input.
+ * @param {number} longestTimerMs
+ * @param {Element | null} near
+ */
 function arm(longestTimerMs, near) {
   startWatching();
   if (near) watchRoot(rootOf(near));
@@ -180,7 +190,10 @@ function scrollOffsets(element) {
   return lineage(element).map(pane => `${native(pane).scrollLeft} ${native(pane).scrollTop}`).join();
 }
 
-/** Whether a field took text and the page did nothing, and has nothing that the next frame would set off. */
+/**
+ * Whether `settle` can skip waiting for an animation frame: a field took text, the page did not react, and it has no
+ * code or animation that a frame would trigger.
+ */
 function needsNoFrame() {
   noteMutations(observer.takeRecords());
   const { typing, tookInput, mutated, submitted } = watch.round;
@@ -231,7 +244,8 @@ async function settle({ workMs, motionMs, frame }) {
     unfinished = activity.once > 0 || isRestless(activity, since);
     if (now - began >= workMs || (unfinished && activity.once === 0 && now - since >= motionMs)) break;
     if (!unfinished && !waited) break;
-    // What has just ended may have left something to draw.
+    // After waiting for work, check once more a frame later, because the finished work may have left something to
+    // render.
     waited = unfinished;
     if (unfinished) noteShownText();
     await (unfinished ? pause(4) : nextFrame());
@@ -283,7 +297,10 @@ function isDragging() {
   return dragStart !== undefined && !dragStart.defaultPrevented;
 }
 
-/** Lays out what `content-visibility: auto` skips, which asking for a box does without a trace. */
+/**
+ * Forces the layout of content that `content-visibility: auto` skips. Asking for a box does so without changing the
+ * DOM.
+ */
 function layOutSkipped() {
   for (const section of deepElements(document)) {
     if (getComputedStyle(section).contentVisibility !== 'auto') continue;

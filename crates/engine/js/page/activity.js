@@ -1,5 +1,5 @@
-// The one script in the page's own world: timers and animation frames cannot be seen from an isolated one.
-// It tells the work that an input caused from what the page does anyway. It adds no global, and it answers
+// Tracks timers and animation frames, which an isolated world cannot see, so this script runs in the page's own world.
+// It separates the work that an input caused from the page's background work. It adds no global, and communicates
 // through events on `performance`, which both worlds share and `document.open()` leaves alone.
 
 /**
@@ -17,7 +17,7 @@
  * @param {boolean} awaitsRequests For a driver that hears nothing of the network.
  */
 function trackActivity(channel, awaitsRequests = false) {
-  // The page may replace any of these later.
+  // These built-ins are saved, because the page may replace any of them later.
   const { apply } = Reflect;
   const { Map, Proxy, CustomEvent, URL, performance, queueMicrotask } = window;
   const { addEventListener, dispatchEvent } = EventTarget.prototype;
@@ -33,13 +33,16 @@ function trackActivity(channel, awaitsRequests = false) {
 
   /** Caused work by key: its period if it repeats, and when to stop waiting. @type {Map<unknown, {beat: number, until: number}>} */
   const pending = new Map();
-  /** What is known of each kind of callback. @type {Map<string, {rounds: number, at: number, loop: boolean}>} */
+  /**
+   * How often each callback has run, keyed by its delay and source text, so that timer loops can be recognised.
+   * @type {Map<string, {rounds: number, at: number, loop: boolean}>}
+   */
   const habits = new Map();
   /** @type {string[]} */
   let background = [];
   let longestDelay = 500;
   let later = false;
-  // What a document did before this script came is not known.
+  // If this script arrived late, the page may already have frame callbacks that we did not see.
   let followsFrames = document.readyState !== 'loading';
   /** @type {Set<string> | null} */
   const internals = document.documentElement?.firstElementChild ? null : new Set();
@@ -73,7 +76,12 @@ function trackActivity(channel, awaitsRequests = false) {
     return habit;
   }
 
-  /** Code that awaits a timer goes on a few microtasks after its callback. @param {number} ownTurn @param {number} hops */
+  /**
+   * Clears `inBackground` after `hops` microtasks. Code that awaits a background timer resumes a few microtasks after
+   * the callback, and must still count as background work.
+   * @param {number} ownTurn
+   * @param {number} hops
+   */
   function leaveBackground(ownTurn, hops) {
     if (hops > 0) queueMicrotask(() => leaveBackground(ownTurn, hops - 1));
     else if (turn === ownTurn) inBackground = false;
@@ -106,7 +114,8 @@ function trackActivity(channel, awaitsRequests = false) {
       key = kind + id;
       if (!caused) return id;
       if (repeats || (habit.rounds >= ROUNDS_OF_A_LOOP && !answersInput())) {
-        // The slow loops that a page starts as it loads are clocks, polls and blinking carets.
+        // Only fast loops are awaited. The slow loops that a page starts as it loads are clocks, polls and blinking
+        // carets.
         if (delay <= (arming === 0 ? MAX_BEAT_AT_LOAD_MS : MAX_BEAT_MS)) pending.set(key, { beat: Math.max(delay, 1), until: Infinity });
       } else if (delay <= longestDelay) pending.set(key, { beat: 0, until: Infinity });
       else later = true;

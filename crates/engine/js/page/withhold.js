@@ -1,5 +1,6 @@
 /**
- * Takes away the ways to the network that no guard can watch here. Sites treat them as features that a browser lacks.
+ * Removes the network APIs that the guards cannot filter in this browser. Sites then treat them as unsupported
+ * features.
  * @param {string[]} names Globals, or members of `navigator`.
  */
 function withhold(names) {

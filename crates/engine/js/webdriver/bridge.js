@@ -1,6 +1,10 @@
-// What WebDriver calls: it runs a helper, turns elements into numbers and back, and says how the document is.
+// The entry point for WebDriver. It runs a helper, converts elements to numeric ids and back, and reports the
+// document's status with each reply.
 
-/** WebDriver runs one command at a time, so a longer call is collected in several. */
+/**
+ * A call that takes longer than this returns `pending` and is polled again, because WebDriver runs only one command at
+ * a time.
+ */
 const SLICE_MS = 100;
 const CALLS_KEPT = 16;
 
@@ -78,7 +82,7 @@ function bridge(token, helpers) {
     const values = given.map(each => ('node' in each ? (elementNumbered(each.node) ?? undefined) : each.value));
     if (values.includes(undefined)) return { state: 'gone' };
     try {
-      // A capture is large, and portable as it is.
+      // A capture is large and is already valid JSON, so it skips `portable`.
       if (name === 'collect') return { state: 'done', value: collect(/** @type {string[]} */ (values[0])) };
       return { state: 'done', value: portable(await functions[name](...values)) };
     } catch (error) {
@@ -102,7 +106,7 @@ function bridge(token, helpers) {
     const { chooser, droppedMessages } = notes;
     const told = { ...news, chooser: chooser && { input: chooser, multiple: chooser.multiple }, messages: notes.messages.splice(0) };
     Object.assign(news, { asksToLeave: false, opensWindow: false });
-    // An input outside the document has to outlive the wait for its files.
+    // Keep a strong reference, so that a detached input is not garbage-collected before it gets its files.
     heldInput = chooser ?? heldInput;
     notes.chooser = null;
     notes.droppedMessages = 0;

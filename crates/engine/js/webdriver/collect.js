@@ -6,7 +6,7 @@ function readerOf(owner, name) {
   return node => read.call(node);
 }
 
-// A form's fields shadow its properties.
+// These use the prototype's getters, because a form's named fields shadow its properties.
 const [childNodesOf, nodeNameOf, nodeTypeOf] = ['childNodes', 'nodeName', 'nodeType'].map(name => readerOf(Node.prototype, name));
 const attributesOf = readerOf(Element.prototype, 'attributes');
 const { checkVisibility, matches } = Element.prototype;
@@ -77,7 +77,7 @@ function reportOn(element) {
 
 /** @param {string[]} styleNames */
 function collect(styleNames) {
-  // The fingerprint comes first: a change meanwhile then makes the capture look old, never new.
+  // The fingerprint is taken first, so that a change during the capture makes it look outdated rather than current.
   const info = portable(documentInfo());
   /** @type {Map<string, number>} */
   const strings = new Map();
@@ -145,7 +145,7 @@ function collect(styleNames) {
   function addGenerated(element, scope, box) {
     /** @param {string} kind @param {string} text @param {number[]} styles @param {number} offset */
     const add = (kind, text, styles, offset, area = box) => {
-      // Negative, so that they never meet a node's number.
+      // The ids of pseudo-elements are negative, so that they never collide with the id of a real node.
       const index = addNode(scope.index, Node.ELEMENT_NODE, -3 * numberOf(element) - offset, `::${kind}`);
       mark(nodes.pseudoType, index, kind);
       addBox(index, area, { styles, layer: scope.layer }, text || undefined);
@@ -212,7 +212,8 @@ function collect(styleNames) {
     const shadow = anyRootOf(element);
     const slotted = element instanceof HTMLSlotElement ? element.assignedNodes() : [];
     const children = slotted.length > 0 ? slotted : childNodesOf(shadow ?? element);
-    // A browser lays these out when it is asked where they are, though it does not draw them.
+    // The contents of a closed `details` or `select` are not drawn, but the browser still returns boxes for them when
+    // asked.
     const isFolded = matches.call(element, 'details:not([open])') || (element instanceof HTMLSelectElement && !element.multiple && element.size <= 1);
     const summary = isFolded ? element.querySelector(':scope > summary') : null;
     for (let at = children.length - 1; at >= 0; at -= 1) {

@@ -1,4 +1,5 @@
-// HTML5 drags. A browser hands one to the system, where WebDriver's pointer cannot follow, so its events are made here.
+// Simulates HTML5 drags. A browser hands a real drag to the operating system, where WebDriver's pointer cannot follow,
+// so the drag events are dispatched here.
 
 const DRAG_DISTANCE = 4;
 
@@ -7,16 +8,24 @@ let carried;
 /** What the main button went down on, if that can be dragged. @type {{source: Element, press: MouseEvent} | undefined} */
 let grip;
 let isCarrying = false;
-/** No mouse event ends a drag, but the real button still has to come up. */
+/**
+ * Whether to hide the release of the real mouse button from the page, since a native drag ends without mouse events.
+ */
 let swallowsRelease = false;
 /** @type {Point} */
 let pointerAt = { x: 0, y: 0 };
 
-/** True unless the page cancelled it. @param {string} type @param {Element} target @param {DataTransfer} dataTransfer @param {Point} at */
+/**
+ * Dispatches a drag event, and returns true unless the page cancelled it.
+ * @param {string} type
+ * @param {Element} target
+ * @param {DataTransfer} dataTransfer
+ * @param {Point} at
+ */
 function fireDrag(type, target, dataTransfer, at) {
   const cancelable = type !== 'dragleave' && type !== 'dragend';
   const event = new DragEvent(type, { clientX: at.x, clientY: at.y, buttons: 1, bubbles: true, composed: true, cancelable, view: window });
-  // Firefox would give each event a copy that cannot be read.
+  // The property is overridden, because Firefox would give each event an unreadable copy of the `DataTransfer`.
   Object.defineProperty(event, 'dataTransfer', { value: dataTransfer });
   return native(target).dispatchEvent(event);
 }
@@ -59,7 +68,7 @@ function listenForDrags() {
   }
 }
 
-/** Turning it off abandons a drag. @param {boolean} on */
+/** Turns the simulation of drags on or off. Turning it off abandons a drag in progress. @param {boolean} on */
 function carryDrags(on) {
   isCarrying = on;
   if (on || !carried) return;
@@ -67,7 +76,10 @@ function carryDrags(on) {
   drop();
 }
 
-/** False if that is outside this document. @param {Point} by From where the pointer was when the drag began. */
+/**
+ * Moves the drag. Returns false if the new point is outside this document or over a frame.
+ * @param {Point} by From where the pointer was when the drag began.
+ */
 function dragBy(by) {
   if (!carried) return true;
   const { source, data, from, over } = carried;

@@ -6,7 +6,10 @@ let heldInput = null;
 const bodies = new Map();
 let lastBody = 0;
 
-/** WebDriver adds to the files that an input has. @param {HTMLInputElement} input */
+/**
+ * Clears a file input, because WebDriver appends to the files that an input already has.
+ * @param {HTMLInputElement} input
+ */
 function emptyFileInput(input) {
   input.value = '';
   if (heldInput === input) heldInput = null;
@@ -19,7 +22,10 @@ function base64Of(bytes) {
   return btoa(text);
 }
 
-/** Null if the request failed, or if this page may not read the answer. @param {string} url */
+/**
+ * Starts to fetch a file. Returns null if the request failed or if this page may not read the response.
+ * @param {string} url
+ */
 async function fetchFile(url) {
   const response = await pageNotes().fetch(url, { credentials: 'include' }).catch(() => null);
   if (!response) return null;
@@ -31,7 +37,11 @@ async function fetchFile(url) {
   return { url: response.url, status: response.status, headers, body: lastBody };
 }
 
-/** In base64; null at the end. @param {number} body @param {boolean} isWanted */
+/**
+ * The next chunk of a body in base64, or null at the end. If `isWanted` is false, the download is cancelled.
+ * @param {number} body
+ * @param {boolean} isWanted
+ */
 async function nextBytes(body, isWanted) {
   const reader = bodies.get(body);
   if (!isWanted) await reader?.cancel();

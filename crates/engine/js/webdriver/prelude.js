@@ -1,5 +1,6 @@
-// Notes what only the browser knows of a page, for a driver that cannot ask the browser.
-// With BiDi this runs before the page's scripts. Without, it runs at first contact and misses what came earlier.
+// Hooks the page's APIs to record what WebDriver cannot ask the browser for, such as closed shadow roots and click
+// listeners. With BiDi this runs before the page's scripts. Without BiDi it runs at the first call, and misses whatever
+// happened earlier.
 
 /**
  * @typedef {object} PageNotes
@@ -59,7 +60,10 @@ function notePage(channel, isHeard) {
   /** @param {unknown} target @returns {target is HTMLInputElement} */
   const choosesFiles = target => target instanceof HTMLInputElement && target.type === 'file' && !target.disabled;
 
-  /** The system's chooser is out of WebDriver's reach. @param {Event} event */
+  /**
+   * Intercepts a click that would open the system's file chooser, which WebDriver cannot operate.
+   * @param {Event} event
+   */
   function holdChooser(event) {
     const [target] = event.composedPath();
     if (!choosesFiles(target) || event.defaultPrevented) return;

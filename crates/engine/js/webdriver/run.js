@@ -3,7 +3,10 @@
 /** @type {((source: string) => unknown) | undefined} */
 let evaluator;
 
-/** The page's `eval` sees its `let` and `const`. Where its policy forbids that one, the driver's own may still work. */
+/**
+ * Finds a working `eval`. The page's own is preferred, because it sees the page's top-level `let` and `const`. If the
+ * page's CSP forbids that one, the driver's may still work.
+ */
 function findEvaluator() {
   // oxlint-disable-next-line no-eval -- Running the caller's script is the point.
   return [pageNotes().evaluate, eval].find(candidate => {
@@ -24,11 +27,18 @@ function spellError(error) {
   }
 }
 
-/** Runs the first reading that parses. @param {string[]} readings @param {Element | null} element */
+/**
+ * Runs the first of the script's interpretations that parses.
+ * @param {string[]} readings
+ * @param {Element | null} element
+ */
 async function runScript(readings, element) {
   const evaluate = (evaluator ??= findEvaluator());
   if (!evaluate) return { state: 'forbidden' };
-  /** Null if it parses. Nothing of it runs. @param {string} reading */
+  /**
+   * Returns the syntax error of `reading`, or null if it parses. The leading `throw` keeps it from running.
+   * @param {string} reading
+   */
   const complaintAbout = reading => {
     try {
       return evaluate(`throw null;${reading}`);

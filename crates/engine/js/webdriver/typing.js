@@ -1,11 +1,11 @@
-// Text that no key types. WebDriver has only keys, so this goes through the editor's own command.
+// Inserts text without key presses. WebDriver can only send keys, so this uses `execCommand`.
 
 /** Puts text at the caret, or gives the frame that has the focus. @param {string} text @returns {Element | null} */
 function insertText(text) {
   let focused = document.activeElement;
   for (let inner = focused; inner; inner = anyRootOf(inner)?.activeElement ?? null) focused = inner;
   if (focused instanceof HTMLIFrameElement || focused?.localName === 'frame') return focused;
-  // The guard waits for a trusted event, and none comes first.
+  // The hit-target check reacts only to trusted events, and our `beforeinput` is synthetic, so the check is done here.
   if (guard?.verdict === 'unseen' && guard.events === KEY_EVENTS && performance.now() <= guard.until) {
     guard.verdict = guard.element?.isConnected && hasFocus(guard.element) ? 'delivered' : 'stopped';
     if (guard.verdict === 'stopped') return null;

@@ -6,7 +6,8 @@ use crate::{
     types::{Code, Error, domain_blocked},
 };
 
-/// The error for a failed navigation. If a guard under the browser ended it, that is the cause that is given.
+/// The error for a failed navigation. If a guard or our proxy ended it, the error gives that cause rather than the
+/// browser's.
 pub(crate) fn navigation_error(driver: &dyn Driver, failure: &NavigationFailure) -> Error {
     match (driver.explain_failure(failure), failure) {
         (Some(ConnectionFailure::Refused(error)), _) => error,

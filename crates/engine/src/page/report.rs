@@ -36,7 +36,7 @@ impl<'a> Reporter<'a> {
         Self { tab: Arc::clone(&captures.tab), captures, waiter, shown, start, followed: OnceLock::new() }
     }
 
-    /// Has the outcome say how far this element moved, which no line of a snapshot shows.
+    /// Makes the outcome report how far this element has moved, which a snapshot does not show.
     pub(crate) fn follow(&self, element: NodeKey) {
         self.followed.get_or_init(|| element);
     }
@@ -72,7 +72,7 @@ impl Reporter<'_> {
         Ok(())
     }
 
-    /// True if the tab has a new document or address.
+    /// Fills in the URL and the HTTP status. Returns true if the tab has a new document or URL.
     fn describe_address(&self, is_navigation: bool) -> Result<bool> {
         let (document, url, status) = self.tab.state(|tab| {
             let status = tab.document_request().and_then(|request| Some(request.response.as_ref()?.status));
@@ -108,7 +108,7 @@ impl Reporter<'_> {
         for (document, report) in effects.reports.iter().filter(|_| effects.may_submit) {
             self.tab.outcome().invalid.extend(report.invalid.iter().filter_map(|invalid| {
                 let id = capture.tree.find(invalid.field.key(*document))?;
-                // The browser's message may quote what was typed.
+                // The browser's validation message may quote what was typed, so it is replaced for a secret field.
                 let is_secret =
                     capture.tree.node(id).is_password() && capture.tree.node(id).attribute("type") != Some("password");
                 let message = if is_secret { "The value is not valid.".to_owned() } else { invalid.message.clone() };
@@ -208,7 +208,7 @@ impl Reporter<'_> {
     }
 }
 
-/// How far a dragged element has come, which no line shows.
+/// A note on how far a dragged element has moved, which a snapshot does not show.
 fn displacement(effects: &Effects, followed: Option<NodeKey>, capture: &PageCapture) -> Option<String> {
     let bounds = |capture: &PageCapture| capture.tree.node(capture.tree.find(followed?)?).bounds();
     let (from, to) = (bounds(effects.before.as_ref()?)?, bounds(capture)?);
@@ -216,7 +216,7 @@ fn displacement(effects: &Effects, followed: Option<NodeKey>, capture: &PageCapt
     ((x, y) != (0, 0)).then(|| format!("the element moved by x={x}, y={y}"))
 }
 
-/// What an input did although no line changed, so that the caller does not repeat it blindly.
+/// A note on what an input did although the snapshot did not change, so that the caller does not repeat it blindly.
 fn unseen_effects(effects: &Effects, requests: usize) -> Option<String> {
     if requests > 0 {
         Some(format!("the page made {requests} request{}", if requests == 1 { "" } else { "s" }))
@@ -229,7 +229,8 @@ fn unseen_effects(effects: &Effects, requests: usize) -> Option<String> {
     }
 }
 
-/// Passing text matters if it was announced, or if it is all that happened. Otherwise it was a "Loading…".
+/// The text that appeared and disappeared while the page settled. It is reported only if it was in a live region or
+/// nothing else changed. Otherwise it was probably a loading indicator.
 fn shown_briefly(effects: &Effects, capture: &PageCapture, is_unchanged: bool) -> Vec<String> {
     let is_passing = |text: &str| {
         !query::has_text(&capture.tree, text)

@@ -1,4 +1,4 @@
-//! The frame around every action: its steps, its deadline, and what may interrupt it.
+//! Runs an action on a page: builds its steps, enforces its deadline, and handles what may interrupt it.
 
 use std::sync::Arc;
 
@@ -58,7 +58,7 @@ pub(crate) struct Page<'a> {
 /// What an action does to its page.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum ActionKind {
-    /// It needs a page that answers.
+    /// Any action that needs a responsive page, including one that only reads.
     Input,
     Navigation,
     DialogAnswer,
@@ -72,7 +72,8 @@ enum Interruption {
 }
 
 impl<'a> Page<'a> {
-    /// The call must have the tab's turn. `purpose` is the kind of element that its locators should mean.
+    /// The caller must hold the tab's mutex. `purpose` is the kind of element that the action's locators should resolve
+    /// to.
     pub(crate) fn new(
         driver: Arc<dyn Driver>,
         tab: (TabId, bool),
@@ -95,7 +96,7 @@ impl<'a> Page<'a> {
         self.shown.lock()
     }
 
-    /// Runs an action that only looks.
+    /// Runs an action that only reads the page.
     pub(super) async fn observe<T>(&self, work: impl Future<Output = Result<T>> + Send) -> Result<T> {
         self.watched(ActionKind::Input, Box::pin(work)).await.map_err(|interruption| match interruption {
             Interruption::Dialog(error) | Interruption::Fault(error) => error,
@@ -108,7 +109,8 @@ impl<'a> Page<'a> {
         self.act_as(ActionKind::Input, Box::pin(action)).await
     }
 
-    /// The action is boxed so that this frame is compiled once, and not once for each action.
+    /// Like `act`, for any kind of action. The action is boxed so that this function is compiled once, and not once for
+    /// each action.
     pub(super) async fn act_as(&self, kind: ActionKind, action: BoxFuture<'_, Result<()>>) -> Result<Outcome> {
         let (call, is_navigation) = (self.tab.call, kind == ActionKind::Navigation);
         let work = async {
@@ -132,7 +134,8 @@ impl<'a> Page<'a> {
         }
     }
 
-    /// `None` if, after the input, a dialog opened or the tab closed: both are outcomes, not failures.
+    /// Runs `work`. Returns `None` if a dialog opened or the tab closed after input was sent, since both are outcomes
+    /// of the action and not failures.
     pub(super) async fn unless_interrupted<T>(
         &self,
         kind: ActionKind,
@@ -157,7 +160,8 @@ impl<'a> Page<'a> {
         }
         let state = self.tab.driver.state();
         let work = async {
-            // A navigation or a dialog's answer is the way out of a page that cannot answer, so it must not wait.
+            // Release the mouse button if an earlier drag left it down. Navigations and dialog answers skip this,
+            // because they must work on a page that does not respond.
             if kind == ActionKind::Input {
                 self.input.let_go().await?;
             }
@@ -172,7 +176,8 @@ impl<'a> Page<'a> {
         };
         match self.tab.call.bound(work).await {
             Ok(result) => result,
-            // A command fails in many ways when its tab goes, and only the browser's state has the cause.
+            // A command can fail in many ways when its tab closes or crashes, so the browser state is asked for the
+            // real cause.
             Err(error) => Err(self.interruption(&state.lock()).unwrap_or(Interruption::Fault(error))),
         }
     }

@@ -15,7 +15,7 @@ use crate::{
     types::{Call, Code, Config, Error, Outcome, Result, TabId, tab_gone},
 };
 
-/// A tab, for the length of one call. The call must have the tab's turn.
+/// A tab, for the duration of one call. The call must hold the tab's mutex.
 pub(crate) struct TabHandle<'a> {
     pub id: TabId,
     pub is_selected: bool,
@@ -97,7 +97,8 @@ impl<'a> TabHandle<'a> {
         self.call_script(element.document, function, arguments).await
     }
 
-    /// As `call_script`, for after an input: a document that is being left cannot answer until that is decided.
+    /// Like `call_script`, but returns `None` as soon as the document starts to navigate away. It is used after input,
+    /// because the document cannot answer while a navigation is pending.
     pub(crate) async fn call_unless_leaving<T: DeserializeOwned>(
         &self,
         document: DocumentId,
@@ -118,7 +119,7 @@ impl<'a> TabHandle<'a> {
     }
 }
 
-/// The element went between two looks at it.
+/// The error for an element that was removed between two steps of an action.
 pub(crate) fn vanished() -> Error {
     Error::new(Code::ElementNotFound, "the element was removed while it was being used")
 }

@@ -55,7 +55,8 @@ pub(crate) async fn answer(page: Page<'_>, request: &Ask) -> Result<Asked> {
         for _ in 0..2 {
             let document = page.tab.state(|tab| tab.main.document)?;
             let answers = answer_once(page, request).await;
-            // Whatever came of a document that has gone, a failure too, says nothing of the page that is there.
+            // If the tab navigated meanwhile, the answers or the error concern the old page, so the questions are asked
+            // again.
             if page.tab.state(|tab| tab.main.document)? == document {
                 return answers.map(|answers| report_answers(page, request, answers));
             }
@@ -75,7 +76,7 @@ async fn answer_once(page: &Page<'_>, request: &Ask) -> Result<Answers> {
     let (answerer, fields) = (Arc::clone(&page.tab.config.answerer), request.fields.clone());
     let masks = Arc::clone(&page.tab.masks.lock().all);
     let (runtime, abandoned) = (tokio::runtime::Handle::current(), CancellationToken::new());
-    // A hosted request ends with the call that wanted it.
+    // If the call is dropped, this cancels any request that the answerer is making to a hosted model.
     let _abandon_on_drop = abandoned.clone().drop_guard();
     let work = move || {
         let page = ask::Page::new(capture.masked().clone()).masked(move |text| masks.redact(text).into_owned());
@@ -94,7 +95,8 @@ fn report_answers(page: &Page<'_>, request: &Ask, answers: Answers) -> Asked {
     let masks = Arc::clone(&page.tab.masks.lock().all);
     let answer = |field: &Field| {
         let mut answer = answers.get(&field.name).cloned().unwrap_or_default();
-        // A secret that has been parsed as a number, or cut, would slip past the masks on the way out.
+        // If the evidence contains a secret, the value is discarded. It may be the secret parsed as a number or
+        // truncated, which the masks would not recognise.
         if let Some(Cow::Owned(masked)) = answer.evidence.as_deref().map(|evidence| masks.redact(evidence)) {
             if !matches!(answer.value, Some(Value::Bool(_) | Value::Choice(_))) {
                 answer = Answer::default();

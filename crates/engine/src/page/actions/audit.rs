@@ -12,7 +12,7 @@ use crate::{
     types::{Audited, Issue, Result},
 };
 
-/// Each element that is listed gets a ref.
+/// Limits the issues of one kind, because each listed element uses up a ref.
 const MAX_OF_A_KIND: usize = 1000;
 const MAX_MESSAGE_CHARS: usize = 300;
 
@@ -24,7 +24,7 @@ fn is_exposed(tree: &Tree, node: Node<'_>) -> bool {
 }
 
 fn unnamed_controls(tree: &Tree) -> Vec<Fault> {
-    // An element without a role takes no name from its content, which is read out all the same.
+    // An element without a role gets no accessible name from its content, but a screen reader still reads the content.
     let says_something = |id| {
         !tree.visible_text(id, 1).is_empty() || tree.descendants(id).any(|inner| !tree.node(inner).name().is_empty())
     };
@@ -44,7 +44,7 @@ fn missing_alts(tree: &Tree) -> Vec<Fault> {
                 && node.name().is_empty()
                 && node.attribute("role").is_none_or(|role| role == "img")
         }
-        // The browser makes up a name for this one.
+        // The browser invents a name for an image button, so its attributes have to be checked instead.
         "input" if node.attribute("type").is_some_and(|kind| kind.eq_ignore_ascii_case("image")) => {
             ["alt", "aria-label", "aria-labelledby", "title"]
                 .iter()
@@ -71,7 +71,7 @@ fn misplaced_headings(tree: &Tree) -> Vec<Fault> {
         let (document, level) = (node.key().document, node.states().level?);
         let why = match last_levels.insert(document, level) {
             Some(last) if level > last.saturating_add(1) => format!("follows an h{last}"),
-            // A frame may be a section of the page around it.
+            // Only the top document must start with an h1, because a frame may be a mere section of the page around it.
             None if level > 1 && document == top => "is the first heading, and no h1".to_owned(),
             _ => return None,
         };
@@ -80,7 +80,7 @@ fn misplaced_headings(tree: &Tree) -> Vec<Fault> {
     headings.filter_map(fault).collect()
 }
 
-/// Also gives the page's address.
+/// Runs the built-in checks, and returns their result with the page's URL.
 pub(crate) async fn audit(page: Page<'_>) -> Result<(Audited, String)> {
     let page = &page;
     page.observe(async {
@@ -116,7 +116,8 @@ fn audit_logs(page: &Page<'_>, audited: &mut Audited) -> Result<()> {
     let network = page.tab.driver.network().ok();
     let (document_url, mut errors) = page.tab.state(|tab| {
         let request = tab.document_request();
-        // WebDriver tells of a new document only after its first messages.
+        // WebDriver reports a new document only after its first console messages, so the request's start is used
+        // instead.
         let since = request.filter(|_| network.is_none()).map(|request| request.began).or(tab.main.committed);
         (request.map(|request| request.url.clone()), tab.console.errors_since(since))
     })?;
@@ -129,7 +130,7 @@ fn audit_logs(page: &Page<'_>, audited: &mut Audited) -> Result<()> {
                 &page.tab.redactor(),
             );
             list(page, audited, "failed_request", failed, |line| (None, line));
-            // The browser logs each of those as well.
+            // The browser also logs each failed request to the console, so those duplicates are dropped.
             errors.retain(|it| {
                 !(it.source.is_empty() && ["HTTP ", "net::"].iter().any(|start| it.text.starts_with(start)))
             });

@@ -25,7 +25,7 @@ use crate::{
 const SNIFFED_BYTES: usize = 256 << 10;
 const SIGN_IN_WORDS: [&str; 7] = ["login", "log-in", "signin", "sign-in", "sign_in", "sso", "authorize"];
 
-/// Cancels the browser's download with this id, unless the call has taken it off the board.
+/// A drop guard that cancels the download with this id, unless `take` has removed it from the browser state.
 struct Claim<'a>(&'a dyn Driver, &'a str);
 
 impl Claim<'_> {
@@ -207,7 +207,8 @@ fn shown_file(page: &Page<'_>, state: &BrowserState, began: Instant) -> Option<U
     moved.find_map(|tab| tab.document_request().filter(is_file).and_then(|_| Url::parse(&tab.main.url).ok()))
 }
 
-/// Further files that the click sent are saved and listed like any others.
+/// Waits for the download `id` and moves it to `destination`. Any other files that the click started are saved and
+/// listed as ordinary downloads.
 async fn claim_transfer(page: &Page<'_>, id: &str, destination: Destination) -> Result<()> {
     let claim = Claim(&*page.tab.driver, id);
     page.tab.call.waiting_for("the rest of the file");

@@ -17,10 +17,10 @@ use crate::{
 /// Libraries start a drag only after a few pixels, and look for its target only on later moves.
 const START_DISTANCE: f64 = 12.0;
 const STEPS: u8 = 6;
-/// A sortable list moves its rows as the pointer passes, so the aim is taken again.
+/// How many times the drop point is measured again, because a sortable list moves its rows as the pointer passes.
 const CORRECTIONS: usize = 2;
 const HANDOVER_TIMEOUT: Duration = Duration::from_secs(2);
-/// How long past the end of its call a drag may take to let go. A page that is slower is left to the next call.
+/// How long releasing the button may take after the call has ended. If the page is slower, the next call releases it.
 const LET_GO_TIMEOUT: Duration = Duration::from_millis(500);
 
 fn between(from: Point, to: Point, share: f64) -> Point {
@@ -105,7 +105,7 @@ async fn glide(page: &Page<'_>, from: Point, to: Point) -> Result<()> {
     for step in 1..=STEPS {
         hold_and_move(page, between(from, to, f64::from(step) / f64::from(STEPS))).await?;
     }
-    // A drop zone says that it accepts only in answer to a move within it.
+    // The last move is repeated, because a drop zone accepts a drop only in response to a move inside it.
     hold_and_move(page, to).await
 }
 
@@ -138,7 +138,8 @@ async fn carry_to(
     Ok(at)
 }
 
-/// Remembers how the page is scrolled, since the point of the press means the same place only then.
+/// Saves the scroll offsets before the drag scrolls. An abandoned drag restores them, so that it can release the button
+/// where it was pressed.
 async fn note_scroll(page: &Page<'_>, destination: &Element) -> Result<()> {
     let before = page.input.held_drag().as_mut().and_then(|held| held.scrolled.replace(destination.key().document));
     if before.is_none() {
@@ -147,7 +148,7 @@ async fn note_scroll(page: &Page<'_>, destination: &Element) -> Result<()> {
     Ok(())
 }
 
-/// `None` while it is out of view.
+/// The point at which to drop, in the tab's viewport. It is `None` while the point is out of view.
 async fn drop_point(page: &Page<'_>, destination: &Element, place: Place) -> Result<Option<Point>> {
     let place = match place {
         Place::On => "on",

@@ -26,7 +26,7 @@ pub(crate) async fn emulate(page: Page<'_>, reset: bool, changes: &[(Aspect, Str
             page.captures.current().await?;
         }
         page.waiter.arm(None).await?;
-        // A media query can change the page without a trace in its stamp.
+        // A media query can change the page without changing its fingerprint, so the cached capture is discarded.
         page.captures.cache().clear();
         page.tab.call.waiting_for("the page to take the change");
         emulator.emulate(page.tab.id, &emulation).await?;

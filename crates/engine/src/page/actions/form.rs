@@ -64,7 +64,7 @@ pub(crate) async fn check(page: Page<'_>, locator: &Locator, checked: bool) -> R
     page.act(set_or_note(page, locator, Wanted::Checked(checked), note)).await
 }
 
-/// `note` is for a control that has the value already.
+/// Sets a control's value. If the control has that value already, `note` is added to the result instead.
 async fn set_or_note(page: &Page<'_>, locator: &Locator, wanted: Wanted<'_>, note: &str) -> Result<()> {
     if Control::of(page, &locate_field(page, locator).await?, wanted)?.set(page).await?.is_none() {
         page.tab.note(note);
@@ -107,7 +107,8 @@ pub(crate) async fn fill_form(page: Page<'_>, fields: &[(Locator, FieldValue)], 
     .await
 }
 
-/// Checks what no earlier field can change. One can enable the next, unlock it or load its options.
+/// Validates a field before any field is filled. It checks only what an earlier field cannot change, since filling one
+/// field can enable the next, unlock it or load its options.
 async fn check_field(page: &Page<'_>, locator: &Locator, value: &FieldValue, is_first: bool) -> Result<()> {
     let field = locate_field(page, locator).await?;
     match as_wanted(&field, value)? {
@@ -119,7 +120,8 @@ async fn check_field(page: &Page<'_>, locator: &Locator, value: &FieldValue, is_
     }
 }
 
-/// Leaving a field, or setting a later one, may have reset it or put its value into another form.
+/// Checks that an earlier field still has its value. Leaving the field or setting a later one may have reset or
+/// reformatted the value.
 async fn check_still_filled(page: &Page<'_>, Filled { locator, field, held, .. }: &Filled<'_>) -> Result<()> {
     let Some(now) = read_value(page, &field.element, false).await?.filter(|now| now != held) else { return Ok(()) };
     let is_reset = now.is_empty() || Some(&now) == field.value.as_ref() && !is_same_but_for_format(&now, held);
@@ -138,7 +140,8 @@ async fn check_still_filled(page: &Page<'_>, Filled { locator, field, held, .. }
     Ok(())
 }
 
-/// Gives the locator of a one-line text field, in which Enter submits.
+/// Sets one field of a form. If it is a single-line text field, returns its locator, because Enter there submits the
+/// form.
 async fn set_field<'l>(
     page: &Page<'_>,
     index: usize,

@@ -37,7 +37,8 @@ pub(crate) async fn press(page: Page<'_>, locator: Option<&Locator>, key: &str, 
         page.waiter.arm(element.as_ref()).await?;
         let presses = std::iter::repeat_n(chord, repeat.max(1) as usize).collect();
         page.input.send_in_turn(element.as_ref().filter(|_| locator.is_some()), presses).await?;
-        // A key in a field may only move the caret or the selection, which no line shows.
+        // In a text field such a key may only move the caret or the selection. A snapshot shows neither, so the lack of
+        // a change must not be reported as `noEffect`.
         let moves_caret = ["arrow", "home", "end", "+"].iter().any(|part| key.to_lowercase().contains(part));
         if moves_caret && element.as_ref().is_some_and(|field| field.node().states().editable) {
             page.waiter.expect_reaction(false);
@@ -93,7 +94,8 @@ pub(crate) async fn type_text(page: Page<'_>, locator: Option<&Locator>, given: 
 
 async fn check_typed(page: &Page<'_>, field: &Field, text: &str, is_secret: bool, will_submit: bool) -> Result<()> {
     if text.contains('\n') {
-        // In a one-line field that was Enter, after which an empty field is no refusal.
+        // In a single-line field the line break acted as Enter. The page may then clear the field, which is not a
+        // refusal.
         page.waiter.expect_submit();
         return Ok(());
     }

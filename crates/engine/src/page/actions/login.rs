@@ -11,14 +11,15 @@ use crate::{
 
 /// Hands the address's login to the driver, and gives the address without it.
 ///
-/// A page that is opened with a login in its address cannot `fetch` a relative one: the browser refuses that.
+/// The login has to be removed, because the browser refuses to `fetch` a relative URL from a page whose own URL
+/// contains credentials.
 pub(crate) async fn without_login(page: &Page<'_>, url: &Url) -> Result<Url> {
     let Some(login) = Login::of(url) else { return Ok(url.clone()) };
     Ok(if page.tab.driver.add_login(url, login).await? { bare(url) } else { url.clone() })
 }
 
-/// For a driver that could not take the login of `url`. The browser remembers it once the page has come, so the
-/// page is then opened again without it.
+/// The fallback for a driver that cannot answer authentication challenges. The browser remembers the login once the
+/// page has loaded, so the page is opened again without it. Returns the start time of the last navigation.
 pub(crate) async fn shed_login(page: &Page<'_>, url: &Url, began: Instant) -> Result<Instant> {
     if Login::of(url).is_none() {
         return Ok(began);

@@ -1,4 +1,5 @@
-//! The page as a chat model is shown it. The caller has not seen it, so it is no baseline for `changes`.
+//! The page as it is shown to a chat model. The caller has not seen this view, so it does not become the baseline for
+//! `changes`.
 
 use tabwire_snapshot::{Outline, RenderOptions};
 

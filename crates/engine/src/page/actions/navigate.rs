@@ -18,9 +18,9 @@ use crate::{
     types::{Code, Error, LoadState, Outcome, Result},
 };
 
-/// A script that has not yielded for this long would keep its tab from ever leaving.
+/// A script that has not yielded for this long is terminated, because it would block the navigation.
 const SPIN_TIMEOUT: Duration = Duration::from_secs(2);
-/// The browser announces a navigation, a download or an error page this soon after agreeing to it.
+/// How long the browser may take to announce the navigation, download or error page after it has accepted a command.
 const NOTICE_TIMEOUT: Duration = Duration::from_secs(2);
 /// A process that stays silent for this long after its script was stopped is frozen.
 const FROZEN_TIMEOUT: Duration = Duration::from_secs(5);
@@ -48,7 +48,7 @@ pub(crate) async fn open(page: Page<'_>, url: &Url, until: LoadState) -> Result<
             }
             NavigationStart::Failed(reason) if reason == "net::ERR_ABORTED" => Err(stayed(page, began)),
             NavigationStart::Failed(reason) => {
-                // The next call should find the error page, not the navigation to it.
+                // Wait for the error page to commit, so that the next call does not find the tab still navigating.
                 page.tab.holds_by(notice, |tab| !tab.main.is_navigating()).await;
                 let failure = page.tab.state(|tab| tab.main.failure_since(began))?;
                 Err(navigation_error(
@@ -88,12 +88,13 @@ pub(crate) async fn reload(page: Page<'_>) -> Result<Outcome> {
     .await
 }
 
-/// The frame around a navigation. `go` gets its start, and whether the old page's script had to be stopped for it.
+/// Runs the steps that all navigations share. `go` starts the navigation. It receives the start time, and whether the
+/// old page's script had to be terminated.
 async fn navigate<Go: Future<Output = Result<()>> + Send>(
     page: &Page<'_>,
     go: impl FnOnce(Instant, bool) -> Go + Send,
 ) -> Result<Outcome> {
-    // Navigating is how a crashed tab comes back.
+    // The crashed flag is cleared for this action, because navigating is how a crashed tab recovers.
     let (start, was_crashed) = page.tab.state(|tab| (tab.main.document, std::mem::take(&mut tab.crashed)))?;
     let navigation = async {
         let was_interrupted = !was_crashed && !free_tab(page).await?;
@@ -118,8 +119,8 @@ async fn navigate<Go: Future<Output = Result<()>> + Send>(
     outcome
 }
 
-/// Makes sure that the present page can let go, and has it watch for a change of route. False if its script had to
-/// be stopped.
+/// Prepares the current page for a navigation: stops a pending one, and arms the page in case only its route changes.
+/// Returns false if the page did not respond and its script had to be terminated.
 async fn free_tab(page: &Page<'_>) -> Result<bool> {
     if page.tab.state(|tab| tab.main.is_navigating())? {
         page.tab.driver.stop_loading(page.tab.id);

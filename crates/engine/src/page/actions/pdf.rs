@@ -12,14 +12,14 @@ const PAGE_MARK: &[u8] = b"/Type /Page";
 #[derive(Default)]
 struct PageCount {
     count: usize,
-    /// The end of what has been seen, where a mark may have begun.
+    /// The last bytes of the previous piece, in case `PAGE_MARK` spans two pieces.
     tail: Vec<u8>,
 }
 
 impl PageCount {
     fn add(&mut self, piece: &[u8]) {
         self.tail.extend_from_slice(piece);
-        // `/Type /Pages` is the list of them.
+        // `/Type /Pages` marks a node of the page tree, and is not a page.
         let is_page = |text: &&[u8]| text.strip_prefix(PAGE_MARK).is_some_and(|next| next != b"s");
         self.count += self.tail.windows(PAGE_MARK.len() + 1).filter(is_page).count();
         self.tail.drain(..self.tail.len().saturating_sub(PAGE_MARK.len()));

@@ -1,4 +1,4 @@
-//! The verbs that measure or film a tab.
+//! The actions that profile a tab or record a video of it.
 
 use std::io::Seek;
 

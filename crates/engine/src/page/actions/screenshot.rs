@@ -74,7 +74,7 @@ async fn scope_of(page: &Page<'_>, request: &Screenshot) -> Result<Option<Elemen
     let Some(scope) = &request.scope else { return Ok(None) };
     let (capture, id) = scoped_capture(page, Some(scope)).await?;
     let element = Element { capture, id: id.ok_or_else(vanished)? };
-    // A pane around it may hide it; `nearest` moves nothing that need not move.
+    // A scroll container may hide the element. `nearest` scrolls only as far as is needed to reveal it.
     page.input.reveal(&element, "nearest").await?;
     Ok(Some(element))
 }

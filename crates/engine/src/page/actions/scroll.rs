@@ -10,7 +10,7 @@ use crate::{
     types::{Offset, Outcome, Result, Scroll, Scrolled, Spot},
 };
 
-/// Without deltas a scroll leaves this much of the old view in sight.
+/// The fraction of the pane's height that a scroll without deltas moves, so that some of the old view stays visible.
 const SCREEN_SHARE: f64 = 0.85;
 
 #[derive(Deserialize)]
@@ -22,7 +22,7 @@ struct PaneState {
     height: f64,
 }
 
-/// A pane of a document; without an element, nothing in that document scrolls by itself.
+/// A scroll container in a document. `element` is `None` if the document has nothing that scrolls natively.
 struct Pane {
     document: DocumentId,
     element: Option<Element>,
@@ -60,7 +60,8 @@ pub(crate) async fn scroll(page: Page<'_>, scroll: &Scroll) -> Result<Outcome> {
         };
         let before = pane_state(page, &pane).await?;
         page.waiter.arm(pane.element.as_ref().or(anchor.as_ref())).await?;
-        // Scrolling is not an action on a row, and must not excuse a row that comes to show another record.
+        // `arm` marked the element as touched, which lets its row change without its refs going stale. A scroll can
+        // recycle a row for another record, so that mark is removed.
         page.captures.cache().touched.clear();
         match into_view {
             Some(element) => {
@@ -87,7 +88,8 @@ pub(crate) async fn scroll(page: Page<'_>, scroll: &Scroll) -> Result<Outcome> {
     .await
 }
 
-/// The pane for an element. Without one: that of the open modal, else the page's, else that of its largest frame.
+/// Finds the pane to scroll for `anchor`. Without an anchor it tries the open modal, then the page, then the largest
+/// frame.
 async fn pane(page: &Page<'_>, anchor: Option<Element>, sideways: bool, look_inside: bool) -> Result<Pane> {
     let capture = page.captures.current().await?;
     let tree = &capture.tree;
@@ -136,13 +138,15 @@ async fn turn_wheel(
                 || (by.x > 0.0 && before.room_right >= 1.0)
                 || (by.y < 0.0 && before.offset.y != 0)
                 || (by.x < 0.0 && before.offset.x != 0);
-            // At its end a pane hands the wheel to the one around it; and in a frame that may be out of view or covered.
+            // The pane is scrolled by script when the wheel is unsafe. At its end a pane passes the wheel on to its
+            // parent, and a pane in a frame may be out of view or covered.
             let is_free = has_room && element.capture.frames_around(element.id).is_empty();
             let arguments = vec![Argument::value(by.x.abs() > by.y.abs())];
             if is_free { page.tab.call_on(element.key(), "wheelPoint", arguments).await?.flatten() } else { None }
         }
         (_, Some(point), _) => Some(point),
-        // A map, or a list that moves its content itself.
+        // Nothing scrolls natively, so the wheel goes to the element itself. It may be a map or a list that moves its
+        // own content.
         (None, None, Some(anchor)) => {
             Some(page.input.reach(&page.finder.locator_for(anchor), Need::Hover, &mut page.finder.retry()).await?.point)
         }

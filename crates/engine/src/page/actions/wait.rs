@@ -14,14 +14,14 @@ use crate::{
     types::{Code, ElementState, Error, LoadState, Outcome, Result, Wait},
 };
 
-/// Changes in frames and shadow roots go unnoticed, so the page is looked at this often in any case.
+/// The longest pause between two checks of the page. Changes in frames and shadow roots do not wake the wait.
 const LOOK_INTERVAL: Duration = Duration::from_millis(100);
 
 /// Whether an address holds `pattern`, or as a whole matches it when it has `*`.
 fn url_matches(url: &str, pattern: &str) -> bool {
     let Some((first, others)) = pattern.split_once('*') else { return url.contains(pattern) };
     let (middle, last) = others.rsplit_once('*').unwrap_or(("", others));
-    // A pattern that starts with a path or a host need not spell out what comes before it.
+    // A pattern without a scheme may start anywhere in the URL, for example at the host or the path.
     let after_first =
         if first.contains("://") { url.strip_prefix(first) } else { url.split_once(first).map(|(_, rest)| rest) };
     let rest = middle.split('*').fold(after_first, |rest, piece| Some(rest?.split_once(piece)?.1));
@@ -75,7 +75,8 @@ async fn await_condition(page: &Page<'_>, wait: &Wait) -> Result<()> {
         if Instant::now() + began.elapsed() >= page.tab.call.last_moment() {
             return Err(wait_timed_out(page, &capture, wait));
         }
-        // A page that never stops changing still gets half of the time for itself.
+        // Pause for as long as the check took, so that captures use at most half the time of a page that keeps
+        // changing.
         tokio::time::sleep(began.elapsed()).await;
         let interval = LOOK_INTERVAL.min(page.tab.call.last_moment().saturating_duration_since(Instant::now()));
         page.tab
@@ -126,7 +127,8 @@ fn wait_timed_out(page: &Page<'_>, capture: &PageCapture, wait: &Wait) -> Error 
     error
 }
 
-/// The page's changes since `baseline`, for the end of a batch and for a tab that comes into view.
+/// Reports the page's changes since the caller last saw it, or else since `baseline`. It is used at the end of a batch
+/// and when a tab is selected.
 pub(crate) async fn catch_up(page: Page<'_>, baseline: Option<Arc<PageCapture>>) -> Result<Outcome> {
     let page = &page;
     if page.tab.state(|tab| tab.pending_dialog.is_some())? {

@@ -14,9 +14,10 @@ const MAX_AGE_WHILE_WAITING: Duration = Duration::from_millis(500);
 #[derive(Default)]
 pub(crate) struct CaptureCache {
     last: Option<Entry>,
-    /// The elements that were acted on since the last capture. Their rows may change without their refs going stale.
+    /// The elements that were acted on since the last capture. Their rows are expected to change, so such a change does
+    /// not make their refs stale.
     pub touched: Vec<NodeKey>,
-    /// The top document, if it may be too large to capture.
+    /// The top document, if it had so many elements that its nodes must be counted before the next capture.
     pub huge: Option<DocumentId>,
 }
 
@@ -35,10 +36,10 @@ enum Trust {
     Current,
 }
 
-/// What it takes to get a capture of the page as it is now.
+/// What must be done to get a capture that shows the page's current state.
 pub(super) enum Lookup {
     Current(Arc<PageCapture>),
-    /// It will do if the page still has this fingerprint.
+    /// This capture can be reused if the page still has this fingerprint.
     Verify(Arc<PageCapture>, String),
     Capture,
 }
@@ -67,7 +68,7 @@ impl CaptureCache {
         self.last = Some(Entry { capture, fingerprint, taken: Instant::now(), trust: Trust::Current });
     }
 
-    /// A new call begins, and the page may have changed since the last one.
+    /// Marks the last capture as unverified, because the page may have changed since the previous call.
     pub(super) fn begin_call(&mut self) {
         self.last.iter_mut().for_each(|entry| entry.trust = Trust::Unverified);
     }
@@ -77,23 +78,24 @@ impl CaptureCache {
         self.last.iter_mut().for_each(|entry| entry.trust = Trust::Current);
     }
 
-    /// The page may have changed, in a way that its fingerprint would show.
+    /// Makes the next lookup verify the fingerprint. Use it when the page may have changed.
     pub(crate) fn doubt(&mut self) {
         self.lower_to(Trust::Unverified);
     }
 
-    /// A call has waited for the page to change.
+    /// Like `doubt`, for a call that has been waiting. A capture older than `MAX_AGE_WHILE_WAITING` is not reused at
+    /// all.
     pub(crate) fn doubt_after_wait(&mut self) {
         let is_old = self.last.as_ref().is_some_and(|entry| entry.taken.elapsed() > MAX_AGE_WHILE_WAITING);
         self.lower_to(if is_old { Trust::Outdated } else { Trust::Unverified });
     }
 
-    /// The page may have changed, whatever its fingerprint says.
+    /// Makes this call's next lookup take a new capture. Use it for a change that the fingerprint might miss.
     pub(crate) fn outdate(&mut self) {
         self.lower_to(Trust::Outdated);
     }
 
-    /// The same, for later calls too.
+    /// Discards the last capture, so that later calls cannot reuse it either.
     pub(crate) fn clear(&mut self) {
         self.last = None;
     }

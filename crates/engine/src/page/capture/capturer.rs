@@ -30,7 +30,8 @@ pub(crate) struct Capturer<'a> {
 
 impl<'a> Capturer<'a> {
     pub(crate) fn new(tab: Arc<TabHandle<'a>>, refs: &'a Mutex<RefTable>, cache: Arc<Mutex<CaptureCache>>) -> Self {
-        // If the tab's refs were evicted, its last capture must not stand in for a new one.
+        // If the tab's refs were evicted from the table, the refs in its last capture are invalid, so it cannot be
+        // reused.
         if refs.lock().holds(tab.key()) {
             cache.lock().begin_call()
         } else {
@@ -43,7 +44,7 @@ impl<'a> Capturer<'a> {
         self.cache.lock()
     }
 
-    /// The page as it is now. That is the last capture if the page says that nothing has changed since.
+    /// A capture of the page's current state. The last capture is reused if the page's fingerprint has not changed.
     pub(crate) async fn current(&self) -> Result<Arc<PageCapture>> {
         let lookup = self.cache().lookup();
         match lookup {
@@ -84,7 +85,7 @@ impl<'a> Capturer<'a> {
 }
 
 impl Capturer<'_> {
-    /// The element's ref, given now if it has none. `capture` must be the latest.
+    /// The element's ref, which is issued here if the element has none yet. `capture` must be the latest capture.
     pub(crate) fn ref_for(&self, capture: &PageCapture, id: NodeId) -> Ref {
         capture.ref_of(id).unwrap_or_else(|| self.refs.lock().issue(self.tab.key(), &capture.tree, id))
     }
@@ -114,7 +115,7 @@ impl Capturer<'_> {
         ids.into_iter().map(offer).collect()
     }
 
-    /// Points of an element's frame, as points of the tab's viewport.
+    /// Converts points from the viewport of the element's frame to the viewport of the tab.
     pub(crate) async fn on_screen(&self, element: &Element, mut points: Vec<Point>) -> Result<Vec<Point>> {
         for frame in element.capture.frames_around(element.id) {
             points =

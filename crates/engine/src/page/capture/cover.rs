@@ -1,4 +1,5 @@
-//! Paints over the secrets in a screenshot. The page is only measured: it never gets a secret or the bare image.
+//! Paints over the secrets in a screenshot. The page is only asked for measurements: it never receives a secret or the
+//! uncovered image.
 
 use std::{collections::BTreeMap, io::Cursor, sync::Arc};
 
@@ -27,7 +28,7 @@ const GREY: u8 = 0x60;
 /// The boxes to cover for each node, in the coordinates of the layout viewport.
 type Covers = BTreeMap<NodeKey, Vec<Rect>>;
 
-/// A part of a text node, in UTF-16 code units.
+/// A range of a text node, and the node's whole length, in UTF-16 code units.
 #[derive(Serialize)]
 struct TextPart {
     start: usize,
@@ -82,10 +83,11 @@ async fn encoded_as(
     if wanted == format { Ok(image) } else { draw_marks(captures, &image, &[], "image/jpeg").await }
 }
 
-/// `None` if a node went before it was measured.
+/// Measures the boxes of all secrets on the page. Returns `None` if a node was removed before it could be measured.
 async fn covers(captures: &Capturer<'_>, masks: Masking) -> Result<Option<Covers>> {
     let capture = match captures.current().await {
-        // A page that is too large to capture can still be looked at, unless it might show a known secret.
+        // A page that is too large to capture can still have its screenshot taken, unless there are known secrets to
+        // cover.
         Err(error) if error.code == Code::LimitExceeded && !masks(&captures.tab.masks.lock()).has_values() => {
             return Ok(Some(Covers::new()));
         }
@@ -111,7 +113,7 @@ async fn covers(captures: &Capturer<'_>, masks: Masking) -> Result<Option<Covers
         };
         by_document.entry(capture.key(id).document).or_default().push((id, part));
     }
-    // What a frame shows is not known if it could not be captured.
+    // A frame that could not be captured might show a secret, so all of it is covered.
     let is_unread = |id: &NodeId| {
         let node = tree.node(*id);
         node.tag() == "iframe" && node.is_visible() && capture.content_of(*id).is_none()
@@ -151,10 +153,11 @@ async fn measure(
     Ok(Some(keys.zip(corners.chunks(4).filter_map(around)).collect()))
 }
 
-/// Gives the secrets to cover. It is asked after each capture, which may have found a password.
+/// Selects the redactor whose secrets are covered. It is called after each capture, because a capture may discover a
+/// new password.
 pub(crate) type Masking = fn(&Masks) -> Arc<Redactor>;
 
-/// The boxes of both measurements, and for a node that moved between them, the way that it went.
+/// Merges the boxes measured before and after the screenshot. A node that moved gets one box around both positions.
 fn swept(mut before: Covers, after: Covers) -> Vec<Rect> {
     let mut boxes = Vec::new();
     for (key, now) in after {
@@ -175,7 +178,8 @@ fn paint(image: &[u8], area: Rect, boxes: &[Rect]) -> Option<Vec<u8>> {
     let mut pixels = vec![0; reader.output_buffer_size()?];
     let frame = reader.next_frame(&mut pixels).ok()?;
     let samples = frame.color_type.samples();
-    // A dense screen has more pixels. A slightly other width only means that a scroll bar is in or out of the picture.
+    // An image from a high-density screen is scaled. A width that differs only slightly is due to a scroll bar, and is
+    // not a scale.
     let scale = Some(f64::from(frame.width) / area.width).filter(|scale| *scale > MAX_UNSCALED_RATIO).unwrap_or(1.0);
     let mut ink = vec![GREY; samples];
     if matches!(frame.color_type, png::ColorType::Rgba | png::ColorType::GrayscaleAlpha) {

@@ -12,7 +12,7 @@ pub(crate) struct PageCapture {
     /// The page as it is, for finding and judging elements. Text for a result comes from [`PageCapture::masked`].
     pub tree: Tree,
     pub(crate) redactor: Arc<Redactor>,
-    /// Holds `None` if the page has no secret.
+    /// The masked tree, built on first use. The inner value is `None` if the page shows no secret.
     pub(crate) masked: OnceLock<Option<Tree>>,
     pub(crate) refs: Assigned,
 
@@ -31,7 +31,8 @@ impl PageCapture {
         self.key(self.tree.root()).document
     }
 
-    /// The tree with masks in place of its secrets. Whatever is cut or marked up has to be made from this one.
+    /// The tree with masks in place of its secrets. Any text that is truncated or formatted must come from this tree,
+    /// because a secret cannot be recognised afterwards.
     pub(crate) fn masked(&self) -> &Tree {
         self.masked.get_or_init(|| self.tree.masked(&|text| self.redactor.find(text))).as_ref().unwrap_or(&self.tree)
     }
@@ -48,7 +49,7 @@ impl PageCapture {
         tabwire_snapshot::render(self.masked(), options, &|id| self.refs.get(id).map(Ref::number))
     }
 
-    /// The whole page.
+    /// The snapshot of the whole page with default options, rendered on first use.
     pub(crate) fn outline(&self) -> &Arc<Outline> {
         self.outline.get_or_init(|| Arc::new(self.render(&RenderOptions::default())))
     }
@@ -75,7 +76,7 @@ impl PageCapture {
         words_of(&self.tree, id)
     }
 
-    /// The same for a result.
+    /// Like `words_of`, with secrets masked so that the text can go into a result.
     pub(crate) fn masked_words_of(&self, id: NodeId) -> String {
         words_of(self.masked(), id)
     }

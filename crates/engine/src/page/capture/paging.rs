@@ -1,4 +1,5 @@
-//! Long texts are stored whole and handed out by cursor, so that a page that ticks does not break the paging.
+//! Pagination of long texts. A text is stored whole and handed out by cursor, so that its pages stay consistent while
+//! the web page keeps changing.
 
 use std::{borrow::Cow, collections::VecDeque, sync::Arc};
 
@@ -24,7 +25,7 @@ pub(crate) enum Content {
 }
 
 impl Content {
-    /// Masks a text that takes several pages, since no mask knows the halves of a secret.
+    /// Masks a text before it is split into pages, because a secret that spans two pages could not be recognised.
     fn masked(self, redactor: &Redactor, max_chars: usize) -> Self {
         let whole = match &self {
             Self::Snapshot(outline) if outline.page(0, max_chars).next.is_some() => Cow::Owned(outline.to_string()),
@@ -42,7 +43,7 @@ struct Text {
     url: String,
     title: String,
     revision: u64,
-    /// The size of its pages, unless a later call names another.
+    /// The page size, which also applies to later pages unless a call gives another.
     max_chars: usize,
 }
 
@@ -51,7 +52,7 @@ struct Text {
 pub(crate) struct Shown {
     /// The page as the caller last saw it, which `changes` starts from.
     pub capture: Option<Arc<PageCapture>>,
-    /// Counts the inputs that may have changed the page. A cursor holds only while this stays the same.
+    /// Counts the inputs that may have changed the page. A cursor is valid only while this stays the same.
     pub revision: u64,
     texts: VecDeque<Text>,
     /// The latest snapshots by their options, for `diff`.

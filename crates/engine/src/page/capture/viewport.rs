@@ -43,7 +43,7 @@ pub(crate) async fn viewport_jpeg(captures: &Capturer<'_>, masks: Masking) -> Re
     covered_shot(captures, &shot, relative_to(shot.area.unwrap_or(view), view), masks).await
 }
 
-/// The pixels to take, and the layout viewport in the same coordinates.
+/// Works out the area of a screenshot. Also returns the layout viewport, in the same coordinates.
 pub(crate) async fn frame_shot(
     captures: &Capturer<'_>,
     element: Option<Rect>,
@@ -51,7 +51,8 @@ pub(crate) async fn frame_shot(
     format: ImageFormat,
 ) -> Result<(Shot, Rect)> {
     let is_viewport = element.is_none() && !full_page;
-    // A person's own tab keeps the size that it has, and a device zooms out to fit a wide page.
+    // The viewport's size is known without asking, except in a user tab, which keeps its own size, and on an emulated
+    // device, which zooms out to fit a wide page.
     let size = captures.tab.state(|tab| {
         (!tab.is_user_tab && tab.emulation.device.is_none()).then(|| tab.emulation.size(captures.tab.config.viewport))
     })?;

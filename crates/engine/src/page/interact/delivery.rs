@@ -1,4 +1,5 @@
-//! Guarded input: the page stops it if it would land on another element, and says what became of it.
+//! Sends input under a hit-target check. A listener in the page blocks the input if it would land on another element,
+//! and afterwards reports where the input landed.
 
 use futures::future::try_join_all;
 use serde::Deserialize;
@@ -21,20 +22,20 @@ pub(crate) enum Device {
 /// What follows an input.
 #[derive(Clone, Copy)]
 pub(crate) enum Then {
-    /// Wait for its effects. That wait begins while the page is still being asked where the input landed.
+    /// Wait for the input's effects. The wait starts concurrently with reading the result of the hit-target check.
     Settle,
     /// The action has more to do first.
     Continue,
 }
 
-/// What became of guarded input.
+/// The result of the hit-target check for one input.
 pub(crate) enum Delivery {
     Delivered,
     /// The press arrived, and by the release another element was there.
     ReleasedOn(NodeKey),
-    /// It would have landed elsewhere, and the page got none of it.
+    /// The input would have landed on another element, so it was blocked before the page's listeners saw it.
     Stopped(Option<NodeKey>),
-    /// It reached no frame that was guarded.
+    /// No document with a hit-target check saw the input, so it went to some other frame.
     Lost,
 }
 
@@ -43,7 +44,7 @@ struct GuardReport {
     verdict: Verdict,
     other: Option<Handle>,
     attached: bool,
-    /// The press and the release made no click.
+    /// The press and the release arrived, but no `click` event followed.
     unclicked: bool,
 }
 
@@ -55,14 +56,16 @@ enum Verdict {
     Stopped,
 }
 
-/// The documents that guard an input, innermost first. In those around the element's own, none of it should land.
+/// The documents that run the hit-target check, innermost first, each with the element that should get the input. The
+/// outer documents have `None`, because no input should land in them.
 fn guards(element: &Element) -> Vec<(DocumentId, Option<NodeKey>)> {
     let frames = element.capture.frames_around(element.id).into_iter().map(|frame| (frame.document, None));
     std::iter::once((element.key().document, Some(element.key()))).chain(frames).collect()
 }
 
 impl Interactor<'_> {
-    /// Sends input that is stopped if it would start on any other element.
+    /// Arms the page, starts the hit-target check and sends the input. The input is blocked if it would start on
+    /// another element.
     pub(crate) async fn send_to(
         &self,
         element: &Element,
@@ -86,7 +89,7 @@ impl Interactor<'_> {
         Ok(Delivery::Stopped(None))
     }
 
-    /// As `send_to`, where the documents are armed and the guards are up.
+    /// Like `send_to`, for when the documents are already armed and the hit-target check is already active.
     pub(crate) async fn send_guarded(&self, element: &Element, events: &[Input], then: Then) -> Result<Delivery> {
         let was_sent = self.tab.call.input_sent();
         self.send(events).await?;
@@ -106,7 +109,8 @@ impl Interactor<'_> {
         try_join_all(lower).await
     }
 
-    /// `was_sent` is whether the call had sent input before this.
+    /// Ends the hit-target check and interprets its reports. `was_sent` is whether the call had sent other input
+    /// before.
     async fn delivery(&self, element: &Element, was_sent: bool) -> Result<Delivery> {
         let reports = self.lower_guards(element).await?;
         let stopped = reports.iter().find_map(|(document, report)| {
@@ -128,7 +132,7 @@ impl Interactor<'_> {
                 self.tab.call.set_input_sent(was_sent);
                 stopped
             }
-            // The document is being left, which is the input's doing.
+            // The document did not answer because it is navigating away, which we take to be the effect of the input.
             (None, None) => Delivery::Delivered,
             (Some(_), None) => Delivery::Lost,
         })

@@ -24,16 +24,16 @@ pub(crate) struct Interactor<'a> {
     has_more_input: AtomicBool,
 }
 
-/// A drag that has pressed the button, and has not been seen to end.
+/// A drag whose mouse button may still be down. It is kept across calls, so that a later call can release it.
 #[derive(Clone, Copy)]
 pub(crate) struct HeldDrag {
     /// The top document.
     pub document: DocumentId,
     /// The document of what is dragged.
     pub source: DocumentId,
-    /// Where the button went down. `None` once its release has been sent.
+    /// Where the button was pressed. It is `None` once the release has been sent.
     pub grip: Option<Point>,
-    /// The document of the place to drop, if the drag scrolled to it.
+    /// The document of the drop target, if the drag had to scroll to reach the target.
     pub scrolled: Option<DocumentId>,
 }
 
@@ -47,7 +47,7 @@ impl<'a> Interactor<'a> {
         Self { tab: Arc::clone(&captures.tab), captures, finder, waiter, drag, has_more_input: AtomicBool::new(false) }
     }
 
-    /// Sends input, once. From here on a failure says that the page may have got it.
+    /// Sends input without a hit-target check. After this, a failure warns that the page may have received the input.
     pub(crate) async fn send(&self, events: &[Input]) -> Result<()> {
         self.waiter.commit_to_input();
         self.tab.driver.input(self.tab.id, events).await
@@ -82,7 +82,7 @@ impl Interactor<'_> {
             let (button, modifiers) = (Button::Left, Modifiers::NONE);
             let back = Input::Move { to: at, held: Some(button), modifiers };
             let events = [back.clone(), back, Input::Release { at, button, count: 0, modifiers }];
-            // WebDriver cannot mark a release, so the page is also told by a call.
+            // WebDriver cannot mark a release with a `twist`, so the page is also told directly to swallow the click.
             let swallow = self.tab.call_script::<()>(held.source, "swallowClick", Vec::new());
             futures::try_join!(
                 self.tab.driver.abandon_drag(self.tab.id),
@@ -90,10 +90,11 @@ impl Interactor<'_> {
                 self.tab.driver.input(self.tab.id, &events)
             )?;
         } else {
-            // The page has to work off the release before HTML5 drags go back to the system.
+            // The page must process the release before drag interception is turned off.
             self.tab.call_script::<serde::de::IgnoredAny>(held.document, "nextFrame", Vec::new()).await?;
         }
-        // A slow page may have begun an HTML5 drag only now.
+        // The drag is abandoned once more, because a slow page may have started an HTML5 drag only after the first
+        // attempt.
         self.tab.driver.abandon_drag(self.tab.id).await?;
         self.tab.driver.carry_drags(self.tab.id, false);
         *self.held_drag() = None;

@@ -17,7 +17,7 @@ use crate::{
 #[serde(rename_all = "camelCase")]
 pub(crate) enum Caret {
     All,
-    /// The end, unless the field had the focus already.
+    /// The caret goes to the end, unless the field had the focus already.
     End,
     Keep,
 }
@@ -41,11 +41,12 @@ impl Interactor<'_> {
         .hint("click it, then send the keys without a selector")
     }
 
-    /// Sends keys that are stopped if the focus has moved on.
+    /// Sends keys to an element. They are blocked, and this fails, if another element has taken the focus.
     pub(crate) async fn send_keys(&self, element: &Element, events: &[Input], then: Then) -> Result<()> {
         match self.send_to(element, Device::Keys, events, then).await? {
             Delivery::Stopped(_) => Err(self.unfocusable(element)),
-            // Text that a field refuses raises no event; reading the field back tells.
+            // Text that a field rejects fires no event, so `Lost` is not an error here. The caller reads the field back
+            // to find out.
             _ => Ok(()),
         }
     }
@@ -56,7 +57,8 @@ impl Interactor<'_> {
         Ok(capture.focus.and_then(|focus| capture.tree.find(focus)).map(|id| Element { capture, id }))
     }
 
-    /// Only the first is guarded: after it the page may move the focus on, as a row of one-digit fields does.
+    /// Sends key strokes one after another. Only the first is checked against `element`, because the page may then move
+    /// the focus on purpose, as a row of one-digit fields does.
     pub(crate) async fn send_in_turn(&self, element: Option<&Element>, strokes: Vec<Vec<Input>>) -> Result<()> {
         let document = self.tab.state(|tab| tab.main.document)?;
         for (index, events) in strokes.iter().enumerate() {

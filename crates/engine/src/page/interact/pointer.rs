@@ -14,7 +14,7 @@ use crate::{
     types::{Button, Code, Error, Locator, Result},
 };
 
-/// A click's events, for any point.
+/// The button, click count and modifier keys of a click. `at` turns them into the events for a given point.
 pub(crate) struct Gesture {
     pub button: Button,
     pub count: u8,
@@ -39,7 +39,7 @@ impl Interactor<'_> {
     pub(crate) async fn click(&self, locator: &Locator, gesture: &Gesture, then: Then) -> Result<Element> {
         let (target, released_on) = self.press_on(locator, |point| gesture.at(point), then).await?;
         let node = target.element.node();
-        // A menu button may open on the press, and lie under its menu by the release.
+        // A menu button may open its menu on the press, so that the release lands on the menu. That is not a failure.
         let opens_on_press = node.attribute("aria-haspopup").is_some() || node.states().expanded.is_some();
         let needs_release =
             matches!(node.role(), Role::Button | Role::Link) && gesture.count == 1 && gesture.button == Button::Left;
@@ -54,7 +54,8 @@ impl Interactor<'_> {
         Ok(target.element)
     }
 
-    /// Sends events that start with a press on the element. Also gives what else got the release, if anything did.
+    /// Waits until the element is ready, and sends `events`, which start with a press on it. Also returns the element
+    /// that received the release, if that was a different one.
     pub(crate) async fn press_on(
         &self,
         locator: &Locator,
@@ -65,7 +66,8 @@ impl Interactor<'_> {
         let mut pointer = None;
         loop {
             let target = self.reach(locator, Need::Press, &mut retry).await?;
-            // No guard stands in a frame that moves under the pointer as it arrives, so with frames it goes first.
+            // On a page with frames, the pointer is moved first and the element is then aimed at again. The move can
+            // bring another frame under the pointer, and that frame would have no hit-target check to block the press.
             if target.element.capture.tree.documents().len() > 1 && pointer.replace(target.point).is_none() {
                 self.waiter.arm(Some(&target.element)).await?;
                 self.tab.driver.input(self.tab.id, &[Input::move_to(target.point)]).await?;
@@ -105,7 +107,7 @@ impl Interactor<'_> {
             .map_or_else(vanished, |id| self.covered(&Element { capture: capture.clone(), id }, by)))
     }
 
-    /// Checks a point, names what is there, and gets ready for input at it.
+    /// Prepares for input at a point: validates the point, reports the element there, and arms the page.
     pub(crate) async fn aim_at_point(&self, x: f64, y: f64) -> Result<Point> {
         let (point, element) = self.element_at(x, y).await?;
         if let Some(element) = &element {

@@ -16,7 +16,7 @@ use crate::{
     types::{Code, Error, Locator, Result},
 };
 
-/// Where in the view an element is put, in turn, to free it from a sticky header or footer.
+/// The scroll alignments that are tried in turn to bring an element out from under a sticky header or footer.
 const ALIGNMENTS: [&str; 3] = ["center", "end", "start"];
 const MAX_INNER_CONTROLS: usize = 30;
 const MAX_COVER_CONTROLS: usize = 6;
@@ -33,9 +33,9 @@ pub(crate) enum Need {
 /// An element that is ready.
 pub(crate) struct Target {
     pub element: Element,
-    /// A free point of it, in the tab's viewport.
+    /// A point of the element that nothing covers, in the tab's viewport.
     pub point: Point,
-    /// Its document is armed and has a guard up, so the press has to follow.
+    /// The document is already armed and its hit-target check is active, so the caller must send the press next.
     pub is_guarded: bool,
 }
 
@@ -68,7 +68,8 @@ struct AimOptions {
     keyboard: bool,
     spread: bool,
     avoid: Vec<Area>,
-    /// Has the page get ready for the press as soon as it finds the element ready, which saves a round trip.
+    /// If set, the page arms itself and starts the hit-target check as soon as the element is ready. That saves a round
+    /// trip.
     brace: Option<Brace>,
 }
 
@@ -79,7 +80,8 @@ struct Brace {
     longest_timer_ms: Option<u64>,
 }
 
-/// The controls inside an element, which a click on it is not meant for. A bare wrapper stands for its one control.
+/// The boxes of the controls inside an element, which a click on the element should avoid. A plain wrapper around a
+/// single control has none, because a click on it is meant for that control.
 fn inner_controls(element: &Element) -> Vec<Area> {
     let node = element.node();
     let has_own_purpose = node.is_operable() || node.listens() || node.tag() == "label";
@@ -103,7 +105,8 @@ impl Interactor<'_> {
         let mut alignments = ALIGNMENTS.into_iter();
         let mut has_left = false;
         loop {
-            // Named anew each time: a scroll or a wait may have given its row another record.
+            // The locator is resolved again in each round, because a scroll or a wait may have put another record in
+            // the row.
             let element = match need {
                 Need::Hover => self.finder.locate(locator, retry).await?,
                 Need::Press | Need::Keys => self.finder.locate_by(Names::Whole, locator, retry).await?,
@@ -131,7 +134,8 @@ impl Interactor<'_> {
                 }
                 Aim::Transparent { points } => match points.first() {
                     Some(&point) if need == Need::Hover => return Ok(Target { element, point, is_guarded: false }),
-                    // Row actions often show only under the pointer, whose move may also shift the row.
+                    // The buttons of a row often appear only on hover. Hovering may also shift the row, so the loop
+                    // aims again.
                     Some(&point) => {
                         self.tab.driver.input(self.tab.id, &[Input::move_to(point)]).await?;
                     }
@@ -153,7 +157,8 @@ impl Interactor<'_> {
         }
     }
 
-    /// With frames, others have a say on whether the element is ready.
+    /// Decides whether the page may prepare for the press by itself. It may not on a page with frames, where the other
+    /// documents have to be checked too.
     fn brace_for(&self, element: &Element, need: Need) -> Option<Brace> {
         let is_armed = self.waiter.is_armed(element.key().document);
         (need == Need::Press && element.capture.tree.documents().len() == 1)
@@ -175,7 +180,8 @@ impl Interactor<'_> {
         }
     }
 
-    /// What the element's own frame says, narrowed by each frame around it; and the element that was last asked about.
+    /// Hit-tests the element in its own frame and then in each ancestor frame. Also returns the last node that was
+    /// tested, which is the element or one of its `iframe` ancestors.
     async fn aim(&self, element: &Element, need: Need, brace: Option<Brace>) -> Result<(Aim, NodeKey)> {
         let frames = element.capture.frames_around(element.id);
         let options = AimOptions {
@@ -201,7 +207,8 @@ impl Interactor<'_> {
 
     pub(crate) async fn reveal(&self, element: &Element, alignment: &str) -> Result<()> {
         self.tab.call_on::<()>(element.key(), "reveal", vec![Argument::value(alignment)]).await?;
-        // Other processes follow the scroll a little later, and the browser routes input by their last drawn frame.
+        // Wait two frames in each ancestor. Other renderer processes follow a scroll a little later, and the browser
+        // routes input by the last frame that they drew.
         for frame in element.capture.frames_around(element.id) {
             for _ in 0..2 {
                 self.tab.call_script::<serde::de::IgnoredAny>(frame.document, "nextFrame", Vec::new()).await?;
@@ -231,7 +238,7 @@ impl Interactor<'_> {
         let capture = &element.capture;
         let line = self.captures.line_for(capture, element.id);
         let hit = hit.and_then(|hit| capture.tree.find(hit)).map(|hit| whole_cover(capture, hit, element.id));
-        // A bare backdrop says less than the modal that it belongs to.
+        // If the hit is a backdrop without text, the error names the modal instead, which is more useful.
         let is_bare = |cover: &NodeId| capture.words_of(*cover).is_empty() && is_behind_modal(element);
         let Some(cover) = hit.filter(|cover| !is_bare(cover)).or(capture.tree.modal()) else {
             return Error::new(Code::ElementCovered, format!("{line} is behind an element that has just appeared"));
@@ -244,7 +251,8 @@ impl Interactor<'_> {
 
 fn is_behind_modal(element: &Element) -> bool {
     let tree = &element.capture.tree;
-    // A popup that a modal opens often sits beside it in the DOM, so only what comes first counts as behind.
+    // A pop-up that a modal opens often follows the modal in the DOM, so only elements before the modal count as behind
+    // it.
     tree.modal().is_some_and(|modal| {
         !tree.contains(modal, element.id) && element.id < modal && !element.capture.tree.contains(element.id, modal)
     })

@@ -28,7 +28,8 @@ const MAX_SCOPES: usize = 200;
 const FIRST_PAUSE: Duration = Duration::from_millis(10);
 const MAX_PAUSE: Duration = Duration::from_millis(150);
 
-/// The time that one element gets to become ready. Looking may repeat freely within it.
+/// The deadline and the back-off for waiting until one element is ready. Only checks are retried, never input that the
+/// page has received.
 pub(crate) struct Retry {
     deadline: Instant,
     pause: Duration,
@@ -49,7 +50,8 @@ fn parse(locator: &Locator) -> Result<Selector> {
     Selector::parse(text).map_err(|error| bad_selector(text, &error.to_string()))
 }
 
-/// A recorded position names a neighbour once the page is rearranged, so the element has to fit its description too.
+/// Whether a recorded positional selector has matched the wrong element. After a page is rearranged the position may
+/// belong to a neighbour, so the element must also fit the recorded description.
 fn is_displaced(locator: &Locator, element: &Element) -> bool {
     let Locator::Remembered { selector, fallback } = locator else { return false };
     query::is_positional(selector) && query::description(&element.capture.tree, element.id) != *fallback
@@ -82,7 +84,7 @@ impl From<(Ref, RefError)> for Error {
 pub(crate) struct Finder<'a> {
     pub(super) tab: Arc<TabHandle<'a>>,
     pub(super) captures: Arc<Capturer<'a>>,
-    /// The kind of element that the action needs. `None` for an action that only looks.
+    /// The kind of element that the action needs. It is `None` if the action does not need a particular kind.
     pub(super) purpose: Option<Purpose>,
     /// Each target that has been classified, and the ref that it means.
     pub(super) picks: Mutex<Vec<(Locator, Locator)>>,
@@ -99,7 +101,7 @@ impl Finder<'_> {
         Retry { deadline: self.tab.call.element_deadline(), pause: FIRST_PAUSE }
     }
 
-    /// Lets the page move on before the next look, or fails with the obstacle once time is up.
+    /// Pauses before the next attempt, or fails with `obstacle` if the deadline has passed.
     pub(crate) async fn back_off(&self, retry: &mut Retry, obstacle: Error) -> Result<()> {
         if Instant::now() >= retry.deadline {
             return Err(obstacle);
@@ -113,7 +115,8 @@ impl Finder<'_> {
 
     /// Waits until the selector matches, and insists on one match.
     pub(crate) async fn locate(&self, locator: &Locator, retry: &mut Retry) -> Result<Element> {
-        // A part of a name will do to look at a control, but not to work it or to replay a recorded step.
+        // A partial name is enough to read a control. Operating a control or replaying a recorded step needs the whole
+        // name.
         let is_worked = self.purpose.is_some() || matches!(locator, Locator::Remembered { .. });
         self.locate_by(if is_worked { Names::Whole } else { Names::Partial }, locator, retry).await
     }
@@ -141,7 +144,8 @@ impl Finder<'_> {
         let mut held = self.held(locator);
         if held.is_none() && matches!(locator, Locator::Target { .. }) {
             held = Some(self.pick(locator).await?);
-            // The classifier's time is not the element's.
+            // The wait for the element starts afresh, so that the time spent in the classifier does not count against
+            // it.
             *retry = self.retry();
         }
         let selector = parse(held.as_ref().unwrap_or(locator))?;
@@ -165,7 +169,8 @@ impl Finder<'_> {
         }
     }
 
-    /// Gets hold of a ref's element during the round trip that checks the look. A frame might never answer.
+    /// Resolves a ref's node concurrently with the check of the cached capture, which saves a round trip. This is done
+    /// only in the top document, because a frame might never answer.
     async fn fetch_ahead(&self, selector: &Selector) {
         let Some(Step::Ref(number)) = selector.steps().last() else { return };
         let Ok(key) = self.captures.refs.lock().lookup(Ref::from(*number)).map(|binding| binding.key) else { return };
@@ -181,7 +186,7 @@ impl Finder<'_> {
         Ok(self.run_steps(capture, locator, &selector, Names::Partial).await?.unwrap_or_default())
     }
 
-    /// The line of the element for the result, unless the selector already says as much.
+    /// Puts the element's snapshot line in the result, unless the selector was a ref or had the element's exact name.
     pub(crate) fn mention(&self, locator: &Locator, element: &Element) {
         let says_it_all = parse(locator).is_ok_and(|selector| match selector.steps().last() {
             Some(Step::Ref(_)) => true,
@@ -194,7 +199,8 @@ impl Finder<'_> {
         }
     }
 
-    /// A locator for an element that another one led to, held to the same rules as any ref.
+    /// A ref locator for an element that was found through another one, such as a label's field. The usual checks for
+    /// stale refs apply to it.
     pub(crate) fn locator_for(&self, element: &Element) -> Locator {
         self.captures.ref_for(&element.capture, element.id).to_string().into()
     }
@@ -214,14 +220,16 @@ impl Finder<'_> {
                 Step::XPath(path) => self.by_query(capture, &scopes, ("xpath", path), locator).await?,
                 _ => (query::matches_in(&capture.tree, step, &scopes), false),
             };
-            // The matches that the page left out could hold the wanted element, or a second one.
+            // The page-side query truncated its matches. Those left out could contain the wanted element or a second
+            // match.
             if has_more && (at + 1 < selector.steps().len() || query::prefer(&capture.tree, found.clone()).len() < 2) {
                 return Err(Error::new(Code::AmbiguousSelector, format!("a part of {locator} has too many matches"))
                     .hint("make that part more specific"));
             }
             found.sort_unstable();
             found.dedup();
-            // A press on a part of a button is a press on the button, while a row or card only narrows the search.
+            // Whole names are required for the last step and for buttons, links and menu items, because a click inside
+            // one of these activates it. A row or card only narrows the search, so a partial name will do.
             let is_pressed = |id: NodeId| {
                 at + 1 == selector.steps().len()
                     || matches!(capture.tree.node(id).role(), Role::Button | Role::Link | Role::MenuItem)
@@ -232,7 +240,8 @@ impl Finder<'_> {
                 if whole.is_empty() {
                     return Ok(Err(Miss { step, within: scopes.first().copied(), partial: found }));
                 }
-                // Prose that mentions the words does not win over the controls that were set aside.
+                // Partly named controls are dropped only in favour of other controls, not of plain text that contains
+                // the words.
                 if at + 1 < selector.steps().len() || whole.iter().all(|id| capture.tree.node(*id).role().is_control())
                 {
                     found = whole;
@@ -281,7 +290,7 @@ impl Finder<'_> {
         if !found.0.is_empty() || tree.documents().len() == 1 {
             return Ok(found);
         }
-        // What the document lacks may be in one of its frames.
+        // Nothing matched in the document itself, so its frames are searched.
         let inner = entered.iter().flat_map(|scope| tree.descendants(*scope)).filter(|id| tree.node(*id).is_document());
         self.query_scopes(capture, &inner.collect::<Vec<_>>(), query, locator).await
     }

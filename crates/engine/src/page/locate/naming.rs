@@ -1,4 +1,4 @@
-//! Lasting names for the elements that a recorded call uses.
+//! Finds selectors that work in a later session for the elements that a recorded call uses.
 
 use std::sync::Arc;
 
@@ -12,11 +12,11 @@ use crate::{
 };
 
 impl Finder<'_> {
-    /// Does nothing unless the call has a trail.
+    /// Records `element` in the call's trail. It does nothing if the call has no trail.
     pub(crate) async fn leave_trail(&self, locator: &Locator, element: &Element) -> Result<()> {
         let Some(trail) = &self.tab.call.trail else { return Ok(()) };
         let tree = &element.capture.tree;
-        // A page may repeat a secret that was typed, and a script must not.
+        // A page may echo a secret that was typed, and the secret must not end up in a recorded script.
         let masks = Arc::clone(&self.tab.masks.lock().all);
         let mut fields =
             tree.control_of(element.id).into_iter().chain([element.id]).chain(tree.descendants(element.id));

@@ -1,4 +1,5 @@
-//! Reading back a control that the page has drawn anew. The copy is only ever read: no input goes to it.
+//! Finds the replacement of a control that the page has re-rendered, so that its value can be read back. No input is
+//! ever sent to the replacement.
 
 use std::collections::HashSet;
 
@@ -19,7 +20,8 @@ fn is_alike(one: Node<'_>, other: Node<'_>) -> bool {
 }
 
 impl Finder<'_> {
-    /// The one new control that stands where `old` stood, among the same words. The next step of a wizard has others.
+    /// The single similar control that has replaced `old`. The surrounding text must still be there, which rules out a
+    /// similar field in the next step of a wizard.
     pub(crate) async fn redrawn(&self, old: &Element) -> Result<Option<Element>> {
         let capture = self.captures.current().await?;
         let (before, now) = (&old.capture.tree, &capture.tree);
@@ -39,7 +41,7 @@ impl Finder<'_> {
         Ok(keeps_words.then_some(Element { capture, id }))
     }
 
-    /// The element, or its copy if the page has drawn it anew.
+    /// The element, or its replacement if the page has re-rendered it.
     pub(crate) async fn as_drawn_now(&self, element: &Element) -> Result<Element> {
         Ok(self.redrawn(element).await?.unwrap_or_else(|| element.clone()))
     }

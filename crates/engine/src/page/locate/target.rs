@@ -12,7 +12,7 @@ use crate::{
 };
 
 const MAX_CANDIDATES: usize = 5;
-/// How long a page on which nothing matched gets to change.
+/// If nothing matched, the page has this long to render new candidates before the target is refused.
 const SECOND_LOOK: Duration = Duration::from_millis(600);
 
 impl From<ClassifierError> for Error {
@@ -46,14 +46,16 @@ impl Finder<'_> {
         self.picks.lock().iter().find(|(known, _)| known == target).map(|(_, held)| held.clone())
     }
 
-    /// Classifies a target and holds the pick as a ref, so that a retry neither asks again nor rebinds.
+    /// Classifies a target and stores the chosen element as a ref. A retry then neither runs the classifier again nor
+    /// switches to another element.
     pub(crate) async fn pick(&self, target: &Locator) -> Result<Locator> {
         let purpose = self.purpose.unwrap_or(Purpose::Any);
         let mut capture = self.captures.current().await?;
         let query = self.query(&capture, target, purpose).await?;
         let mut decision = self.classify(target, &query).await?;
         if decision.verdict == Verdict::None {
-            // Built now, since refs can be given only in the latest look.
+            // The error is built before waiting, because it needs refs, and those can be issued only for the latest
+            // capture.
             let refusal = self.refusal(&capture, target, &decision);
             let (later, query) = self.changed_page(capture, target, &query).await?.ok_or(refusal)?;
             (capture, decision) = (later, self.classify(target, &query).await?);
@@ -63,7 +65,7 @@ impl Finder<'_> {
         let (element, confidence) = (self.captures.line_for(&capture, pick.id), hundredths(pick.confidence));
 
         self.picks.lock().push((target.clone(), held.clone()));
-        // The page has had time to move on while the classifier thought.
+        // The page may have changed while the classifier was running.
         self.captures.cache().doubt();
         let mut outcome = self.tab.outcome();
         if purpose == Purpose::Field {
@@ -77,7 +79,8 @@ impl Finder<'_> {
         Ok(held)
     }
 
-    /// The page, if its candidates change within a moment: it may have been about to render them.
+    /// Waits briefly for the page's candidates to change, in case it was still rendering. Returns the new capture and
+    /// query if they do.
     async fn changed_page(
         &self,
         mut capture: Arc<PageCapture>,
@@ -117,7 +120,7 @@ impl Finder<'_> {
         let (capture, description) = (Arc::clone(capture), target.given().to_owned());
         let query = tokio::task::spawn_blocking(move || Query::new(capture.masked(), &description, purpose)).await;
         let mut query = query.map_err(|_| Error::new(Code::Internal, "the page's candidates could not be listed"))?;
-        // A page may repeat a secret that was typed, and the classifier may be hosted.
+        // The candidates are masked, because a page may echo a typed secret and the classifier may be a remote service.
         let masks = Arc::clone(&self.tab.masks.lock().all);
         if !masks.is_empty() {
             let candidates = Arc::make_mut(&mut query.candidates).iter_mut();

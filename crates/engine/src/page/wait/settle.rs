@@ -19,20 +19,20 @@ use crate::{
 
 /// The longest wait for requests and timers, from the input or from a new document.
 pub(super) const WORK_TIMEOUT: Duration = Duration::from_secs(5);
-/// For what a page can be used without: images, streams, frames that came with it, and its `load` event.
+/// The longest wait for things that a page is usable without: images, streams, its initial frames and its `load` event.
 pub(super) const SIDE_TIMEOUT: Duration = Duration::from_millis(1500);
-/// For animations and loops, after an input and after a load.
+/// The longest wait for animations and timer loops: the first value after an input, the second after a page load.
 const MOTION_TIMEOUT: (Duration, Duration) = (Duration::from_millis(1500), Duration::from_millis(400));
-/// A navigation that the page asked for may never start, if the page then cancels it.
+/// How long we wait for a requested navigation to start. It may never start, because the page can cancel it.
 pub(super) const START_TIMEOUT: Duration = Duration::from_millis(500);
-/// A response that nobody reads never ends.
+/// How long a `fetch` is awaited after its last data. If the page never reads the body, the request never ends.
 const UNREAD_BODY: Duration = Duration::from_millis(100);
-/// Before an input is said to have done nothing, another frame or process gets this long to react.
+/// How long another frame or process has to react before an input is reported as having no effect.
 const REACTION_TIMEOUT: Duration = Duration::from_millis(80);
 /// A page that keeps replacing itself is reported as it is after this many documents.
 const MAX_DOCUMENTS: usize = 8;
 
-/// What a document says once its own work has ended.
+/// What a document reports once its timers, renders and animations have finished.
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub(crate) struct SettleReport {
@@ -68,7 +68,7 @@ struct Limits {
     frame: bool,
 }
 
-/// The network activity that counts as caused.
+/// Selects the requests and frame loads that count as caused by the input or the navigation.
 struct Caused<'a> {
     since: Instant,
     is_load: bool,
@@ -80,7 +80,8 @@ impl Caused<'_> {
         let recent = tab.requests.iter().rev().take_while(|request| request.began >= self.since);
         let mut background: Vec<_> = self.background.iter().collect();
         recent.filter(move |request| {
-            // One address can serve both a poll and the action, so each poll excuses one request, the latest.
+            // A background poll and the action may use the same URL, so each poll excludes only one request, the
+            // latest.
             let poll = background.iter().position(|url| **url == request.url).map(|at| background.swap_remove(at));
             request.kind != RequestKind::Aside && poll.is_none()
         })
@@ -91,7 +92,8 @@ impl Caused<'_> {
         tab.frames.values().filter(move |frame| frame.committed.is_some_and(|at| at >= since))
     }
 
-    /// For each thing that has not ended: until when it is awaited, and whether giving up on it is worth saying.
+    /// Lists the unfinished requests and frame loads. Each has its deadline, and whether giving up on it should be
+    /// reported as `stillLoading`.
     fn open(&self, tab: &Tab) -> Vec<(Instant, bool)> {
         let frame_timeout = if self.is_load { SIDE_TIMEOUT } else { WORK_TIMEOUT };
         let requests = self.requests(tab).filter(|request| request.ended.is_none()).map(|request| match request.kind {
@@ -115,7 +117,7 @@ impl Caused<'_> {
         requests.chain(parsing.map(|committed| (committed + frame_timeout, true))).chain(leaving).collect()
     }
 
-    /// Whether anything has arrived that the page may not have reacted to by `moment`.
+    /// Whether a response or a frame arrived after `moment`, so that the page may still have to react to it.
     fn arrived_after(&self, tab: &Tab, moment: Instant) -> bool {
         let is_awaited_work = |request: &&Request| request.kind != RequestKind::Decoration;
         self.requests(tab).filter(is_awaited_work).any(|request| request.ended.is_some_and(|at| at > moment))
@@ -124,7 +126,8 @@ impl Caused<'_> {
 }
 
 impl Waiter<'_> {
-    /// Does nothing unless input has gone out since the last time.
+    /// Waits until the page has finished reacting to the input. It returns at once if no input was sent since the last
+    /// call.
     pub(crate) async fn settle(&self) -> Result<()> {
         let (since, sent) = {
             let mut effects = self.effects.lock();
@@ -181,7 +184,7 @@ impl Waiter<'_> {
         self.await_transfers(|transfer| transfer.is_of(self.tab.id, since), self.tab.call.within(WORK_TIMEOUT)).await;
         self.effects.lock().armed.clear();
         self.tab.outcome().still_loading = is_unfinished;
-        // Even a page that saw no change may look different, since an edit of a style rule raises no event.
+        // A new capture is needed even if the page saw no change, because editing a style rule fires no event.
         self.captures.cache().outdate();
         Ok(())
     }
@@ -218,7 +221,8 @@ impl Waiter<'_> {
             let limits = Limits { work_ms: work.as_millis(), motion_ms: motion.as_millis(), frame: is_central };
             let report =
                 self.tab.call_unless_leaving::<SettleReport>(document, "settle", vec![Argument::value(limits)]);
-            // The top document has to answer for there to be a result at all. A frame may be left spinning.
+            // Only the top document is awaited without a timeout, since there is no result without it. A stuck frame is
+            // skipped.
             let report = if is_top {
                 report.await
             } else {
@@ -229,7 +233,8 @@ impl Waiter<'_> {
         Ok(try_join_all(waits).await?.into_iter().flatten().collect())
     }
 
-    /// True if it gave up on something.
+    /// Waits for the caused requests and frame loads, or until one arrives. Returns true if any that is worth reporting
+    /// is still unfinished.
     async fn await_network(&self, caused: &Caused<'_>, cap: Instant) -> Result<bool> {
         let mut wait_began = None;
         loop {
@@ -245,7 +250,8 @@ impl Waiter<'_> {
         }
     }
 
-    /// Whether the page reacts after all, as to a message from a frame or a step through the history.
+    /// Waits briefly for a delayed reaction, such as one to a message from a frame or a history traversal. Returns true
+    /// if there is one.
     async fn reacts_late(&self, document: DocumentId, since: Instant) -> Result<bool> {
         let has_effect = |tab: &Tab| {
             tab.opened_window.is_some_and(|at| at >= since)
@@ -272,7 +278,7 @@ impl Waiter<'_> {
             state.windows_of(self.tab.id, since).any(|tab| tab.url() != "about:blank") || went_elsewhere(state)
         });
         appeared.await;
-        // A window's first navigation may have started before its events could be heard.
+        // A window's first navigation may have started before we subscribed to its events, which `expects_page` covers.
         let is_arriving = |tab: &Tab| tab.main.committed.is_none() && (tab.main.is_navigating() || tab.expects_page);
         let arrived = state.holds_by(self.tab.call.within(SIDE_TIMEOUT), |state| {
             !state.windows_of(self.tab.id, since).any(is_arriving) || went_elsewhere(state)

@@ -34,12 +34,13 @@ pub(crate) fn check_complete(transfer: &Transfer) -> Result<()> {
     }
 }
 
-/// Saves the downloads that have ended, and lists them with those that have not.
+/// Saves the downloads that have ended. The returned list also includes those still in progress.
 pub(crate) async fn save_finished(driver: &dyn Driver, folders: &Folders) -> Vec<Download> {
     save_finished_for(None, driver, folders).await
 }
 
-/// The same for a result of `tab`. It leaves another tab's downloads to a call that is running there.
+/// Like `save_finished`, for the result of a call on `tab`. The downloads of another tab are skipped if a call is
+/// running there, since that call will report them.
 pub(crate) async fn save_finished_for(tab: Option<TabId>, driver: &dyn Driver, folders: &Folders) -> Vec<Download> {
     let describe = |transfer: &Transfer| Download {
         name: transfer.name.clone(),

@@ -17,7 +17,7 @@ use crate::{
     types::Result,
 };
 
-/// Timers up to this long are taken for a debounce, and awaited.
+/// Timers up to this long are assumed to be a debounce of the input, and are awaited.
 pub(crate) const MAX_TIMER_MS: u64 = 1000;
 
 /// The step that waits for the page to react.
@@ -33,7 +33,7 @@ pub(crate) struct Waiter<'a> {
 pub(crate) struct Effects {
     /// When the first input, or the navigation, began.
     pub since: Option<Instant>,
-    /// The page just before that.
+    /// The last capture before the first input.
     pub before: Option<Arc<PageCapture>>,
     pub revision_before: u64,
     /// What each watched document said once it had settled.
@@ -42,9 +42,9 @@ pub(crate) struct Effects {
     pub needs_reaction: bool,
     /// The input may have tried to submit a form.
     pub may_submit: bool,
-    /// When the input went out whose effects have not been awaited.
+    /// When the latest input was sent, if `settle` has not yet waited for its effects.
     pub(super) unsettled: Option<Instant>,
-    /// The documents that are watching for those effects.
+    /// The documents that have been armed, which means that they are recording the effects of the input.
     pub(super) armed: Vec<DocumentId>,
 }
 
@@ -67,7 +67,8 @@ impl<'a> Waiter<'a> {
         self.effects.lock().may_submit = true;
     }
 
-    /// From now on, what happens in the tab counts as this call's doing. Gives the moment at which that began.
+    /// Marks the start of an input, so that later events in the tab count as its effects. Returns the time of the
+    /// call's first input.
     pub(crate) fn begin(&self) -> Instant {
         let (mut effects, mut shown) = (self.effects.lock(), self.shown.lock());
         if effects.since.is_none() {
@@ -96,8 +97,8 @@ impl<'a> Waiter<'a> {
         self.effects.lock().unsettled = None;
     }
 
-    /// Runs `settle` beside `check`, which saves a round trip. If `is_good` turns down what `check` found, the wait
-    /// is given up, and the input counts as unsettled again.
+    /// Runs `settle` concurrently with `check`, which saves a round trip. If `is_good` rejects the result of `check`,
+    /// the wait is abandoned and the input counts as unsettled again.
     pub(crate) async fn settle_beside<T>(
         &self,
         check: impl Future<Output = Result<T>>,
@@ -121,7 +122,8 @@ impl<'a> Waiter<'a> {
         self.effects.lock().armed.contains(&document)
     }
 
-    /// For a page that a dialog blocks. It cannot be armed, but still watches from the input that opened the dialog.
+    /// Counts every document as armed without contacting it. A page that is blocked by a dialog cannot be armed, but it
+    /// is still recording from the input that opened the dialog.
     pub(crate) fn count_all_as_armed(&self) -> Result<()> {
         self.effects.lock().armed = self.tab.state(|tab| tab.all_frames().map(|frame| frame.document).collect())?;
         Ok(())
@@ -129,7 +131,8 @@ impl<'a> Waiter<'a> {
 }
 
 impl Waiter<'_> {
-    /// Has the element's document, and those around it, watch for what the coming input causes.
+    /// Arms the element's document and its ancestors: they start to record the mutations and timers that the next input
+    /// causes.
     pub(crate) async fn arm(&self, element: Option<&Element>) -> Result<()> {
         let arm = |(document, near)| {
             self.tab.call_script::<()>(
@@ -141,7 +144,8 @@ impl Waiter<'_> {
         try_join_all(self.count_as_armed(element)?.into_iter().map(arm)).await.map(drop)
     }
 
-    /// Does what `arm` does on our side, for a caller that arms the page itself. Gives the documents that did not count as armed before, each with its node.
+    /// Does the bookkeeping of `arm` without contacting the page, for a caller that arms the page itself. Returns the
+    /// newly armed documents, each with the element or `iframe` that it contains.
     pub(crate) fn count_as_armed(&self, element: Option<&Element>) -> Result<Vec<(DocumentId, Option<NodeKey>)>> {
         let mut watchers = vec![(self.tab.state(|tab| tab.main.document)?, None)];
         if let Some(element) = element {
@@ -156,7 +160,8 @@ impl Waiter<'_> {
         Ok(watchers)
     }
 
-    /// For input that does not go through `send`.
+    /// Records that input is about to be sent, so that a later failure warns that the action may have happened. Call it
+    /// directly for input that does not go through `send`.
     pub(crate) fn commit_to_input(&self) {
         self.begin();
         self.tab.call.set_input_sent(true);

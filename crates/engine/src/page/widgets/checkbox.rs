@@ -41,7 +41,7 @@ impl Widget for Checkbox {
             return Err(not_editable(page, field, "cannot be unchecked").hint("check another button of its group"));
         }
         let mut clicked = page.input.click(&field.locator, &Gesture::plain(), Then::Settle).await?;
-        // A mixed box may have to pass through the other state.
+        // An indeterminate checkbox may need a second click, because the first can lead to either state.
         if was == Some(Toggle::Mixed) {
             let now = as_drawn_now(page, field, &clicked).await?.and_then(|now| state_of(now.node()));
             if now.is_some_and(|now| now != wanted && now != Toggle::Mixed) {
@@ -77,8 +77,8 @@ fn state_of(node: Node<'_>) -> Option<Toggle> {
     states.checked.or(states.pressed).or(node.role().is_checkable().then_some(Toggle::Off))
 }
 
-/// The clicked control in the settled page, or its copy if the page has drawn it anew. `None` if the page has moved
-/// on, or the control's row shows another record: the click was then taken.
+/// The clicked control after the page has settled, or its replacement if it was re-rendered. Returns `None` if the
+/// control has gone or its row shows another record, in which case the click counts as accepted.
 async fn as_drawn_now(page: &Page<'_>, field: &Field, clicked: &Element) -> Result<Option<Element>> {
     page.waiter.settle().await?;
     let capture = page.captures.current().await?;

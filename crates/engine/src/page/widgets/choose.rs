@@ -55,7 +55,8 @@ impl<'v> Control<'v> {
         self.widget.check(page, field, wanted).await
     }
 
-    /// Sets the value and reads it back. `None` if the control had it already, and else the element that got the input.
+    /// Sets the value and reads it back. Returns the element that got the input, or `None` if the control had the value
+    /// already.
     pub(crate) async fn set(&self, page: &Page<'_>) -> Result<Option<Element>> {
         let (field, wanted) = (&self.field, self.wanted);
         self.check(page).await?;
@@ -84,7 +85,7 @@ pub(crate) fn takes(field: &Field, wanted: Wanted<'_>) -> bool {
 fn recognise(field: &Field, wanted: Wanted<'_>) -> Option<(&'static dyn Widget, NodeId)> {
     let (tree, own, named) = (&field.element.capture.tree, field.element.id, field.named.0.id);
     let (widgets, starts): (&[&dyn Widget], _) = match wanted {
-        // The tree cannot tell a code editor's hidden field from any other, but the live page can.
+        // A code editor's hidden field looks like any other in the tree, so this relies on the page-side check.
         Wanted::Text { .. } if field.is_editor_proxy => (&[&CodeEditor], [own, own]),
         Wanted::Text { .. } => (&FOR_TEXT, [own, own]),
         Wanted::Options(_) => (&FOR_OPTIONS, [named, own]),

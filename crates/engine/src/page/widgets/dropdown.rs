@@ -24,7 +24,8 @@ use crate::{
 };
 
 const CLASS_WORDS: [&str; 4] = ["dropdown", "select", "combo", "picker"];
-/// On a button, "select" alone is as likely to mean "Select all" or "Select this plan".
+/// On a button, the class word "select" may just as well mean "Select all" or "Select this plan". It indicates a
+/// dropdown only together with one of these words.
 const BUTTON_CLASS_WORDS: [&str; 4] = ["trigger", "toggle", "control", "box"];
 const CARETS: [char; 5] = ['▾', '▼', '⌄', '˅', '⏷'];
 const MAX_SHOWN_CHARS: usize = 2000;
@@ -53,7 +54,8 @@ fn is_chosen(node: Node<'_>) -> bool {
     node.states().selected || node.states().checked == Some(Toggle::On)
 }
 
-/// Whether a click on it would only open a list. An ordinary button is never clicked to find out.
+/// Whether the element looks like a dropdown, so that a click would only open a list. This is judged from the markup,
+/// because clicking an ordinary button to find out could trigger its action.
 pub(crate) fn is_dropdown(tree: &Tree, id: NodeId) -> bool {
     let node = tree.node(id);
     let has_telling_class = |id: NodeId| {
@@ -83,7 +85,7 @@ pub(crate) fn is_dropdown(tree: &Tree, id: NodeId) -> bool {
 struct Followed {
     key: NodeKey,
     line: String,
-    /// What was visible before it was touched.
+    /// The nodes that were visible before the dropdown was opened. Nodes that appear later may be its options.
     seen: HashSet<NodeKey>,
 }
 
@@ -129,7 +131,8 @@ impl Followed {
                 .collect();
         }
         if found.is_empty() {
-            // Rows under one delegating listener have neither a role nor a ref.
+            // Rows that share one delegated listener have neither a role nor a ref, so any new text is taken as an
+            // option.
             found = new(|node| node.is_text() && !node.text().trim().is_empty())
                 .into_iter()
                 .filter_map(|text| tree.parent(text))
@@ -149,7 +152,8 @@ impl Followed {
         own.chain(focused).find(takes_text)
     }
 
-    /// The text that the closed control shows, with that of its wrapper if it is only the wrapper's input.
+    /// The text that the closed control shows. For an `input` this includes the text around it, where the choice is
+    /// often displayed.
     fn shows(&self, capture: &PageCapture) -> Option<String> {
         let id = capture.tree.find(self.key)?;
         let node = capture.tree.node(id);
@@ -269,7 +273,8 @@ async fn drop_down(page: &Page<'_>, dropdown: &Followed) -> Result<Arc<PageCaptu
     click_and_capture(page, capture, id).await
 }
 
-/// Clicks an option, unless in a list of several it is in the `state` already.
+/// Clicks an option and checks that the choice was kept. For a multi-select, `state` is the wanted state, and an option
+/// that is already in it is not clicked.
 async fn set_option(page: &Page<'_>, dropdown: &Followed, value: &str, state: Option<bool>) -> Result<()> {
     let mut capture = page.captures.current().await?;
     if dropdown.options(&capture).is_empty()
@@ -302,7 +307,8 @@ async fn set_option(page: &Page<'_>, dropdown: &Followed, value: &str, state: Op
         {
             true
         }
-        // A menu of actions shows its choice elsewhere, if at all.
+        // The control's text has not changed. That is normal for a menu of actions, which shows its choice elsewhere if
+        // at all.
         None => {
             role != Some(Role::Combobox)
                 || !tabwire_snapshot::diff(before.outline(), now.outline(), None).is_empty()
@@ -351,7 +357,8 @@ async fn find_option(
     Err(option_not_found(&listed, value, &dropdown.line))
 }
 
-/// Goes down and then up a list that draws only the options in view, until no new ones come.
+/// Searches a virtualised list, which renders only the options in view. It scrolls down and then up until no new
+/// options appear.
 async fn scroll_to_option(
     page: &Page<'_>,
     dropdown: &Followed,

@@ -48,20 +48,21 @@ impl Widget for CodeEditor {
     }
 
     async fn set(&self, page: &Page<'_>, field: &Field, wanted: Wanted<'_>) -> Result<Change> {
-        // Its text cannot be read back, so only the page's reaction shows that it was taken.
+        // A code editor's text cannot be read back, so only the page's reaction shows that the input was accepted.
         page.waiter.expect_reaction(true);
         replace_all(page, field, wanted.given(), true).await
     }
 }
 
-/// Editors indent lines and close brackets as they are typed, but leave a paste as it is.
+/// Replaces an editor's content. With `prefers_paste` the text is pasted, because editors auto-indent and close
+/// brackets in typed text but leave a paste unchanged.
 async fn replace_all(page: &Page<'_>, field: &Field, text: &str, prefers_paste: bool) -> Result<Change> {
     let element = page.input.focus(&field.locator, Caret::All).await?;
     page.input.send_keys(&element, &keys::chord("ControlOrMeta+A", Platform::LOCAL)?, Then::Continue).await?;
     let was_pasted = if prefers_paste && !text.is_empty() {
         page.tab.call_on(element.key(), "paste", vec![Argument::value(text)]).await?.ok_or_else(vanished)?
     } else {
-        // The read lets the editor learn of the new selection first.
+        // The value is not needed. The call waits for queued tasks, which lets the editor notice the new selection.
         page.tab.call_on::<Option<String>>(element.key(), "readBack", Vec::new()).await?;
         false
     };

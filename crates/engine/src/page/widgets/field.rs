@@ -35,7 +35,7 @@ pub(crate) struct Field {
     pub(super) named: (Element, Locator),
     /// The `type` of an `input`, as the browser understands it. Empty for other elements.
     pub(super) input_type: String,
-    /// What it held before. `None` if it keeps its text where it cannot be read.
+    /// The field's value before the action. It is `None` if the value cannot be read, as in a code editor.
     pub value: Option<String>,
     /// It is the hidden field through which a code editor takes keys.
     pub(super) is_editor_proxy: bool,
@@ -61,7 +61,7 @@ impl Field {
         !self.is_editor_proxy && (is_text_field(node) || is_editing_host(node))
     }
 
-    /// The same field, standing for `id`, which is the whole control.
+    /// A copy of this field that refers to the node `id`, which a widget has recognised as the whole control.
     pub(super) fn widened_to(&self, page: &Page<'_>, id: NodeId) -> Self {
         let (element, (named, given)) = (self.element.other(id), &self.named);
         let locator = if id == named.id { given.clone() } else { page.finder.locator_for(&element) };
@@ -89,7 +89,8 @@ pub(super) fn is_editing_host(node: Node<'_>) -> bool {
     node.states().editable && !matches!(node.tag(), "input" | "textarea")
 }
 
-/// A mask may give back the very text that was there, for another spelling of it.
+/// Whether two values differ only in case, spacing and punctuation. An input mask may reformat new text into exactly
+/// the value that the field had before, which is not a refusal.
 pub(crate) fn is_same_but_for_format(one: &str, other: &str) -> bool {
     let essence = |text: &str| {
         text.chars().filter(|letter| letter.is_alphanumeric()).flat_map(char::to_lowercase).collect::<String>()
@@ -97,7 +98,7 @@ pub(crate) fn is_same_but_for_format(one: &str, other: &str) -> bool {
     !one.is_empty() && essence(one) == essence(other)
 }
 
-/// The editor of a frame whose whole document is one.
+/// The editable `body` or `html` element of an `iframe` whose whole document is a rich-text editor.
 fn editor_in_frame(frame: &Element) -> Option<Element> {
     let tree = &frame.capture.tree;
     let is_editor = |id: &_| matches!(tree.node(*id).tag(), "html" | "body") && tree.node(*id).states().editable;
@@ -144,7 +145,8 @@ pub(crate) async fn read_value(page: &Page<'_>, field: &Element, will_submit: bo
     }
     page.waiter.settle().await?;
     let capture_ahead = async {
-        // `changes` will need a capture, and it can share this round trip. If it fails, it fails again there.
+        // `changes` will need a capture, so it is taken concurrently. An error is ignored, because the later capture
+        // reports it.
         if page.tab.call.wants_changes {
             drop(page.captures.current().await);
         }

@@ -106,7 +106,7 @@ fn has_selected(options: &[ListOption], positions: &[usize]) -> bool {
     options.iter().enumerate().all(|(at, option)| option.selected == positions.contains(&at))
 }
 
-/// The dropdown that a page has put right after a select that it hides.
+/// The custom dropdown that a page shows in place of a hidden `select`. It has to be the next sibling element.
 fn drawn_face(select: &Element) -> Option<Element> {
     let tree = &select.capture.tree;
     let next = tree.children(tree.parent(select.id)?).find(|id| *id > select.id && tree.node(*id).is_element())?;

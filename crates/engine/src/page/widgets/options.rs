@@ -21,8 +21,8 @@ pub(crate) fn folded(text: &str) -> String {
     text.split_whitespace().collect::<Vec<_>>().join(" ")
 }
 
-/// The option with that value, else that label, else that label in another case, else the only one with
-/// that title. Never one that only starts alike.
+/// Finds an option by its value, then its label, then its label ignoring case, then its title if that is unique. A
+/// prefix never matches.
 pub(crate) fn position_of(options: &[ListOption], wanted: &str) -> Option<usize> {
     let label = folded(wanted);
     let tests: [&dyn Fn(&ListOption) -> bool; 3] =
@@ -51,8 +51,8 @@ pub(crate) fn positions_of(options: &[ListOption], values: &[String], line: &str
     values.iter().map(position).collect()
 }
 
-/// In a long list, the options that hold the wanted words come first. Labels stay whole, since a secret in one has to
-/// be masked before it is cut.
+/// Builds the error that lists the available options. In a long list, those that contain the wanted text come first.
+/// Labels are not truncated here, because secrets have to be masked first.
 pub(crate) fn option_not_found(options: &[ListOption], wanted: &str, line: &str) -> Error {
     let mut labels: Vec<_> =
         options.iter().filter(|option| !option.disabled).map(|option| option.label.clone()).collect();

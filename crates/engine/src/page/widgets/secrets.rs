@@ -1,4 +1,4 @@
-//! Named secrets go into fields of their own domains, and neither they nor passwords come back out.
+//! Keeps named secrets to the fields of their own domains, and keeps secrets and passwords out of results.
 
 use tabwire_policy::{SecretError, Secrets};
 
@@ -8,10 +8,10 @@ use crate::{
     types::{Code, Error, Result},
 };
 
-/// A shorter value of a named secret may well be part of other text by chance.
+/// Text is searched for a secret's value only if the value is this long. A shorter one could occur by chance.
 const MIN_TELLING_CHARS: usize = 8;
 
-/// The text to type into a field for `given`. Nothing is touched.
+/// The text to type for `given`: the secret's value if `given` is `${NAME}`, or else `given` itself. It sends no input.
 pub(crate) fn text_for<'t, 'a: 't>(page: &Page<'a>, field: Option<&Field>, given: &'t str) -> Result<&'t str> {
     let url = field.map_or("", |field| &field.element.capture.tree.document(field.element.id).url);
     let secrets = &page.tab.config.secrets;
@@ -22,7 +22,7 @@ pub(crate) fn text_for<'t, 'a: 't>(page: &Page<'a>, field: Option<&Field>, given
         _ if field.is_none() => Error::new(Code::SecretRefused, "no field has the focus").hint("name the field"),
         _ => Error::new(Code::SecretRefused, format!("{error}, and this field is on {url}")),
     };
-    // A caller who has come by the value is held to the same domains.
+    // A caller that types a secret's literal value is restricted to the same domains as one that uses the placeholder.
     for (name, value) in secrets.values() {
         if value.is_some_and(|value| value.len() >= MIN_TELLING_CHARS && given.contains(value)) {
             secrets.reveal(&format!("${{{name}}}"), url).map_err(refusal)?;
@@ -30,7 +30,8 @@ pub(crate) fn text_for<'t, 'a: 't>(page: &Page<'a>, field: Option<&Field>, given
     }
     let revealed = secrets.reveal(given, url).map_err(refusal)?;
     match Secrets::placeholder(given) {
-        // Typing the name itself would be a failed sign-in, and a few of those lock an account.
+        // Typing the placeholder itself as a password would be a failed sign-in, and a few of those can lock an
+        // account.
         Some(name) if revealed.is_none() && field.is_some_and(|field| field.secret) => {
             Err(Error::new(Code::SecretRefused, format!("no secret {name} is declared"))
                 .hint(format!("set the variable {name}, and pass --secret {name}=DOMAIN")))

@@ -32,7 +32,7 @@ pub(super) enum Change {
     None,
     /// Input went to this element, and the control has yet to be read back.
     Sent(Element),
-    /// The widget took several steps, and saw each of them hold.
+    /// The widget has verified the value itself while setting it, so there is nothing to read back.
     Confirmed,
 }
 
@@ -40,7 +40,7 @@ pub(super) enum Change {
 pub(super) enum Reading {
     /// The wanted value, or nothing that can be read.
     Wanted,
-    /// The page made this of the value.
+    /// The page changed the value into this one, for example by reformatting it.
     Other(String),
     /// The page ignored or undid the change.
     Refused,
