@@ -26,7 +26,7 @@ struct Header {
 #[derive(Default, Deserialize)]
 struct Meta {
     node_fields: Vec<String>,
-    /// What each field holds. For the first, which is a node's type, that is the names of the types.
+    /// The type of each node field. The first field is the node's own type, and its entry lists the type names.
     node_types: Vec<FieldType>,
 }
 
@@ -53,7 +53,8 @@ impl Amount {
 struct Tally {
     meta: Meta,
     detached: u64,
-    /// Objects, by the index of their constructor's name among the strings, which come last.
+    /// The totals for objects, keyed by the string index of their constructor's name. The names are resolved later,
+    /// because the string table comes last in the file.
     unnamed: HashMap<u64, Amount>,
     classes: HashMap<String, Amount>,
 }
@@ -74,7 +75,7 @@ impl Tally {
                 continue;
             }
             let field = |place: usize| node.get(place).copied().unwrap_or_default();
-            // The name of any other node is its content, such as a string's text.
+            // Only objects are grouped by name. For other nodes the name is their content, such as a string's text.
             let amount = match types.get(field(0) as usize).map_or("unknown", String::as_str) {
                 "object" | "native" => self.unnamed.entry(field(name)).or_default(),
                 "concatenated string" | "sliced string" => by_type.entry("string").or_default(),
@@ -153,7 +154,7 @@ impl<'de> Visitor<'de> for List<'_> {
     }
 }
 
-/// Read as bytes, since a script can put half a surrogate pair into a name.
+/// Deserializes a class name as bytes, because a script can put an unpaired surrogate into a name.
 struct ClassName;
 
 impl<'de> DeserializeSeed<'de> for ClassName {
@@ -171,7 +172,7 @@ impl Visitor<'_> for ClassName {
         out.write_str("a name")
     }
 
-    /// An element is named by its start tag, whose attributes are none of its class.
+    /// A DOM element's name is its whole start tag. The attributes are dropped, so that elements are grouped by tag.
     fn visit_bytes<E>(self, name: &[u8]) -> Result<String, E> {
         let name = String::from_utf8_lossy(name);
         let tag = name.trim_start_matches("Detached ").strip_prefix('<').and_then(|tag| tag.split([' ', '>']).next());

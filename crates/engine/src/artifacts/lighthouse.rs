@@ -47,7 +47,8 @@ impl Lighthouse {
         })
     }
 
-    /// `config` has the fence that is in force. No error quotes the page.
+    /// Returns the score of each Lighthouse category. `config` must contain the current fence. No error quotes the
+    /// page.
     pub(crate) async fn score(&self, url: &str, mut config: Config) -> Result<BTreeMap<String, u8>> {
         let url = Url::parse(url).ok().filter(|url| matches!(url.scheme(), "http" | "https"));
         let url = url.ok_or_else(|| cannot("it takes only http and https pages"))?;
@@ -85,7 +86,7 @@ impl Lighthouse {
     }
 }
 
-/// The browser writes it on a line of its own once it listens.
+/// Waits for the browser's debugging port, which it writes as the first line of `DevToolsActivePort` once it listens.
 async fn debugging_port(profile: &Path) -> u16 {
     loop {
         let text = tokio::fs::read_to_string(profile.join("DevToolsActivePort")).await.unwrap_or_default();

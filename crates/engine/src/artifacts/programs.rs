@@ -12,7 +12,8 @@ use crate::{secrets::keys, text::shortened};
 
 const MAX_COMPLAINT_CHARS: usize = 4000;
 
-/// The configured file, or else `name` on `PATH`. A relative entry there could lead to a file that a page sent.
+/// Finds the configured file, or else `name` on `PATH`. Relative entries of `PATH` are skipped, because they could lead
+/// to a downloaded file.
 pub(crate) fn find(name: &str, configured: Option<&Path>) -> Option<PathBuf> {
     if let Some(file) = configured {
         return std::path::absolute(file).ok().filter(|file| file.is_file());
@@ -24,7 +25,7 @@ pub(crate) fn find(name: &str, configured: Option<&Path>) -> Option<PathBuf> {
     files.find(|file| file.is_file())
 }
 
-/// It gets none of our keys, and is killed when its future is dropped.
+/// A command for `program` that inherits none of our API keys. The process is killed when its future is dropped.
 pub(crate) fn command(program: &Path) -> Command {
     let mut command = Command::new(program);
     command.stdin(Stdio::null()).kill_on_drop(true);
@@ -34,7 +35,7 @@ pub(crate) fn command(program: &Path) -> Command {
     command
 }
 
-/// Why a program failed, in its own first words.
+/// The first line that a failed program wrote to stderr, or else its exit status.
 pub(crate) fn complaint(output: &Output) -> String {
     match String::from_utf8_lossy(&output.stderr).lines().map(str::trim).find(|line| !line.is_empty()) {
         Some(line) => shortened(line, MAX_COMPLAINT_CHARS),

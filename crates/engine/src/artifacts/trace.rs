@@ -15,10 +15,11 @@ use crate::types::{Result, TraceSummary};
 
 // A trace counts in microseconds.
 const LONG_TASK: f64 = 50e3;
-/// Layout shifts form one burst while each follows the last this closely, and the first not later than the span.
+/// Layout shifts form one burst (a CLS session window) while each is within `BURST_GAP` of the previous one and within
+/// `BURST_SPAN` of the first.
 const BURST_GAP: f64 = 1e6;
 const BURST_SPAN: f64 = 5e6;
-/// INP passes over the slowest one of every so many interactions.
+/// INP ignores one of the slowest interactions as an outlier for each this many interactions.
 const INTERACTIONS_PER_OUTLIER: usize = 50;
 
 #[derive(Deserialize)]
@@ -27,7 +28,7 @@ struct File {
     trace_events: Gathered,
 }
 
-/// The arguments have another shape for each name, so they are read only once that is known.
+/// One trace event. `args` has a different shape for each event name, so it is parsed only once the name is known.
 #[derive(Deserialize)]
 struct Event<'a> {
     name: &'a str,
@@ -65,13 +66,14 @@ struct Data {
     weighted_score_delta: f64,
 }
 
-/// Events come in no order, and some are of other tabs.
+/// The relevant events of a trace. They are collected first and evaluated afterwards, because they are unordered and
+/// some belong to other tabs.
 #[derive(Default)]
 struct Gathered {
     frames: HashSet<String>,
     processes: HashSet<i64>,
     main_threads: HashSet<(i64, i64)>,
-    /// Each of these with its frame and time.
+    /// Navigation starts, paints and layout shifts, each with its frame id and timestamp. A shift also has its score.
     loads: Vec<(String, f64)>,
     paints: Vec<(String, f64)>,
     shifts: Vec<(String, f64, f64)>,

@@ -1,6 +1,6 @@
 //! Keeps a tab's pictures on disk, and has ffmpeg make a video of them at the end.
 //!
-//! Encoding meanwhile would slow the page that is being watched, and would lose all if ffmpeg failed.
+//! Encoding during the recording would slow the page down, and would lose everything if ffmpeg failed.
 
 use std::{
     fmt::Write,
@@ -54,7 +54,8 @@ impl Container {
     fn options(self) -> &'static str {
         match self {
             Self::WebM => "-f webm -c:v libvpx -deadline realtime -cpu-used 8 -crf 8 -qmax 30 -b:v 2M",
-            // The codec is left to ffmpeg, since not every build has H.264. B-frames would misplace a long still.
+            // The codec is left to ffmpeg, since not every build has H.264. B-frames are off because they would upset
+            // the timing of a frame that is shown for long.
             Self::Mp4 => "-f mp4 -preset veryfast -bf 0 -movflags +faststart",
         }
     }
@@ -64,7 +65,7 @@ impl Container {
 #[derive(Clone)]
 pub(crate) struct Ffmpeg {
     program: PathBuf,
-    /// The option that keeps it from repeating frames, which was renamed in version 5.1.
+    /// The option that keeps ffmpeg from duplicating frames: `-fps_mode` from version 5.1 on, and `-vsync` before.
     timing_option: &'static str,
 }
 
@@ -102,7 +103,7 @@ pub(crate) struct FrameStore {
 
 #[derive(Default)]
 struct Frames {
-    /// When each began. Its file is named by its index.
+    /// The start time of each frame. A frame's file is named after its index here.
     times: Vec<Instant>,
     latest: Option<Instant>,
     bytes: usize,
@@ -134,7 +135,7 @@ impl FrameStore {
         Ok(Self { folder, size: (side(width), side(height)), frames: Mutex::default() })
     }
 
-    /// Blocks while it writes. False once the reel takes no more.
+    /// Stores a frame, and blocks while it is written. Returns false once the recording has ended or reached a limit.
     pub(crate) fn add(&self, jpeg: &[u8], at: Instant) -> bool {
         let frames = &mut *self.frames.lock();
         if frames.ended.is_some() || frames.latest.is_some_and(|latest| at < latest) {
@@ -152,7 +153,7 @@ impl FrameStore {
         true
     }
 
-    /// A full disk must not spoil the picture that this one replaces.
+    /// Writes to a temporary file and renames it, so that a full disk cannot corrupt the frame that is being replaced.
     fn write(&self, index: usize, jpeg: &[u8]) -> io::Result<()> {
         let part = self.folder.path().join("next");
         fs::write(&part, jpeg)?;
@@ -163,7 +164,7 @@ impl FrameStore {
         self.frames.lock().ended.get_or_insert(at);
     }
 
-    /// For a reel that has ended. It can be tried again.
+    /// Encodes the frames after `end` has been called. The frames are kept, so a failed attempt can be repeated.
     pub(crate) async fn encode(&self, ffmpeg: &Ffmpeg, container: Container) -> Result<Encoded> {
         let (playlist, duration, frames, is_truncated) = {
             let frames = self.frames.lock();
@@ -178,7 +179,8 @@ impl FrameStore {
             "scale={width}:{height}:force_original_aspect_ratio=decrease:force_divisible_by=2:out_range=tv,\
              format=yuv420p,pad={width}:{height}:(ow-iw)/2:(oh-ih)/2,setsar=1"
         );
-        // By bare names, since ffmpeg reads meaning into the characters of a path.
+        // Files are passed by name relative to the working directory, because ffmpeg treats some characters in a path
+        // specially.
         let name = |file: &Path| file.file_name().unwrap_or_default().to_owned();
         let mut command = programs::command(&ffmpeg.program);
         command.current_dir(self.folder.path()).args(["-nostdin", "-y", "-loglevel", "error", "-f", "concat", "-i"]);
@@ -211,7 +213,7 @@ impl Frames {
             let _ = writeln!(script, "file {index}.jpg\nduration {:.3}", duration.as_secs_f64());
             total += duration;
         }
-        // A duration counts only if a picture follows it.
+        // ffmpeg applies a duration only if another file follows, so the last frame is listed twice.
         let _ = writeln!(script, "file {}.jpg", self.times.len().saturating_sub(1));
         (script, total)
     }

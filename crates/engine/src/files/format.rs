@@ -14,15 +14,17 @@ const SIGNATURES: [(&[u8], &str); 6] = [
     (b"\x1f\x8b\x08", "gz"),
 ];
 
-/// Extensions that name exactly one format. Countless others stand for a ZIP archive or a PDF of some kind.
+/// Extensions that name exactly one format. Only these are corrected, because many other formats are really a ZIP
+/// archive or a PDF.
 const DEFINITE: &str = "pdf png jpg jpeg gif webp svg zip gz csv tsv txt md json jsonl xml html htm";
 
-/// In lower case.
+/// The path's extension in lower case.
 pub(super) fn extension(path: &Path) -> Option<String> {
     Some(path.extension()?.to_string_lossy().to_lowercase())
 }
 
-/// Refuses `path` for a file of our own making, whose usual name is `usual_name`, if it ends as another format does.
+/// Refuses `path` if its extension names a different format than that of `usual_name`. It is for files that we
+/// generate.
 pub(super) fn check(path: &Path, usual_name: &str) -> Result<()> {
     let (Some(given), Some(usual)) = (extension(path), extension(Path::new(usual_name))) else { return Ok(()) };
     let fits = given == usual || matches!((&*usual, &*given), ("jpg", "jpeg") | ("har" | "heapsnapshot", "json"));

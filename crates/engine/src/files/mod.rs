@@ -1,4 +1,5 @@
-//! Files that calls read and write: inside the allowed folders, whole or not at all, and never over another by surprise.
+//! Reads and writes files for calls. Files stay inside the allowed folders, are written atomically, and replace an
+//! existing file only on request.
 
 mod format;
 mod part;
@@ -38,7 +39,7 @@ fn refused(folders: &Folders, error: PathError) -> Error {
     refusal.caused_by(error)
 }
 
-/// Resolves a folder, which may be written in if a file in it may be.
+/// Resolves a folder and checks that it is writable, by checking the path of a hypothetical file inside it.
 fn writable_folder(folders: &Folders, folder: &Path) -> Result<PathBuf> {
     let inside = folders.writable(&folder.join("tabwire-file")).map_err(|error| {
         let path = folder.to_owned();
@@ -64,7 +65,8 @@ pub(crate) fn readable(folders: &Folders, path: &Path) -> Result<PathBuf> {
     folders.readable(path).map_err(|error| refused(folders, error))
 }
 
-/// The folder that holds the file `marker`, if all that is in it may be read, wherever its links lead.
+/// Resolves the folder `path`, which must contain the file `marker`. Every file in it must be readable under the folder
+/// rules, including the targets of symbolic links.
 pub(crate) fn readable_folder(folders: &Folders, path: &Path, marker: &str) -> Result<PathBuf> {
     let marker = readable(folders, &path.join(marker)).map_err(|error| match error.code {
         Code::FileError => error.hint(format!("name a folder that holds {marker}")),
@@ -98,10 +100,11 @@ pub(crate) fn readable_folder(folders: &Folders, path: &Path, marker: &str) -> R
 #[derive(Clone, Debug)]
 pub(crate) struct Destination {
     folder: PathBuf,
-    /// `None` if the file brings its own name.
+    /// The path that the caller chose. It is `None` if the caller named only a folder, so that the suggested name is
+    /// used.
     file: Option<PathBuf>,
     overwrite: bool,
-    /// The content, and the name that it brings, are a site's.
+    /// The content and the suggested name come from a site, and so are untrusted.
     is_download: bool,
     folders: Folders,
 }
@@ -162,7 +165,7 @@ impl Destination {
         self.begin_part(false)
     }
 
-    /// The same for a file that holds credentials: it is the owner's alone from its first byte.
+    /// Like `begin`, for a file that holds credentials. Only its owner can read it, from the first byte on.
     pub(crate) fn begin_private(self) -> Result<Part> {
         self.begin_part(true)
     }
@@ -227,7 +230,7 @@ impl Part {
         if !self.destination.is_download {
             format::check(&path, suggested_name)?;
         } else if let Some(actual) = format::correction(&path, &self.start()?) {
-            // A site may send a file only once, so it is kept.
+            // The file is kept under the right extension rather than discarded, because a site may offer it only once.
             self.destination.overwrite = false;
             let name = path.with_extension(actual);
             let folder = self.destination.folder.clone();
@@ -270,7 +273,8 @@ impl Part {
             }
             match self.destination.folders.writable(&path) {
                 Ok(_) => {}
-                // A site may issue a key only once, and a new file among the downloads replaces none.
+                // A download that is named like a private key is saved if it replaces nothing, because a site may issue
+                // a key only once.
                 Err(PathError::PrivateKey { .. }) if !is_taken => {}
                 Err(PathError::Reserved { .. }) => continue,
                 Err(_) if is_taken => continue,

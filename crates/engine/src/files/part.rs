@@ -11,7 +11,7 @@ use tempfile::NamedTempFile;
 
 const PREFIX: &str = ".tabwire-";
 const SUFFIX: &str = ".part";
-/// An empty part file that is younger may be one whose writer has yet to lock it.
+/// An empty part file younger than this is not removed, because its writer may not have locked it yet.
 const LOCK_TIMEOUT: Duration = Duration::from_secs(60);
 
 /// A file without a name, on the file system of `folder`, which need not exist yet.
@@ -28,7 +28,7 @@ pub(super) fn create(folder: &Path, is_private: bool) -> io::Result<File> {
 
 /// Gives the finished `file` a hidden name in `folder`, from which a rename puts it in place.
 ///
-/// It is locked for as long as it has that name, which tells it from one that a killed process left.
+/// The file is locked while it has the hidden name. That distinguishes it from one left behind by a killed process.
 pub(super) fn stage(file: &mut File, folder: &Path, is_private: bool) -> io::Result<NamedTempFile> {
     fs::create_dir_all(folder)?;
     remove_abandoned(folder);
@@ -38,20 +38,22 @@ pub(super) fn stage(file: &mut File, folder: &Path, is_private: bool) -> io::Res
     if let Ok(linked) = builder.make_in(folder, |path| link(file, path)) {
         return Ok(linked);
     }
-    // A temporary file would be the owner's alone; an ordinary one gets what the umask allows.
+    // A temporary file is readable only by its owner by default, so an ordinary file needs the usual mode, less the
+    // umask.
     #[cfg(unix)]
     builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(if is_private { 0o600 } else { 0o666 }));
     #[cfg(not(unix))]
     let _ = is_private;
     let mut copy = builder.tempfile_in(folder)?;
-    // Where a file system has no locks, nobody can take this file for abandoned either.
+    // A failure is harmless: without file locks, `remove_abandoned` cannot lock this file either, and so leaves it
+    // alone.
     let _ = copy.as_file().try_lock();
     file.rewind()?;
     io::copy(file, copy.as_file_mut())?;
     Ok(copy)
 }
 
-/// Linux can name an open file, which saves the copy.
+/// Gives the unnamed file a name with `linkat`, which Linux allows and which avoids copying the content.
 #[cfg(target_os = "linux")]
 fn link(file: &File, path: &Path) -> io::Result<File> {
     use std::os::fd::AsRawFd;

@@ -94,7 +94,7 @@ fn named(name: &str, modifiers: Modifiers) -> Option<Stroke> {
 fn character(name: &str, mut modifiers: Modifiers, is_shortcut: bool) -> Option<Stroke> {
     let mut letters = name.chars();
     let only = letters.next().filter(|_| letters.next().is_none());
-    // People write Control+A, and mean no Shift.
+    // In a shortcut such as Control+A, the capital letter does not imply Shift.
     let only = only.map(|letter| if is_shortcut { letter.to_ascii_lowercase() } else { letter });
     let found = character_keys().find(|(code, _, plain, shifted)| {
         code.eq_ignore_ascii_case(name) || only == Some(*plain) || only == Some(*shifted)

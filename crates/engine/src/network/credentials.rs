@@ -4,11 +4,12 @@ use percent_encoding::percent_decode_str;
 use tabwire_policy::{is_secret_name, looks_generated};
 
 pub(crate) const MASK: &str = "***";
-/// A site's own header with one of these in its name holds a random value that is no credential.
+/// A custom header whose name contains one of these words holds an identifier, which looks random but is not a
+/// credential.
 const ID_WORDS: [&str; 9] = ["-id", "trace", "request", "tag", "hash", "sha", "checksum", "version", "cache"];
 const MIN_TOKEN_BYTES: usize = 20;
 const SCHEMES: [&str; 5] = ["basic", "bearer", "digest", "negotiate", "ntlm"];
-/// An address in a parameter can hold another, each encoded once more.
+/// How many levels of URLs nested in query parameters are decoded and searched for credentials.
 const MAX_DEPTH: usize = 3;
 
 /// An address, or text with addresses in it, with the user part and the credential-like parameters masked.
@@ -29,7 +30,7 @@ fn masked(text: &str, depth: usize) -> String {
             }
             _ => shown.push_str(parameter),
         }
-        // A value may hold a `;`, and in the query a `?`.
+        // A secret value may contain a `;`, or a `?` inside the query, so masking continues past those separators.
         is_hiding &= separator == ";" || (separator == "?" && is_in_query);
         is_in_query |= separator == "?";
         if !is_hiding {
@@ -53,7 +54,8 @@ fn without_user(text: &str) -> String {
     }
 }
 
-/// A header's value. Cookies keep their names and attributes, which is what one needs to debug a sign-in.
+/// A header's value with its credentials masked. Cookies keep their names and attributes, which help to debug a
+/// sign-in.
 pub(crate) fn header(name: &str, value: &str) -> String {
     match &*name.to_ascii_lowercase() {
         "cookie" => value.split(';').map(cookie).collect::<Vec<_>>().join("; "),
@@ -65,7 +67,7 @@ pub(crate) fn header(name: &str, value: &str) -> String {
             Some((scheme, _)) if SCHEMES.contains(&&*scheme.to_ascii_lowercase()) => format!("{scheme} {MASK}"),
             _ => MASK.to_owned(),
         },
-        // A page cannot set a WebSocket's headers, so it puts its token here.
+        // A page cannot set a WebSocket's headers, so pages often pass a token as the subprotocol.
         "sec-websocket-protocol" => MASK.to_owned(),
         lower if !lower.starts_with("access-control-") && is_secret_name(name) => MASK.to_owned(),
         lower if lower.starts_with("x-") && is_bare_token(value) && !ID_WORDS.iter().any(|id| lower.contains(id)) => {
@@ -80,7 +82,7 @@ fn is_bare_token(value: &str) -> bool {
 }
 
 fn cookie(pair: &str) -> String {
-    // A cookie without a name can be base64, with its padding where the `=` would be.
+    // A nameless cookie can be base64 text, whose `=` padding must not be mistaken for the end of a name.
     let named = pair.split_once('=').filter(|(_, value)| !value.trim().trim_matches('=').is_empty());
     named.map_or_else(|| MASK.to_owned(), |(name, _)| format!("{}={MASK}", name.trim()))
 }

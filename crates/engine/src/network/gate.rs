@@ -1,4 +1,4 @@
-//! The verdicts that interception and the proxy share.
+//! Decides whether a request may go out. Request interception and the proxy share these decisions.
 
 use std::{collections::HashMap, net::SocketAddr};
 
@@ -15,7 +15,7 @@ use crate::types::{Config, Error, Guards, Result};
 
 const MAX_REMEMBERED: usize = 200;
 
-/// Why the proxy gave a request no connection. All that the browser can tell is that the proxy hung up.
+/// Why the proxy did not connect a request. The browser sees only that the proxy closed the connection.
 #[derive(Clone, Debug)]
 pub(crate) enum ConnectionFailure {
     Refused(Error),
@@ -27,7 +27,7 @@ pub(crate) struct Gate {
     pub guards: Guards,
     pub fence: watch::Sender<Fence>,
     pub(crate) resolver: Resolver,
-    /// The latest trouble of each host and port.
+    /// The latest connection failure for each host and port, which is used to explain the browser's generic error.
     troubles: Mutex<HashMap<(String, Option<u16>), ConnectionFailure>>,
 }
 
@@ -38,7 +38,7 @@ pub(crate) fn host_of(url: &Url) -> String {
 
 /// Resolver rules that keep a browser from link-local addresses, followed by the user's own.
 ///
-/// `None` behind the user's proxy, which resolves in the browser's place.
+/// Returns `None` if the user has a proxy, because that proxy then resolves names instead of the browser.
 pub(crate) fn link_local_rules(config: &Config, variable: &dyn Fn(&str) -> Option<String>) -> Option<String> {
     let upstream = Upstream::of(config, variable)?;
     let is_direct = |url| Url::parse(url).is_ok_and(|url| upstream.hop(&url) == Hop::Direct);
@@ -64,12 +64,12 @@ impl Gate {
         self.guards.needs_interception(&self.fence.borrow())
     }
 
-    /// Judges a request by the spelling of its address.
+    /// Checks a request's URL as it is written, without resolving the host name.
     pub(crate) fn check(&self, url: &Url) -> Result<()> {
         self.guards.check_url(url, &self.fence.borrow())
     }
 
-    /// The same for a tunnel, of which only the host is known.
+    /// Like `check`, for a `CONNECT` tunnel. Only the host is known, so the fence's URL patterns cannot apply.
     pub(crate) fn check_tunnel(&self, url: &Url) -> Result<()> {
         self.guards.check_url(url, &Fence::default())?;
         self.fence.borrow().check_host(url).map_err(|blocked| crate::types::domain_blocked(&blocked.host))
@@ -83,7 +83,8 @@ impl Gate {
 
     fn admitted(&self, host: &str, mut addresses: Vec<SocketAddr>) -> Result<Vec<SocketAddr>> {
         let check = |address: &SocketAddr| self.guards.check_network(Network::of_ip(address.ip()), host);
-        // A machine on the local network often has a link-local address beside its usual one.
+        // A machine on the local network often has a link-local address as well as its usual one. The link-local
+        // address is dropped instead of refusing the host.
         if !self.guards.deny_private_network && addresses.iter().any(|address| check(address).is_ok()) {
             addresses.retain(|address| check(address).is_ok());
         }
@@ -91,7 +92,7 @@ impl Gate {
         Ok(addresses)
     }
 
-    /// What became of the latest connection to this host and port.
+    /// Records why the latest connection to this host and port failed. `None` clears the record after a success.
     pub(crate) fn note(&self, url: &Url, trouble: Option<ConnectionFailure>) {
         let mut troubles = self.troubles.lock();
         if troubles.len() >= MAX_REMEMBERED {

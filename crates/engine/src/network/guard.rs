@@ -1,4 +1,4 @@
-//! Puts the guards under a browser, with a filtering proxy or with launch flags.
+//! Enforces the security guards outside the browser, with a filtering proxy or with launch flags.
 
 use std::sync::Arc;
 
@@ -10,14 +10,16 @@ use super::{
 };
 use crate::types::{Config, Result};
 
-/// Without this, a browser keeps loopback and link-local addresses from its proxy.
+/// The bypass list that sends every request to the proxy. By default Chromium bypasses it for loopback and link-local
+/// addresses.
 const BYPASS_NOTHING: &str = "<-loopback>";
 
 /// The guards of one browser. It is made before the browser, and outlasts a dropped link.
 pub(crate) struct RequestGuard {
     pub(crate) gate: Arc<Gate>,
     pub(crate) proxy: Option<Proxy>,
-    /// With no guard set, these stand in for interception, which slows even the requests that it does not pause.
+    /// Host resolver rules that block link-local addresses when no other guard is set. They replace interception, which
+    /// slows even the requests that it does not pause.
     pub(crate) resolver_rules: Option<String>,
 }
 
@@ -26,7 +28,7 @@ impl RequestGuard {
         let gate = Arc::new(Gate::new(config));
         let needs_proxy = gate.is_guarded() || config.outbound.proxy.is_some();
         let proxy = if needs_proxy { Proxy::start(config, Arc::clone(&gate)).await? } else { None };
-        // A window would show a warning about the flag.
+        // The rules are used only in headless mode, because a visible window would show a warning about the flag.
         let needs_rules = config.launch.headless && !needs_proxy && !config.guards.allow_link_local;
         let resolver_rules = link_local_rules(config, &|name| std::env::var(name).ok()).filter(|_| needs_rules);
 
@@ -49,7 +51,8 @@ impl RequestGuard {
         self.gate.is_guarded()
     }
 
-    /// Flags that put the guards under a browser that is launched for this session alone. They follow the user's.
+    /// The launch flags that enforce the guards in a browser that only this session uses. They go after the user's
+    /// flags, and so override them.
     pub(crate) fn launch_args(&self) -> Vec<String> {
         let Some(proxy) = &self.proxy else {
             return self.resolver_rules.iter().map(|rules| format!("--host-resolver-rules={rules}")).collect();
@@ -57,9 +60,11 @@ impl RequestGuard {
         vec![
             format!("--proxy-server=http://{}", proxy.address),
             format!("--proxy-bypass-list={BYPASS_NOTHING}"),
-            // The proxy resolves names, and a look-up by the browser would carry a name past the fence.
+            // The browser must not resolve names itself, because a DNS query could leak data past the fence. The proxy
+            // does it.
             format!("--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE {}", proxy.address.ip()),
-            // Chromium reads the first, and its headless shell the second.
+            // Both flags keep WebRTC from bypassing the proxy. Chromium reads the first, and its headless shell reads
+            // the second.
             "--webrtc-ip-handling-policy=disable_non_proxied_udp".to_owned(),
             "--force-webrtc-ip-handling-policy=disable_non_proxied_udp".to_owned(),
         ]

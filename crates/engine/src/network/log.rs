@@ -17,12 +17,13 @@ const MAX_WORD_CHARS: usize = 60;
 const MAX_VALUE_CHARS: usize = 300;
 pub(crate) const MAX_HEADERS: usize = 50;
 
-/// Masks before it cuts, since no mask knows a part of a secret.
+/// Masks `text` and then truncates it. In the other order, a secret that was cut in two would not be recognised.
 fn shown(text: &str, redactor: &Redactor, longest: usize) -> String {
     shortened(&redactor.redact(text), longest)
 }
 
-/// Known secrets go first: masking by name could break up one that holds a separator.
+/// The request's URL with its secrets masked. Known values are masked first, because masking by parameter name could
+/// split a value that contains a separator.
 pub(crate) fn masked_url(exchange: &Exchange, redactor: &Redactor) -> String {
     credentials::address(&redactor.redact(&exchange.entry.request.url))
 }
@@ -63,7 +64,8 @@ pub(crate) fn failed_requests(
             && url.strip_suffix('…').map_or(own == url, |start| own.starts_with(start))
     };
     let first = document_url.and_then(|url| log.iter().rposition(|exchange| is_document(exchange, url)));
-    // A page cancels requests on purpose, and the browser asks for the icon by itself.
+    // Cancelled requests and the favicon are not failures: pages cancel on purpose, and the browser requests the icon
+    // itself.
     let is_no_fault = |exchange: &Exchange| {
         let response = &exchange.entry.response;
         (response.status < 400 && response.error.as_deref() == Some("net::ERR_ABORTED"))

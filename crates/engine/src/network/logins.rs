@@ -11,7 +11,8 @@ const MAX_ANSWERED: usize = 200;
 
 pub(crate) struct Logins {
     by_origin: Mutex<BTreeMap<String, Login>>,
-    /// The latest requests that were given a login, each by its id and address.
+    /// The id and URL of recent requests that were given a login. A second challenge for one of them means that the
+    /// login was rejected.
     answered: Mutex<VecDeque<(String, String)>>,
 }
 
@@ -36,7 +37,7 @@ impl Logins {
         self.by_origin.lock().insert(url.origin().ascii_serialization(), login);
     }
 
-    /// For a server's challenge to a request.
+    /// Decides how to answer a server's authentication challenge for a request.
     pub(crate) fn answer(&self, request: &str, url: &str) -> Answer {
         let origin = Url::parse(url).map(|url| url.origin().ascii_serialization()).unwrap_or_default();
         let Some(login) = self.by_origin.lock().get(&origin).cloned() else { return Answer::LeaveToBrowser };

@@ -1,6 +1,6 @@
-//! A loopback HTTP proxy that makes only the connections that the gate admits. It opens no TLS.
+//! A loopback HTTP proxy that makes only the connections that the gate allows. It tunnels TLS without decrypting it.
 //!
-//! Each plain request gets a connection of its own, so that nothing follows a judged request unjudged.
+//! Each plain HTTP request gets its own connection, so that keep-alive cannot carry a second, unchecked request.
 
 use std::{
     io,
@@ -24,14 +24,14 @@ use super::{
 };
 use crate::types::{Code, Config, Error, Login, Result};
 
-/// A browser takes URLs of 2 MiB.
+/// Limits a request's line and headers. It has to be this large because Chromium allows URLs of 2 MiB.
 const MAX_HEAD_BYTES: u64 = 3 << 20;
-/// An address that has not answered by then no longer keeps the next one waiting.
+/// How long a connection attempt runs alone before the host's next address is tried in parallel.
 const HEAD_START: Duration = Duration::from_millis(150);
 const OUT_OF_DESCRIPTORS_PAUSE: Duration = Duration::from_millis(50);
 const PROXY_FAILED: ConnectionFailure = ConnectionFailure::Network("net::ERR_PROXY_CONNECTION_FAILED");
 
-/// Dropping it ends every connection.
+/// The running proxy. Dropping it closes every connection.
 pub(crate) struct Proxy {
     pub address: SocketAddr,
     task: JoinHandle<()>,
@@ -56,7 +56,8 @@ struct Relay {
 }
 
 impl Proxy {
-    /// `None` if it could not take the place of the user's proxy settings.
+    /// Starts the proxy. Returns `None` if the browser would ignore it, or if it cannot forward to the user's own
+    /// proxy.
     pub(crate) async fn start(config: &Config, gate: Arc<Gate>) -> Result<Option<Self>> {
         let Some(upstream) = Upstream::of(config, &|name| std::env::var(name).ok()) else {
             return if config.outbound.proxy.is_some() { Err(proxy_unusable()) } else { Ok(None) };
@@ -80,7 +81,8 @@ impl Proxy {
 }
 
 impl Relay {
-    /// A refusal is a hang-up, since the browser would show any answer as the site's own page.
+    /// Serves one connection from the browser. A refused request is closed without a response, because the browser
+    /// would show any response as the site's own page.
     async fn serve(self: Arc<Self>, browser: TcpStream) -> io::Result<()> {
         browser.set_nodelay(true)?;
         let mut browser = BufReader::new(browser);
@@ -107,7 +109,7 @@ impl Relay {
         }
     }
 
-    /// A head for the user's HTTP proxy, with their login. The browser never learns that.
+    /// Adds the login for the user's HTTP proxy to a request head. The browser never sees that login.
     fn signed(&self, mut head: Vec<u8>) -> Vec<u8> {
         if let Some((login, end)) = self.upstream.login.as_ref().zip(head.iter().position(|byte| *byte == b'\n')) {
             let rest = head.split_off(end + 1);
@@ -120,7 +122,8 @@ impl Relay {
         let (gate, url) = (&self.gate, &request.url);
         if request.is_tunnel { gate.check_tunnel(url) } else { gate.check(url) }.map_err(ConnectionFailure::Refused)?;
         let mut addresses = Vec::new();
-        // A further proxy resolves the name itself, and may know names that this machine does not.
+        // With an upstream proxy, the name is resolved here only if private networks are denied. That proxy resolves
+        // names itself, and may know some that this machine does not.
         if *hop == Hop::Direct || gate.guards.deny_private_network {
             addresses = gate.addresses(url).await.map_err(ConnectionFailure::Refused)?;
             if addresses.is_empty() {
@@ -141,7 +144,7 @@ impl Relay {
 struct Request {
     is_tunnel: bool,
     url: Url,
-    /// The request line as a server wants it.
+    /// The request line in origin form (`GET /path HTTP/1.1`), as a server expects it.
     origin_line: String,
 }
 
@@ -181,7 +184,7 @@ async fn dial(addresses: Vec<SocketAddr>) -> Result<TcpStream, ConnectionFailure
     })
 }
 
-/// RFC 1928, and for a login RFC 1929.
+/// Performs the SOCKS5 handshake of RFC 1928, with the user name and password of RFC 1929 if there is a login.
 async fn ask_socks5(proxy: &mut TcpStream, url: &Url, login: Option<&Login>) -> io::Result<()> {
     let refused = || io::Error::from(io::ErrorKind::ConnectionRefused);
     proxy.write_all(if login.is_some() { &[5, 2, 0, 2] } else { &[5, 1, 0] }).await?;
@@ -210,7 +213,7 @@ async fn ask_socks5(proxy: &mut TcpStream, url: &Url, login: Option<&Login>) -> 
     proxy.read_exact(&mut vec![0; usize::from(address_length) + 2]).await.map(drop)
 }
 
-/// Up to and with the blank line.
+/// Reads an HTTP message's start line and headers, including the blank line that ends them.
 async fn read_head(stream: &mut (impl AsyncBufRead + Unpin)) -> io::Result<Vec<u8>> {
     let (mut head, mut stream) = (Vec::new(), stream.take(MAX_HEAD_BYTES));
     while !(head.ends_with(b"\n\r\n") || head.ends_with(b"\n\n")) {
@@ -221,7 +224,8 @@ async fn read_head(stream: &mut (impl AsyncBufRead + Unpin)) -> io::Result<Vec<u
     Ok(head)
 }
 
-/// A head that ends its connection. With `origin_line` it is for a server, which must not see the proxy's headers.
+/// Rewrites a message head to say `Connection: close`. With `origin_line` the head goes directly to a server, so its
+/// first line is replaced and `Proxy-Authorization` is removed.
 fn closing(head: &[u8], origin_line: Option<&str>) -> Vec<u8> {
     let mut lines = head.split_inclusive(|byte| *byte == b'\n').filter(|line| !line.trim_ascii().is_empty());
     let first = lines.next().unwrap_or_default();
@@ -234,13 +238,15 @@ fn closing(head: &[u8], origin_line: Option<&str>) -> Vec<u8> {
     lines.chain([&b"Connection: close\r\n\r\n"[..]]).flatten().copied().collect()
 }
 
-/// Relays one plain request and its answer. It ends when the browser hangs up, as the answer tells it to.
+/// Relays one plain HTTP request and its response. It ends when the browser closes the connection, as the response's
+/// `Connection: close` tells it to.
 async fn exchange(browser: BufReader<TcpStream>, mut server: TcpStream, head: Vec<u8>) -> io::Result<()> {
     let (mut from_browser, mut to_browser) = tokio::io::split(browser);
     let (from_server, mut to_server) = server.split();
     to_server.write_all(&head).await?;
     let upload = async {
-        // A server may answer without reading the whole body.
+        // A server may respond without reading the whole body. The rest is discarded so that the response still gets
+        // through.
         if tokio::io::copy(&mut from_browser, &mut to_server).await.is_err() {
             tokio::io::copy(&mut from_browser, &mut tokio::io::sink()).await?;
         }

@@ -1,4 +1,4 @@
-//! Resolves names in the browser's place, so with its `--host-resolver-rules`.
+//! Resolves host names on the browser's behalf, and so honours its `--host-resolver-rules` flag.
 
 use std::{
     collections::HashMap,

@@ -16,7 +16,7 @@ impl Guards {
         !fence.is_open() || self.deny_private_network
     }
 
-    /// For a back end that sees no request of its browser.
+    /// Fails if the guards need interception. It is for a back end that cannot see its browser's requests.
     #[cfg(feature = "webdriver")]
     pub(crate) fn enforceable_without_interception(&self, fence: &Fence) -> Result<()> {
         if !self.needs_interception(fence) {
@@ -40,13 +40,13 @@ impl Guards {
             .hint(format!("use another address; only the user can permit this one, with {setting}")))
     }
 
-    /// Judges an address by its spelling.
+    /// Checks a URL against the address rules and the fence, without resolving the host name.
     pub(crate) fn check_url(&self, url: &Url, fence: &Fence) -> Result<()> {
         self.check_network(Network::of_url(url), url.host_str().unwrap_or_default())?;
         fence.check(url).map_err(|blocked| outside(fence, url, &blocked.host))
     }
 
-    /// Refuses to show or touch a page that is where no call could have sent it.
+    /// Fails if a tab is at a URL that no call would be allowed to open, so that the page is neither read nor operated.
     pub(crate) fn check_page(&self, url: &str, fence: &Fence) -> Result<()> {
         let Ok(url) = Url::parse(url) else { return Ok(()) };
         let checked = match (url.scheme(), url.path()) {

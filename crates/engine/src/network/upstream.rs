@@ -1,4 +1,4 @@
-//! The user's own proxy, which ours takes the place of and so has to lead on to.
+//! The user's own proxy. Our proxy replaces it in the browser's settings, and so has to forward requests to it.
 
 use std::net::IpAddr;
 
@@ -26,7 +26,7 @@ impl Hop {
             "socks" | "socks5" | "socks5h" => (Self::Socks5, 1080),
             _ => return None,
         };
-        // With this scheme the parser keeps a port of 80 as it was given.
+        // A made-up scheme is used, because the parser would drop an explicit port 80 from an `http` URL.
         let url = Url::parse(&format!("proxy://{place}")).ok()?;
         Some(hop(url.host_str()?.to_owned(), url.port().unwrap_or(default_port)))
     }
@@ -54,7 +54,8 @@ pub(crate) struct Upstream {
     https: Hop,
     /// Names, addresses and ranges that are reached without the proxy.
     bypass: Vec<String>,
-    /// Browsers keep loopback from a proxy unless told otherwise.
+    /// Whether loopback requests go through the proxy too. Browsers bypass it for them unless the list has
+    /// `<-loopback>`.
     takes_loopback: bool,
     /// `<local>`: names without a dot go direct.
     spares_plain_names: bool,
@@ -70,7 +71,7 @@ pub(crate) fn flag<'a>(args: &'a [String], name: &str) -> Option<&'a str> {
 }
 
 impl Upstream {
-    /// The proxy of the settings comes before those of the browser's flags and of the environment.
+    /// Finds the user's proxy. The one in the settings takes precedence over the browser's flags and the environment.
     pub(crate) fn of(config: &Config, variable: &dyn Fn(&str) -> Option<String>) -> Option<Self> {
         let Some(proxy) = &config.outbound.proxy else { return Self::new(&config.launch, variable) };
         let mut launch = config.launch.clone();
@@ -114,7 +115,7 @@ impl Upstream {
         })
     }
 
-    /// A tunnel's URL has the scheme `https`.
+    /// Where a request for `url` goes next. For a `CONNECT` tunnel, `url` has the scheme `https`.
     pub(crate) fn hop(&self, url: &Url) -> Hop {
         let is_spared = match url.host() {
             Some(Host::Domain(name)) if name == "localhost" || name.ends_with(".localhost") => !self.takes_loopback,

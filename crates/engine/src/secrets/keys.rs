@@ -4,7 +4,8 @@ use tabwire_policy::{Redactor, Secrets, holds_credential, is_secret, is_secret_n
 
 use crate::types::{Code, Error, Result};
 
-/// A shorter value is a switch or a placeholder, such as the `ollama` that some clients want for a key.
+/// A shorter value is not treated as a key. It is a switch or a placeholder, such as the `ollama` that some clients
+/// need.
 const MIN_CHARS: usize = 8;
 const MIN_BARE_KEY_CHARS: usize = 20;
 
@@ -19,19 +20,20 @@ fn is_key(name: &str, value: &str) -> bool {
     let name = name.to_ascii_uppercase();
     let (kind, last) = name.rsplit_once('_').unwrap_or(("", &name));
     let is_named_so = match last {
-        // Projects, issues, caches and stored objects have keys too.
+        // A name such as `PROJECT_KEY` or `CACHE_KEY` need not hold a secret, so the value has to look like one.
         "KEY" if !is_secret_name(&format!("{}KEY", kind.rsplit('_').next().unwrap_or(kind))) => {
             looks_generated(value) && !value.contains('/') || value.len() >= MIN_BARE_KEY_CHARS && is_one_token(value)
         }
         "PAT" => is_secret("token", value),
-        // A password is left to `--secret`: it may be a word such as `postgres`, and its owner may want it typed.
+        // Password variables are not included, and need `--secret`. A password may be an ordinary word such as
+        // `postgres`, and its owner may want it typed.
         _ => {
             ["KEY", "TOKEN", "SECRET"].iter().any(|end| last.ends_with(end))
                 && is_secret_name(last)
                 && is_secret(&name, value)
         }
     };
-    // A session key is a label that the user chose, and the other two are published.
+    // The session key is only a label that the user chose, and public or publishable keys are not secret.
     let is_open = name == "TABWIRE_SESSION_KEY" || name.contains("PUBLIC") || name.contains("PUBLISHABLE");
     is_named_so && !is_open && value.chars().count() >= MIN_CHARS && !std::path::Path::new(value).is_file()
 }

@@ -13,10 +13,11 @@ use super::keys;
 use crate::types::Config;
 
 const PASSWORD: &str = "[password]";
-/// A page can fill its fields without end, so only the latest are kept. Typed passwords are all kept.
+/// Limits the passwords remembered from captures, because a page can keep filling its fields. Passwords that we typed
+/// are all kept.
 const MAX_SEEN_PASSWORDS: usize = 32;
 const MAX_PASSWORD_BYTES: usize = 1024;
-/// Masking less than this would leave nothing of a report.
+/// Shorter passwords are not masked even in a report, because they would match all over its text.
 const MIN_REPORTED_CHARS: usize = 3;
 
 /// What a password field holds.
@@ -26,7 +27,7 @@ struct Password {
     value: String,
     /// The field's `name`, under which a form sends it.
     name: Option<String>,
-    /// Where its form goes, if that puts the fields into the address.
+    /// The URL that the field's form is submitted to, if the form uses GET and so puts the password in the query.
     sent_to: Option<Url>,
 }
 
@@ -62,11 +63,11 @@ impl Password {
             redactor.add(&self.value, PASSWORD);
         }
         let Some(name) = &self.name else { return };
-        // In an address, even a word is known by its name.
+        // A password that may be a word is still masked as `name=value`, the form that it has in a URL.
         if self.may_be_a_word() && !self.value.is_empty() {
             redactor.add_word(&format!("{name}={}", self.value), &format!("{name}={PASSWORD}"));
         }
-        // This also covers a value that a script puts in as the form is sent.
+        // Masking the query parameter also covers a value that a script fills in as the form is submitted.
         self.sent_to.iter().for_each(|url| redactor.add_parameter(url, name, PASSWORD));
     }
 }
@@ -76,9 +77,9 @@ impl Password {
 pub(crate) struct Masks {
     /// The keys in our environment and settings.
     pub keys: Arc<Redactor>,
-    /// Those, the named secrets, what has been hidden, and whatever is shaped like a credential.
+    /// The keys, the named secrets, the values passed to `hide`, and anything shaped like a credential.
     pub named: Arc<Redactor>,
-    /// All that, and the passwords that have been typed or seen in a field.
+    /// Everything in `named`, and the passwords that have been typed or seen in a field.
     pub all: Arc<Redactor>,
     /// Every text and key that has gone into a password field, also those that are too short to mask.
     pub passwords: HashSet<String>,
@@ -122,7 +123,8 @@ impl Masks {
     pub(crate) fn hide_passwords_in(&mut self, tree: &mut Tree) {
         let mut has_changed = false;
         for (id, mut value) in tree.take_passwords().into_iter().take(MAX_SEEN_PASSWORDS) {
-            // A row of stars stands in for a stored password, and a named secret has a mask of its own.
+            // A run of one character is a placeholder for a stored password, and a named secret already has its own
+            // mask.
             let is_filler = value.chars().all(|letter| value.starts_with(letter));
             if is_filler || value.len() > MAX_PASSWORD_BYTES || !self.named.find(&value).is_empty() {
                 value.clear();
@@ -130,7 +132,7 @@ impl Masks {
             let password = Password::of(tree, id, value);
             let is_useful = !password.value.is_empty() || password.sent_to.is_some();
             if is_useful && !self.seen.contains(&password) {
-                // The start of a password that is being typed is no password.
+                // While a password is being typed, each capture sees a longer prefix. The earlier prefixes are dropped.
                 self.seen.retain(|old| old.field != password.field || !password.value.starts_with(&old.value));
                 self.seen.truncate(MAX_SEEN_PASSWORDS - 1);
                 self.seen.push_front(password);
@@ -153,7 +155,8 @@ impl Masks {
         Arc::clone(&self.all)
     }
 
-    /// Also masks the passwords that may be words. A report is kept and passed on, and no model acts on its text.
+    /// The redactor for saved reports, which also masks the passwords that may be words. A report is kept and shared,
+    /// and no model acts on it, so masking too much does no harm.
     pub(crate) fn for_report(&self) -> Arc<Redactor> {
         let mut redactor = Arc::clone(&self.all);
         for password in self.typed.iter().chain(&self.seen) {

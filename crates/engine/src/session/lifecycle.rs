@@ -24,10 +24,10 @@ use crate::{
 
 const CREDENTIAL: &str = "[credential]";
 
-/// A browser that is on its way. It arrives even if the call that asked for it has given up.
+/// The task that is acquiring a browser, if any. It keeps running even if the call that started it is cancelled.
 type Arriving = Option<JoinHandle<Result<Acquired>>>;
 
-/// One browser, its tabs and its refs. Calls may run at the same time; those on one tab take turns.
+/// One browser, its tabs and its refs. Calls may run concurrently, but those on the same tab run one at a time.
 pub struct Session {
     pub(crate) common: Common,
     ids: Arc<IdSource>,
@@ -93,7 +93,7 @@ impl Session {
         let asked = Fence::new(start.allowed_domains.as_deref(), &start.blocked_domains).map_err(fence_error)?;
         call.bound(async {
             let mut arriving = self.changing.lock().await;
-            // An earlier attempt that failed is not this call's failure.
+            // Finish any pending launch. Its error is ignored, because it belongs to an earlier call.
             let _ = self.receive(&mut arriving).await;
             let running = self.linked().await.filter(|browser| !browser.is_lost());
             let (fence, choice) = {
@@ -103,7 +103,8 @@ impl Session {
                 (lifecycle.fence.narrow(&asked).map_err(fence_error)?, choice)
             };
             start.url.as_deref().map(|url| checked_address(url, &fence, self.config())).transpose()?;
-            // A fence that the running browser cannot enforce is refused, and so must not be reported as in force.
+            // The fence is stored only after the running browser has accepted it, so that one which cannot be enforced
+            // is never reported as in force.
             if let Some(browser) = running {
                 self.on_browser(&browser, call, browser.driver.enforce(fence.clone())).await?;
             }
@@ -132,7 +133,8 @@ impl Session {
         if let Ok(mut arriving) = self.changing.try_lock()
             && arriving.as_ref().is_some_and(JoinHandle::is_finished)
         {
-            // Its call has given up. If it failed, the next call tries again and is told why.
+            // The call that began this launch has given up. An error is ignored, because the next call tries again and
+            // gets its own.
             let _ = self.receive(&mut arriving).await;
         }
         let mut status = self.bare_status();
@@ -192,7 +194,7 @@ impl Session {
         status
     }
 
-    /// The same when no caller has asked for it, so that the choice of back end stands.
+    /// Does the work of `close`, but keeps the choice of back end. It is also used when no caller has asked to close.
     pub(crate) async fn give_back(&self) -> Status {
         let mut arriving = self.changing.lock().await;
         let _ = self.receive(&mut arriving).await;
@@ -243,13 +245,15 @@ impl Session {
         Arc::clone(&self.common.masks.lock().all)
     }
 
-    /// The same for the result of `evaluate`, which may read a password on purpose.
+    /// Like `redactor`, for the result of `evaluate`. It leaves passwords unmasked, since a script may read one on
+    /// purpose.
     #[doc(hidden)]
     pub fn script_redactor(&self) -> Arc<Redactor> {
         Arc::clone(&self.common.masks.lock().named)
     }
 
-    /// The same for a report, which also loses the passwords that are too short or plain to mask in results.
+    /// Like `redactor`, for a saved report. It also masks the passwords that are too short or too common to mask in
+    /// results.
     #[doc(hidden)]
     pub fn report_redactor(&self) -> Arc<Redactor> {
         self.common.masks.lock().for_report()
@@ -274,7 +278,7 @@ impl Session {
         self.common.masks.lock().hide(credentials.iter().map(String::as_str), CREDENTIAL);
     }
 
-    /// Returns what went wrong with the release, if anything did.
+    /// Shuts the browser down and releases its lease. Returns a note for the caller if the release failed.
     async fn discard(&self, browser: &Arc<Browser>) -> Option<String> {
         self.lifecycle.lock().browser = BrowserSlot::Closed;
         self.hand_off.browser_changed(None);
@@ -282,7 +286,7 @@ impl Session {
             self.common.refs.lock().close_tab(TabKey(tab.0));
         }
         let browser = Arc::clone(browser);
-        // In a task, so that a call that runs out of time cannot leave a paid browser behind.
+        // This runs in a separate task, so that a call that times out cannot leave a paid browser running.
         let given_back = tokio::spawn(async move {
             browser.driver.shut_down().await;
             browser.lease_state.release().await
@@ -290,8 +294,9 @@ impl Session {
         given_back.await.ok().flatten()
     }
 
-    /// The browser, acquired if there is none. One that has ended by itself is replaced only if `may_replace`, since
-    /// other actions were meant for its pages, and only if a new one costs nothing.
+    /// Returns the running browser, or acquires one if there is none. A browser that has ended by itself is replaced
+    /// only if `may_replace` and a new one is free of charge. Most actions pass false, because they were meant for the
+    /// old pages.
     pub(crate) async fn browser(&self, call: &Call, may_replace: bool) -> Result<Arc<Browser>> {
         let mut arriving = self.changing.lock().await;
         self.ensure_browser(&mut arriving, call, if may_replace { Replace::IfFree } else { Replace::Never }).await
@@ -324,7 +329,7 @@ impl Session {
         self.running().ok_or_else(session_lost)
     }
 
-    /// Waits for the browser that is on its way, if one is, and makes it the session's.
+    /// Waits for the browser that is being acquired, if any, and installs it as the session's browser.
     pub(crate) async fn receive(&self, arriving: &mut Arriving) -> Result<()> {
         let Some(task) = arriving else { return Ok(()) };
         let acquired = task.await;
@@ -364,7 +369,8 @@ impl Session {
     }
 }
 
-/// What a close did, for a later result. A download's name is left out, since a site chose it.
+/// Turns the outcome of a close into notes for a later result. File names are left out, because sites choose them and
+/// notes must not quote a page.
 pub(super) fn into_notes(closed: crate::types::Outcome) -> Vec<String> {
     let downloads =
         closed.downloads.iter().map(|download| match download.path.as_ref().and_then(|path| path.parent()) {

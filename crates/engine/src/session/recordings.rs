@@ -11,7 +11,7 @@ use super::{
 use crate::driver::capabilities::trace_lost;
 
 impl Session {
-    /// The browser, running or ended, that a stop finds this kind of recording in.
+    /// The running or ended browser that holds a recording of this kind.
     pub(crate) async fn browser_with(&self, kind: RecordingKind) -> Option<Arc<Browser>> {
         let running = self.linked().await;
         running.iter().chain(&self.lifecycle.lock().ended).find(|browser| kind.is_in(browser)).cloned()
@@ -23,7 +23,7 @@ impl Session {
         if let Some(browser) = &running
             && !browser.answers(None, BROWSER_TIMEOUT * 5).await
         {
-            // What is on disk can then be saved without waiting for a frozen browser.
+            // The browser is frozen. Shutting it down lets the data on disk be saved without waiting for replies.
             browser.driver.shut_down().await;
         }
         let mut browsers = std::mem::take(&mut self.lifecycle.lock().ended);
@@ -35,7 +35,8 @@ impl Session {
         join_all(all).await.into_iter().flatten().collect()
     }
 
-    /// For a browser that has ended by itself, and is about to be replaced.
+    /// Keeps the recordings of a browser that has ended by itself and is about to be replaced, so that they can still
+    /// be saved.
     pub(crate) fn keep_recordings_of(&self, browser: &Arc<Browser>) {
         if let Ok(screencast) = browser.driver.screencast() {
             screencast.end_video();
@@ -45,7 +46,8 @@ impl Session {
         self.lifecycle.lock().ended.extend(has_any(browser).then(|| Arc::clone(browser)));
     }
 
-    /// A HAR recording goes on in the new browser, if that can record. All else stays ready for its stop.
+    /// Continues a HAR recording in the new browser, if that browser can record. Other recordings are kept for their
+    /// stop actions.
     pub(crate) fn pass_recordings_to(&self, successor: &Browser) {
         let ended = std::mem::take(&mut self.lifecycle.lock().ended);
         for earlier in ended {

@@ -1,4 +1,4 @@
-//! Tells a call what its failure means when the browser or its link is the cause.
+//! Explains a call's failure when the browser or the connection to it is the cause.
 
 use std::sync::Arc;
 
@@ -11,7 +11,7 @@ use crate::types::{Call, Code, Error, Result, TabId};
 const MAX_FRESH_STARTS: u8 = 5;
 
 impl Session {
-    /// The browser, once any attempt to restore its link is over.
+    /// The session's browser. If a reconnect is in progress, this waits until it is over.
     pub(crate) async fn linked(&self) -> Option<Arc<Browser>> {
         loop {
             let browser = self.running()?;
@@ -25,7 +25,8 @@ impl Session {
         }
     }
 
-    /// What a verb's failure means. `Ok` if the link is back and the verb, having sent nothing, may begin again.
+    /// Handles an action's failure. Returns `Ok` if the action may be retried, because the connection was restored and
+    /// no input had been sent. Otherwise it returns the error to report.
     pub(crate) async fn recover(&self, browser: &Browser, tab: TabId, call: &Call, error: Error) -> Result<()> {
         if matches!(error.code, Code::Timeout | Code::Cancelled) {
             return Err(self.diagnose(browser, tab, error).await);
@@ -37,7 +38,7 @@ impl Session {
         Err(error)
     }
 
-    /// Runs work that is not a page's, within the call's time.
+    /// Runs work that concerns the browser rather than a page, within the call's deadline.
     pub(crate) async fn on_browser<T>(
         &self,
         browser: &Browser,
@@ -50,7 +51,8 @@ impl Session {
         }
     }
 
-    /// If the browser's link has closed, whatever a call failed with is only a symptom of that.
+    /// If the connection has closed, `error` is only a symptom. This waits for the reconnect, and returns an error that
+    /// says whether the browser is back or lost.
     async fn account_for(&self, browser: &Browser, call: &Call, error: Error) -> Error {
         if !browser.has_ended() {
             return error;
@@ -72,7 +74,8 @@ impl Session {
         told
     }
 
-    /// After a timeout or a cancel: keeps the browser if it answers, and says so if the tab is what does not.
+    /// Finds out what is stuck after a timeout or a cancellation. An unresponsive browser is reconnected or shut down,
+    /// and an unresponsive tab is named in the error.
     async fn diagnose(&self, browser: &Browser, tab: TabId, mut error: Error) -> Error {
         if browser.has_ended() {
             return error;

@@ -1,4 +1,4 @@
-//! Runs an action on a page: finds its tab, waits for its turn, and checks the guards.
+//! Runs an action on a page: finds its tab, takes the tab's mutex, and checks the guards.
 
 use std::sync::Arc;
 
@@ -25,7 +25,7 @@ pub(super) struct Route<'a> {
     locators: Vec<&'a Locator>,
     tab: Option<TabId>,
     purpose: Option<Purpose>,
-    /// The action brings its own page, so it may replace a browser or a tab that has ended.
+    /// The action opens a new page, so it may replace a browser or a tab that has ended.
     may_start: bool,
     /// The action may run on a page that the guards refuse, since it leads away from there.
     is_way_out: bool,
@@ -57,7 +57,7 @@ impl<'a> Route<'a> {
     }
 }
 
-/// One call's hold on a tab.
+/// One call's use of one tab: the browser, the tab and its slot.
 pub(super) struct Visit<'a> {
     pub(crate) session: &'a Session,
     pub(crate) call: &'a Call,
@@ -80,7 +80,8 @@ impl<'a> Visit<'a> {
         Page::new(Arc::clone(&self.browser.driver), tab, &self.session.common, &self.slot.memory, purpose, self.call)
     }
 
-    /// A page can move itself, and a fence can be narrowed round it.
+    /// Fails if the tab's current URL is not allowed. A page can navigate by itself, and the fence can be narrowed
+    /// after a page has loaded.
     pub(crate) fn check_place(&self) -> Result<()> {
         let Some(url) = self.browser.driver.state().tab(self.tab, |tab| tab.main.url.clone()) else { return Ok(()) };
         self.session.config().guards.check_page(&url, &self.session.lifecycle.lock().fence)
@@ -90,7 +91,8 @@ impl<'a> Visit<'a> {
         self.browser.driver.state().tab(self.tab, |tab| tab.unguarded.clone()).flatten().map_or(Ok(()), Err)
     }
 
-    /// Gives nothing of a page that may not be used, neither before `action` nor after it.
+    /// Runs `action`, and checks the tab's URL before and after it, so that no content of a forbidden page is returned.
+    /// With `is_way_out`, the action may start on such a page.
     pub(crate) async fn guarded<T>(&self, action: impl Future<Output = Result<T>>, is_way_out: bool) -> Result<T> {
         self.check_guarded()?;
         if !is_way_out {
@@ -98,7 +100,8 @@ impl<'a> Visit<'a> {
         }
         let was_open = self.browser.check_open(self.tab).is_ok();
         let result = action.await;
-        // A result without an `Outcome`, such as a snapshot, has not taken these.
+        // A result without an `Outcome`, such as a snapshot, has no place for these notes, so they go to the call's
+        // log.
         let left_out = self.browser.driver.state().lock().take_left_out(Some(self.tab));
         left_out.into_iter().for_each(|note| self.call.log().note(note));
         if was_open && self.browser.check_open(self.tab).is_err() {
@@ -116,9 +119,9 @@ impl<'a> Visit<'a> {
 }
 
 impl Session {
-    /// Runs an action in the tab that `route` leads to, once it is this call's turn there.
+    /// Runs an action in the tab that `route` leads to, while holding that tab's mutex.
     ///
-    /// The action runs again if a dropped link kept it from sending anything.
+    /// The action is retried if the connection dropped before any input was sent.
     pub(super) async fn on_page<'a, T, Run>(
         &'a self,
         route: Route<'a>,
@@ -145,7 +148,8 @@ impl Session {
                 None => self.visit(&route.locators, call).await?,
             };
             let result = {
-                // The page ends with the action, so it frees its objects before the next call's turn begins.
+                // The `Page` is dropped before the mutex is released, so its remote objects are freed before the next
+                // call starts.
                 let _turn = visit.turn().await?;
                 visit.guarded(action(visit.page(route.purpose)), route.is_way_out).await
             };
@@ -167,7 +171,8 @@ impl Session {
         let mut tab = call.tab;
         for locator in locators.iter() {
             if let Some(reference) = leading_ref(locator)? {
-                // Whether it is stale is for the tab to say, which first looks at the page.
+                // The ref only chooses the tab here. Whether it is stale is decided later, after the page has been
+                // captured.
                 match self.common.refs.lock().lookup(reference) {
                     Ok(binding) => tab = tab.or(Some(TabId(binding.tab.0))),
                     Err(error) if locators.len() == 1 && tab.is_none() && self.running().is_none() => {

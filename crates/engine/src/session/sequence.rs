@@ -11,7 +11,7 @@ use crate::{
     types::{Call, TabId},
 };
 
-/// The right to use a tab. Other calls on that tab wait until every clone is dropped.
+/// A shared guard of a tab's mutex. Other calls on that tab wait until every clone is dropped.
 pub(crate) type Turn = Arc<OwnedMutexGuard<()>>;
 
 /// The batches that are running, by the id that a call shares with its steps.
@@ -24,7 +24,8 @@ struct Sequence {
     selected: Option<TabId>,
     /// The tab of the latest step.
     latest: Option<TabId>,
-    /// Only one turn is kept at a time, so two batches never wait for each other.
+    /// The tab's mutex, which stays locked between steps. A batch holds only one at a time, so two batches cannot
+    /// deadlock.
     held: Option<(Arc<TabSlot>, Turn)>,
     /// What the caller had seen of each tab before the first step there.
     seen: HashMap<TabId, Option<Arc<PageCapture>>>,
@@ -48,7 +49,7 @@ impl Sequences {
         Mark { sequences: self.clone(), call: call.id }
     }
 
-    /// `None` for a call that is no step of a batch.
+    /// Runs `read` on the call's batch. Returns `None` if the call is not part of a batch.
     fn of<T>(&self, call: &Call, read: impl FnOnce(&mut Sequence) -> T) -> Option<T> {
         self.0.lock().get_mut(&call.id).map(read)
     }
@@ -80,7 +81,7 @@ impl Sequences {
         self.of(call, |sequence| sequence.seen.remove(&tab).flatten())?
     }
 
-    /// Waits for the earlier calls on a tab.
+    /// Locks the tab's mutex, or reuses the lock that the call's batch already holds.
     pub(crate) async fn take_turn(&self, call: &Call, tab: TabId, slot: &Arc<TabSlot>) -> Turn {
         let held = self.of(call, |sequence| sequence.held.take()).flatten();
         let turn = match held.filter(|(held, _)| Arc::ptr_eq(held, slot)) {

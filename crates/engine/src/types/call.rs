@@ -1,4 +1,4 @@
-//! One call's clock, cancellation and surroundings, set once at the door and handed down.
+//! The deadline, cancellation, tab and folders of one call. A front end sets them once, and every layer gets them.
 
 use std::{
     borrow::Cow,
@@ -26,9 +26,9 @@ use super::{
 pub const DEFAULT_TIMEOUT: Duration = Duration::from_secs(30);
 /// The longest that a call may ask for.
 pub const MAX_TIMEOUT: Duration = Duration::from_secs(120);
-/// How long an element gets to become ready, unless the call names a timeout.
+/// How long an element has to become ready, unless the call sets its own timeout.
 const ELEMENT_TIMEOUT: Duration = Duration::from_secs(4);
-/// Kept back from every wait, so that the call can still say what it found.
+/// Every wait ends this long before the call's deadline, which leaves time to report what the call was waiting for.
 const TIME_TO_REPORT: Duration = Duration::from_millis(400);
 
 /// How far a long transfer has come.
@@ -42,7 +42,7 @@ pub struct Progress {
 }
 
 impl Progress {
-    /// So many bytes of so many.
+    /// Progress of `done` bytes out of `total`.
     pub fn new(done: u64, total: Option<u64>) -> Self {
         Self { done, total }
     }
@@ -53,7 +53,8 @@ type ProgressSink = Arc<dyn Fn(Progress) + Send + Sync>;
 /// Puts a yes-or-no question to the person, never to the model. `None` if nobody could be asked.
 pub type AskUser = Arc<dyn Fn(String) -> BoxFuture<'static, Option<bool>> + Send + Sync>;
 
-/// What a call and its steps have to tell beside their results. Clones share it, so it can be read after the call.
+/// The warnings of a call and its steps, and the tab that they used. Clones share the same log, so the caller can read
+/// it after the call has ended.
 #[derive(Clone, Default)]
 pub struct CallLog(Arc<Mutex<Logged>>);
 
@@ -69,7 +70,7 @@ impl CallLog {
         self.0.lock().notes.push(note);
     }
 
-    /// The warnings that no result had a place for.
+    /// Removes and returns the warnings that were not included in any result.
     pub fn take_notes(&self) -> Vec<String> {
         std::mem::take(&mut self.0.lock().notes)
     }
@@ -86,7 +87,7 @@ impl CallLog {
 
 /// One call's deadline, cancellation, tab and folders. Its clock starts when it is made, so make one for each call.
 pub struct Call {
-    /// The same for a call and its steps.
+    /// Identifies the call. The steps of a batch share the id of their parent call.
     pub(crate) id: u64,
     pub(crate) folders: Folders,
     pub(crate) tab: Option<TabId>,
@@ -107,7 +108,7 @@ pub struct Call {
 struct State {
     waiting_for: Cow<'static, str>,
     input_sent: bool,
-    /// Something went out, even if it was then known to have had no effect.
+    /// Stays true once any input has been sent, even if `input_sent` is reset because the input had no effect.
     has_sent: bool,
     fresh_starts: u8,
 }
@@ -146,12 +147,13 @@ impl Call {
         fallback_note(&self.folders)
     }
 
-    /// What this call has to tell beside its result.
+    /// The log that collects this call's warnings.
     pub fn log(&self) -> &CallLog {
         &self.log
     }
 
-    /// One step of this call, as in a batch: the same surroundings, no `changes`, and never a later deadline.
+    /// Makes a call for one step of a batch. The step inherits this call's tab, folders, cancellation and log. It
+    /// reports no `changes`, and its deadline is never later than this call's.
     #[doc(hidden)]
     pub fn step(&self) -> Self {
         Self {
@@ -167,7 +169,7 @@ impl Call {
         }
     }
 
-    /// Sets the timeout, [`MAX_TIMEOUT`] at most. An element then gets all of it to become ready.
+    /// Sets the timeout, [`MAX_TIMEOUT`] at most. The wait for an element may then use the whole timeout too.
     #[must_use]
     pub fn timeout(mut self, timeout: Duration) -> Self {
         self.timeout = Some(timeout.min(MAX_TIMEOUT));
@@ -226,7 +228,7 @@ impl Call {
         self.bound(async { Ok(ask(question).await) }).await
     }
 
-    /// Notes in `trail` how a later session can name each element that this call uses.
+    /// Records in `trail` a lasting selector for each element that this call uses, so that the call can be replayed.
     #[must_use]
     #[doc(hidden)]
     pub fn trail(mut self, trail: Trail) -> Self {
@@ -239,28 +241,29 @@ impl Call {
         self.outer_deadline.map_or(own, |outer| outer.min(own))
     }
 
-    /// The last moment to give up waiting and still explain why.
+    /// The latest time at which a wait may end. It is shortly before the deadline, so that the call can still explain
+    /// why it gave up.
     pub(crate) fn last_moment(&self) -> Instant {
         let deadline = self.deadline();
         deadline - TIME_TO_REPORT.min(deadline.saturating_duration_since(self.started) / 4)
     }
 
-    /// `wait` from now, or the call's last moment if that is sooner.
+    /// The time `wait` from now, or `last_moment` if that is sooner.
     pub(crate) fn within(&self, wait: Duration) -> Instant {
         self.last_moment().min(Instant::now() + wait)
     }
 
-    /// When to stop waiting for an element that is wanted from now on.
+    /// The deadline for a wait for an element that starts at this moment.
     pub(crate) fn element_deadline(&self) -> Instant {
         self.within(self.timeout.unwrap_or(ELEMENT_TIMEOUT))
     }
 
-    /// Remembers what the call is waiting for: the useful half of a timeout.
+    /// Records what the call is waiting for, so that a timeout error can name it.
     pub(crate) fn waiting_for(&self, what: impl Into<Cow<'static, str>>) {
         self.state.lock().waiting_for = what.into();
     }
 
-    /// Once set, a failure says that the action may have happened.
+    /// Records whether the page may have received input. If so, a failure warns that the action may have happened.
     pub(crate) fn set_input_sent(&self, sent: bool) {
         let mut state = self.state.lock();
         state.input_sent = sent;
@@ -271,7 +274,7 @@ impl Call {
         self.state.lock().has_sent
     }
 
-    /// Counts the times that the call has begun again on a restored link.
+    /// Counts one more retry of this call after a reconnect, and returns the number of retries so far.
     pub(crate) fn start_afresh(&self) -> u8 {
         let mut state = self.state.lock();
         state.fresh_starts += 1;

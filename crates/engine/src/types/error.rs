@@ -1,4 +1,4 @@
-//! The error table: a stable code for programs, the facts, and a next step for the model.
+//! The errors. Each has a stable code for programs, a message, and a hint that tells the model what to do next.
 
 use std::{fmt, sync::Arc};
 
@@ -128,7 +128,7 @@ impl Serialize for Code {
 #[serde(transparent)]
 pub struct Error(Box<Failure>);
 
-/// The facts of a failed call. All but `code` and `hint` may quote the page.
+/// The details of a failed call. Every field except `code` and `hint` may quote the page.
 #[derive(Clone, Debug, Serialize)]
 #[serde(rename_all = "camelCase")]
 #[non_exhaustive]
@@ -142,7 +142,7 @@ pub struct Failure {
     /// Set by actions that send input: whether the page may have received any.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub input_sent: Option<bool>,
-    /// The matches of an ambiguous selector, near misses, or the controls on a cover.
+    /// The matches of an ambiguous selector, near misses, or the controls of the element that covers the intended one.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub matches: Vec<Match>,
     /// The elements that a target may have meant, best first.

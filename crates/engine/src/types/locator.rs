@@ -26,7 +26,7 @@ pub enum Locator {
     /// A selector, and the description to classify if it matches nothing or several elements.
     #[non_exhaustive]
     Remembered {
-        /// Tried first, for as long as any selector is.
+        /// The selector. It is tried first, with the usual wait for an element.
         selector: String,
         /// The same element in plain words.
         fallback: String,
@@ -80,7 +80,7 @@ impl std::fmt::Display for Locator {
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub enum Spot {
-    /// A free point of this element.
+    /// A point of this element that no other element covers.
     Element(Locator),
     /// `x` and `y` in the viewport, in CSS pixels.
     Point(f64, f64),

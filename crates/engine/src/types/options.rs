@@ -224,7 +224,8 @@ pub struct SaveAs {
 }
 
 impl SaveAs {
-    /// What a stop asks for, with the path of its start unless it names its own.
+    /// Combines the options given when a recording stops with those given at its start. The path of the start applies
+    /// unless the stop names its own.
     pub(crate) fn or(&self, at_start: &Self) -> Self {
         if self.path.is_some() {
             return self.clone();

@@ -33,7 +33,7 @@ pub struct RequestFilter {
     pub status: Option<StatusFilter>,
     /// Every tab's requests, and not only the call's tab's.
     pub all_tabs: bool,
-    /// Only the newest so many: 50 by default.
+    /// Lists only this many of the newest requests; 50 by default.
     pub limit: Option<usize>,
 }
 

@@ -1,4 +1,5 @@
-//! What a call's locators came down to, in terms that outlast the session. A recorder writes scripts from it.
+//! Records the elements that a call's locators resolved to, with selectors that also work in a later session. The
+//! script recorder writes its scripts from these.
 
 use std::sync::Arc;
 
@@ -16,15 +17,15 @@ pub struct Trail(Arc<Mutex<Vec<Named>>>);
 pub struct Named {
     /// How the caller named it.
     pub locator: Locator,
-    /// A selector without refs that matched it alone, if there is one.
+    /// A selector without refs that matched only this element, if there is one.
     pub selector: Option<String>,
     /// The element in plain words.
     pub description: String,
     /// Its tab.
     pub tab: TabId,
-    /// False if only its ref, or the call, led to that tab.
+    /// Whether the element was in the selected tab. If not, a ref or the call's tab id chose the tab.
     pub in_selected_tab: bool,
-    /// Whether it is a password field, or stands for one.
+    /// Whether the element is a password field, or the label or wrapper of one.
     pub is_password: bool,
 }
 
@@ -34,7 +35,8 @@ impl Trail {
         self.0.lock().clone()
     }
 
-    /// A later look at the same locator replaces the earlier one, unless input has gone out since.
+    /// Adds an element. An earlier entry for the same locator is replaced only if `may_replace`, which the caller sets
+    /// as long as no input has been sent.
     pub(crate) fn note(&self, named: Named, may_replace: bool) {
         let mut all = self.0.lock();
         match all.iter_mut().find(|earlier| earlier.locator == named.locator) {

@@ -32,7 +32,7 @@ pub struct Acting<'a> {
     model: Consultation<'a>,
     instruction: &'a str,
     max_steps: usize,
-    /// The tab of the first look, whichever is selected later.
+    /// The tab of the first capture. All steps stay in this tab, even if another is selected later.
     tab: Option<TabId>,
     taken: Vec<Taken>,
     is_complete: bool,
@@ -91,7 +91,7 @@ impl Acting<'_> {
             Status::Step | Status::LastStep => {}
         }
         let (step, element) = proposal.check(shown).map_err(failed)?;
-        // Its effect may be out of sight, such as an order that was placed.
+        // A step without a visible effect may still have had one, such as placing an order, so it must not be repeated.
         if self.taken.last().is_some_and(|last| last.step == step && last.outcome.no_effect) {
             return Err(failed("the model wanted to repeat a step that had no visible effect"));
         }
@@ -105,7 +105,7 @@ impl Acting<'_> {
         let Some(last) = self.taken.last_mut() else { return };
         last.outcome = outcome.clone();
         outcome.element = Some(last.element.clone()).filter(|line| !line.is_empty());
-        // The model thought that this would be the end, and the page disagreed.
+        // If form validation failed, the instruction is not complete, even if the model called this its last step.
         self.is_complete &= outcome.invalid.is_empty();
     }
 

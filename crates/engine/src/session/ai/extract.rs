@@ -90,7 +90,8 @@ fn wrapped(schema: &Value) -> Value {
     outer
 }
 
-/// Follows the root to its place in the wrapper. Definitions stay at the root, where model APIs look for them.
+/// Rewrites each `$ref` into the root schema to point to its new place in the wrapper. Definitions stay at the top
+/// level, where model APIs look for them.
 fn repoint(schema: &mut Value) {
     if let Some(Value::String(target)) = schema.get_mut("$ref")
         && (target == "#" || target.starts_with("#/"))
@@ -116,7 +117,7 @@ impl Session {
     ) -> Result<AiAnswer> {
         let mut model = Consultation::begin(self)?;
         let model_view = self.model_view(scope, true, call).await?;
-        // Local servers enforce the schema without showing it to the model.
+        // The schema is also put in the prompt, because local servers enforce it without showing it to the model.
         let mut request = ChatRequest::new(SYSTEM, format!("Schema: {}\n\nInstruction: {instruction}", schema.asked));
         request.schema = Some(schema.asked.clone());
         let (reply, _) = model.ask_about(&model_view, request.clone(), call).await?;

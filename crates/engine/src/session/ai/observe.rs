@@ -33,7 +33,7 @@ pub struct AiAnswer {
     pub consulted: Consulted,
 }
 
-/// The part of an [`AiAnswer`] that depends on the verb. All of it may quote the page.
+/// The part of an [`AiAnswer`] that depends on the action. All of it may quote the page.
 #[derive(Clone, Debug, Serialize)]
 #[serde(untagged)]
 #[non_exhaustive]

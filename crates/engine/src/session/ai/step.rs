@@ -43,7 +43,7 @@ pub(crate) struct Proposal {
     value: Option<String>,
 }
 
-/// The schema of a [`Proposal`], after these properties.
+/// The JSON Schema of a [`Proposal`], with the given `properties` placed before its own.
 pub(crate) fn schema(mut properties: Value) -> Value {
     properties["action"] = json!({"type": "string", "enum": ACTIONS});
     properties["ref"] = json!({"type": ["string", "null"]});
@@ -53,7 +53,8 @@ pub(crate) fn schema(mut properties: Value) -> Value {
 }
 
 impl Proposal {
-    /// The step and its element's line. The element must be on one of the `shown` lines: a page can print any ref.
+    /// Validates the proposal, and returns the step with its element's snapshot line. The ref must belong to one of the
+    /// `shown` lines, because a page can put any ref in its text.
     pub(crate) fn check(self, shown: &[Line]) -> Result<(Step, String), &'static str> {
         let find = |reference: String| {
             let number = reference.trim().trim_start_matches('@').strip_prefix('e')?.parse().ok()?;

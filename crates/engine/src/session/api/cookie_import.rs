@@ -33,7 +33,7 @@ impl Session {
         let (jar, mut report) = self.fill_jar(source, is_local, call).await?;
         self.common.masks.lock().hide(jar.secrets().iter().map(Secret::expose), "[cookie]");
 
-        // The user may have taken long enough for the session to have another browser.
+        // The browser is fetched again, because it may have been replaced while the user was being asked.
         let browser = call.bound(self.browser(call, false)).await?;
         let browsers_jar = own_jar(&browser, "cookie_import")?;
         if is_local && !browser.driver.capabilities().is_local {

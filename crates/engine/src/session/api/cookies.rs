@@ -40,7 +40,7 @@ pub(super) async fn blocking<T: Send + 'static>(
     call.bound(async { done.await.map_err(|error| Error::new(Code::Internal, error.to_string()))? }).await
 }
 
-/// The cookie jar, unless the browser's cookies are a person's own.
+/// The browser's cookie jar. It is refused for an attached browser, whose cookies are the user's own.
 pub(super) fn own_jar<'b>(browser: &'b Browser, action: &str) -> Result<&'b dyn CookieJar> {
     let jar = browser.driver.cookie_jar()?;
     if browser.driver.capabilities().tenancy == Tenancy::Guest {

@@ -1,4 +1,4 @@
-//! The verbs for people who debug their own app.
+//! The actions for people who debug their own app.
 
 use std::{
     collections::{BTreeMap, HashMap},
@@ -21,10 +21,10 @@ use crate::{
     },
 };
 
-/// The issues of one kind in a result. A file has more.
+/// The most issues of one kind that a result lists. A saved file may list more.
 const MAX_LISTED: usize = 20;
 
-/// Adds to the failure of a stop that nothing was thrown away.
+/// Amends the error of a failed `trace_stop` or `record_stop` to say that the recording is kept, if `is_kept`.
 fn kept(mut error: Error, is_kept: bool, what: &str) -> Error {
     if is_kept {
         error.message += &format!("; the {what} is kept");
@@ -39,7 +39,7 @@ impl Session {
     pub async fn emulate(&self, reset: bool, changes: &[(Aspect, String)], call: &Call) -> Result<Emulated> {
         for (aspect, value) in changes {
             Emulation::default().set(*aspect, value)?;
-            // A user agent goes to every site.
+            // The value must not contain an API key, because a user agent is sent to every site.
             keys::check_text(&self.common.masks.lock().keys, value)?;
         }
         self.on_page(Route::default(), call, |page| emulate::emulate(page, reset, changes)).await
@@ -51,26 +51,26 @@ impl Session {
         self.on_page(Route::default(), call, |page| pdf::pdf(page, request, destination.clone())).await
     }
 
-    /// Starts a performance trace of a tab. `save` holds unless [`trace_stop`](Self::trace_stop) names a path.
+    /// Starts a performance trace of a tab. `save` applies unless [`trace_stop`](Self::trace_stop) names a path.
     pub async fn trace_start(&self, save: &SaveAs, call: &Call) -> Result<()> {
         let save = Destination::check(&call.folders, save)?.fitting("trace.json")?.for_later(save);
         self.on_page(Route::default(), call, |page| profiling::trace_start(page, save.clone())).await
     }
 
-    /// Ends the trace and writes it, for the owner alone. After a failure to write, it can be called again.
+    /// Ends the trace and writes it to a file that only its owner can read. If writing fails, it can be called again.
     pub async fn trace_stop(&self, save: &SaveAs, call: &Call) -> Result<TraceSaved> {
         let browser = call.bound(async { self.browser_with(RecordingKind::Trace).await.ok_or_else(no_trace) }).await?;
         let tracer = browser.driver.tracer()?;
         call.bound(tracer.save_trace(save, call)).await.map_err(|error| kept(error, tracer.has_trace(), "trace"))
     }
 
-    /// Writes the JavaScript heap of the tab's process, for the owner alone.
+    /// Writes the JavaScript heap of the tab's process to a file that only its owner can read.
     pub async fn heap_snapshot(&self, save: &SaveAs, call: &Call) -> Result<HeapSaved> {
         let destination = Destination::check(&call.folders, save)?.fitting("page.heapsnapshot")?;
         self.on_page(Route::default(), call, |page| profiling::heap_snapshot(page, destination.clone())).await
     }
 
-    /// Starts a video of a tab. `save` holds unless [`record_stop`](Self::record_stop) names a path.
+    /// Starts a video of a tab. `save` applies unless [`record_stop`](Self::record_stop) names a path.
     pub async fn record_start(&self, save: &SaveAs, call: &Call) -> Result<()> {
         let destination = Destination::check(&call.folders, save)?;
         Container::of(&destination)?;
@@ -121,7 +121,7 @@ impl Session {
     }
 
     async fn score(&self, lighthouse: &Lighthouse, url: &str, call: &Call) -> Result<BTreeMap<String, u8>> {
-        // The user chose where requests come from.
+        // Lighthouse launches a local browser, which would defeat the user's choice of where requests come from.
         if self.running().is_some_and(|browser| !browser.lease.provider.is_free()) {
             return Err(Error::new(
                 Code::Unsupported,

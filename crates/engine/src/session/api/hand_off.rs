@@ -41,7 +41,7 @@ impl Session {
             }
             Err(error) => return Err(error.into()),
         };
-        // Of two calls at once, the first counts.
+        // If two calls retain the browser concurrently, the first one's retention stands.
         if self.hand_off.retention().is_none() {
             config.record.as_deref().map(|record| retention.write(record)).transpose()?;
             self.hand_off.enter(Phase::Retained { retention, resumed: lease.resumed });
@@ -60,7 +60,7 @@ impl Session {
             notes.extend(self.release_left_behind().await.err().map(|error| error.message.clone()));
         }
         let (lease, phase) = (self.lease(), self.hand_off.phase.lock().clone());
-        // A browser that has ended under this process is not waiting anywhere.
+        // A retained browser is waiting at the back end only if this process has not taken it up and then lost it.
         let is_waiting = self.running().is_none() && retention.as_ref().is_some_and(Retention::is_with_backend);
         let state = match phase {
             Phase::Retained { .. } if has_expired => HandOffState::Expired,
@@ -93,7 +93,7 @@ impl Session {
         self.lease().and(self.hand_off.retention()).map(|retention| retention.until)
     }
 
-    /// Tells the session that another client is calling than before, which resumes a retained browser.
+    /// Tells the session that a different client is calling. A retained browser then counts as resumed.
     pub fn client_changed(&self) {
         if let Phase::Retained { resumed, .. } = &mut *self.hand_off.phase.lock() {
             *resumed = true;
@@ -102,7 +102,8 @@ impl Session {
 
     /// Closes a browser that has had no call for `idle`. Actions on its pages then say so.
     pub async fn close_idle(&self, idle: Duration) {
-        // A browser may have arrived after its call gave up.
+        // A launch may have finished after its call timed out. That browser is taken over first, so that it is closed
+        // too.
         let _ = self.receive(&mut *self.changing.lock().await).await;
         if self.lease().is_some() {
             self.hand_off.enter(Phase::ClosedIdle(idle));
@@ -110,8 +111,8 @@ impl Session {
         }
     }
 
-    /// Tells a new session that it follows one, in another process, whose browser ended without `close`. Until a call
-    /// starts a browser, actions on pages are `session_lost` with `message`. The next result has the `notes`.
+    /// Tells a new session that its predecessor in another process lost its browser without `close`. Until a call
+    /// starts a browser, page actions fail with `session_lost` and `message`. The next result includes the `notes`.
     pub fn follow_lost_session(&self, message: String, notes: Vec<String>) {
         if self.hand_off.retention().is_none() {
             self.hand_off.enter(Phase::EndedEarlier(message));

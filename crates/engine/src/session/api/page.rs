@@ -1,4 +1,4 @@
-//! The page verbs of a session: each checks its arguments, finds its tab, and takes that tab's turn.
+//! The page actions of a session. Each validates its arguments, finds its tab, and runs while holding that tab's mutex.
 
 use std::{path::PathBuf, sync::Arc};
 
@@ -101,7 +101,7 @@ impl Session {
 
     /// Replaces the selection of a select, listbox or dropdown. Each value is an option's value, or else its label.
     pub async fn select(&self, control: &Locator, values: &[String], call: &Call) -> Result<Outcome> {
-        // A dropdown that filters gets the value typed.
+        // The values are checked like typed text, because they may be typed into the search box of a dropdown.
         values.iter().try_for_each(|value| self.check_typed(value))?;
         self.on_page(Route::to([control]).purpose(Purpose::Select), call, |page| form::select(page, control, values))
             .await
@@ -213,7 +213,7 @@ impl Session {
     #[cfg(feature = "ai")]
     pub(crate) async fn model_view(&self, scope: Option<&Locator>, urls: bool, call: &Call) -> Result<ModelView> {
         let model_view = self.on_page(Route::to(scope), call, |page| model_view::model_view(page, scope, urls)).await;
-        // The model may think for a long time.
+        // The tab's mutex is released, because the model may take a long time and other calls should not have to wait.
         self.sequences.release_turn(call);
         model_view
     }

@@ -35,10 +35,10 @@ impl Session {
 }
 
 async fn show(address: &str, viewer: Option<&std::path::Path>) -> Result<()> {
-    /// An opener that is still running by then has become the browser.
+    /// An opener that is still running after this long is assumed to be the browser itself, and counts as a success.
     const OPENER_TIMEOUT: std::time::Duration = std::time::Duration::from_secs(3);
 
-    // The desktop would open a file or start a program just as readily.
+    // Only web URLs are accepted, because the desktop's opener would just as readily open a file or start a program.
     let address = url::Url::parse(address).ok().filter(|url| matches!(url.scheme(), "http" | "https"));
     let address = address.ok_or_else(|| Error::new(Code::LiveViewNeedsUser, "the service gave no web address"))?;
     let has_desktop = cfg!(any(target_os = "macos", windows))

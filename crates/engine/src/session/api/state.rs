@@ -11,9 +11,11 @@ use crate::{
 };
 
 impl Session {
-    /// Writes every cookie, and the local storage of the origins that this session has been to, for the owner alone.
+    /// Writes every cookie, and the local storage of the origins that this session has visited, to a file that only its
+    /// owner can read.
     ///
-    /// A browser that cannot hold a login never replaces a file, whatever `save` says.
+    /// If the browser cannot be signed in, for example because it has no cookies, an existing file is never
+    /// overwritten, whatever `save` says. That protects a saved login.
     pub async fn state_save(&self, save: &SaveAs, call: &Call) -> Result<StateSaved> {
         let mut destination = Destination::check(&call.folders, save)?;
         let browser = call.bound(self.browser(call, false)).await?;
@@ -43,7 +45,7 @@ impl Session {
 
     fn why_no_login(&self, jar: &dyn CookieJar, is_empty: bool) -> Option<&'static str> {
         let lifecycle = self.lifecycle.lock();
-        // In a window, a person may have signed in by hand.
+        // Only a headless browser counts as untouched, because a person may have signed in by hand in a visible window.
         let is_untouched = lifecycle.choice.headless && !lifecycle.choice.keeps_logins() && !jar.may_have_signed_in();
         if is_empty {
             Some("the browser has no cookies and no local storage")
@@ -53,7 +55,7 @@ impl Session {
         }
     }
 
-    /// The origins that have any, and the number that could not be read.
+    /// Reads the local storage of every origin that has any. Also returns the number of origins that could not be read.
     async fn read_storage(&self, web_storage: &dyn WebStorage) -> Result<(Vec<LocalStorage>, usize)> {
         let (origins, mut found, mut skipped) = (web_storage.storage_origins(), Vec::new(), 0);
         if origins.is_empty() {

@@ -13,13 +13,13 @@ use crate::{
 };
 
 impl Session {
-    /// What the tab keeps from call to call. Tabs that have closed lose theirs, and their refs.
+    /// The tab's mutex and the data that it keeps between calls. This also drops the slots and refs of closed tabs.
     pub(crate) fn slot(&self, browser: &Browser, tab: TabId) -> Arc<TabSlot> {
         self.forget_closed_tabs(browser);
         Arc::clone(browser.slots.lock().entry(tab).or_default())
     }
 
-    /// The tab for a call that names none. The steps of a batch keep theirs when another call selects another.
+    /// The tab for a call that names none. A batch stays in its tab even if another call selects a different one.
     pub(crate) async fn selected_for(&self, browser: &Browser, call: &Call, is_fresh_start: bool) -> Result<TabId> {
         match self.sequences.selected(call).map(|tab| browser.check_open(tab)) {
             Some(Ok(tab)) => return Ok(tab),
@@ -55,7 +55,7 @@ impl Session {
             return Err(Error::new(Code::LimitExceeded, format!("the limit of {limit} open tabs is reached"))
                 .hint("close one with tab_close, or use open in a tab that is there"));
         }
-        // A browser that was started for this has an empty tab already.
+        // A browser that was launched for this call already has an empty tab, which is used instead of a second one.
         let tab = if was_running {
             self.on_browser(&browser, call, browser.new_tab()).await?
         } else {
@@ -99,7 +99,7 @@ impl Session {
                 Some(tab) => browser.reach(tab, |url| self.address(url)).await?,
                 None => self.selected_for(&browser, call, false).await?,
             };
-            // A browser ends with its last tab.
+            // A browser exits when its last tab closes, so an empty tab is opened first.
             if browser.driver.state().lock().tabs.values().filter(|tab| !tab.surplus).count() == 1 {
                 browser.new_tab().await?;
             }

@@ -24,7 +24,8 @@ impl Session {
         network.start_har(call).await
     }
 
-    /// Writes the recording as HAR 1.2, for the owner alone, and ends it. After a failure it goes on.
+    /// Writes the recording as a HAR 1.2 file that only its owner can read, and ends the recording. After a failure the
+    /// recording continues.
     ///
     /// It also saves the recording of a browser that has ended.
     pub async fn har_stop(&self, save: &SaveAs, call: &Call) -> Result<HarSaved> {
@@ -52,7 +53,7 @@ impl Session {
         let Some(browser) = self.running() else { return Ok(Requests::default()) };
         let (log, dropped) = browser.driver.network()?.logged_requests();
         let tab = call.tab.or_else(|| browser.selected()).filter(|_| !filter.all_tabs).map(|tab| tab.to_string());
-        // A tab that has closed can still be asked about.
+        // A closed tab is an error only if the log has none of its requests.
         if let Some(named) = call.tab.filter(|_| !log.iter().any(|it| tab.is_some() && it.entry.tab_id == tab)) {
             browser.check_open(named)?;
         }
@@ -62,7 +63,7 @@ impl Session {
             .filter(|it| tab.is_none() || it.entry.tab_id.is_none() || it.entry.tab_id == tab)
             .filter(|it| filter.types.is_empty() || filter.types.contains(&it.entry.resource_type))
             .filter(|it| filter.status.as_ref().is_none_or(|status| status.admits(it)))
-            // On the masked address, or a secret could be guessed letter by letter.
+            // The filter matches the masked URL. Otherwise a caller could guess a secret letter by letter.
             .filter(|it| words.as_ref().is_none_or(|words| masked_url(it, &redactor).to_lowercase().contains(words)))
             .collect();
         let omitted = matching.len().saturating_sub(filter.limit.unwrap_or(USUAL_LIMIT));

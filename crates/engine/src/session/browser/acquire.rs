@@ -18,7 +18,7 @@ use crate::{
     types::{Code, Config, Error, Result},
 };
 
-/// How long a browser that has been handed out gets to take our link and show a tab.
+/// How long an acquired browser has to accept our connection and provide its first tab.
 const SET_UP_TIMEOUT: Duration = Duration::from_secs(60);
 
 /// A browser, and what the caller has to know of its lease.
@@ -28,7 +28,8 @@ pub(crate) struct Acquired {
     pub notes: Vec<String>,
 }
 
-/// It must be driven to its end. If it fails, nothing stays acquired.
+/// Gets a browser from its provider and connects to it. On failure a new lease is released again. The future must run
+/// to completion, because dropping it could leak the lease.
 pub(crate) async fn acquire(choice: BrowserChoice, mut config: Config, ids: Arc<IdSource>) -> Result<Acquired> {
     let provider = choice.provider(&config.backends)?;
     config.launch.headless = choice.headless;
@@ -57,7 +58,8 @@ pub(crate) async fn acquire(choice: BrowserChoice, mut config: Config, ids: Arc<
     let silent = |_| Error::new(Code::LaunchFailed, "the browser did not answer within a minute");
     match tokio::time::timeout(SET_UP_TIMEOUT, set_up).await.map_err(silent).flatten() {
         Ok(browser) => Ok(Acquired { browser, secrets, notes }),
-        // A page that was handed over must survive a failed attempt to take it up. It ends when its time does.
+        // A resumed browser is not released, so that its pages survive a failed attempt to connect. It ends when its
+        // retention expires.
         Err(error) if lease.resumed => Err(error),
         Err(mut error) => {
             if let Some(trouble) = release(&*lease.provider, &lease.id).await {
@@ -68,7 +70,7 @@ pub(crate) async fn acquire(choice: BrowserChoice, mut config: Config, ids: Arc<
     }
 }
 
-/// Puts the driver on a lease that its link calls for.
+/// Connects the driver that suits the lease's kind of connection: CDP or WebDriver.
 async fn drive(lease: Lease, guard: RequestGuard, config: Config, ids: Arc<IdSource>) -> Result<Arc<dyn Driver>> {
     let Lease { link, tenancy, pid, scratch_dir, .. } = lease;
     let (transport, process, redial) = match link {

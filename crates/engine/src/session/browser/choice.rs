@@ -46,8 +46,8 @@ impl BrowserChoice {
         }
     }
 
-    /// This choice with what `start` names. Unless its browser `is_running`, a `start` that names any part of a
-    /// choice takes the rest from the settings, so that what made an earlier one fail does not linger.
+    /// Applies the options of `start` to this choice. If no browser is running and `start` names any part of a choice,
+    /// the other parts come from the settings, so that an option which made an earlier start fail is not inherited.
     pub(crate) fn amended(&self, start: &Start, backends: &Backends, is_running: bool) -> Result<Self> {
         let usual = Self::usual(backends, self.headless);
         let source = match (&start.backend, &start.attach, &start.endpoint) {
@@ -116,7 +116,7 @@ impl BrowserChoice {
         order
     }
 
-    /// Refuses to pass off the browser that runs as the one that is wanted.
+    /// Fails if the running browser, which `self` describes, differs from the `wanted` one.
     pub(crate) fn check_serves(&self, wanted: &Self) -> Result<()> {
         let (code, difference) = match () {
             () if self.source != wanted.source => (Code::InvalidArguments, "from another back end or address"),

@@ -21,7 +21,7 @@ pub(crate) struct HandOff {
 pub(crate) enum Phase {
     #[default]
     Plain,
-    /// It stays so after its time, until another browser starts.
+    /// The browser is retained. The phase stays after the retention has expired, until another browser starts.
     Retained {
         retention: Retention,
         resumed: bool,
@@ -39,12 +39,12 @@ impl HandOff {
         Self { record: config.record.clone(), phase: Mutex::new(phase) }
     }
 
-    /// Until when the back end keeps the browser. While it does, a client that leaves does not release it.
+    /// The time until which the back end keeps the browser. Until then, a client that leaves does not release it.
     pub(crate) fn retained_until(&self) -> Option<SystemTime> {
         self.retention().filter(Retention::is_with_backend).map(|retention| retention.until)
     }
 
-    /// The session has a new browser, or with `None` has given its browser back.
+    /// Updates the phase after the session has got a new browser, or with `None` has released its browser.
     pub(crate) fn browser_changed(&self, lease: Option<&LeaseInfo>) {
         let phase = self.phase.lock().clone();
         match (lease, phase) {
@@ -60,7 +60,8 @@ impl HandOff {
         }
     }
 
-    /// For a session without a browser: refuses an action that was meant for the pages of an earlier one.
+    /// Fails with the reason if an earlier browser expired, was closed or is waiting at a back end. It is called when
+    /// no browser is running, so that an action meant for the old pages does not start a blank one.
     pub(crate) fn check_not_lapsed(&self) -> Result<()> {
         let message = match &*self.phase.lock() {
             Phase::Retained { retention, .. } if retention.has_expired() => {
@@ -78,11 +79,13 @@ impl HandOff {
         Err(Error::new(Code::SessionLost, message))
     }
 
-    /// A browser that waits with a back end must not be forgotten for another, and only `start` replaces a lapsed
-    /// one that costs money or is somebody's.
+    /// Checks whether a new browser may be acquired from `provider`. That is refused while another back end retains
+    /// one, which would be forgotten. If the earlier browser has lapsed and a new one is not free, only `start` may
+    /// replace it.
     pub(crate) fn check_may_acquire(&self, provider: &dyn BrowserProvider, is_start: bool) -> Result<()> {
         let waits_with = self.retention().filter(|retention| !retention.has_expired()).and_then(|it| it.backend);
-        // The command that started this process named the back end itself.
+        // A new process may acquire without `start`, because the command that launched it chose the back end
+        // explicitly.
         let is_new_process = matches!(*self.phase.lock(), Phase::EndedEarlier(_));
         match waits_with {
             Some(backend) if backend == provider.name() => Ok(()),
@@ -111,7 +114,7 @@ impl HandOff {
         let is_retained = |phase: &Phase| matches!(phase, Phase::Retained { .. });
         let mut phase = self.phase.lock();
         if let Some(record) = self.record.as_ref().filter(|_| is_retained(&phase) && !is_retained(&next)) {
-            // One that stays comes to be reported as expired.
+            // A failure is ignored, because a record that is left behind is eventually reported as expired.
             let _ = std::fs::remove_file(record);
         }
         *phase = next;

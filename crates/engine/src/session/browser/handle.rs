@@ -38,24 +38,25 @@ impl BrowserSlot {
 /// What a session knows that outlasts any one browser.
 pub(crate) struct Lifecycle {
     pub(crate) browser: BrowserSlot,
-    /// Only ever narrows, whichever browser is running.
+    /// The current fence. It can only be narrowed, and it carries over to later browsers.
     pub(crate) fence: Fence,
-    /// Holds until `close`, so that a back end that fails is never replaced by another.
+    /// The chosen back end. It stays until `close`, so that a failing back end is never silently replaced by another.
     pub(crate) choice: BrowserChoice,
     /// Browsers that ended by themselves, and whose recordings are neither saved nor passed on.
     pub(crate) ended: Vec<Arc<Browser>>,
     /// An earlier browser ended without `close`, so the caller may believe that its logins are still there.
     pub(crate) has_lost_browser: bool,
-    /// What has happened outside any call, until a result has said it.
+    /// Notes on events that happened outside any call. They are kept until a result reports them.
     pub(crate) notes: Vec<String>,
 }
 
-/// A browser as one link reaches it. A restored link makes a new value that shares all but the driver.
+/// A browser as seen through one connection. A reconnect creates a new value that shares everything except the driver.
 pub(crate) struct Browser {
     pub(crate) driver: Arc<dyn Driver>,
     pub(crate) lease: LeaseInfo,
     pub(crate) lease_state: Arc<LeaseState>,
-    /// Set if the link can be restored. Calls wait on it after a drop, and it is cancelled when the attempt is over.
+    /// Set if the connection can be restored. Calls wait on this token after a drop, and it is cancelled when the
+    /// attempt to reconnect is over.
     pub(crate) reconnected: Option<CancellationToken>,
     /// The tabs in the order of their selection, the selected one last.
     pub(crate) selection: Arc<Mutex<Vec<TabId>>>,
@@ -64,7 +65,7 @@ pub(crate) struct Browser {
     pub(crate) latest: Arc<Mutex<Option<(TabId, Folders)>>>,
 }
 
-/// What has become of a lease. It is shared by the values that stand for one browser before and after a reconnect.
+/// The state of a lease and its connection. The `Browser` values from before and after a reconnect share it.
 pub(crate) struct LeaseState {
     lease: LeaseInfo,
     pub(crate) link: Mutex<LinkStatus>,
@@ -74,13 +75,13 @@ pub(crate) struct LeaseState {
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum LinkStatus {
     Up,
-    /// It dropped and is back, and `status` has not said so yet.
+    /// The connection dropped and was restored, and `status` has not reported that yet.
     Restored,
-    /// It dropped, and could not be restored.
+    /// The connection dropped and could not be restored.
     Lost,
 }
 
-/// What a session keeps for one tab: whose turn it is, and what earlier calls left.
+/// What a session keeps for one tab: the mutex that serialises its calls, and the data kept between them.
 #[derive(Default)]
 pub(crate) struct TabSlot {
     pub(crate) turn: Arc<tokio::sync::Mutex<()>>,
@@ -121,7 +122,7 @@ impl Browser {
         self.driver.link().is_some_and(|link| link.is_disconnected()) || self.driver.state().lock().ended
     }
 
-    /// Whether it has ended for good. A link that can be restored may drop at any moment, and that is no loss yet.
+    /// Whether the browser has ended for good. A dropped connection does not count while a reconnect is still possible.
     pub(crate) fn is_lost(&self) -> bool {
         if self.reconnected.is_some() { *self.lease_state.link.lock() == LinkStatus::Lost } else { self.has_ended() }
     }
@@ -153,7 +154,7 @@ impl Browser {
     }
 }
 
-/// Returns what went wrong, if anything did.
+/// Releases a lease. Returns a note for the caller if the provider reports a failure.
 pub(super) async fn release(provider: &dyn BrowserProvider, lease: &str) -> Option<String> {
     let error = provider.release(lease).await.err()?;
     Some(format!("the {} back end did not confirm the release: {error}", provider.name()))

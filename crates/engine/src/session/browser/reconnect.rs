@@ -1,4 +1,4 @@
-//! Restores a link to a remote browser after it has dropped.
+//! Reconnects to a remote browser after the connection has dropped.
 
 use std::{sync::Arc, time::Duration};
 
@@ -10,21 +10,23 @@ use tokio_util::sync::CancellationToken;
 use super::handle::{BROWSER_TIMEOUT, Browser, BrowserSlot, Lifecycle, LinkStatus};
 use crate::driver::traits::{Driver, Link, RedialError};
 
-/// Services close links that are idle, and a link that died silently shows only when it is used.
+/// How often the browser is pinged. Services close idle connections, and a dead connection is noticed only when it is
+/// used.
 const HEARTBEAT: Duration = Duration::from_secs(20);
-/// How long a remote browser may take over one answer before its link counts as dead.
+/// How long a remote browser may take to answer before its connection counts as dead.
 const LINK_TIMEOUT: Duration = Duration::from_secs(10);
-/// How long a browser that cannot be reached is tried.
+/// How long we keep trying to reconnect to an unreachable browser.
 const REDIAL_FOR: Duration = Duration::from_secs(15);
 const MAX_PAUSE: Duration = Duration::from_secs(2);
 
-/// Watches a browser that is not launched here until it has ended or been let go, and then gives back one that ended.
+/// The background task for a remote browser. It reconnects whenever the connection drops, and releases the lease if the
+/// browser is lost. It returns once the session has stopped using the browser.
 pub(crate) async fn keep(lifecycle: Arc<Mutex<Lifecycle>>, mut browser: Arc<Browser>, abandoned: CancellationToken) {
     let is_current = |lifecycle: &Lifecycle, browser: &Arc<Browser>| {
         lifecycle.browser.running().is_some_and(|it| Arc::ptr_eq(it, browser))
     };
     loop {
-        // However this round ends, the calls that wait for it go on.
+        // The drop guard wakes the calls that are waiting for the reconnect, however this iteration ends.
         let reconnected = browser.reconnected.clone().map(CancellationToken::drop_guard);
         tokio::select! {
             () = until_dropped(&browser) => {}
@@ -78,7 +80,8 @@ async fn until_dropped(browser: &Browser) {
 
 async fn redial(browser: &Browser, link: &dyn Link) -> Option<Arc<dyn Driver>> {
     let give_up = Instant::now() + REDIAL_FOR;
-    // The calls that were running must see the board as ended before it follows a new link.
+    // Wait for the running calls by taking each tab's mutex. They must see the browser state as ended before the new
+    // connection resets that flag.
     let slots: Vec<_> = browser.slots.lock().values().cloned().collect();
     for slot in slots {
         drop(timeout(BROWSER_TIMEOUT, slot.turn.lock()).await);

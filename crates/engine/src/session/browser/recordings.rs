@@ -1,4 +1,4 @@
-//! The three kinds of recording, and how each is saved without a stop.
+//! The three kinds of recording, and how each is saved when the browser closes before its stop action.
 
 use std::path::PathBuf;
 
@@ -55,13 +55,15 @@ impl RecordingKind {
         })
     }
 
-    /// Saves it as a stop without arguments would, and says where it went or why it is lost.
+    /// Saves the recording as its stop action would without arguments. Returns a note on where it went or why it was
+    /// lost.
     pub(crate) async fn save_unasked(self, browser: &Browser) -> Option<String> {
         let driver = &*browser.driver;
         let call = Call::new(self.folders(driver).await?).timeout(MAX_TIMEOUT);
         let mut saved = call.bound(self.save(driver, &SaveAs::default(), &call)).await;
         if saved.as_ref().is_err_and(|error| error.code != Code::Timeout) && self.is_in(browser) {
-            // The path that its start named may have been taken or removed since.
+            // The path given at the start may have been taken or removed since, so try a free name in the output
+            // folder.
             let free_name = SaveAs { path: Some(call.folders.output_dir().join("")), mkdir: true, overwrite: false };
             saved = call.bound(self.save(driver, &free_name, &call)).await;
         }

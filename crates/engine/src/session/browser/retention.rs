@@ -29,7 +29,7 @@ impl Retention {
         self.until <= SystemTime::now()
     }
 
-    /// Whether the browser would still be there if this process were not.
+    /// Whether the back end is keeping the browser, so that it would survive the end of this process.
     pub(crate) fn is_with_backend(&self) -> bool {
         self.backend.is_some() && !self.has_expired()
     }
@@ -38,7 +38,8 @@ impl Retention {
         format!("{:.3}", Timestamp::try_from(self.until).unwrap_or(Timestamp::MAX))
     }
 
-    /// A file that cannot be understood counts as none: the back end has its own record of what it is paid for.
+    /// Reads the record. An unreadable file is treated as missing, since the back end keeps its own record of the
+    /// browser.
     pub(crate) fn read(file: &Path) -> Option<Self> {
         let stored: Stored = serde_json::from_slice(&fs::read(file).ok()?).ok()?;
         let until = stored.expires_at.parse::<Timestamp>().ok()?.try_into().ok()?;

@@ -40,7 +40,8 @@ impl Browser {
         Ok(())
     }
 
-    /// An empty tab that has taken its set-up. On a busy machine, a navigation could overtake that and go unheard.
+    /// Opens an empty tab and waits until it has processed its set-up commands. On a busy machine, a navigation could
+    /// otherwise overtake them, and we would miss its events.
     pub(crate) async fn new_tab(&self) -> Result<TabId> {
         let tab = self.driver.new_tab().await?;
         self.driver.ping(Some(tab)).await.map(|()| tab)
@@ -63,7 +64,8 @@ impl Browser {
         selection.push(tab);
     }
 
-    /// The selected tab. If it has closed itself and no result has said so, only `is_fresh_start` may go on in another.
+    /// The selected tab. If that tab has closed itself and no result has reported it, this fails rather than act in
+    /// another tab, unless `is_fresh_start`.
     pub(crate) async fn tab_for(&self, is_fresh_start: bool) -> Result<TabId> {
         let wanted = self.selection.lock().last().copied();
         let is_unannounced =
@@ -88,11 +90,11 @@ impl Browser {
         self.driver.state().tab(tab, |_| tab).ok_or_else(|| tab_gone(tab))
     }
 
-    /// The same for a tab that a call names, which may be one of a person's own.
+    /// Like `check_open`, for a tab that a call names. If that is a user tab, this attaches to it first.
     pub(crate) async fn reach(&self, tab: TabId, check_address: impl Fn(&str) -> Result<Url>) -> Result<TabId> {
         if let (Err(_), Some(user_tabs)) = (self.check_open(tab), self.driver.user_tabs()) {
             let (target, url) = user_tabs.find_user_tab(tab).await?;
-            // Its page was opened without the guards, so it has to pass them now.
+            // The user opened this page without the guards, so its URL has to be checked before we attach.
             check_address(&url)?;
             user_tabs.adopt_user_tab(&target).await?;
         }
@@ -100,7 +102,7 @@ impl Browser {
     }
 
     pub(crate) async fn is_responsive(&self, tab: TabId) -> bool {
-        // A dialog or a slow server holds the answer back, but the page is not to blame.
+        // A dialog or a pending navigation delays the ping, but does not mean that the page is stuck.
         match self
             .driver
             .state()

@@ -11,7 +11,8 @@ use crate::driver::state::TransferState;
 const INPUT_CHECK_TIMEOUT: Duration = Duration::from_secs(2);
 
 impl Browser {
-    /// A page that cannot be asked, such as one that is busy or shows a dialog, counts as holding some.
+    /// Whether any page has input that was not submitted. A page that cannot answer, because it is busy or shows a
+    /// dialog, is assumed to have some.
     pub(crate) async fn has_unsent_input(&self) -> bool {
         let documents: Vec<_> = {
             let state = self.driver.state().lock();

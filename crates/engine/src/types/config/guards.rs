@@ -1,8 +1,8 @@
-//! The guards beside the domain fence.
+//! The security settings other than the domain fence.
 
 use tabwire_policy::Tier;
 
-/// The guards beside the fence. Start from `Default` and assign the fields you need.
+/// The security settings other than the domain fence. Start from `Default` and assign the fields you need.
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct Guards {
@@ -17,7 +17,7 @@ pub struct Guards {
     pub(crate) keys: Configured,
 }
 
-/// Keys from the settings, each with its name.
+/// API keys from the settings, as pairs of name and value. `Debug` prints only the names.
 #[derive(Clone, Default)]
 pub(crate) struct Configured(pub Vec<(String, String)>);
 

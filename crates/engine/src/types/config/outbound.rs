@@ -1,4 +1,4 @@
-//! What the user adds to the browser's requests, and which way they go.
+//! The headers and logins that the user adds to the browser's requests, and the proxy that the requests go through.
 
 use std::{collections::BTreeMap, fmt};
 
@@ -9,12 +9,13 @@ use url::Url;
 
 use crate::types::error::{Code, Error, Result};
 
-/// A shorter value, such as `true`, is sure to occur in pages by chance. The request log masks it by its header's name.
+/// Shorter header values, such as `true`, are not masked in results, because they occur in pages by chance. The request
+/// log still masks them by the header's name.
 const MIN_MASKED_CHARS: usize = 6;
-/// SOCKS5 gives a name and a password one byte of length each.
+/// SOCKS5 stores the length of a user name and of a password in one byte each.
 const MAX_LOGIN_BYTES: usize = 255;
 
-/// The browser fails every request that is given one of these.
+/// Headers that only the browser may set. It fails every request to which one of them is added.
 const BROWSERS_OWN: [&str; 9] =
     ["connection", "content-length", "cookie2", "host", "keep-alive", "te", "trailer", "transfer-encoding", "upgrade"];
 
@@ -28,7 +29,7 @@ pub struct Outbound {
     pub ignore_certificate_errors: bool,
     pub(crate) proxy: Option<UserProxy>,
     pub(crate) headers: BTreeMap<String, String>,
-    /// By origin.
+    /// The HTTP logins, keyed by origin.
     pub(crate) logins: BTreeMap<String, Login>,
 }
 
@@ -46,7 +47,7 @@ pub(crate) struct Login {
 }
 
 impl Login {
-    /// The login that an address has before its host.
+    /// The login in the `user:password@` part of a URL, if the URL has one.
     pub(crate) fn of(url: &Url) -> Option<Self> {
         let decoded = |part: &str| percent_decode_str(part).decode_utf8_lossy().into_owned();
         let (name, password) = (decoded(url.username()), decoded(url.password().unwrap_or_default()));
@@ -74,7 +75,8 @@ impl Outbound {
             _ => return Err(malformed()),
         };
         let is_bare = matches!(url.path(), "" | "/") && url.query().is_none() && url.fragment().is_none();
-        // Only in an `http` address is a host checked. One that no later step could read would mean no proxy at all.
+        // The URL parser validates the host only for `http`, so a SOCKS host is validated here. If later code could not
+        // parse the host, requests would silently go without a proxy.
         let host = url.host_str().filter(|_| is_bare).and_then(|host| url::Host::parse(host).ok());
         let host = host
             .map(|host| host.to_string())
@@ -94,7 +96,7 @@ impl Outbound {
     /// Adds a header to every request, whatever its host.
     pub fn add_header(&mut self, name: &str, value: &str) -> Result<()> {
         let is_token = |byte: u8| byte.is_ascii_alphanumeric() || b"!#$%&'*+-.^_`|~".contains(&byte);
-        // A malformed name may be a whole line, with its value.
+        // The error does not quote the name, because a malformed name may be a whole header line with a secret value.
         if name.is_empty() || !name.bytes().all(is_token) {
             return Err(bad("a header's name is letters, digits and dashes"));
         }
@@ -127,18 +129,18 @@ impl Outbound {
         self.headers.keys().any(|known| known.eq_ignore_ascii_case(name))
     }
 
-    /// What no result may show.
+    /// The header values and passwords that must be masked in every result.
     pub(crate) fn secrets(&self) -> Vec<String> {
-        // Masking `X-Environment: staging` would blot that word out of pages.
+        // Only credentials are masked. Masking `X-Environment: staging` would remove the word "staging" from pages.
         let credentials = self.headers.iter().filter(|(name, value)| is_secret_name(name) || is_secret("token", value));
         let credentials = credentials.map(|(_, value)| value.as_str());
-        // Such as the token after `Bearer`.
+        // The part after the scheme, such as the token after `Bearer`, can also appear on its own.
         let after_scheme = credentials.clone().filter_map(|value| Some(value.split_once(' ')?.1.trim()));
         let values = credentials.chain(after_scheme);
         let mut secrets: Vec<_> = values.filter(|value| value.len() >= MIN_MASKED_CHARS).map(str::to_owned).collect();
         for login in self.logins.values() {
             secrets.push(login.in_base64());
-            // A password such as `admin` is also a word of the site's pages.
+            // A password such as `admin` is not masked, because it is also an ordinary word on the site's pages.
             secrets.extend(is_secret("password", &login.password).then(|| login.password.clone()));
         }
         if let Some(login) = self.proxy.as_ref().and_then(|proxy| proxy.login.as_ref()) {

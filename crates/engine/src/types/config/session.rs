@@ -40,7 +40,7 @@ pub struct Config {
     pub launch: LaunchOptions,
     /// Width and height of each tab, in CSS pixels.
     pub viewport: (u32, u32),
-    /// What each of our tabs pretends to be from its first request.
+    /// The emulation that each of our tabs has from its first request on.
     pub emulation: Emulation,
     /// Extra headers, a proxy and the trust in certificates.
     pub outbound: Outbound,
@@ -58,7 +58,7 @@ pub struct Config {
     pub fence: Fence,
     /// Values that `fill` and `type` put in place of `${NAME}`.
     pub secrets: Secrets,
-    /// The model of the `ai_*` verbs. Without one they are `ai_not_configured`.
+    /// The model of the `ai_*` actions. Without a model they fail with `ai_not_configured`.
     pub chat: Option<Arc<dyn tabwire_providers::ChatModel>>,
     /// Who answers `ask`. By default the local answerer without its model.
     pub answerer: Arc<dyn tabwire_targeting::ask::Answerer>,
@@ -68,9 +68,9 @@ pub struct Config {
     pub max_download_bytes: u64,
     /// How many tabs may be open at once, 2 at least. A page's further windows are closed as they open.
     pub max_tabs: usize,
-    /// The guards beside the fence.
+    /// The security settings other than the domain fence.
     pub guards: Guards,
-    /// Where cookies are imported from, and whether that needs a question.
+    /// Where cookies are imported from, and whether the user is asked for consent first.
     pub cookies: CookieConfig,
     /// Where browsers come from.
     pub backends: Backends,
@@ -110,7 +110,7 @@ impl Default for Config {
     }
 }
 
-/// Where cookies are imported from, and whether that needs a question. Start from `Default`.
+/// Where cookies are imported from, and whether the user is asked for consent first. Start from `Default`.
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct CookieConfig {
@@ -129,7 +129,8 @@ pub struct HandOffConfig {
     pub session_key: Option<String>,
     /// How long a retained browser lasts.
     pub retain_for: Duration,
-    /// Whether this process outlasts its clients, and so can itself keep a browser that its back end cannot.
+    /// Whether this process outlives its clients, as a daemon does. If so, it can retain a browser itself when the back
+    /// end cannot.
     pub outlasts_clients: bool,
     /// The file that tells a later process what was retained under the key, and until when.
     pub record: Option<PathBuf>,

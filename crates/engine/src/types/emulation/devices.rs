@@ -77,7 +77,7 @@ impl Device {
         matches!(self.model.family, Family::IPhone | Family::AndroidPhone)
     }
 
-    /// Its name in client hints, which Safari does not send.
+    /// The model name for client hints. It is `None` for Apple devices, because Safari sends no client hints.
     pub(crate) fn android_model(self) -> Option<&'static str> {
         matches!(self.model.family, Family::AndroidPhone | Family::AndroidTablet).then_some(self.model.name)
     }

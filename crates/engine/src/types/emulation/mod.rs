@@ -1,4 +1,4 @@
-//! What a tab pretends to be.
+//! Emulation of devices, locales, locations and network conditions.
 
 mod devices;
 mod settings;

@@ -5,7 +5,7 @@ use serde::Serialize;
 use super::settings::{bad, folded};
 use crate::types::error::Result;
 
-/// The protocol's word for a throughput without a limit.
+/// The value that means "no limit" for a throughput in the DevTools protocol.
 const UNLIMITED: f64 = -1.0;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -22,7 +22,7 @@ impl Speed {
     pub(super) fn named(name: &str) -> Result<Self> {
         match &*folded(name) {
             "slow3g" | "3g" => Ok(Self::Slow3g),
-            // DevTools has given these figures both names.
+            // DevTools has used both names for the same preset.
             "slow4g" | "fast3g" => Ok(Self::Slow4g),
             "fast4g" | "4g" => Ok(Self::Fast4g),
             _ => Err(bad("network must be slow-3g, slow-4g, fast-4g or none; offline cuts it")),
@@ -30,7 +30,7 @@ impl Speed {
     }
 }
 
-/// How a tab's requests fare.
+/// The emulated network conditions of a tab.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) struct Conditions {
     pub offline: bool,
@@ -42,7 +42,7 @@ impl Conditions {
         self == Self::default()
     }
 
-    /// The latency in milliseconds, and the bytes a second down and up.
+    /// The latency in milliseconds, then the download and upload throughput in bytes per second.
     pub(crate) fn figures(self) -> (f64, f64, f64) {
         match self.speed {
             None => (0.0, UNLIMITED, UNLIMITED),

@@ -117,7 +117,7 @@ pub struct VideoSaved {
     pub file: SavedFile,
     /// How long it plays.
     pub duration_ms: u64,
-    /// Its pictures. A page that holds still makes none.
+    /// The number of frames. A page that does not change produces none.
     pub frames: usize,
     /// It ended early, at the limit on frames or on a full disk.
     #[serde(skip_serializing_if = "std::ops::Not::not")]

@@ -41,7 +41,7 @@ pub struct CookiesImported {
     /// What became of a file's local storage, if it had any.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub local_storage: Option<StorageImported>,
-    /// What the counts do not say.
+    /// Remarks on the import that the counts do not convey.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub notes: Vec<String>,
 }

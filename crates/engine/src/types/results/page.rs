@@ -213,7 +213,7 @@ pub struct Match {
     pub role: String,
     /// Its accessible name, or else its text.
     pub name: String,
-    /// What tells it from look-alikes: its row, section or region.
+    /// What distinguishes the element from similar ones: its row, section or region.
     #[serde(skip_serializing_if = "String::is_empty")]
     pub context: String,
     /// For a target, how likely it is the one meant, from 0 to 1.
@@ -279,7 +279,7 @@ pub struct TextPage {
 #[serde(rename_all = "camelCase")]
 #[non_exhaustive]
 pub struct Image {
-    /// The PNG or JPEG file. Each door encodes it in its own way.
+    /// The bytes of the PNG or JPEG file. They are not serialized, because each front end encodes them in its own way.
     #[serde(skip)]
     pub data: Vec<u8>,
     /// `image/png` or `image/jpeg`.
@@ -297,7 +297,7 @@ pub struct Image {
 #[derive(Clone, Debug, Serialize)]
 #[non_exhaustive]
 pub struct Evaluated {
-    /// The script's value. What JSON cannot spell is text; `undefined` is null.
+    /// The script's value. Values that JSON cannot represent become strings, and `undefined` becomes null.
     pub value: serde_json::Value,
     /// Dialogs, tabs and downloads that the script caused.
     #[serde(flatten)]

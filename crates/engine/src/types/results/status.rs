@@ -47,7 +47,8 @@ pub struct TabInfo {
     /// The dialog that blocks it.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub pending_dialog: Option<Dialog>,
-    /// A tab of the user's in an attached browser. It is used only by its id.
+    /// Whether this is one of the user's own tabs in an attached browser. Such a tab is used only when a call names its
+    /// id.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub foreign: bool,
 }
@@ -74,7 +75,7 @@ pub enum State {
     Active,
     /// The browser answers and the selected tab does not.
     TabUnresponsive,
-    /// The same as `Active`, after a link that dropped and was restored. It is reported once.
+    /// The same as `Active`, after the connection to the browser dropped and was restored. It is reported once.
     Reconnected,
     /// The browser does not answer.
     Unresponsive,

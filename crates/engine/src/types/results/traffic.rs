@@ -8,7 +8,7 @@ use tabwire_har::Summary;
 use crate::types::error::Result;
 
 const MAX_HOSTS: usize = 50;
-/// No longer name resolves.
+/// The longest name that DNS can resolve.
 const MAX_HOST_CHARS: usize = 253;
 
 /// A recording that is under way.
@@ -60,7 +60,7 @@ pub struct RequestId(pub(crate) u64);
 pub struct Requests {
     /// Oldest first.
     pub requests: Vec<LoggedRequest>,
-    /// Older ones that match, and are over the limit.
+    /// How many older requests match the filter but were left out because of the limit.
     pub omitted: usize,
     /// Requests that the log no longer has.
     pub dropped: usize,
@@ -83,7 +83,7 @@ pub struct LoggedRequest {
     /// The resource type in lower case.
     #[serde(rename = "type")]
     pub kind: String,
-    /// `done`, `pending`, or `unfinished` if its page went first.
+    /// `done`, `pending`, or `unfinished` if the page went away before the request ended.
     pub state: &'static str,
     /// The status, if a response came.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -105,7 +105,7 @@ pub struct LoggedRequest {
 #[serde(rename_all = "camelCase")]
 #[non_exhaustive]
 pub struct RequestDetail {
-    /// What the list has, with more of the address.
+    /// The request as `requests` lists it, but with a longer limit on the length of the URL.
     #[serde(flatten)]
     pub request: LoggedRequest,
     /// Names and values, masked and cut.
