@@ -30,7 +30,7 @@ impl Scanner {
         }
     }
 
-    /// A string cannot go on past the end of a line, so one that is still open there is taken to end.
+    /// Scans one line. A JSON string cannot span lines, so a string that is still open at the end is treated as closed.
     pub(crate) fn feed_line(&mut self, line: &[u8]) {
         line.iter().for_each(|byte| self.step(*byte));
         (self.is_in_string, self.is_escaped) = (false, false);
@@ -43,7 +43,7 @@ pub(crate) fn count_values(text: &[u8]) -> usize {
     scanner.values
 }
 
-/// Refuses a message of so many bytes and values if it is over a limit. `what` names it.
+/// Fails if a message has too many bytes or too many values. `what` names the message in the error.
 pub(crate) fn check_size(what: &str, bytes: usize, values: usize) -> Result<()> {
     if bytes > MAX_MESSAGE_BYTES {
         return Err(too_long(what));
@@ -58,7 +58,7 @@ pub(crate) fn check_size(what: &str, bytes: usize, values: usize) -> Result<()> 
     Ok(())
 }
 
-/// What is wrong, without the line, which the caller counts in its own way.
+/// Describes a parse error without its line number, because the caller numbers the lines itself.
 pub(crate) fn fault(error: &serde_json::Error) -> String {
     let text = error.to_string();
     let reason = text.rsplit_once(" at line ").map_or(&*text, |(reason, _)| reason);
@@ -69,7 +69,8 @@ pub(crate) fn fault(error: &serde_json::Error) -> String {
     format!("{reason} at column {}", error.column())
 }
 
-/// Escapes what JSON allows in a string and a terminal or a reader of lines would act on.
+/// Escapes the control characters and line separators that JSON allows in strings, because a terminal or a line-based
+/// reader would act on them.
 pub(crate) fn printable(json: String) -> String {
     let needs_escape = |c: char| matches!(c, '\u{7f}'..='\u{9f}' | '\u{2028}' | '\u{2029}');
     if !json.contains(needs_escape) {
@@ -84,10 +85,10 @@ pub(crate) fn printable(json: String) -> String {
     })
 }
 
-/// The longest message that any door takes in.
+/// The largest message that any front end accepts.
 pub(crate) const MAX_MESSAGE_BYTES: usize = 16 << 20;
 
-/// `what` names a message that was longer.
+/// The error for a message over `MAX_MESSAGE_BYTES`. `what` names the message.
 pub(crate) fn too_long(what: &str) -> Error {
     Error::new(Code::LimitExceeded, format!("{what} is longer than the limit of {} MiB", MAX_MESSAGE_BYTES >> 20))
         .hint("split it over several calls, or upload the content as a file")

@@ -1,4 +1,4 @@
-//! The diagnostic log that `TABWIRE_LOG` turns on. Every line is masked as a result is.
+//! The diagnostic log that `TABWIRE_LOG` turns on. Secrets are masked in every line, just as in results.
 
 use std::{
     env,
@@ -21,10 +21,10 @@ use crate::output::Printed;
 const VARIABLE: &str = "TABWIRE_LOG";
 /// The sessions of this process. A line is masked with the secrets of all, since not every line belongs to a call.
 static SESSIONS: Mutex<Vec<Weak<Tools>>> = Mutex::new(Vec::new());
-/// For a process that has no session, or none yet.
+/// Masks text that looks like a credential. It protects the log even when the process has no session.
 static CREDENTIAL_SHAPES: LazyLock<Redactor> = LazyLock::new(Redactor::with_credential_shapes);
 
-/// Keeps a session's secrets out of the log for as long as it is held.
+/// A guard that keeps a session's secrets out of the log until it is dropped.
 pub(crate) struct Masking {
     _session: Arc<Tools>,
 }
@@ -70,7 +70,7 @@ pub(crate) fn start() -> Result<()> {
         })
     };
     let sink = Arc::new(Sink(path.map(open).transpose()?));
-    // Other libraries log whole requests, with passwords that no mask knows yet.
+    // Log only tabwire's events. Other libraries log whole requests, with passwords that no redactor knows yet.
     let only_ours = Targets::new().with_target("tabwire", level);
     let subscriber =
         tracing_subscriber::registry().with(only_ours).with(tracing_subscriber::fmt::layer().with_writer(sink));
@@ -84,7 +84,7 @@ pub(crate) fn call<Work: Future<Output = Printed>>(
 ) -> impl Future<Output = Printed> + use<Work> {
     static COUNT: std::sync::atomic::AtomicU64 = std::sync::atomic::AtomicU64::new(1);
     let known = || tabwire_tools::actions().iter().map(|known| known.name).find(|name| *name == action);
-    // The span has the highest level, so that a warning names its call at any setting.
+    // The span has the error level so that it is enabled under every filter, and warnings always name their call.
     let span = tracing::error_span!(
         "call",
         pid = std::process::id(),
@@ -101,16 +101,16 @@ pub(crate) fn call<Work: Future<Output = Printed>>(
     logged.instrument(span)
 }
 
-/// The file, or else standard error.
+/// Where the log is written: a file, or standard error if `None`.
 struct Sink(Option<File>);
 
 impl Write for &Sink {
-    /// It gets one whole event at a time, so no secret is split over two calls.
+    /// `tracing` passes one whole event per call, so a secret is never split across two writes.
     fn write(&mut self, event: &[u8]) -> io::Result<usize> {
         let sessions: Vec<_> = SESSIONS.lock().iter().filter_map(Weak::upgrade).collect();
         let mask = |text: String, tools: &Arc<Tools>| tools.session().redactor().redact(&text).into_owned();
         let masked = sessions.iter().fold(String::from_utf8_lossy(event).into_owned(), mask);
-        // A page's text must neither start a line of its own nor drive the terminal.
+        // Control characters are replaced, so that text from a page cannot forge a log line or control the terminal.
         let line = CREDENTIAL_SHAPES.redact(&masked).trim_end().replace(char::is_control, " ") + "\n";
         match self.0.as_ref() {
             Some(mut file) => file.write_all(line.as_bytes())?,

@@ -48,14 +48,12 @@ pub(super) fn subcommand(action: &'static ActionInfo) -> Command {
     })
 }
 
-/// The arguments that have a flag of their own. One with the name of a setting shares that setting's flag.
+/// The arguments that have a flag of their own. An argument that is named like a setting shares that setting's flag.
 fn flag_arguments(action: &'static ActionInfo) -> impl Iterator<Item = Argument<'static>> {
     action.arguments().filter(|argument| SETTINGS.iter().all(|setting| setting.key != argument.name))
 }
 
-/// The arguments that take a setting's flag for themselves, such as the `profile` to import cookies from.
-///
-/// Those of `start` mean the same as the settings, and stay settings: what the user typed needs no further consent.
+/// These actions can work on the focused element, so a lone word is their text or key rather than a selector.
 fn overriding_arguments(action: &'static ActionInfo) -> impl Iterator<Item = (Argument<'static>, &'static Setting)> {
     action.arguments().filter(|_| action.name != "start").filter_map(|argument| {
         let setting = SETTINGS.iter().copied().find(|setting| setting.key == argument.name)?;
@@ -110,7 +108,7 @@ pub(super) fn read(name: &str, matches: &ArgMatches, flags: &mut Flags) -> Resul
     Ok(call.into())
 }
 
-/// One word may be a JSON list, which only the action can tell.
+/// A single word stays a string, because it may be a JSON list, and only the action knows whether it expects a list.
 fn one_or_many(mut words: Vec<String>) -> Value {
     if words.len() == 1 { words.remove(0).into() } else { words.into() }
 }
@@ -161,7 +159,7 @@ fn yes_or_no(word: String) -> String {
     }
 }
 
-/// What the action says of a flag that it lacks, if it knows the right one.
+/// Returns an error that names the right flag, if the action recognises `flag` as a wrong name for an argument.
 pub(super) fn misnamed(action: &str, flag: &str) -> Option<Error> {
     let error = tabwire_tools::check(json!({"action": named(action)?.name, flag.strip_prefix("--")?: true})).err()?;
     let (_, right) = error.message.rsplit_once("; use ")?;

@@ -5,7 +5,7 @@ use clap_complete::Shell;
 
 use crate::settings::SETTINGS;
 
-/// Each subcommand that offered every setting would add a copy of them to the script.
+/// Only these subcommands complete every setting, because each adds a full copy of the settings to the script.
 const WITH_ALL_SETTINGS: [&str; 6] = ["mcp", "run", "start", "open", "setup", "doctor"];
 
 pub(crate) fn completions(shell: Shell) -> String {

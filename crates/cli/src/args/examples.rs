@@ -1,6 +1,6 @@
 //! The examples at the end of `--help`.
 
-/// For the program as a whole.
+/// The examples in the top-level help.
 pub(super) const OVERVIEW: &str = r#"Getting started:
   tabwire doctor
   tabwire setup claude-code --write
@@ -11,7 +11,8 @@ Examples:
   tabwire fill 'textbox "Search"' 'rust crates' --submit
   tabwire close"#;
 
-/// The words after `tabwire`, one example a line. They are one text, which costs a process nothing until it is read.
+/// One example per line, without the leading `tabwire`. Unlike a table of strings, a single string costs nothing at
+/// startup.
 pub(super) const BY_COMMAND: &str = r#"mcp --headed
 mcp --allowed-domains example.com --allow read
 run script.jsonl --bail

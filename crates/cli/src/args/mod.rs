@@ -25,7 +25,7 @@ use crate::{
     settings::{Flags, SETTINGS, Setting, Shape},
 };
 
-/// The subcommands whose help lists every setting. That of any other would be lost among them.
+/// The subcommands whose help lists every setting. In any other, the settings would bury the subcommand's own options.
 const LIST_SETTINGS: [&str; 3] = ["mcp", "run", "start"];
 
 pub(crate) struct Invocation {
@@ -42,17 +42,17 @@ pub(crate) enum FrontEnd {
     ProfileHost,
 }
 
-/// Known before parsing, so that a fault in the command line is reported in the format asked for.
+/// Finds the output format before the command line is parsed, so that a parse error is reported in that format too.
 pub(crate) fn format(words: &[OsString]) -> Format {
     let mut before_literals = words.iter().take_while(|word| *word != "--");
     if before_literals.any(|word| word == "--json") { Format::Json } else { Format::Text }
 }
 
-/// Exits after `--help` and `--version`.
+/// Parses the command line. For `--help` and `--version`, it prints the text and exits the process.
 pub(crate) fn parse(words: Vec<OsString>) -> Result<Invocation> {
     let command = command(&words);
     let mut words = words::arrange(words, &command);
-    // The action `help` knows only actions.
+    // The `help` action describes only actions, so `help` with any other command becomes that command's `--help`.
     if let [help, name] = words.as_slice()
         && help == "help"
         && commands::NAMES.iter().any(|utility| name == utility)
@@ -86,7 +86,8 @@ pub(crate) fn parse(words: Vec<OsString>) -> Result<Invocation> {
     Ok(Invocation { front_end, flags })
 }
 
-/// Each subcommand costs time and memory, so all are built only when the words name none.
+/// Builds the clap grammar. Each subcommand costs time and memory, so only those named in `words` are built, or all of
+/// them if none is named.
 fn command(words: &[OsString]) -> Command {
     let names: Vec<_> = words.iter().map(|word| word.to_string_lossy().replace('-', "_")).collect();
     let is_named = |name: &str| names.iter().any(|word| word == name);
@@ -177,11 +178,12 @@ fn invalid(message: impl Into<String>) -> Error {
     Error::new(Code::InvalidArguments, message).hint("see tabwire --help")
 }
 
-/// Words clap's faults like any other error. The actions know more wrong names than clap can guess.
+/// Turns a clap error into a tabwire error. An action's own suggestion is preferred, because the actions know common
+/// wrong names that clap cannot guess.
 fn explain(error: &clap::Error, subcommand: &str) -> Error {
     let context = |kind| error.get(kind).map(ToString::to_string);
     let wrong = context(ContextKind::InvalidArg).unwrap_or_else(|| subcommand.to_owned());
-    // clap's own guesses go too far afield, and miss a swap in a short word.
+    // clap suggests names that are too different, and misses two swapped letters in a short word.
     let mut guesses = context(ContextKind::SuggestedArg).into_iter().chain(other_commands().map(String::from));
     let near = guesses.find(|guess| strsim::osa_distance(guess, &wrong) <= (wrong.len() / 3).min(2));
     let own = match error.kind() {
@@ -195,7 +197,7 @@ fn explain(error: &clap::Error, subcommand: &str) -> Error {
         _ => None,
     };
     let rendered = error.render().to_string();
-    // What is missing, or what the choices are, is on the lines that follow.
+    // clap puts the missing arguments or the valid choices on further lines, so the whole first paragraph is kept.
     let fault = rendered.lines().take_while(|line| !line.is_empty()).map(str::trim).collect::<Vec<_>>().join(" ");
     let fault = fault.trim_start_matches("error: ");
     match (own, near) {

@@ -20,7 +20,7 @@ use crate::{
 pub(crate) fn perform(action: Value, flags: &Flags, format: Format) -> Result<Printed> {
     let request = ActionRequest::new(action, format);
     let settings = match Settings::load(flags) {
-        // A broken settings file must not keep anyone from help, or a browser running.
+        // A broken settings file must not stop the user from getting help or from closing a running browser.
         Err(_) if !request.needs_session() || request.name() == "close" => Settings::load_without_files(flags)?,
         loaded => loaded?,
     };

@@ -53,7 +53,7 @@ pub(super) fn run(op: ConfigOp, flags: &Flags) -> Result<Report> {
             is_from_elsewhere.then(|| format!("the value in effect is from {}", origins(&it)))
         }),
     };
-    // It may be about to be installed, so that is no reason to refuse it.
+    // A missing browser gets a note rather than an error, because the user may be about to install it.
     let chooses_browser = values.is_some() && matches!(name.as_str(), "browserPath" | "channel");
     let missing = chooses_browser.then(|| find_browser(&Settings::load(flags).ok()?.config.launch).err()).flatten();
     Ok(Report::new(&Change { key: name, path, changed }, text).notes(note).notes(missing.map(|it| it.to_string())))

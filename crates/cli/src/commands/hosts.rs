@@ -11,11 +11,12 @@ pub(crate) struct Host {
     pub(crate) name: &'static str,
     pub(crate) aliases: &'static [&'static str],
     pub(super) syntax: Syntax,
-    /// The key that holds its servers.
+    /// The key under which the host's file lists its MCP servers.
     pub(super) servers: &'static str,
-    /// Whether its entries say `"type": "stdio"`.
+    /// Whether the host's entries include `"type": "stdio"`.
     pub(super) names_transport: bool,
-    /// Whether it starts a server in the home folder, and expands `${workspaceFolder}` in an entry's arguments.
+    /// Whether the host starts servers in the home folder and expands `${workspaceFolder}` in their arguments. Such a
+    /// host must be told to pass the workspace.
     pub(super) needs_workspace: bool,
     mcp: Place,
     skills: Option<Place>,
@@ -37,7 +38,7 @@ pub(crate) enum Scope {
 #[derive(Clone, Copy)]
 struct Place {
     folder: Folder,
-    /// Under that folder.
+    /// The path for the user scope, relative to `folder`.
     user: &'static str,
     project: Option<&'static str>,
 }
@@ -45,7 +46,8 @@ struct Place {
 #[derive(Clone, Copy)]
 enum Folder {
     Home,
-    /// The one that this variable names, or else this one in the home folder.
+    /// The folder named by an environment variable (first field), or else a folder under the home folder (second
+    /// field).
     Movable(&'static str, &'static str),
     /// The system's place for the settings of applications.
     Applications,
@@ -128,7 +130,7 @@ impl Host {
     }
 }
 
-/// Without a host, the folder that most of them read.
+/// The folder where `host` looks for skills. Without a host, this is the shared folder that most hosts read.
 pub(super) fn skills_folder(host: Option<&Host>, scope: Scope) -> Result<PathBuf> {
     let folder = host.map_or(Some(SHARED_SKILLS), |host| host.skills).map(|place| place.path(scope)).transpose()?;
     folder.flatten().ok_or_else(|| {

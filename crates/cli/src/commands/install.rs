@@ -25,7 +25,7 @@ struct Fields {
     changed: bool,
 }
 
-/// A signal drops the download, which removes what it has written.
+/// Downloads and installs the browser. A signal drops the download's future, which removes the partial files.
 pub(super) fn run(mirror: Option<&str>, flags: &Flags, format: Format) -> Result<ExitCode> {
     let settings = Settings::load(flags)?;
     let (mut bar, mut installation) = (None, None);
@@ -51,7 +51,7 @@ pub(super) fn run(mirror: Option<&str>, flags: &Flags, format: Format) -> Result
     Ok(Report::new(&Fields { version, path, changed: is_new }, text).notes(note).print(format))
 }
 
-/// A line on standard error, and under it a bar if that is a terminal.
+/// Announces the download on standard error, and shows a progress bar if that is a terminal.
 fn start_bar(total: Option<u64>) -> ProgressBar {
     let size = total.map(|total| format!(", {} MB", total.div_ceil(1_000_000))).unwrap_or_default();
     let _ = writeln!(io::stderr(), "downloading Chrome for Testing{size}");

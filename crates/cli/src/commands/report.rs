@@ -1,4 +1,4 @@
-//! What a chore prints.
+//! The output of a utility command, such as `setup` or `doctor`.
 
 use std::{
     io::{self, Write},
@@ -11,7 +11,8 @@ use tabwire_engine::Error;
 
 use crate::output::{Format, Printed};
 
-/// As text, only the result goes to standard output, so that it can be piped.
+/// A command's result, printable as JSON or as text. In text form, notes go to standard error, so that the result can
+/// be piped.
 #[derive(Serialize)]
 pub(super) struct Report {
     ok: bool,
@@ -23,7 +24,7 @@ pub(super) struct Report {
     error: Option<Error>,
     #[serde(skip)]
     text: String,
-    /// For a person only: the fields say the same.
+    /// A remark that appears only in the text form, because the JSON fields already hold the same information.
     #[serde(skip)]
     aside: Option<String>,
 }

@@ -1,4 +1,4 @@
-//! Attends a call on behalf of the person at the terminal, if there is one.
+//! Waits for a call to finish, showing its progress and asking its questions on the terminal, if there is one.
 
 use std::io::{self, IsTerminal, Write};
 
@@ -25,13 +25,13 @@ pub(crate) async fn attend(mut call: Running) -> Printed {
     }
 }
 
-/// A question may quote an action's arguments, which must not be able to redraw it.
+/// Removes control characters, because a question may quote an action's arguments, which could redraw the prompt.
 fn prompt(question: &str) -> String {
     let plain: String = question.chars().map(|c| if c.is_control() { ' ' } else { c }).collect();
     format!("{plain} [y/N] ")
 }
 
-/// A line that counts a download up, and is gone afterwards.
+/// A line on the terminal that shows a download's progress, and is erased on drop.
 #[derive(Default)]
 struct Meter {
     shown: bool,

@@ -10,10 +10,10 @@ use tabwire_engine::{Code, Error, Result};
 
 const MAX_LINKS: usize = 40;
 
-/// Who may read a file that is new.
+/// Who may read a newly created file.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Readers {
-    /// It may come to hold keys.
+    /// Only the owner, because API keys may be added to the file later.
     Owner,
     Usual,
 }
@@ -31,13 +31,13 @@ pub(crate) fn update(path: &Path, readers: Readers, mut change: impl FnMut(&str)
         let mark = str::from_utf8(&bytes).ok().and_then(|whole| whole.strip_suffix(&old)).unwrap_or_default();
         Ok(Some(change(&old)?).filter(|new| *new != old).map(|new| format!("{mark}{new}")))
     };
-    // A change that is refused, or that is none, makes no folder.
+    // Try the change first, so that no folder is created for a change that fails or has no effect.
     if changed()?.is_none() {
         return Ok(false);
     }
     let folder = file.parent().unwrap_or(&file);
     fs::create_dir_all(folder).map_err(failed)?;
-    // Two commands take turns, where the system can lock a folder.
+    // Lock the folder, where the system allows it, so that concurrent commands do not overwrite each other's change.
     let _turn = File::open(folder).and_then(|folder| folder.lock().map(|()| folder));
     let Some(text) = changed()? else { return Ok(false) };
     replace(&file, folder, &text, readers).map(|()| true).map_err(failed)
@@ -48,7 +48,7 @@ pub(crate) fn left_alone(path: &Path, problem: &str) -> Error {
         .hint("correct that, then run this again")
 }
 
-/// Unlike `canonicalize`, it follows a link to a file that is yet to be made.
+/// Resolves symbolic links. Unlike `canonicalize`, this also follows a link whose target does not exist yet.
 fn behind_links(path: &Path) -> io::Result<PathBuf> {
     let mut path = std::path::absolute(path)?;
     for _ in 0..MAX_LINKS {

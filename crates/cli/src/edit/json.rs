@@ -87,7 +87,7 @@ impl<'a> Document<'a> {
             Some(_) => (",", ""),
             None => ("", ""),
         };
-        // After the last comment, which belongs to what is there already.
+        // Insert after any trailing comment, because that comment describes the existing members.
         let at = text[..close].trim_end().len().max(after_last);
         let (end, outer) = (line_end(text), self.indent_at(object.start()));
         let indent = last.map_or_else(|| [outer, self.unit()].concat(), |last| self.indent_at(last.start()).to_owned());
@@ -96,7 +96,7 @@ impl<'a> Document<'a> {
         [&text[..after_last], comma_before, &text[after_last..at], &member, &text[at..]].concat()
     }
 
-    /// Objects over several lines, and all else on one.
+    /// Formats a value, with objects spread over several lines and everything else on one line.
     fn spread(&self, value: &Value, indent: &str) -> String {
         let (end, inner) = (line_end(self.text), [indent, self.unit()].concat());
         let member = |(name, value): (&String, _)| {
@@ -123,7 +123,7 @@ impl<'a> Document<'a> {
     }
 }
 
-/// Of two members with one name, JavaScript keeps the last.
+/// Finds a member by name. If the name is duplicated, the last member wins, as in JavaScript.
 fn member<'n, 'a>(object: &'n Object<'a>, name: &str) -> Option<&'n Node<'a>> {
     object.properties.iter().rev().find(|member| member.name.as_str() == name).map(|member| &member.value)
 }

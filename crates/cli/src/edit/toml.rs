@@ -5,10 +5,10 @@ use toml_edit::{DocumentMut, InlineTable, Item, Table};
 
 use super::line_end;
 
-/// What `change` makes of `text`. A line of comment is never lost, even with the key that it stood over.
+/// Applies `change` to the TOML in `text`. Comment lines are kept, even when the key below them is removed.
 pub(crate) fn edit(text: &str, change: impl FnOnce(&mut Item) -> Result<(), String>) -> Result<String, String> {
     let plain = text.replace("\r\n", "\n");
-    // The parser's own report would quote the line, which may hold a key.
+    // The parser's own report would quote the line, which may hold an API key.
     let mut document: DocumentMut = plain.parse().map_err(|error: toml_edit::TomlError| {
         let line = error.span().map_or(0, |span| plain.bytes().take(span.start).filter(|byte| *byte == b'\n').count());
         format!("it is not TOML: line {}: {}", line + 1, error.message())
@@ -20,11 +20,11 @@ pub(crate) fn edit(text: &str, change: impl FnOnce(&mut Item) -> Result<(), Stri
         return Ok(text.to_owned());
     }
     if was_empty {
-        // The comments of a file without keys are its heading.
+        // In a file that had only comments, keep those comments at the top.
         document.set_trailing("");
         after = before.lines().chain(document.to_string().lines()).flat_map(|line| [line, "\n"]).collect();
     }
-    // The library drops carriage returns and regroups dotted keys, so the lines around the change come from the text.
+    // `toml_edit` drops carriage returns and regroups dotted keys, so unchanged lines are taken from the original text.
     let spliced = splice(text, &before, &after);
     let meaning = |text: &str| text.replace("\r\n", "\n").parse::<::toml::Table>().ok();
     let wanted = meaning(&after).ok_or("the change would not leave it valid")?;

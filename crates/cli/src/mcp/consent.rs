@@ -22,7 +22,7 @@ use crate::{
 /// The key of the one request in an `input_required` result.
 const CONSENT: &str = "consent";
 
-/// How a client can be given a form.
+/// How the server can ask the user a question through this client.
 pub(super) enum Elicitation {
     /// The server sends a request of its own, up to revision 2025-11-25.
     ByRequest,
@@ -42,7 +42,7 @@ pub(super) async fn ask(question: Question, request: &RequestContext<RoleServer>
     question.settle(async { reply.await.ok().as_ref().map(is_yes) }).await;
 }
 
-/// A form without fields: accepting it is the answer.
+/// Builds a form without fields. The user answers yes by accepting it.
 fn form(question: &Question) -> ElicitRequestParams {
     let requested_schema = ElicitationSchema::new(std::collections::BTreeMap::new());
     ElicitRequestParams::FormElicitationParams { meta: None, message: question.text.clone(), requested_schema }
@@ -52,7 +52,8 @@ fn is_yes(reply: &ElicitResult) -> bool {
     reply.action == ElicitationAction::Accept
 }
 
-/// The calls whose client has gone to ask. They stay running, so that no step of a batch is ever repeated.
+/// The calls that wait for their client to return with the user's answer, keyed by request state. They keep running
+/// meanwhile, so that no step of a batch is repeated.
 #[derive(Clone, Default)]
 pub(super) struct Waiting(Arc<Mutex<HashMap<String, (Running, Question)>>>);
 

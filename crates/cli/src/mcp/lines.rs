@@ -23,14 +23,14 @@ use crate::{
 /// How long the last answers may take to be written, since the client may have stopped reading.
 const FLUSH_TIMEOUT: std::time::Duration = std::time::Duration::from_secs(5);
 
-/// Text to write, and who waits until it is written.
+/// Text to write, and the channel that reports when it has been written.
 type Outgoing = (String, oneshot::Sender<io::Result<()>>);
 
 pub(super) struct Lines {
     input: BufReader<Input>,
-    /// It is kept here because `receive` may be dropped at any point.
+    /// The partly read line. It is a field because the future of `receive` may be dropped at any await point.
     arriving: Vec<u8>,
-    /// Takes the place of `arriving` once that is too long.
+    /// Replaces `arriving` once the line is too long to keep, and retains just enough to find the request's id.
     skim: Option<Skim>,
     /// One task writes, so that a cancelled request cannot leave half a line.
     outgoing: mpsc::UnboundedSender<Outgoing>,
@@ -99,7 +99,7 @@ impl Transport<RoleServer> for Lines {
             };
             refusal.answers().for_each(|answer| drop(self.write_message(&answer)));
         }
-        // Before the handshake, the process ends without a call of `close`.
+        // Flush here, because rmcp does not call `close` if the input ends before the handshake.
         let _ = self.close().await;
         None
     }

@@ -13,7 +13,7 @@ use crate::json;
 /// Why a message is not served.
 pub(super) struct Refusal {
     error: Box<ErrorData>,
-    /// One for each answer that is due. It is `None` where the id cannot be read.
+    /// The id of each request that needs an error response, or `None` where the id cannot be read.
     ids: Vec<Option<RequestId>>,
     pub(super) is_over_limit: bool,
 }

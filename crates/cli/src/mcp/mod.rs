@@ -41,7 +41,7 @@ struct Server {
     session: Arc<dyn Dispatch>,
     toolbox: Arc<Toolbox>,
     format: Format,
-    /// Whether the person behind the client is the one whose consent counts.
+    /// Whether consent may be asked through the client. It is false when the client's user may be on another machine.
     may_elicit: bool,
     waiting: Waiting,
 }
@@ -61,7 +61,8 @@ pub(crate) fn serve(settings: &Settings, structured: bool) -> Result<ExitCode> {
 
 impl Server {
     fn new(session: Arc<dyn Dispatch>, toolbox: Toolbox, structured: bool) -> Self {
-        // Only on request: several hosts show the model the JSON in place of the text, at several times the tokens.
+        // Structured results are opt-in: several hosts show the model the JSON instead of the text, which costs several
+        // times as many tokens.
         let format = if structured { Format::McpStructured } else { Format::Mcp };
         Self { session, toolbox: Arc::new(toolbox), format, may_elicit: true, waiting: Waiting::default() }
     }
@@ -110,7 +111,7 @@ impl ServerHandler for Server {
         Ok(ListToolsResult::with_all_items(self.toolbox.list()))
     }
 
-    /// rmcp takes a call whose parameters do not fit for an unknown method.
+    /// rmcp routes a `tools/call` with malformed parameters here, as if its method were unknown.
     async fn on_custom_request(
         &self,
         request: CustomRequest,

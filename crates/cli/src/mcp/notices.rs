@@ -6,7 +6,7 @@ use rmcp::{RoleServer, model::ProgressNotificationParam, service::RequestContext
 use tabwire_tools::Progress;
 
 const BEAT: Duration = Duration::from_secs(2);
-/// MCP wants every notice to show more progress than the last.
+/// MCP requires the progress value to increase with every notification.
 const MIN_STEP: f64 = 0.001;
 
 pub(super) struct Notices<'a> {
@@ -21,7 +21,7 @@ impl<'a> Notices<'a> {
         Self { request, began: Instant::now(), done: 0.0, total: None }
     }
 
-    /// Awaits `work`, and meanwhile says now and then that the call goes on.
+    /// Awaits `work`, and sends a progress notification every `BEAT` until it finishes.
     pub(super) async fn beat_during<T>(&mut self, work: impl Future<Output = T>) -> T {
         tokio::pin!(work);
         loop {

@@ -61,7 +61,7 @@ impl Skim {
     pub(super) fn id_to_answer(&self) -> Option<Option<RequestId>> {
         let mut envelope = Envelope::default();
         let is_whole = serde_json::Deserializer::from_slice(&self.kept).deserialize_map(&mut envelope).is_ok();
-        // A response has an id too, of the other side's numbering.
+        // A response also has an id, but that id refers to one of the server's requests and must not be answered.
         let is_request = if envelope.has_method { envelope.has_id || !is_whole } else { !envelope.is_response };
         is_request.then_some(envelope.id)
     }

@@ -21,7 +21,7 @@ impl Toolbox {
         Self::offering(settings, false)
     }
 
-    /// The same tools for a server with many sessions.
+    /// The tools for an HTTP server, which take an extra `handle` argument to select the session.
     pub(super) fn with_handles(settings: &Settings) -> Self {
         Self::offering(settings, true)
     }
@@ -49,7 +49,8 @@ impl Toolbox {
 }
 
 impl ListedTool {
-    /// The annotations say the most that its tier lets a call do. Any tool reaches the open web.
+    /// Describes the tool for MCP. The annotations reflect the most that its tier allows, and every tool can reach the
+    /// open web.
     fn tool(&self) -> Tool {
         let Listing { name, description, input_schema, tier, .. } = self.0.clone();
         let only_reads = tier == Tier::Read;

@@ -1,4 +1,4 @@
-//! A reply in the form that its door gives out, and how a command exits.
+//! Formats a reply for a front end, and chooses the command's exit status.
 
 use std::{
     io::{self, Write},
@@ -14,11 +14,11 @@ use tabwire_tools::{Context, Folders, Picture, Reply};
 pub(crate) enum Format {
     Text,
     Json,
-    /// A line of `run`.
+    /// One line of JSON, as `tabwire run` prints it.
     Line,
     /// Text and images for a model.
     Mcp,
-    /// The same, with the JSON result.
+    /// Like `Mcp`, with the JSON result added as structured content.
     McpStructured,
 }
 
@@ -35,7 +35,7 @@ impl Format {
     }
 }
 
-/// A reply, ready for its door.
+/// A reply that has been formatted for a front end.
 #[derive(Debug, Serialize, Deserialize)]
 pub(crate) struct Printed {
     pub(crate) output: String,
@@ -87,7 +87,7 @@ impl Printed {
         Self::new(&reply, format)
     }
 
-    /// A failure in text goes to standard error; all else to standard output.
+    /// Prints the reply and returns the exit status. An error in text format goes to standard error.
     pub(crate) fn print(mut self, format: Format) -> ExitCode {
         self.output.push('\n');
         let written = match (format, self.status) {
@@ -95,7 +95,8 @@ impl Printed {
             _ => io::stdout().write_all(self.output.as_bytes()),
         };
         match written {
-            // A reader such as `head` may stop early; a full disk is a failure.
+            // A broken pipe only means that a reader such as `head` stopped early. Other errors, such as a full disk,
+            // count.
             Err(error) if error.kind() != io::ErrorKind::BrokenPipe && self.status == 0 => {
                 Code::FileError.exit_status().into()
             }

@@ -1,4 +1,4 @@
-//! Runs a call while passing on its progress, no faster than anyone can use it.
+//! Runs a call and forwards its progress at a limited rate.
 
 use std::{sync::LazyLock, time::Duration};
 

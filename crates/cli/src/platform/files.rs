@@ -13,7 +13,8 @@ pub(crate) fn create_private_folder(folder: &Path) -> io::Result<()> {
     builder.recursive(true).create(folder)
 }
 
-/// Closes a folder to other users. That fails on an open folder of another user's, who could be listening in it.
+/// Makes a folder inaccessible to other users. This fails for an accessible folder that another user owns, which is
+/// intended: that user could be listening on a socket in it.
 #[cfg(unix)]
 pub(super) fn keep_private(folder: &Path) -> io::Result<()> {
     use std::os::unix::fs::PermissionsExt;
@@ -52,7 +53,7 @@ pub(crate) fn copy_owner(old: &Metadata, new: &File) -> io::Result<()> {
     use std::os::unix::fs::{MetadataExt, fchown};
 
     match fchown(new, Some(old.uid()), Some(old.gid())) {
-        // An owner need not be in the file's group.
+        // The owner may not belong to the old file's group. Keeping the owner is enough.
         Err(_) if new.metadata()?.uid() == old.uid() => Ok(()),
         result => result,
     }

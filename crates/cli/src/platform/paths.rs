@@ -13,7 +13,8 @@ pub(crate) fn working_dir() -> Result<PathBuf> {
     })
 }
 
-/// Makes an editor's workspace the working directory. With no folder open, the editor passes nothing or its variable.
+/// Makes an editor's workspace the working directory. An editor with no folder open passes an empty string or the
+/// unexpanded variable, and both are ignored.
 pub(crate) fn enter_workspace(folder: &std::ffi::OsStr) -> Result<()> {
     if folder.is_empty() || folder.as_encoded_bytes().starts_with(b"${") {
         return Ok(());

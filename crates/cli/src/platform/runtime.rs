@@ -21,12 +21,13 @@ pub(crate) async fn until_signal(
     }
 }
 
-/// One thread does it all: a call mostly waits for the browser, and every hand-over between threads adds to its time.
+/// Runs `work` on a single-threaded runtime. A call mostly waits for the browser, so more threads would only add the
+/// latency of switching between them.
 pub(crate) fn block_on<T>(work: impl Future<Output = T>) -> Result<T> {
     run(Builder::new_current_thread(), work)
 }
 
-/// For many clients at once, so that one's large page does not hold up the others.
+/// Runs `work` on a multi-threaded runtime, so that one client's large page does not delay the other clients.
 pub(crate) fn block_on_all_cores<T>(work: impl Future<Output = T>) -> Result<T> {
     run(Builder::new_multi_thread(), work)
 }

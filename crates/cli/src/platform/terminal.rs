@@ -1,6 +1,6 @@
 //! Asks the person at the terminal a yes-or-no question.
 
-/// `None` if there is no terminal. Standard input may be a script, so the answer is read from the terminal itself.
+/// Returns the answer, or `None` if there is no terminal. It reads `/dev/tty`, because standard input may be a script.
 #[cfg(unix)]
 pub(crate) async fn ask(prompt: String) -> Option<bool> {
     use std::{
@@ -11,7 +11,8 @@ pub(crate) async fn ask(prompt: String) -> Option<bool> {
 
     use rustix::fs::{Mode, OFlags};
 
-    /// The terminal is polled: a blocking read could not be given up, and macOS cannot wait on `/dev/tty`.
+    /// The terminal is polled, because a blocking read cannot be cancelled and macOS cannot wait for events on
+    /// `/dev/tty`.
     const POLL: Duration = Duration::from_millis(30);
 
     if !io::stderr().is_terminal() {

@@ -14,7 +14,7 @@ pub(super) const VERSION: u32 = 1;
 pub(super) const CODEC: Codec = Codec::Cbor;
 const MAX_LINE_BYTES: u64 = 1 << 20;
 
-/// Every version reads this much of another's.
+/// The client's first message. Its outer shape must stay stable, so that any two versions can detect a mismatch.
 #[derive(Serialize, Deserialize)]
 pub(super) struct Hello<T> {
     pub(super) version: u32,
@@ -77,7 +77,8 @@ impl LaunchRequest {
         options
     }
 
-    /// Refuses a later client that would have launched another browser than this one. Each tab has its own size.
+    /// Refuses a later client whose launch options differ from those of the running browser. The window size may
+    /// differ, because each tab has its own viewport.
     pub(super) fn check(&self, later: &Self) -> Result<(), ProviderError> {
         let real = |request: &Self| std::fs::canonicalize(&request.executable).ok();
         let difference = if self.headless != later.headless {
@@ -86,7 +87,7 @@ impl LaunchRequest {
             let [running, wanted] = [self, later].map(|request| Path::new(&request.executable).display());
             format!("browserPath {running}, not {wanted}")
         } else if self.args != later.args {
-            // They may hold a proxy's password.
+            // The arguments are not quoted, because they may hold a proxy's password.
             "other browserArgs".to_owned()
         } else {
             return Ok(());
@@ -118,7 +119,8 @@ pub(super) async fn write(stream: &mut Stream, message: &impl Serialize) -> io::
     stream.write_all(&line).await
 }
 
-/// Nothing follows a line until it has been answered, so reading ahead loses nothing.
+/// Reads one line of JSON. The temporary buffer cannot swallow later data, because the peer sends nothing more until
+/// this line has been answered.
 pub(super) async fn read<T: DeserializeOwned>(stream: &mut Stream) -> io::Result<T> {
     let mut line = Vec::new();
     BufReader::new(stream.take(MAX_LINE_BYTES)).read_until(b'\n', &mut line).await?;

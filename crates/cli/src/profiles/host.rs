@@ -18,16 +18,17 @@ use crate::platform::{
 };
 
 const HANDSHAKE_TIMEOUT: Duration = Duration::from_secs(30);
-/// Out of descriptors, most likely: one comes free when a client goes.
+/// The pause after a failed `accept`. The likely cause is a lack of file descriptors, which ends when a client leaves.
 const ACCEPT_PAUSE: Duration = Duration::from_millis(100);
 
 struct Client {
     tenant: Tenant,
-    /// A second handle on its socket. The client's release waits until this is closed.
+    /// A second handle on the client's socket. The client's `release` returns only once this handle is closed.
     _socket: BlockingStream,
 }
 
-/// A signal needs no handling: the pipe closes with this process, and the browser then quits in good order.
+/// Runs the profile host. No signal handler is needed: when this process dies, the DevTools pipe closes and the browser
+/// shuts down cleanly.
 pub(crate) fn serve() -> Result<ExitCode> {
     block_on(async {
         let listener = daemon::inherited_listener().map_err(|_| {
@@ -40,7 +41,8 @@ pub(crate) fn serve() -> Result<ExitCode> {
     })?
 }
 
-/// A client that is left without an answer tries again, and starts the next host.
+/// Serves clients until the last one leaves. Returning without answering a client is safe, because that client retries
+/// and starts a new host.
 async fn host(listener: Listener) {
     let Ok((first, _)) = listener.accept().await else { return };
     let Some((first, request)) = read_hello(first).await else { return };

@@ -22,9 +22,9 @@ use super::{
 };
 use crate::platform::daemon::{self, BlockingStream, Stream};
 
-/// A host that is on its way out leaves a client unanswered; the next attempt starts another.
+/// How often to try the handshake. A host that is shutting down does not answer, and the next attempt starts a new one.
 const ATTEMPTS: usize = 20;
-/// Longer than a host may take to see one browser out and start the next.
+/// Longer than it may take for one browser to close and the next to start.
 const ANSWER_TIMEOUT: Duration = Duration::from_secs(120);
 /// Longer than a host may take to close a client's tabs and the browser.
 const CLOSING_TIMEOUT: Duration = Duration::from_secs(40);
@@ -59,7 +59,7 @@ impl BrowserProvider for SharedProfiles {
         let id = format!("{name}-{}", self.last_lease.fetch_add(1, Ordering::Relaxed) + 1);
         let socket = daemon::duplicate(&stream).map_err(|error| unusable(&profile, &error))?;
         self.sockets.lock().insert(id.clone(), socket);
-        // A write half hangs up when it is dropped, although the socket has a second handle.
+        // Dropping the write half shuts down writing on the socket, even though a second handle is still open.
         let (reader, writer) = stream.into_split();
         let mut lease = Lease::new(id, Link::Channel(Transport::pipe(reader, writer, CODEC)), Tenancy::Tabs);
         lease.pid = Some(pid);

@@ -1,4 +1,4 @@
-//! Whether something is in use, and since when it has not been.
+//! Tracks whether a resource is in use, and how long it has been idle.
 
 use std::time::Duration;
 
@@ -13,7 +13,7 @@ struct Uses {
     last_ended: Instant,
 }
 
-/// One use, which lasts until this is dropped.
+/// A guard that marks an `Activity` as in use until it is dropped.
 pub(crate) struct Busy(Activity);
 
 impl Activity {
@@ -26,7 +26,7 @@ impl Activity {
         Busy(self.clone())
     }
 
-    /// `None` while it is in use.
+    /// The time since the last use ended, or `None` while a use is in progress.
     pub(crate) fn idle_time(&self) -> Option<Duration> {
         let uses = *self.0.borrow();
         (uses.running == 0).then(|| uses.last_ended.elapsed())
@@ -38,7 +38,7 @@ impl Activity {
         async move { _ = uses.changed().await }
     }
 
-    /// Resolves once it is not in use.
+    /// Resolves once no use is in progress.
     pub(crate) async fn quiet(&self) {
         let _ = self.0.subscribe().wait_for(|uses| uses.running == 0).await;
     }

@@ -1,4 +1,4 @@
-//! One action on its way: what a door hands in, and what it hears back, wherever the browser is.
+//! The types through which a front end starts an action and receives its events, whichever process holds the browser.
 
 use std::{sync::Arc, time::Duration};
 
@@ -11,12 +11,12 @@ use tokio_util::sync::CancellationToken;
 
 use crate::output::{Format, Printed, progress};
 
-/// Where a door sends its actions.
+/// The destination of a front end's actions, such as a session in this process or in a background process.
 pub(crate) trait Dispatch: Send + Sync {
     fn start(self: Arc<Self>, request: ActionRequest) -> Running;
 }
 
-/// An action, with how it is to be answered and how far it may reach.
+/// An action, with the format of its reply and the highest permission tier that it may use.
 pub(crate) struct ActionRequest {
     pub(crate) action: Value,
     pub(crate) format: Format,
@@ -26,7 +26,7 @@ pub(crate) struct ActionRequest {
 }
 
 impl ActionRequest {
-    /// Capped only by the session's settings.
+    /// Creates a request whose tier is limited only by the session's settings.
     pub(crate) fn new(action: Value, format: Format) -> Self {
         Self { action, format, allow: Tier::Exec, success_note: None }
     }
@@ -47,7 +47,7 @@ impl ActionRequest {
         self.demands().needs >= Needs::Browser
     }
 
-    /// Whether it is meant for pages that are open already, and so must not run in a new browser.
+    /// Whether the action works on pages that are already open, and so must not run in a new browser.
     pub(crate) fn needs_earlier_pages(&self) -> bool {
         self.demands().needs == Needs::OpenPage
     }
@@ -59,12 +59,12 @@ impl ActionRequest {
         milliseconds.map_or(DEFAULT_TIMEOUT, Duration::from_millis).min(MAX_TIMEOUT)
     }
 
-    /// Whether the session is over once it has succeeded.
+    /// Whether the session ends when this action succeeds.
     pub(crate) fn ends_session(&self) -> bool {
         self.demands().ends_session
     }
 
-    /// Runs it in this process.
+    /// Runs the action in this process.
     pub(crate) async fn run(self, tools: &Tools, folders: Folders, handle: &CallHandle) -> Printed {
         let asker = handle.clone();
         let context = self.format.context(folders).allow(self.allow).cancellation(handle.cancel.clone());
@@ -89,7 +89,7 @@ pub(crate) enum Event {
     Done(Printed),
 }
 
-/// A yes-or-no question for the person. Dropping it says that nobody can be asked.
+/// A yes-or-no question for the user. Dropping it unanswered tells the call that nobody can be asked.
 pub(crate) struct Question {
     pub(crate) text: String,
     answer: oneshot::Sender<Option<bool>>,
@@ -106,7 +106,7 @@ impl Question {
     }
 }
 
-/// The call's way back to its door.
+/// Lets a running call send progress and questions to its front end, and notice cancellation.
 #[derive(Clone)]
 pub(crate) struct CallHandle {
     events: mpsc::UnboundedSender<Event>,
@@ -125,7 +125,7 @@ impl CallHandle {
     }
 }
 
-/// A call that runs by itself. Dropping this cancels it.
+/// The front end's handle on a call that runs in its own task. Dropping the handle cancels the call.
 pub(crate) struct Running {
     events: mpsc::UnboundedReceiver<Event>,
     format: Format,

@@ -1,4 +1,4 @@
-//! A client's part in a named session, whose browser a background process holds.
+//! A client of a named session, whose browser is held by a background process.
 
 use std::{sync::Arc, time::SystemTime};
 
@@ -43,7 +43,7 @@ impl JoinedSession {
         Ok(printed)
     }
 
-    /// Answers an action that needs no browser from what the last process left behind.
+    /// Runs an action that needs no browser in this process, using the records that the last background process left.
     async fn without_process(&self, mut request: ActionRequest, handle: &CallHandle) -> Result<Printed> {
         let mut settings = self.settings.clone();
         settings.sessions.is_keyed = true;

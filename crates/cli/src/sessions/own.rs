@@ -15,9 +15,9 @@ use super::{
 };
 use crate::{log::Masking, settings::IdleLimits};
 
-/// A timer stands still while the machine sleeps, and the time of an expiry does not.
+/// How often to check the wall clock. Timers pause while the machine sleeps, but expiry times do not.
 const CLOCK_CHECK: Duration = Duration::from_secs(30);
-/// The pages are asked no more often than this whether they still hold input.
+/// The shortest interval between checks of the pages for unsaved input.
 const MIN_RECHECK: Duration = Duration::from_secs(1);
 
 pub(crate) struct OwnSession {
@@ -34,7 +34,7 @@ impl OwnSession {
         Self { _masking: crate::log::mask_secrets_of(&tools), tools, folders, activity: Activity::new(), ending }
     }
 
-    /// The session is busy from this moment on.
+    /// Starts a call with the given folders. The session counts as busy as soon as this returns.
     pub(crate) fn start_in(&self, folders: Folders, request: ActionRequest) -> Running {
         let (tools, busy) = (self.tools.clone(), self.activity.begin());
         Running::spawn(request.format, &self.ending, |handle| async move {
@@ -43,20 +43,20 @@ impl OwnSession {
         })
     }
 
-    /// `None` while a call runs, and while the browser is retained.
+    /// How long the session has been idle. It is `None` while a call runs, and while the browser is retained.
     pub(crate) fn idle_time(&self) -> Option<Duration> {
         self.activity.idle_time().filter(|_| self.tools.session().retained_until().is_none())
     }
 
-    /// The same, and `None` as well while ending the browser would destroy work.
+    /// Like `idle_time`, but also `None` while closing the browser would lose unsaved work.
     pub(crate) async fn evictable_time(&self) -> Option<Duration> {
         let before = self.idle_time()?;
         let has_unsaved_work = self.tools.session().has_unsaved_work().await;
-        // A call may have come while the pages were asked.
+        // A call may have arrived while the pages were being checked.
         self.idle_time().filter(|idle| !has_unsaved_work && *idle >= before)
     }
 
-    /// Resolves, to the limit that it has passed, once it has been idle for long enough.
+    /// Resolves once the session has been idle for too long, and returns the limit that was exceeded.
     pub(crate) async fn idle_for(&self, limits: IdleLimits) -> Duration {
         let (usual, mut passed) = (limits.usual, limits.usual);
         let longest = limits.with_unsaved_work.max(usual);
@@ -87,7 +87,7 @@ impl OwnSession {
         notes.iter().map(|note| redactor.redact(note).into_owned()).collect()
     }
 
-    /// Resolves once the browser has been retained for as long as was promised.
+    /// Resolves when the retention period of a retained browser is over.
     pub(crate) async fn expiry(&self) {
         loop {
             let change = self.activity.change();

@@ -16,10 +16,11 @@ use crate::{
     settings::Settings,
 };
 
-/// How long a process that is ending waits for its browser without a word.
+/// How long an exiting process waits for its browser before it tells the user what it is waiting for.
 const QUIET_WAIT: Duration = Duration::from_secs(5);
 
-/// Runs a door that stays open: on the session that the settings name, or else on a browser of its own.
+/// Runs a long-lived front end, such as `mcp` or `run`, on the named session if there is one, or else on its own
+/// browser.
 pub(crate) fn with_session(
     settings: &Settings,
     work: impl AsyncFnOnce(Arc<dyn Dispatch>, CancellationToken) -> Result<()>,
@@ -37,16 +38,16 @@ pub(crate) fn with_session(
     with_own_session(settings, work, |notes| print_notes(&notes))
 }
 
-/// For notes that no result can carry any more.
+/// Prints notes on standard error, for when there is no result left to attach them to.
 pub(crate) fn print_notes(notes: &[String]) {
     for note in notes {
-        // Whoever read standard error may have gone first.
+        // Unlike `eprintln!`, this does not panic if the reader of standard error has exited.
         let _ = writeln!(io::stderr(), "note: {note}");
     }
 }
 
-/// Runs `work` until it ends or a signal arrives. The session's calls are then cancelled, and its browser left.
-/// `report` gets the notes on that.
+/// Runs `work` until it ends or a signal arrives, then cancels the session's calls and gives up its browser. `report`
+/// receives the notes on what was saved and what was lost.
 pub(crate) fn with_own_session(
     settings: &Settings,
     work: impl AsyncFnOnce(Arc<OwnSession>) -> Result<()>,

@@ -24,7 +24,7 @@ use crate::{
     platform::working_dir,
 };
 
-/// Tables whose names may have dots, and that have no tables in them.
+/// Tables that never nest, so that a dot after the setting's name is part of the field's name.
 const FLAT_TABLES: [&str; 2] = ["headers", "firefoxPrefs"];
 
 /// A setting, or a field of one that is a table.
@@ -34,7 +34,7 @@ pub(crate) struct Key {
 }
 
 impl Key {
-    /// In any case, with or without dashes and underscores, and by its flag's name too.
+    /// Parses a setting's key or flag name, ignoring case, dashes and underscores. Fields follow after dots.
     pub(crate) fn parse(text: &str) -> Result<Self> {
         let (name, fields) = text.split_once('.').map_or((text, None), |(name, fields)| (name, Some(fields)));
         let is_named = |setting: &&Setting| [setting.key, setting.flag].map(layer::fold).contains(&layer::fold(name));
@@ -62,7 +62,7 @@ impl Key {
 /// The file that a change goes to.
 pub(crate) struct SettingsFile {
     pub(crate) path: PathBuf,
-    /// For a project's file: the user's settings, which it can only tighten.
+    /// Set for a project's file only. It holds the user's settings, which the project may tighten but not loosen.
     limit: Option<Choices>,
 }
 
@@ -81,7 +81,7 @@ impl SettingsFile {
         Ok(Self { path: places.project.unwrap_or(working_dir()?.join(PROJECT_FILE)), limit })
     }
 
-    /// Says whether the file changed.
+    /// Writes a value, and returns whether the file changed.
     pub(crate) fn set(&self, key: &Key, words: &[String]) -> Result<bool> {
         let readings = readings(key, words)?;
         self.update(|old| {
@@ -102,7 +102,7 @@ impl SettingsFile {
         })
     }
 
-    /// Says whether the file changed. A key that is no setting's can be removed too, by its spelling in the file.
+    /// Removes a key, and returns whether the file changed. An unknown key is removed too, if spelt as in the file.
     pub(crate) fn unset(&self, name: &str) -> Result<bool> {
         let key = Key::parse(name);
         self.update(|old| {
@@ -128,7 +128,7 @@ impl SettingsFile {
         edit::update(&self.path, if self.limit.is_some() { Readers::Usual } else { Readers::Owner }, change)
     }
 
-    /// Only this setting is judged, so that a file with several faults can be mended one at a time.
+    /// Validates only this setting, so that a file with several errors can be fixed one setting at a time.
     fn check(&self, text: &str, setting: &Setting) -> Result<()> {
         let mut table: toml::Table = text.parse().map_err(|_| edit::left_alone(&self.path, "it is not TOML"))?;
         let Some(value) = table.remove(setting.key) else { return Ok(()) };
@@ -146,7 +146,7 @@ fn unwritten(error: Error) -> Error {
     error.hint("nothing was written; tabwire --help describes each setting")
 }
 
-/// What the words most likely mean, and what else they may.
+/// Converts command-line words to a TOML value. Returns the most likely reading, and alternatives to try if it fails.
 fn readings(key: &Key, words: &[String]) -> Result<(Value, Vec<Value>)> {
     let Key { setting, fields } = key;
     let fault = |problem: &str| unwritten(layer::fault(&key.path().join("."), problem));
@@ -154,7 +154,7 @@ fn readings(key: &Key, words: &[String]) -> Result<(Value, Vec<Value>)> {
     match words {
         _ if words.iter().any(|word| word.trim().is_empty()) => Err(fault("it is empty; unset removes a setting")),
         [word] if !fields.is_empty() => {
-            // A field's type is known only to the setting that holds it.
+            // Only the setting's own parser knows a field's type, so offer JSON first, then a string, then a list.
             let (typed, text) = (serde_json::from_str::<Value>(word).ok(), Value::from(word.as_str()));
             Ok((typed.unwrap_or_else(|| text.clone()), vec![text, split_names(word).into()]))
         }

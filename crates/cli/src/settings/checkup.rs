@@ -8,11 +8,11 @@ use super::{
     topics::{backends, webdriver},
 };
 
-/// Chromium applies the rule to addresses as well as to names, and so to a proxy.
+/// Arguments that cut Chromium off the network. The resolver rule also covers IP addresses, and therefore proxies.
 const OFFLINE_ARGS: [&str; 2] = ["--host-resolver-rules=MAP * ~NOTFOUND", "--no-proxy-server"];
 
 impl Settings {
-    /// Where the browser comes from, or what keeps it from coming. `None` if it is launched on this machine.
+    /// Describes the remote back end, or the error that makes it unusable. Returns `None` for a local browser.
     pub(crate) fn remote_backend(&self) -> Option<Result<String>> {
         let mut config = self.config.clone();
         if let Err(error) = backends::install(self, &mut config) {
@@ -31,11 +31,11 @@ impl Settings {
         Some(usable.map(|()| format!("the back end {name}, which has its settings")))
     }
 
-    /// For a local browser on a temporary profile that can reach no host.
+    /// The configuration for a local browser that has a temporary profile and can reach no host.
     pub(crate) fn offline_config(&self) -> Config {
         let mut config = self.config.clone();
         config.backends.profile = None;
-        // These guards would need the proxy that is switched off below, and have nothing left to stop.
+        // These guards need a proxy, which is switched off below. An offline browser does not need them anyway.
         (config.fence, config.guards.deny_private_network) = (Config::default().fence, false);
         config.launch.args.retain(|arg| !arg.trim_start_matches('-').starts_with("host-resolver-rules"));
         config.launch.args.extend(OFFLINE_ARGS.map(str::to_owned));

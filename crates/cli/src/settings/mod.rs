@@ -54,7 +54,7 @@ pub(crate) struct Settings {
     pub(crate) working_dir: PathBuf,
     pub(crate) idle_timeout: Duration,
     pub(crate) session: String,
-    /// What all this was made from.
+    /// The raw values, with their origins, from which the other fields were built.
     pub(crate) choices: Choices,
     record: Option<PathBuf>,
     hosted: hosted::Hosted,
@@ -96,7 +96,7 @@ impl Settings {
         Ok(Self { choices, ..settings })
     }
 
-    /// Before the table's defaults are applied.
+    /// The settings before any default or chosen value is applied.
     fn blank(working_dir: PathBuf) -> Self {
         Self {
             config: Config::default(),
@@ -115,7 +115,7 @@ impl Settings {
         }
     }
 
-    /// The dispatch of a process that owns a browser.
+    /// Creates the `Tools` that run actions in a process that owns a browser.
     pub(crate) fn tools(&self) -> Result<Tools> {
         let mut tools = Tools::new(self.complete_config()?);
         if let Some(file) = &self.sessions.report {
@@ -150,7 +150,8 @@ impl Settings {
         folders.allowing_names(&self.allowed_hidden).reserving(&self.own_files(), &[PROJECT_FILE])
     }
 
-    /// What holds our guards, keys, logins and browsers, which a call may neither upload nor replace.
+    /// The paths that hold tabwire's own settings, keys, logins and browsers. A call may neither upload nor replace
+    /// them.
     pub(crate) fn own_files(&self) -> Vec<PathBuf> {
         let state = self.state_dir().into_iter().flat_map(|dir| STATE_FOLDERS.map(|name| dir.join(name)));
         let users = [self.config.launch.home.clone(), None].into_iter().filter_map(user_file);

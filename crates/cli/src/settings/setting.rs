@@ -16,9 +16,9 @@ pub(crate) struct Setting {
     pub(crate) help: &'static str,
     pub(crate) shape: Shape,
     pub(crate) files: Files,
-    /// Whether a running session is stuck with the value that it began with.
+    /// Whether the value is fixed when the session starts, so that a later command cannot change it.
     pub(crate) fixed_at_launch: bool,
-    /// Whether the lists of all sources add up, so that none lifts another's block or drops its secret.
+    /// Whether the lists from all sources are joined, so that no source can remove another's blocked domain or secret.
     pub(crate) is_cumulative: bool,
     pub(crate) binding: Option<Binding>,
     pub(crate) project_limit: Option<ProjectLimit>,
@@ -41,9 +41,9 @@ enum DefaultValue {
 /// Why a session that has ended must not come back without a flag that it ran with.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Binding {
-    /// It says what the session may do, or names a file that does.
+    /// The setting restricts what the session may do, or names a file that does.
     Guard,
-    /// It says whose browser the session drives.
+    /// The setting chooses which browser the session drives.
     Browser,
 }
 
@@ -71,13 +71,13 @@ pub(crate) enum Shape {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Files {
     None,
-    /// Not a project's, which may come from a stranger.
+    /// Only the user's own file. A project's file may have been written by someone whom the user does not trust.
     Users,
     Any,
 }
 
 impl Setting {
-    /// The safe choices are the defaults: no project may set it, and a session notices when it differs.
+    /// Creates a setting with the safe defaults: a project's file cannot set it, and it is fixed at launch.
     pub(crate) const fn new(
         key: &'static str,
         flag: &'static str,
@@ -110,7 +110,7 @@ impl Setting {
         Self { default: Some(DefaultValue::Text(default)), ..self }
     }
 
-    /// For a field of `Config`, whose default is spelt from `Config::default()` and so is written only there.
+    /// Takes the default from `Config::default()`, so that the value is defined in one place. `spell` formats it.
     pub(crate) const fn library_default(self, spell: fn(&Config) -> String) -> Self {
         Self { default: Some(DefaultValue::OfLibrary(spell)), ..self }
     }
@@ -128,7 +128,7 @@ impl Setting {
         Self { files: Files::Any, project_limit: Some(limit), ..self }
     }
 
-    /// An address that is refused if it has a user or a query, and so can be shown whole.
+    /// Marks a URL setting that rejects user information and queries, and so can be shown without masking.
     pub(crate) const fn plain_url(self) -> Self {
         Self { is_plain_url: true, ..self }
     }

@@ -33,7 +33,7 @@ pub(crate) fn value(setting: &Setting, values: &[OsString]) -> Value {
     }
 }
 
-/// Any string in a table may be a key, whatever its name.
+/// Masks the strings in a table, because any of them may be an API key, whatever the field is called.
 fn field(name: &str, value: Value) -> Value {
     match value {
         Value::Object(fields) => fields.into_iter().map(|(name, value)| (name.clone(), field(&name, value))).collect(),
@@ -44,7 +44,7 @@ fn field(name: &str, value: Value) -> Value {
     }
 }
 
-/// Only the scheme, host and port, or the name of the variable that stands for all of it.
+/// Shows only the scheme, host and port of a URL. A placeholder that stands for the whole URL is shown as it is.
 fn address(text: &str) -> String {
     match Url::parse(text).ok().filter(Url::has_host) {
         Some(url) => {
@@ -82,7 +82,7 @@ fn secrets(entries: &[String]) -> Value {
             Some((domains, _)) => json!({"domains": split_names(domains), "value": MASK}),
             None => json!({"domains": split_names(rest)}),
         };
-        // The strongest source comes first.
+        // Keep the first entry for a name, which comes from the source with the highest priority.
         secrets.entry(name).or_insert(secret);
     }
     secrets.into()

@@ -12,10 +12,10 @@ use tabwire_testkit::{
 
 use crate::support::{User, eventually, signal};
 
-/// The services whose browsers outlast their links.
+/// The services whose browsers keep running after their connection closes.
 const RENTALS: [Kind; 4] = [Kind::Browserbase, Kind::Steel, Kind::BrowserUse, Kind::Fleet];
 
-/// A user whose settings file leads to a new stand-in, with the key in a variable.
+/// A user whose settings point at a new mock service, with the API key in an environment variable.
 fn customer(kind: Kind) -> (User, StandIn) {
     let (mut user, service) = (User::new(), StandIn::start(kind));
     let (backend, table) = match kind {

@@ -1,4 +1,4 @@
-//! Each front_end's way to ask the person before cookies are imported.
+//! How each front end asks the user for consent before cookies are imported.
 
 use std::fs;
 

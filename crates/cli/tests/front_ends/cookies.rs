@@ -25,7 +25,7 @@ const SET_COOKIES: [&str; 4] = [
     "d=session",
 ];
 
-/// A program with its own process group, which ends with it.
+/// A child process in its own process group. The whole group is killed on drop.
 pub(crate) struct Running(pub(crate) Child);
 
 impl Running {
@@ -89,7 +89,7 @@ impl Desk {
         );
         let address = BufReader::new(bus.0.stdout.take().unwrap()).lines().next().unwrap().unwrap();
         self.user.variables.push(("DBUS_SESSION_BUS_ADDRESS", address));
-        // Asked of the bus, since a call to the keyring itself would start a second, locked one.
+        // Ask the bus, because a call to the keyring itself would start a second, locked keyring.
         let has_owner = "--print-reply --dest=org.freedesktop.DBus / \
             org.freedesktop.DBus.GetNameOwner string:org.freedesktop.secrets";
         eventually("the keyring is on the bus", || {

@@ -14,7 +14,7 @@ use crate::{
     support::User,
 };
 
-/// Spares a test the launch.
+/// Arguments for `doctor` that name a remote browser, so that it skips the slow launch check.
 const NO_BROWSER: [&str; 3] = ["doctor", "--cdp-url", "http://127.0.0.1:1"];
 
 /// One check, as `status: detail; remedy`.

@@ -8,7 +8,8 @@ use tabwire_tools::Kind;
 
 use crate::support::{User, eventually, succeeded};
 
-/// Each kind of secret, with what shows in its place. Nothing else in this file has the word they share.
+/// Each kind of secret, with the text that replaces it. All contain the word "Zebra", so finding that word in any
+/// output means a leak.
 const PLANTED: [(&str, &str); 4] = [
     ("env/Zebra+4711 key", "[SHOP_API_KEY]"),
     ("named \"Zebra\" 4711", "${PIN}"),

@@ -17,7 +17,7 @@ use crate::{
 const COUNTER_PAGE: &str = "<!doctype html><title>Scan</title><button onclick='clicks++'>Done</button>
 <script>let ticks = 0, clicks = 0; setInterval(() => fetch('/tick?' + ++ticks), 50)</script>";
 
-/// Waits until the page has counted on, with nobody talking to its browser, and gives the count.
+/// Waits until the page's counter advances while no client is connected, and returns the count.
 fn counts_on(site: &Site) -> u64 {
     let ticks = || site.requests().iter().filter(|request| request.path.starts_with("/tick")).count() as u64;
     let before = ticks();

@@ -96,7 +96,7 @@ fn a_body_over_the_limit_is_refused() {
     let user = User::new();
     let server = HttpServer::start(&user, &[]);
     let help = |topic: &str| json!({"action": "help", "topic": topic});
-    // One byte over, so that the server has read it all when it answers.
+    // Exceed the limit by just one byte, so that the server has read the whole body when it answers.
     let around = mcp::without_handshake(mcp::browse(1, help("")), json!({"elicitation": {}})).to_string().len();
     assert_eq!(response(server.post(help(&"x".repeat((16 << 20) + 1 - around)), &[])).0, 413);
     assert_eq!(response(server.post(help("click"), &[])).0, 200);

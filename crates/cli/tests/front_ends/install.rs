@@ -29,7 +29,7 @@ enum Entry<'a> {
     Link(&'a str, &'a str),
 }
 
-/// Names start in the archive's one folder.
+/// Builds a zip archive. Entry names are relative to its single top-level folder.
 fn archive(entries: &[Entry<'_>]) -> Vec<u8> {
     let mut zip = ZipWriter::new(Cursor::new(Vec::new()));
     let options = SimpleFileOptions::default().compression_method(CompressionMethod::Deflated);

@@ -1,4 +1,5 @@
-//! SIGKILL of each process that takes part: no orphan, no hang, a true error, and the next start works.
+//! Kills each process involved with SIGKILL, and checks that nothing is orphaned or hangs, that the error is accurate,
+//! and that the next start works.
 
 #![cfg(target_os = "linux")]
 
@@ -65,7 +66,7 @@ fn a_killed_renderer_costs_only_its_tab() {
     let browser = run.ask(json!({"action": "start", "url": site.cross_url("/")}))["browserPid"].as_u64().unwrap();
     run.ask(json!({"action": "evaluate", "script": "window.kept = 7"}));
     run.ask(json!({"action": "tab_new", "url": url}));
-    // Its size tells this tab's renderer from the others.
+    // Allocate a lot of memory, so that this tab's renderer can be recognised by its size.
     run.ask(json!({"action": "evaluate", "script": "(window.ballast = new Uint8Array(2e8).fill(1)).length"}));
     let is_renderer = |pid: &u64| {
         fs::read_to_string(format!("/proc/{pid}/cmdline")).is_ok_and(|line| line.contains("--type=renderer"))

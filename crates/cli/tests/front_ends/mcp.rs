@@ -26,7 +26,7 @@ pub(crate) fn handshake(user: &User, words: &[&str]) -> Conversation {
     server
 }
 
-/// Adds what each request has in the revision without a handshake.
+/// Adds the metadata that every request carries in the MCP revision that has no handshake.
 pub(crate) fn without_handshake(mut message: Value, capabilities: Value) -> Value {
     message["params"]["_meta"] = json!({
         "io.modelcontextprotocol/protocolVersion": "2026-07-28",

@@ -12,7 +12,7 @@ use crate::{
 
 const SHOP: &str = r#"<!doctype html><title>Shop</title><p>Total: 41.50</p><label>Coupon <input></label>
 <button onclick="this.textContent = 'Paid'">Checkout</button><button>Help</button>"#;
-/// No local classifier can place this.
+/// A description that no local classifier can match to an element.
 const RIDDLE: &str = "zxqv wplk";
 
 /// A user with every key in the environment.

@@ -44,7 +44,7 @@ pub(crate) fn read(file: &Path) -> String {
     fs::read_to_string(file).unwrap()
 }
 
-/// Sorted; none if the folder is missing.
+/// The sorted names of the files in `folder`, or an empty list if it is missing.
 pub(crate) fn names_in(folder: &Path) -> Vec<String> {
     let entries = fs::read_dir(folder).into_iter().flatten();
     let mut names: Vec<_> = entries.map(|entry| entry.unwrap().file_name().into_string().unwrap()).collect();

@@ -98,7 +98,7 @@ fn processes_share_the_browser_and_its_cookies_but_not_their_tabs() {
     ok(&mut two, json!({"action": "download", "selector": "a", "path": "saved.csv"}));
     assert_eq!(fs::read_to_string(user.path("saved.csv")).unwrap(), "a,b");
 
-    // One arrives while the last leaves. It gets this browser or the next.
+    // A client connects while the last one is leaving. It may get either the closing browser or a new one.
     let mut three = client(&user);
     ok(&mut three, json!({"action": "status"}));
     two.send(&json!({"action": "close"}));

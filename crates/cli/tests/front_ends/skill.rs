@@ -22,7 +22,7 @@ fn every_example_runs_in_a_shell() {
     let url = site.page("/", CAFE);
     site.route("/receipt", |_| Response::ok("application/pdf", "%PDF-1.4").header("Content-Disposition", "attachment"));
     let skill = user.text(&["skill"]);
-    // The usual tokenizers take more than three bytes of such text for a token.
+    // Common tokenizers average over three bytes per token on such text, so this keeps the skill under 1,000 tokens.
     assert!(skill.len() < 3000 && skill.starts_with("---\nname: tabwire\ndescription: "));
 
     let blocks: String = skill.split("```sh\n").skip(1).map(|block| block.split("```").next().unwrap()).collect();

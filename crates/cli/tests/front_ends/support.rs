@@ -14,7 +14,7 @@ use rustix::process::{Pid, Signal};
 use serde_json::Value;
 use tabwire_testkit::OFFLINE_ARG;
 
-/// Tells a hang from an answer, on a machine of any speed.
+/// Long enough that reaching it means a hang, even on a slow machine.
 pub(crate) const TIMEOUT: Duration = Duration::from_secs(90);
 
 pub(crate) const SEARCH_PAGE: &str = r#"<!doctype html><title>Library</title><h1>Catalogue</h1>
@@ -115,7 +115,7 @@ impl Drop for User {
 }
 
 pub(crate) fn converse(mut command: Command) -> Conversation {
-    // On the terminal of whoever runs the tests, the program would ask them for consent.
+    // Pipe standard error too: on the test runner's terminal, the program would prompt for consent.
     let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
     let log = BufReader::new(child.stderr.take().unwrap());
     thread::spawn(move || log.lines().map_while(Result::ok).for_each(|line| eprintln!("{line}")));

@@ -11,7 +11,7 @@ use crate::settings::Settings;
 const TITLE: &str = "tabwire-doctor";
 const CLOSE_TIMEOUT: Duration = Duration::from_secs(10);
 
-/// What a browser says on standard error, and what cures it.
+/// Messages that a failing browser prints on standard error, each with its remedy.
 const CURES: [(&str, &str); 4] = [
     ("error while loading shared libraries", "install the library that it names; the chromium package brings them all"),
     ("No usable sandbox", "install Chrome or Chromium from a system package, or allow this one user namespaces"),
@@ -43,7 +43,7 @@ async fn launch(settings: &Settings) -> Result<Finding> {
     start.url = Some(format!("data:text/html,<script>document.title='{TITLE}'</script>"));
     let started = session.start(&start, &Call::new(settings.folders())).await;
     let redactor = session.redactor();
-    // A browser that hangs is killed with this process's pipe.
+    // If the browser hangs, it still ends when this process exits and its DevTools pipe closes.
     let _ = tokio::time::timeout(CLOSE_TIMEOUT, session.close()).await;
     let failure = match started {
         Ok(status) if status.outcome.title.as_deref() == Some(TITLE) => {

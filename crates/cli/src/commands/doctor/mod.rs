@@ -31,7 +31,7 @@ struct Check {
     remedy: Option<String>,
 }
 
-/// What a check found, unless something that is needed failed.
+/// The result of a check that did not fail. A failed check is an `Err` instead.
 enum Finding {
     Fine(String),
     /// Only some features are affected. The second text is the remedy.
@@ -94,7 +94,7 @@ fn sources(flags: &Flags) -> Result<Finding> {
     Ok(Finding::Fine(lines.join("\n")))
 }
 
-/// It makes no folder: one that is missing is judged by the nearest that is there.
+/// Checks that the state folder is writable. A missing folder is not created; its nearest existing ancestor is tested.
 fn state_folder(settings: &Settings) -> Result<Finding> {
     if cfg!(not(unix)) {
         return Ok(Finding::Skipped("this system keeps no sessions between commands"));

@@ -1,4 +1,4 @@
-//! Whether the chosen models have what they need. No hosted one is called.
+//! Checks that the chosen models have their files and keys, without calling any hosted model.
 
 use tabwire_engine::{Code, Error, Result};
 use tabwire_targeting::Embedder;
@@ -21,7 +21,8 @@ const REQUIRED_KEYS: [(&[&str], &str); 5] = [
 const OPTIONAL_KEYS: [&str; 3] = ["SYSTEMONE_API_KEY", "LLAMA_API_KEY", "OPENAI_COMPATIBLE_API_KEY"];
 const WITHOUT_USUAL_URL: [&str; 2] = ["systemone", "openai-compatible"];
 
-/// The settings of each job's model and URL, and the error of a call that cannot use the model.
+/// For each use of a model: the setting that names the model, the setting for its URL, and the error code of a call
+/// that cannot use it.
 const JOBS: [(&str, &str, Code); 3] = [
     ("classifier", "classifierUrl", Code::ClassifierUnavailable),
     ("askModel", "askUrl", Code::AskNotConfigured),

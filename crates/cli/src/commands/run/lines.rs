@@ -11,9 +11,9 @@ use crate::{json::MAX_MESSAGE_BYTES, platform::Input};
 const MALFORMED: u8 = 0xff;
 
 pub(super) struct Line {
-    /// From 1.
+    /// The line number, counted from 1.
     pub(super) number: u64,
-    /// Of a line over the limit, only enough is kept to tell that it was.
+    /// A line over the size limit is truncated just past the limit, so that the caller can tell that it was too long.
     pub(super) text: Vec<u8>,
 }
 
@@ -31,7 +31,7 @@ impl Lines {
     pub(super) fn new(input: Input) -> Self {
         Self {
             input: BufReader::with_capacity(1 << 16, input),
-            // It changes to UTF-16 at a byte-order mark.
+            // The decoder switches to UTF-16 if the input starts with a UTF-16 byte-order mark.
             decoder: Some(UTF_8.new_decoder()),
             decoded: Vec::new().into_iter(),
             arriving: Vec::new(),
@@ -44,7 +44,7 @@ impl Lines {
         !self.arriving.is_empty()
     }
 
-    /// Nothing is lost if the future is dropped.
+    /// Returns the next line, or `None` at the end of the input. This method is cancel safe.
     pub(super) async fn next(&mut self) -> io::Result<Option<Line>> {
         loop {
             while let Some(byte) = self.decoded.next() {
@@ -70,7 +70,7 @@ impl Lines {
     }
 }
 
-/// No bytes mean the end of the input.
+/// Decodes a chunk of input to UTF-8. An empty chunk marks the end of the input.
 fn decode(decoder: &mut Decoder, mut bytes: &[u8]) -> Vec<u8> {
     let (mut decoded, mut buffer, is_last) = (Vec::new(), [0; 4096], bytes.is_empty());
     loop {

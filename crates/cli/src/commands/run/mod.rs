@@ -1,4 +1,4 @@
-//! `tabwire run`: actions as JSON in, one result a line out.
+//! `tabwire run`: reads actions as JSON, and writes one line of JSON for each result.
 
 mod lines;
 mod script;
@@ -51,7 +51,7 @@ pub(crate) fn play(settings: &Settings, file: Option<PathBuf>, bail: bool) -> Re
                 break;
             }
         }
-        // One error may stand for many actions that never ran, which a caller must not overlook.
+        // A single parse error can cover many actions that never ran, so it must show in the exit status.
         failure = failure.or(script.is_broken.then(|| Code::InvalidArguments.exit_status()));
         Ok(())
     })?;

@@ -14,9 +14,10 @@ use crate::{
     platform::Input,
 };
 
-/// A program that sent a cut line is waiting for its answer, so the rest is awaited only this long.
+/// How long to wait for the rest of an incomplete action. The wait is short, because a program that sent a truncated
+/// line is blocked until it gets an answer.
 const CONTINUATION_TIMEOUT: Duration = Duration::from_millis(200);
-/// The same after a line that ends in an opening bracket, which is more likely to go on.
+/// The longer wait after a line that ends in an opening bracket, which probably starts a pretty-printed action.
 const BLOCK_TIMEOUT: Duration = Duration::from_secs(2);
 /// serde_json parses nothing deeper.
 const MAX_DEPTH: usize = 128;
@@ -25,7 +26,7 @@ const MAX_LINES: usize = 2 * MAX_VALUES + 2;
 
 pub(super) struct Script {
     lines: Lines,
-    /// Whether the writer may be waiting for an answer.
+    /// Whether the input is interactive, such as a pipe, so that the writer may be waiting for an answer.
     is_live: bool,
     /// Lines that were read ahead, and turned out not to continue an action.
     unread: VecDeque<Line>,
@@ -50,7 +51,7 @@ impl Script {
         Self { lines, is_live, unread: VecDeque::new(), actions, line_number: 0, is_broken: false }
     }
 
-    /// The next action, or why the text in its place is none.
+    /// Returns the next action, or the error for text that is not valid JSON. `None` marks the end of the script.
     pub(super) async fn next(&mut self) -> io::Result<Option<Result<Value>>> {
         loop {
             if let Some(action) = self.actions.next() {
@@ -111,7 +112,7 @@ impl Script {
             }
             line = next;
         }
-        // The brackets never closed, so the lines that do not look like a part of this action stand for themselves.
+        // The brackets never closed. Lines that do not look like part of this action are put back, to be read again.
         let stands_alone = |line: &Line| line.indent() <= indent && !matches!(line.content(), [b'}' | b']' | b'"', ..]);
         if let Some(at) = block.lines.iter().skip(1).position(stands_alone).filter(|_| !is_array && block.is_whole()) {
             block.lines.drain(at + 1..).rev().for_each(|line| self.unread.push_front(line));
@@ -121,7 +122,8 @@ impl Script {
 }
 
 impl Line {
-    /// Without the white space around it. Scripts get concatenated, so a byte-order mark counts as such on any line.
+    /// The line without surrounding white space. Scripts get concatenated, so a byte-order mark is dropped from any
+    /// line.
     fn content(&self) -> &[u8] {
         self.unmarked().trim_ascii()
     }
@@ -140,7 +142,7 @@ impl Line {
 }
 
 impl Block {
-    /// Past a limit, lines are only scanned for the block's end.
+    /// Adds a line. Once the block is over a size limit, lines are only scanned for its end and are not stored.
     fn push(&mut self, line: Line) {
         self.scanner.feed_line(&line.text);
         self.bytes = if self.lines.len() < MAX_LINES { self.bytes.saturating_add(line.text.len()) } else { usize::MAX };
@@ -153,7 +155,7 @@ impl Block {
         self.bytes <= MAX_MESSAGE_BYTES
     }
 
-    /// `start` is the number of its first line.
+    /// Parses the block into actions. `start` is the number of its first line, for error messages.
     fn parse(&self, start: u64) -> Result<Vec<Value>> {
         let what = if self.lines.len() > 1 { format!("the JSON from line {start}") } else { format!("line {start}") };
         json::check_size(&what, self.bytes, self.scanner.values)?;

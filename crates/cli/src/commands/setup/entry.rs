@@ -1,4 +1,4 @@
-//! What a host is to run, and how that is reconciled with an entry that is there.
+//! Builds the command that an MCP host should run, and merges it with the host's existing entry.
 
 use std::{env, fs, path::Path};
 
@@ -12,7 +12,7 @@ use crate::{
 };
 
 const SERVE: &str = "mcp";
-/// An argument and not `cwd`, which Cursor ignores.
+/// The workspace is passed as an argument, because Cursor ignores an entry's `cwd`.
 const WORKSPACE: &str = "--workspace";
 
 pub(super) struct Entry {
@@ -22,12 +22,12 @@ pub(super) struct Entry {
     needs_workspace: bool,
 }
 
-/// An entry in a host's file. One that is not there has no command and no arguments.
+/// The entry that is already in a host's file. A missing entry has no command and no arguments.
 pub(super) struct Existing {
     pub(super) command: Option<String>,
-    /// `None` if they are not a list of strings.
+    /// `None` if the entry's arguments are not a list of strings.
     pub(super) args: Option<Vec<String>>,
-    /// It has a URL, or a command that is not a string.
+    /// Whether the entry has a URL, or a command that is not a string, and so cannot have been written by tabwire.
     pub(super) is_foreign: bool,
 }
 
@@ -40,7 +40,7 @@ impl Entry {
             })
         };
         let program = env::current_exe().map_err(|error| internal("cannot tell where this program is", &error))?;
-        // A package manager's link on `PATH` outlasts the folder of one version.
+        // Prefer a link on `PATH`: a package manager keeps its link across upgrades, but removes the versioned folder.
         let path = env::var_os("PATH").unwrap_or_default();
         let links = env::split_paths(&path).filter(|dir| dir.is_absolute());
         let real = fs::canonicalize(&program).ok();
@@ -62,7 +62,7 @@ impl Entry {
                 return Err(Error::new(Code::InvalidArguments, message)
                     .hint(format!("keep it in your own settings: tabwire config set {}", setting.key)));
             }
-            // An empty list of allowed domains is not the same as none.
+            // An empty list must be written out: an empty `allowedDomains` is not the same as an unset one.
             values.extend(values.is_empty().then(|| "[]".into()));
             for value in values {
                 entry.flags.push((setting, text(value)?));
@@ -71,12 +71,12 @@ impl Entry {
         Ok(entry)
     }
 
-    /// The arguments to add to `existing`, or why it is not ours to change.
+    /// Returns the arguments that `existing` lacks, or the reason why that entry must not be changed.
     pub(super) fn missing_from(&self, existing: &Existing) -> Result<Vec<String>, String> {
         let args = existing.args.as_ref().ok_or(format!("the args of its entry {NAME} are not a list of strings"))?;
         let runs_us =
             |command: &String| *command == self.command || Path::new(command).file_stem() == Some(NAME.as_ref());
-        // A wrapper, such as docker or a script, may be the user's sandbox.
+        // Never replace another command: a wrapper, such as docker or a script, may be the user's sandbox.
         if existing.is_foreign || !existing.command.as_ref().is_none_or(runs_us) {
             return Err(format!("its entry {NAME} is for a URL or another program; rename or remove that entry"));
         }

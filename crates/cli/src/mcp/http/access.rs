@@ -19,11 +19,11 @@ const TOKEN_VARIABLE: &str = "TABWIRE_HTTP_TOKEN";
 const MIN_TOKEN_CHARS: usize = 16;
 
 pub(super) struct Access {
-    /// Tokens are compared by their tags, in a time that tells nothing of their text or length.
+    /// Tokens are compared by their HMAC tags, so that timing reveals neither the token's text nor its length.
     key: hmac::Key,
     token_tag: hmac::Tag,
     origins: Vec<Origin>,
-    /// To be shown, since nobody knows it.
+    /// The random token that was generated because the user gave none. It must be shown at startup.
     pub(super) generated_token: Option<String>,
 }
 
@@ -75,7 +75,7 @@ fn given_token(settings: &Settings) -> Result<Option<String>> {
     Ok(Some(token.to_owned()))
 }
 
-/// The MCP service checks `Host` itself, after this.
+/// Middleware that checks the `Origin` header and the bearer token. rmcp checks the `Host` header afterwards.
 pub(super) async fn check(State(access): State<Arc<Access>>, request: Request, next: Next) -> Response {
     if !request.headers().get_all(header::ORIGIN).iter().all(|origin| access.allows_origin(origin)) {
         return (StatusCode::FORBIDDEN, "this Origin is not among --http-origins\n").into_response();

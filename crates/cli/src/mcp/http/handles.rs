@@ -29,7 +29,7 @@ use crate::{
     settings::{IdleLimits, PROJECT_FILE, Settings},
 };
 
-/// Of so many handles, it is remembered why they ended.
+/// How many ended handles are remembered, so that a late call can be told why its session ended.
 const MAX_ENDED: usize = 4096;
 /// How long a call with an ended handle waits to hear where the recordings went.
 const MAX_CLOSING_WAIT: Duration = Duration::from_secs(10);
@@ -44,7 +44,7 @@ pub(super) struct Handles {
     idle_limits: IdleLimits,
     max_sessions: usize,
     table: Mutex<Table>,
-    /// In use for as long as any session has not closed.
+    /// Counts the sessions that have not finished closing, so that shutdown can wait for them.
     open: Activity,
     ending: CancellationToken,
 }
@@ -65,9 +65,9 @@ struct HandleEntry {
 
 #[derive(Default)]
 struct Closing {
-    /// The browser has been given back.
+    /// Cancelled once the session's browser has been released.
     done: CancellationToken,
-    /// What was saved then, and what was lost.
+    /// Notes on what was saved and what was lost when the session closed.
     notes: OnceLock<Vec<String>>,
 }
 
@@ -207,14 +207,14 @@ impl Handles {
                 }
                 create_private(&folder)?;
                 let printed = action.run(&entry.session.tools, entry.session.folders.clone(), &call).await;
-                // Only now, so that a start that fails costs nobody their session.
+                // Evict only after the start has succeeded, so that a failed start never ends another client's session.
                 if printed.is_ok() && !call.cancel.is_cancelled() {
                     self.make_room(&handle).await?;
                 }
                 Ok(printed)
             };
             let printed = started.await.unwrap_or_else(|error| Printed::refusal(error, format));
-            // Nobody has the handle of a start that failed.
+            // The client never learns the handle of a failed start, so it could not close the session itself.
             let has_failed = !printed.is_ok() || call.cancel.is_cancelled();
             if has_failed {
                 self.table.lock().end(&handle, End::Closed);
@@ -224,7 +224,7 @@ impl Handles {
         }))
     }
 
-    /// The sessions that may make way, each with its idle time, the longest first.
+    /// The sessions that may be evicted, with their idle times, longest idle first.
     async fn evictable(&self) -> Vec<(Duration, String)> {
         let live = self.table.lock().live.clone();
         let ask = |(handle, entry): (String, HandleEntry)| async move {
@@ -235,7 +235,7 @@ impl Handles {
         evictable
     }
 
-    /// Counts a session that has started among the others, and ends the longest idle if that is one too many.
+    /// Counts a newly started session against `max_sessions`, and evicts the longest idle session if the table is full.
     async fn make_room(&self, handle: &str) -> Result<()> {
         let is_full = |table: &Table| table.live.len() - table.starting.len() >= self.max_sessions;
         let was_full = {
@@ -250,7 +250,7 @@ impl Handles {
             let mut table = self.table.lock();
             let mut evicted = None;
             if is_full(&table) {
-                // One may have had a call since it was asked.
+                // A candidate may have received a call since its idle time was measured.
                 let is_still_idle = |(idle, other): &&(Duration, String)| {
                     table.live.get(other).is_some_and(|entry| entry.session.idle_time() >= Some(*idle))
                 };
@@ -267,7 +267,7 @@ impl Handles {
         Ok(())
     }
 
-    /// Watches a session's time limits, and closes it however it ends.
+    /// Enforces a session's idle and retention limits, and cleans up after the session however it ends.
     async fn keep(self: Arc<Self>, handle: String, HandleEntry { session, closing }: HandleEntry, _open: Busy) {
         loop {
             tokio::select! {
@@ -283,11 +283,11 @@ impl Handles {
             }
         }
         session.activity.quiet().await;
-        // Unlike `leave`, this gives back a retained browser too: no later process could find it.
+        // Unlike `leave`, this also releases a retained browser, because no later process could find that browser.
         session.tools.session().close_idle(session.activity.idle_time().unwrap_or_default()).await;
         let notes = session.leave().await;
         process::print_notes(&notes);
-        // It stays if it has files.
+        // This fails, as intended, if the folder holds files.
         let _ = fs::remove_dir(session.folders.output_dir());
         let _ = closing.notes.set(notes);
         closing.done.cancel();

@@ -35,14 +35,15 @@ pub(crate) fn serve_http(settings: &Settings, address: &str, structured: bool) -
         let listener = listen(address).await?;
         let bound = listener.local_addr().map_err(|error| internal("cannot read the server's address", &error))?;
         let mut server = Server::new(handles.clone(), Toolbox::with_handles(settings), structured);
-        // The cookies are those of this machine's user, so a person elsewhere cannot give them away.
+        // The cookies belong to this machine's user, so a remote client's user must not be asked to consent for them.
         server.may_elicit = bound.ip().is_loopback() && settings.sessions.http_hosts.is_empty();
 
         let (closed, greeting) = (CancellationToken::new(), greeting(bound, &access, settings));
         let routes = routes(server, access, bound, settings, closed.clone());
         let serving = axum::serve(listener, routes).with_graceful_shutdown(ending.clone().cancelled_owned());
         let serving = tokio::spawn(serving.into_future());
-        // The greeting comes once signals are watched, since whoever reads it may send one.
+        // Print the greeting only after the signal handlers are installed, because its reader may send a signal at
+        // once.
         let until_ended = async {
             eprintln!("{greeting}");
             std::future::pending().await
@@ -55,7 +56,7 @@ pub(crate) fn serve_http(settings: &Settings, address: &str, structured: bool) -
     })?
 }
 
-/// A port alone is on loopback.
+/// Binds the server's address. A bare port number is bound on the loopback interface.
 async fn listen(address: &str) -> Result<TcpListener> {
     let port = address.strip_prefix(':').unwrap_or(address).parse::<u16>();
     let address = port.map_or_else(|_| address.to_owned(), |port| format!("127.0.0.1:{port}"));
@@ -71,7 +72,7 @@ fn routes(server: Server, access: Access, bound: SocketAddr, settings: &Settings
     config.allowed_hosts.extend(settings.sessions.http_hosts.iter().cloned());
     config.allowed_hosts.extend(Some(bound.ip()).filter(|ip| !ip.is_unspecified()).map(|ip| ip.to_string()));
     let mut conversations = LocalSessionManager::default();
-    // A client's conversation must not end before its handles do.
+    // An MCP session must not time out before the browser sessions that were started in it.
     let keep_alive = &mut conversations.session_config.keep_alive;
     *keep_alive = (*keep_alive)
         .max(Some(settings.idle_timeout.max(settings.sessions.retain_timeout).max(settings.sessions.unsaved_timeout)));

@@ -28,7 +28,7 @@ pub(crate) struct Daemon {
     lock_file: &'static str,
 }
 
-/// While it is held, no other process starts a daemon under the same lock file.
+/// A file lock that stops other processes from starting a daemon with the same lock file while it is held.
 pub(crate) struct StartLock {
     _file: File,
 }
@@ -53,7 +53,7 @@ impl Daemon {
         self.folder.join(format!("{}.log", self.name))
     }
 
-    /// `None` when nothing listens, whether or not a dead process left its socket.
+    /// Connects to the daemon. Returns `None` if nothing listens, even if a dead process left its socket file behind.
     pub(crate) fn connect(&self) -> io::Result<Option<BlockingStream>> {
         match files::keep_private(&self.folder).and_then(|()| system::connect(&self.socket())) {
             Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::ConnectionRefused) => Ok(None),
@@ -80,7 +80,7 @@ impl Daemon {
         let stream = system::connect(&self.socket())?;
         command.arg(subcommand).envs(env.iter().copied()).stdout(Stdio::null()).stderr(File::create(self.log())?);
         let mut child = command.spawn()?;
-        // If it ends before this process does, it must not linger as a zombie.
+        // Reap the child, so that it does not become a zombie if it exits before this process.
         std::thread::Builder::new().name("daemon-reaper".into()).spawn(move || child.wait())?;
         Ok(stream)
     }
@@ -92,7 +92,8 @@ pub(crate) fn into_async(stream: BlockingStream) -> io::Result<Stream> {
     Stream::from_std(stream)
 }
 
-/// A daemon's own socket file. If that was deleted meanwhile, the one at its path belongs to another process.
+/// Identifies the socket file that this daemon was started with. If that file is deleted, another daemon may bind the
+/// same path, and its socket must be left alone.
 pub(crate) struct OwnSocket {
     path: PathBuf,
     file_id: Option<u64>,
@@ -109,7 +110,7 @@ impl OwnSocket {
     }
 
     pub(crate) fn remove(self) {
-        // A socket that stays behind is dead, and the next client replaces it.
+        // Failure is harmless: the next client finds the socket dead and replaces it.
         let _ = fs::remove_file(&self.path);
     }
 }

@@ -41,7 +41,7 @@ pub(super) fn command_listening_on(socket: &Path) -> io::Result<Command> {
     Ok(command)
 }
 
-/// Fails unless tabwire started this process as a daemon.
+/// Takes over the listener on standard input. Fails unless tabwire started this process as a daemon.
 pub(crate) fn inherited_listener() -> io::Result<Listener> {
     let listener = UnixListener::from(io::stdin().as_fd().try_clone_to_owned()?);
     listener.local_addr()?.as_pathname().ok_or(ErrorKind::InvalidInput)?;
@@ -58,7 +58,8 @@ pub(super) fn file_id(path: &Path) -> Option<u64> {
     fs::metadata(path).ok().map(|file| file.ino())
 }
 
-/// A socket in a deep folder is reached through a link in a private folder with a short path.
+/// Calls `open` with a path that fits a socket address. A path that is too long is reached through a symbolic link in a
+/// private temporary folder.
 fn by_short_path<T>(socket: &Path, open: impl FnOnce(&Path) -> io::Result<T>) -> io::Result<T> {
     match socket.parent().zip(socket.file_name()) {
         Some((folder, name)) if socket.as_os_str().len() > MAX_ADDRESS_BYTES => {

@@ -1,4 +1,5 @@
-//! Keeps a session from coming back without the flags that held it in, after its process has idled out or died.
+//! Records the flags that restricted a session or chose its browser. After the session's process has timed out or died,
+//! the record stops a command from restarting the session without them.
 
 use std::{fs, io, path::Path};
 
@@ -17,15 +18,15 @@ const VERSION: u32 = 1;
 const BINDING_ARGUMENTS: [&str; 8] =
     ["backend", "endpoint", "cdpUrl", "profile", "contextId", "proxyCountry", "allowedDomains", "blockedDomains"];
 
-/// Names only: a flag's value may be a credential.
+/// The record on disk. It holds only the flags' names, because a value may be a credential.
 #[derive(Serialize, Deserialize)]
 struct Record {
     version: u32,
     flags: Vec<String>,
-    /// A `start` had binding arguments.
+    /// Whether a `start` action had any of `BINDING_ARGUMENTS`.
     #[serde(default)]
     start: bool,
-    /// One of those narrowed the fence.
+    /// Whether a `start` action narrowed the domain fence.
     #[serde(default)]
     fence: bool,
 }
@@ -36,7 +37,7 @@ fn read(record: &Path) -> Option<Record> {
     Some(read.filter(|read| read.version == VERSION).unwrap_or(unknown))
 }
 
-/// Refuses to start a process without a flag, or the `start`, that the last one had.
+/// Refuses to start a new process unless the command repeats the binding flags, or the `start`, of the previous one.
 pub(super) fn check(record: &Path, action: &str, is_set: impl Fn(&str) -> bool) -> Result<()> {
     let Some(Record { flags, start, .. }) = read(record) else { return Ok(()) };
     let mut missing: Vec<_> = flags.iter().filter(|flag| !is_set(flag)).map(|flag| format!("--{flag}")).collect();
@@ -55,7 +56,7 @@ pub(super) fn write(record: &Path, flags: Vec<String>) -> io::Result<()> {
     fs::write(record, serde_json::to_vec(&Record { version: VERSION, flags, start: false, fence: false })?)
 }
 
-/// For an action that is about to go to the session.
+/// Updates the record if `action`, which is about to be sent, is a `start` with binding arguments.
 pub(super) fn note(record: &Path, action: &Value) -> io::Result<()> {
     let is_binding = action["action"] == "start" && BINDING_ARGUMENTS.iter().any(|name| !action[name].is_null());
     if !is_binding || tabwire_tools::check(action.clone()).is_err() {
@@ -66,7 +67,7 @@ pub(super) fn note(record: &Path, action: &Value) -> io::Result<()> {
     fs::write(record, serde_json::to_vec(&Record { version: VERSION, flags, start: true, fence })?)
 }
 
-/// The note for a `close` that lifts guards.
+/// The note that tells the user which guards stop applying when the session is closed, if there are any.
 pub(super) fn lifted(record: &Path) -> Option<String> {
     let Record { flags, fence, .. } = read(record)?;
     let chooses_browser =

@@ -23,7 +23,7 @@ use crate::{
     settings::Settings,
 };
 
-/// A process that is on its way out drops requests unanswered; the next attempt starts another.
+/// How often to send a request. A process that is shutting down does not answer, and the next attempt starts a new one.
 const ATTEMPTS: usize = 5;
 /// Longer than any call may take.
 const TIMEOUT: Duration = MAX_TIMEOUT.saturating_add(Duration::from_secs(30));
@@ -38,7 +38,7 @@ impl EndedSession {
         SessionFiles::of(settings).ok().map(Self)
     }
 
-    /// Prepares a session without a browser to answer `action` in the place of the one that ended.
+    /// Prepares a stand-in session, which has no browser, to answer `action` with what is known of the ended session.
     pub(crate) fn brief(&self, session: &Session, action: &mut ActionRequest) {
         if let Some(ending) = Ending::read(&self.0.ending()) {
             session.follow_lost_session(ending.message(&self.0.name), ending.notes);
@@ -51,7 +51,8 @@ impl EndedSession {
     }
 }
 
-/// Runs an action in the session, and says which process did. `None` if there is none, and the action needs none.
+/// Runs an action in the session's background process, and returns the result with that process's id. Returns `None` if
+/// no process is running and the action needs no browser.
 pub(crate) async fn send(
     action: &ActionRequest,
     settings: &Settings,
@@ -90,7 +91,8 @@ pub(crate) async fn send(
         match answer.map(|answer| answer.unwrap_or_else(|elapsed| Err(elapsed.into()))) {
             Some(Ok(printed)) => {
                 if is_new {
-                    // The action has run, so its result must get out. The next new session makes up for a failure here.
+                    // The action has run, so a failed eviction must not hide its result. The next new session evicts
+                    // again.
                     let _ = eviction::make_room(&files, settings.sessions.max_sessions, !printed.is_ok());
                 }
                 return Ok(Some((printed, accepted_by.flatten())));
@@ -129,11 +131,12 @@ fn start_and_connect(
     if let Some(stream) = files.daemon.connect().map_err(unusable)? {
         return Ok(Start::Connected { stream, is_new: false });
     }
-    // The new process could only write a fault in the settings, or in the files that they name, to its log.
+    // Check the settings and the files that they name here, because the new process could report errors only to its
+    // log.
     settings.tools()?;
     let ending = Ending::read(&files.ending());
     let mut refusal = binding_flags::check(&files.flags(), action.name(), |flag| settings.choices.sets(flag)).err();
-    // The record of a retained browser lets a new process say more.
+    // If a browser was retained, start the process anyway: it can use the retention record to give a better answer.
     if refusal.is_none() && action.needs_earlier_pages() && !settings.retention_record()?.exists() {
         let ended = ending.as_ref().map(|ending| Error::new(Code::SessionLost, ending.message(&files.name)));
         refusal = ended.or_else(|| expects_process.then(|| used_process_ended(&files.name)));
@@ -152,7 +155,8 @@ fn start_and_connect(
     start().map_err(unusable)
 }
 
-/// `accepted_by` is set once the action may have run, to the process's id if that was understood.
+/// Sends the request and reads responses until the result arrives. `accepted_by` becomes `Some` as soon as the action
+/// may have run, and holds the process's id if that is known.
 async fn exchange(
     stream: BlockingStream,
     request: &[u8],
@@ -183,7 +187,7 @@ async fn exchange(
             Ok(Response::Progress { done, total }) => call.report(Progress::new(done, total)),
             Ok(Response::Question(text)) => asking = Some(call.clone().ask(text).boxed()),
             Ok(Response::Alive) => {}
-            // A process of another version may say more than we know.
+            // A process of another version may send unknown responses. Assume that the action may have run.
             Ok(Response::Idle(_) | Response::ProcessStatus(_)) | Err(_) => _ = accepted_by.get_or_insert(None),
         }
     }

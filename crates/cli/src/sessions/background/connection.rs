@@ -31,7 +31,7 @@ impl Connection {
 
     pub(super) async fn request(&mut self) -> Option<Request<Value>> {
         let line = tokio::time::timeout(TRANSFER_TIMEOUT, self.receive()).await.ok()??;
-        // Our clients keep an action within the limit, and their settings come on top.
+        // Clients already keep the action within `MAX_VALUES`. The margin is for the settings that are sent with it.
         let is_bounded = crate::json::count_values(line.as_bytes()) <= 3 * MAX_VALUES;
         is_bounded.then(|| serde_json::from_str(&line).ok()).flatten()
     }
@@ -40,7 +40,8 @@ impl Connection {
         self.try_send(response).await;
     }
 
-    /// Says that the action is about to run. False if the client has given up, as it does on a process that is frozen.
+    /// Tells the client that the action is about to run. Returns false if the client has disconnected, as it does when
+    /// this process seems frozen.
     pub(super) async fn accept(&mut self) -> bool {
         self.try_send(Response::Accepted { process: std::process::id() }).await
     }

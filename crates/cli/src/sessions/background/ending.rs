@@ -1,6 +1,6 @@
-//! Tells later commands that a session ended without `close`, so that none runs on a new blank browser unawares.
+//! Records that a session ended without `close`, so that later commands do not silently run in a new, blank browser.
 //!
-//! A process writes the record when it starts, since a killed one cannot, and again when it knows how it ends.
+//! A killed process cannot write anything, so the record is written at startup and rewritten once the reason is known.
 
 use std::{fs, io, path::Path};
 

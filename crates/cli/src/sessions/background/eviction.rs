@@ -7,23 +7,24 @@ use tabwire_engine::Result;
 use super::{Probe, Response, files::SessionFiles, probe::ask};
 use crate::{platform::daemon::BlockingStream, sessions::own::all_sessions_busy};
 
-/// Refuses a new session unless enough others could make way. It ends none, since the new one may yet fail.
+/// Refuses a new session unless enough others could be evicted. Nothing is evicted yet, because the start may fail.
 pub(super) fn check_room(files: &SessionFiles, max_sessions: usize) -> Result<()> {
     let (excess, evictable) = survey(files, max_sessions).map_err(|error| files.unusable(&error))?;
     if evictable.len() >= excess { Ok(()) } else { Err(all_sessions_busy(max_sessions)) }
 }
 
-/// Ends the longest idle of the other sessions until a new one fits. One whose first call failed goes first itself.
+/// Evicts the longest idle sessions until the new session fits. If its first call failed, the new session is evicted
+/// first instead.
 pub(super) fn make_room(files: &SessionFiles, max_sessions: usize, has_failed: bool) -> io::Result<()> {
     let _only_evictor = files.daemon.lock()?;
     let (excess, evictable) = survey(files, max_sessions)?;
-    // One may have become busy since it was asked, and then stays.
+    // A session that has become busy since the survey refuses the eviction, and the next candidate is tried.
     let evict = |files: &&SessionFiles| connect(files).is_none_or(|stream| probe(&stream, Probe::Evict).is_some());
     has_failed.then_some(files).into_iter().chain(&evictable).filter(evict).take(excess).for_each(drop);
     Ok(())
 }
 
-/// How many others must end for this session to fit, and those that may, the longest idle first.
+/// Returns how many sessions must end for this one to fit, and the sessions that can be evicted, longest idle first.
 fn survey(files: &SessionFiles, max_sessions: usize) -> io::Result<(usize, Vec<SessionFiles>)> {
     let others = files.others()?;
     if others.len() < max_sessions {
@@ -40,7 +41,7 @@ fn connect(files: &SessionFiles) -> Option<BlockingStream> {
     files.daemon.connect().ok().flatten()
 }
 
-/// For how long the session had been idle. `None` if it must not be evicted, or cannot say.
+/// Sends a probe and returns the session's idle time, or `None` if the session must not be evicted or does not answer.
 fn probe(stream: &BlockingStream, probe: Probe) -> Option<Duration> {
     match ask(stream, probe) {
         Some(Response::Idle(idle)) => idle,

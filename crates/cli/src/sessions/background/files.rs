@@ -12,7 +12,7 @@ use crate::{
     settings::Settings,
 };
 
-/// All sessions share it, so that two commands cannot both take the last free place.
+/// All sessions share one lock file, so that two commands cannot both take the last free slot.
 const LOCK_FILE: &str = "start.lock";
 
 pub(super) struct SessionFiles {

@@ -27,29 +27,29 @@ pub(crate) use server::serve;
 pub(crate) use status::ProcessStatus;
 
 const VERSION: &str = env!("CARGO_PKG_VERSION");
-/// How often a process that is working on a call says so.
+/// How often the process sends a heartbeat while it works on a call.
 const HEARTBEAT: std::time::Duration = std::time::Duration::from_secs(1);
 /// Hands a new background process the settings of the command that started it.
 const SETTINGS_VARIABLE: &str = "TABWIRE_BACKGROUND_SETTINGS";
 
-/// Every version reads this much of another's request, so that `close` always works.
+/// A client's request. These outer fields must stay readable by every version, so that `close` always works.
 #[derive(Serialize, Deserialize)]
 struct Request<Caller> {
     version: String,
     action: serde_json::Value,
     format: Format,
     caller: Caller,
-    /// In place of the action. It does not count as use.
+    /// If set, the probe is answered instead of the action, and the session's idle timer is not reset.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     probe: Option<Probe>,
 }
 
-/// What a command asks of a session that it does not use.
+/// A question or order to a session from a command that is not running an action in it.
 #[derive(Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 enum Probe {
     Idleness,
-    /// End, if idle.
+    /// Asks the session to end if it is idle.
     Evict,
     ProcessStatus,
 }
@@ -67,7 +67,7 @@ struct Caller {
 #[derive(Clone, Serialize, Deserialize)]
 pub(crate) struct Client {
     pub(crate) id: String,
-    /// The background process that its refs and tabs are from.
+    /// The id of the background process that served this client before, and so issued its refs and tab ids.
     pub(crate) used_process: Option<u32>,
 }
 
@@ -82,7 +82,7 @@ enum Response {
         done: u64,
         total: Option<u64>,
     },
-    /// For the person. The answer is `true`, `false`, or `null` if nobody can be asked.
+    /// A question for the user. The client answers `true`, `false`, or `null` if nobody can be asked.
     Question(String),
     /// A heartbeat, by which a client tells a long call from a frozen process.
     Alive,
@@ -99,7 +99,8 @@ fn line(message: &impl Serialize) -> Vec<u8> {
     line
 }
 
-/// Refs are counted anew in each process, so an old one must never reach the next.
+/// The error for a client whose background process has ended. Each process numbers refs from the start, so an old ref
+/// could name the wrong element in a new process.
 fn used_process_ended(session: &str) -> Error {
     Error::new(Code::SessionLost, format!("the browser of session {session:?} has ended since the last call"))
 }

@@ -1,4 +1,4 @@
-//! Questions to background processes, which do not count as use.
+//! Sends probes to background processes. A probe does not reset a session's idle timer.
 
 use std::{
     io::{BufRead, BufReader, ErrorKind, Write},
@@ -21,7 +21,7 @@ pub(super) fn ask(mut stream: &BlockingStream, probe: Probe) -> Option<Response>
     serde_json::from_str(&BufReader::new(stream).lines().next()?.ok()?).ok()
 }
 
-/// Each session that a process listens for, with what that says of itself.
+/// Lists the sessions that have a live background process, each with its status if the process reports one.
 pub(crate) fn running(settings: &Settings) -> Result<Vec<(String, Option<ProcessStatus>)>> {
     let files = SessionFiles::of(settings)?;
     let all = match files.all() {

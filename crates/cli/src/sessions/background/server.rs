@@ -31,20 +31,20 @@ struct Server {
     exit: Arc<Exit>,
     /// How the session before this process ended, unless it was closed.
     earlier: Option<Ending>,
-    /// No more calls are taken, and the process ends after those that are running.
+    /// Once this is cancelled, no new calls are accepted, and the process exits when the running calls finish.
     retired: CancellationToken,
     last_client: Mutex<String>,
 }
 
-/// Leaves the session's files as the next command must find them.
+/// Updates the session's records and removes its socket when the process ends.
 struct Exit {
     files: SessionFiles,
-    /// Taken by the first `finish`: after that, the files may be another process's.
+    /// The first call of `finish` takes this, because afterwards the files may belong to a new process.
     socket: Mutex<Option<OwnSocket>>,
 }
 
 impl Exit {
-    /// Commands wait on the socket until the records are right, so it goes last.
+    /// The socket is removed last, because its removal lets the next command start a process and read the records.
     fn finish(&self, update_records: impl FnOnce(&SessionFiles) -> io::Result<()>) {
         let Some(socket) = self.socket.lock().take().filter(OwnSocket::is_in_place) else { return };
         if let Err(error) = update_records(&self.files) {
@@ -89,7 +89,7 @@ pub(crate) fn serve() -> Result<ExitCode> {
 impl Server {
     async fn listen(self: Arc<Self>, listener: Listener) -> Result<()> {
         let mut connections = JoinSet::new();
-        // Whoever started this process has connected already, and no idle limit may come before them.
+        // The command that started this process is already connected. Accept it before any idle timeout can fire.
         let (first, _) = listener.accept().await.map_err(|error| internal("cannot accept a command", &error))?;
         connections.spawn(self.clone().converse(first));
         loop {
@@ -104,7 +104,7 @@ impl Server {
                 Some(_) = connections.join_next() => {}
                 accepted = listener.accept() => match accepted {
                     Ok((stream, _)) => _ = connections.spawn(self.clone().converse(stream)),
-                    // Out of descriptors, most likely: one comes free when a call ends.
+                    // The likely cause is a lack of file descriptors, so wait for a call to end and free one.
                     Err(_) if connections.join_next().await.is_some() => {}
                     Err(error) => return Err(internal("cannot accept a command", &error)),
                 },
@@ -118,7 +118,7 @@ impl Server {
         Ok(())
     }
 
-    /// Returning without an answer tells the client to try again, with a new process.
+    /// Serves one connection. Returning without an answer makes the client retry with a new process.
     async fn converse(self: Arc<Self>, stream: Stream) {
         let mut client = Connection::new(stream);
         let Some(Request { version, action, format, caller, probe }) = client.request().await else { return };
@@ -155,13 +155,13 @@ impl Server {
             self.retired.cancel();
             self.exit.finish(SessionFiles::forget);
         } else if matches!(printed.error_code, Some(Code::BrowserNotFound | Code::LaunchFailed)) {
-            // The cure may be in the next command's environment, which only a new process would see.
+            // The user may fix the problem in the next command's environment, which only a new process would inherit.
             client.keep_alive(self.retire_if_browserless()).await;
         }
         client.send(Response::Done(printed)).await;
     }
 
-    /// Gives an action its folders and its cap, unless its client expects another process than this one.
+    /// Checks that this process can serve the caller, sets the request's tier limit, and returns the caller's folders.
     async fn admit(&self, version: &str, request: &mut ActionRequest, caller: Value) -> Result<Folders> {
         let caller = match self.understand(version, request, caller) {
             Ok(caller) => caller,
@@ -174,7 +174,7 @@ impl Server {
         };
         let session = self.session.tools.session();
         let is_from_earlier_process = caller.client.used_process.is_some_and(|process| process != std::process::id());
-        // After an expiry, the session's own refusal says more.
+        // If the retention has expired, let the session refuse the call, because its error is more specific.
         if is_from_earlier_process
             && request.needs_earlier_pages()
             && session.hand_off_status().await.state != HandOffState::Expired
@@ -192,7 +192,7 @@ impl Server {
     fn understand(&self, version: &str, request: &ActionRequest, caller: Value) -> Result<Caller, String> {
         let caller = Caller::deserialize(caller).ok().filter(|_| version == VERSION);
         let caller = caller.ok_or_else(|| format!("runs tabwire {VERSION}, and this command is {version}"))?;
-        // `start` narrows the fence of a running browser.
+        // An argument of `start` is not a conflict, because `start` may narrow the fence of a running browser.
         let is_argument = |key: &str| request.name() == "start" && request.action.get(key).is_some();
         self.settings.choices.conflict(&caller.choices, is_argument).map_or(Ok(caller), Err)
     }
@@ -215,15 +215,15 @@ impl Server {
         self.session.ending.cancel();
         let (tools, folders) = (&self.session.tools, &self.session.folders);
         let reply = tools.call(json!({"action": "close"}), &Context::new(folders.clone())).await;
-        // An earlier process may have left a browser with a back end.
+        // Also release any browser that an earlier process left retained at a back end.
         tools.session().release(&Call::new(folders.clone())).await.map_or_else(Reply::refusal, |_| reply)
     }
 
-    /// A process without a browser has nothing to lose by making way for another.
+    /// Ends this process if it has no browser, so that the next command can start a process with its own settings.
     async fn retire_if_browserless(&self) {
         let state = self.session.tools.session().hand_off_status().await.state;
         let has_browser = state == HandOffState::Active || self.session.tools.session().retained_until().is_some();
-        // A call that is running may be launching one.
+        // A running call may be launching a browser, so the session must also be idle.
         if !has_browser && self.session.idle_time().is_some() {
             self.end(self.earlier.clone().unwrap_or_else(|| Ending::new("it crashed, or could not be reached"))).await;
         }
@@ -235,11 +235,11 @@ impl Server {
         self.end(Ending::new(reason)).await;
     }
 
-    /// Ends the session although nobody has asked for that.
+    /// Ends the session without a `close`, and records the reason for later commands.
     async fn end(&self, ending: Ending) {
         self.retired.cancel();
         if self.session.tools.session().hand_off_status().await.state == HandOffState::NotStarted {
-            // There never were pages that a later command could be meant for.
+            // No browser ever started, so later commands need no warning about lost pages.
             return self.exit.finish(|files| remove_if_present(&files.ending()));
         }
         self.exit.finish_with(ending, self.session.leave().await);

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 #[derive(Serialize, Deserialize)]
 pub(crate) struct ProcessStatus {
     pub(crate) process: u32,
-    /// `None` while a call runs, and while the browser is retained.
+    /// How long the session has been idle. It is `None` while a call runs, and while the browser is retained.
     pub(crate) idle: Option<Duration>,
     pub(crate) retained_until: Option<SystemTime>,
 }

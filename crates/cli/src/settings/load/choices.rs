@@ -45,7 +45,8 @@ impl Choices {
         self.get(setting.key).cloned().or_else(|| setting.default_text().map(default))
     }
 
-    /// Whether this flag, or its variable, is given. A file's value may be the laxer one that the flag overrode.
+    /// Whether the setting is given as a flag or a variable. A file does not count, because its value may be the looser
+    /// one that the flag used to override.
     pub(crate) fn sets(&self, flag: &str) -> bool {
         SETTINGS.iter().any(|setting| setting.flag == flag && self.is_given(setting))
     }
@@ -60,7 +61,7 @@ impl Choices {
         binding.filter(|setting| self.is_given(setting)).map(|setting| setting.flag.to_owned()).collect()
     }
 
-    /// The higher rank wins, and `other` on a tie.
+    /// Merges `other` over these choices. The higher rank wins, `other` wins a tie, and cumulative lists are joined.
     pub(crate) fn overlaid(mut self, other: Choices) -> Self {
         let is_cumulative = |key: &str| SETTINGS.iter().any(|setting| setting.key == key && setting.is_cumulative);
         for (key, mut choice) in other.0 {
@@ -91,7 +92,7 @@ impl Choices {
                 if !honoured && setting.may_hold_credential() {
                     return Some(format!("runs with another value of {} than that of {}", setting.key, wanted.origin));
                 }
-                // A secret's value is on a line of its own.
+                // Show only the first line, because a secret's value follows on the second.
                 let first_line = |text: &String| text.lines().next().unwrap_or_default().to_owned();
                 let spell = |choice: &Choice| {
                     format!("{:?}", texts(&choice.values).iter().map(first_line).collect::<Vec<_>>().join(", "))

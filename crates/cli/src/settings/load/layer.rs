@@ -66,7 +66,7 @@ pub(crate) fn file(path: &Path, rank: Rank) -> Result<Choices> {
     Ok(layer)
 }
 
-/// One key of the file at `path`.
+/// Reads and checks one key of the settings file at `path`.
 pub(crate) fn entry(setting: &Setting, value: toml::Value, rank: Rank, path: &Path) -> Result<Choice> {
     let values = match (setting.files, rank) {
         (Files::None, _) => Err(format!("no file can set it; use --{}", setting.flag)),
@@ -86,7 +86,7 @@ fn read(path: &Path) -> io::Result<String> {
     }
 }
 
-/// What the spellings of one name have in common.
+/// Normalises a name for comparison, by dropping dashes and underscores and lowering its case.
 pub(crate) fn fold(name: &str) -> String {
     name.replace(['-', '_'], "").to_lowercase()
 }
@@ -164,7 +164,7 @@ pub(crate) fn split(setting: &Setting, value: &OsStr) -> Result<Vec<OsString>, S
     Ok(items.into_iter().map(OsString::from).collect())
 }
 
-/// Brings a value to one spelling, and checks it even if another source is going to override it.
+/// Normalises and validates a value. It is validated even if another source will override it.
 pub(crate) fn choice(
     setting: &Setting,
     values: Result<Vec<OsString>, String>,

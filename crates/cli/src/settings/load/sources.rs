@@ -28,7 +28,7 @@ use crate::{
 
 /// The settings files of a command.
 pub(crate) struct Places {
-    /// The user's or the named one, whether or not it exists.
+    /// The user's file, or the file named by `--config`. It may not exist.
     pub(crate) user: Option<PathBuf>,
     pub(crate) project: Option<PathBuf>,
     pub(crate) is_named: bool,
@@ -40,12 +40,12 @@ pub(crate) struct Listed {
     pub(crate) key: String,
     pub(crate) value: Value,
     source: &'static str,
-    /// The flag, variable or file; several, the strongest first, for a list that sources add to.
+    /// The flag, variable or file that sets it. A cumulative list has several origins, highest priority first.
     pub(crate) origins: Vec<String>,
 }
 
 impl Places {
-    /// A fault in a file or a variable does not stop it.
+    /// Finds the settings files. This works even if a file or a variable is invalid.
     pub(crate) fn of(flags: &Flags) -> Result<Self> {
         let working_dir = working_dir()?;
         let given = given(&working_dir, flags, &|name| sound_variable(name, &working_dir))?;
@@ -62,7 +62,8 @@ impl Places {
 }
 
 impl Settings {
-    /// For commands that must work while the settings are broken: leaves out each file and variable with a fault.
+    /// Loads the settings without the files and variables that are invalid, for commands such as `doctor` that must
+    /// work while the settings are broken.
     pub(crate) fn salvage(flags: &Flags) -> Result<Self> {
         let working_dir = working_dir()?;
         let variables = |name: &str| sound_variable(name, &working_dir);
@@ -102,7 +103,7 @@ pub(crate) fn list(flags: &Flags) -> Result<Vec<Listed>> {
     Ok(listed.collect())
 }
 
-/// The same flags, checked, and with paths that hold in any working directory.
+/// Validates the flags and makes their paths absolute, so that they work from any working directory.
 pub(crate) fn portable(flags: &Flags) -> Result<Flags> {
     let checked = layer::flags(flags, &working_dir()?)?;
     Ok(flags.iter().filter_map(|(setting, _)| Some((*setting, checked.get(setting.key)?.values.clone()))).collect())

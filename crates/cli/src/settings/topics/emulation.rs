@@ -1,4 +1,4 @@
-//! What every tab pretends to be from its first request.
+//! The emulation and network settings, which apply to every tab from its first request.
 
 use std::{collections::BTreeMap, ffi::OsString, path::PathBuf};
 
@@ -10,7 +10,7 @@ use crate::settings::{
     setting::{Setting, Shape, text, texts},
 };
 
-// The device first, since it replaces the user agent.
+// The device is applied first, because it sets a user agent that `userAgent` must be able to override.
 pub(super) static SETTINGS: &[Setting] = &[
     Setting::new("device", "device", "NAME", Shape::Word, |all, values| set(all, Aspect::Device, values))
         .help("The phone or tablet that each tab pretends to be, in place of viewport, such as iPhone 15"),
@@ -42,7 +42,7 @@ pub(super) static SETTINGS: &[Setting] = &[
         .help("Headers to add to every request, whatever its host"),
     Setting::new("httpLogins", "http-logins", "JSON", Shape::Table, http_logins)
         .help("For each origin, the user:password that answers its HTTP authentication"),
-    // A key that ends in `Url` is never quoted back.
+    // The key ends in `Url` so that `may_hold_credential` keeps its value out of messages.
     Setting::new("proxyUrl", "proxy", "URL", Shape::Word, |settings, values| {
         settings.config.outbound.set_proxy(&expand(&text(values))?).map_err(|error| error.message.clone())
     })

@@ -223,7 +223,7 @@ pub(super) static SETTINGS: &[Setting] = &[
         .binding(Binding::Guard),
 ];
 
-/// What the user blocks stays blocked in any case, so only the allowed lists are compared.
+/// Checks that a project allows no domain that the user does not. Blocked lists are cumulative, so they need no check.
 fn within_users_domains(project: &Settings, user: &Settings) -> Result<()> {
     let narrowed = Fence::new(user.config.fence.allowed(), &[]).and_then(|fence| fence.narrow(&project.config.fence));
     narrowed.map(drop).map_err(|error| Error::new(Code::DomainPolicyWidened, error.to_string()))

@@ -1,4 +1,4 @@
-//! The guards beside the domain fence.
+//! The settings of the guards other than the domain fence.
 
 use tabwire_engine::{Code, Error, Result};
 use tabwire_policy::Tier;

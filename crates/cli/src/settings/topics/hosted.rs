@@ -1,4 +1,4 @@
-//! The settings that choose hosted models. Their keys are no settings: the clients read those themselves.
+//! The settings that choose hosted models. API keys are not settings: each client reads its own from the environment.
 
 use std::{ffi::OsString, sync::Arc};
 
@@ -10,7 +10,7 @@ use crate::settings::{Settings, setting::texts};
 
 const LOCAL: &str = "local";
 
-/// The choices so far. They depend on each other, so the clients are made once all are known.
+/// The hosted models chosen so far. The choices depend on each other, so clients are created only once all are known.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Hosted {
     pub(crate) classifier: Chosen,
@@ -28,7 +28,8 @@ pub(crate) struct Chosen {
 }
 
 impl Chosen {
-    /// `suits` makes a client and drops it, which sends nothing, so that a wrong kind of model is told with its origin.
+    /// Sets the model's name. `suits` builds a client without sending anything, so that the wrong kind of model is
+    /// reported here, where the error can name the flag or file that chose it.
     fn name<T>(
         &mut self,
         text: &str,
@@ -41,7 +42,7 @@ impl Chosen {
 
     pub(crate) fn url(&mut self, values: &[OsString]) -> Result<(), String> {
         let url = texts(values).concat();
-        // Settings are quoted in errors, so no password or token may hide in one.
+        // This URL is quoted in errors, so it must not have a part that could hold a password or a token.
         if !(url.starts_with("http://") || url.starts_with("https://")) || url.contains(['@', '?', '#']) {
             return Err("it must start with http:// or https://, and have no user, query or fragment".to_owned());
         }

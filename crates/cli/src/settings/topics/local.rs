@@ -30,14 +30,14 @@ impl LocalModel {
             MODEL.send_replace(Some(Progress::new(progress.received, Some(progress.total))));
             draw(&mut bar.lock().unwrap_or_else(PoisonError::into_inner), progress);
         };
-        // A default `Config` matches words alone.
+        // Without an embedding model, keep the default classifier and answerer, which match by words alone.
         let Some(model) = self.model().map(|model| Arc::new(model.on_progress(show))) else { return };
         config.classifier = Arc::new(Local::with_embedder(Arc::clone(&model)));
         config.answerer = Arc::new(LocalAnswerer::with_embedder(model));
     }
 }
 
-/// A line on stderr for each file, and under it a bar if that is a terminal.
+/// Announces each file's download on standard error, and shows a progress bar if that is a terminal.
 fn draw(bar: &mut Option<ProgressBar>, progress: DownloadProgress<'_>) {
     let shown = bar.get_or_insert_with(|| {
         let _ = writeln!(io::stderr(), "tabwire: downloading {} of the embedding model", progress.file);

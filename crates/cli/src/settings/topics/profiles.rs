@@ -19,7 +19,7 @@ pub(super) static SETTINGS: &[Setting] =
     .help("A persistent profile, which keeps logins and extensions between runs")
     .binding(Binding::Browser)];
 
-/// Runs in the process that owns the browser. Where there are no daemons, a profile has one session at a time.
+/// Lets several processes share a profile. On a system without daemons, a profile serves one session at a time.
 pub(crate) fn install(config: &mut Config) {
     if daemon::IS_SUPPORTED {
         config.backends.add(std::sync::Arc::new(SharedProfiles::default()));

@@ -1,5 +1,5 @@
-//! The spellings of named secrets. In every source one becomes `NAME=domain,domain`, with its value on a second
-//! line if a file gives one; otherwise the value is that of the environment variable `NAME`.
+//! Parses named secrets. Every source is converted to the form `NAME=domain,domain`. A value from a file follows on a
+//! second line; without one, the value comes from the environment variable `NAME`.
 
 use std::ffi::OsString;
 
@@ -29,7 +29,7 @@ pub(crate) fn from_toml(table: toml::Value) -> Result<Vec<OsString>, String> {
 }
 
 pub(crate) fn apply(settings: &mut Settings, entries: &[OsString]) -> Result<(), String> {
-    // The strongest source comes first.
+    // The source with the highest priority is listed first, so apply it last.
     for entry in entries.iter().rev() {
         let entry = entry.to_string_lossy();
         let (head, value) =

@@ -78,7 +78,7 @@ pub(crate) struct Sessions {
     pub(crate) http_token_file: Option<PathBuf>,
     pub(crate) http_hosts: Vec<String>,
     pub(crate) http_origins: Vec<Origin>,
-    /// Whether this process stands for the named session, whose name is then the key of a hand-off.
+    /// Whether this process serves a named session. The name is then the key under which a browser is retained.
     pub(crate) is_keyed: bool,
 }
 
@@ -124,8 +124,8 @@ impl Settings {
         Ok(self.sessions_dir()?.join(format!("{}.retained", self.session)))
     }
 
-    /// For a server with many clients: the folder that gets one for each, and those that they share. It refuses
-    /// settings under which one client would see another's work.
+    /// The folders of a server with many clients: the parent of each client's own folder, and the folders that all
+    /// share. It fails for settings that would let one client see another's work.
     pub(crate) fn folders_for_many(&self, config: &Config) -> Result<(PathBuf, Vec<PathBuf>)> {
         let output_dir = self.folders().output_dir().to_owned();
         let holds_output = |folder: &PathBuf| {

@@ -52,7 +52,8 @@ pub(super) static SETTINGS: &[Setting] = &[
     .help("More preferences for that Firefox, by their names in about:config"),
 ];
 
-/// Without the values that may hold keys, which are read from the choices when they are installed.
+/// The WebDriver settings, except for the URL and the capabilities. Those may hold API keys, so `remote` reads them
+/// straight from the choices.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct WebDriver {
     stays_on_webdriver: bool,
@@ -80,7 +81,7 @@ pub(crate) fn install(settings: &Settings, config: &mut Config) -> Result<()> {
     Ok(())
 }
 
-/// A Firefox that resolves no name.
+/// A Firefox provider with DNS and proxies switched off, for `doctor`.
 pub(crate) fn offline_firefox(settings: &Settings) -> Arc<dyn BrowserProvider> {
     let mut options = settings.webdriver.firefox.clone();
     options.preferences.insert("network.dns.disabled".to_owned(), true.into());
@@ -103,7 +104,7 @@ pub(crate) fn remote(settings: &Settings) -> Result<Arc<dyn BrowserProvider>, Pr
     Ok(Arc::new(RemoteWebDriver::new(&expand(&text(&url.values)).map_err(invalid(URL))?, options)?))
 }
 
-/// Says what is wrong with the settings when the back end is used, so that they keep no other from working.
+/// Stands in for a misconfigured WebDriver back end. It fails only when used, so the other back ends keep working.
 #[derive(Debug)]
 struct Unusable(ProviderError);
 

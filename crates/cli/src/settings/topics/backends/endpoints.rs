@@ -21,7 +21,7 @@ pub(crate) struct Described {
     headers: Headers,
 }
 
-/// One with a variable is checked when that is filled in.
+/// Validates an endpoint's URL. A URL that contains a variable is validated later, when the variable is expanded.
 pub(crate) fn check_url(url: &str) -> Result<(), String> {
     if url.contains("${") { Ok(()) } else { Endpoint::new(url, Vec::new()).map(drop).map_err(|error| error.message) }
 }
@@ -34,7 +34,7 @@ pub(crate) fn install(source: &Lookups<'_>, backends: &mut Backends) -> Result<(
     }
 
     let rank = |key| source.settings.choices.get(key).map(|choice| choice.rank);
-    // Headers from a weaker source were written for another address.
+    // Headers from a source of lower priority than the URL's were meant for another address, so they are not sent.
     let has_address = rank(CDP_URL).is_some() && rank(CDP_URL) >= rank(BACKEND);
     let sends_headers = has_address && rank(HEADERS) >= rank(CDP_URL);
     if let Some(headers) = source.settings.choices.get(HEADERS).filter(|_| !sends_headers) {

@@ -80,7 +80,7 @@ pub(super) static SETTINGS: &[Setting] = &[
         .help("The requests of a service of your own, for the back end http"),
 ];
 
-/// Runs in the process that owns the browser.
+/// Adds the configured back ends to `config`. It runs in the process that owns the browser.
 pub(crate) fn install(settings: &Settings, config: &mut Config) -> Result<()> {
     install_with(settings, &variables::from_environment, config)
 }
@@ -101,7 +101,8 @@ fn all_names() -> impl Iterator<Item = &'static str> {
     ["local"].into_iter().chain(services::names()).chain(["firefox", "webdriver"])
 }
 
-/// What would go wrong, once a browser is wanted, with this value in a file that also has the keys `is_in_file`.
+/// Finds a problem with a value that would otherwise show only when a browser starts. `is_in_file` tells which other
+/// keys the same file has.
 pub(crate) fn objection(key: &str, values: &[OsString], is_in_file: &dyn Fn(&str) -> bool) -> Option<String> {
     match key {
         BACKEND if all_names().all(|name| name != text(values)) => Some(format!("it must be one of {}", names())),
@@ -121,7 +122,7 @@ pub(crate) fn key_origins(settings: &Settings) -> Vec<String> {
     services::key_origins(&Lookups { settings, lookup: &variables::from_environment })
 }
 
-/// Whether the HTTP back end hands out one browser that its host has made.
+/// Whether the HTTP back end is set to adopt an existing browser instead of creating one.
 pub(crate) fn adopts(settings: &Settings) -> bool {
     let table = settings.choices.get(HTTP_BACKEND).and_then(|choice| object(&text(&choice.values)).ok());
     table.is_some_and(|table| table.get("adopt").is_some())
@@ -167,7 +168,7 @@ fn object(text: &str) -> Result<Value, String> {
 
 fn typed<T: DeserializeOwned>(table: Value) -> Result<T, String> {
     serde_json::from_value(table).map_err(|error| match error.to_string() {
-        // These quote the value.
+        // serde's `invalid ...` messages quote the value, which may be an API key.
         message if message.starts_with("invalid ") => {
             let wanted = message.rsplit_once(", expected ").map_or("another kind of value", |(_, wanted)| wanted);
             format!("one of its fields must be {}", if wanted.starts_with("struct ") { "a table" } else { wanted })

@@ -1,4 +1,4 @@
-//! The clouds and the HTTP back end. What is wrong with one is told only when it is used.
+//! The clouds and the HTTP back end. A configuration error is reported only when that back end is used.
 
 use std::{collections::BTreeMap, path::PathBuf, sync::Arc, time::Duration};
 
@@ -14,7 +14,7 @@ use super::{BROWSER_USE, BROWSERBASE, BROWSERLESS, HTTP_BACKEND, Lookups, STEEL}
 
 type Made = Result<Arc<dyn BrowserProvider>, ProviderError>;
 
-/// Each with its setting, and the variable by which the vendor's own clients are pointed elsewhere.
+/// Each cloud, with its setting and the variable that overrides the base URL in the vendor's own SDK.
 const CLOUDS: [(Cloud, &str, Option<&str>); 4] = [
     (Cloud::Browserbase, BROWSERBASE, Some("BROWSERBASE_BASE_URL")),
     (Cloud::Steel, STEEL, Some("STEEL_BASE_URL")),
@@ -110,7 +110,7 @@ fn invalid(error: tabwire_engine::Error) -> ProviderError {
     ProviderError::new(ProviderErrorKind::Invalid, &error.message).hint("correct that setting")
 }
 
-/// A back end that lacks a key or a setting.
+/// Stands in for a back end that lacks a key or a setting, and returns that error from every operation.
 #[derive(Debug)]
 struct Unusable {
     name: &'static str,
