@@ -49,7 +49,7 @@ impl From<reqwest::Error> for HttpError {
     }
 }
 
-/// How every connection is secured.
+/// The TLS configuration that every connection uses.
 pub(crate) fn tls() -> Result<ClientConfig, HttpError> {
     // Passed in rather than installed, so that a host program keeps its own choice of provider.
     #[allow(deprecated, reason = "ring has no post-quantum key exchange, but it builds without aws-lc's C sources")]

@@ -24,20 +24,20 @@ pub(crate) fn catalog() -> Catalog {
     Catalog(actions())
 }
 
-/// What a call asks of the program that manages sessions.
+/// What a call requires of its session. A program that manages sessions uses this to route the call before it runs.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Demands {
-    /// What must exist before it runs.
+    /// What must exist before the call runs.
     pub needs: Needs,
-    /// Whether the session is over once it has succeeded.
+    /// Whether the session ends when the call succeeds.
     pub ends_session: bool,
-    /// Whether it reaches logins that outlast the session.
+    /// Whether the call uses logins that outlast the session, such as those of a persistent profile.
     pub uses_stored_logins: bool,
 }
 
 impl Demands {
-    /// Reads them from a call that has not been checked. One that names no action is taken to need an open page.
+    /// Reads the demands of a call that has not been validated. An unknown action is assumed to need an open page.
     pub fn of(call: &Value) -> Self {
         let spec_of = |call: &Value| catalog().named(call["action"].as_str()?).map(ActionInfo::spec);
         let Some((spec, arguments)) = spec_of(call).zip(call.as_object()) else {

@@ -24,7 +24,8 @@ pub struct Tools {
     report: Option<Arc<ReportWriter>>,
 }
 
-/// The surroundings of a call: whose files it may touch, and how it is cancelled, watched and answered.
+/// The context of a call: the folders that it may use, its tier limit, and its hooks for cancellation, progress and
+/// consent.
 #[derive(Clone)]
 pub struct Context {
     folders: Folders,
@@ -36,7 +37,7 @@ pub struct Context {
 }
 
 impl Tools {
-    /// Starts nothing: the first page action launches the browser.
+    /// Creates a session without starting a browser. The first action that needs a page launches one.
     pub fn new(config: Config) -> Self {
         Self { session: Arc::new(Session::new(config)), recorder: None, report: None }
     }
@@ -77,7 +78,7 @@ impl Tools {
             Ok(job) => job,
             Err(error) => return (Reply::refusal(error).redacted(self.session.redactor()), None),
         };
-        // A page that is only opened can still start a download.
+        // Make the folders read-only at the `read` tier, because merely opening a page can start a download.
         let folders = context.folders.clone();
         let folders = if caps.session == Tier::Read { folders.read_only() } else { folders };
         let mut call = Call::new(folders).cancellation(context.cancellation.clone());
@@ -94,7 +95,7 @@ impl Tools {
             delivery: context.delivery,
             recorder: self.recorder.clone(),
         });
-        // A bug must cost one call, not leave its caller waiting for ever.
+        // Catch panics, so that a bug fails one call instead of leaving its caller waiting for ever.
         let result = AssertUnwindSafe(work).catch_unwind().await;
         let result =
             result.unwrap_or_else(|_| Err(Error::new(Code::Internal, "the action panicked, and may have run")));
@@ -103,7 +104,7 @@ impl Tools {
         (reply.redacted(if is_script { self.session.script_redactor() } else { self.session.redactor() }), log.tab())
     }
 
-    /// The session under the actions.
+    /// The engine's session that the actions run on.
     pub fn session(&self) -> &Session {
         &self.session
     }
@@ -135,7 +136,7 @@ fn prepare(action: Value) -> Result<Job> {
 }
 
 impl Context {
-    /// Calls that read and write files only in `folders`.
+    /// Creates a context whose calls read and write files only in `folders`.
     pub fn new(folders: Folders) -> Self {
         let delivery = Delivery { save_screenshots: false, max_value_chars: bound::USUAL_CHARS };
         Self {
@@ -148,7 +149,8 @@ impl Context {
         }
     }
 
-    /// Refuses, as `not_permitted`, any action above `tier`. A cap is never raised, neither this one nor the session's.
+    /// Refuses any action above `tier` with `not_permitted`. This can only lower the limit: it never raises an earlier
+    /// limit or the session's.
     #[must_use]
     pub fn allow(mut self, tier: Tier) -> Self {
         self.allow = self.allow.min(tier);
@@ -183,7 +185,8 @@ impl Context {
         self
     }
 
-    /// A program reads the results, not a model: `evaluate` then cuts at 1,000,000 characters, not 20,000.
+    /// Declares that a program reads the results, not a model. `evaluate` then truncates at 1,000,000 characters
+    /// instead of 20,000.
     #[must_use]
     pub fn for_program(mut self) -> Self {
         self.delivery.max_value_chars = 1_000_000;

@@ -31,7 +31,7 @@ impl BrowserProvider for Attach {
     async fn acquire(&self, order: &Order) -> Result<Lease, ProviderError> {
         order.check_fields(self.name(), &[])?;
         let endpoint = self.endpoint.resolve().await.map_err(|error| match error.kind {
-            // No browser was ever reached, so none has gone.
+            // `Gone` would be misleading here, because no browser was ever reached.
             ProviderErrorKind::Gone => ProviderError { kind: ProviderErrorKind::AttachFailed, ..error }
                 .hint("start the browser with --remote-debugging-port and --user-data-dir, and check the address"),
             _ => error,

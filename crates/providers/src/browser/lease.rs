@@ -13,13 +13,14 @@ use super::{
     launch::{LaunchOptions, Launched},
 };
 
-/// What a caller wants of a browser. A provider refuses a field that is set and that it cannot honour.
+/// A request for a browser, passed to a provider's `acquire`. A provider refuses a set field that it cannot honour.
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct Order {
-    /// How to launch one. A provider of remote browsers reads only `window`, `headless` and `home`.
+    /// The launch options. A provider of remote browsers reads only `window`, `headless` and `home`.
     pub launch: LaunchOptions,
-    /// More flags, only for a browser that is launched for this caller alone. They put its filtering proxy under it.
+    /// Extra flags that route the browser through the caller's filtering proxy. They apply only to a browser that is
+    /// launched for this caller alone.
     pub args_if_alone: Vec<String>,
     /// The name of a persistent profile.
     pub profile: Option<String>,
@@ -54,9 +55,9 @@ impl Order {
 pub struct Lease {
     /// The provider's name for it. It is not a credential.
     pub id: String,
-    /// How to talk to it.
+    /// The connection to the browser, or the means to open one.
     pub link: Link,
-    /// How much of it is the caller's.
+    /// How much of the browser belongs to the caller.
     pub tenancy: Tenancy,
     /// Whether an earlier process retained it, so that its pages must be left as they are.
     pub resumed: bool,
@@ -73,7 +74,7 @@ pub struct Lease {
 }
 
 impl Lease {
-    /// A new browser that is not on this machine and has no end set.
+    /// Creates a lease for a new remote browser with no expiry. Set the other fields afterwards if they apply.
     pub fn new(id: impl Into<String>, link: Link, tenancy: Tenancy) -> Self {
         Self {
             id: id.into(),
@@ -89,12 +90,12 @@ impl Lease {
     }
 }
 
-/// The way to a browser.
+/// How the holder of a lease connects to its browser.
 #[derive(Debug)]
 #[non_exhaustive]
 #[allow(clippy::large_enum_variant, reason = "there is one for each browser")]
 pub enum Link {
-    /// A process that goes away with this value.
+    /// A browser process that was launched on this machine. Dropping this value ends the process.
     Launched(Launched),
     /// An open DevTools channel that cannot be opened again.
     Channel(Transport),
@@ -110,7 +111,7 @@ pub enum Link {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Tenancy {
-    /// All of it.
+    /// The whole browser.
     Whole,
     /// A browser context that the caller makes. Other callers have theirs.
     Context,

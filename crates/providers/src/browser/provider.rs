@@ -17,7 +17,8 @@ pub trait BrowserProvider: fmt::Debug + Send + Sync {
     /// The name that picks it, such as `browserbase`.
     fn name(&self) -> &str;
 
-    /// Whether a browser that has ended may be replaced without being asked for: it costs nothing, and is nobody's.
+    /// Whether a browser that has ended may be replaced automatically, because it costs nothing and is not a user's
+    /// own.
     fn is_free(&self) -> bool {
         false
     }
@@ -25,13 +26,13 @@ pub trait BrowserProvider: fmt::Debug + Send + Sync {
     /// Gets a browser, or resumes the one that is retained under the order's session key.
     async fn acquire(&self, order: &Order) -> Result<Lease, ProviderError>;
 
-    /// What the source says of a lease now.
+    /// Asks the source for the current status of a lease.
     async fn describe(&self, _lease: &str) -> Result<LeaseStatus, ProviderError> {
         Ok(LeaseStatus::Unknown)
     }
 
-    /// Keeps the browser for a later process until `until` at most, and returns the time that was granted.
-    /// Repeating it returns the first time again.
+    /// Keeps the browser for a later process until `until` at most, and returns the time that was granted. A repeated
+    /// call returns the same time and does not extend it.
     async fn retain(&self, _lease: &str, _until: SystemTime) -> Result<SystemTime, ProviderError> {
         Err(ProviderError::unsupported(self.name(), "keep a browser for a later process"))
     }

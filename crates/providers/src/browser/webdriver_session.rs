@@ -21,7 +21,7 @@ pub struct WebDriverSession {
     pub is_proxied: bool,
 }
 
-/// The capabilities may hold addresses with credentials.
+/// Omits the client, because its capabilities may hold addresses with credentials.
 impl fmt::Debug for WebDriverSession {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         out.debug_struct("WebDriverSession").field("product", &self.product).finish_non_exhaustive()

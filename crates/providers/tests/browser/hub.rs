@@ -94,7 +94,7 @@ async fn a_client_that_has_stopped_reading_holds_up_nobody() {
     let heard = tab.evaluate("new Promise(done => { onmessage = e => done(e.data); open('/popup') })").await;
     assert_eq!(heard, "from the popup");
 
-    // A tab that it asks for with its last breath is closed too.
+    // A tab that the client requests just before it disconnects is closed too.
     let before = tab.all_tabs().await;
     write(&mut stopped, &target::CreateTarget::new("about:blank")).await;
     stopped.shutdown().await.unwrap();

@@ -115,7 +115,7 @@ async fn an_extension_that_the_profile_stores_runs_at_each_start() {
     let installed = tab.connection.send(None, &LoadUnpacked { path: &extension }).await.unwrap();
     process.shutdown().await;
 
-    // The button that a person uses opens a file dialog. Its record lacks the flag that ends an install with its run.
+    // Installing by hand needs a file dialog. Imitate it by clearing the flag that limits an install to one run.
     let file = profile.user_data_dir().join("Default/Preferences");
     let mut preferences: Value = serde_json::from_slice(&fs::read(&file).unwrap()).unwrap();
     let flags = &mut preferences["extensions"]["settings"][installed["id"].as_str().unwrap()]["creation_flags"];

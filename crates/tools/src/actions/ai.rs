@@ -66,7 +66,7 @@ async fn act(arguments: Act, catalog: Catalog, run: Run) -> Result<Output> {
     Ok(super::batch::conclude(report, mark, &run).await)
 }
 
-/// Runs the model's steps until there is none, and else says which action failed.
+/// Runs the steps that the model chooses until it is finished. On failure, returns the action's name with its error.
 async fn follow(
     acting: &mut Acting<'_>,
     catalog: Catalog,
@@ -84,7 +84,7 @@ async fn follow(
     Ok(())
 }
 
-/// A model's step is checked and run as a caller's action is.
+/// Validates a step that the model chose, in the same way as an action from a caller.
 fn prepare(step: Value, catalog: Catalog) -> Result<(&'static str, Job)> {
     let mut arguments = if let Value::Object(arguments) = step { arguments } else { Map::new() };
     let action = catalog.take_action(&mut arguments)?;

@@ -78,7 +78,7 @@ impl Action for Ask {
 
     fn prepare(self) -> Result<Job> {
         let mut ask = engine::Ask::default();
-        // A map keeps the caller's order only while its values are JSON.
+        // The questions are parsed only here, because a JSON map keeps the caller's order and a typed map would not.
         for (name, question) in self.fields {
             let question = Question::deserialize(question).map_err(|error| invalid(error.to_string()))?;
             ask.fields.push(question.into_field(name));

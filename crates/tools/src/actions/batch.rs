@@ -64,7 +64,8 @@ async fn run_steps(steps: Vec<(&'static str, Job)>, run: Run) -> Result<Output> 
     Ok(conclude(report, mark, &run).await)
 }
 
-/// Adds the changes since `mark`. The steps have run, so a failure to look at the page must not read as theirs.
+/// Adds the page's changes since `mark` to the report. The steps have already run, so a failure to capture the page
+/// becomes a note rather than an error.
 pub(super) async fn conclude(mut report: Steps, mark: Mark, run: &Run) -> Output {
     match run.session.changes_since(mark, &run.call).await {
         Ok(outcome) => report.outcome = outcome,

@@ -50,7 +50,7 @@ impl From<Browser> for logins::Browser {
     }
 }
 
-/// A command line gives its list with commas.
+/// Parses the domains. An item may hold several, separated by commas, as on a command line.
 fn domains(names: Option<Vec<String>>) -> Result<Option<Domains>> {
     let parse = |names: Vec<String>| Domains::new(&names.iter().flat_map(|it| it.split(',')).collect::<Vec<_>>());
     names.map(parse).transpose().map_err(|error| invalid(error.to_string()))
@@ -122,7 +122,7 @@ impl Action for CookieImport {
             (None, None) => return Err(invalid("give domains, or a file")),
         };
         let work = job(|run| async move { Ok(imported(&run.session.cookie_import(&source, &run.call).await?)) });
-        // A person may have to answer us, and then their keyring.
+        // Allow time for the user to answer the consent question, and then a prompt from their keyring.
         Ok(work?.usual_timeout(MAX_TIMEOUT))
     }
 }

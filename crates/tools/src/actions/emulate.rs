@@ -98,7 +98,7 @@ impl Action for Emulate {
         let position = |Position { latitude, longitude, accuracy }| {
             format!("{latitude},{longitude}{}", accuracy.map(|metres| format!(",{metres}")).unwrap_or_default())
         };
-        // The device first, since it replaces the next two.
+        // The device comes first, because it sets a viewport and a user agent that the next two may override.
         let changes = [
             (Aspect::Device, self.device),
             (

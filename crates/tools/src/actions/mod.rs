@@ -70,7 +70,7 @@ impl Element {
         match (self.selector, self.target) {
             (None, _) if self.fallback.is_some() => Err(invalid("fallback goes with selector")),
             (Some(_), Some(_)) => Err(invalid("give selector or target, but not both")),
-            // Other tools call a ref a target, and no classifier should guess at one.
+            // Other tools pass refs in `target`. Treat a ref as a selector, so that the classifier never guesses at it.
             (None, Some(target)) if is_ref(&target) => Ok(Some(target.into())),
             (None, Some(target)) => Ok(Some(Locator::target(target, self.visual))),
             (_, None) if self.visual => Err(invalid("visual goes with target")),

@@ -76,7 +76,7 @@ impl Action for Forward {
 struct Reload {}
 
 impl Action for Reload {
-    // A reload can send a form again, so it is no read.
+    // A reload can submit a form again, so it needs the `write` tier.
     const SPEC: Spec =
         Spec::new("reload", Group::Navigation, Tier::Write, Needs::OpenPage, Replay::Recorded).aliases(&["refresh"]);
 

@@ -37,7 +37,8 @@ impl ResourceType {
     fn names(self) -> &'static [&'static str] {
         match self {
             Self::Document => &["document"],
-            // Whoever looks for a page's API calls does not know which of the two it uses.
+            // Include XHR, because a caller who looks for a page's API calls cannot know which of the two the page
+            // uses.
             Self::Fetch => &["fetch", "xhr"],
             Self::Xhr => &["xhr"],
             Self::Script => &["script"],

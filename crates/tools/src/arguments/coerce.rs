@@ -1,4 +1,5 @@
-//! Turns what models send into what they mean, where there is only one reading. The rest is left for validation.
+//! Converts loosely typed arguments, such as a number sent as a string, when they have only one possible meaning.
+//! Anything else is left for validation to reject.
 
 use serde_json::{Number, Value};
 
@@ -7,7 +8,7 @@ use super::schema::{Kind, strings};
 /// A float keeps this many decimal digits for certain.
 const EXACT_DIGITS: usize = 15;
 
-/// Recurses no deeper than the schema goes.
+/// Coerces `value` towards `schema` in place. The recursion is bounded by the depth of the schema, not of the value.
 pub(crate) fn to_schema(value: &mut Value, schema: &Value) {
     let kind = Kind::of(schema);
     let takes_several_types = schema["type"].is_array();
@@ -61,7 +62,7 @@ fn convert(value: &Value, kind: Kind, schema: &Value) -> Option<Value> {
     }
 }
 
-/// Objects that each have a `name` of their own, as one object by those names.
+/// Turns a list of objects with unique `name` fields into one object that is keyed by those names.
 fn by_name(items: &[Value]) -> Option<Value> {
     let entry = |item: &Value| {
         let mut item = item.as_object()?.clone();

@@ -2,7 +2,7 @@
 
 use serde::de::{DeserializeOwned, Error};
 
-/// Parsed values take far more memory than their text, and no limit on the message has counted these.
+/// Parsed values take far more memory than their text, and the message's own limit does not count values in a string.
 const MAX_VALUES: usize = 100_000;
 
 pub(crate) fn parse<T: DeserializeOwned>(text: &str) -> serde_json::Result<T> {

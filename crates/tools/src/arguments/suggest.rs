@@ -43,7 +43,7 @@ pub(crate) const OTHER_ARGUMENT_NAMES: &[(&str, &str)] = &[
 /// A caller's word, safe to show on one line.
 pub(crate) fn quote(word: &str) -> String {
     let head = bound::head(word, 60);
-    // By the mark, masks know what a cut has left of a secret.
+    // The ellipsis lets the redactor recognise the start of a secret that was cut here.
     format!("{:?}", if head.len() < word.len() { format!("{head}…") } else { head.to_owned() })
 }
 
@@ -56,7 +56,7 @@ pub(crate) fn argument<'a>(wrong: &str, known: &[&'a str]) -> Option<&'a str> {
     translated.or_else(|| nearest(wrong, known.iter().copied()))
 }
 
-/// The known name that `wrong` is a slip of the keyboard for.
+/// The known name that `wrong` is most likely a typo of, if any is close enough.
 pub(crate) fn nearest<'a>(wrong: &str, known: impl Iterator<Item = &'a str>) -> Option<&'a str> {
     let wrong = fold(wrong);
     let distances = known.map(|name| (strsim::damerau_levenshtein(&wrong, &fold(name)), name));

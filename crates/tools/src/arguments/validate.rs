@@ -1,4 +1,4 @@
-//! Checks arguments against their schema, and words the faults for whoever sent them.
+//! Checks arguments against their schema, and explains the errors in terms that the caller can act on.
 
 use jsonschema::{ValidationError, Validator, error::ValidationErrorKind as Fault};
 use serde_json::Value;
@@ -37,7 +37,7 @@ fn too_long(schema: &Value, error: &ValidationError<'_>) -> Option<Error> {
     let Fault::MaxItems { limit } = error.kind() else { return None };
     let (place, schema) = locate(schema, error.instance_path().as_str());
     let message = format!("{place} has {} items, and the limit is {limit}", error.instance().as_array()?.len());
-    // A list of a fixed length is a shape, not a limit.
+    // A list of fixed length cannot be split over several calls, so it gets the ordinary error instead.
     (schema["minItems"] != *limit).then(|| Error::new(Code::LimitExceeded, message).hint("split it over several calls"))
 }
 

@@ -17,14 +17,14 @@ use tabwire_policy::{Folders, Redactor, Secrets};
 use crate::reply::{Reply, mask};
 
 const HEAD: &str = include_str!("report_head.html");
-/// How a page of ours begins, in this and any later format.
+/// The start of every report, in any version of the format. It identifies a file that is safe to append to.
 const SIGNATURE: &str = "<!doctype html><meta name=generator content=\"tabwire report ";
 const THUMBNAIL_TIMEOUT: Duration = Duration::from_secs(3);
 const MAX_TEXT_CHARS: usize = 20_000;
 /// Arguments that are credentials as a whole.
 const CREDENTIALS: [&str; 2] = ["cdpUrl", "headers"];
 const TYPED: [&str; 2] = ["value", "promptText"];
-/// What is shown of a call that was not understood, in which a password may have any name.
+/// The only arguments that are shown for an invalid call, because such a call may have a password under any name.
 const ADDRESSING: [&str; 4] = ["action", "selector", "target", "tabId"];
 const HIDDEN: &str = "[not shown]";
 
@@ -45,14 +45,14 @@ pub(crate) struct Entry<'a> {
 }
 
 impl ReportWriter {
-    /// A report of an earlier session is continued, since an MCP host starts its server with the same flags again.
+    /// Opens a report, appending to an existing one, because an MCP host restarts its server with the same flags.
     pub(crate) fn open(path: &Path) -> Result<Self> {
         let unwritable = |error: io::Error| {
             Error::new(Code::FileError, format!("cannot write {}: {error}", path.display()))
                 .hint("name a file in a folder that exists")
         };
         let mut options = OpenOptions::new();
-        // It shows pages that were signed in to.
+        // The file is private, because it may show pages on which the user was signed in.
         #[cfg(unix)]
         std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
         let mut file = options.create(true).read(true).append(true).open(path).map_err(unwritable)?;
@@ -78,7 +78,7 @@ impl ReportWriter {
         };
         let Entry { mut action, reply, began, took, .. } = entry;
         let (redactor, failure) = (session.report_redactor(), reply.error_code());
-        // Text for a field that was never found may well be a password.
+        // If the call failed, the field's type is unknown, so hide the typed text in case it is a password.
         hide(&mut action, &|typed| failure.is_some() || session.has_typed_password(typed));
         hide_keys(&mut action, session);
         if failure == Some(Code::InvalidArguments) {

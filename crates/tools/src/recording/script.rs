@@ -1,4 +1,4 @@
-//! Writes what a session did as a script for `tabwire run`, with lasting selectors in place of refs.
+//! Records a session as a script for `tabwire run`, with durable selectors in place of refs.
 
 use std::{
     fs::{File, OpenOptions},
@@ -32,7 +32,7 @@ struct Script {
     is_empty: bool,
     /// The values that are written as `${NAME}`, with their names.
     secrets: Vec<(String, String)>,
-    /// The names that the settings have taken.
+    /// The secret names that are already in use, and so cannot be given to a newly recorded password.
     declared: Vec<String>,
 }
 
@@ -43,7 +43,7 @@ impl Recorder {
                 .hint("name a file in a folder that exists")
         };
         let mut options = OpenOptions::new();
-        // It holds whatever else was typed.
+        // The file is private, because it holds all typed text that was not recognised as a secret.
         #[cfg(unix)]
         std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
         let file = options.create(true).append(true).open(path).map_err(unwritable)?;
@@ -56,19 +56,20 @@ impl Recorder {
         Ok(Self(Mutex::new(Script { file, is_empty: true, secrets, declared })))
     }
 
-    /// Appends an action that has run. The error is a note for the caller, whose action stands.
+    /// Appends an action that has run. An error is only a note for the caller, because the action itself succeeded.
     pub(crate) fn write(&self, action: Recordable, elements: &[Named], redactor: &Redactor) -> Result<(), String> {
         let mut script = self.0.lock().unwrap_or_else(PoisonError::into_inner);
         let mut line = Map::from_iter([("action".to_owned(), json!(action.name))]);
         line.extend(action.arguments);
-        // A browser's address is a credential. It is replaced, because without one a replay would use another browser.
+        // A browser's address is a credential. It is replaced rather than removed, so that a replay fails instead of
+        // silently using another browser.
         line.entry("cdpUrl").and_modify(|address| *address = json!("[not recorded]"));
         let mut is_lasting = script.rewrite(&mut line, elements, action.takes_fallback);
         for field in line.get_mut("fields").and_then(Value::as_array_mut).into_iter().flatten() {
             is_lasting &= field.as_object_mut().is_none_or(|field| script.rewrite(field, elements, true));
         }
         let is_whole = secrets::leave_out(&mut line, elements, redactor);
-        // A ref acts in its own tab, and a step in that of its batch, whichever is selected.
+        // Record the tab if it is not the selected one: a ref acts in its own tab, and a step in its batch's tab.
         let tab = match elements.first() {
             Some(named) => Some(named.tab).filter(|_| !named.in_selected_tab),
             None => action.tab,
@@ -98,7 +99,7 @@ pub(crate) fn append_whole(file: &mut File, text: &str) -> io::Result<()> {
     file.write_all(text.as_bytes()).inspect_err(|_| _ = file.set_len(length))
 }
 
-/// The element that an argument's text came down to.
+/// The element that a selector or target argument resolved to.
 fn named_by<'e>(text: Option<&Value>, elements: &'e [Named]) -> Option<&'e Named> {
     let text = text?.as_str()?;
     elements.iter().find(|named| named.locator.given() == text)
@@ -109,7 +110,8 @@ fn is_ref(selector: Option<&Value>) -> bool {
 }
 
 impl Script {
-    /// Replaces the refs, descriptions and passwords of one action or field. False if a ref is left.
+    /// Replaces refs and targets with durable selectors, and passwords with placeholders, in one action or form field.
+    /// Returns false if a ref remains.
     fn rewrite(&mut self, object: &mut Map<String, Value>, elements: &[Named], takes_fallback: bool) -> bool {
         let own = named_by(object.get("selector").or(object.get("target")), elements);
         if let Some(Named { selector, description, .. }) = own {
@@ -134,7 +136,7 @@ impl Script {
         if let Some(selector) = named_by(object.get("to"), elements).and_then(|named| named.selector.as_ref()) {
             object.insert("to".to_owned(), json!(selector));
         }
-        // Typing without a selector goes to the focused field, which is then the only element there is.
+        // Typing without a selector goes to the focused field, which is then the only entry in `elements`.
         let focused = elements.first().filter(|_| !object.contains_key("selector") && !object.contains_key("target"));
         let is_password = own.or(focused).is_some_and(|named| named.is_password);
         if let Some(Value::String(value)) = object.get_mut("value").filter(|value| **value != "")

@@ -8,10 +8,10 @@ use crate::arguments::invalid;
 
 const LEFT_OUT: &str = "[secret not recorded]";
 const TYPED: [&str; 3] = ["value", "values", "promptText"];
-/// A shorter secret, such as the user name `admin`, is in an address or a selector by chance.
+/// A shorter secret, such as the user name `admin`, is likely to appear in a URL or a selector by coincidence.
 const MIN_UNTYPED_BYTES: usize = 8;
 
-/// Replaces the secrets that no `${NAME}` can stand for. False if there were any.
+/// Replaces the secrets that cannot be written as `${NAME}` with a marker. Returns false if it replaced any.
 pub(super) fn leave_out(action: &mut Map<String, Value>, elements: &[Named], redactor: &Redactor) -> bool {
     let mut is_whole = true;
     if elements.first().is_some_and(|field| field.is_password)

@@ -6,7 +6,7 @@ use tabwire_policy::Redactor;
 
 use super::output::Output;
 
-/// The size of a result whose call names none.
+/// The size limit of a result when the call gives no `maxChars`.
 pub(crate) const USUAL_CHARS: usize = 20_000;
 const MAX_URL: usize = 4000;
 const MAX_MESSAGE: usize = 4000;
@@ -19,7 +19,7 @@ pub(crate) fn head(text: &str, chars: usize) -> &str {
     text.char_indices().nth(chars).map_or(text, |(end, _)| &text[..end])
 }
 
-/// Masks first, since no mask knows a part of a secret.
+/// Truncates `text` to `chars` characters. It masks first, because the redactor cannot recognise part of a secret.
 pub(crate) fn clip(text: &mut String, chars: usize, masks: &Redactor) {
     if text.len() > chars {
         *text = masks.redact(text).into_owned();
@@ -31,7 +31,7 @@ pub(crate) fn clip(text: &mut String, chars: usize, masks: &Redactor) {
     }
 }
 
-/// A value over the limit becomes the start of its text: a string as it is, anything else as JSON.
+/// Truncates a script's value. A value over the limit becomes a string: the start of its text, or of its JSON.
 pub(crate) fn value(mut evaluated: Evaluated, max_chars: usize, masks: &Redactor) -> Output {
     let total_chars = cut_value(&mut evaluated.value, max_chars, masks);
     Output::Value { evaluated, truncated: total_chars.is_some(), total_chars }
@@ -70,7 +70,8 @@ pub(crate) fn console(mut console: Console, max_chars: usize, masks: &Redactor) 
     Output::Console { console, omitted }
 }
 
-/// Snapshot text and `changes` are not touched: the engine pages and budgets those.
+/// Truncates the page-controlled parts of a result. Snapshots and `changes` are left alone, since the engine limits
+/// them.
 pub(crate) fn output(output: &mut Output, masks: &Redactor) {
     match output {
         Output::Outcome(happened) => outcome(happened, masks),

@@ -1,4 +1,5 @@
-//! Masks secrets in a result's JSON. A site chooses its own cookies, so a mask must not reach what programs rely on.
+//! Masks secrets in a result's JSON. Cookie values count as secrets and a site chooses them, so the fields that
+//! programs rely on, such as error codes, are never masked.
 
 use std::borrow::Cow;
 
@@ -6,7 +7,7 @@ use serde_json::Value;
 use tabwire_policy::Redactor;
 use tabwire_snapshot::{without_invisible, without_tag_characters};
 
-/// Fields whose values are always our own words.
+/// Fields whose values are always written by tabwire, never by a page.
 const OURS: [&str; 6] = ["action", "code", "hint", "state", "mimeType", "verdict"];
 /// Fields that hold a page's or a model's own JSON, where keys and numbers can be secrets too.
 const FREE_FORM: [&str; 2] = ["value", "data"];

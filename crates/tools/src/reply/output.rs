@@ -46,13 +46,13 @@ pub(crate) enum Output {
 pub(crate) struct Report {
     #[serde(flatten)]
     fields: Map<String, Value>,
-    /// Lines in our own words.
+    /// Lines written by tabwire, which come before the page's text.
     #[serde(skip)]
     pub(crate) lead: Vec<String>,
-    /// Lines that a page or a file wrote. They go inside the envelope.
+    /// Lines from a page or a file. They go inside the `<untrusted>` envelope.
     #[serde(skip)]
     pub(crate) page: Vec<String>,
-    /// Our own words again, after the envelope.
+    /// Lines written by tabwire, which come after the envelope.
     #[serde(skip)]
     pub(crate) notes: Vec<String>,
 }
@@ -87,7 +87,7 @@ fn is_zero(count: &usize) -> bool {
     *count == 0
 }
 
-/// How far a batch or `ai_act` came. The steps are serialized apart, as results of their own.
+/// The progress of a batch or of `ai_act`. The steps are serialized separately, each as a result of its own.
 #[derive(Debug, Default, Serialize)]
 pub(crate) struct Steps {
     #[serde(skip)]

@@ -21,7 +21,7 @@ pub struct Reply {
 #[derive(Debug)]
 enum Answer {
     Ran(Box<Result<Output>>),
-    /// Nothing ran, so the message is all our own words.
+    /// The call never ran, so the message contains no text from a page.
     Refused(Error),
 }
 
@@ -69,7 +69,8 @@ impl Reply {
         self.masked(fields(self.result(), true).into())
     }
 
-    /// The same without `data`, for a caller that sends [`pictures`](Self::pictures) beside it.
+    /// Like `to_json`, but without a screenshot's `data`, for a caller that sends [`pictures`](Self::pictures)
+    /// separately.
     pub fn to_json_without_pictures(&self) -> Value {
         self.masked(fields(self.result(), false).into())
     }
@@ -136,7 +137,7 @@ pub(super) fn fields(result: Result<&Output, &Error>, with_pictures: bool) -> Ma
             object.insert("failedStep".into(), (steps.done.len() + 1).into());
         }
         let done = steps.done.iter().map(|(action, output)| (action, Ok(output)));
-        // When `ai_act` itself gives up, that is no step.
+        // A failure of `ai_act` itself is not listed among the results of its steps.
         let failed = steps.failed.iter().filter(|(action, _)| *action != "ai_act");
         let results = done.chain(failed.map(|(action, error)| (action, Err(error))));
         let results = results.map(|(action, result)| {

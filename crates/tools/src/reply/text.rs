@@ -15,7 +15,7 @@ use super::{
 /// Enough of a `data:` URL to recognise it.
 const DATA_URL_CHARS: usize = 40;
 
-/// Lines sorted by who wrote them: ours, then the page's in one envelope, then ours again.
+/// The lines of a result, grouped by author: tabwire's lead, the page's text in one envelope, then tabwire's notes.
 #[derive(Default)]
 struct Text {
     lead: Vec<String>,
@@ -41,7 +41,8 @@ pub(crate) fn refusal(error: &Error, redactor: &Redactor) -> String {
 }
 
 impl Text {
-    /// Masks come before the envelope, and spare codes and hints: a site's cookie could spell any of those.
+    /// Masks secrets, then wraps the page's text in the envelope. Error codes and hints are not masked, because a site
+    /// could hide them by setting a cookie to the same text.
     fn finish(mut self, redactor: &Redactor) -> String {
         for line in self.lead.iter_mut().chain(&mut self.notes) {
             if !line.starts_with("error ") && !line.starts_with("hint: ") {
@@ -125,7 +126,8 @@ impl Text {
         }
     }
 
-    /// A model that has read a page is trusted no more than the page.
+    /// Adds a model's answer. It goes in the envelope, because a model that has read a page may repeat its
+    /// instructions.
     fn finding(&mut self, finding: &Finding) {
         match finding {
             Finding::Actions { actions, elements, .. } => {
@@ -152,7 +154,8 @@ impl Text {
     }
 
     fn failure(&mut self, error: &Error) {
-        // Our own messages are one line, which may start with an element. A script's message is all the page's.
+        // The first line of tabwire's own message may begin with an element, and stays unquoted. A script's error
+        // message comes entirely from the page.
         self.page.push(match error.message.split_once('\n') {
             _ if error.code == Code::ScriptError => quote::quote_imitations(&error.message).into_owned(),
             Some((ours, rest)) => format!("{ours}\n{}", quote::quote_imitations(rest)),
@@ -235,7 +238,7 @@ impl Text {
         for (number, (_, output)) in (1..).zip(&steps.done) {
             let mut step = Text::default();
             match output {
-                // Where the batch ended up is said once, below.
+                // Omit a step's URL and title if they match the batch's final ones, which are printed below.
                 Output::Outcome(outcome) if outcome.changes.is_none() => {
                     let mut rest = outcome.clone();
                     rest.url.take_if(|url| steps.outcome.url.as_ref() == Some(url));
@@ -341,7 +344,7 @@ fn reads_as_text(text: &str) -> bool {
 fn heading(title: Option<&str>, url: Option<&str>) -> String {
     let title = title.filter(|title| !title.is_empty() && Some(*title) != url);
     let parts: Vec<_> = title.map(quoted).into_iter().chain(url.map(address)).collect();
-    // A bare address could be a line of the page's own text.
+    // Without the prefix, the heading could be mistaken for a line of the page's own text.
     if parts.is_empty() { String::new() } else { format!("page {}", parts.join(" ")) }
 }
 

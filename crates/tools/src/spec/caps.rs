@@ -1,4 +1,4 @@
-//! Holds a call to the tier that its session and its caller allow.
+//! Checks that a call stays within the permission tier that its session and its caller allow.
 
 use serde_json::{Map, Value};
 use tabwire_engine::{Code, Error, Result};
@@ -10,7 +10,7 @@ use super::Spec;
 #[derive(Clone)]
 pub(super) struct Reach {
     tier: Tier,
-    /// The words for it in a refusal, such as `screenshot with path`.
+    /// How a refusal describes this reason, such as `screenshot with path`.
     cause: String,
     only_if_images_are_saved: bool,
 }
@@ -37,7 +37,7 @@ impl Reach {
     }
 }
 
-/// What a call may do at most.
+/// The limits on a call's tier.
 #[derive(Clone, Copy)]
 pub(crate) struct Caps {
     /// The user's cap on the whole session.

@@ -10,7 +10,7 @@ use tabwire_policy::Tier;
 pub(crate) struct Spec {
     pub(crate) name: &'static str,
     pub(crate) group: Group,
-    /// The least that any call of it needs.
+    /// The lowest tier that any call of the action needs.
     pub(crate) tier: Tier,
     pub(crate) needs: Needs,
     pub(crate) replay: Replay,
@@ -34,13 +34,13 @@ pub(crate) struct Spec {
 /// What must exist before an action can run.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Needs {
-    /// Not even a session.
+    /// The action runs even without a session.
     Nothing,
     /// A session, whose browser need not run.
     Session,
-    /// A browser, and a new one will do.
+    /// A browser, which may be newly started for the action.
     Browser,
-    /// The pages that earlier calls opened, so it must not run in a new browser.
+    /// The pages that earlier calls opened. The action must not run in a new browser.
     OpenPage,
 }
 
@@ -49,7 +49,7 @@ pub enum Needs {
 pub(crate) enum Replay {
     Recorded,
     RecordedWhen(When),
-    /// It only looks, or only holds other actions, which are recorded by themselves.
+    /// The action only reads, or only contains other actions, which are recorded individually.
     Skipped,
 }
 
@@ -143,7 +143,7 @@ impl Spec {
         Self { aliases, ..self }
     }
 
-    /// The arguments with which a call needs a higher tier.
+    /// Declares the arguments that raise the tier that a call needs.
     pub(crate) const fn raises(self, raises: &'static [(When, Tier)]) -> Self {
         Self { raises, ..self }
     }
@@ -176,27 +176,28 @@ impl Spec {
         Self { ends_session: Some(when), ..self }
     }
 
-    /// The default tool list only names it, and leaves its arguments to `help`.
+    /// Makes the default tool list show only the action's name, and leave its arguments to `help`.
     pub(crate) const fn rarely_used(self) -> Self {
         Self { is_everyday: false, ..self }
     }
 
-    /// A batch refuses it, because it changes which browser there is, or would nest.
+    /// Forbids the action in a batch, because it starts or ends the browser, or has steps of its own.
     pub(crate) const fn never_a_step(self) -> Self {
         Self { can_be_step: false, ..self }
     }
 
-    /// Its argument `actions` holds other actions, whose tiers and needs count as its own.
+    /// Declares that the `actions` argument holds other actions, whose tiers and needs count as this action's.
     pub(crate) const fn has_steps(self) -> Self {
         Self { has_steps: true, ..self }
     }
 
-    /// For a caller that cannot take an image it writes a file, and then needs the tier `write`.
+    /// Declares that the action returns an image. Saving that to a file, for a caller that cannot take images, needs
+    /// the `write` tier.
     pub(crate) const fn returns_image(self) -> Self {
         Self { returns_image: true, ..self }
     }
 
-    /// Its result is what the caller's script read, in which a password that the caller typed stays readable.
+    /// Declares that the result comes from the caller's own script, so passwords that the caller typed are not masked.
     pub(crate) const fn returns_script_values(self) -> Self {
         Self { returns_script_values: true, ..self }
     }
@@ -209,12 +210,12 @@ impl Spec {
         }
     }
 
-    /// Whether some call of it has exactly this tier.
+    /// Whether some call of the action needs exactly this tier.
     pub(crate) fn reaches(&self, tier: Tier) -> bool {
         self.has_steps || self.tier == tier || self.raises.iter().any(|(_, raised)| *raised == tier)
     }
 
-    /// The least that a call with this argument needs, whatever its value.
+    /// The lowest tier that a call with this argument needs, whatever the argument's value.
     pub(crate) fn tier_with(&self, argument: &str) -> Tier {
         let raise = self.raises.iter().find(|(when, _)| matches!(when, When::Given(name) if *name == argument));
         raise.map_or(self.tier, |(_, tier)| *tier)

@@ -51,7 +51,7 @@ fn prepare_typed<A: MetaAction>(arguments: Value, catalog: Catalog) -> Result<Jo
     A::deserialize(arguments).map_err(unreadable)?.prepare(catalog)?.with(shared)
 }
 
-/// What there is to know about one action.
+/// The description of one action: its name, its schema and its arguments. Front ends build their interfaces from it.
 #[derive(Debug)]
 pub struct ActionInfo {
     /// The value of `action` that picks it.

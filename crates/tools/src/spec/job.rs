@@ -1,4 +1,4 @@
-//! What an action becomes once its arguments are known to be good.
+//! A job is the runnable form of an action whose arguments have been validated.
 
 use std::{sync::Arc, time::Duration};
 
@@ -13,14 +13,14 @@ use crate::{
     reply::{Output, bound},
 };
 
-/// How the front end that took the call wants bulky results.
+/// How the front end wants large results, such as screenshots and script values, to be delivered.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Delivery {
     pub(crate) save_screenshots: bool,
     pub(crate) max_value_chars: usize,
 }
 
-/// What a job works with.
+/// The session, call and options that a job runs with.
 pub(crate) struct Run {
     pub(crate) session: Arc<Session>,
     pub(crate) call: Call,
@@ -29,7 +29,7 @@ pub(crate) struct Run {
 }
 
 impl Run {
-    /// The same surroundings, for one step of this job.
+    /// A copy of this context with another `call`, for running one step of a job.
     pub(crate) fn step(&self, call: Call) -> Self {
         Self { session: self.session.clone(), call, delivery: self.delivery, recorder: self.recorder.clone() }
     }
@@ -92,13 +92,13 @@ impl Job {
         Self { source: Some((action, arguments)), ..self }
     }
 
-    /// Refuses a job that reaches further than `caps`.
+    /// Refuses a job that needs a higher tier than `caps` allow.
     pub(crate) fn within(self, caps: Caps) -> Result<Self> {
         caps.permit(&self.reaches)?;
         Ok(self)
     }
 
-    /// Does the work, and bounds whatever comes of it.
+    /// Runs the job, records it if a script is being recorded, and truncates its result.
     pub(crate) async fn run(self, mut run: Run) -> Result<Output> {
         if let Some(tab) = self.tab {
             run.call = run.call.tab(tab);
@@ -152,7 +152,7 @@ impl Job {
 fn recordable(action: &ActionInfo, mut arguments: Map<String, Value>, tab: Option<TabId>) -> Recordable {
     let spec = action.spec();
     arguments.retain(|name, _| name != "changes" && !spec.unrecorded_arguments.contains(&name.as_str()));
-    // `tab_close` has a `tabId` of its own, for which the tab of its batch must not stand in.
+    // `tab_close` has its own `tabId` argument, which must not be filled in with the tab of its batch.
     let tab = tab.filter(|_| spec.shared.names().contains(&"tabId"));
     Recordable { name: spec.name, arguments, tab, takes_fallback: action.takes("fallback") }
 }

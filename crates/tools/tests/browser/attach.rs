@@ -1,4 +1,4 @@
-//! A guest in a browser that somebody else started.
+//! Sessions that attach to a browser that somebody else started.
 
 use serde_json::{Value, json};
 use tabwire_engine::Endpoint;
@@ -15,7 +15,7 @@ fn tabs(agent: &Agent) -> Vec<Value> {
     agent.ok(json!({"action": "tabs"}))["tabs"].as_array().unwrap().clone()
 }
 
-/// The id of the person's tab whose address ends so, once there is one.
+/// Waits for a user tab whose URL ends with `ending`, and returns its id.
 fn their_tab(agent: &Agent, ending: &str) -> Value {
     let is_it = |tab: &Value| tab["foreign"] == true && text(&tab["url"]).ends_with(ending);
     let found = (0..1000).find_map(|_| tabs(agent).into_iter().find(is_it));
@@ -37,13 +37,13 @@ fn we_work_in_our_own_tabs_and_leave_only_theirs() {
     assert_has(&with_key["newTabs"], "/popup");
     assert_eq!(tabs(&agent).iter().filter(|tab| tab["foreign"] != true).count(), 3);
 
-    // By its id it can be used, and it keeps its own size.
+    // A user tab can be used by its id, and keeps its own viewport size.
     agent.ok(json!({"action": "wait", "text": "Send", "tabId": mail}));
     assert_has(&agent.ok(json!({"action": "click", "selector": "text=Send", "tabId": mail}))["changes"], "Sent");
     assert_ne!(agent.ok(json!({"action": "evaluate", "script": "innerWidth", "tabId": mail}))["value"], 1280);
     assert_eq!(agent.js("innerWidth"), 1280);
 
-    // With ours all closed, theirs is still not picked unasked.
+    // Even with all of the session's tabs closed, a user tab is not selected automatically.
     for tab in tabs(&agent).iter().filter(|tab| tab["foreign"] != true) {
         agent.ok(json!({"action": "tab_close", "tabId": tab["id"]}));
     }

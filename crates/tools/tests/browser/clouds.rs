@@ -43,7 +43,7 @@ impl Rented {
         Self { agent, service, _state: state }
     }
 
-    /// For a browser that ends with its link, which the service notices in its own time.
+    /// Waits for the service's counts to reach `tally`. The service takes a while to notice a closed connection.
     #[track_caller]
     fn tally_becomes(&self, tally: (usize, usize)) {
         let deadline = Instant::now() + Duration::from_secs(60);

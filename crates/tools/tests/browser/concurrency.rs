@@ -115,7 +115,7 @@ fn random_pairs_give_what_each_action_gives_alone() {
     };
     for round in 0..PAIRS {
         let (one, second_tab) = (random(actions.len()), ["t2", "t1", "t2"][round % 3]);
-        // In one tab an action would find its own work done.
+        // In a single tab, pick two different actions, because a repeated action would find its work already done.
         let other = match second_tab {
             "t1" => (one + 1 + random(actions.len() - 1)) % actions.len(),
             _ => random(actions.len()),

@@ -15,7 +15,7 @@ use tabwire_testkit::{DebuggableBrowser, Response, Site, refused_url};
 
 use crate::harness::{Agent, assert_has};
 
-/// Tells a hang from an answer, on a machine of any speed.
+/// Long enough that reaching it means a hang, even on a slow machine.
 const TIMEOUT: Duration = Duration::from_secs(60);
 
 #[test]

@@ -11,7 +11,7 @@ use tokio::runtime::Runtime;
 /// Every page can record what happened in `log`, and frames can post to it.
 const PRELUDE: &str =
     "<!doctype html><meta charset=utf-8><script>window.log = []; onmessage = e => log.push(e.data)</script>";
-/// For steps that are meant to fail: long enough to look twice, short enough for a test.
+/// The timeout for steps that are meant to fail: long enough for a retry, but short enough for a test.
 pub(crate) const BRIEFLY: u64 = 2500;
 
 pub(crate) struct Agent {

@@ -1,4 +1,4 @@
-//! What the actions promise, on real Chromium, through the same dispatch as every door.
+//! Tests the actions on a real Chromium, through the same dispatch that every front end uses.
 
 #![allow(clippy::unwrap_used, clippy::panic)]
 

@@ -105,6 +105,6 @@ fn a_tab_that_refuses_the_fence_is_not_used_though_another_tab_is_busy() {
     assert_has(&refusal["message"], "cannot be enforced");
     agent.fails("unsupported", json!({"action": "snapshot", "tabId": "t1"}));
     busy.open();
-    // One that is opened later is held to the same.
+    // A tab that is opened later is refused in the same way.
     agent.fails("unsupported", json!({"action": "tab_new", "url": agent.site.url("/")}));
 }

@@ -80,7 +80,7 @@ fn no_cut_leaves_a_part_of_a_secret() {
     const LONG: &str = "QZXJ-WKVQ-ZJXQ-KWZV-JQXZ";
     let agent =
         Agent::with(|config| config.secrets.declare("KEY", Some(LONG.to_owned()), &["a.test".to_owned()]).unwrap());
-    // Each stands five characters before the limit of what shows it.
+    // Each secret starts five characters before the point where its text is truncated.
     let before = |limit: usize| format!("{}{LONG}{}", "a".repeat(limit - 5), "b".repeat(50));
     let (title, line, error, message) = (before(500), before(100), before(200), before(4000));
     let mut results = vec![agent.open(&format!(

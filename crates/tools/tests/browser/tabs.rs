@@ -1,4 +1,4 @@
-//! One tab's trouble is not the session's.
+//! Tabs and pop-ups, and that a frozen or crashed tab does not break the session.
 
 use serde_json::json;
 
@@ -106,7 +106,7 @@ mod killed {
             sizes.split(' ').nth(1).and_then(|pages| pages.parse::<u64>().ok())
         };
         for way_out in [json!({"action": "reload"}), json!({"action": "open", "url": agent.site.url("/?next")})] {
-            // Its size tells this tab's renderer from the others.
+            // Allocate a lot of memory, so that this tab's renderer can be recognised by its size.
             agent.js("(window.ballast = new Uint8Array(2e8).fill(1)).length");
             let is_awake = |pid: &String| {
                 std::fs::read_to_string(format!("/proc/{pid}/stat")).is_ok_and(|it| !it.contains(") T "))

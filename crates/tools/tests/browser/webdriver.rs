@@ -1,4 +1,4 @@
-//! The verbs over WebDriver: Firefox, chromedriver with and without BiDi, and the switch to the DevTools protocol.
+//! The actions over WebDriver: Firefox, chromedriver with and without BiDi, and the switch to the DevTools protocol.
 
 #![cfg(unix)]
 
@@ -17,7 +17,7 @@ use crate::{
 };
 use servers::{Chromedriver, Grid};
 
-/// Started with patience, since Firefox is slow to start on a busy machine.
+/// Starts Firefox with a long timeout, because it is slow to start on a busy machine.
 fn firefox(start: Value) -> Agent {
     firefox_with(start, |_| {})
 }
@@ -67,7 +67,7 @@ fn plays_every_scene(agent: &Agent) {
 #[test]
 fn firefox_serves_the_actions() {
     let agent = firefox(json!({}));
-    // First, while both count their refs from the start.
+    // This runs first, while both sessions still number their refs from the start.
     reads_pages_as_chromium_does(&agent);
     plays_every_scene(&agent);
     scenes::events_tell_what_no_script_sees(&agent);

@@ -21,7 +21,7 @@ use crate::{
 
 const RETRIES: u32 = 2;
 const FIRST_PAUSE: Duration = Duration::from_millis(500);
-/// A service that asks for a longer wait is not asked again.
+/// The longest wait before a retry. If the service asks for more, the request is not retried.
 const MAX_PAUSE: Duration = Duration::from_secs(5);
 const MAX_MESSAGE_CHARS: usize = 200;
 
@@ -29,7 +29,7 @@ const MAX_MESSAGE_CHARS: usize = 200;
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Repeat {
     Harmless,
-    /// It is sent again only after a 429.
+    /// A repeat could create a second browser, so the request is retried only after a 429.
     Costly,
 }
 
@@ -37,11 +37,12 @@ pub(super) struct Api {
     headers: HeaderMap,
     pub(super) timeout: Duration,
     max_reply: usize,
-    /// What no result may show.
+    /// The credentials that must be masked in every result.
     pub(super) secrets: Vec<String>,
-    /// What was sent besides, which a refusal may quote.
+    /// Other strings that were sent to the service, which are removed from its error messages.
     private: Vec<String>,
-    /// For this machine, and for others. They are made on first use, since that reads the system's certificates.
+    /// One client for loopback and one for other hosts. Each is built on first use, since that reads the system's
+    /// certificates.
     clients: [OnceLock<Result<Client, HttpError>>; 2],
 }
 
@@ -136,7 +137,7 @@ impl Api {
         Err(Fault::Refused { status: status.as_u16(), message, wait })
     }
 
-    /// The service's own words, without addresses or anything private of ours.
+    /// Extracts the service's error message, with URLs, credentials and private strings removed.
     fn message_in(&self, body: &[u8]) -> Option<String> {
         let body: Value = serde_json::from_slice(body).ok()?;
         let places = ["/message", "/detail", "/detail/0/msg", "/error/message", "/error"];
@@ -155,7 +156,7 @@ fn asked_wait(headers: &HeaderMap) -> Option<Duration> {
     Duration::try_from_secs_f64(seconds).ok()
 }
 
-/// `base` with more segments, each of which stays one segment whatever it holds.
+/// Appends path segments to `base`, escaping each so that it stays a single segment.
 pub(super) fn under(base: &Url, segments: &[&str]) -> Url {
     let mut url = base.clone();
     if let Ok(mut path) = url.path_segments_mut() {

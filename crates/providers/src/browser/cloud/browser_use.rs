@@ -80,7 +80,7 @@ impl Service for BrowserUse {
             let code = if country == "GB" { "uk".to_owned() } else { country.to_ascii_lowercase() };
             body.insert(PROXY_COUNTRY.to_owned(), code.into());
         }
-        // Left out, it means a metered proxy.
+        // Send an explicit null, because the service uses a metered proxy if the field is absent.
         body.entry(PROXY_COUNTRY).or_insert(Value::Null);
         Ok(Plan { body: body.into(), ..Plan::default() })
     }

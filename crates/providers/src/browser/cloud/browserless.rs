@@ -74,7 +74,7 @@ impl BrowserProvider for Browserless {
         Ok(Lease {
             expires_at: expires_at.map(SystemTime::from),
             secrets: credentials::worth_masking(endpoint.secrets().into_iter().chain(self.options.key.clone())),
-            // As a channel, so that nobody can dial the address again.
+            // Hand out the open channel rather than the address, because reconnecting would create another browser.
             ..Lease::new(id, Link::Channel(transport), Tenancy::Whole)
         })
     }

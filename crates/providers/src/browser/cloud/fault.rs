@@ -21,7 +21,8 @@ impl Fault {
     pub(super) fn had_no_effect(&self) -> bool {
         match self {
             Self::Unanswered(error) => matches!(error, HttpError::Setup | HttpError::Connect),
-            // 302 and 303 may point at what was made, and a gateway sends 408 for a request that it passed on.
+            // 302 and 303 may point at a newly created resource, and a gateway may send 408 for a request that it
+            // forwarded.
             Self::Refused { status, .. } => matches!(status, 301 | 307 | 308 | 400..=407 | 409..=499),
             Self::Malformed(_) => false,
         }

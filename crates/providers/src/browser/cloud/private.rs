@@ -78,7 +78,7 @@ pub(super) fn unusable(path: &Path, error: &io::Error) -> ProviderError {
         .hint("check the rights to it; delete a damaged record once you have ended its browser at the service")
 }
 
-/// A file name that tells texts apart and gives none of them away.
+/// A short hash of `parts`, for use in a file name that must not reveal them.
 pub(super) fn fingerprint(parts: &[&str]) -> String {
     digest(&SHA256, parts.join("\n").as_bytes()).as_ref().iter().take(8).map(|byte| format!("{byte:02x}")).collect()
 }

@@ -27,15 +27,15 @@ pub(super) trait Service: Send + Sync {
 
     async fn create(&self, plan: &Plan, label: &str) -> Result<Session, Fault>;
 
-    /// The browser of a create whose reply was lost.
+    /// Looks a browser up by its label, after the reply to its create request was lost.
     async fn find(&self, label: &str) -> Result<Found, Fault>;
 
-    /// `None` if the service has no such request.
+    /// Reads a browser's current state, or returns `None` if the service has no request for that.
     async fn read(&self, id: &Id) -> Result<Option<Session>, Fault>;
 
     async fn release(&self, id: &Id) -> Result<(), Fault>;
 
-    /// Sees to it that the browser outlasts the link, and gives the time at which the service ends it.
+    /// Makes the browser keep running after the connection closes, and returns the time at which the service ends it.
     async fn keep(&self, session: &Session, _until: Moment) -> Result<Option<Moment>, ProviderError> {
         Ok(session.expires_at)
     }
@@ -58,7 +58,7 @@ pub(super) trait Service: Send + Sync {
     }
 }
 
-/// A create that has not been sent.
+/// A create request that is ready to be sent.
 #[derive(Default)]
 pub(super) struct Plan {
     pub(super) body: Value,
@@ -95,7 +95,8 @@ impl Session {
     }
 }
 
-/// A service's name for something. In a path it is always one segment: without it, a release may mean all browsers.
+/// A service's id for a browser or a context. It is never empty or only dots, because such a path segment would vanish,
+/// and a release request without an id may end all of the account's browsers.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(try_from = "String")]
 pub(super) struct Id(String);

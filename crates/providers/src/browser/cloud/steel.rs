@@ -24,7 +24,7 @@ use crate::{
     http,
 };
 
-/// Steel's own five minutes would end a browser in the middle of most tasks.
+/// Steel's default lifetime of five minutes would end a browser in the middle of most tasks.
 const DEFAULT_LIFETIME_MS: u64 = 15 * 60 * 1000;
 
 pub(super) struct Steel {
@@ -48,7 +48,7 @@ struct SessionReply {
 
 impl From<SessionReply> for Session {
     fn from(reply: SessionReply) -> Self {
-        // A server of your own says 0 for no limit.
+        // A self-hosted server reports 0 for no limit.
         let lifetime =
             reply.timeout.filter(|ms| *ms > 0.0).and_then(|ms| Duration::try_from_secs_f64(ms / 1000.0).ok());
         let created_at = reply.created_at.as_deref().and_then(Moment::parse);
@@ -119,10 +119,11 @@ impl Service for Steel {
         self.api.send(Method::POST, url, Some(&json!({})), Repeat::Harmless).await.map(drop)
     }
 
-    /// The address comes without the key, and without the id it would start another browser.
+    /// Adds the API key, which Steel's address lacks, and the session id, without which connecting starts another
+    /// browser.
     fn endpoint(&self, id: &Id, address: &str) -> Result<Endpoint, ProviderError> {
         let Ok(mut url) = Url::parse(address) else { return Endpoint::new(address, Vec::new()) };
-        // A server of your own advertises the address that it listens on.
+        // A self-hosted server advertises its own listening address, which may not be reachable from here.
         if discovery::is_only_local(&url) && !(http::is_loopback(&url) && http::is_loopback(&self.sessions)) {
             url = discovery::reachable(&self.sessions, url).0;
         }

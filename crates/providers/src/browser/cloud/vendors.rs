@@ -53,7 +53,7 @@ pub struct CloudOptions {
 }
 
 impl CloudOptions {
-    /// No key, and the vendor's URL.
+    /// Creates options with no API key and the vendor's default URL.
     pub fn new(state_dir: impl Into<PathBuf>) -> Self {
         let state_dir = state_dir.into();
         Self { state_dir, key: None, url: None, create: Map::new(), timeout: DEFAULT_TIMEOUT, known_context: None }
@@ -83,7 +83,7 @@ impl Cloud {
         }
     }
 
-    /// The environment variable that holds its key by custom.
+    /// The environment variable that conventionally holds this cloud's API key.
     pub fn key_variable(self) -> &'static str {
         match self {
             Self::Browserbase => "BROWSERBASE_API_KEY",
@@ -93,7 +93,7 @@ impl Cloud {
         }
     }
 
-    /// Its provider. Nothing is sent or written until that is used.
+    /// Creates this cloud's provider. Nothing is sent or written until the provider is used.
     ///
     /// # Errors
     /// If the key is missing, or an option is malformed.

@@ -14,7 +14,7 @@ use crate::{
 const HANDSHAKE_TIMEOUT: Duration = Duration::from_secs(60);
 
 impl Endpoint {
-    /// The WebSocket endpoint: itself, or what an `http` or `https` one names at `/json/version`.
+    /// Returns the WebSocket endpoint. An `http` or `https` endpoint is asked for it at `/json/version`.
     ///
     /// # Errors
     /// As for [`connect`](Self::connect).
@@ -72,7 +72,8 @@ impl Endpoint {
         }
     }
 
-    /// Elsewhere a refusal may be a gateway's restart, with the browser still behind it.
+    /// The error for a refused connection. It is `Gone` only on loopback: a remote gateway may just be restarting, with
+    /// the browser still running behind it.
     pub(crate) fn not_listening(&self) -> ProviderError {
         let error = self.failed("nothing listens there");
         if self.is_loopback() { ProviderError { kind: ProviderErrorKind::Gone, ..error } } else { error }

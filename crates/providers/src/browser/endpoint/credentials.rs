@@ -10,7 +10,8 @@ const MIN_SECRET_CHARS: usize = 6;
 /// A value as long as this is taken for a token, whatever its name.
 const MIN_UNNAMED_TOKEN_CHARS: usize = 20;
 
-/// The password, or a user without one, and the values of the query that look like tokens; as written and decoded.
+/// The secrets in a URL: its password (or a lone user name) and any query values that look like tokens. Each is
+/// returned both as written and percent-decoded.
 pub(crate) fn in_url(url: &Url) -> Vec<String> {
     let pairs = url.query().unwrap_or_default().split('&').map(|pair| pair.split_once('=').unwrap_or(("", pair)));
     let tokens = pairs.filter(|(name, value)| is_telling(name) || value.len() >= MIN_UNNAMED_TOKEN_CHARS);
@@ -18,13 +19,13 @@ pub(crate) fn in_url(url: &Url) -> Vec<String> {
     written.flat_map(|value| [value.to_owned(), decoded(value)]).collect()
 }
 
-/// The value, and what follows a scheme such as `Bearer`.
+/// The secrets in a header: its whole value, and the token after a scheme such as `Bearer`.
 pub(crate) fn in_header(value: &str) -> Vec<String> {
     let token = value.trim().split_once(' ').map(|(_, token)| token);
     [value].into_iter().chain(token).map(|text| text.trim().to_owned()).collect()
 }
 
-/// Each once, the longest first.
+/// Drops duplicates and secrets that are too short to mask, and sorts the rest longest first.
 pub(crate) fn worth_masking(secrets: impl IntoIterator<Item = String>) -> Vec<String> {
     let mut secrets: Vec<String> = secrets.into_iter().filter(|secret| secret.len() >= MIN_SECRET_CHARS).collect();
     secrets.sort_by(|a, b| b.len().cmp(&a.len()).then_with(|| a.cmp(b)));
@@ -42,7 +43,7 @@ pub(crate) fn take_basic(url: &mut Url) -> Option<String> {
     Some(format!("Basic {}", BASE64_STANDARD.encode(percent_decode_str(&pair).collect::<Vec<u8>>())))
 }
 
-/// A `session` in a browser's address is a label that the user chose.
+/// Whether a query parameter's name marks a secret. `session` does not, because in a browser's URL it is just a label.
 fn is_telling(name: &str) -> bool {
     is_secret_name(name) && name != "session"
 }

@@ -28,7 +28,7 @@ pub(crate) async fn advertised(endpoint: &Endpoint) -> Result<Url, ProviderError
     let prefix = endpoint.url.path().trim_end_matches('/');
     url.set_path(&format!("{}{PATH}", prefix.strip_suffix(PATH).unwrap_or(prefix)));
 
-    // The WebSocket goes through no proxy, so one that works only here would mislead.
+    // Bypass any proxy, as the WebSocket does. Otherwise discovery could succeed for a host that cannot be dialled.
     let client = http::client_builder(&url).and_then(|builder| Ok(builder.no_proxy().build()?)).map_err(failed)?;
     let request = endpoint.headers.iter().fold(client.get(url), |request, (name, value)| request.header(name, value));
     let response = match request.timeout(TIMEOUT).send().await {
@@ -69,7 +69,7 @@ pub(crate) fn reachable(named: &Url, advertised: Url) -> (Url, bool) {
     } else {
         "ws"
     });
-    // A gateway that serves the browser under a prefix does not tell the browser so.
+    // Keep a gateway's path prefix, which the browser behind it does not know about and so does not advertise.
     let prefix = named.path().trim_end_matches('/');
     let prefix = prefix.strip_suffix(PATH).unwrap_or(prefix);
     let prefix = if advertised.path().starts_with("/devtools/") { prefix } else { "" };

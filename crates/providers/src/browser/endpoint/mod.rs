@@ -48,7 +48,7 @@ impl Endpoint {
         Ok(Self { url, headers, secrets, names_a_session: false })
     }
 
-    /// For an address that a service gave for one of its sessions.
+    /// Marks an address that a service issued for one session, so that reconnecting is known to reach the same browser.
     #[cfg(feature = "clouds")]
     pub(crate) fn of_one_session(self) -> Self {
         Self { names_a_session: true, ..self }

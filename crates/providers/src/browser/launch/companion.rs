@@ -19,7 +19,8 @@ use super::{
 
 const EXIT_GRACE: Duration = Duration::from_secs(2);
 
-/// Owns the program, what it starts, and a temporary folder. Dropping it blocks while they are killed and removed.
+/// Owns a helper program, the processes that it starts, and a temporary folder. Dropping it blocks while they are
+/// killed and the folder is removed.
 #[derive(Debug)]
 pub(crate) struct HelperProcess {
     child: Child,
@@ -67,8 +68,8 @@ impl HelperProcess {
     }
 }
 
-/// The program does not watch its parent, so a shell in its process group waits for our end of the standard input to
-/// close, which it does however we end, and then kills the group.
+/// Builds a command that cannot outlive this process. The program does not watch its parent, so a shell in its process
+/// group waits for our end of its standard input to close, and then kills the group.
 #[cfg(unix)]
 fn tied_to_us(program: &Path) -> Command {
     use std::os::unix::process::CommandExt;
@@ -87,7 +88,7 @@ impl Drop for HelperProcess {
     fn drop(&mut self) {
         system::kill_tree(&mut self.child);
         let _ = self.child.wait();
-        // Once the shared output ends, nothing is left to write to the folder.
+        // The end of the shared output shows that no process is left that could write to the folder.
         self.output.wait_for_end(EXIT_GRACE);
     }
 }

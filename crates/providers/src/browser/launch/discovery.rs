@@ -128,7 +128,8 @@ impl Host<'_> {
         .filter_map(|(name, usual)| self.variable(name).map(String::from).or(usual))
     }
 
-    /// Relative entries are skipped: the current folder may be a stranger's checkout.
+    /// The candidate paths on `PATH`. Relative entries are skipped, because the current folder may be an untrusted
+    /// checkout.
     fn on_path(&self, names: &[&str]) -> Vec<String> {
         let path = self.variable("PATH").unwrap_or_default();
         let (mut dirs, separator): (Vec<_>, _) = match self.platform {

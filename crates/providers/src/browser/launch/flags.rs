@@ -9,7 +9,7 @@ use super::{error::LaunchError, options::LaunchOptions};
 const RESERVED: &[&str] = &["user-data-dir", "remote-debugging-pipe", "remote-debugging-io-pipes"];
 
 const FLAGS: &[&str] = &[
-    // No traffic but the pages' own.
+    // Make no network requests other than those of the pages.
     "--disable-background-networking",
     "--disable-breakpad",
     "--disable-client-side-phishing-detection",
@@ -22,7 +22,7 @@ const FLAGS: &[&str] = &[
     // The component updater and the account check ignore those flags, so they get an address that leads nowhere.
     "--component-updater=url-source=about:blank",
     r#"--gaia-config-contents={"urls":{"list_accounts_url":{"url":"about:blank"}}}"#,
-    // Nothing that waits for a person.
+    // Show no prompts that would wait for a person.
     "--disable-hang-monitor",
     "--disable-popup-blocking",
     "--disable-prompt-on-repost",
@@ -39,7 +39,7 @@ const FLAGS: &[&str] = &[
     "--allow-pre-commit-input",
     "--disable-back-forward-cache",
     "--disable-ipc-flooding-protection",
-    // Less to start.
+    // Load less at startup.
     "--disable-component-extensions-with-background-pages",
     "--disable-default-apps",
     // Screenshots have the page's own colours.
@@ -62,13 +62,13 @@ pub(super) const PERSISTENT_FLAGS: &[&str] = &[
 ];
 
 const DISABLED_FEATURES: &[&str] = &[
-    // Background traffic.
+    // These features make background requests.
     "AutofillServerCommunication",
     "MediaRouter",
     "NetworkTimeServiceQuerying",
     "OptimizationHints",
     "Translate",
-    // The address that was asked for is the one that loads.
+    // This feature would load the HTTPS version of an address instead of the one that was requested.
     "HttpsUpgrades",
     // Holds back a new document's first frame, and drops input meanwhile.
     "PaintHolding",
@@ -84,7 +84,7 @@ const ENABLED_FEATURES: &[&str] = &[
     "CDPScreenshotNewSurface",
 ];
 
-/// What the machine forces on a browser.
+/// The restrictions of this machine that need extra browser flags.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Limits {
     /// Chromium refuses to run its sandbox as root.
@@ -93,7 +93,7 @@ pub(super) struct Limits {
     pub(super) small_shared_memory: bool,
 }
 
-/// Chromium takes one dash or two.
+/// Splits a flag into its name and value. Chromium accepts either one leading dash or two.
 fn split(arg: &str) -> Option<(&str, &str)> {
     let flag = arg.strip_prefix('-')?.trim_start_matches('-');
     Some(flag.split_once('=').unwrap_or((flag, "")))
@@ -135,7 +135,7 @@ fn merge_features(args: &[String]) -> Vec<String> {
         }
     }
     enabled.extend(ENABLED_FEATURES);
-    // Disabling wins in Chromium, so a default must step aside. An enabled name may carry parameters.
+    // Chromium lets disabling win, so drop a default that the user enables. An enabled name may carry parameters.
     let is_enabled = |feature| enabled.iter().any(|entry| entry.split([':', '<']).next() == Some(feature));
     disabled.extend(DISABLED_FEATURES.iter().filter(|feature| !is_enabled(**feature)));
 

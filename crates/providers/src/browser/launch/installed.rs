@@ -34,7 +34,7 @@ pub(super) fn executable_in(build: &Path) -> Option<PathBuf> {
     Some(build.join(format!("chrome-{}", platform()?)).join(file)).filter(|file| file.is_file())
 }
 
-/// Four numbers, and so always safe in an address or as a folder's name.
+/// A browser version. It consists of four numbers, so it is always safe to use in a URL or as a folder's name.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) struct Version([u32; 4]);
 

@@ -14,7 +14,7 @@ use super::system;
 
 const PREFIX: &str = "tabwire-tmp-";
 const LOCK: &str = "owner.lock";
-/// A folder has no lock while it is being made, so one without is left alone for this long.
+/// A folder has no lock file while it is being created, so a folder without one is left alone for this long.
 const UNLOCKED_GRACE: Duration = Duration::from_secs(60 * 60);
 
 #[derive(Debug)]
@@ -30,7 +30,7 @@ impl OwnedDir {
         system::make_private(builder.prefix(PREFIX));
         // The browser wants absolute paths, for downloads among other things.
         let dir = builder.tempdir_in(std::path::absolute(parent)?)?;
-        // Locked before it gets its name, or a sweep could take the lock first.
+        // Lock the file before giving it its final name, or a sweep could take the lock first and delete the folder.
         let unnamed = dir.path().join("owner.new");
         let lock = File::create(&unnamed)?;
         lock.lock()?;

@@ -68,7 +68,7 @@ impl BrowserProcess {
         &self.scratch_dir
     }
 
-    /// How the browser ended, and the last lines of its stderr. For when the pipe has closed unasked.
+    /// Describes how the browser ended, with the last lines of its stderr. Call it when the pipe closes unexpectedly.
     pub async fn failure_report(&self) -> String {
         // The pipe closes a moment before the exit status and the last output are there.
         let deadline = Instant::now() + EXIT_GRACE;
@@ -98,14 +98,14 @@ impl BrowserProcess {
 impl Drop for BrowserProcess {
     fn drop(&mut self) {
         let child = self.child.get_mut();
-        // A temporary profile is about to go, so there is nothing for a graceful exit to save.
+        // Only a persistent profile needs a graceful exit. A temporary one is about to be deleted.
         if self.profile.claim().is_some() {
             self.pipe.hang_up();
             let deadline = Instant::now() + SAVE_GRACE;
             while system::peek_exit(child).is_none() && Instant::now() < deadline {
                 std::thread::sleep(EXIT_POLL);
             }
-            // Cookies are written by a helper.
+            // Wait for the helper processes too, because one of them writes the cookies.
             self.stderr.wait_for_end(EXIT_GRACE);
         }
         system::kill_tree(child);

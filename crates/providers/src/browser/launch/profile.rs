@@ -73,7 +73,7 @@ impl Profile {
         self.dir.path().join("scratch")
     }
 
-    /// Points at our folders what the browser would otherwise leave in the system's and the user's.
+    /// Environment variables that redirect the browser's temporary files and crash dumps into this profile's folders.
     pub(super) fn variables(&self) -> impl Iterator<Item = (&'static str, PathBuf)> {
         let temp = self.short_dir.as_ref().unwrap_or(&self.dir).path();
         let temp = ["TMPDIR", "MAC_CHROMIUM_TMPDIR", "TEMP", "TMP"].map(|name| (name, temp.to_owned()));
@@ -81,7 +81,7 @@ impl Profile {
     }
 }
 
-/// A profile that has preferences keeps them.
+/// Writes the default preferences, unless the profile already has some.
 pub(super) fn write_preferences(user_data_dir: &Path) -> io::Result<()> {
     let default = user_data_dir.join("Default");
     fs::create_dir_all(&default)?;
@@ -91,7 +91,7 @@ pub(super) fn write_preferences(user_data_dir: &Path) -> io::Result<()> {
 
 impl Drop for Profile {
     fn drop(&mut self) {
-        // Otherwise a short-lived program might never get through a sweep.
+        // Wait for the sweep, or a short-lived program might always exit before one finishes.
         if let Some(sweep) = self.sweep.take() {
             let _ = sweep.join();
         }

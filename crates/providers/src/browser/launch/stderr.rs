@@ -1,4 +1,4 @@
-//! The last things that a browser said.
+//! Keeps the last lines of a browser's stderr, for error reports.
 
 use std::{
     collections::VecDeque,

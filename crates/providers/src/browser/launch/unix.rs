@@ -34,7 +34,8 @@ pub(super) fn limits() -> Limits {
     }
 }
 
-/// Our end of what the browser reads, whoever holds the transport.
+/// A second handle on the socket that the browser reads, so that it can be closed while another owner has the
+/// transport.
 #[derive(Debug)]
 pub(super) struct Pipe(UnixStream);
 
@@ -45,14 +46,15 @@ impl Pipe {
     }
 }
 
-/// Takes `command` by value: it holds the browser's ends of the pipes, and ours see no end of file while it lives.
+/// Starts the browser. `command` is taken by value because it holds the browser's ends of the pipes, and our ends would
+/// never see end of file while it is alive.
 pub(super) fn spawn(mut command: Command, codec: Codec) -> io::Result<(Child, Transport, Pipe)> {
     let (writer, browser_reads) = channel(BROWSER_READS)?;
     let (reader, browser_writes) = channel(BROWSER_WRITES)?;
     // In a group of its own, the browser can be killed with its helpers, and a terminal's Ctrl-C reaches only us.
     command.process_group(0).fd_mappings(vec![browser_reads, browser_writes]).map_err(io::Error::other)?;
     let pipe = Pipe(writer.as_fd().try_clone_to_owned()?.into());
-    // A write half hangs up when it is dropped, although the socket has a second handle.
+    // Use a write half, because dropping it shuts down writing even though the socket has a second handle.
     Ok((command.spawn()?, Transport::pipe(reader, writer.into_split().1, codec), pipe))
 }
 

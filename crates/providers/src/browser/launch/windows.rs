@@ -67,7 +67,7 @@ pub(super) fn create_private_dir(dir: &Path) -> io::Result<()> {
     std::fs::create_dir_all(dir)
 }
 
-/// For the same reason, no other user has folders there.
+/// Always true, because a user's temporary folder is private on Windows.
 pub(super) fn is_ours(_: &Metadata) -> bool {
     true
 }

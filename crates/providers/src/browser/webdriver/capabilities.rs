@@ -15,9 +15,9 @@ const VENDORS: [(&str, &[&str], &str); 3] = [
     (FIREFOX_OPTIONS, &["firefox"], "-headless"),
 ];
 
-/// The engine waits for pages and answers dialogs itself.
+/// Capabilities that cannot be overridden, because the engine waits for pages and answers dialogs itself.
 const REQUIRED: [(&str, &str); 2] = [("pageLoadStrategy", "none"), ("unhandledPromptBehavior", "ignore")];
-/// Masking a shorter one would garble ordinary text.
+/// Masking a shorter secret would garble ordinary text.
 const MIN_SECRET_CHARS: usize = 6;
 
 fn invalid(problem: String) -> ProviderError {

@@ -48,13 +48,13 @@ pub struct Firefox {
     running: Mutex<HashMap<String, HelperProcess>>,
 }
 
-/// The filtering proxy, which an order spells as a flag of Chromium's.
+/// The host and port of the filtering proxy, which an order gives in the form of a Chromium flag.
 fn proxy_of(order: &Order) -> Option<(String, u16)> {
     let url = Url::parse(order.args_if_alone.iter().find_map(|arg| arg.strip_prefix("--proxy-server="))?).ok()?;
     Some((url.host_str()?.to_owned(), url.port()?))
 }
 
-/// Leaves no way round the proxy: not for loopback, not when it refuses, and not over UDP.
+/// Preferences that force all traffic through the proxy: no exception for loopback, no direct fallback, and no UDP.
 fn through_proxy(host: &str, port: u16) -> [(&'static str, Value); 12] {
     [
         ("network.proxy.type", 1.into()),
@@ -78,7 +78,7 @@ impl Firefox {
         Self { options, running: Mutex::default() }
     }
 
-    /// `None` leaves it to geckodriver, which knows the usual folders of macOS and Windows.
+    /// The Firefox to run. `None` leaves the search to geckodriver, which knows the usual folders on macOS and Windows.
     fn binary(&self) -> Result<Option<PathBuf>, ProviderError> {
         let Some(chosen) = &self.options.binary else {
             // Beside Debian's firefox-esr, `firefox` is a script, which geckodriver refuses.
@@ -131,7 +131,7 @@ impl BrowserProvider for Firefox {
             is_proxied: proxy_of(order).is_some(),
             ..server.session(client.clone(), &granted).await
         };
-        // Killing the processes is what ends this session.
+        // The client need not delete this session, because `release` ends it by killing the processes.
         forget(&client);
         self.running.lock().insert(id.clone(), process);
         let lease = Lease::new(id, Link::WebDriver(session), Tenancy::Whole);

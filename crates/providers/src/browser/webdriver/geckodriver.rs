@@ -25,7 +25,7 @@ pub(super) fn locate(program: &Path) -> Option<PathBuf> {
     if program.components().count() > 1 {
         return std::path::absolute(program).ok().filter(|file| file.is_file());
     }
-    // A relative entry would mean the working folder, which may be a stranger's project.
+    // A relative entry would search the working directory, which may be an untrusted project.
     env::split_paths(&env::var_os("PATH")?).filter(|dir| dir.is_absolute()).find_map(|dir| program_in(&dir, program))
 }
 
@@ -52,7 +52,7 @@ pub(super) fn find(chosen: Option<&Path>) -> Result<PathBuf, ProviderError> {
     locate(name).or_else(near_us).ok_or_else(|| not_found("geckodriver is not on PATH".to_owned()))
 }
 
-/// The running program, and the server that it is.
+/// Starts geckodriver, and returns its process and its server once it is listening.
 pub(super) async fn start(program: PathBuf, options: LaunchOptions) -> Result<(HelperProcess, Server), ProviderError> {
     let failed = |message: String| ProviderError::new(ProviderErrorKind::LaunchFailed, message);
     let arguments = |folder: &Path| ARGUMENTS.into_iter().map(OsString::from).chain([folder.into()]).collect();

@@ -30,7 +30,7 @@ pub struct WebDriverOptions {
     pub stay_on_webdriver: bool,
 }
 
-/// Vendors take their keys as capabilities.
+/// Omits the capabilities, because vendors take their API keys there.
 impl fmt::Debug for WebDriverOptions {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         out.debug_struct("WebDriverOptions").field("stay_on_webdriver", &self.stay_on_webdriver).finish_non_exhaustive()

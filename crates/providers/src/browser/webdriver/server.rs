@@ -28,7 +28,7 @@ const DELETE_ATTEMPTS: u32 = 3;
 const DELETE_PAUSE: Duration = Duration::from_millis(250);
 const MAX_REASON_CHARS: usize = 600;
 
-/// Neither `Debug` nor an error shows more of its address than the host and port.
+/// A WebDriver server. Neither `Debug` nor an error shows more of its address than the host and port.
 #[derive(Clone)]
 pub(super) struct Server {
     /// Ends in a slash, so that a path such as `/wd/hub` is kept.
@@ -44,7 +44,7 @@ impl Server {
         if url.query().is_some() {
             return Err(invalid("a WebDriver address cannot have a query; a login goes before the host"));
         }
-        // fantoccini would send the escapes themselves.
+        // fantoccini would send the percent escapes without decoding them.
         if url.username().contains('%') || url.password().is_some_and(|password| password.contains('%')) {
             return Err(invalid("the login in a WebDriver address cannot hold characters that need escaping"));
         }
@@ -56,7 +56,7 @@ impl Server {
         http::is_loopback(&self.url)
     }
 
-    /// A session that arrives after `timeout` is deleted, as is one whose last client is dropped.
+    /// Creates a session. The session is deleted if it arrives after `timeout`, or when its last client is dropped.
     pub(super) async fn create(&self, asked: Capabilities, timeout: Duration) -> Result<Client, ProviderError> {
         let tls = http::tls().map_err(|error| self.failed(ProviderErrorKind::AttachFailed, &error.to_string()))?;
         let mut tcp = HttpConnector::new();

@@ -86,7 +86,7 @@ fn vote(count: usize, matches: &[Match]) -> Option<Vote> {
     for Match { id, probability } in matches {
         *shares.get_mut(id.checked_sub(1)?)? = Some(*probability).filter(|it| (0.0..=1.0).contains(it))?;
     }
-    // A model that is 0.9 sure of each of two elements is 0.5 sure of either.
+    // Normalise the shares: a model that gives 0.9 to each of two elements is really only 0.5 sure of either.
     let total: f32 = shares.iter().sum();
     Some(Vote::new(shares.iter().map(|share| share / total.max(1.0)).collect(), (1.0 - total).max(0.0)))
 }

@@ -6,7 +6,7 @@ use serde_json::{Map, Value};
 
 const STRUCTURE: [&str; 6] = ["type", "enum", "const", "description", "required", "$ref"];
 
-/// These shape a value in ways that the subset has no words for.
+/// Keywords that constrain a value in ways that the subset cannot express.
 const INEXPRESSIBLE: [&str; 7] =
     ["allOf", "not", "if", "patternProperties", "prefixItems", "dependentSchemas", "$dynamicRef"];
 
@@ -18,7 +18,8 @@ pub(crate) struct Dialect {
 }
 
 impl Dialect {
-    /// The schema with every object closed, or `None` if enforcing that could keep out what the caller wants.
+    /// Restates the schema with no additional properties on any object. Returns `None` if enforcing the result could
+    /// reject a value that the caller wants.
     pub(crate) fn restate(&self, schema: &Value) -> Option<Value> {
         let is_union = schema.get("anyOf").or(schema.get("oneOf")).is_some();
         if is_union { None } else { self.part(schema) }

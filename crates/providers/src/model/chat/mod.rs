@@ -54,7 +54,7 @@ impl std::fmt::Debug for dyn ChatModel {
 #[derive(Clone)]
 #[non_exhaustive]
 pub struct ChatRequest {
-    /// The standing instructions. No page wrote any of them.
+    /// The system prompt. It never contains text from a page.
     pub system: String,
     /// The task and the page.
     pub prompt: String,
@@ -71,7 +71,7 @@ impl ChatRequest {
         Self { system: system.into(), prompt: prompt.into(), image: None, schema: None }
     }
 
-    /// A high estimate of what it takes of the input limit.
+    /// An estimate, on the high side, of the request's input tokens.
     pub fn tokens(&self) -> usize {
         estimate_tokens(&self.system) + estimate_tokens(&self.prompt) + self.image.as_ref().map_or(0, |_| IMAGE_TOKENS)
     }

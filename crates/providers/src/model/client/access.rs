@@ -1,4 +1,4 @@
-//! Where a model is, and the key that opens it.
+//! A hosted model's address and API key.
 
 use std::collections::HashMap;
 
@@ -11,7 +11,7 @@ use crate::http;
 const ACCOUNT: &str = "{account}";
 const ACCOUNT_VARIABLE: &str = "CLOUDFLARE_ACCOUNT_ID";
 
-/// How a model is reached, where that differs from its vendor's custom. Keys come from the usual variables.
+/// Overrides for how a hosted model is reached. By default, the vendor's URL and usual environment variables are used.
 #[derive(Clone, Default)]
 #[non_exhaustive]
 pub struct Access {
@@ -24,10 +24,10 @@ pub struct Access {
     variables: Option<HashMap<String, String>>,
 }
 
-/// What is customary for one service.
+/// The default URL and the environment variables of one service.
 pub(crate) struct Vendor {
     pub(crate) base_url: Option<&'static str>,
-    /// The variable by which the vendor's own clients are pointed elsewhere. Its key then belongs there too.
+    /// The variable that overrides the base URL in the vendor's own SDK. The API key is then meant for that URL too.
     pub(crate) url_variable: Option<&'static str>,
     pub(crate) key: Key,
 }

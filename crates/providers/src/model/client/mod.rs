@@ -1,4 +1,4 @@
-//! One model behind one key: posting to it, and what its refusals lead to.
+//! The HTTP client of one hosted model: sends its requests, and decides which failures are worth a retry.
 
 mod access;
 mod resend;
@@ -23,12 +23,12 @@ pub(crate) use resend::Resend;
 
 const MAX_REPLY_BYTES: usize = 2 << 20;
 
-/// A model's address and key. Nothing is dialled, and nothing is found wanting, before the first request.
+/// A model's address and API key. It does not connect, or report a missing key, until the first request.
 pub(crate) struct Service {
     name: String,
     target: Result<Target, ModelError>,
     client: OnceLock<Result<Client, HttpError>>,
-    /// Set by a refusal of the key, which asking again would only repeat.
+    /// Set once the service has refused the API key, so that later calls fail without sending a request.
     locked_out: OnceLock<ModelError>,
 }
 
@@ -43,7 +43,7 @@ pub(crate) struct Post<'a> {
     pub(crate) path: &'a str,
     pub(crate) headers: &'a [(&'static str, &'a str)],
     pub(crate) body: Value,
-    /// For each copy that is sent.
+    /// The timeout of each attempt.
     pub(crate) timeout: Duration,
     pub(crate) resend: Resend,
 }
@@ -95,7 +95,7 @@ impl Service {
             }
             let reply = http::read_bounded(response, MAX_REPLY_BYTES).await;
             let reply = reply.map_err(|error| self.broken(error, Some(status)))?;
-            // Nor is serde's message kept, which quotes what it could not parse.
+            // serde's error is dropped too, because it quotes the text that it could not parse.
             let wire = serde_json::from_slice(&reply).map_err(|_| "it is not the JSON that this API sends");
             wire.and_then(&read)
                 .map_err(|flaw| Setback::Invalid(self.error(Phase::Reply, flaw).with_status(status.into())))

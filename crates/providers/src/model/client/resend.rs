@@ -1,4 +1,4 @@
-//! When a request is sent again. Asking a model changes nothing, so a copy costs only money.
+//! The retry policy. A request to a model has no side effects, so a duplicate costs only money.
 
 use std::time::Duration;
 
@@ -8,27 +8,27 @@ use tokio::time::{Instant, sleep, sleep_until};
 use crate::model::error::ModelError;
 
 const PAUSE: Duration = Duration::from_millis(500);
-/// A service that asks for a longer wait is not asked again.
+/// The longest wait before a retry. If the service asks for more, the request is not retried.
 const MAX_PAUSE: Duration = Duration::from_secs(5);
 const HEDGE_AFTER: Duration = Duration::from_millis(1500);
 const MAX_COPIES: usize = 5;
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum Resend {
-    /// Once, after a network error, 429 or 5xx.
+    /// Retry once, after a network error, 429 or 5xx.
     Once,
-    /// Whenever there has been no answer for a while. The first valid answer wins.
+    /// Send a duplicate whenever there has been no answer for a while. The first valid answer wins.
     #[cfg_attr(not(feature = "system-one"), allow(dead_code))]
     Hedged,
 }
 
-/// How one copy failed.
+/// How one attempt failed.
 pub(super) enum Setback {
-    /// Another copy would fare the same.
+    /// A retry would fail in the same way.
     Final(ModelError),
-    /// It was answered, but uselessly.
+    /// The service answered, but the answer is unusable.
     Invalid(ModelError),
-    /// Another may work, after the wait that the service asked for.
+    /// A retry may succeed, after the wait that the service asked for, if any.
     Passing(ModelError, Option<Duration>),
 }
 

@@ -67,7 +67,7 @@ impl Clairic {
         };
         let post = Post { path, headers: &[], body, timeout: TIMEOUT, resend: Resend::Once };
         let mut answers = Answers::new(self.service.name(), self.service.post(post, read).await?);
-        // Not the reply's `truncated`, which is about an answer, and shows there as `valid: false`.
+        // The reply's own `truncated` is not used: it refers to an answer, which then has `valid: false`.
         answers.truncated = truncated;
         Ok(answers)
     }
@@ -103,7 +103,7 @@ impl Answerer for Clairic {
     }
 }
 
-/// A caller's name for a field may be any text, and Clairic's may not.
+/// The id that a field is sent under, because Clairic does not accept arbitrary text as a field's name.
 fn id(index: usize) -> String {
     format!("f{index}")
 }

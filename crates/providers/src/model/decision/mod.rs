@@ -27,7 +27,7 @@ pub use route::Route;
 /// What one image is allowed to take of the input limit.
 pub(crate) const IMAGE_TOKENS: usize = 3000;
 const HOSTED_TIMEOUT: Duration = Duration::from_secs(10);
-/// A server of one's own may be loading the model, or running it on a CPU.
+/// A self-hosted server may still be loading the model, or running it on a CPU.
 const OWN_TIMEOUT: Duration = Duration::from_secs(60);
 
 /// A decision model. [`Rounds`](tabwire_targeting::hosted::Rounds) makes a classifier of it.

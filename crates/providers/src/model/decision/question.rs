@@ -15,7 +15,7 @@ pub(super) enum Question {
     YesNo {
         instructions: String,
     },
-    /// A model always picks something, so `none` describes the way out.
+    /// A model always picks an option, so `none` describes an extra option that means that none of the others fits.
     Choice {
         instructions: String,
         options: Vec<String>,

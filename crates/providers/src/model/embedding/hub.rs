@@ -13,7 +13,7 @@ use url::Url;
 use crate::http::{self, HttpError};
 
 const DEFAULT_ENDPOINT: &str = "https://huggingface.co";
-/// Short, so that a machine whose packets are dropped soon falls back.
+/// The timeout is short, so that a machine whose firewall drops packets soon falls back to matching by words.
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(4);
 const STALL_TIMEOUT: Duration = Duration::from_secs(20);
 

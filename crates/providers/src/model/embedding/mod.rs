@@ -19,7 +19,7 @@ use hub::{Hub, HubFile};
 pub use hub::DownloadProgress;
 
 const NAME: &str = "all-MiniLM-L6-v2";
-/// How long a failure to load stands, so that a machine with no network does not try again on every call.
+/// How long a failure to load is remembered, so that an offline machine does not try again on every call.
 const RETRY_AFTER: Duration = Duration::from_secs(600);
 // Pinned, since the ranker's weights were fitted to these vectors.
 const REPOSITORY: &str = "Xenova/all-MiniLM-L6-v2";
@@ -91,7 +91,7 @@ impl MiniLm {
     fn start(&self) -> mpsc::Sender<Job> {
         let (sender, jobs) = mpsc::channel();
         let (source, on_progress) = (self.source.clone(), self.on_progress.clone());
-        // If there is no thread, the receiver is dropped and `embed` says so.
+        // If the thread cannot be spawned, the receiver is dropped, and `embed` reports the error.
         let _ = std::thread::Builder::new().name("embedder".into()).spawn(move || serve(&source, &on_progress, jobs));
         sender
     }

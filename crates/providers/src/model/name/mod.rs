@@ -25,7 +25,7 @@ enum Named {
     Anthropic(String),
 }
 
-/// Why a name is not a model's, or not one for the job.
+/// The error for a name that is not a known model, or that names the wrong kind of model for its use.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("{0}")]
 pub struct ModelNameError(&'static str);

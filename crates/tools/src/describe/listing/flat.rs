@@ -6,7 +6,7 @@ use tabwire_policy::Tier;
 use super::shape::{self, shape};
 use crate::spec::ActionInfo;
 
-/// Accepted like any other, but explained only by `help`.
+/// Arguments that are accepted as usual, but are left out of the tool's schema and explained only by `help`.
 const RARE: &[&str] = &[
     "allowedDomains",
     "blockedDomains",
@@ -47,7 +47,8 @@ pub(super) fn schema(
     shape::object(properties, &["action"])
 }
 
-/// Every action with all of its arguments. Some hosts cut a description at 4,096 characters, so no more is said.
+/// Lists every action with its argument names and nothing more, because some hosts cut a description at 4,096
+/// characters.
 pub(super) fn whole_signatures(actions: &[&ActionInfo]) -> String {
     let signature = |action: &&ActionInfo| {
         let names: Vec<_> = action.own_arguments().map(|argument| argument.name).collect();
@@ -68,7 +69,7 @@ pub(super) fn explain(schema: &mut Map<String, Value>, actions: &[&ActionInfo]) 
     }
 }
 
-/// A line for each group, and one for the actions that are only named.
+/// One line of signatures for each group of everyday actions, then a line with just the names of the other actions.
 pub(super) fn signatures(actions: &[&ActionInfo], tier: Tier) -> String {
     let (everyday, named): (Vec<&ActionInfo>, Vec<_>) = actions.iter().partition(|action| action.spec().is_everyday);
     let mut lines = String::new();

@@ -1,4 +1,4 @@
-//! The actions as tools for a model, in as few tokens as teach them.
+//! Describes the actions as tools for a model, in as few tokens as possible.
 
 mod flat;
 mod shape;
@@ -38,17 +38,17 @@ pub enum ToolSet {
     Tiers,
 }
 
-/// What to tell a model about the session that it drives. Start from `Default`.
+/// The options that decide which tools a model is offered and how they are described. Start from `Default`.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Offer {
-    /// Which tools.
+    /// How the actions are divided among tools.
     pub set: ToolSet,
     /// Which browser is driven, in a few words.
     pub browser: String,
     /// Whether the session has a chat model, which the `ai_*` actions need.
     pub has_chat_model: bool,
-    /// The most that a call may do.
+    /// The highest tier that a call may use.
     pub allow: Tier,
     /// Whether each call names its session with `handle`, which the host takes out of the action.
     pub has_handles: bool,
@@ -60,11 +60,11 @@ pub struct Offer {
 pub struct Listing {
     /// The tool's name.
     pub name: &'static str,
-    /// How to use it.
+    /// The description that tells a model how to use the tool.
     pub description: String,
     /// A flat JSON Schema: some clients drop a tool whose root is a union.
     pub input_schema: Map<String, Value>,
-    /// The most that a call of it may do. Give it to [`Context::allow`](crate::Context::allow).
+    /// The highest tier that a call of this tool may use. Pass it to [`Context::allow`](crate::Context::allow).
     pub tier: Tier,
     route: Route,
 }
@@ -73,7 +73,7 @@ pub struct Listing {
 #[derive(Clone, Copy, Debug)]
 enum Route {
     AsGiven,
-    /// `action` goes without its `ai_` prefix.
+    /// The `action` argument is given without its `ai_` prefix.
     Ai,
     /// The action's own arguments are inside `arguments`.
     Nested,
@@ -237,7 +237,7 @@ fn flatten(call: &mut Map<String, Value>) -> Result<(), Error> {
         }
         call.insert(name, value);
     }
-    // The steps of a batch are written as the tool's description teaches, too.
+    // A model also nests the arguments of a batch's steps, since the tool's description teaches that form.
     if let Some(Value::Array(steps)) = call.get_mut("actions") {
         steps.iter_mut().filter_map(Value::as_object_mut).try_for_each(flatten)?;
     }

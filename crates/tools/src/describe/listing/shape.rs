@@ -9,9 +9,9 @@ pub(super) fn object(properties: Map<String, Value>, required: &[&str]) -> Map<S
     root.into_iter().map(|(key, value)| (key.to_owned(), value)).collect()
 }
 
-/// A schema without its words and limits, and with one type, which is all that some model APIs take.
+/// Reduces a schema to a single type, without descriptions or limits, because some model APIs accept nothing more.
 pub(super) fn shape(schema: &Value) -> Value {
-    // Those APIs also want every key spelt out, so an object by any names is offered as a list with names.
+    // Those APIs also need every key to be declared, so a map becomes a list of objects with a `name` field.
     if schema["additionalProperties"].get("properties").is_some() {
         let mut items = shape(&schema["additionalProperties"]);
         items["properties"]["name"] = json!({"type": "string"});
@@ -30,7 +30,8 @@ pub(super) fn shape(schema: &Value) -> Value {
     shape
 }
 
-/// Widens `listed` to take what `other` takes too, for two arguments of one name.
+/// Widens `listed` so that it also accepts what `other` accepts, for when two actions have an argument of the same
+/// name.
 pub(super) fn widen(listed: &mut Value, other: &Value) {
     if listed["type"] != other["type"] {
         // Any argument can be sent as a string.

@@ -64,13 +64,14 @@ impl Chromedriver {
 
 impl Drop for Chromedriver {
     fn drop(&mut self) {
-        // With the browser of a test that failed.
+        // Kill the whole process group, which includes any browser that a failed test left running.
         let _ = Command::new("sh").args(["-c", "kill -9 -$0", &self.process.id().to_string()]).status();
         let _ = self.process.wait();
     }
 }
 
-/// It wants a login, serves under `/wd/hub`, and advertises its DevTools relay at an address that only its nodes know.
+/// A mock Selenium Grid. It requires a login, serves under `/wd/hub`, and advertises its DevTools relay at an address
+/// that only its nodes could reach.
 pub(super) struct Grid {
     pub node: Chromedriver,
     address: String,

@@ -15,7 +15,7 @@ const MAX_LISTED: usize = 20;
 
 pub(super) struct Contexts {
     folder: PathBuf,
-    /// The operator's own, which needs no record.
+    /// A context id from the settings. It is accepted without a record, because it was created elsewhere.
     known: Option<String>,
 }
 
@@ -36,7 +36,7 @@ impl Context {
 }
 
 impl Contexts {
-    /// The key is no part of the folder's name, so that contexts outlast a new key.
+    /// The folder's name does not depend on the API key, so that contexts are still found after the key is rotated.
     pub(super) fn new(state_dir: &Path, base: &Url, known: Option<String>) -> Self {
         let name = format!("browserbase-contexts-{}", private::fingerprint(&[base.as_str().trim_end_matches('/')]));
         Self { folder: state_dir.join("clouds").join(name), known }
@@ -65,7 +65,8 @@ impl Contexts {
             .hint(hint))
     }
 
-    /// Fails now for whatever would stop [`add`](Self::add) after the service has made the context.
+    /// Checks in advance for anything that would make [`add`](Self::add) fail after the service has created the
+    /// context.
     pub(super) fn prepare(&self, name: Option<&str>, profile: Option<&str>) -> Result<(), ProviderError> {
         private::make_folder(&self.folder).map_err(|error| private::unusable(&self.folder, &error))?;
         let Some(name) = name else { return Ok(()) };

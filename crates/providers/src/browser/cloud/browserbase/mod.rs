@@ -113,7 +113,8 @@ impl Service for Browserbase {
     async fn create(&self, plan: &Plan, _label: &str) -> Result<Session, Fault> {
         let url = under(&self.base, &["sessions"]);
         let reply = match self.api.create::<SessionReply>(url.clone(), &plan.body).await {
-            // Only paid plans have it, and it is not documented how the others refuse it.
+            // Only paid plans have `keepAlive`, and the status with which others refuse it is undocumented. Retry
+            // without it.
             Err(Fault::Refused { status: 400 | 402 | 403, .. }) if plan.body[KEEP_ALIVE] == true => {
                 let mut body = plan.body.clone();
                 body[KEEP_ALIVE] = false.into();
@@ -128,7 +129,7 @@ impl Service for Browserbase {
         let mut url = under(&self.base, &["sessions"]);
         url.query_pairs_mut().append_pair("q", &format!("user_metadata['{LABEL_KEY}']:'{label}'"));
         let listed: Vec<SessionReply> = self.api.get(url).await?;
-        // Were the query ignored, the list would hold other people's browsers.
+        // Check the label again: if the service ignored the query, the list would include other people's browsers.
         let is_ours = |reply: &SessionReply| {
             reply.user_metadata.as_ref().and_then(|metadata| metadata.get(LABEL_KEY)).is_some_and(|it| it == label)
         };
@@ -162,7 +163,8 @@ impl Service for Browserbase {
         self.contexts.prepare(name, profile)?;
         let mut body = Map::new();
         if let Some(name) = name {
-            // The service wants names to be unique in the project, and ours are so only within a profile.
+            // The service needs names that are unique in the project, so prefix the profile, within which ours are
+            // unique.
             body.insert("name".to_owned(), profile.map_or_else(|| name.to_owned(), |it| format!("{it}/{name}")).into());
         }
         body.extend(self.create.get_key_value("projectId").map(|(key, value)| (key.clone(), value.clone())));

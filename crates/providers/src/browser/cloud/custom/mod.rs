@@ -85,7 +85,7 @@ impl HttpBackend {
             api.secrets.extend(template.sample_url("").iter().flat_map(credentials::in_url));
             template.body.iter().for_each(|body| api.never_quote(body));
         }
-        // Without headers or query, since a host may issue a new token to each process.
+        // Identify the account without headers or query, because a host may issue a new token to each process.
         let account = self.release.as_ref().and_then(|release| release.sample_url("id"));
         let account = account.map(|url| url.origin().ascii_serialization() + url.path()).unwrap_or_default();
         Ok(Arc::new(Rental::new(Custom { api, described: self }, state_dir, &[&account])))
@@ -137,7 +137,7 @@ impl Custom {
         self.api.send(method, url, body.as_ref(), repeat).await
     }
 
-    /// The id of a browser to come, if the create request is the one that chooses it.
+    /// The id that a new browser will have, if the create request supplies the id instead of the service.
     fn chosen_id(&self, label: &str) -> Option<Id> {
         self.described.create.as_ref().filter(|it| it.has_session_id()).and_then(|_| label.to_owned().try_into().ok())
     }
@@ -178,7 +178,7 @@ impl Service for Custom {
         Ok(Some(self.described.fields.session(id.clone(), &reply)))
     }
 
-    /// Without the request, the browser is an adopted one that its host ends.
+    /// Without a `release` request in the settings, the browser was adopted, and its host is responsible for ending it.
     async fn release(&self, id: &Id) -> Result<(), Fault> {
         let Some(release) = &self.described.release else { return Ok(()) };
         self.send(release, Method::DELETE, Values::of(id.as_str()), Repeat::Harmless).await.map(drop)
@@ -190,7 +190,7 @@ impl Service for Custom {
         let values = Values { expires_at: Some(until), ..Values::of(session.id.as_str()) };
         let reply = self.send(retain, Method::POST, values, Repeat::Harmless).await;
         let reply = reply.map_err(|fault| fault.explain(self.name(), "retain the browser"))?;
-        // A bare success grants what was asked.
+        // If the reply gives no expiry time, assume that the requested time was granted.
         Ok(reply.parse().ok().and_then(|reply| self.described.fields.expires_at(&reply)).or(Some(until)))
     }
 

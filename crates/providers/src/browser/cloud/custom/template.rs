@@ -31,7 +31,7 @@ impl<'a> Values<'a> {
         Self { session_id, expires_at: None }
     }
 
-    /// The id goes in last, so that nothing in it is taken for a placeholder.
+    /// Fills in the placeholders. The id goes in last, so that no part of it is mistaken for a placeholder.
     fn put_in(self, text: &str, escape: impl Fn(&str) -> String) -> String {
         let expires_at = self.expires_at.map(|time| time.to_string()).unwrap_or_default();
         text.replace(EXPIRES_AT, &escape(&expires_at)).replace(SESSION_ID, &escape(self.session_id))
@@ -53,7 +53,7 @@ impl Template {
         if origin("a").is_none() {
             Err("its url must start with http:// or https://")
         } else if origin("a") != origin("b") {
-            // A reply would then choose the host that gets our headers.
+            // The id comes from a reply, which could then choose the host that receives our credentials.
             Err("{sessionId} cannot be a part of the host")
         } else if self.method(Method::GET).is_none() {
             Err("its method must be GET, POST, PUT, PATCH or DELETE")

@@ -1,4 +1,4 @@
-//! Gets a browser: the retained one, the host's, or a new one.
+//! Acquires a browser by resuming a retained one, adopting the host's, or creating a new one.
 
 use std::time::Duration;
 
@@ -72,7 +72,7 @@ impl Rental {
         }
     }
 
-    /// Takes the turn once no living process owns a record that `is_needed`.
+    /// Locks the ledger and surveys it, after waiting until no live process owns a record that `is_needed` accepts.
     pub(super) async fn survey_once_free(
         &self,
         is_needed: impl Fn(&Record) -> bool,
@@ -120,7 +120,7 @@ impl Rental {
         match reached.await {
             Ok(endpoint) => Ok(self.lease(entry, session, endpoint, plan.notes).await),
             Err(error) => {
-                // A failure leaves the record, which the next start settles.
+                // If the release fails, the record stays, and the next start cleans it up.
                 let _ = self.give_back(entry).await;
                 Err(ProviderError { kind: ProviderErrorKind::LaunchFailed, ..error })
             }
@@ -142,7 +142,7 @@ impl Rental {
         Ok(Lease { resumed: true, expires_at, ..self.lease(entry, session, endpoint, Vec::new()).await })
     }
 
-    /// The browser becomes ours to release only once it has been reached.
+    /// Takes over an existing browser. It is recorded only after it has been reached, so a failure never releases it.
     async fn adopt(
         &self,
         session: Session,
@@ -195,7 +195,7 @@ impl Rental {
             notes.push("Without keepAlive, this browser ends if the link drops, and cannot be retained.".to_owned());
         }
         notes.dedup();
-        // Some addresses have no token, and are a credential as a whole.
+        // Mask the whole addresses too, because some have no separate token and are themselves the credential.
         let addresses = [session.address.clone(), session.live_url.clone(), Some(endpoint.url.to_string())];
         let secrets = endpoint.secrets().into_iter().chain(self.service.api().secrets.iter().cloned());
         let lease = Lease {
@@ -209,7 +209,7 @@ impl Rental {
     }
 }
 
-/// What an order leaves out, it takes as the retained browser has it.
+/// Refuses an order that conflicts with the retained browser. A field that the order leaves unset matches anything.
 fn check_same_kind(retained: &Record, wanted: &Record) -> Result<(), ProviderError> {
     let (kind, what) = if wanted.proxy_country.is_some() && wanted.proxy_country != retained.proxy_country {
         (ProviderErrorKind::ProxyChange, "proxyCountry")

@@ -19,11 +19,11 @@ use crate::browser::{
 
 const TURN_POLL: Duration = Duration::from_millis(20);
 
-/// It holds no key and no address.
+/// The ledger's record of one browser. It holds no API key and no address.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub(super) struct Record {
-    /// Sent with the create, and the file's name.
+    /// A UUID that is sent with the create request, so that the browser can be found again. It also names the file.
     pub(super) label: String,
     #[serde(flatten)]
     pub(super) state: State,
@@ -40,7 +40,7 @@ pub(super) struct Record {
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(tag = "state", rename_all = "camelCase")]
 pub(super) enum State {
-    /// The create may have been sent, and its outcome is not known.
+    /// The create request may have been sent, and its outcome is not known.
     Creating,
     Running {
         id: Id,
@@ -60,7 +60,7 @@ impl Record {
         self.is_retained() && self.was_retained_under(key)
     }
 
-    /// Also if that has run out.
+    /// Whether the browser was retained under `key`, even if the retention has since expired.
     pub(super) fn was_retained_under(&self, key: Option<&str>) -> bool {
         self.retained_until.is_some() && key.is_some() && self.session_key.as_deref() == key
     }
@@ -71,7 +71,7 @@ pub(super) struct Ledger {
     folder: PathBuf,
 }
 
-/// The right to go through the ledger. Without it, a record that another process is clearing would look owned.
+/// An exclusive lock on the whole ledger. Without it, a record that another process is cleaning up would look owned.
 pub(super) struct Turn<'a> {
     folder: &'a Path,
     _lock: Lock,
@@ -83,7 +83,7 @@ pub(super) struct Survey {
     pub(super) owned: Vec<Record>,
 }
 
-/// A record that is ours until this is dropped.
+/// A record that this process owns, by holding its lock, until the entry is dropped.
 pub(super) struct Entry {
     pub(super) record: Record,
     pub(super) path: PathBuf,
@@ -93,7 +93,7 @@ pub(super) struct Entry {
 struct Lock(File);
 
 impl Lock {
-    /// `None` if somebody has it.
+    /// Takes the lock without waiting. Returns `None` if it is already held.
     fn take(path: &Path) -> io::Result<Option<Self>> {
         let file = private::open_for_locking(path)?;
         match file.try_lock() {
@@ -163,7 +163,7 @@ impl Entry {
         private::write(&self.path, &self.record).map_err(|error| private::unusable(&self.path, &error))
     }
 
-    /// A record that stays is harmless: the next start finds its browser gone.
+    /// Deletes the record. A failure is harmless, because the next start finds that the browser is gone.
     pub(super) fn remove(self) {
         if let Err(error) = fs::remove_file(&self.path).and_then(|()| fs::remove_file(self.path.with_extension("lock")))
         {

@@ -1,7 +1,7 @@
-//! A provider of browsers that cost money, which neither leaks nor doubles one.
+//! A provider of paid browsers, which takes care never to leave one running or to create one twice.
 //!
-//! A record is written before each create, and removed only once its browser is known to be gone. Each start first
-//! settles the records that nobody owns, and creates nothing while one of them stays in doubt.
+//! A record is written before each create request, and removed only once its browser is known to be gone. Each start
+//! first cleans up the records that no process owns, and creates nothing while the state of any of them is unknown.
 
 mod acquire;
 mod ledger;
@@ -44,18 +44,19 @@ struct Held {
 }
 
 impl Rental {
-    /// `account` tells this user of the service from others, to whom its browsers would look gone.
+    /// `account` identifies the user at the service. Each account has its own ledger, because one account's browsers
+    /// would look ended when queried with another's key.
     pub(super) fn new(service: impl Service + 'static, state_dir: &Path, account: &[&str]) -> Self {
         let folder = state_dir.join("clouds").join(format!("{}-{}", service.name(), private::fingerprint(account)));
         Self { service: Box::new(service), ledger: Ledger::new(folder), held: Mutex::default() }
     }
 
     async fn turn(&self) -> Result<Turn<'_>, ProviderError> {
-        // Whoever has the turn may be waiting for the service.
+        // The process that holds the lock may be waiting for the service, so allow for two of its requests.
         self.ledger.turn(self.service.api().timeout * 2 + Duration::from_secs(30)).await
     }
 
-    /// `None` if the service has no way to tell.
+    /// Reads a browser's current state, or returns `None` if the service has no request for that.
     async fn read(&self, id: &Id) -> Result<Option<Session>, Fault> {
         match self.service.read(id).await {
             Err(fault) if fault.is_not_found() => Ok(Some(Session { has_ended: true, ..Session::new(id.clone()) })),
@@ -67,7 +68,8 @@ impl Rental {
         self.held.lock().await.get(lease).map(|held| held.session.clone()).ok_or_else(|| self.not_held())
     }
 
-    /// The process that retained a browser may be the later one too.
+    /// Unlocks the records that this process retained under `key`, so that it can resume them as any other process
+    /// would.
     async fn let_go_of_retained(&self, key: Option<&str>) {
         self.held.lock().await.retain(|_, held| !held.entry.record.was_retained_under(key));
     }
@@ -125,7 +127,7 @@ impl BrowserProvider for Rental {
         let held = self.held.lock().await.remove(lease);
         let entry = match held {
             Some(held) => Some(held.entry),
-            // An earlier attempt failed, or it was never ours.
+            // The lease is not held: either an earlier release failed and left its record, or the lease was never ours.
             None => (self.turn().await?.survey()?.abandoned.into_iter())
                 .find(|entry| entry.record.id().is_some_and(|id| id.as_str() == lease)),
         };

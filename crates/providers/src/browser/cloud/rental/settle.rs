@@ -16,13 +16,13 @@ use crate::browser::{
     provider::BrowserProvider,
 };
 
-/// How long after our timeout a create may still take effect.
+/// How long after a create request has timed out the service may still act on it.
 const LATE_CREATE: Duration = Duration::from_secs(60);
 
 impl Rental {
     async fn end(&self, id: &Id) -> Result<(), Fault> {
         match self.service.release(id).await {
-            // A mistyped address is not found either.
+            // A mistyped release URL also gives a 404, so check that the browser has really ended.
             Err(fault) if fault.is_not_found() => match self.read(id).await {
                 Ok(Some(session)) if !session.has_ended => Err(fault),
                 _ => Ok(()),
@@ -36,10 +36,10 @@ impl Rental {
         }
     }
 
-    /// If that fails, the record stays for the next start.
+    /// Releases a browser and removes its record. If the release fails, the record stays for the next start.
     pub(super) async fn give_back(&self, mut entry: Entry) -> Result<(), ProviderError> {
         if entry.record.retained_until.take().is_some() {
-            // The release matters more than the record.
+            // Go on with the release even if the record cannot be saved, because the browser costs money.
             let _ = entry.save();
         }
         if let Some(id) = entry.record.id() {
@@ -72,7 +72,7 @@ impl Rental {
         Ok(id.is_some())
     }
 
-    /// The running browser of a create whose reply was lost, or `None` once it is certain that there is none.
+    /// Finds the running browser of a create request whose reply was lost. `None` means that there certainly is none.
     async fn created_by(&self, entry: &Entry) -> Result<Option<Id>, ProviderError> {
         let certain_at = entry.record.created_at.after(self.service.api().timeout + LATE_CREATE);
         let wait = match self.service.find(&entry.record.label).await {

@@ -27,10 +27,11 @@ use crate::browser::{error::ProviderError, lease::Order, provider::BrowserProvid
 
 /// The services whose browsers have records.
 const RENTALS: [Kind; 4] = [Kind::Browserbase, Kind::Steel, Kind::BrowserUse, Kind::Fleet];
-/// Those that can be asked for the browser of a lost create.
+/// The services that can look up a browser after the reply to its create request was lost.
 const SEARCHABLE: [Kind; 3] = [Kind::Browserbase, Kind::Steel, Kind::BrowserUse];
 
-/// A service and a state folder. Each provider made from it stands for a process, and dropping it for a crash.
+/// A mock service and a state folder. Each provider made from it simulates a process, and dropping one simulates a
+/// crash.
 struct Scene {
     kind: Kind,
     service: StandIn,

@@ -58,7 +58,7 @@ async fn the_hosts_browser_is_adopted_and_none_is_ever_created() {
     assert_eq!(adopter().acquire(&Order::default()).await.unwrap().id, id);
     assert_eq!(scene.service.tally(), (1, 0));
 
-    // That one crashed, and its successor takes the browser over.
+    // The first adopter crashed, and the next one takes the browser over.
     assert_eq!(use_one(&*adopter(), &Order::default()).await, [""; 0]);
     assert_eq!(refusal(&*adopter(), &Order::default()).await.kind, ProviderErrorKind::Gone);
     scene.assert_all_released(1);

@@ -24,7 +24,8 @@ const VERSIONS_KEPT: usize = 2;
 pub struct Installation {
     /// Such as `156.0.8078.73`.
     pub version: String,
-    /// What [`find_browser`](crate::find_browser) now gives, unless another browser is requested.
+    /// The executable that [`find_browser`](crate::find_browser) returns after this, unless another browser is
+    /// requested.
     pub executable: PathBuf,
     /// False if it was there already.
     pub is_new: bool,
@@ -70,10 +71,10 @@ pub async fn install_browser(
     }
 
     let stage = OwnedDir::create(&installed.0)?;
-    // It has no name, so it goes with the process however that ends.
+    // The file has no name, so the system removes it however this process ends.
     let mut archive = tempfile::tempfile_in(stage.path())?;
     source.download(version, platform, &mut archive, advance).await?;
-    // Under a name that no link in the archive can spell to leave the folder and come back.
+    // Unpack under a random name, so that no link in the archive can leave the folder and re-enter it by name.
     let unpacked = stage.path().join(stage.path().file_name().unwrap_or_default());
     unpack::unpack(archive, &unpacked).await?;
     let no_browser = || InstallError::Download("the archive has no browser in it".to_owned());
@@ -82,14 +83,14 @@ pub async fn install_browser(
     let build = installed.0.join(version.to_string());
     let is_new = put_in_place(&unpacked, &build)?;
     for (old, _) in installed.builds().iter().rev().skip(VERSIONS_KEPT).filter(|(old, _)| *old != version) {
-        // It goes with the stage. One that cannot be moved costs only space.
+        // Move the old build into the staging folder, which is deleted on drop. A failure only wastes space.
         let _ = fs::rename(installed.0.join(old.to_string()), stage.path().join(old.to_string()));
     }
     let executable = installed::executable_in(&build).ok_or_else(no_browser)?;
     Ok(Installation { version: version.to_string(), executable, is_new })
 }
 
-/// False if another process was quicker.
+/// Moves an unpacked build to its final folder. Returns false if another process installed the same version first.
 fn put_in_place(unpacked: &Path, build: &Path) -> io::Result<bool> {
     match fs::rename(unpacked, build) {
         Ok(()) => Ok(true),

@@ -37,7 +37,7 @@ pub(super) struct Mirror {
 
 impl Mirror {
     pub(super) fn new(mirror: Option<&str>) -> Result<Self, InstallError> {
-        // What arrives is going to be run, and nothing but the connection vouches for it.
+        // Require a secure connection, because the download will be executed and has no checksum or signature.
         let is_safe = |url: &Url| url.scheme() == "https" || (url.scheme() == "http" && http::is_loopback(url));
         let base = |usual| Url::parse(mirror.unwrap_or(usual)).ok().filter(is_safe).ok_or(InstallError::Mirror);
         let (index, archives) = (base(INDEX)?, base(ARCHIVES)?);

@@ -15,7 +15,7 @@ use super::InstallError;
 const MAX_UNPACKED_BYTES: u64 = 4 << 30;
 const MAX_LINK_BYTES: u64 = 4096;
 
-/// Fills the new folder `root`, and writes nowhere else. It yields between chunks, so that it can be given up.
+/// Unpacks into the new folder `root`, and writes nowhere else. It yields between chunks, so that it can be cancelled.
 pub(super) async fn unpack(archive: File, root: &Path) -> Result<(), InstallError> {
     let mut archive = ZipArchive::new(BufReader::new(archive)).map_err(damaged)?;
     fs::create_dir(root)?;
@@ -52,7 +52,7 @@ pub(super) async fn unpack(archive: File, root: &Path) -> Result<(), InstallErro
     add_links(&links, root)
 }
 
-/// They come last, when every folder on their paths is a real one, so nothing is ever written through a link.
+/// Creates the symbolic links. They come after all files and folders, so that nothing is ever written through a link.
 fn add_links(links: &[(PathBuf, String)], root: &Path) -> Result<(), InstallError> {
     let astray = || damaged("a link in it leads out of its folder, or nowhere");
     for (path, target) in links {

@@ -1,4 +1,4 @@
-//! The right to run a browser on a named profile.
+//! An exclusive lock that allows one browser at a time to run on a named profile.
 
 use std::{
     fs::{self, File, TryLockError},
@@ -19,7 +19,7 @@ pub(crate) struct Claim {
 }
 
 impl Claim {
-    /// Blocks while the browser of an owner that was killed is still closing.
+    /// Locks the profile. If the previous owner was killed, this blocks until its browser has finished closing.
     pub(crate) fn take(profile: &NamedProfile) -> Result<Self, LaunchError> {
         let failed = |source| LaunchError::Profile { parent: profile.dir().to_owned(), source };
         let in_use = |holder| LaunchError::ProfileInUse { name: profile.name().to_owned(), holder };
@@ -44,7 +44,8 @@ impl Claim {
         &self.user_data_dir
     }
 
-    /// Without the note, the next launch after a crash may only be refused for a moment.
+    /// Writes the browser's process id to the lock file, so that a launch after a crash can wait for that browser. If
+    /// the write fails, such a launch is merely refused until the browser has exited.
     pub(crate) fn note_browser(&self, pid: Option<u32>) {
         let mut lock = &self.lock;
         let pid = pid.map(|pid| pid.to_string()).unwrap_or_default();
@@ -54,7 +55,7 @@ impl Claim {
 
 impl Drop for Claim {
     fn drop(&mut self) {
-        // A child that another thread is starting holds a copy of the file for a moment.
+        // Unlock explicitly, because a child that another thread is spawning briefly holds a copy of the descriptor.
         let _ = self.lock.unlock();
     }
 }

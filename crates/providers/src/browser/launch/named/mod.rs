@@ -83,7 +83,7 @@ impl NamedProfile {
         super::launch_on(Some(self.clone()), options).await
     }
 
-    /// Whether the folder is in our format. A new one is marked so.
+    /// Returns whether the folder's format marker is this version's, and writes the marker if the folder is new.
     fn mark(&self) -> io::Result<bool> {
         let marker = self.dir.join(MARKER);
         match fs::read(&marker) {

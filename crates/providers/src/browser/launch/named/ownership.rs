@@ -15,7 +15,8 @@ pub(super) fn check(profile: &NamedProfile, user: u32) -> Result<(), LaunchError
     let foreign_owner = |path: &Path| fs::metadata(path).ok().map(|it| it.uid()).filter(|owner| *owner != user);
     let refuse = |dir: &Path, owner| Err(LaunchError::ProfileOwner { dir: dir.to_owned(), owner, user });
 
-    // The folder of all profiles, or our state folder. A `home` may be any folder, and is not ours to take back.
+    // Check the folder of all profiles, or the state folder. A custom `home` may be any folder, so never suggest a
+    // `chown` of that.
     if let Some(above) = profile.dir().ancestors().skip(1).take(2).find(|dir| dir.exists())
         && (above.ends_with(FOLDER) || above.ends_with(STATE_FOLDER))
         && let Some(owner) = foreign_owner(above)

@@ -1,6 +1,7 @@
 //! Chromium's own lock on a user data folder: the link `SingletonLock`, which reads `HOST-PID`.
 //!
-//! It is checked before a launch, because a second browser hands its address to the first, or kills it if that is slow.
+//! It is checked before a launch, because a second browser would pass its URL to the first one and exit, or kill the
+//! first one if that is slow to answer.
 
 use std::{fs, os::unix::net::UnixStream, path::Path, time::Instant};
 
@@ -29,7 +30,7 @@ pub(super) fn holder(dir: &Path, ours: Option<u32>) -> Option<String> {
     if answers || (is_this_host(host) && runs_on(pid, dir)) {
         return Some(format!("another browser (process {pid})"));
     }
-    // A container has a new host name each time.
+    // A container gets a new host name on each run, so our own browser's lock is stale even under another name.
     if !is_this_host(host) && ours != Some(pid) {
         let lock = dir.join(LOCK);
         return Some(format!("a browser on the machine {host:?}; if that has ended, remove {}", lock.display()));
@@ -38,7 +39,8 @@ pub(super) fn holder(dir: &Path, ours: Option<u32>) -> Option<String> {
     None
 }
 
-/// After a restart the id may be another program's, which only Linux lets us see.
+/// Whether process `pid` is a browser that uses `dir`. After a reboot the id may belong to another program, which can
+/// be detected only on Linux.
 fn runs_on(pid: u32, dir: &Path) -> bool {
     if cfg!(target_os = "linux") {
         let line = fs::read(format!("/proc/{pid}/cmdline")).unwrap_or_default();

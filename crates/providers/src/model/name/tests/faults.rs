@@ -57,7 +57,7 @@ impl Scene {
         self.models.bodies().len()
     }
 
-    /// Five on the gateway, and `elsewhere` elsewhere.
+    /// How many attempts to expect: five on the Vercel gateway, which hedges, and `elsewhere` on other routes.
     fn most_copies(&self, elsewhere: usize) -> usize {
         if self.name == "vercel" { 5 } else { elsewhere }
     }
@@ -169,7 +169,7 @@ async fn a_silent_server_times_out_or_is_overtaken_by_a_copy() {
         let let_time_pass = async {
             arrival.await.unwrap();
             tokio::time::pause();
-            // Past the gateway's patience and short of its timeout; elsewhere, past every timeout.
+            // On the gateway, pass the hedging delay but not the timeout. On other routes, pass every timeout.
             tokio::time::advance(std::time::Duration::from_secs(if scene.name == "vercel" { 2 } else { 200 })).await;
             tokio::time::resume();
         };
