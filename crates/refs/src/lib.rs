@@ -1,7 +1,8 @@
 //! Element references that never rebind and are never reused.
 //!
-//! A [`RefTable`] is shown every capture of every tab. A [`Ref`] that it gave out then means the same node, likelihood
-//! for the same thing, or is stale for good. The crate does no I/O and knows nothing of browsers.
+//! The caller passes every capture of every tab to a [`RefTable`]. A [`Ref`] that the table gave out then either names
+//! the same node, showing the same record, or is permanently stale. The crate does no I/O and knows nothing of
+//! browsers.
 
 mod likelihood;
 mod list;

@@ -10,11 +10,12 @@ use crate::outline::hash_of;
 pub(crate) enum RowLikelihood {
     #[default]
     Alone,
-    /// It has siblings of its shape, as the buttons of a toolbar and the groups of a form do too.
+    /// The element has siblings of the same shape. That is weak evidence, since toolbar buttons and form groups have
+    /// too.
     Twin,
-    /// It repeats its siblings' controls, or is a card or one of a long stack.
+    /// The element repeats its siblings' controls, or is a card, or is one of a long stack.
     Record,
-    /// Its markup says so.
+    /// The element's tag or role declares it a row or a list item.
     Marked,
 }
 
@@ -36,7 +37,7 @@ impl Shape {
     }
 }
 
-/// By node index. No element ranks below what `earlier` says of it.
+/// Each node's likelihood of being a row, by node index. It is never lower than what `earlier` gives for that node.
 pub(crate) fn likelihoods(
     tree: &Tree,
     shapes: &[Shape],
@@ -126,7 +127,7 @@ fn is_row_by_tag(node: Node<'_>) -> bool {
     matches!(node.tag(), "li" | "tr")
 }
 
-/// The likenesses among the children of one element.
+/// Counts how many children of one element share each `Likeness`.
 #[derive(Default)]
 struct Kinship<'a> {
     /// Each sibling's likenesses in turn, with the index of their count.
@@ -177,11 +178,12 @@ fn rank<'a>(
     shape: Shape,
     shared: impl Iterator<Item = (Likeness<'a>, u32)>,
 ) -> RowLikelihood {
-    /// Fewer controls in a column may be a panel of settings.
+    /// The fewest stacked controls that count as a list. A shorter column may be a panel of settings.
     const LONG_STACK: u32 = 3;
-    /// With more, siblings that share only a control are sections, such as a header and a footer with a Home link.
+    /// Siblings that share only one control, and have more controls than this, are page sections rather than rows. An
+    /// example is a header and a footer that both have a Home link.
     const MAX_ODD_ROW_CONTROLS: u32 = 6;
-    /// With more, siblings that share only a class are the rows or columns of a layout.
+    /// Siblings that share only a class, and have more controls than this, are the rows or columns of a layout.
     const MAX_CLASS_ROW_CONTROLS: u32 = 16;
 
     let role = node.role();

@@ -11,9 +11,9 @@ use crate::wording::{Change, Wording};
 pub(crate) struct Touch {
     /// The number of the first capture after the action on the row itself.
     pub capture: u64,
-    /// There has been a capture since.
+    /// Whether at least one capture has been taken since the action.
     pub late: bool,
-    /// It was a Delete or the like, after which any record in the row is another one.
+    /// Whether the action was a Delete or similar, after which any record in the row must be a different one.
     pub removes: bool,
 }
 
@@ -24,16 +24,16 @@ pub(crate) struct Member<'a> {
     pub touch: Option<Touch>,
 }
 
-/// A row that was there both times.
+/// A row that is present in both captures.
 struct Survivor<'a> {
     at: usize,
     before: &'a Reading<'a>,
     after: &'a Reading<'a>,
     change: Change,
     touch: Option<Touch>,
-    /// A name went from it to another row, or came to it from one.
+    /// Whether a name moved from this row to another, or from another row to this one.
     traded: bool,
-    /// It changed places with other rows, as a virtual list's does when it is taken from one end to the other.
+    /// Whether the row changed places with others, as when a virtual list recycles it from one end to the other.
     reordered: bool,
 }
 
@@ -46,7 +46,7 @@ struct List<'a> {
     moved: bool,
     /// A row that no action touched shows another record.
     has_replaced_row: bool,
-    /// There was an action since the last capture, which may have filtered, sorted or paged it.
+    /// Whether an action ran since the last capture, and so may have filtered, sorted or paged the list.
     follows_action: bool,
 }
 
@@ -55,7 +55,8 @@ impl List<'_> {
         let is_named = self.census.singles_out(row.before);
         let is_disturbed = self.shrank || self.grew || self.follows_action || self.has_replaced_row;
         match (row.change, row.touch) {
-            // Of two rows that read the same, the one that was acted on is still there and the other is not.
+            // If one of two identical rows vanished but the acted-on row survived, the list reused it for the other
+            // record.
             (Change::None, touch) => {
                 let is_twin = !is_named && !row.before.names().any(|name| self.census.is_unique(name));
                 self.shrank
@@ -86,7 +87,7 @@ impl List<'_> {
         let lost: Vec<_> = names.iter().filter(|name| !row.after.shows(name)).collect();
         let keeps_first = names.first().is_some_and(|first| row.after.shows(first));
         if touch.late {
-            // A slow action may yet set a status. Anything more may as well be the work of something else.
+            // A slow action may still change one status text. A larger change could equally have another cause.
             return keeps_first
                 && !self.follows_action
                 && lost.len() <= 1
@@ -139,8 +140,8 @@ fn has_another_id(member: &Member<'_>) -> bool {
     id(member.before).zip(id(member.after)).is_some_and(|(before, after)| before != after)
 }
 
-/// Finds the rows between which a record has moved: one has lost the first name that was its alone, and the other has
-/// gained it. A later text may be a status that passes from row to row.
+/// Finds the rows between which a record has moved: one row has lost its first unique name, and another has gained it.
+/// Later texts are ignored, because they may be a status that passes from row to row.
 fn find_trades(census: &Census<'_>, before: &[Option<Reading<'_>>], after: &[Option<Reading<'_>>]) -> Vec<bool> {
     let shows = |row: &Option<Reading<'_>>, name| row.as_ref().is_some_and(|row| row.shows(name));
     let mut dropped = HashMap::default();

@@ -37,17 +37,17 @@ pub(crate) struct Piece {
     pub continues_line: bool,
     /// The target of the link that it is in.
     pub link: Option<u64>,
-    /// How many [`RowLikelihood::Record`] rows it is in.
+    /// How many [`RowLikelihood::Record`] rows contain this piece.
     pub depth: u32,
 }
 
 /// What is remembered of an element from one capture to the next.
 #[derive(Clone, Debug)]
 pub(crate) struct Row {
-    /// Its parent and tag, which its fellow rows share.
+    /// Identifies the row's list by the parent and tag, which all rows of one list share.
     pub list: (Option<NodeKey>, u64),
     pub likelihood: RowLikelihood,
-    /// It is one control, perhaps wrapped, with nothing but its label.
+    /// Whether the row is a single control, perhaps wrapped, with no text but its label.
     pub bare: bool,
     pub depth: u32,
     pub record_id: Option<u64>,
@@ -64,12 +64,12 @@ impl Row {
         self.pieces.0.get(self.pieces.1.clone()).unwrap_or_default()
     }
 
-    /// Without those of the lists inside it.
+    /// The row's pieces of text, without those of lists nested inside it.
     pub(crate) fn own_pieces(&self) -> impl Iterator<Item = &Piece> {
         self.pieces().iter().filter(|piece| piece.depth <= self.depth)
     }
 
-    /// Whether it has more text than a card does, and nothing else says that it is a record.
+    /// Whether this is a region of the page: it has more text than a card would, and no other sign of being a record.
     pub(crate) fn is_region(&self) -> bool {
         self.likelihood < RowLikelihood::Record && self.pieces().len() >= MAX_PIECES
     }
@@ -129,7 +129,7 @@ struct Scope {
 
 struct Texts {
     pieces: Vec<Piece>,
-    /// Where each node's pieces start, and one entry more.
+    /// The index of each node's first piece, followed by one entry for the end.
     starts: Vec<usize>,
     scopes: Vec<Scope>,
 }
@@ -141,7 +141,7 @@ fn texts(tree: &Tree, nests: impl Fn(NodeId) -> bool) -> Texts {
         starts: Vec::with_capacity(nodes + 1),
         scopes: Vec::with_capacity(nodes),
     };
-    // Frameworks write "Invoice " and "1002" as two text nodes.
+    // Adjacent text nodes are joined, because frameworks write "Invoice " and "1002" as two nodes.
     let mut open_run = None;
     let mut last_block = None;
     for node in tree.ids().map(|id| tree.node(id)) {

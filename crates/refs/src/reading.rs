@@ -6,7 +6,7 @@ use crate::likelihood::RowLikelihood;
 use crate::outline::{Kind, Piece, Row};
 use crate::wording::{Change, Wording};
 
-/// A row's own texts at one capture. Those of the lists inside it are judged in those lists.
+/// A row's own texts at one capture. The texts of nested lists are left out, because those lists are judged separately.
 pub(crate) struct Reading<'a> {
     pub row: &'a Row,
     /// Its prose, one entry for each cell or line.
@@ -22,7 +22,7 @@ impl<'a> Reading<'a> {
     pub(crate) fn of(row: &'a Row) -> Self {
         let of_kind = |kind| row.own_pieces().filter(move |piece| piece.kind == kind);
         let read = |piece: &Piece| Wording::of(&piece.text);
-        // All that a lone control says is its prose.
+        // For a row that is a single control, the control's label is treated as the row's prose.
         let is_prose = |piece: &&Piece| piece.kind == Kind::Text || (row.bare && piece.kind != Kind::Value);
         let mut lines: Vec<String> = Vec::new();
         for piece in row.own_pieces().filter(is_prose) {
@@ -119,7 +119,8 @@ impl<'a> Census<'a> {
         !gist.is_empty() && self.gists.get(&gist) == Some(&1)
     }
 
-    /// Whether the row is a part of a form or a page, known by controls that are its alone, whatever its prose says.
+    /// Whether the row is a section of a form or page. A section is identified by its unique controls, not by its
+    /// prose.
     fn is_section(&self, before: &Reading<'_>, after: &Reading<'_>) -> bool {
         let lasts = |name: &Wording| self.is_unique(name) && after.shows(name);
         let mut controls = before.field_names.iter().chain(&before.labels);
@@ -148,14 +149,15 @@ impl<'a> Census<'a> {
             Change::None => change,
             _ if self.is_section(before, after) => Change::Cosmetic,
             _ if is_record => change,
-            // The cells of a row are alike too, and that row is judged as a whole. So are the regions of a page.
+            // A nested element may be just a cell of a row that is judged as a whole, and a page region is not a
+            // record.
             Change::Replaced if row.depth > 0 || row.is_region() || prose < Change::Replaced => Change::Doubtful,
             Change::Tick | Change::Detail => Change::Cosmetic,
             _ => change,
         }
     }
 
-    /// For a row that is one control with one line, whose label may move on in place.
+    /// Judges the change of a row that is a single control with one line, whose label may simply have been updated.
     fn label_change(&self, before: &Reading<'_>, after: &Reading<'_>, prose: Change, is_record: bool) -> Change {
         let (Some(old), Some(new), Change::Replaced) = (before.lines.first(), after.lines.first(), prose) else {
             return prose.min(Change::Cosmetic);
@@ -170,7 +172,7 @@ impl<'a> Census<'a> {
         }
     }
 
-    /// A record may be named by a button or by what a field holds, too.
+    /// Judges the changes to a row's controls, because a button's label or a field's value can also name a record.
     fn control_change(&self, before: &Reading<'_>, after: &Reading<'_>) -> Change {
         let is_replaced = |old: &[Wording], new: &[Wording]| compare(old, new) == Change::Replaced;
         let lost_name = |old: &[Wording]| old.iter().any(|it| it.is_name() && self.is_unique(it) && !after.shows(it));
@@ -188,7 +190,7 @@ impl<'a> Census<'a> {
         compare(&before.labels, &after.labels).max(compare(&before.values, &after.values)).min(Change::Cosmetic)
     }
 
-    /// A row that says nothing of its own is known by the first text of the list inside it.
+    /// Judges a row that has no unique text of its own by the first text of the list nested inside it.
     fn nested_change(&self, before: &Reading<'_>, after: &Reading<'_>) -> Change {
         let first = before.row.pieces().iter().find(|piece| piece.depth > before.row.depth && piece.kind == Kind::Text);
         let is_lost = first.is_some_and(|first| after.row.pieces().iter().all(|piece| piece.text != first.text));

@@ -1,7 +1,7 @@
-//! Recognises a control that takes its row's record out of the list.
+//! Recognises a control that removes its row's record from the list.
 //!
-//! The shape of the list usually tells. The control's name decides only where a list of one-text rows refills its last
-//! row, which looks exactly like a rename.
+//! A removal usually shows in the shape of the list. The control's name matters only when a list of rows with one text
+//! each refills its last row, which looks exactly like a rename.
 
 use tabwire_snapshot::{NodeId, Tree};
 
@@ -9,10 +9,10 @@ const WORDS: &str = "archive bin clear close decline delete destroy discard dism
     löschen entfernen archivieren verwerfen ablehnen supprimer retirer archiver eliminar borrar quitar archivar excluir \
     apagar remover elimina rimuovi verwijder verwijderen radera slet slett poista usuń smazat odstranit törlés șterge \
     sil hapus xóa xoá удалить видалити διαγραφή حذف מחק מחיקה";
-/// These need no space around them.
+/// Symbols and words that are matched as substrings, because no spaces separate them from their neighbours.
 const PARTS: [&str; 10] = ["×", "✕", "✖", "🗑", "删除", "刪除", "移除", "削除", "삭제", "ลบ"];
 
-/// Goes by the control's name and its icon's class.
+/// Whether the control removes a record, judging by its name and its icon's class.
 pub(crate) fn is_removal(tree: &Tree, control: NodeId) -> bool {
     let parts = std::iter::once(control).chain(tree.descendants(control).take(3)).map(|id| tree.node(id));
     let is_button = !tree.node(control).role().is_field();

@@ -12,7 +12,8 @@ use crate::removal::is_removal;
 #[derive(Debug, Default)]
 pub(crate) struct Rows {
     known: HashMap<NodeKey, Row>,
-    /// Elements that the last capture lacked, kept until it is clear whether their frame was only silent.
+    /// Elements that the last capture lacked. They are kept until it is clear whether their frame merely failed to
+    /// answer.
     missing: HashMap<NodeKey, Row>,
     /// Rows that were acted on, and whose change may still come.
     touched: HashMap<NodeKey, Touch>,
@@ -20,7 +21,7 @@ pub(crate) struct Rows {
 }
 
 impl Rows {
-    /// Takes in a capture, and says by node index what lies in a row that now shows another record.
+    /// Processes a capture, and returns for each node index whether the node is in a row that shows another record.
     pub(crate) fn find_recycled(
         &mut self,
         tree: &Tree,
@@ -50,7 +51,7 @@ impl Rows {
         recycled
     }
 
-    /// Forgets what the last capture lacked, but for these documents.
+    /// Forgets the elements that the last capture lacked, except those in `silent`, the documents that did not answer.
     pub(crate) fn keep_only(&mut self, silent: &HashSet<DocumentId>) {
         let kept = self.missing.iter().filter(|(key, _)| silent.contains(&key.document));
         self.missing = kept.map(|(key, row)| (*key, row.detached())).collect();
@@ -61,8 +62,8 @@ impl Rows {
         self.known.len() + self.missing.len()
     }
 
-    /// Marks all that holds an acted-on node. An action outside a row's list ends the wait for that row's change,
-    /// unless it is in something that has appeared since, such as the row's menu or dialog.
+    /// Marks every element that contains an acted-on node as touched. An action outside a row's list clears that row's
+    /// mark, unless the action is in something that has appeared since, such as the row's menu or dialog.
     fn note_action(&mut self, tree: &Tree, acted_on: &[NodeKey]) {
         self.touched.values_mut().for_each(|touch| touch.late = true);
         if acted_on.is_empty() {
@@ -78,7 +79,7 @@ impl Rows {
                     fresh.insert(*opener, Touch { capture: earlier.capture, ..touch });
                 }
             }
-            // By the last capture, since the action may have detached its own node.
+            // Use the ancestors from the last capture, since the action may have detached its own node.
             let holders = std::iter::successors(Some(key), |key| self.known.get(key)?.list.0);
             for holder in holders.take(self.known.len()) {
                 fresh.entry(holder).or_insert(touch).removes |= touch.removes;
@@ -137,7 +138,8 @@ impl Rows {
             let before = self.missing.remove(&key).filter(|_| !recycled[id.index()]);
             let shown_since =
                 row.visible.then(|| before.as_ref().and_then(|it| it.shown_since).unwrap_or(self.captures));
-            // A row that is hidden or emptied for a while is judged, when it is back, against what it last showed.
+            // While a row is hidden or empty, remember what it last showed, so that it is compared with that when it
+            // returns.
             if let Some(before) =
                 before.filter(|it| row.is_blank() && !it.is_blank() && it.likelihood != RowLikelihood::Alone)
             {

@@ -14,7 +14,7 @@ const REASONS_KEPT: usize = 50_000;
 /// How many refs all tabs may have together.
 const MAX_LIVE: usize = 1_000_000;
 
-/// Every ref of one session. Its size follows the open pages, not the length of the session.
+/// All the refs of one session. Its memory use depends on the open pages, not on the length of the session.
 #[derive(Debug)]
 pub struct RefTable {
     tabs: HashMap<TabKey, Tab>,
@@ -171,7 +171,7 @@ impl Tab {
             |id: NodeId| !recycled[id.index()] && !tree.children(id).any(|child| tree.node(child).is_document());
 
         let mut silent = HashSet::default();
-        // One round for each level of frames inside a silent one.
+        // Repeat until nothing is added, once for each level of frames nested in a frame that did not answer.
         loop {
             let found = silent.len();
             for (&document, &frame) in &self.documents {

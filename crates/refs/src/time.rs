@@ -6,7 +6,7 @@ use foldhash::HashMap;
 
 /// An age may move this far between two captures and still count as ticking.
 const MAX_AGE_STEP: u64 = 15 * 60;
-/// As much for a clock, in its smallest unit.
+/// The same limit for a clock, counted in the clock's smallest unit.
 const MAX_CLOCK_STEP: u64 = 120;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -1,6 +1,6 @@
-//! Compares two texts, allowing for what comes and goes in one record: times, counts and states.
+//! Compares two texts, ignoring the parts that can change within one record: times, counts and states.
 //!
-//! Any other difference tells of another record, so a word that is not listed here errs towards a stale ref.
+//! Any other difference means another record, so a word that is missing from these lists errs towards a stale ref.
 
 use crate::time::{self, Time};
 
@@ -15,22 +15,23 @@ const STATES: &str = "active add added approved archived available away blocked 
     stop stopped stopping subscribe subscribed succeeded success synced syncing todo undo unfollow unhealthy unlike \
     unlock unmute unpaid unpin unread unstar unsubscribe unwatch up uploaded uploading waiting watch watching yes";
 
-/// How a text, or a whole row, has changed. Later ones say more strongly that it is another record.
+/// How a text, or a whole row, has changed. Each variant is stronger evidence of another record than the one before.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Change {
     None,
-    /// A label moved on, or a form gave feedback.
+    /// A label was updated, or a form gave feedback.
     Cosmetic,
     /// Time has passed.
     Tick,
-    /// A state or a count moved on, or a text came or went. A record does that, but so may a namesake differ.
+    /// A state or a count changed, or a text appeared or vanished. This may be the same record, or another with the
+    /// same name.
     Detail,
     /// It would be another record in a list, but a new label in a toolbar. The other rows decide.
     Doubtful,
     Replaced,
 }
 
-/// One text in lower case, with more and more of what can change taken out.
+/// A text in lower case, in three forms that leave out successively more of what can change.
 ///
 /// No form has white space, so it does not matter how markup splits the text.
 #[derive(Clone, Debug, Default)]
@@ -86,7 +87,7 @@ impl Wording {
         }
     }
 
-    /// What "Invoice 1002" and "Invoice 1102" share.
+    /// The letters of the text alone, which is what "Invoice 1002" and "Invoice 1102" have in common.
     pub(crate) fn stem(&self) -> String {
         self.exact.replace(|letter: char| !letter.is_alphabetic(), "")
     }
@@ -123,7 +124,7 @@ fn tokens(text: &str) -> Vec<&str> {
 
 /// The number at a token if it counts something, as in "(3)", "45%" and "12 votes", and unlike in "Order 7" and "$12".
 fn count_at(tokens: &[&str], at: usize) -> Option<u32> {
-    // Currency codes and units of measure are shorter.
+    // The minimum length of a counted noun. Shorter words are usually currency codes or units of measure.
     const MIN_NOUN_CHARS: usize = 4;
     let number = tokens[at].parse().ok().filter(|number| *number < 1000)?;
     let (before, after) = (at.checked_sub(1).map(|before| tokens[before]), tokens.get(at + 1).copied().unwrap_or(""));

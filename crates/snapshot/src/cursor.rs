@@ -7,7 +7,7 @@ use std::str::FromStr;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Cursor<Owner> {
-    /// Who has the text. Its spelling holds no dot.
+    /// The owner of the text. Its string form must not contain a dot.
     pub owner: Owner,
     /// The owner's number for the text.
     pub text: u64,

@@ -51,7 +51,7 @@ fn is_invisible(character: char) -> bool {
         | '\u{1d173}'..='\u{1d17a}' | '\u{e0000}'..='\u{e0fff}')
 }
 
-/// Whether `character` changes how `last` is drawn. One of them can; a run of them is a message.
+/// Whether `character` changes how `last` is drawn. A single such character is kept, but a run could hide a message.
 fn shapes(character: char, last: char, after: &str) -> bool {
     let is_symbol = |it: char| matches!(it, '©' | '®' | '\u{203c}'..='\u{2bff}' | '〰' | '〽' | '㊗' | '㊙' | '\u{1f000}'..='\u{1faff}');
     // Arabic, the scripts of India and their relatives, whose letters join.

@@ -1,4 +1,5 @@
-//! Finds secrets in a tree and makes a copy without them, so that nothing rendered from it can cut or restyle one.
+//! Finds secrets in a tree and makes a masked copy. Masking before rendering matters, because a secret that has been
+//! truncated or escaped can no longer be recognised.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
@@ -8,7 +9,7 @@ use crate::{Node, NodeId, Tree};
 
 /// The shortest length to which the analysis cuts a name or an option's label.
 const MIN_CUT_CHARS: usize = 100;
-/// A shorter part of a secret says next to nothing, and is in many a name by chance.
+/// A shorter part of a secret reveals almost nothing, and occurs in many names by chance.
 const MIN_PART_BYTES: usize = 3;
 
 /// Says where the secrets in a text are, in order and without overlap, each with its mask.
@@ -79,7 +80,7 @@ fn is_shown(attribute: &str) -> bool {
         || ["label", "title", "tip", "placeholder", "text", "testid"].iter().any(|end| attribute.ends_with(end))
 }
 
-/// The label with the mask in place of the start of a secret that its end was cut in.
+/// If the label was truncated in the middle of a secret, returns it with that partial secret masked.
 fn without_cut_secret(label: &str, secrets: &BTreeSet<(String, &str)>) -> Option<String> {
     label.chars().nth(MIN_CUT_CHARS)?;
     let kept = label.trim_end_matches('…');
@@ -91,7 +92,7 @@ fn without_cut_secret(label: &str, secrets: &BTreeSet<(String, &str)>) -> Option
 }
 
 impl Tree {
-    /// Gives the password fields with their values, which nothing else in the tree shows, and forgets those.
+    /// Removes and returns the values of the password fields, which nothing else in the tree exposes.
     pub fn take_passwords(&mut self) -> Vec<(NodeId, String)> {
         let passwords = std::mem::take(&mut self.passwords);
         passwords.into_iter().map(|(id, value)| (id, self.strings.get(value).to_owned())).collect()

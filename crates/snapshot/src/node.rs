@@ -29,7 +29,7 @@ pub(crate) struct Data {
     pub layout: Option<Layout>,
     pub generated: bool,
     pub in_shadow: bool,
-    /// The browser says that it answers clicks.
+    /// Whether the browser reports that the node responds to clicks.
     pub listens: bool,
     /// A native checkbox or radio is checked, or a native option selected.
     pub chosen: bool,

@@ -58,7 +58,7 @@ impl Line {
         self.text.get(..self.label_end).filter(|_| self.role != Role::Text).unwrap_or(&self.text)
     }
 
-    /// The line as it reads wherever the focus is.
+    /// The line without its focus marker.
     pub(crate) fn without_focus(&self) -> Cow<'_, str> {
         match self.text.split_at_checked(self.details.end).filter(|_| self.focused) {
             Some((head, tail)) => format!("{}{tail}", head.strip_suffix(FOCUSED).unwrap_or(head)).into(),
@@ -66,7 +66,7 @@ impl Line {
         }
     }
 
-    /// The line as it reads in any rendering of the same content: without ref and focus.
+    /// The line without its ref and focus marker, so that it compares equal across renderings of the same content.
     pub(crate) fn content(&self) -> Cow<'_, str> {
         let text = self.without_focus();
         match text.get(self.details.start..).filter(|_| self.reference.is_some()) {
@@ -173,7 +173,7 @@ fn split_point(text: &str, max_chars: usize) -> usize {
     let after_space = text[..limit].rfind(' ').filter(|at| *at > limit / 2).map(|at| at + 1);
     after_space.unwrap_or_else(|| {
         let cut = cut_outside_refs(text, limit);
-        // A page that started with the `@` of an address would start with a ref.
+        // Do not start a page with the `@` of an email address, which would look like a ref.
         let is_in_address = text[cut..].starts_with('@') && text[..cut].ends_with(char::is_alphanumeric);
         let cut = if is_in_address { text.floor_char_boundary(cut - 1) } else { cut };
         if cut == 0 { limit } else { cut }

@@ -43,7 +43,7 @@ fn without_invisible_owned(text: String) -> String {
     if let Cow::Owned(cleaned) = without_invisible(&text) { cleaned } else { text }
 }
 
-/// Shows no text: a capture's table also holds strings that no node refers to, such as passwords.
+/// Omits the strings, because the table also holds some that no node refers to, such as passwords.
 impl std::fmt::Debug for Strings {
     fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         write!(formatter, "Strings({})", self.0.len())

@@ -46,9 +46,9 @@ pub(crate) struct Style {
     pub overflow_y: Overflow,
     /// `visibility` is not `visible`.
     pub hidden: bool,
-    /// `opacity` is as good as zero.
+    /// `opacity` is nearly zero.
     pub transparent: bool,
-    /// `filter` makes it as good as transparent.
+    /// `filter` makes the box nearly transparent.
     pub filtered_out: bool,
     /// One minus `opacity`.
     pub fade: f32,
@@ -58,7 +58,7 @@ pub(crate) struct Style {
     pub blends: bool,
     /// Its `mask-image` is transparent all over.
     pub masked_out: bool,
-    /// `color` is as good as transparent.
+    /// `color` is nearly transparent.
     pub inkless: bool,
     /// The colour of its text, where known.
     pub fill: Option<Color>,

@@ -79,7 +79,8 @@ pub(crate) fn shorten(text: &str, max_chars: usize) -> std::borrow::Cow<'_, str>
     format!("{}…", text[..cut_outside_refs(text, limit)].trim_end()).into()
 }
 
-/// The last place up to `limit` where a cut makes no false ref, as `@e1` is of `@e12` and of `me@e1.example`.
+/// The last position up to `limit` where a cut does not create a false ref, as cutting `@e12` or `me@e1.example` to
+/// `@e1` would.
 pub(crate) fn cut_outside_refs(text: &str, mut limit: usize) -> usize {
     loop {
         let number_end = text[..limit].trim_end_matches(['.', '-']);

@@ -53,7 +53,8 @@ pub struct CachedEmbedder<E> {
     generations: Mutex<Generations>,
 }
 
-/// When the young half is full, the old half is dropped. A text that is used moves to the young half.
+/// The two halves of the cache. When the young half is full, the old half is dropped. A text that is used moves to the
+/// young half.
 #[derive(Default)]
 struct Generations {
     young: HashMap<String, Embedding>,

@@ -62,7 +62,7 @@ struct World {
     serials: u64,
     live: HashMap<Ref, Meaning>,
     stale: Vec<Ref>,
-    /// Records whose link has changed, which cannot be told from a namesake.
+    /// Records whose link has changed, which makes them indistinguishable from another record with the same name.
     doubted: Vec<String>,
 }
 
@@ -83,7 +83,7 @@ impl World {
                  <a href='/{link}' record='{name}'>Log</a><button record='{name}'>Go</button></{tag}>"
             )
         };
-        // A `div` that never had a sibling is no row, so one record is always there.
+        // A `div` that never had a sibling is not recognised as a row, so always add one more record.
         let last = Record::default();
         format!("<main>{}</main>", tab.records.iter().chain([&last]).map(row).collect::<String>())
     }
@@ -120,7 +120,7 @@ impl World {
             Step::Delete(row) | Step::Click(row) if len > 0 => {
                 self.tabs[at].acted_on.push(buttons[row % len].key());
                 self.capture(at);
-                // The user moves on, so nothing that comes later is this click's doing.
+                // Simulate an action elsewhere, so that later changes are not attributed to this click.
                 self.tabs[at].acted_on.push(tree.node(tree.root()).key());
             }
             Step::Capture => self.capture(at),

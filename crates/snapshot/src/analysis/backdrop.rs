@@ -56,7 +56,7 @@ struct Painted {
     order: Option<u32>,
 }
 
-/// The painted boxes by document and band. Those that span many bands are under `None`.
+/// The painted boxes, indexed by document and band. A box that spans many bands is stored under the band `None`.
 struct Boxes {
     all: Vec<Painted>,
     bands: HashMap<(u32, Option<i64>), Vec<usize>>,
@@ -73,7 +73,8 @@ pub(super) fn camouflaged(tree: &Tree, generated: &[(NodeId, Layout)]) -> Vec<No
         let Some(layout) = &node.data.layout else { continue };
         let outer = inherited.at(node.id);
         if node.is_document() {
-            // A frame shows what is behind it, and a dark colour scheme gives itself away by its light text.
+            // A frame is transparent by default. Light text suggests a dark colour scheme, whose backdrop is then
+            // unknown.
             let shows_through = |color: &Rgb| node.parent().is_none_or(|frame| boxes.is_plain(frame, &outer, *color));
             let color = outer.color.filter(|_| !has_light_text(node)).filter(shows_through);
             inherited.hand_down(node.data.end, Backdrop { color, ..blank });
@@ -95,7 +96,7 @@ pub(super) fn camouflaged(tree: &Tree, generated: &[(NodeId, Layout)]) -> Vec<No
     found
 }
 
-/// An emoji has colours of its own. Beside words it does not make them readable, so it counts only by itself.
+/// Whether the text has emoji and no words. An emoji has its own colours, but does not make words beside it readable.
 fn is_all_emoji(text: &str) -> bool {
     !text.contains(char::is_alphanumeric) && text.contains(|letter| letter >= '\u{2600}')
 }
@@ -174,7 +175,7 @@ impl Boxes {
                     let is_wallpaper = is_pinned && layout.bounds.height * 2.0 >= tree.viewport.1;
                     let bounds = if is_wallpaper { column(layout.bounds) } else { layout.bounds };
                     let color = layout.style.background.filter(|_| !is_picture);
-                    // Only lifted boxes are numbered in the order in which they are painted.
+                    // The capture's paint order is reliable only for absolutely positioned and fixed boxes.
                     let is_lifted = matches!(layout.style.position, Position::Absolute | Position::Fixed);
                     let order = id.filter(|_| is_lifted && !sunk).map(|_| layout.paint_order);
                     boxes.add(node.data.document, Painted { id, bounds, color, order });

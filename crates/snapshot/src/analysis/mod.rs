@@ -30,14 +30,14 @@ pub(crate) struct Reported {
 #[derive(Debug, Default)]
 pub(crate) struct Hints {
     pub reported: HashMap<NodeId, Reported>,
-    /// Reported names and roles win for every element, not only for custom ones.
+    /// Whether the browser's names and roles override ours for every element, not only for custom elements.
     pub prefer_reported: bool,
     /// The boxes of `::before` and `::after` that have a background, in the order of their elements.
     pub generated_boxes: Vec<(NodeId, Layout)>,
 }
 
 impl Hints {
-    /// What to believe over our own working-out for this element.
+    /// The browser's report on this element, if that should override our own analysis.
     fn overriding(&self, tree: &Tree, id: NodeId) -> Option<&Reported> {
         if self.reported.is_empty() {
             return None;

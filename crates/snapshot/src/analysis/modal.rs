@@ -5,7 +5,8 @@ use crate::style::Position;
 use crate::text::is_readable;
 use crate::{Node, NodeId, Rect, Role, Tree};
 
-/// The share of the viewport that a veil covers. A scrollbar and a thin bar may stay free.
+/// The share of the viewport that a veil, the overlay behind a modal, must cover. A scrollbar or a thin bar may stay
+/// free.
 const MIN_COVER: f64 = 0.88;
 
 pub(super) fn find(tree: &Tree, hints: &Hints) -> Option<NodeId> {
@@ -50,7 +51,7 @@ fn is_veil(node: Node<'_>, viewport: Rect) -> bool {
     let covers = |area: Rect| layout.bounds.intersection(area).area() >= area.area() * MIN_COVER && area.area() > 0.0;
     let covers_all = match layout.style.position {
         Position::Fixed => covers(viewport),
-        // One that scrolls away, like the overlay of a hero image, blocks nothing.
+        // An overlay that scrolls away, like that of a hero image, blocks nothing, so it must cover the whole page.
         Position::Absolute => {
             let height = node.tree.document(node.id).content_size.map_or(0.0, |size| size.1);
             covers(viewport) && covers(Rect::new(viewport.x, 0.0, viewport.width, height.max(viewport.height)))
@@ -61,7 +62,7 @@ fn is_veil(node: Node<'_>, viewport: Rect) -> bool {
     covers_all && !is_wallpaper() && !layout.style.ignores_pointer && !matches!(node.tag(), "html" | "body")
 }
 
-/// What a veil sets apart from the page: content of its own, or a box that floats above it.
+/// Finds the modal that a veil sets apart from the page: the veil's own content, or a box that floats above it.
 fn over_veil<'a>(veil: Node<'a>, viewport: Rect, shown: impl Iterator<Item = Node<'a>> + Clone) -> Option<Node<'a>> {
     let tree = veil.tree;
     let is_content = |node: Node<'_>| {
@@ -69,7 +70,7 @@ fn over_veil<'a>(veil: Node<'a>, viewport: Rect, shown: impl Iterator<Item = Nod
         in_view && (node.is_operable() && node.id != veil.id || node.role() == Role::Iframe || is_readable(node.text()))
     };
     let is_below = |node: Node<'_>| paint_order(node) < paint_order(veil) && !tree.contains(veil.id, node.id);
-    // With nothing under it, or with the main content in it, it is the frame of an application.
+    // A box that hides nothing, or that contains the main content, is an application's shell rather than a veil.
     let hides_something =
         shown.clone().any(|node| is_below(node) && !tree.contains(node.id, veil.id) && is_content(node));
     let inside = || veil.descendants().filter(|node| node.is_visible());

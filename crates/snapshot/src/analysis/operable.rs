@@ -5,7 +5,8 @@ use super::visibility::Exposure;
 use crate::text::is_readable;
 use crate::{Node, NodeId, Role, Tree};
 
-/// A listener on something with more controls than this, or a larger share of the viewport, is there to delegate.
+/// An element with more controls than this, or a larger share of the viewport, is not a clickable card. Its listener is
+/// there for event delegation.
 const MAX_CARD_CONTROLS: u32 = 6;
 const MAX_CARD_SHARE: f64 = 0.3;
 const MAX_CARD_TEXTS: u32 = 12;
@@ -123,7 +124,7 @@ fn is_control(node: Node<'_>) -> bool {
     }
 }
 
-/// Whether a person can get at a control, drawn or not.
+/// Whether a person can reach a control, even if the control itself is not drawn.
 fn is_within_reach(control: Node<'_>, exposure: Exposure) -> bool {
     let tree = control.tree;
     let shown_parent = || control.parent().is_some_and(|parent| parent.is_visible());
@@ -178,7 +179,7 @@ fn is_stack(node: Node<'_>) -> bool {
     children.try_fold(1, |count, child| (kind(child)? == first).then_some(count + 1)).is_some_and(|count| count >= 3)
 }
 
-/// Whether the element itself is what a person works, rather than a wrapper that passes clicks to what it holds.
+/// Whether the element itself is what a person operates, rather than a wrapper that passes clicks to its content.
 fn is_worked_itself(node: Node<'_>, sign: Sign, content: Content, viewport_area: f64) -> bool {
     let is_small = || node.bounds().is_none_or(|bounds| bounds.area() <= viewport_area * MAX_CARD_SHARE);
     let is_region = || node.role().is_landmark() || node.role().is_dialog() || node.role() == Role::Table;

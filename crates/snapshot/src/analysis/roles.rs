@@ -52,7 +52,7 @@ fn starts_editor(node: Node<'_>) -> Option<bool> {
     }
 }
 
-/// `designMode` has no attribute. It shows in that everything, even the head, answers clicks.
+/// Whether the document is in `designMode`. That has no attribute, but it makes everything clickable, even the head.
 fn in_design_mode(html: Node<'_>) -> bool {
     html.data.listens && html.children().take(4).any(|child| child.tag() == "head" && child.data.listens)
 }

@@ -5,9 +5,9 @@ use crate::{Node, Role, Sort, States, Toggle, Tree};
 
 #[derive(Clone, Copy, Default)]
 struct Disabled {
-    /// By a `fieldset`, which reaches form controls only.
+    /// Disabled by a `fieldset`, which affects only form controls.
     natively: bool,
-    /// By `aria-disabled`, which reaches everything.
+    /// Disabled by `aria-disabled`, which affects every descendant.
     declared: bool,
 }
 

@@ -1,4 +1,4 @@
-//! The values of fields. This is where passwords leave the tree.
+//! Reads the values of fields, and removes passwords from the tree.
 
 use super::Hints;
 use crate::text::{Collapser, collapse, is_unreadable};
@@ -99,7 +99,7 @@ pub(super) fn option_label(option: Node<'_>) -> String {
 fn editor_text(editor: Node<'_>) -> String {
     let mut text = String::new();
     let mut block_ends: Vec<u32> = Vec::new();
-    // A block's last `br` only props it open.
+    // The last `br` of a block only keeps the block from collapsing, and adds no line.
     let (mut break_due, mut line_started) = (false, false);
     // Editors write a run of spaces as plain and no-break ones in turn, and only plain neighbours collapse.
     let mut after_soft_space = false;

@@ -10,7 +10,7 @@ use crate::{Node, NodeId, Rect, Tree};
 pub(super) enum Exposure {
     #[default]
     None,
-    /// It has next to no size, but stands where a person could see it.
+    /// The element has almost no size, but is placed where a person could see it.
     Speck,
     /// It is transparent, by itself or in a small group, and takes the pointer.
     Transparent,
@@ -34,7 +34,7 @@ const HOVER_STRIP: f64 = 80.0;
 #[derive(Clone, Copy)]
 struct Clip {
     seen: Rect,
-    /// As `seen`, were tall panes with hidden overflow scrollable.
+    /// The area that `seen` would be if tall panes with hidden overflow could be scrolled.
     reachable: Rect,
     /// The innermost scroller, and where its content starts.
     scroller: Option<(NodeId, f64, f64)>,
@@ -145,7 +145,7 @@ fn is_all_border(frame: Node<'_>) -> bool {
     frame.bounds().is_some_and(|bounds| bounds.width.min(bounds.height) <= FRAME_BORDERS + 2.0)
 }
 
-/// Goes by the attributes alone, and so only where no style of the element's own may overrule them.
+/// Whether SVG text has no paint. It reads only attributes, so it is false if a class or a style might override them.
 fn is_unpainted_svg_text(node: Node<'_>) -> bool {
     matches!(node.tag(), "text" | "tspan")
         && (node.says("fill", "none") || node.says("fill", "transparent") || node.says("fill-opacity", "0"))

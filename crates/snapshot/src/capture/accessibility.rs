@@ -7,7 +7,8 @@ use tabwire_cdp_wire::protocol::accessibility::{AxNode, AxPropertyName, AxValue}
 use crate::analysis::Reported;
 use crate::{Role, Toggle};
 
-/// What the nodes say, by backend node id. Ignored nodes say nothing: `aria-hidden` does not hide from the eye.
+/// Collects the browser's reports by backend node id. Ignored nodes are skipped, because `aria-hidden` elements are
+/// still visible to a person.
 pub(super) fn read(nodes: &[AxNode]) -> HashMap<i64, Reported> {
     let heard = nodes.iter().filter(|node| !node.ignored);
     heard.filter_map(|node| Some((node.backend_dom_node_id?, report(node)))).collect()
@@ -19,7 +20,7 @@ fn text(value: &AxValue) -> Option<String> {
 }
 
 fn report(node: &AxNode) -> Reported {
-    // Roles that only Chromium has, such as `DisclosureTriangle`, leave ours standing, and so does `generic`.
+    // Keep our own role if the browser's is `generic` or specific to Chromium, such as `DisclosureTriangle`.
     let role =
         node.role.as_ref().and_then(text).and_then(|role| Role::parse(&role)).filter(|role| *role != Role::Generic);
     let (name, value) = (node.name.as_ref().and_then(text), node.value.as_ref().and_then(text));

@@ -21,8 +21,8 @@ pub fn gaps(reply: &CaptureSnapshotReply) -> Gaps {
     gaps_among(reply, &|_, _| true)
 }
 
-/// The same for a caller that knows which custom elements have no `ElementInternals`, and so need no accessibility
-/// node. `may_have_internals` gets a frame's id and a tag.
+/// Like `gaps`, for a caller that knows which custom elements have no `ElementInternals`, and so need no accessibility
+/// node. `may_have_internals` receives a frame's id and a tag.
 pub fn gaps_among(reply: &CaptureSnapshotReply, may_have_internals: &dyn Fn(&str, &str) -> bool) -> Gaps {
     let text =
         |index: i32| usize::try_from(index).ok().and_then(|index| reply.strings.get(index)).map_or("", String::as_str);

@@ -44,7 +44,7 @@ impl Part {
     }
 }
 
-/// Shows nothing of the page: a reply holds the values of password fields.
+/// Omits the page's content, because a reply holds the values of password fields.
 impl fmt::Debug for Part {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         formatter.debug_struct("Part").field("owner", &self.owner).finish_non_exhaustive()

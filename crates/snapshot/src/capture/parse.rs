@@ -241,7 +241,8 @@ impl Parser<'_> {
         let (source, tree) = (self.sources.get(*source)?, &mut self.builder.tree);
         let written = source.string(table.node_value(index));
         let drawn = row.layout.map_or(written, |(entry, _)| source.string(table.layout_text(entry)));
-        // What is drawn has `text-transform` and `-webkit-text-security` applied, but lacks a `::first-letter`.
+        // Prefer the drawn text, which has `text-transform` and `-webkit-text-security` applied, unless it is shorter
+        // because a `::first-letter` is missing.
         let length = |text| tree.strings.get(text).chars().count();
         let text = if drawn == written || length(drawn) >= length(written) { drawn } else { written };
         tree.unwatchable |= row.in_shadow;
@@ -264,7 +265,7 @@ impl Parser<'_> {
         Some((text, bounds?))
     }
 
-    /// A pseudo-element has no node, but its background may be what a text stands on.
+    /// Records a pseudo-element's box. It has no node, but its background may be the backdrop of some text.
     fn generated_box(&mut self, row: Row) -> Option<()> {
         let layout = self.layout(row).filter(|layout| layout.style.has_background())?;
         let latest = self.builder.tree.ids().next_back()?;

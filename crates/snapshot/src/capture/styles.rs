@@ -1,4 +1,4 @@
-//! The computed styles that are asked of the browser. Each costs time on every box, so each has to earn its place.
+//! The computed styles that are requested from the browser. Each costs time on every box, so the list is kept short.
 
 use crate::style::{Color, Display, Overflow, Position, Style};
 
@@ -157,7 +157,7 @@ fn has_only_clear_colors(value: &str) -> bool {
     calls.map(is_clear).reduce(|all, this| all && this) == Some(true)
 }
 
-/// The matrix's third row and column say where it sends the axis that points at the viewer.
+/// Whether a 3D transform turns the box's back to the viewer, which shows as a negative entry for the z axis.
 fn is_turned(transform: &str) -> bool {
     let depth = arguments(transform, "matrix3d").and_then(|matrix| number(matrix.split(',').nth(10)?, ""));
     depth.is_some_and(|depth| depth < 0.0)

@@ -37,7 +37,7 @@ impl<'a> Table<'a> {
         let parents = nodes.parent_index.as_deref().unwrap_or_default();
         let mut table = Self { document, rows: vec![Row::default(); parents.len()] };
         for (index, parent) in parents.iter().enumerate().rev() {
-            // Parents come first in a capture. Holding it to that rules out cycles.
+            // In a capture, parents come before their children. Enforcing that rules out cycles.
             let Some(parent) = usize::try_from(*parent).ok().filter(|parent| *parent < index) else { continue };
             table.rows[index].next_sibling = table.rows[parent].first_child.replace(index as u32);
         }

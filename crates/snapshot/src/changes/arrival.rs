@@ -1,4 +1,4 @@
-//! A page as it is first seen.
+//! Renders the page that a navigation led to.
 
 use super::repeats::folds;
 use super::report::{Entry, Region, fit, regions};
@@ -34,7 +34,7 @@ pub fn arrival(previous: Option<&Outline>, now: &Outline, max_chars: Option<usiz
         }
         at = fold.lines.end;
     }
-    // What follows the main content keeps its order, furniture or not.
+    // Everything after the main content stays in document order, including headers, menus and footers.
     let part = |region: Region| region.min(Region::Other);
     listed.sort_by_key(|(_, _, entry)| part(entry.region));
 

@@ -9,9 +9,9 @@ use crate::outline::Line;
 use crate::text::{count, shorten};
 use crate::{Outline, Role};
 
-/// Fewer lines than this going is a change within a view, however small the page.
+/// If fewer lines than this disappear, the content does not count as replaced, however small the page is.
 const MIN_REPLACED_LINES: usize = 8;
-/// How many lines that went are named before the rest are counted.
+/// How many removed lines are named before the rest are only counted.
 const MAX_REMOVALS: usize = 4;
 const MAX_REMOVAL_CHARS: usize = 70;
 const MAX_CONTEXT_CHARS: usize = 70;
@@ -52,7 +52,7 @@ pub fn diff(before: &Outline, after: &Outline, max_chars: Option<usize>) -> Stri
     fit(&entries, max_chars)
 }
 
-/// The lines that went only to come back with another ref.
+/// The removed lines that reappeared with the same label and another ref.
 fn renewed_lines(before: &Outline, after: &Outline, matching: &Matching) -> HashSet<usize> {
     let mut added: HashMap<&str, usize> = HashMap::new();
     for (line, _) in after.lines.iter().zip(&matching.fates).filter(|(_, fate)| **fate == Fate::Added) {
@@ -167,7 +167,7 @@ impl<'a> Changes<'a> {
         std::iter::successors(last, |entry| self.entries[*entry].needs).take(64).any(|open| open == entry)
     }
 
-    /// One "Delete" among many means nothing without the text that it follows.
+    /// Adds the preceding text as context for an ambiguous control, such as one "Delete" among many.
     fn neighbour_entry(&mut self, index: usize, parent: Option<usize>, depth: usize) -> Option<usize> {
         let lines = &self.after.lines;
         let is_ambiguous = |line: &Line| {

@@ -87,7 +87,7 @@ pub(super) fn pair(before: &Outline, after: &Outline) -> Matching {
     Matching { fates, removed: (0..before.len()).filter(|index| !pairs.taken[*index]).collect() }
 }
 
-/// A control has not changed because the text that it is listed as being near has.
+/// The line without its `near` hint, so that a change in nearby text does not count as a change of the control.
 fn without_near(line: &Line) -> Cow<'_, str> {
     let text = line.without_focus();
     let Some((head, rest)) = text.split_once(" near=\"").filter(|(head, _)| line.details.contains(&head.len())) else {
@@ -102,7 +102,7 @@ fn without_near(line: &Line) -> Cow<'_, str> {
     format!("{head}{}", rest.split_once(closes).map_or("", |(_, tail)| tail)).into()
 }
 
-/// A lone text or heading that stands where another stood is a change of it, as a counter's is.
+/// Pairs a lone text or heading with the one that stood in its place, so that a counter shows as changed, not replaced.
 fn join_replaced_text(pairs: &mut Pairs, before: &[Line], after: &[Line]) {
     for (index, line) in after.iter().enumerate() {
         let place = index.checked_sub(1).map_or(Some(0), |previous| pairs.earlier[previous].map(|old| old + 1));

@@ -8,18 +8,18 @@ use crate::outline::Line;
 use crate::text::count;
 use crate::{Outline, Role};
 
-/// A shorter run of repeated lines costs less than a line that says it is one.
+/// A shorter run of repeated lines is not folded, because the summary line would be longer than the run.
 const MIN_RUN: usize = 4;
 const MAX_NAME_CHARS: usize = 48;
 /// How much room the names in a fold get: a footer's are seldom wanted, a menu's often.
 const FOOTER_CHARS: usize = 0;
 const MENU_CHARS: usize = 360;
 
-/// Lines that one line stands for.
+/// A range of lines that is replaced by one summary line.
 pub(super) struct Fold {
     pub lines: Range<usize>,
     pub text: String,
-    /// The first line holds the others, and the text stands in its place.
+    /// Whether the first line is the parent of the others, so that the summary takes its place.
     pub is_block: bool,
     /// Those of the lines that are shown all the same, since they are new or cannot be selected by name.
     pub kept: Vec<usize>,
@@ -37,7 +37,7 @@ struct Repeats<'a> {
 pub(super) fn folds(previous: &Outline, now: &Outline, regions: &[Region]) -> Vec<Fold> {
     let labels: HashSet<&str> = previous.lines.iter().map(Line::label).collect();
     let contents: HashSet<_> = previous.lines.iter().map(Line::content).collect();
-    // A link that has only stopped being the current one is no news.
+    // A link that has only lost a state, such as `current`, counts as unchanged.
     let is_unchanged = |line: &Line| {
         let content = line.content();
         contents.contains(&content) || labels.contains(content.as_ref())

@@ -13,7 +13,7 @@ const SHORT_LINE: usize = 160;
 const RUN_HEAD: usize = 8;
 /// How many lines at the top of the main content are kept whatever they are.
 const LEAD_LINES: usize = 20;
-// Ranks, from the last to be given up to the first.
+// Ranks, from most to least important. Lines of a higher rank number are dropped first.
 const URGENT: u8 = 0;
 const SKELETON: u8 = 1;
 const FIELDS: u8 = 2;
@@ -58,16 +58,16 @@ pub(super) struct Entry<'a> {
     pub marker: Option<char>,
     pub depth: usize,
     pub text: Cow<'a, str>,
-    /// Where the part that must not be cut ends: a role, a name and a ref.
+    /// The end of the part that must never be cut: the role, the name and the ref.
     pub head: usize,
     pub role: Role,
     pub operable: bool,
     pub region: Region,
     /// The entry that has to be shown for this one to make sense. It comes earlier.
     pub needs: Option<usize>,
-    /// It is there for other entries, and means nothing without them.
+    /// Whether the entry is only context for other entries, and is pointless without them.
     pub is_context: bool,
-    /// It sums up many lines, and is short already.
+    /// Whether the entry summarises many lines, and so is already short.
     pub is_summary: bool,
 }
 
@@ -111,7 +111,7 @@ fn is_caption(entries: &[Entry<'_>], index: usize) -> bool {
     is_short_text && entries.get(index + 1).is_some_and(|next| next.operable && next.role != Role::Link)
 }
 
-/// How soon each entry is given up: the higher, the sooner.
+/// Ranks each entry. The higher the rank, the sooner the entry is dropped when space is short.
 fn ranks(entries: &[Entry<'_>]) -> Vec<u8> {
     let has_modal = entries.iter().any(|entry| entry.region == Region::Modal);
     let mut buttons: HashMap<&str, usize> = HashMap::new();
@@ -144,7 +144,7 @@ fn ranks(entries: &[Entry<'_>]) -> Vec<u8> {
             _ if entry.is_summary => rank,
             _ if has_modal => rank + RUN_TAIL,
             Region::Main => rank,
-            // A site's search box and its first links are the furniture that is often the next step.
+            // Keep a site's search box and its first navigation links, because they are often the next thing to use.
             _ if entry.role.is_field() => SKELETON,
             _ if is_item && run < 4 => CONTENT + 1,
             Region::Other => rank + 1,
@@ -192,8 +192,8 @@ fn choose(entries: &[Entry<'_>], lines: &[String], room: usize) -> Vec<bool> {
     let mut order: Vec<usize> = (0..entries.len()).filter(|index| !entries[*index].is_context).collect();
     order.sort_by_key(|index| ranks[*index]);
     let mut choice = Choice { entries, lines, shown: vec![false; entries.len()], room };
-    // At first each rank leaves some room to the next: a page of a thousand buttons still has text that says what they
-    // are. What is not taken goes round again.
+    // In the first pass, each rank leaves room for the next, so that a page with a thousand buttons still shows the
+    // text that explains them. The second pass hands out whatever room is left.
     for (rank, reserved) in [(URGENT, 0), (SKELETON, room / 2), (FIELDS, room / 6), (CONTENT, 0)] {
         choice.take(order.iter().copied().filter(|index| ranks[*index] == rank), reserved);
     }

@@ -7,7 +7,7 @@ use crate::{Node, NodeId, Role, Tree};
 
 /// A block with this much text outside links is prose.
 const MIN_PARAGRAPH_CHARS: usize = 60;
-/// With less prose than this, density says nothing.
+/// With less prose than this, text density is not a reliable way to find the content.
 const MIN_PROSE_CHARS: usize = 400;
 
 /// The elements to read, and what to skip inside them.
@@ -25,7 +25,7 @@ struct Weight {
     prose: usize,
     /// Unlinked text that no block has claimed yet.
     inline: usize,
-    /// It holds the main landmark or a top heading.
+    /// Whether the subtree holds the main landmark or a top-level heading.
     leads: bool,
 }
 
@@ -127,7 +127,7 @@ fn weigh(tree: &Tree, furniture: &[Option<Omission>]) -> Vec<Weight> {
     weights
 }
 
-/// For each node, the furniture that it is part of.
+/// For each node, the kind of boilerplate that it is part of, such as a menu or a footer.
 fn find_furniture(tree: &Tree, weights: &[Weight]) -> Vec<Option<Omission>> {
     let mut furniture: Vec<Option<Omission>> = Vec::with_capacity(tree.node_count());
     let mut in_content = Vec::with_capacity(tree.node_count());
@@ -145,7 +145,7 @@ fn find_furniture(tree: &Tree, weights: &[Weight]) -> Vec<Option<Omission>> {
 }
 
 fn classify(node: Node<'_>, weight: Weight, page: Weight, in_content: bool) -> Option<Omission> {
-    // A tag left open, or a class such as "has-sidebar", can put the whole article inside what looks like furniture.
+    // An unclosed tag, or a class such as "has-sidebar", can put the whole article inside what looks like boilerplate.
     let has_most_prose = weight.prose >= MIN_PROSE_CHARS && weight.prose * 2 > page.prose;
     let is_links = weight.linked * 2 >= weight.all;
     let by_role = match node.role() {
@@ -189,7 +189,7 @@ fn classify(node: Node<'_>, weight: Weight, page: Weight, in_content: bool) -> O
     })
 }
 
-/// "footer" and "site-footer" are the site's; "card-footer" is content.
+/// Whether a class name refers to the whole site: "footer" and "site-footer" do, but "card-footer" is content.
 fn is_site_wide(name: &str) -> bool {
     name.rsplit_once(['-', '_']).is_none_or(|(owner, _)| matches!(owner, "site" | "page" | "main" | "global"))
 }
@@ -215,7 +215,7 @@ fn by_landmark(tree: &Tree, weights: &[Weight]) -> Option<(Vec<NodeId>, Extent)>
     (articles.len() == 1 && chars * 3 >= weights[0].all * 2).then_some((articles, Extent::Article))
 }
 
-/// The deepest container with nearly all of the prose, and of all text outside links: a dashboard's figures are content.
+/// The deepest container with nearly all of the prose and of all other unlinked text, such as a dashboard's figures.
 fn by_density(tree: &Tree, weights: &[Weight]) -> Option<NodeId> {
     let page = weights[0];
     let holds_most = |id: &NodeId| {

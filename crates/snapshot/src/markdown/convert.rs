@@ -13,7 +13,7 @@ pub(super) fn convert(tree: &Tree, root: NodeId, content: &Content) -> String {
     Converter { tree, content, writer: Writer::default(), counters: Vec::new() }.run(root)
 }
 
-/// The same on one line. A table inside is written as its text, so this never comes back to itself.
+/// Like `convert`, on one line. A nested table is written as plain text, so this never recurses.
 pub(super) fn convert_cell(tree: &Tree, cell: NodeId, content: &Content) -> String {
     let mut converter = Converter { tree, content, writer: Writer::default(), counters: Vec::new() };
     converter.writer.start_cell();
@@ -71,7 +71,7 @@ impl Converter<'_> {
         }
     }
 
-    /// Writes a node whose children need no walk. `false` means that it is not one.
+    /// Writes a node whose children need no walk. Returns false, having written nothing, for any other node.
     fn write_whole(&mut self, node: Node<'_>) -> bool {
         let role = node.role();
         match node.tag() {

@@ -40,7 +40,7 @@ fn is_header(cell: Node<'_>) -> bool {
     cell.tag() == "th" || matches!(cell.role(), Role::ColumnHeader | Role::RowHeader)
 }
 
-/// Rows of data have like numbers of cells.
+/// Whether the rows differ too much in their number of cells to be a table of data.
 fn is_ragged(rows: &[Vec<Node<'_>>]) -> bool {
     let widest = rows.iter().map(Vec::len).max().unwrap_or(0);
     rows.iter().filter(|row| row.len() == widest).count() * 2 <= rows.len()

@@ -5,7 +5,7 @@ use crate::text::is_unreadable;
 /// Lists and quotes nested deeper than this are not indented further.
 const MAX_NESTING: usize = 10;
 
-/// What is due between the last text and the next.
+/// The separator that must be written before the next text.
 #[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Gap {
     #[default]
@@ -80,7 +80,8 @@ impl Writer {
         self.one_line > 0
     }
 
-    /// Starts a list item or quote. `false` means that it cannot be nested here, and is not to be ended.
+    /// Starts a list item or quote. Returns false if it cannot be nested here, in which case `end_prefix` must not be
+    /// called.
     pub(super) fn start_prefix(&mut self, first: String, rest: String) -> bool {
         let fits = self.prefixes.len() < MAX_NESTING && self.one_line == 0;
         self.prefixes.extend(fits.then_some(Prefix { first: Some(first), rest }));
@@ -91,7 +92,7 @@ impl Writer {
         self.prefixes.pop();
     }
 
-    /// Starts an inline mark. `false` means that it is already open, and is not to be ended.
+    /// Starts an inline mark. Returns false if that mark is already open, in which case `end_mark` must not be called.
     pub(super) fn start_mark(&mut self, open: &'static str, close: String) -> bool {
         let is_new = self.marks.iter().all(|mark| mark.open != open) && (self.heading.is_none() || open != "**");
         self.marks.extend(is_new.then_some(Mark { open, close, written: false }));

@@ -57,7 +57,7 @@ fn row_text(tree: &Tree, id: NodeId, own: &str) -> Option<(&'static str, String)
     if let Some(text) = rows.find_map(around) {
         return Some(("row", text));
     }
-    // A wrapper of nothing but buttons reads the same in every card.
+    // Skip wrappers that hold only buttons, because their text is the same in every card.
     let is_prose = |part: Node<'_>| {
         let is_button = |outer: Node<'_>| outer.role() == Role::Button || outer.id() == id;
         part.is_visible() && !part.text().trim().is_empty() && tree.closest(part.id(), 4, is_button).is_none()

@@ -25,7 +25,7 @@ pub fn durable_selectors(tree: &Tree, id: NodeId) -> Vec<String> {
     selectors.extend(tree.modal().filter(|modal| tree.contains(*modal, id)).map(|_| inside("dialog".to_owned())));
     let places = tree.ancestors(id).map(|id| tree.node(id)).filter(|outer| is_place(*outer));
     selectors.extend(places.map(|place| inside(by_name(place).unwrap_or_else(|| place.role().as_str().to_owned()))));
-    // A row is known by its record; an id or a test id in it often only by its position.
+    // Identify a row by its record's text first, because an id or a test id in a row often just encodes its position.
     let (rows, others): (Vec<_>, Vec<_>) =
         wrappers().partition(|outer| matches!(outer.role(), Role::Row | Role::ListItem));
     selectors.extend(rows.into_iter().flat_map(|row| by_anchor(row, id)).map(inside));
@@ -75,7 +75,7 @@ pub fn description(tree: &Tree, id: NodeId) -> String {
     collapse(&format!("{words} {kind} {}", record.unwrap_or_default()))
 }
 
-/// The row that a button or checkbox acts on. Its name alone is unique only while that is the only row.
+/// The row that a button or checkbox acts on. The control's name alone stops being unique once a second row appears.
 fn record_of(tree: &Tree, id: NodeId) -> Option<Node<'_>> {
     let reach = if matches!(tree.node(id).role(), Role::Button | Role::Checkbox) { REACH } else { 0 };
     let wrappers = tree.ancestors(id).take(reach).map(|id| tree.node(id));
@@ -100,7 +100,7 @@ fn by_name(node: Node<'_>) -> Option<String> {
     is_usable.then(|| format!("{} {}", node.role().as_str(), quoted(node.name())))
 }
 
-/// What a field shows is its value, which the next run may not have.
+/// A `text=` selector for the node. Editable fields get none, because their text is a value that a later run may lack.
 fn by_text(node: Node<'_>) -> Option<String> {
     let text = node.tree.visible_text(node.id(), MAX_NAME_CHARS + 1);
     let is_usable = !text.is_empty() && text.chars().count() <= MAX_NAME_CHARS && !node.states().editable;
@@ -135,7 +135,7 @@ fn by_anchor(wrapper: Node<'_>, id: NodeId) -> Vec<String> {
     anchors(wrapper, id).filter_map(path).collect()
 }
 
-/// Digits in a row and colons mark a value that a build or a framework made up.
+/// Selectors by attribute. Values with three digits in a row or a colon are skipped, as they are probably generated.
 fn by_attributes(node: Node<'_>) -> Vec<String> {
     let is_lasting = |value: &&str| {
         let has_serial = value.as_bytes().windows(3).any(|run| run.iter().all(u8::is_ascii_digit));

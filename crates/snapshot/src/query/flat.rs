@@ -5,7 +5,7 @@ use std::ops::Range;
 use crate::text::is_unreadable;
 use crate::{Node, NodeId, Role, Tree};
 
-/// How well a text answers to what was asked for, best first.
+/// How well a text matches what was asked for, best first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Fit {
     Exact,
@@ -27,7 +27,7 @@ pub(super) fn collapse(text: &str) -> String {
     readable.split_whitespace().collect::<Vec<_>>().join(" ")
 }
 
-/// Also in lower case, with the quotes that a keyboard has.
+/// Like `collapse`, but also in lower case and with typographic quotes replaced by plain ones.
 pub(super) fn fold(text: &str) -> String {
     collapse(text).chars().flat_map(fold_char).collect()
 }
@@ -89,7 +89,7 @@ impl Needle {
     }
 }
 
-/// The folded text of a whole tree, and each node's stretch of it.
+/// The folded text of a whole tree, with the range that each node covers.
 pub(super) struct Flat<'a> {
     tree: &'a Tree,
     text: String,
@@ -166,7 +166,8 @@ impl<'a> Flat<'a> {
     }
 }
 
-/// Hidden elements have no layout to tell by, so only tags that style a word are taken to continue it.
+/// Whether the node separates words. A hidden element has no layout to judge by, so it separates them unless its tag
+/// only styles text.
 fn separates(node: Node<'_>) -> bool {
     let styles_a_word = matches!(node.tag(), "" | "b" | "em" | "i" | "mark" | "span" | "strong" | "u");
     node.separates_words() || (!node.is_visible() && !styles_a_word)

@@ -54,7 +54,7 @@ pub fn prefer(tree: &Tree, mut found: Vec<NodeId>) -> Vec<NodeId> {
     found
 }
 
-/// A hidden checkbox that is worked through its label is as good as visible.
+/// Whether a person can see or operate the node. A hidden checkbox that is operated through its label counts.
 pub(super) fn is_present(node: Node<'_>) -> bool {
     node.is_visible() || node.is_operable()
 }
@@ -115,7 +115,7 @@ fn by_role(tree: &Tree, role: Role, name: Option<&str>, scope: NodeId) -> Vec<(N
         // Rows, cells, alerts and the like have no name, and a snapshot shows their text in its place.
         let content = if node.is_visible() { seen.text_of(id) } else { all.text_of(id) };
         let content = &content[..content.floor_char_boundary(MAX_CONTENT_BYTES)];
-        // What was typed into a field does not name it, but a dropdown's face is all that it shows.
+        // Text typed into a field is not its name, but a custom dropdown may be known only by the text that it shows.
         let is_dropdown = role == Role::Combobox && node.tag() != "select" && !node.states().editable;
         let by_content = fit_of(content).filter(|_| !role.is_field() || is_dropdown);
         by_content.or_else(|| fit_by_icon(node, &needle)).map(|fit| fit.max(Fit::Caseless))
@@ -124,8 +124,8 @@ fn by_role(tree: &Tree, role: Role, name: Option<&str>, scope: NodeId) -> Vec<(N
     candidates.filter_map(|id| Some((id, fits(id).min()?))).collect()
 }
 
-/// Compares with what a person would call a field: its name, or else a label that stands before it without being tied
-/// to it, either without the colon or the mark of a required field.
+/// Matches `needle` against a field's caption: its name, or an unassociated label just before it. A trailing colon and
+/// the star of a required field are ignored.
 pub(super) fn fit_by_caption(field: Node<'_>, needle: &Needle) -> Option<Fit> {
     if !field.role().is_field() || needle.exact.is_empty() {
         return None;

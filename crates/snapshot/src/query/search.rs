@@ -63,7 +63,7 @@ fn gather(tree: &Tree, hits: HashMap<NodeId, Fit>, wanted: HashSet<NodeId>) -> H
     fits
 }
 
-/// Compares with what the markup of a control without words calls its picture.
+/// Matches `needle` against the icon of a control that has no words, using the icon's name in the markup.
 pub(super) fn fit_by_icon(control: Node<'_>, needle: &Needle) -> Option<Fit> {
     let is_wordless = control.is_operable() && !control.name().contains(char::is_alphabetic);
     let parts = std::iter::once(control).chain(control.descendants()).take(if is_wordless { 8 } else { 0 });

@@ -175,7 +175,7 @@ fn parse_line(line: &str) -> Result<Option<Step>, SelectorError> {
     let line = line.strip_prefix(['+', '-', '~']).filter(|rest| rest.starts_with(' ')).map_or(line, str::trim_start);
     let (word, rest) = line.split_at(line.find(|c: char| !c.is_ascii_alphabetic()).unwrap_or(line.len()));
     let role = Role::parse(&word.to_ascii_lowercase());
-    // The ref is the more exact, and keeps a line about a node that is gone from matching a look-alike.
+    // Prefer the ref: it is more exact, and stops a line about a removed node from matching a look-alike.
     let is_line = rest.starts_with(' ') && !rest.trim_start().starts_with(['\'', '[']);
     if let Some(number) = split_words(rest).find_map(|word| ref_of(word.strip_prefix('@')?)).filter(|_| is_line) {
         return Ok(Some(Step::Ref(number)));

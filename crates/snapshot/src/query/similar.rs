@@ -35,7 +35,7 @@ pub fn near_misses(tree: &Tree, step: &Step, within: Option<NodeId>, limit: usiz
     let nodes =
         nodes.filter(|node| node.is_operable() || !(is_label(*node) || tree.closest(node.id(), 4, is_label).is_some()));
     let mut scored: Vec<_> = nodes.map(|node| (score(node), node.id())).filter(|(score, _)| *score > 0.0).collect();
-    // With nothing alike, the elements of the right role still show what there is.
+    // If nothing is similar, list the elements of the requested role, so that the caller sees what exists.
     if scored.iter().any(|(score, _)| *score >= MIN_SCORE) || !matches!(step, Step::Role { .. }) {
         scored.retain(|(score, _)| *score >= MIN_SCORE);
     } else {
@@ -94,7 +94,7 @@ fn likeness(wanted: &str, text: &str) -> f64 {
     let words = || wanted.split(' ').filter(|word| word.len() > 2);
     let shared = words().filter(|word| text.contains(word)).count() as f64 / words().count().max(1) as f64;
     let is_short = wanted.len().max(text.len()) <= 24;
-    // Pairs of letters judge long texts well, and typos in short ones badly.
+    // Bigram similarity works well on long texts but misses typos in short ones, so add edit distance for those.
     let typo = if is_short { strsim::normalized_damerau_levenshtein(wanted, text) - 0.1 } else { 0.0 };
     let letters = strsim::sorensen_dice(wanted, text).max(typo);
     letters.max(0.7 * shared + 0.3 * letters)

@@ -15,7 +15,7 @@ const REACH: usize = 12;
 const MODIFIERS: [&str; 2] = ["ctrl cmd strg ⌘ ⌥ ⇧ ⌃", "alt shift control command option opt meta win maj umschalt"];
 const NAMED_KEYS: &str = "enter return tab space del delete backspace esc escape home end up down left right";
 
-/// A name without its counts and keyboard shortcuts, which are no words of it: "Inbox" for "Inbox (3) Ctrl+I".
+/// A name without its counts and keyboard shortcuts, such as "Inbox" for "Inbox (3) Ctrl+I".
 pub fn bare_name(name: &str) -> String {
     let tokens = tokens(name);
     let at = |index: usize| tokens.get(index).map_or(String::new(), |token| token.to_lowercase());
@@ -62,9 +62,9 @@ fn tokens(text: &str) -> Vec<&str> {
     tokens
 }
 
-/// Whether a step matched a control by only a part of its name. Such a control is offered, and never pressed.
+/// Whether a step matched a control by only a part of its name. Such a control is suggested, but never clicked.
 ///
-/// A field is no such control, and neither is a card or option that was matched by one whole line of its text.
+/// This is false for fields, and for a card or option that was matched by one whole line of its text.
 pub fn is_partly_named(tree: &Tree, step: &Step, id: NodeId) -> bool {
     let (given, is_by_text) = match step {
         Step::Role { name: Some(name), .. } => (fold(name), false),
@@ -97,7 +97,8 @@ pub fn is_partly_named(tree: &Tree, step: &Step, id: NodeId) -> bool {
     !(is_whole || (is_by_text && is_shown(label)) || (has_lines && lines.any(is_shown)))
 }
 
-/// The control that gets a press on the node: itself, the one that fills it, or the one whose text it is a part of.
+/// The control that a click on the node would activate: the node itself, a control that fills it, or a control whose
+/// text includes it.
 fn pressed_control(node: Node<'_>, is_by_text: bool) -> Option<Node<'_>> {
     let text = |node: Node<'_>| node.tree.visible_text(node.id(), MAX_TEXT_CHARS);
     let is_button = |node: Node<'_>| matches!(node.role(), Role::Button | Role::Link | Role::MenuItem);

@@ -1,4 +1,4 @@
-//! What tells a control without a name from its neighbours.
+//! Hints that distinguish a control without a name from its neighbours.
 
 use super::element::push_pair;
 use crate::text::{collapse, is_readable, shorten};
@@ -13,7 +13,7 @@ const ICON_PREFIXES: [&str; 19] = [
     "icon-", "icon_", "icons-", "ico-", "fa-", "bi-", "bx-", "bxs-", "bxl-", "mdi-", "ti-", "ri-", "pi-", "ph-", "ni-",
     "lucide-", "feather-", "tabler-", "codicon-",
 ];
-/// What icon sets use the same prefixes for besides naming an icon.
+/// Words that follow an icon set's prefix to choose a size or style, rather than to name an icon.
 const MODIFIERS: &str = "solid regular light thin brands duotone sharp fw xs sm md lg xl spin pulse inverse stack \
     border only left right small large big button btn wrapper wrap container box holder white dark outline svg icon ui";
 
@@ -56,14 +56,15 @@ pub(super) fn push(text: &mut String, control: Node<'_>) {
     }
 }
 
-/// The classes of a control that a style sheet draws, if they read as words. Nothing else tells apart a row of them.
+/// The classes of a control that is drawn by CSS, if they read as words. They may be all that distinguishes such
+/// controls.
 fn telling_classes(control: Node<'_>) -> Option<String> {
     let is_passing = |class: &str| {
         let mut words = class.split(['-', '_']);
         words.any(|word| matches!(word, "hover" | "focus" | "state") || STATE_CLASSES.contains(&word))
     };
     let classes: Vec<_> = control.filled("class")?.split_ascii_whitespace().filter(|it| !is_passing(it)).collect();
-    // Digits and capitals mark a generated name, and a long list is one of utilities.
+    // Digits and capitals suggest a generated name, and a long list suggests utility classes.
     let is_words = |class: &&str| class.bytes().all(|byte| matches!(byte, b'a'..=b'z' | b'-' | b'_'));
     let words: Vec<_> = classes.iter().copied().filter(is_words).filter(|class| names_icon(class)).take(2).collect();
     (classes.len() <= 4 && !words.is_empty()).then(|| shorten(&words.join(" "), MAX_HINT_CHARS).into_owned())
@@ -99,12 +100,12 @@ pub(super) fn push_state_class(text: &mut String, control: Node<'_>) {
     }
 }
 
-/// Returns whether the field has a label that is not tied to it.
+/// Appends the text of an unassociated label as a `near` hint, and returns whether there was one.
 pub(super) fn push_loose_label(text: &mut String, field: Node<'_>) -> bool {
     loose_label(field).filter(|label| label != field.name()).map(|label| push_pair(text, "near", &label)).is_some()
 }
 
-/// Returns whether the control has an icon.
+/// Appends an `icon` hint, and returns whether the control has an icon.
 pub(super) fn push_icon(text: &mut String, control: Node<'_>) -> bool {
     parts(control).find_map(icon).map(|icon| text.extend([" icon=", &icon])).is_some()
 }
@@ -127,7 +128,7 @@ fn parts(control: Node<'_>) -> impl Iterator<Item = Node<'_>> {
         .chain(inner.filter(|node| node.is_element() && (node.data.rendered || node.tag() == "title")))
 }
 
-/// Whether text of its own will stand on or under its line.
+/// Whether the control has visible text, which will be rendered on or under its line.
 fn shows_text(control: Node<'_>) -> bool {
     let is_word = |node: Node<'_>| node.is_visible() && node.text().chars().any(char::is_alphanumeric);
     control.descendants().take(REACH * 4).any(is_word)
@@ -147,7 +148,7 @@ fn icon(node: Node<'_>) -> Option<String> {
     let named = ["data-icon", "data-lucide", "data-feather", "icon"].into_iter().find_map(|name| node.filled(name));
     let from_class = || {
         let classes = node.attribute("class")?;
-        // `menu-icon` may only say where the icon stands, and `icon-close` which one it is.
+        // Prefer a prefixed class: `icon-close` names the icon, while `menu-icon` may only say where it is.
         let names = classes.split_ascii_whitespace().filter_map(|class| Some((class, icon_in_class(class)?)));
         let best = names.min_by_key(|(class, _)| class.ends_with("-icon"));
         best.map(|(_, name)| name).or_else(|| beside_icon_class(classes))
@@ -213,7 +214,8 @@ fn hint(text: &str) -> String {
     shorten(&collapse(text, MAX_HINT_CHARS + 2), MAX_HINT_CHARS).into_owned()
 }
 
-/// The closest text on the page: among the nearest relatives, after a checkbox and before anything else.
+/// The closest text among the nearest relatives. For a checkbox it prefers the text after, and otherwise the text
+/// before.
 fn nearby_text(control: Node<'_>) -> Option<String> {
     let tree = control.tree;
     // The button after a field is not its caption, though the link beside a row's checkbox is.

@@ -105,7 +105,7 @@ fn keep_interactive(outline: &mut Outline) {
     let wanted = |line: &Line| line.operable || line.modal || matches!(line.role, Role::Heading | Role::Alert);
     let mut kept: Vec<bool> = outline.lines.iter().map(wanted).collect();
     for (index, parent) in parents.iter().enumerate().rev() {
-        // A text line that a nested list hangs from stays too, or the list would seem to belong to the line before.
+        // Keep the parent even if it is a text line, or a nested list would seem to belong to the line before.
         if let Some(parent) = *parent {
             kept[parent] |= kept[index];
         }

@@ -6,7 +6,7 @@ use std::fmt::Write;
 use super::imitation::{AT_SIGNS, has_ref, imitates_line, looks_like_ref};
 use crate::{Role, without_invisible};
 
-/// Words that start lines of ours without being roles.
+/// Words other than roles that start the lines of a snapshot.
 const KEYWORDS: [&str; 2] = ["options", "scrollable"];
 
 /// The text in double quotes, with the escapes of a JSON string. It stays on one line and holds no ref.

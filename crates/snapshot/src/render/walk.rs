@@ -27,7 +27,7 @@ struct Open<'a> {
     outer: Context,
     /// Its line, if it has one.
     line: Option<usize>,
-    /// Its line goes if nothing comes to stand on or under it.
+    /// Whether the element's line is dropped if it ends up with no text and no nested lines.
     needs_content: bool,
 }
 
@@ -194,7 +194,7 @@ impl<'a> Walk<'a> {
             _ if node.style().display == Display::Row => context.past_first_cell = false,
             _ => {}
         }
-        // Bullets say nothing, but numbers are referred to.
+        // Bullets are left out, but list numbers are kept, because other text may refer to them.
         let marker = self.tree.strings.get(node.data.text);
         if marker.chars().any(char::is_alphanumeric) && node.data.visible {
             self.marker = Some((node, marker));
@@ -268,7 +268,7 @@ impl<'a> Walk<'a> {
         if line.text.len() == line.details.end {
             self.lines.pop();
         } else if let Some(cells) = line.text.strip_prefix("row: ") {
-            // Under a table, a line of cells needs no word in front.
+            // A table row is written as its cells alone, without the role in front.
             *line =
                 Line { text: cells.to_owned(), depth: line.depth, key: line.key, role: Role::Text, ..Line::default() };
         }
@@ -303,11 +303,12 @@ impl<'a> Walk<'a> {
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Listing {
     Itself,
-    /// Listed for the sake of what it holds.
+    /// The element gets a line only in order to group its content.
     Container,
 }
 
-/// Whether the element's name is the heading that it starts with. A dialog keeps its name, to be selected by.
+/// Whether the element's name repeats its first heading. Dialogs are exempt, so that selectors can still use their
+/// name.
 fn repeats_heading(node: Node<'_>) -> bool {
     let is_heading =
         |inner: Node<'_>| inner.role() == Role::Heading && inner.is_visible() && inner.name() == node.name();

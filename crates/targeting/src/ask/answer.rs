@@ -56,7 +56,7 @@ pub struct Answer {
 }
 
 impl Answer {
-    /// An answer with a value, and as yet nothing to back it.
+    /// An answer with a value, and with no confidence or evidence yet.
     pub fn new(value: Value) -> Self {
         Self { value: Some(value), ..Self::default() }
     }

@@ -1,4 +1,4 @@
-//! Whatever can answer questions about a page.
+//! The trait for anything that can answer questions about a page.
 
 use std::fmt::Debug;
 

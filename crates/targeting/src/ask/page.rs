@@ -45,7 +45,7 @@ impl Page {
     }
 }
 
-/// Shows nothing of the page, so that it stays out of logs.
+/// Omits the page's content, so that it stays out of logs.
 impl fmt::Debug for Page {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         formatter.debug_struct("Page").field("nodes", &self.tree.node_count()).finish_non_exhaustive()

@@ -7,7 +7,7 @@ use crate::target::{ClassifierError, Query};
 /// A model that says which of a few labels a description means, or that none does.
 #[async_trait]
 pub trait Chooser: Send + Sync {
-    /// What results call it.
+    /// The name under which results report this model.
     fn name(&self) -> &str;
 
     /// Whether it can look at [`Query::screenshot`].
@@ -29,7 +29,7 @@ pub struct Ballot<'a> {
     pub labels: &'a [&'a str],
 }
 
-/// How a model divides its belief over a [`Ballot`].
+/// A model's probabilities for the labels of a [`Ballot`].
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Vote {

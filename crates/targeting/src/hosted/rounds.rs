@@ -32,7 +32,7 @@ struct Tally {
 impl Tally {
     fn verdict(&self) -> Verdict {
         let probability = |place: usize| self.ranked.get(place).map_or(0.0, |(_, probability)| *probability);
-        // Probabilities come rounded, so two of 0.5 are common, and they are no pick.
+        // Probabilities are rounded, so a tie at 0.5 is common. A tie must not count as a pick.
         if probability(0) >= ACT_AT && probability(0) > probability(1).max(self.none) {
             Verdict::Picked
         } else if self.none >= ACT_AT && self.none > probability(0) {
@@ -108,7 +108,8 @@ impl<C: Chooser> Classifier for Rounds<C> {
     }
 }
 
-/// The only chunk, or the only one with a match. A chunk that is torn between two candidates is a rival too.
+/// The tally that settles the question: the only chunk, or the only one with a match. A chunk that is uncertain between
+/// two candidates also prevents a decision.
 fn decisive(tallies: &[Tally]) -> Option<&Tally> {
     let contenders: Vec<_> = tallies.iter().filter(|tally| tally.verdict() != Verdict::None).collect();
     match (tallies, contenders.as_slice()) {
@@ -118,7 +119,8 @@ fn decisive(tallies: &[Tally]) -> Option<&Tally> {
     }
 }
 
-/// Numbers look-alikes, so that "the third" can be found, and so that a chunk with one of them knows of the others.
+/// Numbers identical labels, so that "the third" can be found, and so that a chunk with just one of them shows that
+/// others exist.
 fn distinct_labels(candidates: &[Candidate]) -> Vec<String> {
     let mut counts = HashMap::<&str, (usize, usize)>::new();
     for candidate in candidates {

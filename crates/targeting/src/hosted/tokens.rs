@@ -1,6 +1,6 @@
 //! Keeps text within a model's input limit without the model's tokenizer.
 
-/// In thirds of a token. It errs high, since some services cut an overlong input without saying so.
+/// A character's cost in thirds of a token. It errs high, since some services silently truncate an overlong input.
 fn cost(c: char) -> usize {
     match c {
         'a'..='z' | ' ' => 1,
@@ -9,7 +9,7 @@ fn cost(c: char) -> usize {
     }
 }
 
-/// More tokens than common tokenizers make of ordinary text: a third for a lower-case letter, one for a digit.
+/// A deliberately high estimate of a text's tokens: a third of a token for a lower-case letter, and one for a digit.
 pub fn estimate_tokens(text: &str) -> usize {
     text.chars().map(cost).sum::<usize>().div_ceil(3)
 }

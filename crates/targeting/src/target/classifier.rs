@@ -13,7 +13,7 @@ use super::{
 /// Picks the candidate that a description means. A host implements it to bring its own model.
 #[async_trait]
 pub trait Classifier: Send + Sync {
-    /// What results call it.
+    /// The name under which results report this classifier.
     fn name(&self) -> &str;
 
     /// Whether it can look at [`Query::screenshot`]. If not, callers refuse a visual target before capturing anything.

@@ -5,7 +5,7 @@ use crate::analysis::ids::Ids;
 use crate::text::{Collapser, is_readable};
 use crate::{Node, NodeId, Role};
 
-/// A label further than this many nodes from what it names is text in its own right too.
+/// A label further than this many nodes from the element that it names is also shown as text of its own.
 const NEAR: u32 = 24;
 
 /// Reads the sources of one element's name.

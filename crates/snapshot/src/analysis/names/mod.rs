@@ -24,7 +24,7 @@ pub(super) fn assign(tree: &mut Tree, ids: &Ids, hints: &Hints) {
         used.clear();
         let mut reader = Reader::new(node, ids, &mut used);
         let mut name = name_of(node, &mut reader);
-        // The browser would put a revealed password into a name, so there our own name stands.
+        // Keep our own name near a password field, because the browser would put a revealed password into the name.
         let near_secret = reader.met_secret();
         if let Some(reported) = hints.overriding(tree, id).and_then(|reported| reported.name.as_deref())
             && !near_secret
@@ -69,7 +69,7 @@ fn is_listed(node: Node<'_>) -> bool {
         || node.is_visible() && matches!(node.role(), Heading | Img | Group | RadioGroup | ProgressBar | Meter | Table)
 }
 
-/// Only a control's name may hold text that nobody sees. Dialogs and composite widgets count as controls.
+/// Whether the element's name must leave out invisible text. Only controls, dialogs and composite widgets may use it.
 fn takes_only_seen_text(node: Node<'_>) -> bool {
     use Role::*;
     let is_structure =
@@ -139,13 +139,13 @@ fn lend_repeated_text(node: Node<'_>, name: &str, used: &mut Vec<NodeId>) {
     if name.is_empty() || !(node.is_operable() || node.role() == Role::Heading) || node.states().scrollable {
         return;
     }
-    // A name cut from the start of its text says nothing for the same words further down, as in a log.
+    // This name is just the start of the element's text, so the same words further down, as in a log, must still show.
     if node.role() == Role::Clickable && used.iter().any(|source| node.tree.contains(node.id, *source)) {
         return;
     }
     let labels = node.tree.labels.get(&node.id).into_iter().flatten().take(4);
     let in_labels = labels.flat_map(|label| node.tree.node(*label).descendants().take(MAX_NODES));
-    // Text inside the controls that it holds is theirs, unless the name was made of it.
+    // Text inside nested controls belongs to those controls, unless the name was made from it.
     let own = node.descendants().take(MAX_NODES).take_while(|inner| !inner.is_operable());
     used.sort_unstable();
     let known = used.len();

@@ -19,7 +19,7 @@ use crate::ask::{
     notation::{Moment, Quantity, Unit, durations, moments, quantities},
 };
 
-/// What a number is, by its unit.
+/// Maps units to the quantity that they measure, such as `kg` to weight.
 static DIMENSIONS: [(&[&str], &Class); 3] = [
     (&["kb", "mb", "gb", "tb", "px", "pt"], &lexicon::SIZE),
     (&["km", "mi", "m", "cm", "mm", "ft", "inch"], &lexicon::DISTANCE),
@@ -92,7 +92,7 @@ fn number(scorer: &Scorer<'_>, at: usize, all: &[Quantity], index: usize) -> Opt
     if quantity.spelt {
         candidate.prior -= if quantity.value == 1.0 { 0.25 } else { 0.05 };
     }
-    // A label and its value say more surely what a sentence says in passing.
+    // Prefer short lines: a label with its value is better evidence than a passing mention in a sentence.
     candidate.prior -= 0.01 * line.words.len().saturating_sub(6).min(10) as f32;
     if reading.places[at].is_header {
         candidate.prior -= 0.2;
@@ -102,7 +102,7 @@ fn number(scorer: &Scorer<'_>, at: usize, all: &[Quantity], index: usize) -> Opt
     if ahead.ends_with('#') {
         candidate.prior += if question.says("number|id|rank") && !counts { 0.12 } else { -0.15 };
     }
-    // In "Spam (4)" the label says whose count it is, and leaves out of what.
+    // In "Spam (4)" the label names the subject of the count, but not the things that are counted.
     let is_subject =
         |line: &Line| question.essential().any(|it| !lexicon::COUNTED.has(it.stem) && it.among(&line.words) > 0.0);
     let above = reading.neighbour(at, -1).map(|above| &reading.lines[above]);
@@ -138,7 +138,7 @@ fn number(scorer: &Scorer<'_>, at: usize, all: &[Quantity], index: usize) -> Opt
         candidate.implied.push(&lexicon::FORMER);
         candidate.prior -= if question.mentions(&lexicon::FORMER) { 0.0 } else { 0.2 };
     }
-    // A numbered link or button is a page to go to.
+    // A link or button that is only a number is probably pagination.
     if line.control().is_some() && line.words.len() == 1 && reading.places[at].column.is_empty() {
         candidate.prior -= 0.04;
     }
@@ -183,7 +183,7 @@ pub(super) fn dates_in(reading: &Reading<'_>, line: &Line, kind: Kind) -> Vec<(R
         };
         let Some(marked) = reading.around(run.node).take(3).find_map(stamp) else { continue };
         match found.iter_mut().find(|(span, _)| span.start < run.span.end && run.span.start < span.end) {
-            // The day as shown is the reader's day, which a stamp in UTC may not be.
+            // Keep the date as displayed, which is in the reader's time zone. A UTC timestamp may fall on another day.
             Some((_, Some(_))) if kind == Kind::Date => {}
             Some((_, value)) => *value = Some(marked),
             None => found.push((run.span.clone(), Some(marked))),

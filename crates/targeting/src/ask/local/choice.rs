@@ -18,10 +18,10 @@ use crate::ask::{
     notation::{Unit, quantities},
 };
 
-/// The options narrow the answer so much that less of the question need be found.
+/// The score that a choice needs. It is low, because the options already narrow the answer a great deal.
 const ENOUGH: f32 = 0.5;
 
-/// `None` if the page does not single out any option, and says nothing against one either.
+/// Picks the option that the page gives. Returns `None` if the page neither singles out an option nor contradicts one.
 pub(super) fn choose(scorer: &Scorer<'_>, options: &[String]) -> Option<Answer> {
     let reading = scorer.reading;
     let spelt: Vec<Vec<Word>> = options.iter().map(|option| reading.splitter.words(option)).collect();

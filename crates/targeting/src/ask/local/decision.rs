@@ -56,7 +56,7 @@ pub(super) fn answer(value: Option<Value>, confidence: f32, evidence: String) ->
     Answer { value, ..answer }
 }
 
-/// A text and a part of it are two cuts of one answer, not two answers.
+/// Whether two candidates give the same answer. A text and an overlapping part of it count as the same.
 fn agree(a: &Candidate, b: &Candidate) -> bool {
     match (&a.value, &b.value) {
         (Some(Value::Text(first)), Some(Value::Text(second))) => {

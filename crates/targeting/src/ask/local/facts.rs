@@ -183,7 +183,7 @@ fn session(reading: &Reading<'_>) -> Option<(bool, String)> {
         };
         reading.lines.iter().find(offers).map(|line| quote(line, 0..0))
     };
-    // The way out is usually in a closed menu.
+    // The sign-out link is usually hidden in a closed menu, so search invisible text too.
     let tree = reading.tree;
     let folded = || {
         let texts = tree.ids().map(|id| tree.node(id)).filter(|node| !node.is_visible()).map(|node| node.text().trim());

@@ -1,4 +1,5 @@
-//! What a page is about, by embeddings. They match no labels: "women" lies too close to "men" for that.
+//! Uses embeddings to tell what a page is about. They are not used to match labels, because opposites such as "women"
+//! and "men" have very similar vectors.
 
 use super::{decision::answer, lexicon, lines::Source, question::Question, reading::Reading};
 use crate::{

@@ -81,20 +81,20 @@ pub(super) fn inline<'a>(line: &'a Line, at: usize, span: &Range<usize>, reads_o
     let (before_strength, after_strength) = match nearest {
         Joint::Colon => (1.0, 0.85),
         Joint::Soft if has_content(after) => (0.7, 1.0),
-        // In "5 posts 9 topics", "posts" is taken.
+        // In "5 posts 9 topics", "posts" belongs to the 5, so it is only a weak label for the 9.
         _ if has_content(after) && start > 0 && words[start - 1].numeric => (0.7, 1.0),
         _ => (0.97, 1.0),
     };
     let mut labels = vec![Label { words: before, strength: before_strength, line: at }];
-    // Only the counted noun is sure: "customers" in "9 customers rated this".
+    // Only the counted noun is a sure label: "customers" in "9 customers rated this".
     let noun = after.iter().position(|word| word.stop).filter(|stop| *stop > 0).unwrap_or(after.len());
     labels.push(Label { words: &after[..noun], strength: after_strength, line: at });
     labels.push(Label { words: after, strength: after_strength - 0.1, line: at });
     labels
 }
 
-/// The labels in other lines. Neighbours count only for what `stands_alone`, with no label in its own line.
-/// Headers count less for what neither does nor `leads` its line.
+/// The labels in other lines. Neighbouring lines count only if the value `stands_alone`, with no label in its own line.
+/// Headers count less for a value that neither stands alone nor `leads` its line.
 pub(super) fn outer<'a>(
     reading: &'a Reading<'_>,
     at: usize,
@@ -162,7 +162,7 @@ fn ends_row_above(reading: &Reading<'_>, other: usize, at: usize) -> bool {
     in_cells && bounds(other).zip(bounds(at)).is_some_and(|(other, own)| other.x > own.right() && other.y < own.y)
 }
 
-/// Whether the line is one of a list of links, which its heading offers rather than states.
+/// Whether the line is in a list of links. The heading of such a list introduces a menu, and does not label a value.
 fn is_in_menu(reading: &Reading<'_>, at: usize) -> bool {
     let line = &reading.lines[at];
     let list = reading.around(line.node).take(5).find(|node| node.role() == Role::List);

@@ -49,7 +49,7 @@ pub(super) fn fact(reading: &Reading<'_>, question: &Question, field: &Field) ->
     Some(answer(value, 0.95, evidence))
 }
 
-/// The text decides where it can: templates often keep a `lang` that their content does not have.
+/// Detects the page's language. The text is preferred to the `lang` attribute, which templates often leave wrong.
 fn detect(reading: &Reading<'_>) -> Option<(Lang, String)> {
     let prose = || reading.lines.iter().filter(|line| line.source == Source::Prose);
     let mut sample = String::new();

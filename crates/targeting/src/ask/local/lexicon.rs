@@ -1,4 +1,5 @@
-//! General English, and the commonest labels of other languages. No word is here for one site.
+//! Word lists of general English, with the commonest labels of other languages. No word is listed for a particular
+//! site.
 
 use std::{
     collections::{HashMap, HashSet},
@@ -13,8 +14,8 @@ const STOP: &str = "a an the of in on at to for from by with as and or is are wa
     so any anyone anything someone something some many much also still already yet just now please get gets got \
     der die das den dem des und von am im um le la les de du et el los las del y il di per een het van";
 
-/// Words about the page or the asking, which the page itself need not use. "Named" is one and "name" is not, so they
-/// are matched as written.
+/// Words that describe the page or the act of asking, so the page itself need not contain them. They are matched as
+/// written, not by stem, because "named" is such a word and "name" is not.
 const INCIDENTAL: &str = "page site website webpage screen article story text content section form field input box checkbox \
     radio button link dropdown menu tab toggle option setting table row column cell list listing entry record item \
     infobox sidebar footer header banner panel widget pager pagination filter folder value number count \
@@ -93,16 +94,16 @@ classes! {
     NEGATION = "no not none never cannot without nobody nothing neither unavailable disabled inactive false soldout \
         unassigned unsupported unverified unable empty nein nicht kein keine non aucun aucune pas ninguno";
     AFFIRMATION = "yes true enabled active activated applied selected included available ja oui sí";
-    /// What a sum of money is, whatever its label says.
+    /// Words that describe any sum of money, whatever its label says.
     MONEY = "price cost amount fare fee charge pay paid sum worth money";
     SHARE = "percent percentage share rate proportion progress completion";
-    /// What a struck-out price is.
+    /// Words that describe a struck-out price.
     FORMER = "original old former previous regular before undiscounted";
     WHOLE = "total overall altogether quota capacity limit maximum";
     DAY = "date day time datetime timestamp";
     LENGTH_OF_TIME = "duration long length time last";
     AGE = "ago age old since";
-    /// What follows "by".
+    /// Words that describe the name after "by".
     AUTHOR = "author writer wrote written byline submitted submitter posted poster journalist reporter";
     BY = "by von par por door";
     NAME = "name";
@@ -114,45 +115,45 @@ classes! {
     VERSION = "version";
     PUBLISHED = "published publication posted dated written released appeared created";
     UPDATED = "updated modified edited revised aktualisiert jour actualizado aggiornato";
-    /// What a whole page can be called.
+    /// Words that can refer to a whole page.
     WORK = "post blog news piece document report issue thread topic recipe event video product question first originally last";
     LANGUAGE = "language";
     LOG_IN = "login signin authenticated einloggen anmelden connexion connecter accedi entrar inloggen iniciar";
     LOG_OUT = "logout signout ausloggen abmelden déconnexion déconnecter esci sair uitloggen";
     ACCOUNT = "name username account customer anybody somebody session";
     TOPIC = "topic subject theme kind type sort category genre";
-    /// What a list shows before anything is chosen.
+    /// Words in the prompt that a dropdown shows before anything is chosen.
     PROMPT = "select choose pick please wählen auswählen choisir choisissez sélectionnez seleccione selecciona";
-    /// Classes that mark the chosen one of several.
+    /// CSS class names that mark the chosen one of several items.
     CHOSEN = "active selected current checked";
-    /// What the first number of "12 of 25" is.
+    /// Words that describe the first number of "12 of 25".
     PART = "used shown showing displayed current visible";
-    /// What a bare counter beside a label counts.
+    /// Nouns for the things that a bare counter beside a label usually counts.
     COUNTED = "item message email product result entry post article record file notification unread new open";
     SEARCH = "search query keyword suche suchen rechercher buscar";
-    /// What a date with no label, in something's row or card, can be.
+    /// Words that can describe an unlabelled date in a row or card.
     DATED = "published posted updated modified modification created creation sent issued placed written added uploaded";
-    /// What a list is a list of.
+    /// Nouns for the items of a list.
     RECORD = "item product result entry post article story listing job recipe question topic thread video book name title headline";
     TIME = "time";
     SIZE = "size big large";
     DISTANCE = "distance length long far height width";
     WEIGHT = "weight weigh heavy";
     CURRENCY = "currency";
-    /// What the 4 of "4 out of 5" is.
+    /// Words that describe the 4 of "4 out of 5".
     RATING = "rating average score stars";
-    /// What the text of an alert is.
+    /// Words that describe the text of an alert.
     ALERT = "alert error message warning notice";
     SUBJECT = "product job recipe event book movie film video order post";
     YEAR = "year";
     NONE = "no none nobody kein keine aucun aucune";
     BYLINE = "author byline";
-    /// What comes before a "by" that names no author.
+    /// Words that come before a "by" that does not name the author.
     NOT_AUTHOR = "edited sponsored supported powered presented photo photograph image illustration reviewed sort filter";
     GREETING = "welcome back hello hi hey hallo willkommen bonjour hola ciao";
     PROFILE = "user profile account avatar";
     FREE = "free gratis kostenlos gratuit gratuite";
-    /// What may follow "last" or "first" without naming a position.
+    /// Words after which "last" or "first" does not name a position in a list.
     NOT_COUNTED = "updated modified edited changed seen active published login week month year day night class";
 }
 
@@ -258,7 +259,7 @@ const SYNONYMS: &str = "
     register registration signup
 ";
 
-/// On each line, the sides exclude each other.
+/// Each line lists groups of words, separated by `|`, that contradict each other.
 const OPPOSITES: &str = "
     worse worsen deteriorate | better improve
     increase rise rose grow grew higher up | decrease fall fell drop decline lower down

@@ -215,14 +215,15 @@ impl Writer<'_> {
     }
 }
 
-/// Not an icon font's glyph, a control or a mark without width.
+/// Whether a person can read the character: it is not an icon font's glyph, a control character or a zero-width mark.
 fn is_readable(character: char) -> bool {
     !character.is_control()
         && !matches!(character, '\u{ad}' | '\u{200b}'..='\u{200f}' | '\u{202a}'..='\u{202e}' | '\u{2060}'..='\u{2069}'
             | '\u{e000}'..='\u{f8ff}' | '\u{feff}' | '\u{e0000}'..)
 }
 
-/// A full stop after a short capitalised word or a day's number ("Mr.", "8. April") ends no sentence.
+/// Splits text into sentences. A full stop after a short capitalised word or a day's number ("Mr.", "8. April") does
+/// not end one.
 fn sentences(text: &str, is_prose: bool) -> Vec<Range<usize>> {
     let (mut parts, mut start, mut last_space) = (Vec::new(), 0, 0);
     for (at, _) in text.match_indices(' ') {

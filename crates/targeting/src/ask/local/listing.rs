@@ -1,4 +1,4 @@
-//! "The title of the first result": the page's main list, known by its repeated titles.
+//! Answers questions such as "the title of the first result" from the page's main list, found by its repeated titles.
 
 use std::collections::BTreeMap;
 

@@ -64,8 +64,8 @@ impl LocalAnswerer {
         Answers { truncated: reading.truncated, ..Answers::new("local", answers.collect()) }
     }
 
-    /// `None` where nothing fits. An answer without a value means that the place for it was found, and is empty or
-    /// ambiguous, so no other way is tried.
+    /// Returns `None` if nothing on the page fits. An answer without a value means that the right place was found but
+    /// is empty or ambiguous, so no other strategy is tried.
     fn look_up(&self, reading: &Reading<'_>, field: &Field) -> Option<Answer> {
         if let Some((number, threshold)) = Threshold::take(field, reading) {
             return threshold.apply(self.look_up(reading, &number)?);
@@ -89,7 +89,7 @@ fn search(reading: &Reading<'_>, question: &Question, field: &Field) -> Option<A
         Kind::Date | Kind::Datetime => amounts::dates(&scorer, field.kind),
         Kind::Duration => amounts::lengths_of_time(&scorer, field.time_unit()),
     };
-    // Any words can be a text, so its type vouches for nothing.
+    // A text answer needs a higher score, because any words can be a text, while a number or a date must also parse.
     let enough = if field.kind == Kind::Text { 0.75 } else { 0.7 };
     decision::decide(&scorer, &decision::rank(&scorer, candidates), enough)
         .or_else(|| counting::count(reading, question).filter(|_| field.kind == Kind::Number))

@@ -24,7 +24,7 @@ pub(super) enum Part {
     /// It is a name, a number or in quotes, so it must be near the value.
     Name,
     Plain,
-    /// It counts if the page has it, and is not missed otherwise.
+    /// The word adds to the score if the page has it, but its absence costs nothing.
     Incidental,
 }
 
@@ -69,7 +69,7 @@ pub(super) enum Selection {
 
 #[derive(Clone, Debug)]
 pub(super) struct Question {
-    /// Every word in lower case, grammar included, with a space before and after each.
+    /// Every word of the question in lower case, stop words included, with a space before and after each.
     phrase: String,
     pub terms: Vec<Term>,
     pub unit: Option<Unit>,
@@ -239,9 +239,9 @@ impl Question {
     }
 }
 
-/// Each word's part, as far as its spelling tells. Grammar has none.
+/// Each word's `Part`, as far as its spelling shows. Stop words get `None`.
 fn parts(text: &str, words: &[Word]) -> Vec<Option<Part>> {
-    // In a heading's style, capitals mark nothing.
+    // In title case, a capital letter does not indicate a name.
     let title_case = words.len() <= 4 && text.split(' ').all(|word| !word.starts_with(char::is_lowercase));
     let part = |(at, word): (usize, &Word)| {
         let (before, after) = (slice(text, &(0..word.span.start)), slice(text, &(word.span.end..text.len())));

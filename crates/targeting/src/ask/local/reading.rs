@@ -41,7 +41,7 @@ pub(super) struct Reading<'a> {
 pub(super) struct Kinship {
     /// How many lines their nearest common ancestor holds.
     pub lines: usize,
-    /// They are in different records of one list.
+    /// Whether the lines are in different records of one list.
     pub rivals: bool,
 }
 
@@ -164,7 +164,7 @@ impl<'a> Reading<'a> {
         }
     }
 
-    /// The words that an element's markup calls it by.
+    /// The words in an element's attributes, such as its class and id, that hint at what it holds.
     pub(super) fn hints(&self, node: Node<'_>) -> Rc<[Stem]> {
         let work_out = || {
             let values = TELLING_ATTRIBUTES.iter().filter_map(|name| node.attribute(name)).filter(|it| it.len() < 300);

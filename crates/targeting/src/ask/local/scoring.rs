@@ -14,7 +14,7 @@ use crate::ask::answer::Value;
 
 /// How many lines away a word can still be about a value.
 const WINDOW: usize = 24;
-/// What a candidate's form says of it counts this much of a label.
+/// The weight of a match with what the value's form implies, such as money, relative to a matching label.
 const IMPLIED: f32 = 0.85;
 const HINTED: f32 = 0.78;
 /// A word for the wanted property counts this much when it is near the value without labelling it.
@@ -27,9 +27,9 @@ pub(super) struct Candidate {
     pub span: Range<usize>,
     /// `None` for an empty field or an unreadable value: if that fits best, the page does not say.
     pub value: Option<Value>,
-    /// What its form says that it is.
+    /// The word classes that the value's form implies, such as `MONEY` for "$5".
     pub implied: Vec<&'static Class>,
-    /// The words after it can label it.
+    /// Whether the words after the value can label it, as in "43 comments".
     pub reads_on: bool,
     /// Its own words can match the question, as a statement's or a title's do.
     pub describes_itself: bool,
@@ -48,7 +48,7 @@ pub(super) struct Fit {
     pub coverage: f32,
     /// The coverage, with the tie-breakers.
     pub score: f32,
-    /// How well the least present essential term is found.
+    /// The match strength of the essential term that is matched worst.
     pub weakest: f32,
     /// Every name in the question is near.
     pub names_found: bool,
@@ -78,7 +78,7 @@ impl<'a> Scorer<'a> {
             Part::Name if Self::is_topic(reading, term) => 0.25 / count(Part::Name).sqrt(),
             Part::Name => 1.0 / count(Part::Name).sqrt(),
             Part::Plain if term.narrows && hits.is_empty() => 1.0,
-            // A word that the page never uses is as likely the asker's paraphrase as a sign of absence.
+            // A word that the page never uses weighs less, because it may just be the asker's paraphrase.
             Part::Plain if hits.is_empty() => 0.35,
             Part::Plain => 0.7 / count(Part::Plain).sqrt().sqrt(),
             Part::Incidental => 0.0,
@@ -97,8 +97,8 @@ impl<'a> Scorer<'a> {
         self.hits[term].iter().map(|(line, _)| *line)
     }
 
-    /// Whether a line is worth a closer look. A sentence must have a word of the question itself, and the name of a
-    /// search box says what it finds, not what it holds.
+    /// Whether a line is worth scoring. A sentence must contain a word of the question. A search box is skipped,
+    /// because its name describes what it searches for, not the value that it holds.
     pub(super) fn considers(&self, line: usize) -> bool {
         let has = |(hits, weight): (&Vec<(usize, f32)>, &f32)| {
             *weight > 0.0 && hits.binary_search_by_key(&line, |(line, _)| *line).is_ok()
@@ -118,7 +118,8 @@ impl<'a> Scorer<'a> {
         let line = &reading.lines[at];
         let labels = self.labels(candidate);
         let hints = if line.source == Source::Prose { Vec::new() } else { reading.hints_at(at, candidate.span.start) };
-        // A control's `name` and its group's legend are written to say what it is. A class may say anything.
+        // Trust hints more on form controls: a `name` or a legend describes the control, while a class may say
+        // anything.
         let hinted = if matches!(line.source, Source::Field | Source::Toggle) { 0.88 } else { HINTED };
         let is_alert = reading.is_alert(at);
         let mut fit = Fit { names_found: true, weakest: 1.0, ..Fit::default() };

@@ -6,7 +6,7 @@ use tabwire_snapshot::{Node, NodeId, Role, Tree};
 
 use super::lines::{Line, Source};
 
-/// A header of more lines than this is a pane of a layout table.
+/// A header with more lines than this is a pane of a layout table, not a real header.
 const MAX_HEADER_LINES: usize = 4;
 const MAX_CELL_LINES: usize = 14;
 

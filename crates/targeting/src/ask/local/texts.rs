@@ -146,7 +146,7 @@ fn candidate(scorer: &Scorer<'_>, at: usize, span: Range<usize>, prior: f32) -> 
         let is_person = is_name && content.len() == own.len() && (is_capitalised || is_handle) && !is_place;
         candidate.prior += if is_person { 0.02 } else { -0.2 };
     }
-    // An address or a number to call has a form that nothing else has.
+    // Email addresses and phone numbers have distinctive forms, so penalise a candidate that lacks the form asked for.
     for (asked, wanted) in [(question.says("email|e mail|e-mail"), &lexicon::EMAIL), (true, &lexicon::PHONE)] {
         if asked && question.asks_for(wanted) && !shape.is_some_and(|shape| std::ptr::eq(shape, wanted)) {
             candidate.prior -= 0.3;

@@ -18,7 +18,7 @@ pub(super) struct Stem(u64);
 pub(super) struct Word {
     pub stem: Stem,
     pub span: Range<usize>,
-    /// It carries grammar rather than meaning.
+    /// Whether this is a stop word, which carries grammar rather than meaning.
     pub stop: bool,
     pub capital: bool,
     pub numeric: bool,

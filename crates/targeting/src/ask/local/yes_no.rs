@@ -24,7 +24,7 @@ const NOT_NOW: [&str; 3] = ["out of stock", "sold out", "coming soon"];
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 enum Asked {
     On,
-    /// On, of what can be ticked; otherwise usable.
+    /// Whether the subject is ticked, if it can be ticked, and otherwise whether it is usable.
     Enabled,
     Required,
     Filled,
@@ -53,7 +53,8 @@ const STATES: [(Asked, &str, &str); 6] = [
     ),
 ];
 
-/// A page that lacks the question's words may say it in others, so that gives no answer rather than a no.
+/// Answers a yes-or-no question. If the page lacks the question's words, the result is no answer rather than "no",
+/// because the page may say the same thing in other words.
 pub(super) fn judge(reading: &Reading<'_>, question: &Question) -> Option<Answer> {
     let (asked, inverted, question) = take_state(question);
     let scorer = Scorer::new(reading, &question);
@@ -117,7 +118,7 @@ fn compare(scorer: &Scorer<'_>) -> Option<Answer> {
     plain().next().and(names.first())?;
     let values: Vec<&Line> = (0..reading.lines.len()).filter(is_value).map(|at| &reading.lines[at]).collect();
     let named = values.iter().find(|line| names.iter().all(|name| name.among(&line.words) > 0.0));
-    // "A member" can be one of many that the label does not list.
+    // In "Is Ada a member?", the label may list only some members, so a missing name does not mean no.
     if named.is_none() && question.says("a|an") {
         return None;
     }

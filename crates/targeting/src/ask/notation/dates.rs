@@ -197,7 +197,7 @@ fn clock(tokens: &Tokens<'_>, at: usize) -> Option<(String, usize)> {
     (hour < 24 && minute < 60 && second < 60).then(|| (format!("{hour:02}:{minute:02}:{second:02}{zone}"), end))
 }
 
-/// Without seconds before it, a bare `-17:00` ends a range of hours.
+/// Parses a time zone. A bare `-17:00` after a time without seconds is the end of a range of hours, not an offset.
 fn zone(tokens: &Tokens<'_>, at: usize, has_seconds: bool) -> (String, usize) {
     let named = tokens.is(at, "z utc gmt");
     let sign = at + usize::from(named);

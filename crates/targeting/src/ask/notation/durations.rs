@@ -17,7 +17,7 @@ const NAMES: [(TimeUnit, &str); 7] = [
     (TimeUnit::Years, "y yr yrs year years jahr jahre jahren ans año años anno anni ano anos jaar"),
 ];
 
-/// Every length of time, in seconds, with its bytes. `3:45` has no length: it may be hours or minutes.
+/// Every length of time, in seconds, with its byte range. `3:45` gets no value, because it may be hours or minutes.
 pub(crate) fn durations(text: &str, locale: Locale) -> Vec<(Option<f64>, Range<usize>)> {
     let tokens = Tokens::new(text);
     let (mut found, mut at) = (Vec::new(), 0);

@@ -13,7 +13,7 @@ pub(crate) struct Locale {
 }
 
 impl Locale {
-    /// The habits of a language tag. English alone leaves the order of dates open.
+    /// The conventions of a language tag. English without a region leaves the order of day and month unknown.
     pub(crate) fn of(tag: &str) -> Self {
         let tag = tag.trim().to_ascii_lowercase();
         let (language, region) = tag.split_once(['-', '_']).unwrap_or((&tag, ""));

@@ -60,7 +60,8 @@ pub(crate) fn quantities(text: &str, locale: Locale) -> Vec<Quantity> {
     found
 }
 
-/// The digits that start at `from` in Rust's notation, unless they are no number, and the token after them.
+/// Reads the number that starts at token `from`. Returns it in Rust's notation, or `None` if it is malformed, with the
+/// index of the next token.
 pub(super) fn numeral(tokens: &Tokens<'_>, from: usize, locale: Locale) -> (Option<String>, usize) {
     let (mut groups, mut marks, mut end) = (vec![tokens.text(from)], Vec::new(), from + 1);
     loop {
@@ -146,7 +147,7 @@ fn quantity(tokens: &Tokens<'_>, mut from: usize, mut end: usize, digits: &str, 
         _ if tokens.is_glued(end) && tokens.is_letters(end) && unit.is_none() => return None,
         _ => {}
     }
-    // Scaling in the notation keeps 4.7 million exact.
+    // Apply the scale as an exponent before parsing, so that 4.7 million stays exact.
     let value: f64 = format!("{}{digits}e{}", if negative { "-" } else { "" }, power.unwrap_or(0)).parse().ok()?;
     value.is_finite().then(|| Quantity { value, unit, span: tokens.span(from, end), spelt })
 }

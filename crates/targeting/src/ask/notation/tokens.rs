@@ -14,7 +14,7 @@ struct Token {
     class: Class,
 }
 
-/// Every method takes any index, and finds nothing past the end.
+/// The tokens of a text. Every method accepts any index, and finds nothing if the index is out of range.
 pub(super) struct Tokens<'a> {
     text: &'a str,
     tokens: Vec<Token>,

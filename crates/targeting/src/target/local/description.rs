@@ -25,7 +25,7 @@ const PLAIN_NOUNS: &str = "page site website section panel card row line item en
     group column bar corner story article post product result record element control one thing option version screen \
     named called labelled labeled titled says saying text label side main current seite";
 
-/// After an ordinal, these only say that the list is one of records.
+/// After an ordinal, as in "the first message", these nouns name the list's records, not the control that is wanted.
 const RECORDS: &str = "message email mail comment project invoice file order user person contact task photo video job \
     event customer client member payment transaction notification topic thread issue listing offer";
 
@@ -62,9 +62,9 @@ pub(super) enum Position {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Part {
-    /// A word that the page should have.
+    /// A word that the page should contain.
     Content,
-    /// A word that says little unless a label has it.
+    /// A generic word that matters little unless a label contains it.
     Plain,
     Function,
     Kind(Kind),
@@ -107,9 +107,10 @@ pub(super) struct Target {
     pub head: String,
     pub terms: Vec<Term>,
     pub senses: Vec<Sense>,
-    /// The first word says what to do, and the rest to which record.
+    /// Whether the first word names the action and the rest name the record, as in "archive the March invoice".
     pub leads_with_verb: bool,
-    /// It opens with a verb that not every control is the object of, as in "post a comment".
+    /// Whether the description opens with a specific verb, as in "post a comment", rather than a generic one like
+    /// "click".
     pub opens_with_action: bool,
 }
 
@@ -165,7 +166,7 @@ impl Target {
                 is_negation: !is_quoted && is_in(NEGATIONS, word),
             });
         }
-        // In "the first message", no control is wanted that means a message.
+        // In "the first message", "message" names the record, so drop its meaning as a control's label.
         let part = |at: Option<usize>| Some(terms.get(at?)?.part);
         let is_record = |at: usize| {
             matches!((part(at.checked_sub(1)), part(Some(at))), (Some(Part::Position(_)), Some(Part::Plain)))
@@ -181,7 +182,8 @@ impl Target {
         Self { head: head.unwrap_or(&text).to_owned(), text, terms, senses, leads_with_verb, opens_with_action }
     }
 
-    /// The site's own name tells none of its controls from another, unless it is all that is asked for.
+    /// Discounts the site's own name, which distinguishes none of its controls, unless the description has nothing
+    /// else.
     pub(super) fn discount_site(&mut self, title: &str, url: &str) {
         let host = url.split('/').nth(2).unwrap_or_default();
         let suffix = [" - ", " | ", " · ", " — ", " – "].iter().filter_map(|it| Some(title.rsplit_once(it)?.1));

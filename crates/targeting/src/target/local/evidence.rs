@@ -14,23 +14,24 @@ use crate::target::{
 
 pub(super) struct Evidence {
     pub caption: Match,
-    /// Its caption, aliases and icon.
+    /// How well each term matches the candidate's caption, aliases and icon.
     pub said: PerTerm,
-    /// Its markup and options.
+    /// How well each term matches the candidate's markup and options.
     pub hinted: PerTerm,
-    /// The text of its row, card or neighbours.
+    /// How well each term matches the text of the candidate's row, card or neighbours.
     pub near: PerTerm,
-    /// The sections, columns and landmarks that it is in.
+    /// How well each term matches the sections, columns and landmarks that contain the candidate.
     pub within: PerTerm,
-    /// `near` and `within`, by how little else that text says: a name counts for more than a mention.
+    /// `near` and `within`, scaled down when the matching text says much else, so that a name outweighs a passing
+    /// mention.
     pub anchored: PerTerm,
-    /// Its kind and its position on the page.
+    /// How well each term matches the candidate's kind and its position on the page.
     pub fits: PerTerm,
-    /// The best share of any of its wordings that the description has.
+    /// The largest share of any of the candidate's wordings that the description contains.
     pub covered: f32,
-    /// It shows no words, so its icon and markup are all that there is.
+    /// Whether the candidate shows no words, so that only its icon and markup describe it.
     pub is_wordless: bool,
-    /// It has no icon either.
+    /// Whether the candidate has neither words nor an icon.
     is_blank: bool,
 }
 
@@ -43,7 +44,7 @@ impl Evidence {
         self.near[term].max(self.within[term])
     }
 
-    /// How far it is in a region, by its ancestors or its box.
+    /// How well the candidate lies in the region that a term names, judged by its ancestors or its box.
     pub(super) fn placed(&self, term: usize) -> f32 {
         self.within[term].max(self.fits[term])
     }
@@ -167,7 +168,7 @@ fn add_places(all: &mut [Evidence], candidates: &[Candidate], scene: &Scene, mat
         if found.covered == 0.0 {
             continue;
         }
-        // What is true of most of a page tells little.
+        // A place that contains most of the page's candidates does little to tell them apart.
         let share = inside.len() as f32 / candidates.len() as f32;
         let breadth = if inside.len() > 12 && share > 0.6 { 0.55 } else { 1.0 };
         let strength = match place.kind {

@@ -74,7 +74,8 @@ impl Case<'_> {
         self.terms().filter(|(_, term)| among(term)).map(|(at, _)| gap(at)).fold(0.0, f32::max)
     }
 
-    /// How far a term is accounted for. A head is best matched by the control, and a tail by what is around it.
+    /// How well a term is accounted for. A word before any preposition is best matched by the control itself, and a
+    /// later word by its surroundings.
     pub(super) fn explained(&self, evidence: &Evidence, at: usize) -> f32 {
         let in_head = self.target.terms.get(at).is_some_and(|term| term.in_head && term.part == Part::Content);
         let around = evidence.around(at) * if in_head { 0.85 } else { 1.0 };
@@ -125,7 +126,8 @@ impl Case<'_> {
             let best = best_of_peers.entry(candidate.facts.peers.group).or_insert((*fit, evidence));
             *best = if *fit > best.0 { (*fit, evidence) } else { *best };
         }
-        // If one control is the first word and has the rest around it, those words name its record.
+        // If some control is labelled with the first word and has the other words around it, those words name its
+        // record.
         let first = self.terms().find(|(_, term)| term.part == Part::Content).map_or(0, |(at, _)| at);
         let as_head = |it: &Evidence| {
             let rest = self.worst(|term| term.part == Part::Content, |at| 1.0 - self.explained(it, at));
@@ -150,7 +152,7 @@ impl Case<'_> {
             features.lead = ((best_fit - features.behind_best - runner_up) * 3.0).clamp(0.0, 1.0)
                 * flag(features.behind_best < 0.5);
             features.exact_rival = flag(has_exact) * (1.0 - features.exact);
-            // A word that the page has elsewhere is no mere filler.
+            // Penalise a missing word that appears elsewhere on the page, because such a word cannot be mere filler.
             let elsewhere = |at: usize| (on_page[at] - self.explained(evidence, at)).max(0.0);
             features.page_gap = self.mean(|it| it.part == Part::Content, elsewhere).unwrap_or(0.0);
             features.head_rival = (best_head - evidence.said[first].max(evidence.fits[first])).max(0.0);
@@ -202,7 +204,8 @@ impl Case<'_> {
         );
         let is_typed_in = matches!(candidate.role, Role::Textbox | Role::Searchbox);
         let has_head = self.terms().any(|(_, term)| term.in_head && is_content(term));
-        // A word whose synonyms are known is missed more surely than one that may have been paraphrased.
+        // If the lexicon knows a word's synonyms, failing to match it is stronger evidence, since a paraphrase is
+        // unlikely.
         let is_known = |at: usize| self.target.senses.iter().any(|sense| sense.words.contains(&at));
         let known_gap = self.worst(
             |term| term.in_head && is_content(term),
@@ -291,7 +294,7 @@ impl Case<'_> {
         let rival = best.iter().copied().find(|other| *other != own).unwrap_or(0.0);
         features.sense_whole = sense.whole;
         features.sense_head = sense.head;
-        // These speak only for the words that spelling and the lexicon left unexplained.
+        // These features apply only to the words that spelling and the lexicon left unexplained.
         features.sense_high = (own - 0.4).max(0.0) * 2.0 * features.worst_gap;
         features.sense_lead = (own - rival).clamp(-0.2, 0.2) * 5.0 * (1.0 - features.explained);
         let guessed = |at: usize| {

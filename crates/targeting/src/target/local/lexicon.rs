@@ -66,7 +66,7 @@ pub(super) fn are_opposed(asked: &[Sense], found: &[Sense]) -> bool {
     !found.is_empty() && LEXICON.opposites.iter().any(|&(a, b)| only(a, b) || only(b, a))
 }
 
-/// Whether a stem is a wording by itself, and so no slip for another.
+/// Whether the lexicon lists this stem on its own, so that it is not a typo of another word.
 pub(super) fn knows(stem: &str) -> bool {
     LEXICON.by_first_stem.get(stem).is_some_and(|wordings| wordings.iter().any(|it| it.stems.len() == 1))
 }

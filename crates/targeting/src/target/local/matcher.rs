@@ -15,20 +15,20 @@ const SLIGHT_WORDS: &str = "a to of on in for and or with by at us is click here
 
 #[derive(Clone, Copy)]
 pub(super) struct Match {
-    /// By spelling.
+    /// How well each term matches by spelling.
     pub literal: PerTerm,
-    /// By a meaning in the lexicon.
+    /// How well each term matches by a shared meaning in the lexicon.
     pub meant: PerTerm,
     /// The share of the text that the description has.
     pub covered: f32,
     /// The description has the whole text, in order.
     pub is_quoted_whole: bool,
-    /// Two words in a row are in both, as a share of the description's pairs.
+    /// The share of the description's adjacent word pairs that the text also has.
     pub pairs: f32,
     pub is_opposed: bool,
     /// It has a meaning of the lexicon that the description lacks.
     pub means_more: bool,
-    /// It opens with a command that the description does not give: "Add to cart" for "my cart".
+    /// Whether the text opens with a command that the description lacks, as "Add to cart" does for "my cart".
     pub is_unasked: bool,
 }
 
@@ -86,7 +86,7 @@ impl<'a> Matcher<'a> {
             }
         }
 
-        // "Address" alone is no "email address".
+        // A phrase must match as a whole: "Address" alone is only a weak match for "email address".
         for asked in self.target.senses.iter().filter(|it| it.words.len() > 1) {
             let is_met = |at: usize| literal[at].max(meant[at]) > 0.9 || self.target.terms[at].part != Part::Content;
             if !asked.words.clone().all(is_met) {

@@ -26,7 +26,7 @@ use weights::WEIGHTS;
 
 pub(crate) use partial::is_partly_named;
 
-/// About 12 MB of 384 numbers each.
+/// The size of the embedding cache. At 384 floats per text, this is about 12 MB.
 const CACHED_TEXTS: usize = 8192;
 const LEXICAL: &str = "lexical";
 const SEMANTIC: &str = "local";

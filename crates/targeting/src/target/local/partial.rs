@@ -13,7 +13,7 @@ use crate::target::{candidate::Candidate, classifier::Query, purpose::Purpose};
 const SLIGHT_WORDS: &str = "a s to of for in with at by and or us here click";
 /// How a recorded description ends its label.
 const ROLE_WORDS: &str = "menuitem menuitemcheckbox menuitemradio treeitem switch option";
-/// A slip of the pen is the same word. Below this one word is only a part of the other.
+/// The likeness at which two words count as the same, allowing for a typo. Below it, one is only a part of the other.
 const SAME_WORD: f32 = 0.6;
 
 /// Whether the candidate is a control that is pressed, and its name has words that the description lacks.
@@ -26,7 +26,7 @@ pub(crate) fn is_partly_named(query: &Query, candidate: &Candidate) -> bool {
     let target = Target::parse(&query.target, &mut vocabulary);
     let facts = &candidate.facts;
     let mut compare = |name: &str| Comparison::of(&target, &bare_name(name), &mut vocabulary);
-    // What a person reads on the control names it in full, though its accessible name may add its record.
+    // Matching the control's visible text in full is enough, even if its accessible name also names its record.
     if !facts.shown.is_empty() && facts.shown != facts.caption && compare(&facts.shown).is_whole() {
         return false;
     }
@@ -49,13 +49,13 @@ pub(crate) fn is_partly_named(query: &Query, candidate: &Candidate) -> bool {
     is_exact_label || name.unmatched < name.lacking
 }
 
-/// A name beside a description.
+/// The result of comparing a control's name with a description.
 struct Comparison<'a> {
     /// How many words of the name the description lacks.
     lacking: usize,
     /// The words of the description's label that the name has, by spelling or meaning.
     shared: Vec<&'a Term>,
-    /// How many it does not have.
+    /// How many words of the description's label the name lacks.
     unmatched: usize,
     shares_spelling: bool,
     /// Both say to change something, such as to delete it.

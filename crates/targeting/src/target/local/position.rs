@@ -38,7 +38,7 @@ impl Rank {
     }
 }
 
-/// How well a candidate suits the description, by what does not vary by chance along a list.
+/// How well a candidate suits the description, ignoring weak matches, which vary by chance from row to row.
 fn fit(case: &Case<'_>, evidence: &Evidence) -> f32 {
     let is_content = |term: &Term| term.part == Part::Content;
     let firmly = |at: usize| Some(evidence.said[at].max(evidence.around(at))).filter(|it| *it > 0.5).unwrap_or(0.0);

@@ -10,7 +10,7 @@ use crate::{
 
 /// The candidates that fit best by their words are always embedded.
 const BEST_BY_WORDS: usize = 24;
-/// Roughly how many tokens of other candidates are. It bounds the first query on a large page.
+/// Roughly how many tokens of the other candidates are embedded. It bounds the time of the first query on a large page.
 const TOKEN_BUDGET: usize = 1500;
 const MAX_READING_CHARS: usize = 90;
 
@@ -58,12 +58,13 @@ fn reading(candidate: &Candidate) -> String {
     text.chars().take(MAX_READING_CHARS).collect::<String>().to_lowercase()
 }
 
-/// The best by words, then a choice that is the same for every query on a page, so that it stays cached.
+/// Chooses the texts to embed: the best by words, then a set that is the same for every query, so that it stays cached.
 fn shortlist<'a>(candidates: &[Candidate], readings: &'a [String], fits: &[f32]) -> Vec<&'a str> {
     let entries = || candidates.iter().zip(readings).zip(fits).filter(|((_, reading), _)| !reading.is_empty());
     let mut by_words: Vec<_> = entries().filter(|(_, fit)| **fit > 0.2).collect();
     by_words.sort_by(|a, b| b.1.total_cmp(a.1));
-    // A page's own controls are few of a kind; its content comes in long lists and in sentences.
+    // Prefer rare controls: a page's own controls are few of a kind, while its content comes in long lists and
+    // sentences.
     let mut by_rarity: Vec<_> = entries().collect();
     by_rarity.sort_by_key(|((it, _), _)| (it.facts.behind_modal, it.facts.in_prose, it.facts.peers.size.max(16)));
 

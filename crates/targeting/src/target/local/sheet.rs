@@ -125,14 +125,15 @@ fn effects(candidates: &[Candidate]) -> Vec<usize> {
     effects
 }
 
-/// One address on every row of a list is a placeholder for what a script does with the row.
+/// Whether a link repeats on every row of a list. Its address is then only a placeholder for a script's action on the
+/// row.
 fn is_row_action(facts: &Facts) -> bool {
     let (twins, peers) = (&facts.twins, &facts.peers);
     let is_in_each = twins.size > 2 || facts.row.is_some() || (twins.list, twins.size) == (peers.list, peers.size);
     twins.size > 1 && twins.scope == peers.scope && !facts.in_prose && is_in_each
 }
 
-/// Rules that no score may outvote.
+/// Whether a candidate contradicts the description in a way that no score may outweigh.
 fn is_barred(case: &Case<'_>, facts: &Facts, evidence: &Evidence, features: &Features) -> bool {
     // "Not Ada's row" and "the row after Ada's" name a record in order to mean another.
     let points_away = |term: &Term| term.is_negation || term.is_direction && facts.twins.size > 2;
@@ -150,7 +151,7 @@ fn is_barred(case: &Case<'_>, facts: &Facts, evidence: &Evidence, features: &Fea
         };
         points_away(term) && evidence.said[at] < 0.5 || is_required(at, term) && support < 0.4
     };
-    // "Delete" is no "delete account", and "new" no "post a new link": the label leaves a part of the request out.
+    // Bar a label that covers only part of the request, as "Delete" does for "delete account".
     let is_left_out = |(at, term): (usize, &Term)| {
         let is_action = at == 0 && case.target.opens_with_action;
         term.in_head

@@ -55,7 +55,8 @@ fn glyph_word(text: &str) -> Option<&'static str> {
     })
 }
 
-/// "Sign in" and "sign out" share a word and no meaning, so each becomes one word. Determiners go.
+/// Joins phrasal verbs into one word, because "sign in" and "sign out" share a word but not a meaning. Also drops
+/// determiners.
 fn join_phrasal_verbs(tokens: Vec<Token>) -> Vec<Token> {
     let mut joined: Vec<Token> = Vec::with_capacity(tokens.len());
     let is_alone = tokens.len() == 1;
@@ -126,7 +127,7 @@ impl Vocabulary {
     }
 }
 
-/// How alike two stems are in spelling, from 0 to 1: the same, a slip, a shortening, or a part of a compound.
+/// How alike two stems are in spelling, from 0 to 1. It allows for typos, abbreviations and parts of compounds.
 pub(super) fn likeness(asked: &str, found: &str) -> f32 {
     if asked == found {
         return 1.0;

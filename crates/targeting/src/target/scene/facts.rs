@@ -29,7 +29,7 @@ pub(crate) struct Facts {
     pub aliases: Vec<String>,
     /// The name of its icon, in words.
     pub icon: String,
-    /// What the author called it, and where it leads. Never shown to a model.
+    /// The words in the control's markup, such as its id and link target. They are never shown to a model.
     pub markup: String,
     /// The first options of a native select.
     pub options: String,
@@ -51,9 +51,9 @@ pub(crate) struct Facts {
     pub holds_controls: bool,
     pub behind_modal: bool,
     pub disabled: bool,
-    /// The controls with its name.
+    /// The controls that have the same name as this one.
     pub twins: Kin,
-    /// The controls from its line of a template.
+    /// The controls that come from the same line of a template as this one.
     pub peers: Kin,
 }
 

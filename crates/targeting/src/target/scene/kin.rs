@@ -11,11 +11,11 @@ pub(crate) struct Kin {
     pub group: usize,
     /// How many there are, this one included.
     pub size: usize,
-    /// The largest element around it that holds no other: its row, card or region.
+    /// The largest element around the control that holds no look-alike, such as its row, card or region.
     pub scope: Range<usize>,
     /// From the end of the previous one's scope to the start of the next one's.
     gap: Range<usize>,
-    /// The smallest element around it that holds another.
+    /// The smallest element around the control that also holds a look-alike.
     pub list: usize,
 }
 
@@ -23,10 +23,10 @@ pub(crate) struct Kin {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Tie {
     Own,
-    /// It comes before the control and is nobody's own, as a title row is.
+    /// The text comes before the control and belongs to no look-alike's scope, as a title row does.
     Leading,
     Trailing,
-    /// It is another look-alike's.
+    /// The text belongs to another look-alike.
     Foreign,
 }
 
@@ -43,7 +43,8 @@ impl Kin {
 
 pub(crate) fn assign_kin(scene: &Scene, facts: &mut [Facts]) {
     let by_name = group(scene, facts, |it| {
-        // "3 comments" is a look-alike of "12 comments", but page 3 is none of page 12.
+        // Ignore digits if there are letters: "3 comments" is a look-alike of "12 comments", but page 3 is not one of
+        // page 12.
         let name = it.caption.to_lowercase();
         let letters: String = name.chars().filter(|it| it.is_alphabetic()).collect();
         match letters.is_empty() {

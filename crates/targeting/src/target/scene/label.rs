@@ -80,7 +80,7 @@ impl<'a> Labeller<'a> {
         };
         let twins = &facts.twins;
         if twins.size > 1 && scene.controls_in(twins.scope.clone()) <= MAX_ROW_CONTROLS && !facts.in_prose {
-            // A record may start in the row above, which is then nobody's own.
+            // A record may start in the row above, which then lies outside every look-alike's scope.
             let above = scene.passages_in(0..twins.scope.start).last().filter(|it| twins.tie(it.at) == Tie::Leading);
             let sibling =
                 above.and_then(|it| scene.lineage(it.at).find(|at| scene.shape(*at).parent == Some(twins.list)));

@@ -160,7 +160,7 @@ impl Scene {
 }
 
 fn slot(outer: u64, node: Node<'_>, column: Option<u32>) -> u64 {
-    // The classes of rows and items say which is odd, active or unread.
+    // Ignore the classes of rows and items, which vary with states such as odd, active or unread.
     let class = node.attribute("class").filter(|_| !matches!(node.tag(), "li" | "tr" | "article" | "html" | "body"));
     let class = class.and_then(|classes| classes.split_ascii_whitespace().next()).unwrap_or_default();
     let stem = class.split(|it: char| it.is_ascii_digit()).next().unwrap_or_default();

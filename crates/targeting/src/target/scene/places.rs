@@ -9,7 +9,7 @@ use super::{Scene, one_line};
 const MAX_TITLE_CHARS: usize = 80;
 const MAX_MARKUP_CHARS: usize = 120;
 const MAX_COLUMNS: usize = 64;
-/// The level of a title that is no heading, below every real one.
+/// The level given to a title that is not a heading element. It ranks below every real heading.
 const LOWEST_LEVEL: u8 = 7;
 
 /// A range of nodes with a name.
@@ -110,7 +110,8 @@ fn title_level(node: Node<'_>, scene: &Scene) -> Option<u8> {
     (is_title && scene.passages_in(scene.span(node.id().index())).len() == 1).then_some(LOWEST_LEVEL)
 }
 
-/// What each title governs: up to the next of its level, within the element that it opens, short of the footer.
+/// The section under each title. It ends at the next title of the same level, at the end of the element that the title
+/// opens, or at the footer.
 fn sections(scene: &Scene, titles: &[(Range<usize>, u8)], footer: usize) -> Vec<Place> {
     let mut next_at_level = [usize::MAX; LOWEST_LEVEL as usize + 1];
     let mut places = Vec::new();
