@@ -75,7 +75,7 @@ enum Suite {
 impl Bench {
     pub(crate) fn run(self) -> Result<()> {
         ensure!(cfg!(target_os = "linux"), "the benchmarks read /proc, so they need Linux");
-        // Whatever can be refused is refused before the long part.
+        // Validate all inputs before the long measurements begin.
         let baseline = self.baseline.as_deref().map(Report::load).transpose()?;
         let pages = Page::given_or_generated(&self.pages)?;
         let save = self.save.clone();

@@ -52,7 +52,7 @@ fn choose(named: Vec<String>, all: Vec<String>) -> Result<Vec<String>> {
     Ok(if named.is_empty() { all } else { named })
 }
 
-/// The `cargo` that runs xtask belongs to one toolchain, so the other is asked of rustup.
+/// Runs nightly cargo through rustup, because the `cargo` that runs xtask is tied to one toolchain.
 fn nightly_cargo() -> Command {
     let mut cargo = Command::new("rustup");
     cargo.args(["run", "nightly", "cargo"]);

@@ -1,4 +1,4 @@
-//! Uses the packaged crates as a stranger would: each example is the `main` of a project of its own.
+//! Uses the packaged crates as an outside user would: each example is built as the `main` of a separate project.
 
 use std::{fs, path::Path};
 

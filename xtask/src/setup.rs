@@ -164,7 +164,7 @@ fn webdriver_programs() -> Result<()> {
     geckodriver()
 }
 
-/// Debian has no package of it. A tabwire that runs in `target` finds this copy.
+/// Installs geckodriver under `target`, because Debian has no package of it. A tabwire that runs from there finds it.
 fn geckodriver() -> Result<()> {
     let folder = crate::root().join("target/geckodriver");
     let is_installed = || on_path(&folder.join("bin/geckodriver").to_string_lossy()).is_some();
@@ -209,7 +209,7 @@ fn node_packages() -> Result<()> {
     Ok(())
 }
 
-/// What `record_stop` and `audit` run, and a server with a bad certificate.
+/// Installs the programs that `record_stop` and `audit` run, and OpenSSL for a test server with a bad certificate.
 fn debugging_programs() -> Result<()> {
     if on_path("ffmpeg").is_none() {
         install("ffmpeg", |manager| manager.ffmpeg)?;
@@ -258,7 +258,7 @@ fn install(what: &str, packages: fn(&Manager) -> &'static [&'static str]) -> Res
         command.args(through_sudo.then_some(manager.program)).env("DEBIAN_FRONTEND", "noninteractive");
         command
     };
-    // One dead source fails the refresh, and the package may well be in another.
+    // A single dead package source fails the refresh, but the package may still be available from another.
     if !manager.refresh.is_empty()
         && let Err(error) = shell::run(command().args(manager.refresh))
     {

@@ -8,7 +8,8 @@ pub(crate) const NPM: &str = if cfg!(windows) { "npm.cmd" } else { "npm" };
 
 pub(crate) fn cargo() -> Command {
     let mut cargo = Command::new(std::env::var_os("CARGO").unwrap_or_else(|| "cargo".into()));
-    // These describe xtask. Build scripts that watch them would run again after every plain `cargo` command.
+    // These variables describe xtask. If they were passed on, build scripts that watch them would rerun after every
+    // plain `cargo` command.
     for (name, _) in std::env::vars_os() {
         if name.to_str().is_some_and(|name| name.starts_with("CARGO_PKG_") || name.starts_with("CARGO_MANIFEST_")) {
             cargo.env_remove(name);

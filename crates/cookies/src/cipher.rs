@@ -15,7 +15,7 @@ const MAC_ROUNDS: NonZeroU32 = NonZeroU32::MIN.saturating_add(1002);
 /// The length of `v10` and its like.
 const PREFIX: usize = 3;
 
-/// Zeroed when dropped. It is on the heap, so that moving it leaves no copy behind.
+/// A decryption key, which is zeroed on drop. It is kept on the heap, so that moving it leaves no copy behind.
 pub(crate) enum Key {
     Cbc(Zeroizing<Vec<u8>>),
     Gcm(Zeroizing<Vec<u8>>),
@@ -36,7 +36,7 @@ impl Key {
         Self::Cbc(key)
     }
 
-    /// The value, or `None` if this is not the key.
+    /// Decrypts a cookie's value, or returns `None` if this is the wrong key.
     pub(crate) fn open(&self, blob: &[u8], bound_host: Option<&str>) -> Option<Secret> {
         let mut buffer = Zeroizing::new(blob.get(PREFIX..)?.to_vec());
         let plain: &[u8] = match self {
@@ -54,7 +54,8 @@ impl Key {
             Some(host) => plain.strip_prefix(digest::digest(&digest::SHA256, host.as_bytes()).as_ref())?,
             None => plain,
         };
-        // Without the hash, a wrong key passes the padding check once in 256 times, but does not give text.
+        // Without the host hash, a wrong key passes the padding check once in 256 times, so also require printable
+        // text.
         str::from_utf8(value).ok().filter(|text| !text.contains(|it: char| it.is_ascii_control())).map(Secret::from)
     }
 }

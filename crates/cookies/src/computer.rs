@@ -182,7 +182,7 @@ fn under(base: &Path, folders: &[&str]) -> Vec<PathBuf> {
     folders.iter().map(|folder| base.join(folder)).collect()
 }
 
-/// What is in a folder, in order. One that cannot be read is empty.
+/// The sorted entries of a folder, or none if it cannot be read.
 pub(crate) fn entries(folder: &Path) -> Vec<PathBuf> {
     let mut paths: Vec<_> = fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path()).collect();
     paths.sort();

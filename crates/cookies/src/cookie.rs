@@ -89,15 +89,15 @@ impl Partition {
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Cookie {
-    /// In lower-case ASCII, without a leading dot.
+    /// The host, in lower-case ASCII and without a leading dot.
     pub host: String,
     /// Whether subdomains of `host` get it too.
     pub subdomains: bool,
-    /// May be empty.
+    /// The cookie's name, which may be empty.
     pub name: String,
-    /// May be empty.
+    /// The cookie's value, which may be empty.
     pub value: Secret,
-    /// Starts with a slash.
+    /// The cookie's path, which starts with a slash.
     pub path: String,
     /// Unix seconds. A session cookie has none.
     pub expires: Option<f64>,

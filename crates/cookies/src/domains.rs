@@ -53,7 +53,8 @@ impl Domains {
         if domains.is_empty() { Err(Error::NoDomains) } else { Ok(Self(domains)) }
     }
 
-    /// A parent's cookie counts if the named domain would be sent it: that is where most sites keep the login.
+    /// Whether the cookie belongs to these domains. A parent domain's cookie counts if it would be sent to one of them,
+    /// because most sites keep the login there.
     pub(crate) fn cover(&self, cookie: &Cookie) -> bool {
         let host = &cookie.host;
         self.0.iter().any(|domain| is_within(host, domain) || (cookie.subdomains && is_within(domain, host)))

@@ -69,9 +69,9 @@ impl Reading<'_> {
     }
 }
 
-/// No cookie has space round any part, so what an editor left there can go.
+/// Builds a cookie from its fields. No field may have surrounding spaces, so any that an editor left are trimmed.
 fn cookie(domain: &str, path: &str, name: &str, value: &str) -> Result<Cookie, Problem> {
-    // Wget adds the port, though cookies know none.
+    // Wget adds the port to the domain, although cookies are not scoped by port.
     let domain = domain.trim();
     let domain = domain.rsplit_once(':').filter(|(_, port)| port.parse::<u16>().is_ok()).map_or(domain, |it| it.0);
     let (path, name, value) = (path.trim(), name.trim(), value.trim());
@@ -95,7 +95,8 @@ fn flag(text: &str) -> Option<bool> {
     }
 }
 
-/// Unix seconds, or `None` for a session cookie. Exporters that copy a database's column write its unit too.
+/// Parses an expiry into Unix seconds, or `None` for a session cookie. Other units are accepted too, because some
+/// exporters copy a browser's database column as it is.
 fn expiry(text: &str) -> Result<Option<f64>, Problem> {
     if text.trim().is_empty() {
         return Ok(None);

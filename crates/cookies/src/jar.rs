@@ -90,7 +90,7 @@ impl Jar {
     pub fn secrets(&self) -> Vec<Secret> {
         let credentials = self.cookies.iter().filter_map(|cookie| {
             let value = cookie.value.expose().trim_matches('"');
-            // A site keeps its session id from scripts, whatever it calls it.
+            // Treat a long `HttpOnly` cookie as a session id, whatever its name.
             let is_kept_from_scripts = cookie.http_only && value.len() >= MIN_SESSION_ID_CHARS;
             let name = if is_kept_from_scripts { "session" } else { &cookie.name };
             tabwire_policy::is_secret(name, value).then(|| value.into())

@@ -73,7 +73,7 @@ fn linux_sources(browser: Browser, is_kde: bool) -> Vec<Source> {
     let wallets = names.iter().map(|(name, _)| Source::KWallet { name });
     let mut sources: Vec<_> =
         if is_kde { wallets.chain(services).collect() } else { services.chain(wallets).collect() };
-    // What Chromium has encrypted with when its keyring gave it nothing.
+    // Chromium encrypts with an empty password when its keyring gave it none.
     sources.push(Source::Fixed(""));
     sources
 }
@@ -93,7 +93,7 @@ fn keychain_item(browser: Browser) -> Source {
 }
 
 impl Source {
-    /// The keyring may put a question to the user first.
+    /// Fetches the keys from this source. The keyring may prompt the user first.
     pub(crate) async fn fetch(&self, computer: &Computer) -> Result<Vec<Key>, NoKey> {
         let (keyring, secrets) = match self {
             Self::Fixed(password) => return Ok(vec![Key::linux(password.as_bytes())]),

@@ -76,7 +76,7 @@ pub(crate) fn find(computer: &Computer, browser: Browser) -> Vec<Profile> {
     profiles
 }
 
-/// A browser that has moved its store may have left the old one behind.
+/// The most recently modified store, because a browser that has moved its store may have left the old one behind.
 fn newest(folder: &Path, stores: &[&str]) -> Option<PathBuf> {
     let existing = stores.iter().flat_map(|store| fs::canonicalize(folder.join(store))).filter(|path| path.is_file());
     existing.max_by_key(|path| path.metadata().and_then(|metadata| metadata.modified()).ok())

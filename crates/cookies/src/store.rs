@@ -44,7 +44,7 @@ pub(crate) fn read(profile: &Profile, domains: &Domains) -> Result<Contents, Err
     read.map_err(|problem| Error::Unreadable { profile: profile.to_string(), problem: problem.to_string() })
 }
 
-/// Browsers put bytes into text columns and text into blobs.
+/// Reads a column as bytes, whether it is text or a blob, because browsers do not use these types consistently.
 fn bytes<'r>(row: &'r Row<'_>, column: &str) -> rusqlite::Result<&'r [u8]> {
     Ok(match row.get_ref(column)? {
         ValueRef::Text(bytes) | ValueRef::Blob(bytes) => bytes,
@@ -52,12 +52,12 @@ fn bytes<'r>(row: &'r Row<'_>, column: &str) -> rusqlite::Result<&'r [u8]> {
     })
 }
 
-/// `None` if it is not UTF-8.
+/// Reads a column as text, or returns `None` if it is not UTF-8.
 fn text<'r>(row: &'r Row<'_>, column: &str) -> rusqlite::Result<Option<&'r str>> {
     Ok(str::from_utf8(bytes(row, column)?).ok())
 }
 
-/// `None` also if this schema lacks the column.
+/// Reads a column as an integer, or returns `None` if it is not one or this schema lacks it.
 fn number(row: &Row<'_>, column: &str) -> Option<i64> {
     row.get(column).ok()
 }

@@ -103,7 +103,7 @@ impl Stores {
         Ok(jar.without_duplicates())
     }
 
-    /// Turns to the next source only while cookies are left, since each may ask the user.
+    /// Decrypts cookies with each source in turn, and stops once none is left, because each source may prompt the user.
     async fn decrypt(&self, browser: Browser, sources: Vec<Source>, mut sealed: Vec<Sealed>, jar: &mut Jar) {
         let (mut refusals, mut had_key) = (Vec::new(), false);
         for source in sources {

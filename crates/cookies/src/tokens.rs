@@ -35,7 +35,8 @@ fn collect_json(key: &str, json: &Value, tokens: &mut Vec<Secret>) {
     }
 }
 
-/// A long unbroken run of letters and digits. A UUID has none, and should not: pages use them in their addresses.
+/// Whether the value has a long unbroken run of letters and digits. A UUID has none, which is intended: pages use UUIDs
+/// in their addresses, where they must not be masked.
 fn looks_random(value: &str) -> bool {
     let is_mixed = |run: &str| run.contains(|it: char| it.is_ascii_digit()) && run.contains(char::is_alphabetic);
     let is_token_text = |byte: u8| byte.is_ascii_alphanumeric() || b"-_.+/=~%|:".contains(&byte);

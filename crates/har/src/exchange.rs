@@ -1,4 +1,4 @@
-//! What a fold gives, and how bodies are added to it.
+//! The exchanges that a `Fold` produces, and how bodies are added to them.
 
 use base64::{Engine, engine::general_purpose::STANDARD};
 use tabwire_cdp_wire::{
@@ -43,7 +43,7 @@ pub enum Step {
 pub enum Progress {
     /// It is still under way.
     Open,
-    /// Its document or its session went first.
+    /// Its document or its session went away before the request ended.
     Abandoned,
     /// It finished, failed or was redirected.
     Ended,

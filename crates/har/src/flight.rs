@@ -1,6 +1,7 @@
-//! The hops that share a request id, and which ExtraInfo events belong to which.
+//! Groups the redirect hops that share a request id, and matches ExtraInfo events to those hops.
 //!
-//! Those events come from the network process, so they keep their own order but none with the other events.
+//! ExtraInfo events come from the network process, so they are in order among themselves, but not relative to the other
+//! events.
 
 use std::collections::VecDeque;
 
@@ -21,7 +22,7 @@ pub(crate) struct Flight {
     pub response_extras: Vec<ResponseReceivedExtraInfo>,
     /// Its document or session has gone, so its end may never be reported.
     pub is_abandoned: bool,
-    /// When it was first seen waiting for what may never come.
+    /// When this request was first seen waiting for events that may never arrive.
     pub waiting_since: Option<f64>,
 }
 
@@ -88,7 +89,8 @@ impl Flight {
         Some(exchange)
     }
 
-    /// Waits for the request's length where one can come, so that an upload of gigabytes is never asked for.
+    /// Asks for a request body that its event left out. It first waits for the `Content-Length`, if that can still
+    /// arrive, so that an upload of gigabytes is never requested.
     pub(crate) fn ask_for_post_data(&mut self, id: &str) -> Option<Step> {
         self.hops.back().filter(|hop| hop.post == Post::LeftOut { is_asked_for: false })?;
         let (hop, wire) = self.wired_hops().last()?;

@@ -71,7 +71,7 @@ impl Fold {
         self.begun
     }
 
-    /// Whether a request has ended whose real headers were promised and have not come yet.
+    /// Whether a request has ended but still waits for the ExtraInfo events that carry its real headers.
     pub fn awaits_headers(&self) -> bool {
         self.flights
             .values()
@@ -97,7 +97,7 @@ impl Fold {
         exchanges
     }
 
-    /// Gives the id of the request that the event is about.
+    /// Records an event, and returns the id of the request that it is about.
     fn note<'e>(&mut self, source: Source, event: &'e Event) -> Option<&'e str> {
         match event {
             Event::NetworkRequestWillBeSent(sent) => self.note_sent(source, sent),
@@ -165,7 +165,7 @@ impl Fold {
 
     fn note_response<'e>(&mut self, source: Source, received: &'e network::ResponseReceived) -> Option<&'e str> {
         let (id, response) = (&received.request_id, &received.response);
-        // A service worker's script is asked for before the worker has a session to say so.
+        // A service worker's script is requested before the worker has a session, so no event reports the request.
         let is_worker_script = received.kind == ResourceType::Script && received.loader_id.is_empty();
         if is_worker_script && self.flights.get(id).is_none_or(|flight| flight.hops.is_empty()) {
             let began = response.timing.as_ref().map_or(received.timestamp, |timing| timing.request_time);
@@ -252,7 +252,7 @@ impl Fold {
         flight.hops.back_mut()
     }
 
-    /// The hop that is under way with this id, which `source` has just spoken of.
+    /// Records that `source` sent an event for this request id, and returns the hop that is in progress.
     fn hear(&mut self, source: Source, id: &str, now: f64) -> Option<&mut Hop> {
         self.clock = self.clock.max(now);
         let flight = self.flights.get_mut(id)?;
@@ -286,7 +286,7 @@ impl Fold {
             return Vec::new();
         }
         self.swept = now;
-        // The wait counts from a sweep and not from the last event, since the clock stands still between events.
+        // Time the wait from a sweep rather than from the last event, because the clock advances only with events.
         self.release_where(|flight| {
             flight.is_waiting() && now - *flight.waiting_since.get_or_insert(now) > TIMEOUT_SECONDS
         })

@@ -23,7 +23,8 @@ pub(crate) const NOT_MODIFIED: i64 = 304;
 pub(crate) struct Hop {
     pub number: u64,
     pub tab: Option<String>,
-    /// The session that last spoke of it. A frame's document and a worker's script end in another than they began in.
+    /// The session that last sent an event for this hop. A frame's document or a worker's script can begin in one
+    /// session and end in another.
     pub session: SessionId,
     pub frame: Option<String>,
     pub loader: String,
@@ -83,7 +84,8 @@ impl Post {
 }
 
 impl Hop {
-    /// Whether ExtraInfo events are for this hop. One without a response has not said, and takes what there is.
+    /// Whether ExtraInfo events belong to this hop. Without a response that is unknown, so the hop takes any that
+    /// exist.
     pub(crate) fn takes_extra_info(&self) -> bool {
         // The memory cache repeats the flag of the response that it stored.
         !self.from_memory_cache
@@ -204,13 +206,13 @@ impl Hop {
         }
     }
 
-    /// The error, and why a body that there was is not in the entry.
+    /// Returns the request's error, if any, and the reason why its response body is missing from the entry, if it is.
     fn outcome(&self, status: i64, seen: &Headers) -> (Option<String>, Option<&'static str>) {
         let is_empty = self.method == "HEAD"
             || self.kind == ResourceType::Preflight
             || matches!(status, 0 | 204 | 205)
             || headers::content_length(seen) == Some(0);
-        // The browser reports it as aborted when a page gets no body: there is none, or it is a download's.
+        // The browser reports a request as aborted when the page gets no body, because it is empty or is a download.
         let is_aborted = matches!(&self.end, Some(End::Failed(why)) if why == ABORTED) && (200..300).contains(&status);
         let is_no_page = self.kind == ResourceType::Document && self.decoded_bytes == 0;
         match &self.end {

@@ -5,10 +5,10 @@ use tabwire_cdp_wire::protocol::network::ResourceTiming;
 use crate::Timings;
 
 const UNUSED: f64 = -1.0;
-/// JSON has no infinity, so no mark may make one.
+/// The cap on a duration in milliseconds. It keeps timings finite, because JSON cannot represent infinity.
 const MAX_CHARS: f64 = 1e12;
 
-/// Whole microseconds, and never negative: the marks come from several processes.
+/// Rounds to whole microseconds, and clamps at zero, because timestamps from different processes can be out of order.
 fn duration(milliseconds: f64) -> f64 {
     if milliseconds > 0.0 { (milliseconds.min(MAX_CHARS) * 1000.0).round() / 1000.0 } else { 0.0 }
 }

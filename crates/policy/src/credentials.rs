@@ -13,7 +13,7 @@ use crate::{
 const PREFIXES: &str = "sk-ant- sk-proj- sk-svcacct- sk-or-v1- sk_live_ sk_test_ rk_live_ rk_test_ whsec_ ghp_ gho_ \
     ghu_ ghs_ ghr_ github_pat_ glpat- xoxb- xoxp- xoxa- xoxr- xoxs- xapp- AIza ya29. GOCSPX- bb_live_ bb_test_ shpat_ \
     dop_v1_";
-/// These also start file names, language codes and article numbers, so what follows has to be plainly random.
+/// These prefixes also start file names, language codes and article numbers, so what follows must look clearly random.
 const COMMON_PREFIXES: &str = "sk- hf_ npm_ pypi- gsk_ xai- pplx- bu_ SG.";
 const PEM_END: &str = "PRIVATE KEY-----";
 const PGP_END: &str = "PRIVATE KEY BLOCK-----";
@@ -21,7 +21,7 @@ const PGP_END: &str = "PRIVATE KEY BLOCK-----";
 const PEM_HEADERS: [&str; 4] = ["Proc-Type:", "DEK-Info:", "Version:", "Comment:"];
 /// What manuals write where a password goes.
 const PLACEHOLDERS: [&str; 6] = ["pass", "pw", "pwd", "passwd", "secret", "token"];
-/// This many letters and digits in a row are no word of an address or a class name.
+/// A run of this many letters and digits is too long to be a word in a URL or a class name.
 const MIN_RUN_CHARS: usize = 16;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -93,7 +93,7 @@ fn shapes(text: &str) -> impl Iterator<Item = (Shape, Range<usize>)> {
 
 /// The length of the token that starts `rest`, if it is as random as one of this shape.
 fn token(shape: Shape, rest: &str) -> Option<usize> {
-    // Looking no further keeps a page of nothing but prefixes linear.
+    // Limiting the scan keeps the time linear on a page that consists of nothing but prefixes.
     const MAX_CHARS: usize = 8192;
     let bytes = rest.as_bytes();
     let is_dotted = matches!(shape, Shape::WebToken | Shape::Bearer);
@@ -119,7 +119,7 @@ fn token(shape: Shape, rest: &str) -> Option<usize> {
     let is_long = || runs().any(is_random) || (is_mixed && length >= 20 && longest_run >= 10);
     let is_token = match shape {
         Shape::AwsKeyId => is_base32,
-        // Codes for things in Asia start the same way, and go on in words.
+        // Ordinary codes also start with "ASIA", but go on in words, so require a digit and few vowels.
         Shape::AwsSessionKeyId => {
             is_base32 && has(u8::is_ascii_digit) && body.matches(['A', 'E', 'I', 'O', 'U']).count() <= 4
         }
@@ -139,7 +139,8 @@ fn starts_with_extension(text: &str) -> bool {
     (2..=5).contains(&length) && rest.bytes().take(length).all(|byte| !byte.is_ascii_uppercase())
 }
 
-/// Up to the closing line, or as far as there is base64 in a key that was cut. A first line alone is no key.
+/// The length of a PEM private key: up to its closing line, or to the end of its base64 if it was truncated. An opening
+/// line alone does not count.
 fn private_key(rest: &str) -> Option<usize> {
     let line_end = |at: usize| {
         let line = rest.get(at..rest.floor_char_boundary(at + 50))?;
@@ -156,7 +157,7 @@ fn private_key(rest: &str) -> Option<usize> {
         } else if tail.is_empty() || starts("-----") {
             return key_end;
         } else if key_end.is_none() && PEM_HEADERS.into_iter().any(starts) {
-            // A header has a few words of its own.
+            // Allow extra short words, because a PEM header line has a few.
             (at, short_words) = (at + word, -8);
         } else if word >= 20 && !is_made_of_words(rest.get(at..at + word)?) {
             at += word;
@@ -164,7 +165,7 @@ fn private_key(rest: &str) -> Option<usize> {
         } else if word == 0 {
             at += if starts("\\n") || starts("\\r") { 2 } else { 1 };
         } else {
-            // A key's last line and its checksum are short, and a listing numbers its lines. More words are prose.
+            // Allow two short words, for a key's last line and checksum. Any more mean that prose has begun.
             short_words += i32::from(tail.iter().take(word).any(u8::is_ascii_alphabetic));
             if short_words > 2 {
                 return key_end;

@@ -24,7 +24,7 @@ pub fn untrusted(text: &str) -> String {
             _ if OPENING_BRACKETS.contains(&c) && starts_with_tag(chars.as_str()) => wrapped.push_str("&lt;"),
             '\r' if chars.as_str().starts_with('\n') => {}
             '\n' | '\t' => wrapped.push(c),
-            // Two of these end a line for some readers, and two make it show in another order than it is read.
+            // U+2028 and U+2029 end a line for some readers, and U+202D and U+202E reorder the text on display.
             _ if c.is_control() || matches!(c, '\u{2028}' | '\u{2029}' | '\u{202d}' | '\u{202e}') => {
                 wrapped.extend(c.escape_unicode())
             }
@@ -41,7 +41,7 @@ pub fn untrusted(text: &str) -> String {
 /// Whether the tag's name comes next, whatever is put between its letters, and even with some from another alphabet.
 fn starts_with_tag(text: &str) -> bool {
     const MIN_SAME_LETTERS: usize = 3;
-    // Stopping at the next bracket keeps a page of nothing but brackets linear.
+    // Stopping at the next bracket keeps the time linear on a page that consists of nothing but brackets.
     let inside = text.chars().take_while(|c| !OPENING_BRACKETS.contains(c) && *c != '>');
     let mut letters = inside.nfkd().filter(|&c| c.is_alphanumeric() && !is_invisible(c) && !is_combining_mark(c));
     let mut same = 0;

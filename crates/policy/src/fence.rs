@@ -108,13 +108,14 @@ impl Fence {
         if readings(url, &host).iter().all(passes) { Ok(()) } else { Err(Blocked { host }) }
     }
 
-    /// Judges a connection whose requests cannot be seen: it passes if some URL of its host might.
+    /// Checks only the host, for a connection whose requests cannot be seen. It passes if any URL on that host could.
     pub fn check_host(&self, url: &Url) -> Result<(), Blocked> {
         self.judge_host(url).map(drop)
     }
 
-    /// The fence as `URLPattern`s for a browser, each with whether it lets pass. The first that matches decides, and
-    /// what none matches passes. Where two allow lists overlap in part, the rules are the stricter.
+    /// The fence as a list of `URLPattern`s for a browser, each with whether it allows the URL. The first match
+    /// decides, and a URL that matches nothing is allowed. Where two allow lists partly overlap, the patterns err on
+    /// the strict side.
     pub fn as_patterns(&self) -> Vec<(String, bool)> {
         let of_domain = |domain: &String| match domain.starts_with('[') {
             true => format!("*://{}:*", domain.replace(':', "\\:")),
@@ -155,7 +156,8 @@ impl Fence {
 
     /// The fence that passes only what both `self` and `requested` pass.
     ///
-    /// Asking for a domain that `self` keeps out is an error, so that no caller believes that it got it.
+    /// Requesting a domain that `self` excludes is an error, so that the caller does not wrongly believe that it was
+    /// granted.
     pub fn narrow(&self, requested: &Fence) -> Result<Fence, FenceError> {
         let mut wanted = requested.allowed.iter().flatten().filter(|domain| requested.admits(domain));
         if let Some(domain) = wanted.find(|domain| !self.admits(domain)) {

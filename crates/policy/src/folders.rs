@@ -20,7 +20,7 @@ pub struct Folders {
     working_dir: PathBuf,
     allows_working_dir: bool,
     output_dir: PathBuf,
-    /// False while nothing stands in for a working directory that is not allowed.
+    /// False if the working directory is not allowed, and no output folder has been set to replace it.
     allows_output_dir: bool,
     allowed: Vec<PathBuf>,
     allowed_names: Vec<String>,
@@ -178,7 +178,7 @@ impl Folders {
         let roots = self.resolved_roots();
         move |path| match self.locate(path, &roots)? {
             (resolved, true) => Ok(resolved),
-            // The caller meant a file under the working directory, and must hear why that is not used.
+            // The caller meant a file under the working directory, so report that this folder is not allowed.
             _ if !is_inside(&self.working_dir.join(path), &roots) => Err(PathError::Outside { path: path.into() }),
             (_, false) => Err(PathError::NotFound { path: path.into() }),
         }
@@ -224,7 +224,8 @@ impl Folders {
         if has_reserved_name(path) || has_reserved_name(&resolved) || self.reserved.iter().any(holds_it) {
             return Err(PathError::Reserved { path: path.into() });
         }
-        // The user chose the links that lead to an allowed folder.
+        // Links on the way to an allowed folder are exempt from the check for hidden names, because the user chose
+        // them.
         links.retain(|link| roots.iter().all(|root| !root.dir.links.contains(link)));
         let spelt = |name: &OsStr| name.to_string_lossy().into_owned();
         if let Some(name) = links.iter().chain([&resolved]).find_map(|place| self.hidden_name(place, roots)) {
@@ -248,7 +249,8 @@ impl Folders {
         Ok((resolved, is_file))
     }
 
-    /// What hides `place`: a part of it below the nearest allowed folder, or a hidden link there that leads to it.
+    /// The hidden name that makes `place` hidden: a component below the nearest allowed folder, or a hidden link in
+    /// that folder that leads to it.
     fn hidden_name<'a>(&self, place: &'a Path, roots: &'a [Root]) -> Option<&'a OsStr> {
         let around = roots.iter().filter_map(|root| Some((root, place.strip_prefix(&root.dir.path).ok()?)));
         let (root, below) = around.min_by_key(|(_, below)| below.as_os_str().len())?;

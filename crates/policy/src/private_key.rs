@@ -12,7 +12,7 @@ const MIN_BODY_CHARS: usize = 40;
 /// Whether `path` has the name of a private key, or is a file that holds one.
 pub(crate) fn is_private_key(path: &Path) -> bool {
     let mut start = Vec::new();
-    // A file that cannot be read here cannot be uploaded either.
+    // Read errors are ignored, because a file that cannot be read here cannot be uploaded either.
     if path.is_file() {
         let _ = File::open(path).and_then(|file| file.take(MAX_SEARCHED_BYTES).read_to_end(&mut start));
     }

@@ -23,9 +23,11 @@ const MIN_CHARS: usize = 4;
 /// A shorter value, or a shorter number, can be a part of another word or number by chance.
 const MIN_UNIQUE_CHARS: usize = 8;
 const MIN_UNIQUE_DIGITS: usize = 12;
-/// Browsers cut what they log, so this much of a value's start is masked before an ellipsis.
+/// Browsers truncate what they log, so the start of a value is masked if it has this many characters before an
+/// ellipsis.
 const MIN_ELIDED_CHARS: usize = 8;
-/// The same where a text or a quotation just ends. It is more, since "Password" is also the start of a password.
+/// The same minimum where a text or quotation ends without an ellipsis. It is higher, because an ordinary word such as
+/// "Password" may also be the start of a secret.
 const MIN_CUT_CHARS: usize = 20;
 
 /// Replaces each of some values with its mask: as it is, escaped in a quoted string or in HTML, encoded in a URL, in
@@ -101,7 +103,7 @@ impl Parameter {
     }
 }
 
-/// How much of `pattern` starts `text`, if that is all of it or what a cut has left.
+/// How many bytes of `pattern` start `text`, if that is the whole pattern or what is left of it after truncation.
 fn shown_length(pattern: &[u8], text: &[u8]) -> Option<usize> {
     let length = pattern.iter().zip(text).take_while(|(own, seen)| own == seen).count();
     let rest = text.get(length..)?;
@@ -145,7 +147,8 @@ impl Redactor {
     }
 
     fn insert(&mut self, value: &str, mask: &str, is_word: bool) {
-        // What reads as an escape in a value is decoded where it stands plain, and not where it was escaped again.
+        // Add two patterns, because a value that contains an escape sequence is decoded when it appears verbatim, but
+        // keeps that sequence when a page has escaped it again.
         for pattern in [folded(value, true), folded(value, false)].map(Arc::<[u8]>::from) {
             // Two words that fold alike may differ in case, and then each needs its own entry.
             let identity = if is_word { [&*pattern, b"\0", value.as_bytes()].concat().into() } else { pattern.clone() };
@@ -218,15 +221,16 @@ impl Redactor {
         found
     }
 
-    /// A mask in `text` that this redactor or a clone has put in place of a secret. Such a text was copied from a
-    /// result, and would overwrite the secret if it were typed.
+    /// Finds a mask in `text` that this redactor or a clone has put in place of a secret. Such a text was copied from a
+    /// result, and typing it would overwrite the real value with the mask.
     pub fn used_mask_in(&self, text: &str) -> Option<Box<str>> {
         let plain = percent_decode_str(text).decode_utf8_lossy().replace('\\', "");
         let used = self.used.lock().unwrap_or_else(PoisonError::into_inner);
         used.iter().find(|mask| plain.contains(&***mask)).cloned()
     }
 
-    /// A text is masked more than once on its way out, and a value such as "password" must leave its own mask alone.
+    /// Whether `place` lies inside an existing mask. A text is masked several times, and a value such as "password"
+    /// must not match within its own mask.
     fn is_in_mask(&self, text: &str, place: &Range<usize>) -> bool {
         self.masks.iter().any(|mask| {
             let start = mask.find(&text[place.clone()]).and_then(|offset| place.start.checked_sub(offset));
@@ -249,7 +253,7 @@ impl Redactor {
         if self.values.is_empty() {
             return Vec::new();
         }
-        // Only thousands of millions of bytes of patterns leave no searcher, and then nothing can be shown.
+        // The searcher fails to build only with gigabytes of patterns. In that case, mask the whole text.
         let Some(searcher) = self.searcher() else { return vec![(0..text.len(), CREDENTIAL)] };
         let haystack = folded(text, true);
         let shown = |hit: aho_corasick::Match| {

@@ -1,4 +1,4 @@
-//! Reads a caller's script for what the guards keep from it. It catches a plain attempt, and is no sandbox.
+//! Scans a caller's script for things that the guards forbid. It catches plain attempts, and is not a sandbox.
 
 use url::Url;
 
@@ -21,7 +21,7 @@ const QUOTES: [char; 3] = ['"', '\'', '`'];
 /// ```
 pub fn restricted_name(script: &str) -> Option<&'static str> {
     let script = unescaped(script).replace("${", "'").replace('}', "'");
-    // With these, a class, an id or a path is one word.
+    // Count these characters as letters, so that a class such as `cookie-banner` is one word and does not match.
     let is_letter = |c: char| c.is_alphanumeric() || matches!(c, '_' | '$' | '-');
     let words: Vec<_> = script.split(|c| !is_letter(c)).collect();
     // Between quotes there is either a string or the code from one to the next, which is rarely a bare word.
@@ -32,7 +32,7 @@ pub fn restricted_name(script: &str) -> Option<&'static str> {
     names.into_iter().find(|name| words.contains(name) || in_code(name) || is_joined_from(&pieces, name))
 }
 
-/// `document.cookie-0` and `0-fetch(…)` have a minus where a class has its hyphen.
+/// Whether a hyphen beside `name` is really a minus sign, as in `document.cookie-0` and `0-fetch(…)`.
 fn is_member(script: &str, at: usize, name: &str) -> bool {
     let (before, after) = (&script[..at], &script[at + name.len()..]);
     let is_owned = ["document.", "window.", "navigator.", "self."].iter().any(|owner| before.ends_with(owner));
@@ -54,7 +54,7 @@ fn is_joined_from(pieces: &[&str], name: &str) -> bool {
 pub fn addresses(script: &str) -> Vec<Url> {
     let script = unescaped(script);
     let address = |(at, _): (usize, &str)| {
-        // Otherwise it starts a comment.
+        // A `//` that follows neither a colon nor a quote starts a comment.
         script[..at].ends_with([':', '"', '\'', '`']).then_some(())?;
         let ends = |c: char| c.is_whitespace() || QUOTES.contains(&c) || matches!(c, '/' | '?' | '#' | ')' | '<' | '>');
         let authority = script[at + 2..].split(ends).next()?;

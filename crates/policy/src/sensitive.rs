@@ -6,7 +6,7 @@ const STEMS: &str = "token secret passw passphrase passcode credential signature
 /// These count only as whole words, since `author` and `keyword` are harmless.
 const WORDS: &str = "key auth oauth authentication sig hmac pass pwd pin otp jwt bearer sid sess session ticket \
     verifier cookie cookies dpop";
-/// A name that ends in one of these says something about a credential, and does not hold it.
+/// A name that ends in one of these words holds a detail about a credential, not the credential itself.
 const DETAILS: &str = "user username name email date time start expires expiry at type method provider url consent";
 /// A word with more letters than this is more likely a passphrase.
 const MAX_WORD_CHARS: usize = 15;
@@ -37,7 +37,7 @@ fn words_of(name: &str) -> String {
 pub fn is_secret_name(name: &str) -> bool {
     let words = words_of(name);
     let joined = words.replace(' ', "");
-    // Alone, `code` is OAuth's.
+    // On its own, `code` is the name of OAuth's authorization code.
     joined == "code"
         || STEMS.split_ascii_whitespace().any(|stem| joined.contains(stem))
         || words.split(' ').any(|word| is_among(WORDS, word))
@@ -75,7 +75,7 @@ fn is_date(value: &str) -> bool {
         && time.bytes().all(|byte| byte.is_ascii_digit() || b":.+-Z".contains(&byte))
 }
 
-/// Whether a value has a run of letters and digits that a random generator made, and no person.
+/// Whether a value has a run of letters and digits that looks randomly generated.
 ///
 /// A UUID does not count, since pages use them to name ordinary records.
 pub fn looks_generated(value: &str) -> bool {

@@ -1,8 +1,8 @@
-//! How far an action reaches.
+//! The permission tiers of actions.
 
 use std::{fmt, str::FromStr};
 
-/// How far an action reaches. Each tier includes those before it, and the default includes all.
+/// The permission that an action needs. Each tier includes those before it, and the default includes all.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Tier {
     /// Loads pages and looks at them.

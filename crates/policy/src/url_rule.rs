@@ -24,7 +24,7 @@ impl UrlRule {
         let host = UrlPatternInit { hostname: init.hostname.clone(), ..UrlPatternInit::default() };
         let compile = |init| UrlPattern::parse(init, UrlPatternOptions::default()).map_err(|_| MALFORMED);
         let (whole, host): (UrlPattern, _) = (compile(init)?, compile(host)?);
-        // A browser takes none in the rules that stop its WebSockets.
+        // Browsers reject regular expressions in the rules that block WebSockets.
         if whole.has_regexp_groups() {
             return Err("leave out the regular expression, and use * in its place");
         }

@@ -13,9 +13,9 @@ use super::report::{Cost, Report, Sheet, Unit};
 use super::stage::{Folder, Stage};
 use super::tool::{Kind, Tool, Verb};
 
-/// Up to 200 of a page's distinct longer words, from its top to its bottom.
+/// A script that samples up to 200 of a page's distinct longer words, from its top to its bottom.
 ///
-/// Those under `aria-hidden` are left out, since a tool that reads the accessibility tree rightly lacks them.
+/// Words under `aria-hidden` are left out, since a tool that reads the accessibility tree rightly lacks them.
 const SAMPLE_WORDS: &str = "() => {
     const wordsOf = (element) => element.innerText?.toLowerCase().match(/[\\p{L}\\p{N}]{5,}/gu) ?? [];
     const unspoken = new Set([...document.querySelectorAll('[aria-hidden=true]')].flatMap(wordsOf));
@@ -23,7 +23,7 @@ const SAMPLE_WORDS: &str = "() => {
     return words.filter((_, index) => index % Math.ceil(words.length / 200) === 0);
 }";
 
-/// How many of those a snapshot must have. `innerText` also has text that nobody can see.
+/// The share of the sampled words that a snapshot must have. It is below 1 because `innerText` includes invisible text.
 const REQUIRED_SHARE: f64 = 0.9;
 
 #[derive(clap::Args)]
@@ -74,7 +74,7 @@ impl Actions {
                 eprintln!("actions: round {round} of {rounds}, {}", kind.name());
                 let folder = Folder::new()?;
                 if let Err(error) = script.play(kind, stage, &folder, &mut report.sheet("actions", kind.name())) {
-                    // Its samples may be of calls that did nothing.
+                    // Drop the failed tool's samples, which may have timed calls that did nothing.
                     report.figures.retain(|figure| figure.suite != "actions" || figure.tool != kind.name());
                     report.faults.push(format!("actions: {}: {error:#}", kind.name()));
                     kinds.retain(|other| *other != kind);
@@ -90,7 +90,7 @@ impl Actions {
     }
 }
 
-/// Also warms the disk cache, which the first tool's start would otherwise pay for.
+/// Serves the pages and samples their words. This also warms the disk cache, which would otherwise slow the first tool.
 fn serve<'a>(stage: &Stage, site: &Site, pages: &'a [Page]) -> Result<Vec<Served<'a>>> {
     let folder = Folder::new()?;
     let mut tool = Tool::start(Kind::Tabwire, stage, &folder)?;
@@ -135,7 +135,8 @@ impl Script<'_> {
         Ok(())
     }
 
-    /// The page is asked what arrived only after each run of calls, so that no check comes between two of them.
+    /// Times the actions on the form. The page is checked only after each series of calls, so that no check runs
+    /// between two timed calls.
     fn use_form(&self, tool: &mut Tool<'_>, sheet: &mut Sheet<'_>) -> Result<()> {
         let calls = self.counts.calls;
         for turn in 1..=calls {
@@ -184,7 +185,7 @@ impl Script<'_> {
     }
 }
 
-/// Some tools repeat the script in their answer, so what is looked for is not spelt in it.
+/// Checks a counter in the page. The expected text is built in the page, because some tools echo the script.
 fn confirm(tool: &mut Tool<'_>, what: &str, count: &str, expected: u32) -> Result<()> {
     let answer = tool.perform(Verb::Evaluate(&format!("'counted ' + {count} + ' in all'")))?;
     answer.saying(&format!("counted {expected} in all")).map(drop).with_context(|| format!("the page missed {what}"))

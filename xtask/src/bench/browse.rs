@@ -70,7 +70,7 @@ impl Browse {
         Ok(Self { mcp, timeout_ms: None, calls: 0 })
     }
 
-    /// For pages on which the browser itself is slow.
+    /// Uses the longest timeout, for pages on which the browser itself is slow.
     pub(super) fn patient(self) -> Self {
         Self { timeout_ms: Some(MAX_TIMEOUT_MS), ..self }
     }
@@ -79,17 +79,17 @@ impl Browse {
         self.mcp.process()
     }
 
-    /// The action must succeed.
+    /// Runs an action, and fails unless it succeeds.
     pub(super) fn call(&mut self, action: Action<'_>) -> Result<Answer> {
         self.expect(action, "")
     }
 
-    /// The action must succeed, and its answer hold `expected`.
+    /// Runs an action, and fails unless it succeeds and its answer contains `expected`.
     pub(super) fn expect(&mut self, action: Action<'_>, expected: &str) -> Result<Answer> {
         self.attempt(action)?.succeeded().and_then(|it| it.saying(expected)).with_context(|| format!("{action:?}"))
     }
 
-    /// The answer may be an error.
+    /// Runs an action, and returns its answer even if that is an error.
     pub(super) fn attempt(&mut self, action: Action<'_>) -> Result<Answer> {
         self.calls += 1;
         let before = self.process().cpu_times()?;

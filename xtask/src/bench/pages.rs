@@ -55,7 +55,7 @@ impl Page {
         Self { name: format!("{elements} elements"), html: FRAME.replace("<!--sections-->", &sections).into() }
     }
 
-    /// Gives its address.
+    /// Serves the page at `path`, and returns its URL.
     pub(super) fn serve(&self, site: &Site, path: &str) -> String {
         let is_utf8 = str::from_utf8(&self.html).is_ok();
         site.file(path, if is_utf8 { "text/html; charset=utf-8" } else { "text/html" }, self.html.clone())

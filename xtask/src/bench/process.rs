@@ -11,7 +11,7 @@ use anyhow::{Context, Result, ensure};
 #[derive(Clone, Copy, PartialEq)]
 pub(super) struct Process(pub u32);
 
-/// The nanoseconds that each thread has run. By thread, because one that ends takes its time out of the sum.
+/// The nanoseconds of CPU time of each thread. They are kept per thread, because a total would drop when a thread ends.
 #[derive(Default)]
 pub(super) struct CpuTimes(HashMap<OsString, u64>);
 
@@ -31,7 +31,7 @@ impl Process {
         })
     }
 
-    /// Those that have ended but were not waited for count too.
+    /// The child processes, including zombies.
     pub(super) fn children(self) -> Result<Vec<Self>> {
         Self::all(|process| process.status("PPid").is_ok_and(|parent| parent == u64::from(self.0)))
     }

@@ -16,7 +16,7 @@ pub(super) struct Report {
     pub machine: String,
     pub browser: String,
     pub figures: Vec<Figure>,
-    /// What happened that is no number.
+    /// Observations that are not measurements, such as a process that a tool left running.
     pub notes: Vec<String>,
     /// The checks that failed.
     pub faults: Vec<String>,

@@ -11,7 +11,8 @@ use super::pages;
 use super::report::{Cost, Report, TABWIRE, Unit};
 use super::stage::{Folder, Stage};
 
-/// Plays one script without and with the delay. What the delay adds to a call, in round-trip times, is its count.
+/// Runs one script without and with the delay. The time added to a call, divided by the delay, is its number of round
+/// trips.
 pub(super) fn run(stage: &Stage, rtt: Duration, rounds: u32, report: &mut Report) -> Result<()> {
     let (site, browser, folder) = (Site::start(), DebuggableBrowser::start(), Folder::new()?);
     let form = site.page("/form", pages::FORM);

@@ -101,7 +101,7 @@ impl Scale {
     }
 }
 
-/// Each page gets a new process, since a peak cannot be taken back.
+/// Measures one page in a new process, because a process's peak memory never goes down.
 fn use_page(stage: &Stage, form: &str, url: &str, name: &str, sheet: &mut Sheet<'_>) -> Result<()> {
     let folder = Folder::new()?;
     let mut tabwire = Browse::start(stage, &folder, &[])?.patient();
@@ -132,7 +132,7 @@ fn nest(tabwire: &mut Browse, site: &Site, levels: u32, name: &str, sheet: &mut 
     Ok(())
 }
 
-/// `listing` must end up with the flood's last drop.
+/// Floods the page with events, and checks that the `listing` action shows the last of them.
 fn flood(
     tabwire: &mut Browse,
     site: &Site,

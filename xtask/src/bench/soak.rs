@@ -18,7 +18,8 @@ struct Gauge {
     name: &'static str,
     unit: Unit,
     read: fn(Process) -> Result<f64>,
-    /// The growth that is still flat: the allocator and the pool of blocking threads both wander.
+    /// How much growth still counts as flat, since the allocator's memory and the pool of blocking threads both
+    /// fluctuate.
     slack: f64,
 }
 

@@ -80,7 +80,7 @@ impl Folder {
 
     pub(super) fn command(&self, program: impl AsRef<OsStr>) -> Command {
         let mut command = Command::new(program);
-        // A proxy would take the requests whose names must not resolve, and settings could name another browser.
+        // A proxy would bypass the rule that keeps the browser offline, and settings could select another browser.
         for (name, _) in env::vars_os() {
             let upper = name.to_string_lossy().to_uppercase();
             let is_setting = ["TABWIRE_", "AGENT_BROWSER_", "PLAYWRIGHT_MCP_"].iter().any(|it| upper.starts_with(it));

@@ -21,7 +21,7 @@ pub(super) enum Shift {
     Lower,
     Higher,
     WithinNoise,
-    /// Even sets that do not overlap could be chance.
+    /// There are so few samples that even sets without overlap could differ by chance.
     TooFewSamples,
 }
 

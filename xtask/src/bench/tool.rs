@@ -1,4 +1,4 @@
-//! The same six verbs on each tool that is compared.
+//! The same six actions on each tool that is compared.
 
 use std::fs;
 use std::process::Command;
@@ -53,7 +53,7 @@ pub(super) enum Verb<'a> {
     Screenshot,
 }
 
-/// Names a peer's tool for a verb, and its arguments.
+/// Translates an action into the name and arguments of a peer's MCP tool.
 pub(super) type Dialect = fn(Verb<'_>) -> (&'static str, Value);
 
 enum Interface {
@@ -92,7 +92,7 @@ impl<'a> Tool<'a> {
         }
     }
 
-    /// The verb must succeed.
+    /// Runs an action, and fails unless it succeeds.
     pub(super) fn perform(&mut self, verb: Verb<'_>) -> Result<Answer> {
         let answer = match &mut self.interface {
             Interface::Browse(browse) => browse.attempt(action(verb)),
@@ -156,7 +156,7 @@ impl<'a> Tool<'a> {
 
 impl Drop for Tool<'_> {
     fn drop(&mut self) {
-        // These keep their browser in a background process. The others close it with their input.
+        // These tools keep their browser in a background process. The others close it when their input ends.
         let _ = match &mut self.interface {
             Interface::CommandLine => self.run(&["close"]),
             Interface::Peer(mcp, _) if self.kind == Kind::AgentBrowser => mcp.call("agent_browser_close", &json!({})),

@@ -79,7 +79,8 @@ impl Ask {
             true => LocalAnswerer::new(),
             false => {
                 let model = CachedEmbedder::new(MiniLm::from_hub(), 10_000);
-                // The answerer would carry on without it, and the figures would be mislabelled.
+                // Fail early if the model cannot load. The answerer would carry on without it, and the figures would be
+                // mislabelled.
                 model.embed(&["ready"])?;
                 LocalAnswerer::with_embedder(Arc::new(model))
             }
@@ -178,7 +179,7 @@ async fn capture_page(tab: &mut Option<Tab>, url: &str) -> anyhow::Result<Captur
         None => tab.insert(Tab::launch().await?),
     };
     let frame = tab.open(url).await?;
-    // What fades in is not visible until it has.
+    // Finish all animations, because content that fades in is not yet visible.
     let rest = "for (const it of document.getAnimations()) try { it.finish() } catch { it.pause() }";
     tab.send(&runtime::Evaluate::new(rest)).await?;
     Ok((frame, tab.send(&capture::dom_command()).await?))

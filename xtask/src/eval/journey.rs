@@ -1,4 +1,4 @@
-//! A first day with Gitea, from registering to deleting the repository, judged by what its server then holds.
+//! A new user's session in Gitea, from registering to deleting the repository, checked against the server's state.
 
 mod checks;
 mod gitea;
@@ -92,7 +92,7 @@ fn record_and_replay(program: &Program, gitea: &Path) -> Result<()> {
     play(program, gitea, Way::Replaying { lines: script.lines(), url: &url }).context("the replay").map(drop)
 }
 
-/// Gives the address that its Gitea had.
+/// Plays the journey on a new Gitea, and returns that server's address.
 fn play(program: &Program, gitea: &Path, mut way: Way<'_>) -> Result<String> {
     let gitea = Gitea::start(gitea)?;
     let folder = tempfile::tempdir()?;

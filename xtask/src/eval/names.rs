@@ -1,4 +1,4 @@
-//! Holds our snapshots of a folder of pages against Chromium's own accessibility tree.
+//! Compares our snapshots of a folder of pages with Chromium's own accessibility tree.
 
 pub(crate) mod tab;
 
@@ -69,7 +69,7 @@ impl Names {
         let mut tally = Tally::default();
         for page in pages {
             let frame = tab.open(&site.url(&format!("/{page}"))).await.with_context(|| page.clone())?;
-            // Entrance animations would make the two looks at the page differ.
+            // Finish all animations, or the two captures of the page could differ.
             let rest = "for (const it of document.getAnimations()) try { it.finish() } catch { it.pause() }";
             tab.send(&runtime::Evaluate::new(rest)).await?;
             let outline = snapshot(tab, frame).await?;

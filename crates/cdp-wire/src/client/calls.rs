@@ -10,7 +10,7 @@ use crate::codec::Payload;
 
 pub(super) type Outcome = Result<Payload, CallError>;
 
-/// Dropping it fails its calls with [`CallError::Closed`].
+/// The calls that wait for a reply. Dropping the table fails them with [`CallError::Closed`].
 #[derive(Default)]
 pub(super) struct Calls {
     waiting: HashMap<i32, Call>,

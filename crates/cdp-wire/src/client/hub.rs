@@ -42,7 +42,7 @@ struct Shared {
     changed: Notify,
 }
 
-/// One client's place in a [`Hub`]. Dropping it sends the client away.
+/// The handle of one client of a [`Hub`]. Dropping it disconnects the client.
 #[derive(Debug)]
 pub struct Tenant {
     stay: oneshot::Sender<()>,
@@ -169,7 +169,7 @@ async fn serve(client: Transport, shared: Arc<Shared>, dismissed: oneshot::Recei
         () = drain.write_to(client.outgoing) => {}
         _ = dismissed => {}
     }
-    // Tabs close before their sessions detach, or requests that the client held back would be let through.
+    // Close the tabs before detaching their sessions, or requests that the client had paused would be let through.
     shared.update(|router| router.close_tabs(tenant));
     let cleared = shared.until(|router| router.is_cleared(tenant).then_some(()));
     let _ = tokio::time::timeout(CLOSING_GRACE, cleared).await;

@@ -67,7 +67,7 @@ pub(super) async fn read(frames: FrameStream, connection: Connection, mut handle
             }
         }
     }
-    // The handler hears first, so that a failed caller finds its state up to date.
+    // Tell the handler before failing the calls, so that their callers see the state that it has updated.
     let waiting = connection.shared.close();
     handler(&connection, Incoming::Closed);
     drop(waiting);

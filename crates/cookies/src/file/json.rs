@@ -82,7 +82,7 @@ impl Scalar {
         }
     }
 
-    /// A fraction, or an integer too long to be exact, no longer says how it was spelt.
+    /// The value as text, or `None` for a floating-point number, whose original digits may have been lost in parsing.
     fn into_exact_text(self) -> Option<String> {
         if matches!(&self, Self::Number(number) if number.is_f64()) { None } else { Some(self.into_text()) }
     }

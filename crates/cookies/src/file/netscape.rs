@@ -22,7 +22,8 @@ pub(super) fn read(text: &str, reading: &mut Reading<'_>) {
     }
 }
 
-/// A cookie's value may be in quotes of its own. A spreadsheet doubles those, or quotes the domain as well.
+/// Removes the quotes that a spreadsheet added to a line. They differ from a value's own quotes in that the spreadsheet
+/// doubles the inner ones, or quotes the domain as well.
 fn without_spreadsheet_quotes(line: &str) -> Option<String> {
     let quotes_all = line.starts_with('"');
     let unquote = |field: &str| {
@@ -34,7 +35,7 @@ fn without_spreadsheet_quotes(line: &str) -> Option<String> {
     Some(fields.join("\t")).filter(|unquoted| unquoted != line)
 }
 
-/// Only tabs can mark an empty field, so they come first. Spaces are what is left after a copy and paste.
+/// Splits a line at tabs, which alone can mark an empty field, or else at spaces, which a copy and paste leaves.
 fn parse(line: &str) -> Result<Cookie, Problem> {
     let by_tabs = from_fields(&line.splitn(7, '\t').collect::<Vec<_>>());
     by_tabs.or_else(|problem| {
@@ -55,7 +56,7 @@ fn words(line: &str) -> Vec<&str> {
 
 fn from_fields(fields: &[&str]) -> Result<Cookie, Problem> {
     let (&[domain, subdomains, path, secure, expires, name], rest) = fields.split_first_chunk().ok_or(FIELDS)?;
-    // An editor that trims lines takes the last tab of an empty value, but then the name is one word.
+    // The value may be missing because an editor trimmed the last tab. Accept that only if the name is a single word.
     if rest.is_empty() && name.trim().contains(char::is_whitespace) {
         return Err(FIELDS);
     }

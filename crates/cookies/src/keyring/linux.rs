@@ -24,7 +24,7 @@ async fn connect(computer: &Computer) -> Result<Connection, String> {
     builder.build().await.map_err(|_| "the session bus cannot be reached".to_owned())
 }
 
-/// Every password under this application's name: keyrings gather stale ones.
+/// Returns every password stored for this application, because a keyring may also hold outdated ones.
 pub(super) async fn secret_service(computer: &Computer, application: &str) -> Result<Vec<Bytes>, String> {
     let connection = connect(computer).await?;
     let search = async {
@@ -53,7 +53,7 @@ pub(super) async fn kwallet(computer: &Computer, name: &str) -> Result<Bytes, St
     let connection = connect(computer).await?;
     for daemon in WALLET_DAEMONS {
         let bus_name = format!("org.kde.{daemon}");
-        // On another desktop, starting the daemon would greet the user with its set-up.
+        // Outside KDE, use only a running daemon, because starting one would show the user its set-up wizard.
         if !computer.is_kde && !is_running(&connection, &bus_name).await.unwrap_or_default() {
             continue;
         }
@@ -71,7 +71,8 @@ pub(super) async fn kwallet(computer: &Computer, name: &str) -> Result<Bytes, St
     Err("it is not running".to_owned())
 }
 
-/// Only a daemon that runs is spoken to: a call would start any other, and it may greet the user.
+/// The keyring's state. Only running daemons are asked, because a call would start the others, which may prompt the
+/// user.
 pub(super) async fn state(computer: &Computer) -> Option<KeyringState> {
     let connection = connect(computer).await.ok()?;
     let (service, wallet) = (service_state(&connection).await, wallet_state(&connection).await);

@@ -5,7 +5,7 @@ use std::time::Duration;
 use super::linux;
 use crate::{Computer, computer::System};
 
-/// A keyring that takes longer to answer is of no more use than none.
+/// A keyring that takes longer than this to answer is treated as absent.
 const TIMEOUT: Duration = Duration::from_secs(10);
 
 /// The keyring that holds the keys of a user's browsers.

@@ -14,7 +14,7 @@ pub(super) fn read(database: &Connection, domains: &Domains) -> rusqlite::Result
     }
     let schema: i64 =
         database.query_row("SELECT CAST(value AS INTEGER) FROM meta WHERE key = 'version'", [], |row| row.get(0))?;
-    // A row is written anew whenever its cookie is set, so of two namesakes the later row is the newer.
+    // Setting a cookie inserts a new row, so among duplicates the later row is the newer.
     let mut statement = database.prepare("SELECT * FROM cookies ORDER BY rowid")?;
     let mut rows = statement.query([])?;
     while let Some(row) = rows.next()? {

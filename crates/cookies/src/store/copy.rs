@@ -37,7 +37,7 @@ fn stamps(database: &Path) -> [Option<(u64, Option<SystemTime>)>; 3] {
     SUFFIXES.map(|suffix| fs::metadata(with_suffix(database, suffix)).ok().map(|it| (it.len(), it.modified().ok())))
 }
 
-/// Reads a copy, which is gone when this returns. One that a write has torn is made again.
+/// Calls `read` on a temporary copy of the database. If a concurrent write corrupts the copy, it is made again.
 pub(super) fn read_copy<T>(database: &Path, read: impl Fn(&Connection) -> rusqlite::Result<T>) -> Result<T, CopyError> {
     let mut attempt = 1;
     loop {
@@ -59,7 +59,7 @@ fn read_once<T>(database: &Path, read: impl Fn(&Connection) -> rusqlite::Result<
     let copy = folder.path().join("store");
     let before = stamps(database);
     for suffix in SUFFIXES {
-        // Not `fs::copy`: a read-only copy could not take in its journal.
+        // `fs::copy` would keep read-only permissions, and SQLite must write to the copy to replay its journal.
         match fs::File::open(with_suffix(database, suffix)) {
             Ok(mut source) => _ = io::copy(&mut source, &mut fs::File::create(with_suffix(&copy, suffix))?)?,
             Err(error) if error.kind() == io::ErrorKind::NotFound && !suffix.is_empty() => {}
@@ -77,7 +77,7 @@ fn read_once<T>(database: &Path, read: impl Fn(&Connection) -> rusqlite::Result<
     Ok(read(&connection)?)
 }
 
-/// A browser creates the file first, and its tables a little later.
+/// Whether the database has no tables yet. A browser creates the file first, and its tables a little later.
 pub(super) fn is_blank(database: &Connection) -> rusqlite::Result<bool> {
     database.query_row("SELECT count(*) = 0 FROM sqlite_master", [], |row| row.get(0))
 }

@@ -46,7 +46,7 @@ struct SessionCookie {
 
 pub(super) fn read(database: &Connection, path: &Path, domains: &Domains) -> rusqlite::Result<Contents> {
     let mut jar = Jar::default();
-    // These are written less often than the database, so the database's namesakes replace them.
+    // Read these first: they are written less often than the database, so its duplicates should replace them.
     match fs::read(path.with_file_name(RECOVERY_FILE)).map(|file| recovery(&file)) {
         Ok(Some(recovery)) => add_session_cookies(recovery, domains, &mut jar),
         Ok(None) => jar.note("Firefox's session cookies could not be read"),

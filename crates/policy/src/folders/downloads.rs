@@ -1,4 +1,5 @@
-//! Where a file goes whose name a site chose. Beside a project's files it could pose as settings, code or instructions.
+//! Chooses the folder for a file whose name a site chose. Next to a project's files, such a file could pose as
+//! settings, code or instructions.
 
 use std::{
     fs,

@@ -8,7 +8,7 @@ use crate::eval::client::Action;
 pub(super) const USER: &str = "alice";
 pub(super) const PASSWORD: &str = "Journey-pass-1";
 pub(super) const REPOSITORY: &str = "demo";
-/// Its indentation is what an editor adds to when the text is typed.
+/// A file with indented lines, because a code editor adds indentation of its own when such text is typed.
 pub(super) const PROGRAM: File = File {
     name: "hello.py",
     content: "def greet(name):\n    if name:\n        print(\"hi\", name)\n    return [1, 2]\n",

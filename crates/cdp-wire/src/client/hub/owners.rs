@@ -10,7 +10,8 @@ pub(super) struct TenantId(pub(super) u64);
 
 #[derive(Default)]
 pub(super) struct Owners {
-    /// An entry lasts as long as its tab, so that a popup that opens at the last moment is still known for a stray.
+    /// The owner of each tab. An entry lasts as long as its tab, so that a popup that opens while its client is leaving
+    /// is still traced to that client.
     pub(super) tabs: HashMap<TargetId, TenantId>,
     pub(super) contexts: HashMap<String, TenantId>,
     pub(super) sessions: HashMap<SessionId, Attachment>,
@@ -24,7 +25,8 @@ pub(super) struct Attachment {
 }
 
 impl Owners {
-    /// `None` for what no client made, such as the first tab or a service worker of the default context.
+    /// The client that owns a target, or `None` if no client created it, such as the first tab or a service worker of
+    /// the default context.
     pub(super) fn of(&self, info: &TargetInfo) -> Option<TenantId> {
         let by_opener = || self.tabs.get(info.opener_id.as_ref()?);
         let by_context = || self.contexts.get(info.browser_context_id.as_ref()?);

@@ -13,7 +13,7 @@ const BATCH: usize = 256;
 /// How long a peer that has stopped reading can delay the close.
 const FLUSH_GRACE: Duration = Duration::from_secs(2);
 
-/// Dropping it hangs up, once what is queued has been written.
+/// The sending end of a peer's queue. Dropping it closes the connection, once the queued frames have been written.
 pub(super) struct Queue {
     frames: mpsc::UnboundedSender<Vec<u8>>,
     backlog: Arc<AtomicUsize>,

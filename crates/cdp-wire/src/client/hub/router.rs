@@ -14,7 +14,7 @@ use crate::codec::Address;
 use crate::protocol::{browser, runtime, target};
 use crate::{Codec, Command, SessionId};
 
-/// A client that falls this far behind is sent away.
+/// A client with this many bytes of unread frames is disconnected.
 const MAX_BACKLOG: usize = 256 * 1024 * 1024;
 const SERVER_ERROR: i64 = -32000;
 
@@ -116,7 +116,8 @@ impl Router {
         }
     }
 
-    /// When a session that has set it detaches, Chromium resets it for all who share the context.
+    /// Sends a client's download behaviour again. When a session that set it detaches, Chromium resets it for every
+    /// client that shares the context.
     fn restore_download_behavior(&mut self) {
         let id = self.next_id();
         let restored = self.clients.values().find_map(|client| {
@@ -227,7 +228,7 @@ impl Router {
         }
     }
 
-    /// Gives the target's owner.
+    /// Records a target, and returns the client that owns it.
     fn note_target(&mut self, info: &target::TargetInfo) -> Option<TenantId> {
         let owner = self.owners.of(info)?;
         if info.kind == "page" {
@@ -236,7 +237,8 @@ impl Router {
         Some(owner)
     }
 
-    /// A new tab is attached to all who ask for it before the reply tells whose it is, so the others are taken off it.
+    /// Gives a tab to its owner, and detaches the other clients from it. The browser attaches a new tab to every client
+    /// with auto-attach, before the reply shows who created it.
     fn assign(&mut self, tab: target::TargetId, owner: TenantId) {
         if self.owners.tabs.insert(tab.clone(), owner).is_some() {
             return;
@@ -251,7 +253,7 @@ impl Router {
         }
     }
 
-    /// Whether the client keeps the new session.
+    /// Records a new session, and returns whether the client may keep it.
     fn note_attachment(&mut self, tenant: TenantId, parent: &SessionId, attached: target::AttachedToTarget) -> bool {
         let session = SessionId::from(attached.session_id);
         let is_kept = self.note_target(&attached.target_info).is_none_or(|owner| owner == tenant);
@@ -265,7 +267,7 @@ impl Router {
         is_kept
     }
 
-    /// Whether the client knew the session.
+    /// Forgets a session, and returns whether the client knew of it.
     fn note_detachment(&mut self, gone: target::DetachedFromTarget) -> bool {
         let session = SessionId::from(gone.session_id);
         let was_known = self.owners.sessions.contains_key(&session);
@@ -273,7 +275,8 @@ impl Router {
         was_known
     }
 
-    /// A new target waits for every session that is attached to it, so one stopped client would hold up another's.
+    /// Resumes and detaches a client's session. A new target waits for every attached session, so a stalled client
+    /// would otherwise block another client's tab.
     fn let_go(&mut self, parent: &SessionId, session: &SessionId) {
         self.tell(Some(session), &runtime::RunIfWaitingForDebugger::new());
         self.tell(Some(parent), &target::DetachFromTarget::new().session_id(session.as_str()));

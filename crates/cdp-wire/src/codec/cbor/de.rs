@@ -171,7 +171,8 @@ impl<'de> de::SeqAccess<'de> for Decoder<'de> {
         self.next_item(seed)
     }
 
-    /// Arrays do not say their length. A guess spares a capture's many short lists of integers from growing.
+    /// Estimates the length of an array, which CBOR does not give here. This saves reallocations for the many short
+    /// integer lists in a DOM snapshot.
     #[inline]
     fn size_hint(&self) -> Option<usize> {
         let is_integer = matches!(self.reader.rest.first()? & MAJOR_TYPE, UNSIGNED | NEGATIVE);
