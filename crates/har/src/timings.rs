@@ -6,11 +6,11 @@ use crate::Timings;
 
 const UNUSED: f64 = -1.0;
 /// The cap on a duration in milliseconds. It keeps timings finite, because JSON cannot represent infinity.
-const MAX_CHARS: f64 = 1e12;
+const MAX_MILLISECONDS: f64 = 1e12;
 
 /// Rounds to whole microseconds, and clamps at zero, because timestamps from different processes can be out of order.
 fn duration(milliseconds: f64) -> f64 {
-    if milliseconds > 0.0 { (milliseconds.min(MAX_CHARS) * 1000.0).round() / 1000.0 } else { 0.0 }
+    if milliseconds > 0.0 { (milliseconds.min(MAX_MILLISECONDS) * 1000.0).round() / 1000.0 } else { 0.0 }
 }
 
 fn phase(start: f64, end: f64) -> f64 {
@@ -53,7 +53,10 @@ mod tests {
         let mut marks = ResourceTiming::default();
         (marks.dns_end, marks.receive_headers_end, marks.send_end) = (1e306, 1e306, f64::NAN);
         let timings = Timings::new(0.0, Some(&marks), -5.0);
-        assert_eq!((timings.dns, timings.send, timings.wait, timings.receive), (MAX_CHARS, 0.0, MAX_CHARS, 0.0));
-        assert_eq!(timings.total(), 2.0 * MAX_CHARS);
+        assert_eq!(
+            (timings.dns, timings.send, timings.wait, timings.receive),
+            (MAX_MILLISECONDS, 0.0, MAX_MILLISECONDS, 0.0)
+        );
+        assert_eq!(timings.total(), 2.0 * MAX_MILLISECONDS);
     }
 }

@@ -20,12 +20,12 @@ pub struct RefTable {
     tabs: HashMap<TabKey, Tab>,
     ledger: Ledger,
     captures: u64,
-    most_live: usize,
+    max_live: usize,
 }
 
 impl Default for RefTable {
     fn default() -> Self {
-        Self { tabs: HashMap::default(), ledger: Ledger::default(), captures: 0, most_live: MAX_LIVE }
+        Self { tabs: HashMap::default(), ledger: Ledger::default(), captures: 0, max_live: MAX_LIVE }
     }
 }
 
@@ -115,7 +115,7 @@ impl RefTable {
     }
 
     fn make_room_for(&mut self, tab: TabKey) {
-        while self.ledger.live.len() > self.most_live {
+        while self.ledger.live.len() > self.max_live {
             let others = self.tabs.iter().filter(|(other, _)| **other != tab);
             let Some((&oldest, _)) = others.min_by_key(|(_, state)| state.captured) else { return };
             self.forget(oldest, StaleReason::Evicted);
@@ -230,7 +230,7 @@ mod tests {
 
     #[test]
     fn a_full_table_evicts_the_tab_captured_longest_ago_and_reuses_no_ref() {
-        let mut table = RefTable { most_live: 4, ..RefTable::default() };
+        let mut table = RefTable { max_live: 4, ..RefTable::default() };
         let capture = |table: &mut RefTable, tab: u64, buttons: i64| {
             let mut page = TreeBuilder::new(DocumentId(tab), "https://example.test/");
             (1..=buttons).for_each(|node| _ = page.open(node, "button", &[]).close());

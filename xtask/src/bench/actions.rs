@@ -11,7 +11,7 @@ use super::peers;
 use super::process::CpuTimes;
 use super::report::{Cost, Report, Sheet, Unit};
 use super::stage::{Folder, Stage};
-use super::tool::{Kind, Tool, Verb};
+use super::tool::{Kind, Step, Tool};
 
 /// A script that samples up to 200 of a page's distinct longer words, from its top to its bottom.
 ///
@@ -96,8 +96,8 @@ fn serve<'a>(stage: &Stage, site: &Site, pages: &'a [Page]) -> Result<Vec<Served
     let mut tool = Tool::start(Kind::Tabwire, stage, &folder)?;
     let serve = |(index, page): (usize, &'a Page)| {
         let url = page.serve(site, &format!("/page{index}"));
-        tool.perform(Verb::Open(&url))?;
-        let text = tool.perform(Verb::Evaluate(SAMPLE_WORDS))?.text;
+        tool.perform(Step::Open(&url))?;
+        let text = tool.perform(Step::Evaluate(SAMPLE_WORDS))?.text;
         let list = text.find('[').zip(text.rfind(']')).and_then(|(start, end)| text.get(start..=end));
         let words: Vec<String> = serde_json::from_str(list.with_context(|| format!("{text} is not a list"))?)?;
         ensure!(!words.is_empty(), "{} has no text by which a snapshot could be checked", page.name);
@@ -114,7 +114,7 @@ impl Script<'_> {
         let ours = server.filter(|_| kind == Kind::Tabwire);
         let greeted = milliseconds(began.elapsed());
         let without_browser = server.map(|process| process.resident_mib()).transpose()?;
-        let opened = tool.perform(Verb::Open(&format!("{}?0", self.form)))?.cost.elapsed;
+        let opened = tool.perform(Step::Open(&format!("{}?0", self.form)))?.cost.elapsed;
         let own_cpu = ours.map(|it| it.cpu_times()).transpose()?.map(|it| it.milliseconds_since(&CpuTimes::default()));
         sheet.add_cost("start + open", Cost { elapsed: greeted + opened, own_cpu });
         let with_browser = server.map(|process| process.resident_mib()).transpose()?;
@@ -140,28 +140,28 @@ impl Script<'_> {
     fn use_form(&self, tool: &mut Tool<'_>, sheet: &mut Sheet<'_>) -> Result<()> {
         let calls = self.counts.calls;
         for turn in 1..=calls {
-            sheet.add_cost("open", tool.perform(Verb::Open(&format!("{}?{turn}", self.form)))?.cost);
+            sheet.add_cost("open", tool.perform(Step::Open(&format!("{}?{turn}", self.form)))?.cost);
         }
         confirm(tool, "loads", "sessionStorage.length", calls + 1)?;
 
-        let snapshot = tool.perform(Verb::Snapshot)?;
+        let snapshot = tool.perform(Step::Snapshot)?;
         let (save, note) = (tool.reference(&snapshot, pages::SAVE)?, tool.reference(&snapshot, pages::NOTE)?);
         for _ in 0..calls {
-            sheet.add_cost("click", tool.perform(Verb::Click(&save))?.cost);
+            sheet.add_cost("click", tool.perform(Step::Click(&save))?.cost);
         }
         confirm(tool, "clicks", "saves", calls)?;
 
         for turn in 0..calls {
-            sheet.add_cost("fill", tool.perform(Verb::Fill(&note, &format!("buy {turn} copper kettles")))?.cost);
+            sheet.add_cost("fill", tool.perform(Step::Fill(&note, &format!("buy {turn} copper kettles")))?.cost);
         }
         confirm(tool, "fills", "[...notes].filter((it) => /^buy [0-9]+ copper kettles$/.test(it)).length", calls)?;
 
         for turn in 2..u64::from(calls) + 2 {
-            let answer = tool.perform(Verb::Evaluate(&format!("{turn} * 7919")))?;
+            let answer = tool.perform(Step::Evaluate(&format!("{turn} * 7919")))?;
             sheet.add_cost("evaluate", answer.saying(&(turn * 7919).to_string())?.cost);
         }
         for _ in 0..calls {
-            sheet.add_cost("screenshot", tool.perform(Verb::Screenshot)?.with_image()?.cost);
+            sheet.add_cost("screenshot", tool.perform(Step::Screenshot)?.with_image()?.cost);
         }
         Ok(())
     }
@@ -169,8 +169,8 @@ impl Script<'_> {
     fn read_page(&self, tool: &mut Tool<'_>, page: &Served<'_>, sheet: &mut Sheet<'_>) -> Result<()> {
         let mut snapshots = Vec::new();
         for turn in 0..self.counts.loads {
-            let opened = tool.perform(Verb::Open(&format!("{}?{turn}", page.url)))?;
-            let snapshot = tool.perform(Verb::Snapshot)?;
+            let opened = tool.perform(Step::Open(&format!("{}?{turn}", page.url)))?;
+            let snapshot = tool.perform(Step::Snapshot)?;
             sheet.add_cost(&format!("snapshot: {}", page.name), snapshot.cost);
             sheet.add_cost(&format!("open + snapshot: {}", page.name), opened.cost + snapshot.cost);
             snapshots.push(snapshot.text);
@@ -187,7 +187,7 @@ impl Script<'_> {
 
 /// Checks a counter in the page. The expected text is built in the page, because some tools echo the script.
 fn confirm(tool: &mut Tool<'_>, what: &str, count: &str, expected: u32) -> Result<()> {
-    let answer = tool.perform(Verb::Evaluate(&format!("'counted ' + {count} + ' in all'")))?;
+    let answer = tool.perform(Step::Evaluate(&format!("'counted ' + {count} + ' in all'")))?;
     answer.saying(&format!("counted {expected} in all")).map(drop).with_context(|| format!("the page missed {what}"))
 }
 

@@ -71,7 +71,7 @@ impl Browse {
     }
 
     /// Uses the longest timeout, for pages on which the browser itself is slow.
-    pub(super) fn patient(self) -> Self {
+    pub(super) fn with_long_timeout(self) -> Self {
         Self { timeout_ms: Some(MAX_TIMEOUT_MS), ..self }
     }
 

@@ -8,7 +8,7 @@ use anyhow::{Context, Result};
 use serde_json::{Value, json};
 
 use super::stage::{self, Folder, Stage};
-use super::tool::Verb;
+use super::tool::Step;
 use crate::shell;
 
 const PACKAGES: &str = include_str!("peers.json");
@@ -81,35 +81,35 @@ pub(super) fn devtools(stage: &Stage, folder: &Folder) -> Command {
     command
 }
 
-pub(super) fn agent_browser_call(verb: Verb<'_>) -> (&'static str, Value) {
-    match verb {
-        Verb::Open(url) => ("agent_browser_open", json!({"url": url})),
-        Verb::Snapshot => ("agent_browser_snapshot", json!({"interactive": false})),
-        Verb::Click(element) => ("agent_browser_click", json!({"selector": element})),
-        Verb::Fill(element, value) => ("agent_browser_fill", json!({"selector": element, "text": value})),
-        Verb::Evaluate(script) => ("agent_browser_eval", json!({"script": script})),
-        Verb::Screenshot => ("agent_browser_screenshot", json!({})),
+pub(super) fn agent_browser_call(step: Step<'_>) -> (&'static str, Value) {
+    match step {
+        Step::Open(url) => ("agent_browser_open", json!({"url": url})),
+        Step::Snapshot => ("agent_browser_snapshot", json!({"interactive": false})),
+        Step::Click(element) => ("agent_browser_click", json!({"selector": element})),
+        Step::Fill(element, value) => ("agent_browser_fill", json!({"selector": element, "text": value})),
+        Step::Evaluate(script) => ("agent_browser_eval", json!({"script": script})),
+        Step::Screenshot => ("agent_browser_screenshot", json!({})),
     }
 }
 
-pub(super) fn playwright_call(verb: Verb<'_>) -> (&'static str, Value) {
-    match verb {
-        Verb::Open(url) => ("browser_navigate", json!({"url": url})),
-        Verb::Snapshot => ("browser_snapshot", json!({})),
-        Verb::Click(element) => ("browser_click", json!({"target": element})),
-        Verb::Fill(element, value) => ("browser_type", json!({"target": element, "text": value})),
-        Verb::Evaluate(script) => ("browser_evaluate", json!({"function": format!("() => {script}")})),
-        Verb::Screenshot => ("browser_take_screenshot", json!({"scale": "css"})),
+pub(super) fn playwright_call(step: Step<'_>) -> (&'static str, Value) {
+    match step {
+        Step::Open(url) => ("browser_navigate", json!({"url": url})),
+        Step::Snapshot => ("browser_snapshot", json!({})),
+        Step::Click(element) => ("browser_click", json!({"target": element})),
+        Step::Fill(element, value) => ("browser_type", json!({"target": element, "text": value})),
+        Step::Evaluate(script) => ("browser_evaluate", json!({"function": format!("() => {script}")})),
+        Step::Screenshot => ("browser_take_screenshot", json!({"scale": "css"})),
     }
 }
 
-pub(super) fn devtools_call(verb: Verb<'_>) -> (&'static str, Value) {
-    match verb {
-        Verb::Open(url) => ("navigate_page", json!({"pageId": 1, "url": url})),
-        Verb::Snapshot => ("take_snapshot", json!({"pageId": 1})),
-        Verb::Click(element) => ("click", json!({"pageId": 1, "uid": element})),
-        Verb::Fill(element, value) => ("fill", json!({"pageId": 1, "uid": element, "value": value})),
-        Verb::Evaluate(script) => ("evaluate_script", json!({"pageId": 1, "function": format!("() => {script}")})),
-        Verb::Screenshot => ("take_screenshot", json!({"pageId": 1})),
+pub(super) fn devtools_call(step: Step<'_>) -> (&'static str, Value) {
+    match step {
+        Step::Open(url) => ("navigate_page", json!({"pageId": 1, "url": url})),
+        Step::Snapshot => ("take_snapshot", json!({"pageId": 1})),
+        Step::Click(element) => ("click", json!({"pageId": 1, "uid": element})),
+        Step::Fill(element, value) => ("fill", json!({"pageId": 1, "uid": element, "value": value})),
+        Step::Evaluate(script) => ("evaluate_script", json!({"pageId": 1, "function": format!("() => {script}")})),
+        Step::Screenshot => ("take_screenshot", json!({"pageId": 1})),
     }
 }

@@ -89,7 +89,7 @@ impl Scale {
     ) -> Result<()> {
         eprintln!("scale: {name}");
         let (site, folder) = (Site::start(), Folder::new()?);
-        let mut tabwire = Browse::start(stage, &folder, &[])?.patient();
+        let mut tabwire = Browse::start(stage, &folder, &[])?.with_long_timeout();
         let outcome = trial(&mut tabwire, &site, name, sheet);
         let peak = tabwire.process().peak_mib().context(name.to_owned())?;
         sheet.add(&format!("peak memory: {name}"), Unit::Mebibytes, peak);
@@ -104,7 +104,7 @@ impl Scale {
 /// Measures one page in a new process, because a process's peak memory never goes down.
 fn use_page(stage: &Stage, form: &str, url: &str, name: &str, sheet: &mut Sheet<'_>) -> Result<()> {
     let folder = Folder::new()?;
-    let mut tabwire = Browse::start(stage, &folder, &[])?.patient();
+    let mut tabwire = Browse::start(stage, &folder, &[])?.with_long_timeout();
     tabwire.expect(Action::Open { url: form, changes: true }, pages::SAVE)?;
     let at_rest = tabwire.process().peak_mib()?;
 

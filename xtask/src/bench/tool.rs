@@ -44,7 +44,7 @@ impl Kind {
 }
 
 #[derive(Clone, Copy, Debug)]
-pub(super) enum Verb<'a> {
+pub(super) enum Step<'a> {
     Open(&'a str),
     Snapshot,
     Click(&'a str),
@@ -54,7 +54,7 @@ pub(super) enum Verb<'a> {
 }
 
 /// Translates an action into the name and arguments of a peer's MCP tool.
-pub(super) type Dialect = fn(Verb<'_>) -> (&'static str, Value);
+pub(super) type Dialect = fn(Step<'_>) -> (&'static str, Value);
 
 enum Interface {
     Browse(Browse),
@@ -93,16 +93,16 @@ impl<'a> Tool<'a> {
     }
 
     /// Runs an action, and fails unless it succeeds.
-    pub(super) fn perform(&mut self, verb: Verb<'_>) -> Result<Answer> {
+    pub(super) fn perform(&mut self, step: Step<'_>) -> Result<Answer> {
         let answer = match &mut self.interface {
-            Interface::Browse(browse) => browse.attempt(action(verb)),
+            Interface::Browse(browse) => browse.attempt(action(step)),
             Interface::Peer(mcp, dialect) => {
-                let (tool, arguments) = dialect(verb);
+                let (tool, arguments) = dialect(step);
                 mcp.call(tool, &arguments)
             }
-            Interface::CommandLine => self.run_verb(verb),
+            Interface::CommandLine => self.run_step(step),
         };
-        answer.and_then(Answer::succeeded).with_context(|| format!("{verb:?}"))
+        answer.and_then(Answer::succeeded).with_context(|| format!("{step:?}"))
     }
 
     /// The ref on the line of a snapshot that has `label`, as this tool takes it.
@@ -117,18 +117,18 @@ impl<'a> Tool<'a> {
         }
     }
 
-    fn run_verb(&self, verb: Verb<'_>) -> Result<Answer> {
+    fn run_step(&self, step: Step<'_>) -> Result<Answer> {
         let (is_ours, max_chars) = (self.kind == Kind::TabwireCommandLine, browse::MAX_CHARS.to_string());
         let shot = self.folder.path().join(SHOT);
-        let mut answer = match verb {
-            Verb::Open(url) if is_ours => self.run(&["open", url, "--no-changes"]),
-            Verb::Open(url) => self.run(&["open", url]),
-            Verb::Snapshot if is_ours => self.run(&["snapshot", "--max-chars", &max_chars]),
-            Verb::Snapshot => self.run(&["snapshot"]),
-            Verb::Click(element) => self.run(&["click", element]),
-            Verb::Fill(element, value) => self.run(&["fill", element, value]),
-            Verb::Evaluate(script) => self.run(&[if is_ours { "evaluate" } else { "eval" }, script]),
-            Verb::Screenshot => self.run(&["screenshot", &shot.to_string_lossy()]),
+        let mut answer = match step {
+            Step::Open(url) if is_ours => self.run(&["open", url, "--no-changes"]),
+            Step::Open(url) => self.run(&["open", url]),
+            Step::Snapshot if is_ours => self.run(&["snapshot", "--max-chars", &max_chars]),
+            Step::Snapshot => self.run(&["snapshot"]),
+            Step::Click(element) => self.run(&["click", element]),
+            Step::Fill(element, value) => self.run(&["fill", element, value]),
+            Step::Evaluate(script) => self.run(&[if is_ours { "evaluate" } else { "eval" }, script]),
+            Step::Screenshot => self.run(&["screenshot", &shot.to_string_lossy()]),
         }?;
         if let Ok(image) = fs::read(&shot) {
             answer.image = image;
@@ -165,13 +165,13 @@ impl Drop for Tool<'_> {
     }
 }
 
-fn action(verb: Verb<'_>) -> Action<'_> {
-    match verb {
-        Verb::Open(url) => Action::load(url),
-        Verb::Snapshot => Action::WHOLE_SNAPSHOT,
-        Verb::Click(selector) => Action::Click { selector },
-        Verb::Fill(selector, value) => Action::Fill { selector, value },
-        Verb::Evaluate(script) => Action::Evaluate { script },
-        Verb::Screenshot => Action::Screenshot,
+fn action(step: Step<'_>) -> Action<'_> {
+    match step {
+        Step::Open(url) => Action::load(url),
+        Step::Snapshot => Action::WHOLE_SNAPSHOT,
+        Step::Click(selector) => Action::Click { selector },
+        Step::Fill(selector, value) => Action::Fill { selector, value },
+        Step::Evaluate(script) => Action::Evaluate { script },
+        Step::Screenshot => Action::Screenshot,
     }
 }

@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 use rmcp::{RoleServer, model::ProgressNotificationParam, service::RequestContext};
 use tabwire_tools::Progress;
 
-const BEAT: Duration = Duration::from_secs(2);
+const KEEP_ALIVE_INTERVAL: Duration = Duration::from_secs(2);
 /// MCP requires the progress value to increase with every notification.
 const MIN_STEP: f64 = 0.001;
 
@@ -21,11 +21,11 @@ impl<'a> Notices<'a> {
         Self { request, began: Instant::now(), done: 0.0, total: None }
     }
 
-    /// Awaits `work`, and sends a progress notification every `BEAT` until it finishes.
+    /// Awaits `work`, and sends a progress notification every `KEEP_ALIVE_INTERVAL` until it finishes.
     pub(super) async fn beat_during<T>(&mut self, work: impl Future<Output = T>) -> T {
         tokio::pin!(work);
         loop {
-            match tokio::time::timeout(BEAT, &mut work).await {
+            match tokio::time::timeout(KEEP_ALIVE_INTERVAL, &mut work).await {
                 Ok(result) => return result,
                 Err(_) => {
                     self.send(0.0, Some(format!("still working after {} s", self.began.elapsed().as_secs()))).await

@@ -57,7 +57,7 @@ pub(crate) fn with_own_session(
         let session = Arc::new(OwnSession::new(settings.tools()?, settings.folders(), CancellationToken::new()));
         let status = until_signal(work(session.clone()), &session.ending).await;
         let signal = end_signal().map_err(|error| internal("cannot watch for signals", &error))?;
-        let impatience = async {
+        let second_signal = async {
             tokio::time::sleep(QUIET_WAIT).await;
             let _ =
                 writeln!(io::stderr(), "saving recordings and giving the browser back; another signal gives that up");
@@ -68,7 +68,7 @@ pub(crate) fn with_own_session(
                 report(notes);
                 status
             }
-            number = impatience => Ok(ExitCode::from(128 + number)),
+            number = second_signal => Ok(ExitCode::from(128 + number)),
         }
     })?
 }

@@ -24,7 +24,7 @@ async function annotate(image, marks, type) {
     pen.fillStyle = '#fff';
     pen.fillText(label, left + 2, top + tagHeight - 3);
   }
-  return base64Of(canvas, type);
+  return encodeCanvas(canvas, type);
 }
 
 /** A smaller JPEG. @param {string} image In base64. @param {number} longestSide */
@@ -35,7 +35,7 @@ async function shrink(image, longestSide) {
   const pen = /** @type {OffscreenCanvasRenderingContext2D} */ (canvas.getContext('2d'));
   pen.imageSmoothingQuality = 'high';
   pen.drawImage(bitmap, 0, 0, canvas.width, canvas.height);
-  return base64Of(canvas, 'image/jpeg');
+  return encodeCanvas(canvas, 'image/jpeg');
 }
 
 /** @param {string} image In base64. */
@@ -44,7 +44,7 @@ function bitmapOf(image) {
 }
 
 /** @param {OffscreenCanvas} canvas @param {string} type The MIME type to encode. */
-async function base64Of(canvas, type) {
+async function encodeCanvas(canvas, type) {
   const bytes = new Uint8Array(await (await canvas.convertToBlob({ type, quality: 0.8 })).arrayBuffer());
   let text = '';
   for (let at = 0; at < bytes.length; at += 8192) text += String.fromCharCode(...bytes.subarray(at, at + 8192));

@@ -1,13 +1,13 @@
-// The hit-target check, called `guard` here. It blocks input that is about to land on an element other than the
+// The hit-target check. It blocks input that is about to land on an element other than the
 // intended one. Its listeners are added before the page's scripts run, so they see each event first.
 
 const PRESS_EVENTS = ['pointerdown', 'mousedown', 'pointerup', 'mouseup', 'click', 'auxclick', 'dblclick', 'contextmenu'];
 const KEY_EVENTS = ['keydown', 'keypress', 'beforeinput', 'keyup'];
 // The check expires by itself, because a cancelled call cannot end it and a person may be using the browser.
-const GUARD_LIFE_MS = 10_000;
+const CHECK_LIFETIME_MS = 10_000;
 
 /**
- * @typedef {object} Guard
+ * @typedef {object} HitCheck
  * @property {Element | null} element Null in an outer frame, where no input should land at all.
  * @property {string[]} events
  * @property {number} until
@@ -16,8 +16,8 @@ const GUARD_LIFE_MS = 10_000;
  * @property {boolean} clickDue The main button was released, and no click has followed.
  */
 
-/** @type {Guard | undefined} */
-let guard;
+/** @type {HitCheck | undefined} */
+let hitCheck;
 
 /**
  * The element that a pointer event goes to. The event's target is preferred to a new hit test, because hover styles and
@@ -34,21 +34,21 @@ function landing(event, root) {
 }
 
 /** @param {Event} event */
-function screenInput(event) {
-  if (!guard || !event.isTrusted || !guard.events.includes(event.type) || performance.now() > guard.until) return;
-  const { element } = guard;
-  if (guard.verdict === 'unseen' || (guard.verdict === 'delivered' && event.type === 'pointerup')) {
+function checkHitTarget(event) {
+  if (!hitCheck || !event.isTrusted || !hitCheck.events.includes(event.type) || performance.now() > hitCheck.until) return;
+  const { element } = hitCheck;
+  if (hitCheck.verdict === 'unseen' || (hitCheck.verdict === 'delivered' && event.type === 'pointerup')) {
     const root = element ? rootOf(element) : document;
     const byPointer = event instanceof MouseEvent;
     const hit = byPointer ? landing(event, root) : focusedElement(root);
     const onTarget = element !== null && native(element).isConnected && (byPointer ? receives(element, hit) : hasFocus(element));
-    if (guard.verdict === 'unseen') guard.verdict = onTarget ? 'delivered' : 'stopped';
-    if (!onTarget) guard.other ??= hit;
+    if (hitCheck.verdict === 'unseen') hitCheck.verdict = onTarget ? 'delivered' : 'stopped';
+    if (!onTarget) hitCheck.other ??= hit;
   }
   // If the pressed element was removed, the click went to an ancestor, so the element itself is still without a click.
-  if (event.type === 'click') guard.clickDue &&= !native(element)?.isConnected;
-  else if (event.type === 'pointerup' && event instanceof MouseEvent) guard.clickDue = event.button === 0;
-  if (guard.verdict === 'stopped') {
+  if (event.type === 'click') hitCheck.clickDue &&= !native(element)?.isConnected;
+  else if (event.type === 'pointerup' && event instanceof MouseEvent) hitCheck.clickDue = event.button === 0;
+  if (hitCheck.verdict === 'stopped') {
     event.preventDefault();
     event.stopImmediatePropagation();
   }
@@ -64,7 +64,7 @@ function noteRelease(event) {
 }
 
 function listenForInput() {
-  for (const type of [...PRESS_EVENTS, ...KEY_EVENTS]) addEventListener(type, screenInput, true);
+  for (const type of [...PRESS_EVENTS, ...KEY_EVENTS]) addEventListener(type, checkHitTarget, true);
   addEventListener('pointerup', noteRelease, true);
 }
 
@@ -72,12 +72,12 @@ function listenForInput() {
 function expectHit(element, device) {
   listenForInput();
   const events = device === 'pointer' ? PRESS_EVENTS : KEY_EVENTS;
-  guard = { element, events, until: performance.now() + GUARD_LIFE_MS, verdict: 'unseen', other: null, clickDue: false };
+  hitCheck = { element, events, until: performance.now() + CHECK_LIFETIME_MS, verdict: 'unseen', other: null, clickDue: false };
 }
 
 function checkHit() {
-  const { verdict = 'unseen', other = null, element = null, clickDue = false } = guard ?? {};
-  guard = undefined;
+  const { verdict = 'unseen', other = null, element = null, clickDue = false } = hitCheck ?? {};
+  hitCheck = undefined;
   return { verdict, other, attached: native(element)?.isConnected ?? false, unclicked: clickDue };
 }
 

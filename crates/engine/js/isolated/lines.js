@@ -9,8 +9,8 @@ const MAX_TYPED_LINES = 50;
  * @param {Event} event
  */
 function takeLongText(event) {
-  const isOurs = event.isTrusted && !event.defaultPrevented && guard?.verdict === 'delivered' && guard.events === KEY_EVENTS;
-  if (isOurs && 'data' in event && insertLongText(guard?.element ?? null, String(event.data))) event.preventDefault();
+  const isOurs = event.isTrusted && !event.defaultPrevented && hitCheck?.verdict === 'delivered' && hitCheck.events === KEY_EVENTS;
+  if (isOurs && 'data' in event && insertLongText(hitCheck?.element ?? null, String(event.data))) event.preventDefault();
 }
 
 /**

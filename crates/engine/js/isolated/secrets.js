@@ -1,4 +1,4 @@
-// Measures where secrets are drawn. It is told nodes and offsets, and never a secret.
+// FilterSettings where secrets are drawn. It is told nodes and offsets, and never a secret.
 
 /**
  * A part of a text node. `length` is that of the whole text as it was captured.

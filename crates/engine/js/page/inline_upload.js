@@ -1,7 +1,7 @@
 // Gives files to a file input by their content, for a browser that cannot read this machine's disk.
 
 /** @param {HTMLInputElement} input @param {{name: string, type: string, base64: string}[]} files */
-function carryFiles(input, files) {
+function setInlineFiles(input, files) {
   const transfer = new DataTransfer();
   for (const { name, type, base64 } of files) {
     const bytes = Uint8Array.from(atob(base64), byte => byte.charCodeAt(0));

@@ -66,7 +66,7 @@ function loadFailure() {
 /** @param {string} token Tells this document from others. @param {Record<string, Function>} helpers */
 function bridge(token, helpers) {
   /** @type {Record<string, Function>} */
-  const functions = { ...helpers, runScript, insertText, dragBy, drop, emptyFileInput, carryFiles, fetchFile, nextBytes, extent, crop, halt };
+  const functions = { ...helpers, runScript, insertText, dragBy, drop, emptyFileInput, setInlineFiles, fetchFile, nextBytes, extent, crop, halt };
   /** @type {Map<number, Promise<object>>} */
   const calls = new Map();
   const news = { asksToLeave: false, opensWindow: false };

@@ -6,12 +6,12 @@ function insertText(text) {
   for (let inner = focused; inner; inner = anyRootOf(inner)?.activeElement ?? null) focused = inner;
   if (focused instanceof HTMLIFrameElement || focused?.localName === 'frame') return focused;
   // The hit-target check reacts only to trusted events, and our `beforeinput` is synthetic, so the check is done here.
-  if (guard?.verdict === 'unseen' && guard.events === KEY_EVENTS && performance.now() <= guard.until) {
-    guard.verdict = guard.element?.isConnected && hasFocus(guard.element) ? 'delivered' : 'stopped';
-    if (guard.verdict === 'stopped') return null;
+  if (hitCheck?.verdict === 'unseen' && hitCheck.events === KEY_EVENTS && performance.now() <= hitCheck.until) {
+    hitCheck.verdict = hitCheck.element?.isConnected && hasFocus(hitCheck.element) ? 'delivered' : 'stopped';
+    if (hitCheck.verdict === 'stopped') return null;
   }
   const offer = new InputEvent('beforeinput', { inputType: 'insertText', data: text, bubbles: true, cancelable: true, composed: true });
   if (!focused || !native(focused).dispatchEvent(offer)) return null;
-  if (!insertLongText(guard?.element ?? null, text)) document.execCommand('insertText', false, text);
+  if (!insertLongText(hitCheck?.element ?? null, text)) document.execCommand('insertText', false, text);
   return null;
 }

@@ -8,7 +8,7 @@ use serde::Serialize;
 use crate::types::{Code, Error, Result};
 
 /// Limits the total size of the files, because they are all sent in one message.
-const MAX_CARRIED_BYTES: u64 = 32 << 20;
+const MAX_INLINE_BYTES: u64 = 32 << 20;
 
 #[derive(Serialize)]
 pub(super) struct InlineFile {
@@ -35,7 +35,7 @@ pub(super) async fn read_all(files: &[PathBuf]) -> Result<Vec<InlineFile>> {
             return Err(
                 Error::new(Code::Unsupported, "a folder cannot be sent to a remote browser").hint("name its files")
             );
-        } else if bytes > MAX_CARRIED_BYTES {
+        } else if bytes > MAX_INLINE_BYTES {
             return Err(Error::new(
                 Code::LimitExceeded,
                 "a remote browser takes at most 32 MiB of files in one upload",

@@ -187,7 +187,7 @@ impl Reporter<'_> {
         let Some(tab) = state.tabs.get_mut(&self.tab.id) else { return outcome };
         outcome.dialogs = std::mem::take(&mut tab.answered);
         outcome.pending_dialog = tab.pending_dialog.clone();
-        outcome.console_errors = tab.console.take_news(&masks);
+        outcome.console_errors = tab.console.take_new_errors(&masks);
 
         let wants_files = tab.chooser.take().is_some_and(|chooser| is_recent(chooser.opened));
         if wants_files {

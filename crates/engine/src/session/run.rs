@@ -8,7 +8,7 @@ use tabwire_targeting::Purpose;
 use super::{
     browser::{Browser, TabSlot},
     lifecycle::Session,
-    sequence::Turn,
+    sequence::TabLock,
 };
 use crate::{
     page::{
@@ -28,7 +28,7 @@ pub(super) struct Route<'a> {
     /// The action opens a new page, so it may replace a browser or a tab that has ended.
     may_start: bool,
     /// The action may run on a page that the guards refuse, since it leads away from there.
-    is_way_out: bool,
+    leaves_page: bool,
 }
 
 impl<'a> Route<'a> {
@@ -43,12 +43,12 @@ impl<'a> Route<'a> {
 
     /// For an action that opens a page.
     pub(super) fn opening(tab: Option<TabId>) -> Self {
-        Self { tab, may_start: true, ..Self::way_out() }
+        Self { tab, may_start: true, ..Self::leaving() }
     }
 
     /// For an action that leaves the page, or frees it from a dialog.
-    pub(super) fn way_out() -> Self {
-        Self { is_way_out: true, ..Self::default() }
+    pub(super) fn leaving() -> Self {
+        Self { leaves_page: true, ..Self::default() }
     }
 
     /// Says which kind of element the locators should mean.
@@ -67,9 +67,9 @@ pub(super) struct Visit<'a> {
 }
 
 impl<'a> Visit<'a> {
-    pub(crate) async fn turn(&self) -> Result<Turn> {
+    pub(crate) async fn turn(&self) -> Result<TabLock> {
         self.call.waiting_for(format!("an earlier call on tab {}", self.tab));
-        let turn = self.session.sequences.take_turn(self.call, self.tab, &self.slot);
+        let turn = self.session.sequences.lock_tab(self.call, self.tab, &self.slot);
         let turn = self.call.bound(async { Ok(turn.await) }).await?;
         self.call.waiting_for("");
         Ok(turn)
@@ -82,7 +82,7 @@ impl<'a> Visit<'a> {
 
     /// Fails if the tab's current URL is not allowed. A page can navigate by itself, and the fence can be narrowed
     /// after a page has loaded.
-    pub(crate) fn check_place(&self) -> Result<()> {
+    pub(crate) fn check_current_url(&self) -> Result<()> {
         let Some(url) = self.browser.driver.state().tab(self.tab, |tab| tab.main.url.clone()) else { return Ok(()) };
         self.session.config().guards.check_page(&url, &self.session.lifecycle.lock().fence)
     }
@@ -92,11 +92,11 @@ impl<'a> Visit<'a> {
     }
 
     /// Runs `action`, and checks the tab's URL before and after it, so that no content of a forbidden page is returned.
-    /// With `is_way_out`, the action may start on such a page.
-    pub(crate) async fn guarded<T>(&self, action: impl Future<Output = Result<T>>, is_way_out: bool) -> Result<T> {
+    /// With `leaves_page`, the action may start on such a page.
+    pub(crate) async fn guarded<T>(&self, action: impl Future<Output = Result<T>>, leaves_page: bool) -> Result<T> {
         self.check_guarded()?;
-        if !is_way_out {
-            self.check_place()?;
+        if !leaves_page {
+            self.check_current_url()?;
         }
         let was_open = self.browser.check_open(self.tab).is_ok();
         let result = action.await;
@@ -108,8 +108,8 @@ impl<'a> Visit<'a> {
             self.session.sequences.note_closed(self.call, self.tab);
         }
         self.check_guarded()?;
-        match self.check_place() {
-            Err(mut refusal) if result.is_ok() || !is_way_out => {
+        match self.check_current_url() {
+            Err(mut refusal) if result.is_ok() || !leaves_page => {
                 refusal.input_sent = self.call.input_sent().then_some(true);
                 Err(refusal)
             }
@@ -151,7 +151,7 @@ impl Session {
                 // The `Page` is dropped before the mutex is released, so its remote objects are freed before the next
                 // call starts.
                 let _turn = visit.turn().await?;
-                visit.guarded(action(visit.page(route.purpose)), route.is_way_out).await
+                visit.guarded(action(visit.page(route.purpose)), route.leaves_page).await
             };
             match result {
                 Ok(result) => return Ok(result),

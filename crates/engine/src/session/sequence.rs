@@ -12,7 +12,7 @@ use crate::{
 };
 
 /// A shared guard of a tab's mutex. Other calls on that tab wait until every clone is dropped.
-pub(crate) type Turn = Arc<OwnedMutexGuard<()>>;
+pub(crate) type TabLock = Arc<OwnedMutexGuard<()>>;
 
 /// The batches that are running, by the id that a call shares with its steps.
 #[derive(Clone, Default)]
@@ -26,7 +26,7 @@ struct Sequence {
     latest: Option<TabId>,
     /// The tab's mutex, which stays locked between steps. A batch holds only one at a time, so two batches cannot
     /// deadlock.
-    held: Option<(Arc<TabSlot>, Turn)>,
+    held: Option<(Arc<TabSlot>, TabLock)>,
     /// What the caller had seen of each tab before the first step there.
     seen: HashMap<TabId, Option<Arc<PageCapture>>>,
 }
@@ -69,7 +69,7 @@ impl Sequences {
 
     /// Lets other calls use the tab until the next step.
     #[cfg(feature = "ai")]
-    pub(crate) fn release_turn(&self, call: &Call) {
+    pub(crate) fn unlock_tab(&self, call: &Call) {
         self.of(call, |sequence| sequence.held = None);
     }
 
@@ -82,7 +82,7 @@ impl Sequences {
     }
 
     /// Locks the tab's mutex, or reuses the lock that the call's batch already holds.
-    pub(crate) async fn take_turn(&self, call: &Call, tab: TabId, slot: &Arc<TabSlot>) -> Turn {
+    pub(crate) async fn lock_tab(&self, call: &Call, tab: TabId, slot: &Arc<TabSlot>) -> TabLock {
         let held = self.of(call, |sequence| sequence.held.take()).flatten();
         let turn = match held.filter(|(held, _)| Arc::ptr_eq(held, slot)) {
             Some((_, turn)) => turn,

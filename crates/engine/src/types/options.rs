@@ -309,7 +309,7 @@ impl Paper {
 pub struct Pdf {
     /// By default the size that the page's style sheet asks for, and else Letter.
     pub paper: Option<Paper>,
-    /// Turn the paper on its side.
+    /// TabLock the paper on its side.
     pub landscape: bool,
     /// Leave out background colours and images.
     pub omit_background: bool,

@@ -8,28 +8,29 @@ use super::Spec;
 
 /// One reason why a call needs a tier.
 #[derive(Clone)]
-pub(super) struct Reach {
+pub(super) struct Requirement {
     tier: Tier,
     /// How a refusal describes this reason, such as `screenshot with path`.
     cause: String,
     only_if_images_are_saved: bool,
 }
 
-impl Reach {
+impl Requirement {
     pub(super) fn of_call(spec: &Spec, arguments: &Map<String, Value>) -> Vec<Self> {
-        let reach = |tier, cause| Self { tier, cause, only_if_images_are_saved: false };
-        let mut reaches = vec![reach(spec.tier, spec.name.to_owned())];
+        let requirement = |tier, cause| Self { tier, cause, only_if_images_are_saved: false };
+        let mut requirements = vec![requirement(spec.tier, spec.name.to_owned())];
         for (when, tier) in spec.raises.iter().filter(|(when, _)| when.holds(arguments)) {
-            reaches.push(reach(*tier, format!("{} with {}", spec.name, when.argument().unwrap_or_default())));
+            requirements
+                .push(requirement(*tier, format!("{} with {}", spec.name, when.argument().unwrap_or_default())));
         }
         if spec.returns_image {
-            reaches.push(Self {
+            requirements.push(Self {
                 tier: Tier::Write,
                 cause: "saving a screenshot".into(),
                 only_if_images_are_saved: true,
             });
         }
-        reaches
+        requirements
     }
 
     pub(super) fn in_step(&self, number: usize) -> Self {
@@ -48,11 +49,14 @@ pub(crate) struct Caps {
 }
 
 impl Caps {
-    pub(super) fn permit(self, reaches: &[Reach]) -> Result<()> {
+    pub(super) fn permit(self, requirements: &[Requirement]) -> Result<()> {
         let cap = self.session.min(self.caller);
-        let applies = |reach: &&Reach| reach.tier > cap && (self.saves_screenshots || !reach.only_if_images_are_saved);
+        let applies = |requirement: &&Requirement| {
+            requirement.tier > cap && (self.saves_screenshots || !requirement.only_if_images_are_saved)
+        };
         // `max_by_key` keeps the last of equals, and the refusal should name the first.
-        let Some(Reach { tier, cause, .. }) = reaches.iter().filter(applies).rev().max_by_key(|reach| reach.tier)
+        let Some(Requirement { tier, cause, .. }) =
+            requirements.iter().filter(applies).rev().max_by_key(|requirement| requirement.tier)
         else {
             return Ok(());
         };

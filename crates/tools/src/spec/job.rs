@@ -6,7 +6,7 @@ use futures::{FutureExt, future::BoxFuture};
 use serde_json::{Map, Value};
 use tabwire_engine::{Call, Result, Session, TabId, Trail};
 
-use super::{ActionInfo, Caps, caps::Reach};
+use super::{ActionInfo, Caps, caps::Requirement};
 use crate::{
     arguments::Shared,
     recording::{Recordable, Recorder},
@@ -43,7 +43,7 @@ pub(crate) struct Job {
     changes: Option<bool>,
     /// The action and its checked arguments.
     source: Option<(&'static ActionInfo, Map<String, Value>)>,
-    reaches: Vec<Reach>,
+    requirements: Vec<Requirement>,
 }
 
 /// Wraps an action's work.
@@ -53,7 +53,7 @@ where
     T: Into<Output>,
 {
     let work = Box::new(|run| work(run).map(|result| result.map(Into::into)).boxed());
-    Ok(Job { work, tab: None, timeout: None, changes: None, source: None, reaches: Vec::new() })
+    Ok(Job { work, tab: None, timeout: None, changes: None, source: None, requirements: Vec::new() })
 }
 
 impl Job {
@@ -66,9 +66,10 @@ impl Job {
         Work: Future<Output = Result<Output>> + Send + 'static,
     {
         let numbered = (1..).zip(&steps);
-        let reaches = numbered.flat_map(|(number, (_, step))| step.reaches.iter().map(move |it| it.in_step(number)));
-        let reaches = reaches.collect();
-        Ok(Self { reaches, ..job(move |run| work(steps, run))? })
+        let requirements =
+            numbered.flat_map(|(number, (_, step))| step.requirements.iter().map(move |it| it.in_step(number)));
+        let requirements = requirements.collect();
+        Ok(Self { requirements, ..job(move |run| work(steps, run))? })
     }
 
     /// The timeout that applies unless the caller names one.
@@ -83,18 +84,18 @@ impl Job {
             timeout: shared.timeout_ms.map(Duration::from_millis).or(self.timeout),
             changes: shared.changes,
             source: self.source,
-            reaches: self.reaches,
+            requirements: self.requirements,
         })
     }
 
     pub(super) fn made_from(mut self, action: &'static ActionInfo, arguments: Map<String, Value>) -> Self {
-        self.reaches.splice(..0, Reach::of_call(action.spec(), &arguments));
+        self.requirements.splice(..0, Requirement::of_call(action.spec(), &arguments));
         Self { source: Some((action, arguments)), ..self }
     }
 
     /// Refuses a job that needs a higher tier than `caps` allow.
     pub(crate) fn within(self, caps: Caps) -> Result<Self> {
-        caps.permit(&self.reaches)?;
+        caps.permit(&self.requirements)?;
         Ok(self)
     }
 

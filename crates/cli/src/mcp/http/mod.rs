@@ -25,7 +25,7 @@ use handles::Handles;
 
 pub(crate) const DEFAULT_ADDRESS: &str = "127.0.0.1:8765";
 /// How long clients get to take their last answers, once the browsers are closed.
-const FAREWELL: Duration = Duration::from_secs(2);
+const DRAIN_TIMEOUT: Duration = Duration::from_secs(2);
 
 pub(crate) fn serve_http(settings: &Settings, address: &str, structured: bool) -> Result<ExitCode> {
     block_on_all_cores(async {
@@ -51,7 +51,7 @@ pub(crate) fn serve_http(settings: &Settings, address: &str, structured: bool) -
         let status = until_signal(until_ended, &ending).await;
         handles.all_closed().await;
         closed.cancel();
-        let _ = tokio::time::timeout(FAREWELL, serving).await;
+        let _ = tokio::time::timeout(DRAIN_TIMEOUT, serving).await;
         status
     })?
 }

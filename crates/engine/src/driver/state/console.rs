@@ -50,7 +50,7 @@ impl ConsoleLog {
     }
 
     /// Removes and returns the errors that no result has reported yet, masked and truncated.
-    pub(crate) fn take_news(&mut self, masks: &Redactor) -> Vec<String> {
+    pub(crate) fn take_new_errors(&mut self, masks: &Redactor) -> Vec<String> {
         let mut news: Vec<_> =
             self.news.drain(..).map(|line| shortened(&masks.redact(&line), MAX_NEWS_CHARS)).collect();
         if self.more_news > 0 {
@@ -79,7 +79,7 @@ impl ConsoleLog {
             .map(shown)
             .collect();
         let console = Console { messages, dropped: self.dropped };
-        self.take_news(masks);
+        self.take_new_errors(masks);
         if clear {
             *self = Self::default();
         }

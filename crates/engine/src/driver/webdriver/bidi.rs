@@ -126,11 +126,11 @@ struct State {
 fn without_surrogates(text: &str) -> String {
     let mut pieces = text.split("\\ud");
     let first = pieces.next().unwrap_or_default().to_owned();
-    pieces.fold(first, |reconnected, piece| match piece.split_at_checked(3) {
+    pieces.fold(first, |repaired, piece| match piece.split_at_checked(3) {
         Some((digits, rest)) if u16::from_str_radix(digits, 16).is_ok_and(|low| low >= 0x800) => {
-            reconnected + "\\ufffd" + rest
+            repaired + "\\ufffd" + rest
         }
-        _ => reconnected + "\\ud" + piece,
+        _ => repaired + "\\ud" + piece,
     })
 }
 

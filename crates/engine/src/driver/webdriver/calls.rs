@@ -26,7 +26,7 @@ const RECENTLY: Duration = Duration::from_millis(300);
 const RETRY_PAUSE: Duration = Duration::from_millis(20);
 /// A command fails while its document is being replaced, so it is retried. After this many failures the cause must be
 /// something else.
-const MAX_STUMBLES: usize = 25;
+const MAX_TRANSIENT_ERRORS: usize = 25;
 
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
@@ -77,7 +77,7 @@ enum Attempt {
     Answered(Box<Answer>),
     Blocked,
     Gone,
-    Stumbled(String),
+    Transient(String),
 }
 
 #[derive(Deserialize)]
@@ -106,12 +106,12 @@ impl Shared {
                 },
                 Attempt::Gone => return Ok(None),
                 Attempt::Blocked => {}
-                Attempt::Stumbled(why) if stumbles == MAX_STUMBLES => {
+                Attempt::Transient(why) if stumbles == MAX_TRANSIENT_ERRORS => {
                     // A frame in which our script cannot run is treated as gone, so that the rest of the page stays
                     // usable.
                     return if site.place.frames.is_empty() { Err(failed(&why)) } else { Ok(None) };
                 }
-                Attempt::Stumbled(_) => stumbles += 1,
+                Attempt::Transient(_) => stumbles += 1,
             }
             tokio::time::sleep(RETRY_PAUSE).await;
         }
@@ -161,21 +161,21 @@ impl Shared {
             Ok(Ok(answer)) if answer.status.is_top == is_top => Attempt::Answered(Box::new(answer)),
             Ok(Ok(_)) => {
                 self.queue.doubt_place().await;
-                if is_top { Attempt::Stumbled("the page says that it is a frame".to_owned()) } else { Attempt::Gone }
+                if is_top { Attempt::Transient("the page says that it is a frame".to_owned()) } else { Attempt::Gone }
             }
-            Ok(Err(unreadable)) => Attempt::Stumbled(unreadable.to_string()),
+            Ok(Err(unreadable)) => Attempt::Transient(unreadable.to_string()),
             Err(Fault::Dialog) => {
-                self.meet_dialog(site.tab).await;
+                self.handle_dialog(site.tab).await;
                 Attempt::Blocked
             }
             Err(Fault::Gone) if !is_top => Attempt::Gone,
             Err(Fault::Gone) => {
                 self.list_windows().await?;
-                self.top(site.tab).map_or(Attempt::Gone, |_| Attempt::Stumbled("its window is not ready".to_owned()))
+                self.top(site.tab).map_or(Attempt::Gone, |_| Attempt::Transient("its window is not ready".to_owned()))
             }
             Err(Fault::Other(why)) => {
                 self.list_windows().await?;
-                Attempt::Stumbled(why)
+                Attempt::Transient(why)
             }
             Err(fault) => return Err(self.failure(fault)),
         })

@@ -38,7 +38,7 @@ struct Collected {
 impl Shared {
     pub(super) async fn capture(&self, tab: TabId) -> Result<(Capture, Option<String>)> {
         for _ in 0..ATTEMPTS {
-            let top = self.engage(tab)?;
+            let top = self.top_for_action(tab)?;
             if let Some(collected) = self.collect(&top).await? {
                 return self.capture_from(top, collected).await;
             }

@@ -9,7 +9,7 @@ use crate::types::{Code, Error, Result, TabId};
 const UNKNOWN_KIND: &str = "modal";
 
 impl Shared {
-    pub(super) async fn meet_dialog(&self, tab: TabId) {
+    pub(super) async fn handle_dialog(&self, tab: TabId) {
         if self.has_bidi() {
             return;
         }

@@ -48,7 +48,7 @@ impl Shared {
         let site = match element {
             Some(element) => self.site(tab, element.document).ok_or_else(left_page)?,
             None => {
-                self.read_status(&self.engage(tab)?).await?;
+                self.read_status(&self.top_for_action(tab)?).await?;
                 self.top(tab)?
             }
         };

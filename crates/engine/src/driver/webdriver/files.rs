@@ -43,7 +43,7 @@ impl Shared {
         let goes_by_path = self.download_dir.is_some() && !paths.is_empty() && !paths.concat().contains('\n');
         let Some(element) = (if goes_by_path { self.reference(&site, input).await? } else { None }) else {
             let arguments = vec![Argument::Node(input), Argument::value(read_all(files).await?)];
-            return self.call(&site, "carryFiles", arguments).await?.map(drop).ok_or_else(gone);
+            return self.call(&site, "setInlineFiles", arguments).await?.map(drop).ok_or_else(gone);
         };
         self.call(&site, "emptyFileInput", vec![Argument::Node(input)]).await?.ok_or_else(gone)?;
         let sent = self.queue.at(&site.place, |client| async move {
@@ -55,7 +55,7 @@ impl Shared {
     /// Fetches a URL from inside the tab's page. That works only for the page's own origin and for origins that allow
     /// it by CORS.
     pub(super) async fn fetch(self: &Arc<Self>, tab: TabId, url: &Url) -> Result<Fetched> {
-        let here = self.read_status(&self.engage(tab)?).await?.and_then(|status| Url::parse(&status.url).ok());
+        let here = self.read_status(&self.top_for_action(tab)?).await?.and_then(|status| Url::parse(&status.url).ok());
         let site = self.top(tab)?;
         match self.ask::<Option<Head>>(&site, "fetchFile", vec![Argument::value(url.as_str())]).await?.flatten() {
             Some(Head { url, status, headers, body }) => {

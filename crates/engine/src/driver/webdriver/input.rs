@@ -34,7 +34,7 @@ fn is_mouse(event: &Input) -> bool {
 
 impl Shared {
     pub(super) async fn input(&self, tab: TabId, events: &[Input]) -> Result<()> {
-        let site = self.engage(tab)?;
+        let site = self.top_for_action(tab)?;
         // All keys are validated first, so that an unsupported key cannot fail half way and leave its modifiers
         // pressed.
         for event in events {
@@ -101,7 +101,7 @@ impl Shared {
         let actions = Actions::default().and(sequence);
         match self.queue.at(&site.place, |client| async move { client.perform_actions(actions).await }).await {
             Ok(()) => return Ok(true),
-            Err(Fault::Dialog) => self.meet_dialog(site.tab).await,
+            Err(Fault::Dialog) => self.handle_dialog(site.tab).await,
             Err(Fault::Gone) => self.list_windows().await?,
             Err(fault) => return Err(self.failure(fault)),
         }

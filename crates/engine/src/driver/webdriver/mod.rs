@@ -243,7 +243,7 @@ impl Driver for WebDriver {
     fn interrupt(&self, _tab: TabId) {}
 
     async fn answer_dialog(&self, tab: TabId, accept: bool, text: Option<&str>) -> Result<()> {
-        self.shared.engage(tab)?;
+        self.shared.top_for_action(tab)?;
         self.shared.answer_dialog(tab, accept, text).await
     }
 

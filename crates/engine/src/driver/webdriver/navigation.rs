@@ -38,8 +38,8 @@ pub(super) fn reason_for(name: &str) -> String {
 impl Shared {
     /// Refreshes the status of the tab's top document and marks it as navigating. Returns the document and the start
     /// time.
-    async fn set_out(&self, tab: TabId, url: Option<&Url>, loader: &str) -> Result<(Site, Instant)> {
-        self.read_status(&self.engage(tab)?).await?;
+    async fn begin_navigation(&self, tab: TabId, url: Option<&Url>, loader: &str) -> Result<(Site, Instant)> {
+        self.read_status(&self.top_for_action(tab)?).await?;
         let since = Instant::now();
         self.state.tab(tab, |tab| {
             let here = Url::parse(&tab.main.url).ok();
@@ -57,7 +57,7 @@ impl Shared {
     }
 
     pub(super) async fn navigate(&self, tab: TabId, url: &Url) -> Result<NavigationStart> {
-        let (site, began) = self.set_out(tab, Some(url), ASKED_BY_US).await?;
+        let (site, began) = self.begin_navigation(tab, Some(url), ASKED_BY_US).await?;
         let is_within = self.state.tab(tab, |tab| !tab.main.is_navigating()).unwrap_or_default();
         match self.queue.at(&site.place, |client| async move { client.goto(url.as_str()).await }).await {
             Ok(()) => {}
@@ -88,7 +88,7 @@ impl Shared {
     }
 
     pub(super) async fn traverse(&self, tab: TabId, steps: i64) -> Result<bool> {
-        let (site, began) = self.set_out(tab, None, TRAVERSAL).await?;
+        let (site, began) = self.begin_navigation(tab, None, TRAVERSAL).await?;
         let stepped = self.queue.at(&site.place, |client| async move {
             for _ in 0..steps.unsigned_abs() {
                 if steps < 0 { client.back().await? } else { client.forward().await? }
@@ -114,7 +114,7 @@ impl Shared {
     }
 
     pub(super) async fn reload(&self, tab: TabId) -> Result<()> {
-        let (site, _) = self.set_out(tab, None, ASKED_BY_US).await?;
+        let (site, _) = self.begin_navigation(tab, None, ASKED_BY_US).await?;
         let reloaded = self.queue.at(&site.place, |client| async move { client.refresh().await }).await;
         reloaded.inspect_err(|_| self.stay(tab)).map_err(|fault| self.failure(fault))
     }

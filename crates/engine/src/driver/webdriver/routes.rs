@@ -75,7 +75,7 @@ impl Shared {
 
     /// Like `top`, for use by an action. It also marks the tab as busy, so that the watcher polls it often until the
     /// action ends.
-    pub(super) fn engage(&self, tab: TabId) -> Result<Site> {
+    pub(super) fn top_for_action(&self, tab: TabId) -> Result<Site> {
         self.routes.lock().front = Some(tab);
         if self.route(tab, |route| std::mem::replace(&mut route.is_busy, true)) == Some(false) {
             self.wake.notify_one();
@@ -85,7 +85,7 @@ impl Shared {
 
     /// Finds a document of the tab, and marks the tab as busy. Returns `None` if the document has gone.
     pub(super) fn site(&self, tab: TabId, document: DocumentId) -> Option<Site> {
-        let top = self.engage(tab).ok()?;
+        let top = self.top_for_action(tab).ok()?;
         if top.document == document {
             return Some(top);
         }

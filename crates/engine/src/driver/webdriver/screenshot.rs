@@ -43,7 +43,7 @@ fn went_away() -> Error {
 
 impl Shared {
     pub(super) async fn extent(&self, tab: TabId) -> Result<Extent> {
-        self.read_status(&self.engage(tab)?).await?;
+        self.read_status(&self.top_for_action(tab)?).await?;
         let Areas { viewport, content } =
             self.ask(&self.top(tab)?, "extent", Vec::new()).await?.ok_or_else(went_away)?;
         let rect = |area: Area| Rect::new(area.x, area.y, area.width, area.height);
@@ -51,7 +51,7 @@ impl Shared {
     }
 
     pub(super) async fn screenshot(&self, tab: TabId, shot: &Shot) -> Result<Vec<u8>> {
-        self.read_status(&self.engage(tab)?).await?;
+        self.read_status(&self.top_for_action(tab)?).await?;
         let site = self.top(tab)?;
         let mime_type = if shot.format == ImageFormat::Jpeg { "image/jpeg" } else { "image/png" };
         let image = if self.has_bidi() {

@@ -53,3 +53,23 @@ impl BridgeScripts {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use std::collections::HashSet;
+
+    use super::*;
+
+    /// The files share one scope, in which a later function would silently replace an earlier one of the same name.
+    #[test]
+    fn no_function_is_declared_twice() {
+        let mut names = HashSet::new();
+        for line in [HELPERS, PLAIN_RESULT, BRIDGE_PARTS].into_iter().flat_map(str::lines) {
+            if let Some(rest) = line.trim_start_matches("async ").strip_prefix("function") {
+                let name = rest.split('(').next().unwrap().trim_matches([' ', '*']);
+                assert!(names.insert(name), "{name} is declared twice");
+            }
+        }
+        assert!(names.contains("install"));
+    }
+}

@@ -15,7 +15,7 @@ use crate::{
 };
 
 /// The longest pause between two checks of the page. Changes in frames and shadow roots do not wake the wait.
-const LOOK_INTERVAL: Duration = Duration::from_millis(100);
+const POLL_INTERVAL: Duration = Duration::from_millis(100);
 
 /// Whether an address holds `pattern`, or as a whole matches it when it has `*`.
 fn url_matches(url: &str, pattern: &str) -> bool {
@@ -78,7 +78,7 @@ async fn await_condition(page: &Page<'_>, wait: &Wait) -> Result<()> {
         // Pause for as long as the check took, so that captures use at most half the time of a page that keeps
         // changing.
         tokio::time::sleep(began.elapsed()).await;
-        let interval = LOOK_INTERVAL.min(page.tab.call.last_moment().saturating_duration_since(Instant::now()));
+        let interval = POLL_INTERVAL.min(page.tab.call.last_moment().saturating_duration_since(Instant::now()));
         page.tab
             .call_script::<bool>(capture.document(), "nextChange", vec![Argument::value(interval.as_millis() as u64)])
             .await?;

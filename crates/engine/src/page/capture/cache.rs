@@ -79,7 +79,7 @@ impl CaptureCache {
     }
 
     /// Makes the next lookup verify the fingerprint. Use it when the page may have changed.
-    pub(crate) fn doubt(&mut self) {
+    pub(crate) fn mark_unverified(&mut self) {
         self.lower_to(Trust::Unverified);
     }
 

@@ -83,7 +83,7 @@ async fn encoded_as(
     if wanted == format { Ok(image) } else { draw_marks(captures, &image, &[], "image/jpeg").await }
 }
 
-/// Measures the boxes of all secrets on the page. Returns `None` if a node was removed before it could be measured.
+/// FilterSettings the boxes of all secrets on the page. Returns `None` if a node was removed before it could be measured.
 async fn covers(captures: &Capturer<'_>, masks: Masking) -> Result<Option<Covers>> {
     let capture = match captures.current().await {
         // A page that is too large to capture can still have its screenshot taken, unless there are known secrets to

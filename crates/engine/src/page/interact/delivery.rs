@@ -40,7 +40,7 @@ pub(crate) enum Delivery {
 }
 
 #[derive(Deserialize)]
-struct GuardReport {
+struct HitTargetReport {
     verdict: Verdict,
     other: Option<Handle>,
     attached: bool,
@@ -83,14 +83,14 @@ impl Interactor<'_> {
         });
         let ((), raised) = futures::try_join!(self.waiter.arm(Some(element)), try_join_all(raise))?;
         if raised.iter().all(Option::is_some) {
-            return self.send_guarded(element, events, then).await;
+            return self.send_hit_checked(element, events, then).await;
         }
-        self.lower_guards(element).await?;
+        self.end_hit_checks(element).await?;
         Ok(Delivery::Stopped(None))
     }
 
     /// Like `send_to`, for when the documents are already armed and the hit-target check is already active.
-    pub(crate) async fn send_guarded(&self, element: &Element, events: &[Input], then: Then) -> Result<Delivery> {
+    pub(crate) async fn send_hit_checked(&self, element: &Element, events: &[Input], then: Then) -> Result<Delivery> {
         let was_sent = self.tab.call.input_sent();
         self.send(events).await?;
         let delivery = self.delivery(element, was_sent);
@@ -102,7 +102,7 @@ impl Interactor<'_> {
         }
     }
 
-    async fn lower_guards(&self, element: &Element) -> Result<Vec<(DocumentId, Option<GuardReport>)>> {
+    async fn end_hit_checks(&self, element: &Element) -> Result<Vec<(DocumentId, Option<HitTargetReport>)>> {
         let lower = guards(element).into_iter().map(async |(document, _)| {
             Ok((document, self.tab.call_unless_leaving(document, "checkHit", Vec::new()).await?))
         });
@@ -112,16 +112,16 @@ impl Interactor<'_> {
     /// Ends the hit-target check and interprets its reports. `was_sent` is whether the call had sent other input
     /// before.
     async fn delivery(&self, element: &Element, was_sent: bool) -> Result<Delivery> {
-        let reports = self.lower_guards(element).await?;
+        let reports = self.end_hit_checks(element).await?;
         let stopped = reports.iter().find_map(|(document, report)| {
             let report = report.as_ref().filter(|report| report.verdict == Verdict::Stopped)?;
             Some(Delivery::Stopped(report.other.map(|other| other.key(*document))))
         });
         Ok(match (reports.first().and_then(|(_, own)| own.as_ref()), stopped) {
-            (Some(GuardReport { verdict: Verdict::Delivered, other: Some(other), attached: true, .. }), _) => {
+            (Some(HitTargetReport { verdict: Verdict::Delivered, other: Some(other), attached: true, .. }), _) => {
                 Delivery::ReleasedOn(other.key(element.key().document))
             }
-            (Some(GuardReport { verdict: Verdict::Delivered, unclicked, .. }), _) => {
+            (Some(HitTargetReport { verdict: Verdict::Delivered, unclicked, .. }), _) => {
                 if *unclicked && matches!(element.node().role(), Role::Button | Role::Link) {
                     self.tab
                         .note("the page redrew or disabled the element as it was pressed, so it got no click event");

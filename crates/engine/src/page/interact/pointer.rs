@@ -77,8 +77,8 @@ impl Interactor<'_> {
             if let Some(link) = target.element.link() {
                 self.tab.state(|tab| tab.pressed_links.add(link))?;
             }
-            let delivery = if target.is_guarded {
-                self.send_guarded(&target.element, &events(target.point), then).await?
+            let delivery = if target.is_hit_checked {
+                self.send_hit_checked(&target.element, &events(target.point), then).await?
             } else {
                 self.send_to(&target.element, Device::Pointer, &events(target.point), then).await?
             };

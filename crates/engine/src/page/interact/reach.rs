@@ -36,7 +36,7 @@ pub(crate) struct Target {
     /// A point of the element that nothing covers, in the tab's viewport.
     pub point: Point,
     /// The document is already armed and its hit-target check is active, so the caller must send the press next.
-    pub is_guarded: bool,
+    pub is_hit_checked: bool,
 }
 
 #[derive(Deserialize)]
@@ -70,12 +70,12 @@ struct AimOptions {
     avoid: Vec<Area>,
     /// If set, the page arms itself and starts the hit-target check as soon as the element is ready. That saves a round
     /// trip.
-    brace: Option<Brace>,
+    brace: Option<PressOptions>,
 }
 
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
-struct Brace {
+struct PressOptions {
     /// `None` if the document is armed already.
     longest_timer_ms: Option<u64>,
 }
@@ -129,11 +129,11 @@ impl Interactor<'_> {
                         if *guarded {
                             self.waiter.count_as_armed(Some(&element))?;
                         }
-                        return Ok(Target { element, point, is_guarded: *guarded });
+                        return Ok(Target { element, point, is_hit_checked: *guarded });
                     }
                 }
                 Aim::Transparent { points } => match points.first() {
-                    Some(&point) if need == Need::Hover => return Ok(Target { element, point, is_guarded: false }),
+                    Some(&point) if need == Need::Hover => return Ok(Target { element, point, is_hit_checked: false }),
                     // The buttons of a row often appear only on hover. Hovering may also shift the row, so the loop
                     // aims again.
                     Some(&point) => {
@@ -159,10 +159,10 @@ impl Interactor<'_> {
 
     /// Decides whether the page may prepare for the press by itself. It may not on a page with frames, where the other
     /// documents have to be checked too.
-    fn brace_for(&self, element: &Element, need: Need) -> Option<Brace> {
+    fn brace_for(&self, element: &Element, need: Need) -> Option<PressOptions> {
         let is_armed = self.waiter.is_armed(element.key().document);
         (need == Need::Press && element.capture.tree.documents().len() == 1)
-            .then_some(Brace { longest_timer_ms: (!is_armed).then_some(MAX_TIMER_MS) })
+            .then_some(PressOptions { longest_timer_ms: (!is_armed).then_some(MAX_TIMER_MS) })
     }
 
     pub(crate) async fn is_reachable_now(&self, element: &Element) -> Result<bool> {
@@ -182,7 +182,7 @@ impl Interactor<'_> {
 
     /// Hit-tests the element in its own frame and then in each ancestor frame. Also returns the last node that was
     /// tested, which is the element or one of its `iframe` ancestors.
-    async fn aim(&self, element: &Element, need: Need, brace: Option<Brace>) -> Result<(Aim, NodeKey)> {
+    async fn aim(&self, element: &Element, need: Need, brace: Option<PressOptions>) -> Result<(Aim, NodeKey)> {
         let frames = element.capture.frames_around(element.id);
         let options = AimOptions {
             enabled: need != Need::Hover,

@@ -13,7 +13,7 @@ use crate::{
 
 const MAX_CANDIDATES: usize = 5;
 /// If nothing matched, the page has this long to render new candidates before the target is refused.
-const SECOND_LOOK: Duration = Duration::from_millis(600);
+const RETRY_WINDOW: Duration = Duration::from_millis(600);
 
 impl From<ClassifierError> for Error {
     fn from(error: ClassifierError) -> Self {
@@ -66,7 +66,7 @@ impl Finder<'_> {
 
         self.picks.lock().push((target.clone(), held.clone()));
         // The page may have changed while the classifier was running.
-        self.captures.cache().doubt();
+        self.captures.cache().mark_unverified();
         let mut outcome = self.tab.outcome();
         if purpose == Purpose::Field {
             outcome.picks.push(Pick { target: target.given().to_owned(), element: element.clone(), confidence });
@@ -87,7 +87,7 @@ impl Finder<'_> {
         target: &Locator,
         old: &Query,
     ) -> Result<Option<(Arc<PageCapture>, Query)>> {
-        let (mut retry, deadline) = (self.retry(), self.tab.call.within(SECOND_LOOK));
+        let (mut retry, deadline) = (self.retry(), self.tab.call.within(RETRY_WINDOW));
         while tokio::time::Instant::now() < deadline
             && self.back_off(&mut retry, Error::new(Code::TargetNone, "nothing matches the target")).await.is_ok()
         {

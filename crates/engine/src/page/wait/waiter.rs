@@ -75,7 +75,7 @@ impl<'a> Waiter<'a> {
             (effects.before, effects.revision_before) = (self.captures.cache().last(), shown.revision);
         }
         shown.revision += 1;
-        self.captures.cache().doubt();
+        self.captures.cache().mark_unverified();
         let now = Instant::now();
         effects.unsettled = Some(now);
         *effects.since.get_or_insert(now)

@@ -45,7 +45,7 @@ struct Taken {
 }
 
 #[derive(Deserialize)]
-struct Turn {
+struct TabLock {
     status: Status,
     #[serde(flatten)]
     proposal: Proposal,
@@ -78,7 +78,7 @@ impl Acting<'_> {
         let model_view = self.session.model_view(None, false, &capture).await?;
         self.tab = Some(model_view.tab);
         let (reply, shown) = self.model.ask_about(&model_view, self.request(), call).await?;
-        let Turn { status, proposal } = reply.json().map_err(|error| self.model.failed(error))?;
+        let TabLock { status, proposal } = reply.json().map_err(|error| self.model.failed(error))?;
         let failed = |why: &str| Error::new(Code::ActFailed, why);
         match status {
             Status::Done if !self.taken.is_empty() => return Ok(None),

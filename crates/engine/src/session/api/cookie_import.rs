@@ -138,10 +138,10 @@ fn hosts_in(jar: &Jar) -> String {
 }
 
 fn nothing_imported(report: &CookiesImported) -> Error {
-    let mut state = vec!["nothing was imported".to_owned()];
-    state.extend((!report.skipped.is_empty()).then(|| format!("cookies skipped: {}", report.skipped_in_words())));
-    state.extend(report.local_storage.map(|storage| format!("local-storage items skipped: {}", storage.skipped)));
-    let message = [state, report.notes.clone()].concat().join("; ");
+    let mut facts = vec!["nothing was imported".to_owned()];
+    facts.extend((!report.skipped.is_empty()).then(|| format!("cookies skipped: {}", report.skipped_in_words())));
+    facts.extend(report.local_storage.map(|storage| format!("local-storage items skipped: {}", storage.skipped)));
+    let message = [facts, report.notes.clone()].concat().join("; ");
     let has = |reason| report.skipped.contains_key(&reason);
     if has(Skip::AppBound) {
         Error::new(Code::Unsupported, message)

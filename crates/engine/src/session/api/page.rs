@@ -55,12 +55,12 @@ impl Session {
 
     /// Goes one page back.
     pub async fn back(&self, call: &Call) -> Result<Outcome> {
-        self.on_page(Route::way_out(), call, |page| navigate::traverse(page, -1)).await
+        self.on_page(Route::leaving(), call, |page| navigate::traverse(page, -1)).await
     }
 
     /// Goes one page forward.
     pub async fn forward(&self, call: &Call) -> Result<Outcome> {
-        self.on_page(Route::way_out(), call, |page| navigate::traverse(page, 1)).await
+        self.on_page(Route::leaving(), call, |page| navigate::traverse(page, 1)).await
     }
 
     /// Loads the page again, also in a tab that has crashed.
@@ -166,7 +166,7 @@ impl Session {
     /// Answers the pending `confirm` or `prompt`.
     pub async fn dialog(&self, accept: bool, prompt_text: Option<&str>, call: &Call) -> Result<Outcome> {
         self.check_typed(prompt_text.unwrap_or_default())?;
-        self.on_page(Route::way_out(), call, |page| navigate::dialog(page, accept, prompt_text)).await
+        self.on_page(Route::leaving(), call, |page| navigate::dialog(page, accept, prompt_text)).await
     }
 
     /// Saves a file.
@@ -214,7 +214,7 @@ impl Session {
     pub(crate) async fn model_view(&self, scope: Option<&Locator>, urls: bool, call: &Call) -> Result<ModelView> {
         let model_view = self.on_page(Route::to(scope), call, |page| model_view::model_view(page, scope, urls)).await;
         // The tab's mutex is released, because the model may take a long time and other calls should not have to wait.
-        self.sequences.release_turn(call);
+        self.sequences.unlock_tab(call);
         model_view
     }
 
@@ -281,7 +281,7 @@ impl Session {
     /// The tab's console messages of level `least` and above. It answers even while the tab is busy.
     pub async fn console(&self, least: Level, clear: bool, call: &Call) -> Result<Console> {
         let visit = self.visit(&[], call).await?;
-        visit.check_place()?;
+        visit.check_current_url()?;
         let masks = self.redactor();
         let console = visit.browser.driver.state().tab(visit.tab, |tab| tab.console.read(least, clear, &masks));
         console.ok_or_else(|| tab_gone(visit.tab))
@@ -317,9 +317,9 @@ impl Session {
         let visit = Visit { session: self, call, slot: self.slot(&browser, tab), browser, tab };
         let _turn = visit.turn().await?;
         visit.check_guarded()?;
-        visit.check_place()?;
+        visit.check_current_url()?;
         let picture = thumbnail::thumbnail(visit.page(None)).await?;
-        visit.check_place().map(|()| Some(picture))
+        visit.check_current_url().map(|()| Some(picture))
     }
 
     pub(crate) async fn catch_up(

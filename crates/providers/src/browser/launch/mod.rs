@@ -1,11 +1,11 @@
 //! Starts a local browser.
 
-#[cfg(feature = "webdriver")]
-mod companion;
 mod discovery;
 mod environment;
 mod error;
 mod flags;
+#[cfg(feature = "webdriver")]
+mod helper_process;
 #[cfg(feature = "install")]
 mod install;
 mod installed;
@@ -32,9 +32,9 @@ use installed::InstalledBuilds;
 use named::claim::Claim;
 use profile::Profile;
 
-#[cfg(feature = "webdriver")]
-pub(crate) use companion::HelperProcess;
 pub use error::LaunchError;
+#[cfg(feature = "webdriver")]
+pub(crate) use helper_process::HelperProcess;
 #[cfg(feature = "install")]
 pub use install::{InstallError, Installation, install_browser};
 pub use named::NamedProfile;

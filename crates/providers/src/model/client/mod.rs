@@ -15,7 +15,7 @@ use url::Url;
 
 use super::error::{ModelError, Phase};
 use crate::http::{self, HttpError};
-use resend::Setback;
+use resend::AttemptError;
 
 pub use access::Access;
 pub(crate) use access::{Key, Vendor};
@@ -80,7 +80,7 @@ impl Service {
         let body = bytes::Bytes::from(post.body.to_string());
         let attempt = || async {
             if let Some(refusal) = self.locked_out.get() {
-                return Err(Setback::Final(refusal.clone()));
+                return Err(AttemptError::Final(refusal.clone()));
             }
             let mut request = client.post(url.clone()).timeout(post.timeout).headers(target.headers.clone());
             for (name, value) in post.headers {
@@ -98,36 +98,36 @@ impl Service {
             // serde's error is dropped too, because it quotes the text that it could not parse.
             let wire = serde_json::from_slice(&reply).map_err(|_| "it is not the JSON that this API sends");
             wire.and_then(&read)
-                .map_err(|flaw| Setback::Invalid(self.error(Phase::Reply, flaw).with_status(status.into())))
+                .map_err(|flaw| AttemptError::Invalid(self.error(Phase::Reply, flaw).with_status(status.into())))
         };
         post.resend.run(attempt).await
     }
 
-    fn broken(&self, error: HttpError, status: Option<StatusCode>) -> Setback {
+    fn broken(&self, error: HttpError, status: Option<StatusCode>) -> AttemptError {
         let mut failure = self.error(if status.is_some() { Phase::Reply } else { Phase::Request }, error);
         failure.status = status.map(u16::from);
         match error {
-            HttpError::Setup => Setback::Final(failure),
-            HttpError::TooLarge(_) => Setback::Invalid(failure),
-            HttpError::Connect | HttpError::Timeout | HttpError::Broken => Setback::Passing(failure, None),
+            HttpError::Setup => AttemptError::Final(failure),
+            HttpError::TooLarge(_) => AttemptError::Invalid(failure),
+            HttpError::Connect | HttpError::Timeout | HttpError::Broken => AttemptError::Passing(failure, None),
         }
     }
 
-    fn refused(&self, status: StatusCode, headers: &HeaderMap) -> Setback {
+    fn refused(&self, status: StatusCode, headers: &HeaderMap) -> AttemptError {
         let error = |problem| self.error(Phase::Request, problem).with_status(status.into());
         match status.as_u16() {
             401..=403 => {
                 let refusal = error("the key or the account was refused, so this session sends it no more requests");
-                Setback::Final(self.locked_out.get_or_init(|| refusal).clone())
+                AttemptError::Final(self.locked_out.get_or_init(|| refusal).clone())
             }
-            300..=399 => Setback::Final(error("it redirects, and requests go only to the address that was set")),
-            404 => Setback::Final(error("there is no such model or address")),
-            413 => Setback::Final(error("the input is too large for it")),
+            300..=399 => AttemptError::Final(error("it redirects, and requests go only to the address that was set")),
+            404 => AttemptError::Final(error("there is no such model or address")),
+            413 => AttemptError::Final(error("the input is too large for it")),
             // llama.cpp's answer when the model is of the wrong kind, which no retry changes.
-            501 => Setback::Final(error("the model cannot take this kind of question, or an image")),
-            429 => Setback::Passing(error("it gets too many requests"), retry_after(headers)),
-            408 | 500..=599 => Setback::Passing(error("the service has a fault"), retry_after(headers)),
-            _ => Setback::Final(error("it refused the request; check the model's name and its input limit")),
+            501 => AttemptError::Final(error("the model cannot take this kind of question, or an image")),
+            429 => AttemptError::Passing(error("it gets too many requests"), retry_after(headers)),
+            408 | 500..=599 => AttemptError::Passing(error("the service has a fault"), retry_after(headers)),
+            _ => AttemptError::Final(error("it refused the request; check the model's name and its input limit")),
         }
     }
 }

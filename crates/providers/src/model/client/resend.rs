@@ -23,7 +23,7 @@ pub(crate) enum Resend {
 }
 
 /// How one attempt failed.
-pub(super) enum Setback {
+pub(super) enum AttemptError {
     /// A retry would fail in the same way.
     Final(ModelError),
     /// The service answered, but the answer is unusable.
@@ -32,7 +32,7 @@ pub(super) enum Setback {
     Passing(ModelError, Option<Duration>),
 }
 
-impl Setback {
+impl AttemptError {
     fn into_error(self) -> ModelError {
         let (Self::Final(error) | Self::Invalid(error) | Self::Passing(error, _)) = self;
         error
@@ -42,17 +42,17 @@ impl Setback {
 impl Resend {
     pub(super) async fn run<T, Copy>(self, send: impl Fn() -> Copy) -> Result<T, ModelError>
     where
-        Copy: Future<Output = Result<T, Setback>>,
+        Copy: Future<Output = Result<T, AttemptError>>,
     {
         match self {
             Self::Hedged => hedged(send).await,
             Self::Once => {
                 let pause = match send().await {
-                    Err(Setback::Passing(_, wait)) if wait.is_none_or(|wait| wait <= MAX_PAUSE) => wait,
-                    result => return result.map_err(Setback::into_error),
+                    Err(AttemptError::Passing(_, wait)) if wait.is_none_or(|wait| wait <= MAX_PAUSE) => wait,
+                    result => return result.map_err(AttemptError::into_error),
                 };
                 sleep(pause.unwrap_or(PAUSE)).await;
-                send().await.map_err(Setback::into_error)
+                send().await.map_err(AttemptError::into_error)
             }
         }
     }
@@ -60,7 +60,7 @@ impl Resend {
 
 async fn hedged<T, Copy>(send: impl Fn() -> Copy) -> Result<T, ModelError>
 where
-    Copy: Future<Output = Result<T, Setback>>,
+    Copy: Future<Output = Result<T, AttemptError>>,
 {
     let mut copies = FuturesUnordered::from_iter([send()]);
     let (mut left, mut next) = (MAX_COPIES - 1, Instant::now() + HEDGE_AFTER);
@@ -78,10 +78,10 @@ where
             }
         };
         match setback {
-            Setback::Final(error) => return Err(error),
-            Setback::Passing(_, Some(wait)) if wait > MAX_PAUSE => left = 0,
-            Setback::Passing(_, Some(wait)) => next = Instant::now() + wait,
-            Setback::Passing(_, None) | Setback::Invalid(_) => next = next.min(Instant::now() + PAUSE),
+            AttemptError::Final(error) => return Err(error),
+            AttemptError::Passing(_, Some(wait)) if wait > MAX_PAUSE => left = 0,
+            AttemptError::Passing(_, Some(wait)) => next = Instant::now() + wait,
+            AttemptError::Passing(_, None) | AttemptError::Invalid(_) => next = next.min(Instant::now() + PAUSE),
         }
         if left == 0 && copies.is_empty() {
             return Err(setback.into_error());
@@ -111,9 +111,9 @@ mod tests {
             let error = ModelError::new(Phase::Request, "").with_status(status);
             match status {
                 200 => Ok(copy),
-                0 => Err(Setback::Invalid(error)),
-                429 | 500.. => Err(Setback::Passing(error, wait.map(Duration::from_millis))),
-                _ => Err(Setback::Final(error)),
+                0 => Err(AttemptError::Invalid(error)),
+                429 | 500.. => Err(AttemptError::Passing(error, wait.map(Duration::from_millis))),
+                _ => Err(AttemptError::Final(error)),
             }
         };
         (resend.run(send).await.map_err(|error| error.status.unwrap()), sent.take())

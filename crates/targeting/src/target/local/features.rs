@@ -171,8 +171,8 @@ impl Case<'_> {
                 features.anchor_behind = self.worst(|it| it.part == Part::Content, anchor_lag);
                 features.region_behind = self.worst(|it| matches!(it.part, Part::Region(_)), lag);
             }
-            if let Some(standing) = ranks.get(index) {
-                self.add_position(&mut features, candidate, evidence, *standing);
+            if let Some(position_rank) = ranks.get(index) {
+                self.add_position(&mut features, candidate, evidence, *position_rank);
             }
             match senses.get(index) {
                 Some(Some(sense)) => self.add_sense(&mut features, evidence, sense, &wholes),
@@ -264,7 +264,7 @@ impl Case<'_> {
         }
     }
 
-    fn add_position(&self, features: &mut Features, candidate: &Candidate, evidence: &Evidence, standing: Rank) {
+    fn add_position(&self, features: &mut Features, candidate: &Candidate, evidence: &Evidence, position_rank: Rank) {
         // The "first" of "First name" is a part of the label.
         if self.target.position().is_none_or(|(at, _)| {
             evidence.caption.best()[at] > 0.8 && (evidence.caption.pairs > 0.0 || evidence.covered > 0.5)
@@ -272,20 +272,20 @@ impl Case<'_> {
             return;
         }
         let facts = &candidate.facts;
-        features.position_by_name = flag(standing.by_name);
-        features.position_by_template = flag(standing.by_template);
-        features.position_in_list = flag(standing.in_list);
-        features.position_overall = flag(standing.overall);
-        features.position_miss = flag(!standing.holds());
-        features.position_agreed = flag(standing.by_template && standing.overall);
+        features.position_by_name = flag(position_rank.by_name);
+        features.position_by_template = flag(position_rank.by_template);
+        features.position_in_list = flag(position_rank.in_list);
+        features.position_overall = flag(position_rank.overall);
+        features.position_miss = flag(!position_rank.holds());
+        features.position_agreed = flag(position_rank.by_template && position_rank.overall);
         let has_label = self.terms().any(|(_, term)| term.in_head && term.part == Part::Content);
-        features.position_only = flag(standing.holds() && !has_label)
+        features.position_only = flag(position_rank.holds() && !has_label)
             * (1.0 - features.worst_gap.max(features.region_miss).max(features.kind_miss));
         features.position_long =
-            features.position_only * flag(standing.by_template) * ((facts.peers.size as f32).ln() / 3.0).min(1.0);
+            features.position_only * flag(position_rank.by_template) * ((facts.peers.size as f32).ln() / 3.0).min(1.0);
         // "The third story" means the title of a record in a long list.
         let is_title = facts.in_heading || facts.caption.len() > 20 && !facts.in_prose;
-        features.position_record = flag(standing.holds() && is_title && facts.peers.size > 2);
+        features.position_record = flag(position_rank.holds() && is_title && facts.peers.size > 2);
     }
 
     /// `best` holds the page's cosines, highest first.

@@ -81,7 +81,7 @@ impl<'a> Matcher<'a> {
         let senses = lexicon::senses(&self.vocabulary, &words);
         for asked in &self.target.senses {
             for found in senses.iter().filter(|found| found.meaning == asked.meaning) {
-                let strength = standing(asked, &self.target.senses) * standing(found, &senses);
+                let strength = prominence(asked, &self.target.senses) * prominence(found, &senses);
                 note(&mut meant, asked.words.clone(), found.words.clone(), strength);
             }
         }
@@ -146,7 +146,7 @@ impl<'a> Matcher<'a> {
 }
 
 /// A word's own meaning counts for less where it is part of a longer wording: the "account" of "close account".
-fn standing(sense: &Sense, all: &[Sense]) -> f32 {
+fn prominence(sense: &Sense, all: &[Sense]) -> f32 {
     let holds = |other: &Sense| other.words.start <= sense.words.start && sense.words.end <= other.words.end;
     if all.iter().any(|other| holds(other) && other.words.len() > sense.words.len()) { 0.6 } else { 1.0 }
 }

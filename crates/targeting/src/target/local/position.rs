@@ -94,10 +94,10 @@ pub(super) fn ranks(case: &Case<'_>, position: Position) -> Vec<Rank> {
         let mut beside = case.target.terms.iter().skip(at.saturating_sub(1)).take(5);
         beside.any(|term| term.text == "row")
     });
-    for (standing, candidate) in ranks.iter_mut().zip(candidates).filter(|_| counts_rows) {
+    for (position_rank, candidate) in ranks.iter_mut().zip(candidates).filter(|_| counts_rows) {
         let Some((row, rows)) = candidate.facts.row else { continue };
         let holds = position == Position::FromStart(row) || position == Position::FromEnd(rows.saturating_sub(row + 1));
-        *standing = Rank::everywhere(holds);
+        *position_rank = Rank::everywhere(holds);
     }
     ranks
 }

@@ -135,7 +135,12 @@ pub(super) fn files_go_in_and_come_out(agent: &Agent) {
     agent.fails("unsupported", json!({"action": "download", "url": agent.site.cross_url("/data.bin")}));
 
     agent.open("<p style='margin: 40px; width: 120px; height: 50px; background: red'>");
-    for (asked, size) in [(json!({}), [1280, 800]), (json!({"selector": "p"}), [120, 50])] {
+    let asks = [
+        (json!({}), [1280, 800]),
+        (json!({"selector": "p"}), [120, 50]),
+        (json!({"annotate": true, "overwrite": true}), [1280, 800]),
+    ];
+    for (asked, size) in asks {
         let mut action = asked;
         (action["action"], action["path"]) = ("screenshot".into(), format!("{}.png", size[0]).into());
         let image = std::fs::read(text(&agent.ok(action)["path"])).unwrap();

@@ -31,19 +31,19 @@ pub(crate) static HELPER_TAB_URL: LazyLock<String> =
     LazyLock::new(|| format!("about:blank#{:x}", RandomState::new().hash_one(0)));
 
 /// A helper tab, which is closed when this value is dropped.
-pub(crate) struct OwnTab {
+pub(crate) struct ScopedHelperTab {
     connection: Connection,
     pub target: String,
 }
 
-impl Drop for OwnTab {
+impl Drop for ScopedHelperTab {
     fn drop(&mut self) {
         drop(self.connection.send(None, &target::CloseTarget::new(&self.target)));
     }
 }
 
 struct Stream {
-    tab: OwnTab,
+    tab: ScopedHelperTab,
     session: SessionId,
     handle: Option<String>,
 }
@@ -95,17 +95,17 @@ impl Cdp {
         })
     }
 
-    pub(crate) async fn open_own_tab(&self) -> Result<OwnTab> {
+    pub(crate) async fn open_own_tab(&self) -> Result<ScopedHelperTab> {
         let created = self.connection.send(None, &self.create_target(&HELPER_TAB_URL).background(true));
         let (connection, (sender, receiver)) = (self.connection.clone(), oneshot::channel());
         // A separate task awaits the reply, so that the tab is closed even if it opens after the caller was cancelled.
         tokio::spawn(async move {
-            let _ = sender.send(created.await.map(|created| OwnTab { connection, target: created.target_id }));
+            let _ = sender.send(created.await.map(|created| ScopedHelperTab { connection, target: created.target_id }));
         });
         receiver.await.map_err(|_| session_lost())?.map_err(failure::<target::CreateTarget>)
     }
 
-    fn why_no_response(&self, tab: &OwnTab, ended: Result<page::NavigateReply, CallError>) -> Error {
+    fn why_no_response(&self, tab: &ScopedHelperTab, ended: Result<page::NavigateReply, CallError>) -> Error {
         let blocked = self
             .shared
             .routes

@@ -28,7 +28,7 @@ use crate::{
         cdp::{
             client::{Cdp, Shared},
             failures::{failure, is_gone},
-            state::{GuardedTarget, Measures, TargetKind},
+            state::{FilterSettings, GuardedTarget, TargetKind},
         },
         state::NavigationFailure,
     },
@@ -149,9 +149,9 @@ impl Shared {
         is_launched_for_us && self.guard.resolver_rules.is_some() && !self.guard.gate.is_guarded()
     }
 
-    fn measures(&self) -> Measures {
+    fn measures(&self) -> FilterSettings {
         let (guard, interception, tenancy) = (&self.guard, &self.interception, self.capabilities.tenancy);
-        let mut measures = Measures::default();
+        let mut measures = FilterSettings::default();
         // A shared browser is intercepted per target. Intercepting on the browser session would also pause every
         // request of other people's tabs.
         if tenancy != Tenancy::Whole {
@@ -197,9 +197,12 @@ impl Shared {
         if kind == TargetKind::HelperTab {
             return replies;
         }
-        let told =
-            std::mem::replace(&mut target.measures, Measures { conditions: target.conditions, ..self.measures() });
-        let Measures { intercepted, socket_rules, conditions, withheld, bypasses_service_workers } = &target.measures;
+        let told = std::mem::replace(
+            &mut target.measures,
+            FilterSettings { conditions: target.conditions, ..self.measures() },
+        );
+        let FilterSettings { intercepted, socket_rules, conditions, withheld, bypasses_service_workers } =
+            &target.measures;
         let is_document = matches!(kind, TargetKind::Page | TargetKind::Frame);
         // A dedicated worker's requests are paused on the session of its page.
         if *intercepted != told.intercepted && kind != TargetKind::Worker {
@@ -242,7 +245,7 @@ impl Shared {
         let target = targets.entry(session.clone()).insert_entry(GuardedTarget {
             kind,
             conditions: Conditions::default(),
-            measures: Measures::default(),
+            measures: FilterSettings::default(),
         });
         let replies = self.bring_up_to_date(connection, session, target.into_mut());
         drop(self.cut_off_if_refused(connection, session, replies));

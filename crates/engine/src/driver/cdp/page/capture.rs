@@ -41,14 +41,14 @@ pub(crate) struct Window {
 
 /// The part of a tab's frame tree that one protocol session serves: the main frame or an out-of-process frame, with its
 /// same-process descendants.
-struct Share {
+struct FrameGroup {
     session: SessionId,
     root_frame: String,
     /// The session and document that hold its `iframe` element.
     parent: Option<(SessionId, DocumentId)>,
 }
 
-/// The capture of one `Share`, and the `DocumentInfo` of each of its documents.
+/// The capture of one `FrameGroup`, and the `DocumentInfo` of each of its documents.
 type Captured = (Part, HashMap<DocumentId, DocumentInfo>);
 
 impl Cdp {
@@ -115,17 +115,17 @@ impl Cdp {
     }
 
     /// Lists the parts of the tab that need a capture each, starting with the main frame's.
-    fn shares(&self, tab: TabId) -> Result<Vec<Share>> {
+    fn shares(&self, tab: TabId) -> Result<Vec<FrameGroup>> {
         let routes = self.shared.routes.lock();
         let route = routes.tabs.get(&tab).ok_or_else(|| tab_gone(tab))?;
         let shares = self.state().tab(tab, |state| {
-            let own = Share { session: route.session.clone(), root_frame: state.main.id.clone(), parent: None };
+            let own = FrameGroup { session: route.session.clone(), root_frame: state.main.id.clone(), parent: None };
             let others = routes.sessions.iter().filter(|(_, other)| other.tab == tab && !other.stalled);
             let others = others.filter_map(|(session, other)| {
                 let parent = state.frames.get(&other.root_frame)?.parent.as_ref()?;
                 let document = state.all_frames().find(|frame| frame.id == *parent)?.document;
                 let parent = Some((route.frames.get(parent)?.session.clone(), document));
-                Some(Share { session: session.clone(), root_frame: other.root_frame.clone(), parent })
+                Some(FrameGroup { session: session.clone(), root_frame: other.root_frame.clone(), parent })
             });
             std::iter::once(own).chain(others).collect()
         });
@@ -147,7 +147,7 @@ impl Cdp {
         documents.unwrap_or_default()
     }
 
-    async fn capture_share(&self, tab: TabId, share: &Share, size: &PageSize) -> Result<Option<Captured>> {
+    async fn capture_share(&self, tab: TabId, share: &FrameGroup, size: &PageSize) -> Result<Option<Captured>> {
         let Some((parent_session, parent_document)) = &share.parent else {
             return self.capture_process(tab, share, size).await;
         };
@@ -187,7 +187,7 @@ impl Cdp {
         });
     }
 
-    async fn capture_process(&self, tab: TabId, share: &Share, size: &PageSize) -> Result<Option<Captured>> {
+    async fn capture_process(&self, tab: TabId, share: &FrameGroup, size: &PageSize) -> Result<Option<Captured>> {
         let before = self.documents_in(tab, &share.session);
         // The fingerprint is requested before the DOM. If the page changes between the two, the capture is later judged
         // outdated, which is safe. The other order could make an outdated capture look current.

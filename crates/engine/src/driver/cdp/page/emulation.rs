@@ -31,13 +31,13 @@ const TOUCH_POINTS: i64 = 5;
 const ANDROID_VERSION: &str = "14.0.0";
 
 /// Sends emulation commands to one target, and collects their pending replies.
-struct Orders<'a> {
+struct EmulationCommands<'a> {
     connection: &'a Connection,
     session: &'a SessionId,
     replies: Vec<Pending<Empty>>,
 }
 
-impl Orders<'_> {
+impl EmulationCommands<'_> {
     fn send(&mut self, command: &impl Command<Reply = Empty>) {
         self.replies.push(self.connection.send(Some(self.session), command));
     }
@@ -105,7 +105,8 @@ impl Shared {
             Some((false, emulation)) => emulation,
             None => self.config.emulation.clone(),
         };
-        let (mut orders, outbound) = (Orders { connection, session, replies: Vec::new() }, &self.config.outbound);
+        let (mut orders, outbound) =
+            (EmulationCommands { connection, session, replies: Vec::new() }, &self.config.outbound);
         if !outbound.headers.is_empty() {
             orders.send(&network::SetExtraHttpHeaders::new(outbound.headers.clone()));
         }
@@ -122,7 +123,7 @@ impl Shared {
         drop(self.throttle(connection, session, conditions));
     }
 
-    fn order_changes(&self, orders: &mut Orders<'_>, kind: TargetKind, old: &Emulation, new: &Emulation) {
+    fn order_changes(&self, orders: &mut EmulationCommands<'_>, kind: TargetKind, old: &Emulation, new: &Emulation) {
         if let Some(identity) = Some(self.identity(new)).filter(|identity| *identity != self.identity(old)) {
             orders.send(&identity);
         }
@@ -203,7 +204,7 @@ impl Shared {
         let tabs: Vec<_> = self.state.lock().tabs.iter().map(|(id, tab)| (*id, tab.emulation.clone())).collect();
         for (tab, emulation) in tabs.iter().filter(|(_, it)| it.locale.is_some() || it.timezone.is_some()) {
             for (session, _) in self.targets_of(Some(*tab)).iter().filter(|(_, kind)| *kind != TargetKind::Worker) {
-                let mut orders = Orders { connection, session, replies: Vec::new() };
+                let mut orders = EmulationCommands { connection, session, replies: Vec::new() };
                 orders.set_locale_and_timezone(&Emulation::default(), emulation);
             }
         }
@@ -275,7 +276,7 @@ impl Cdp {
         let old = old.ok_or_else(|| tab_gone(tab))?;
         let (mut own, mut others, mut throttled) = (Vec::new(), Vec::new(), Vec::new());
         for (session, kind) in shared.targets_of(Some(tab)) {
-            let mut orders = Orders { connection, session: &session, replies: Vec::new() };
+            let mut orders = EmulationCommands { connection, session: &session, replies: Vec::new() };
             shared.order_changes(&mut orders, kind, &old, new);
             if kind == TargetKind::Page { &mut own } else { &mut others }.extend(orders.replies);
             throttled.extend(shared.throttle(connection, &session, new.conditions()));

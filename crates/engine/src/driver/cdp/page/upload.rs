@@ -19,7 +19,7 @@ const GIVE_INLINE_FILES: &str = include_str!("../../../../js/page/inline_upload.
 impl Cdp {
     pub(crate) async fn give_files(&self, tab: TabId, input: NodeKey, files: &[PathBuf]) -> Result<()> {
         if !self.shared.capabilities.is_local {
-            return self.carry_files(tab, input, read_all(files).await?).await;
+            return self.upload_inline(tab, input, read_all(files).await?).await;
         }
         let route = self.frame_route(tab, input.document).ok_or_else(gone)?;
         let files = files.iter().map(|file| file.to_string_lossy().into_owned()).collect::<Vec<_>>();
@@ -28,7 +28,7 @@ impl Cdp {
         unless_gone::<dom::SetFileInputFiles>(reply)?.map(drop).ok_or_else(gone)
     }
 
-    async fn carry_files(&self, tab: TabId, input: NodeKey, files: Vec<InlineFile>) -> Result<()> {
+    async fn upload_inline(&self, tab: TabId, input: NodeKey, files: Vec<InlineFile>) -> Result<()> {
         let (session, world) = self.isolated_world(tab, input.document).await?.ok_or_else(gone)?;
         self.keep_objects_in(tab, &session);
         let element = self.resolve(&session, &world, input).await?.ok_or_else(gone)?;

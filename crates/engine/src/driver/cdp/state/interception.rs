@@ -22,12 +22,12 @@ pub(crate) struct GuardedTarget {
     /// The network conditions that the target should have. One command sets both these and the WebSocket rules, so they
     /// are kept together.
     pub(crate) conditions: Conditions,
-    pub(crate) measures: Measures,
+    pub(crate) measures: FilterSettings,
 }
 
 /// The interception patterns, network rules and API removals that have been applied to a target.
 #[derive(Clone, Default, PartialEq)]
-pub(crate) struct Measures {
+pub(crate) struct FilterSettings {
     pub(crate) intercepted: Vec<fetch::RequestPattern>,
     /// URL patterns, each with whether a WebSocket may pass.
     pub(crate) socket_rules: Vec<(String, bool)>,

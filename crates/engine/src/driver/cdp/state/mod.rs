@@ -13,7 +13,7 @@ mod video;
 
 pub(crate) use emulation::{EmulationState, major_version};
 pub(crate) use heap::HeapSinks;
-pub(crate) use interception::{GuardedTarget, Interception, Measures};
+pub(crate) use interception::{FilterSettings, GuardedTarget, Interception};
 pub(crate) use origins::Origins;
 pub(crate) use recording::Recording;
 pub(crate) use routes::{Context, Drag, FrameRoute, HelperTab, Routes, SessionRoute, TabRoute, TargetKind};

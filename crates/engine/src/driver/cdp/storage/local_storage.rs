@@ -21,7 +21,7 @@ use crate::{
         cdp::{
             client::Cdp,
             failures::{failure, unless_gone},
-            network::fetch::OwnTab,
+            network::fetch::ScopedHelperTab,
         },
     },
     types::{Code, Error, Result},
@@ -35,7 +35,7 @@ struct HiddenStorageTab<'a> {
     cdp: &'a Cdp,
     session: SessionId,
     requests: mpsc::UnboundedReceiver<fetch::RequestPaused>,
-    _tab: OwnTab,
+    _tab: ScopedHelperTab,
 }
 
 impl HiddenStorageTab<'_> {

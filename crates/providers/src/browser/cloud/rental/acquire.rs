@@ -5,8 +5,8 @@ use std::time::Duration;
 use tokio::time::{Instant, sleep};
 
 use super::{
-    Held, Rental,
-    ledger::{Entry, Record, State, Survey, Turn},
+    Rental, Rented,
+    ledger::{Entry, LedgerLock, Record, State, Survey},
 };
 use crate::browser::{
     cloud::{
@@ -76,7 +76,7 @@ impl Rental {
     pub(super) async fn survey_once_free(
         &self,
         is_needed: impl Fn(&Record) -> bool,
-    ) -> Result<(Turn<'_>, Survey), ProviderError> {
+    ) -> Result<(LedgerLock<'_>, Survey), ProviderError> {
         let deadline = Instant::now() + HAND_OVER;
         loop {
             let turn = self.turn().await?;
@@ -146,7 +146,7 @@ impl Rental {
     async fn adopt(
         &self,
         session: Session,
-        turn: &Turn<'_>,
+        turn: &LedgerLock<'_>,
         wanted: Record,
         earlier: Option<Entry>,
     ) -> Result<Lease, ProviderError> {
@@ -204,7 +204,7 @@ impl Rental {
             notes,
             ..Lease::new(session.id.as_str(), Link::Cdp(endpoint), Tenancy::Whole)
         };
-        self.held.lock().await.insert(lease.id.clone(), Held { entry, session });
+        self.held.lock().await.insert(lease.id.clone(), Rented { entry, session });
         lease
     }
 }

@@ -72,7 +72,7 @@ pub(super) struct Ledger {
 }
 
 /// An exclusive lock on the whole ledger. Without it, a record that another process is cleaning up would look owned.
-pub(super) struct Turn<'a> {
+pub(super) struct LedgerLock<'a> {
     folder: &'a Path,
     _lock: Lock,
 }
@@ -116,12 +116,12 @@ impl Ledger {
         Self { folder }
     }
 
-    pub(super) async fn turn(&self, timeout: Duration) -> Result<Turn<'_>, ProviderError> {
+    pub(super) async fn turn(&self, timeout: Duration) -> Result<LedgerLock<'_>, ProviderError> {
         let waiting = async {
             private::make_folder(&self.folder)?;
             loop {
                 match Lock::take(&self.folder.join("turn.lock"))? {
-                    Some(lock) => return Ok(Turn { folder: &self.folder, _lock: lock }),
+                    Some(lock) => return Ok(LedgerLock { folder: &self.folder, _lock: lock }),
                     None => tokio::time::sleep(TURN_POLL).await,
                 }
             }
@@ -132,7 +132,7 @@ impl Ledger {
     }
 }
 
-impl Turn<'_> {
+impl LedgerLock<'_> {
     pub(super) fn survey(&self) -> Result<Survey, ProviderError> {
         let mut survey = Survey::default();
         for path in private::list(self.folder).map_err(|error| private::unusable(self.folder, &error))? {

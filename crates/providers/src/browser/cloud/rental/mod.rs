@@ -29,16 +29,16 @@ use crate::browser::{
     lease::{Lease, LeaseStatus, Order},
     provider::BrowserProvider,
 };
-use ledger::{Entry, Ledger, Turn};
+use ledger::{Entry, Ledger, LedgerLock};
 
 pub(super) struct Rental {
     service: Box<dyn Service>,
     ledger: Ledger,
     /// By the id of the lease.
-    held: Mutex<HashMap<String, Held>>,
+    held: Mutex<HashMap<String, Rented>>,
 }
 
-struct Held {
+struct Rented {
     entry: Entry,
     session: Session,
 }
@@ -51,7 +51,7 @@ impl Rental {
         Self { service: Box::new(service), ledger: Ledger::new(folder), held: Mutex::default() }
     }
 
-    async fn turn(&self) -> Result<Turn<'_>, ProviderError> {
+    async fn turn(&self) -> Result<LedgerLock<'_>, ProviderError> {
         // The process that holds the lock may be waiting for the service, so allow for two of its requests.
         self.ledger.turn(self.service.api().timeout * 2 + Duration::from_secs(30)).await
     }
@@ -103,7 +103,7 @@ impl BrowserProvider for Rental {
     async fn retain(&self, lease: &str, until: SystemTime) -> Result<SystemTime, ProviderError> {
         let turn = self.turn().await?;
         let mut all = self.held.lock().await;
-        let Held { entry, session } = all.get_mut(lease).ok_or_else(|| self.not_held())?;
+        let Rented { entry, session } = all.get_mut(lease).ok_or_else(|| self.not_held())?;
         if let Some(granted) = entry.record.retained_until {
             return Ok(granted.into());
         }

@@ -58,7 +58,7 @@ impl Scene {
     }
 
     /// How many attempts to expect: five on the Vercel gateway, which hedges, and `elsewhere` on other routes.
-    fn most_copies(&self, elsewhere: usize) -> usize {
+    fn max_copies(&self, elsewhere: usize) -> usize {
         if self.name == "vercel" { 5 } else { elsewhere }
     }
 }
@@ -79,7 +79,7 @@ async fn a_passing_fault_is_retried() {
         each(scenes(|_| ()), async |scene| {
             scene.models.interrupt(fault);
             assert_eq!(scene.call().await, Ok(()), "{}", scene.name);
-            assert!((2..=scene.most_copies(2)).contains(&scene.copies()), "{}", scene.name);
+            assert!((2..=scene.max_copies(2)).contains(&scene.copies()), "{}", scene.name);
         })
         .await;
     }
@@ -91,7 +91,7 @@ async fn a_lasting_fault_gives_its_phase_and_status() {
         (0..9).for_each(|_| scene.models.interrupt(|| failure(503)));
         let (needs_user, why) = scene.call().await.unwrap_err();
         assert!(!needs_user && why.ends_with("(phase: request, HTTP 503)"), "{why}");
-        assert_eq!(scene.copies(), scene.most_copies(2), "{}", scene.name);
+        assert_eq!(scene.copies(), scene.max_copies(2), "{}", scene.name);
     })
     .await;
     each(scenes(|access| access.url = Some(refused_url())), async |scene| {
@@ -122,7 +122,7 @@ async fn a_refused_key_stops_further_calls() {
             let (needs_user, why) = scene.call().await.unwrap_err();
             assert!(needs_user && why.contains("no more requests") && why.contains(&format!("HTTP {status}")), "{why}");
             assert_eq!(scene.call().await, Err((true, why)));
-            assert!(scene.copies() <= scene.most_copies(1), "{}", scene.name);
+            assert!(scene.copies() <= scene.max_copies(1), "{}", scene.name);
         })
         .await;
     }
@@ -151,7 +151,7 @@ async fn malformed_and_oversized_replies_are_errors() {
             (0..5).for_each(|_| scene.models.interrupt(reply));
             let (_, why) = scene.call().await.unwrap_err();
             assert!(why.contains(words) && why.ends_with("(phase: reply, HTTP 200)"), "{why}");
-            assert_eq!(scene.copies(), scene.most_copies(1), "{}", scene.name);
+            assert_eq!(scene.copies(), scene.max_copies(1), "{}", scene.name);
         })
         .await;
     };
@@ -174,7 +174,7 @@ async fn a_silent_server_times_out_or_is_overtaken_by_a_copy() {
             tokio::time::resume();
         };
         assert_eq!(tokio::join!(scene.call(), let_time_pass).0, Ok(()), "{}", scene.name);
-        assert!((2..=scene.most_copies(2)).contains(&scene.copies()), "{}", scene.name);
+        assert!((2..=scene.max_copies(2)).contains(&scene.copies()), "{}", scene.name);
     }
 }
 
