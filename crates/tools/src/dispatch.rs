@@ -300,7 +300,7 @@ mod tests {
             (json!({"action": "screenshot", "path": "a.png"}), Some("screenshot with path needs the tier write")),
             (json!({"action": "start", "backend": "local"}), None),
             (
-                json!({"action": "start", "profile": "a", "cdpUrl": "9222"}),
+                json!({"action": "start", "profile": "a", "cdpUrl": "ws://a.test"}),
                 Some("start with cdpUrl needs the tier exec"),
             ),
             (json!({"action": "session", "op": "status"}), None),
