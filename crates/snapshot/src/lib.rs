@@ -6,6 +6,7 @@ mod analysis;
 mod builder;
 pub mod capture;
 mod changes;
+pub mod control;
 mod cursor;
 mod geometry;
 mod invisible;

@@ -1,7 +1,7 @@
 //! One node of a tree.
 
 use crate::strings::Str;
-use crate::style::{Display, Layout, Style};
+use crate::style::{Display, Layout, Position, Style};
 use crate::{NodeId, NodeKey, Rect, Role, States, Tree};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -26,6 +26,8 @@ pub(crate) struct Data {
     pub text: Str,
     pub attributes: (u32, u32),
     pub value: Option<Str>,
+    /// The text of a placeholder that is drawn beside a field, and is not its attribute.
+    pub placeholder: Option<NodeId>,
     pub layout: Option<Layout>,
     pub generated: bool,
     pub in_shadow: bool,
@@ -64,6 +66,16 @@ impl<'a> Node<'a> {
     /// Its place in the tree.
     pub fn id(self) -> NodeId {
         self.id
+    }
+
+    /// The tree that it is in.
+    pub fn tree(self) -> &'a Tree {
+        self.tree
+    }
+
+    /// Whether its position is `absolute` or `fixed`, as that of a pop-up is.
+    pub fn is_out_of_flow(self) -> bool {
+        matches!(self.style().position, Position::Absolute | Position::Fixed)
     }
 
     /// Its identity.

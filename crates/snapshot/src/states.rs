@@ -53,6 +53,8 @@ pub struct States {
     pub multiple: bool,
     /// It is a pane with more content than it shows.
     pub scrollable: bool,
+    /// It is a list, grid or editor that draws only a part of its content.
+    pub partial: bool,
     /// A heading's level.
     pub level: Option<u8>,
     /// A column's sort order.

@@ -1,6 +1,7 @@
 //! Works out what a person sees and can do from what was captured. Each pass is one sweep over the arena.
 
 mod backdrop;
+mod composites;
 mod ids;
 mod modal;
 mod names;
@@ -9,6 +10,7 @@ mod roles;
 mod states;
 mod values;
 mod visibility;
+mod windowed;
 
 use std::collections::HashMap;
 
@@ -56,6 +58,8 @@ pub(crate) fn run(tree: &mut Tree, hints: &Hints) {
     operable::assign(tree, &exposure);
     tree.modal = modal::find(tree, hints);
     names::assign(tree, &ids, hints);
+    composites::assign(tree);
+    windowed::assign(tree);
 }
 
 impl Tree {

@@ -10,6 +10,8 @@ use crate::{Node, NodeId, Role, Tree};
 const MAX_CARD_CONTROLS: u32 = 6;
 const MAX_CARD_SHARE: f64 = 0.3;
 const MAX_CARD_TEXTS: u32 = 12;
+/// A taller element around a hidden input is a part of the page, and not the box that is drawn for that input.
+const MAX_BOX_HEIGHT: f64 = 120.0;
 
 #[derive(Clone, Copy, Default)]
 struct Context {
@@ -131,14 +133,24 @@ fn is_within_reach(control: Node<'_>, exposure: Exposure) -> bool {
     match control.tag() {
         "option" if control.data.layout.is_none() => false,
         "area" => control.parent().is_some_and(|map| map.data.layout.is_some_and(|layout| !layout.style.hidden)),
+        _ if crate::control::is_value_carrier(control) => false,
         _ if control.is_visible() || matches!(exposure, Exposure::Transparent | Exposure::BeyondPane) => true,
         _ if matches!(control.input_type(), "checkbox" | "radio" | "file") => tree.label_of(control.id).is_some(),
+        // A drawn slider or dropdown hides the input that takes its keys.
+        "input" if control.input_type() == "range" || control.says("role", "combobox") => is_in_drawn_box(control),
         // Code editors and terminals take their input through a field that is too small to see.
         _ if matches!(control.role(), Role::Textbox | Role::Combobox | Role::Searchbox) => {
             control.states().focused && control.data.rendered || exposure == Exposure::Speck && shown_parent()
         }
         _ => false,
     }
+}
+
+fn is_in_drawn_box(input: Node<'_>) -> bool {
+    let is_drawn_box =
+        |outer: Node<'_>| outer.data.visible && outer.bounds().is_some_and(|it| it.height <= MAX_BOX_HEIGHT);
+    input.data.layout.is_some_and(|layout| !layout.style.hidden)
+        && input.tree.closest(input.id, 4, is_drawn_box).is_some()
 }
 
 fn sign_of(node: Node<'_>, outer: Context) -> Sign {
@@ -153,6 +165,9 @@ fn sign_of(node: Node<'_>, outer: Context) -> Sign {
     } else if listens {
         Sign::Listener
     } else if in_tab_order && (says_nothing(node.role()) || matches!(node.role(), Role::GridCell | Role::Row)) {
+        Sign::Focusable
+    } else if node.role() == Role::GridCell && node.has("tabindex") && node.has("aria-label") {
+        // Only one day of a calendar is in the tab order, and each can be chosen.
         Sign::Focusable
     } else {
         Sign::None

@@ -1,6 +1,7 @@
 //! States, from attributes and live properties.
 
 use super::{Hints, Inherited};
+use crate::control::is_described_as;
 use crate::{Node, Role, Sort, States, Toggle, Tree};
 
 #[derive(Clone, Copy, Default)]
@@ -100,6 +101,10 @@ fn read_aria(node: Node<'_>, name: &str, value: &str, states: &mut States) {
         // A native box's live state outranks an attribute that scripts forget to update.
         "checked" if node.tag() != "input" || toggle == Some(Toggle::Mixed) => {
             states.checked = toggle.or(states.checked)
+        }
+        // A drawn switch may leave its input behind, and then its wrapper agrees with the attribute.
+        "checked" if is_true && node.parent().is_some_and(|wrapper| is_described_as(wrapper, &["checked"])) => {
+            states.checked = toggle
         }
         "pressed" => states.pressed = toggle,
         "expanded" if toggle.is_some() && node.tag() != "summary" => states.expanded = Some(is_true),

@@ -1,5 +1,7 @@
 //! Chooses which part of a page is its content.
 
+use std::collections::HashMap;
+
 use std::collections::BTreeMap;
 
 use super::{Coverage, Extent, Omission};
@@ -15,6 +17,8 @@ pub(super) struct Content {
     pub roots: Vec<NodeId>,
     extent: Extent,
     furniture: Vec<Option<Omission>>,
+    /// The whole text of the editors that draw only a part of it.
+    pub documents: HashMap<NodeId, String>,
 }
 
 /// Characters of visible text in a subtree.
@@ -31,7 +35,8 @@ struct Weight {
 
 impl Content {
     pub(super) fn choose(tree: &Tree, scope: Option<NodeId>) -> Content {
-        let everything = |root, extent| Content { roots: vec![root], extent, furniture: Vec::new() };
+        let everything =
+            |root, extent| Content { roots: vec![root], extent, furniture: Vec::new(), documents: HashMap::new() };
         if let Some(scope) = scope {
             return everything(scope, Extent::Element);
         }
@@ -55,7 +60,7 @@ impl Content {
             roots.retain(|root| !tree.contains(modal, *root));
             roots.insert(0, modal);
         }
-        Content { roots, extent, furniture }
+        Content { roots, extent, furniture, documents: HashMap::new() }
     }
 
     pub(super) fn skips(&self, id: NodeId) -> bool {

@@ -77,6 +77,7 @@ impl Converter<'_> {
         match node.tag() {
             _ if node.is_text() => self.writer.text(node.text(), node.keeps_white_space()),
             "input" | "select" | "textarea" => self.write_field(node),
+            _ if self.is_code_editor(node) => self.write_document(node),
             "hr" if !self.writer.is_one_line() => self.writer.block(["---"].into_iter()),
             "pre" | "code" if node.is_block() && node.keeps_white_space() && !self.writer.is_one_line() => {
                 self.write_code_block(node);
@@ -156,6 +157,21 @@ impl Converter<'_> {
             None if field.role() == Role::Button => self.writer.text(field.name(), false),
             None => self.writer.text(field.value().unwrap_or(""), true),
         }
+    }
+
+    fn is_code_editor(&self, node: Node<'_>) -> bool {
+        let is_indented = || node.value().is_some_and(|text| text.lines().any(|line| line.starts_with([' ', '\t'])));
+        let has_markup = || node.descendants().any(|part| matches!(part.tag(), "p" | "li" | "h1" | "h2" | "table"));
+        self.content.documents.contains_key(&node.id())
+            || node.states().editable && !self.writer.is_one_line() && is_indented() && !has_markup()
+    }
+
+    /// An editor's text goes in a fence, where its indentation is kept.
+    fn write_document(&mut self, editor: Node<'_>) {
+        let whole = self.content.documents.get(&editor.id()).map(String::as_str);
+        let text = whole.or(editor.value()).unwrap_or_default();
+        let fence = fence_for(text, 3);
+        self.writer.block([fence.as_str()].into_iter().chain(text.lines()).chain([fence.as_str()]));
     }
 
     fn write_image(&mut self, image: Node<'_>) {

@@ -9,7 +9,7 @@ mod tests;
 mod writer;
 
 use std::borrow::Cow;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
 
 use serde::Serialize;
 
@@ -87,7 +87,13 @@ pub enum Omission {
 ///
 /// An open modal comes first, unless it is a cookie notice. Hidden text and passwords are never included.
 pub fn read(tree: &Tree, scope: Option<NodeId>) -> Article {
-    let content = content::Content::choose(tree, scope);
+    read_with_documents(tree, scope, HashMap::new())
+}
+
+/// Like [`read`], with the whole text of each editor that draws only a part of it.
+pub fn read_with_documents(tree: &Tree, scope: Option<NodeId>, documents: HashMap<NodeId, String>) -> Article {
+    let mut content = content::Content::choose(tree, scope);
+    content.documents = documents;
     let parts = content.roots.iter().map(|root| convert::convert(tree, *root, &content));
     let text = parts.filter(|part| !part.is_empty()).collect::<Vec<_>>().join("\n\n");
     let text = if let Cow::Owned(quoted) = quote_imitations(&text) { quoted } else { text };

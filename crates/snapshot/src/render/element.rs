@@ -54,6 +54,7 @@ pub(super) fn line(node: Node<'_>, extras: Extras) -> Line {
     if node.states().scrollable && !is_pane {
         text.push_str(" scrollable");
     }
+    push_partial(&mut text, node);
     if modal {
         text.push_str(" modal");
     }
@@ -140,6 +141,19 @@ fn push_states(text: &mut String, node: Node<'_>) {
     text.extend(flags.into_iter().filter(|(is_set, _)| *is_set).map(|(_, word)| word));
 }
 
+fn push_partial(text: &mut String, node: Node<'_>) {
+    if !node.states().partial {
+        return;
+    }
+    text.push_str(" partial");
+    let around = node.tree.ancestors(node.id).take(6).map(|id| node.tree.node(id));
+    let mut near = std::iter::once(node).chain(around).chain(node.descendants().take(12));
+    let stated = |node: Node<'_>| node.filled("aria-rowcount").or(node.filled("aria-setsize"))?.parse::<u32>().ok();
+    if let Some(total) = near.find_map(stated) {
+        let _ = write!(text, " total={total}");
+    }
+}
+
 fn opens_submenu(node: Node<'_>) -> bool {
     node.role() == Role::MenuItem && (node.says("aria-haspopup", "true") || node.says("aria-haspopup", "menu"))
 }
@@ -156,6 +170,7 @@ fn push_value(text: &mut String, node: Node<'_>) {
     } else if node.role().is_field() && !node.states().filled {
         let placeholder =
             ["placeholder", "aria-placeholder", "data-placeholder"].into_iter().find_map(|name| node.filled(name));
+        let placeholder = placeholder.or(node.data.placeholder.map(|drawn| node.tree.node(drawn).text()));
         if let Some(placeholder) = placeholder.map(|text| collapse(text, 200)).filter(|text| text != node.name()) {
             push_pair(text, "placeholder", &placeholder);
         }

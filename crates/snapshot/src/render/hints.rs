@@ -194,7 +194,7 @@ fn place_in_table(control: Node<'_>) -> Option<String> {
     }
     let row = cell.parent()?;
     let cells = || row.children().take(REACH * 2).filter(|node| node.role().is_cell());
-    let heads_row = cells().map(|cell| short_text(cell)).find(|text| !text.is_empty())?;
+    let heads_row = cells().map(|cell| short_text(cell)).find(|text| !text.is_empty());
     let column = cells().position(|other| other.id == cell.id);
     let header = column.and_then(|column| {
         let table = tree.closest(row.id, 3, |node| matches!(node.role(), Role::Table | Role::Grid))?;
@@ -202,7 +202,7 @@ fn place_in_table(control: Node<'_>) -> Option<String> {
         let header = first_row.children().filter(|node| node.role().is_cell()).nth(column)?;
         Some(short_text(header)).filter(|text| header.role() == Role::ColumnHeader && !text.is_empty())
     });
-    Some(header.map_or_else(|| heads_row.clone(), |header| format!("{heads_row} / {header}")))
+    heads_row.into_iter().chain(header).reduce(|row, column| format!("{row} / {column}"))
 }
 
 fn short_text(node: Node<'_>) -> String {

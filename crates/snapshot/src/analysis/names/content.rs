@@ -193,7 +193,9 @@ impl<'a, 'b> Reader<'a, 'b> {
         }
         let value = node.value().filter(|value| !value.is_empty() && !is_named && node.role() != Role::Button);
         let stand_in = value.or_else(|| node.filled("aria-label")).or_else(|| native_text(node));
-        if let Some(words) = stand_in {
+        // A drawn dropdown in a label gives the value that it shows, and not its own label.
+        let shows_value = node.role() == Role::Combobox && !is_named && !matches!(node.tag(), "input" | "select");
+        if let Some(words) = stand_in.filter(|_| !shows_value) {
             self.text.space();
             self.write(node, words, mode.lends && node.role() == Role::Img);
             self.text.space();
