@@ -95,10 +95,37 @@ function receives(element, hit) {
   // The hit also counts if the element is a control's content: text with `pointer-events: none`, or slotted text.
   if (control && !native(element).matches(CONTROLS) && (holds(control, element) || native(element).shadowRoot?.contains(control))) return true;
   if (element instanceof HTMLLabelElement) return element.control === hit;
+  if (!control && isOwnTrimming(element, hit)) return true;
   // A custom checkbox is often a styled box that lies over the real input, inside the same wrapper.
   const wrapper = parentOf(element);
   if (!isToggle(element) || control || !wrapper || !holds(wrapper, hit)) return false;
   return native(wrapper).querySelectorAll(CONTROLS).length === 1 && native(hit).getBoundingClientRect().height <= 64;
+}
+
+/**
+ * The box that is drawn for a slider or a dropdown whose own input is too small to see.
+ * @param {Element} element @returns {Element[]}
+ */
+function drawnBoxOf(element) {
+  if (!native(element).matches('input[type=range], input[role=combobox]') || !native(element).checkVisibility({ visibilityProperty: true })) return [];
+  const isRoomy = (/** @type {Element} */ at) => boxesOf(at).map(box => overlap(box, native(at).getBoundingClientRect())).some(box => box.width >= 12 && box.height >= 10);
+  const isDrawn = (/** @type {Element} */ at) => isRoomy(at) && getComputedStyle(at).clipPath === 'none' && getComputedStyle(at).clip === 'auto';
+  const line = lineage(element).slice(0, 5);
+  const outermostHidden = line.slice(0, 3).findLastIndex(at => boxesOf(at).length > 0 && !isDrawn(at) && (at === element || getComputedStyle(at).overflow !== 'visible'));
+  return isDrawn(element) && outermostHidden < 0 ? [] : line.slice(outermostHidden + 1).filter(at => at !== element && isRoomy(at)).slice(0, 1);
+}
+
+/**
+ * Whether `hit` is the value, placeholder or wrapper that a control draws over or around its own input.
+ * @param {Element} field @param {Element} hit
+ */
+function isOwnTrimming(field, hit) {
+  if (drawnBoxOf(field).some(box => holds(box, hit))) return true;
+  if (!native(field).matches('input[role=combobox], input[readonly], input[aria-haspopup]')) return false;
+  const wrapper = lineage(field).slice(1, 5).find(at => holds(at, hit));
+  if (!wrapper || native(wrapper).querySelectorAll('input:not([type=hidden], [aria-hidden=true])').length > 1) return false;
+  const [outer, inner] = [native(wrapper).getBoundingClientRect(), native(hit).getBoundingClientRect()];
+  return outer.height <= native(field).getBoundingClientRect().height + 32 && inner.height <= outer.height + 2 && inner.width <= outer.width + 2;
 }
 
 /** Whether `hit` is only another part of the widget that a text field belongs to. @param {Element} field @param {Element} hit */
@@ -146,6 +173,7 @@ function departure(element) {
  * @property {boolean} enabled The element must be enabled.
  * @property {boolean} keyboard Only keys will be sent, so parts of the element's own widget may lie over it.
  * @property {boolean} spread Find every free point, as an outer frame may cover some.
+ * @property {string | null} words The words by which the element was named. The pointer goes to them.
  * @property {Box[]} avoid The controls inside the element, from its top left corner.
  * @property {{longestTimerMs: number | null} | null} brace If the element is ready, start the hit-target check at once,
  *   and arm the document too if a time is given.
@@ -159,6 +187,7 @@ async function aim(element, options) {
   // An editor's hidden text field has no size, or is out of sight, on purpose.
   const { parentElement } = native(element);
   if (options.keyboard && isEditorProxy(element) && parentElement) surfaces.push(parentElement);
+  surfaces.push(...drawnBoxOf(element));
   const drawn = surfaces.filter(surface => boxesOf(surface).length > 0);
   if (!drawn[0]) return { state: 'hidden' };
   const control = element instanceof HTMLLabelElement ? (element.control ?? element) : element;
@@ -176,7 +205,8 @@ async function aim(element, options) {
   let inView = false;
   let onDisabledPart = false;
   for (const surface of drawn) {
-    for (const point of spreadOver(boxesOf(surface), windowOnto(surface))) {
+    const ofWords = options.words === null ? [] : boxesOfWords(surface, options.words);
+    for (const point of spreadOver(ofWords.length > 0 ? ofWords : boxesOf(surface), windowOnto(surface))) {
       inView = true;
       const hit = elementAt(point, root);
       if (options.enabled && !options.keyboard && hit && holds(element, hit) && isDisabled(hit)) onDisabledPart = true;
@@ -284,6 +314,34 @@ function dropPoint(element, place) {
   const along = (place === 'before') === mirrored ? 0.85 : 0.15;
   const point = { x: box.x + box.width * (inRow ? along : 0.5), y: box.y + box.height * (inRow ? 0.5 : along) };
   return isInside(view, point) ? point : null;
+}
+
+/**
+ * Whether a dragged element stands directly on the wanted side of another, in the order of their list. Null if they are
+ * not items of one list.
+ * @param {Element} source @param {Element} destination @param {'before' | 'after'} place
+ */
+function placement(source, destination, place) {
+  const [from, to] = [lineage(source).slice(0, 5), lineage(destination).slice(0, 5)];
+  const list = from.find(outer => to.includes(outer));
+  const [item, other] = list ? [from[from.indexOf(list) - 1], to[to.indexOf(list) - 1]] : [];
+  if (!list || !item || !other || item.tagName !== other.tagName || !native(source).isConnected) return null;
+  const [box, otherBox] = [native(item).getBoundingClientRect(), native(other).getBoundingClientRect()];
+  // An ancestor that is much larger than what was named is a list of its own, and no item.
+  if (otherBox.height > native(destination).getBoundingClientRect().height + 80) return null;
+  const items = [...native(list).children].filter(each => each === item || (boxesOf(each).length > 0 && getComputedStyle(each).position !== 'fixed'));
+  const [rank, otherRank] = [items.indexOf(item), items.indexOf(other)];
+  const isInFlow = !/absolute|fixed/.test(getComputedStyle(other).position);
+  if (!isShifted(item)) return { isPlaced: rank === otherRank + (place === 'before' ? -1 : 1), next: middleOf(box), byShifting: false, rank, isInFlow };
+  // This list keeps its order until the drop. Meanwhile it shifts the items that the dragged one has passed.
+  const mustPass = rank < otherRank === (place === 'after');
+  return { isPlaced: mustPass === isShifted(other), next: middleOf(otherBox), byShifting: true, rank, isInFlow };
+}
+
+/** @param {Element} element */
+function isShifted(element) {
+  const { m41, m42 } = new DOMMatrix(getComputedStyle(element).transform);
+  return Math.hypot(m41, m42) > 1;
 }
 
 /** The corners of an element's box. @param {Element} element @returns {Point[]} */

@@ -48,7 +48,7 @@ function fieldFor(element) {
   if (labelled) return labelled;
   if (element instanceof HTMLIFrameElement || element === native(document).body) return element;
   const inside = deepElements(element).filter(each => kindOf(each) !== 'none' && !native(parentOf(each))?.matches(':read-write'));
-  const usable = inside.filter(each => kindOf(each) === 'file' || (native(each).checkVisibility() && !native(each).matches('[readonly][aria-hidden]')));
+  const usable = inside.filter(each => kindOf(each) === 'file' || (native(each).checkVisibility() && !native(each).matches('[readonly][aria-hidden], [aria-hidden=true][tabindex="-1"]')));
   return usable.length === 1 && usable[0] ? usable[0] : element;
 }
 
@@ -75,7 +75,7 @@ function inspect(element) {
   const field = fieldFor(element ?? focusedElement() ?? native(document).documentElement);
   const type = field instanceof HTMLInputElement ? field.type : '';
   // Some sign-in forms stay read-only until focused, to keep autofill out.
-  const locked = native(field).hasAttribute('readonly') && !native(field).getAttribute('onfocus')?.toLowerCase().includes('readonly');
+  const locked = type !== 'range' && native(field).hasAttribute('readonly') && !native(field).getAttribute('onfocus')?.toLowerCase().includes('readonly');
   return {
     field,
     isEditorProxy: isEditorProxy(field),

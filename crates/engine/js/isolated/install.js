@@ -12,9 +12,11 @@ function install(channel) {
   return {
     hasUnsentInput,
     ...{ fingerprint, documentInfo, arm, settle, nextChange, nextFrame, isDragging, layOutSkipped, pageTitle, countNodes, keepSecret },
-    ...{ aim, aimThrough, reveal, outOfFrame, dropPoint, comesToRest, cornersOf, hitAt, expectHit, checkHit, swallowClick },
+    ...{ aim, aimThrough, reveal, outOfFrame, dropPoint, placement, comesToRest, cornersOf, hitAt, expectHit, checkHit, swallowClick },
     ...{ inspect, focusOn, suits, setPicked, paste, optionsOf, setOptions, readBack },
-    ...{ paneFor, paneState, wheelPoint, scrollPane, scrollListPast, paneAtRest, noteScroll, scrollBack },
+    ...{ paneFor, paneState, wheelPoint, scrollPane, paneAtRest, noteScroll, scrollBack },
+    ...{ leave, blankSpot, watchSubmit, endSubmitWatch, stepBeside, announceRelease, monthNames, selectWords },
+    ...{ watchOwnSubmit, endOwnSubmitWatch, scrollList, sweepFor, wholeDocument, copyAll },
     ...{ select, annotate, shrink, secretBoxes },
   };
 }

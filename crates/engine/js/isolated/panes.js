@@ -100,15 +100,6 @@ async function scrollBack() {
   await nextFrame();
 }
 
-/** Scrolls a list, and nothing around it, until an item is the first or the last in view. @param {Element} item @param {boolean} downwards */
-async function scrollListPast(item, downwards) {
-  const pane = paneAround(item, false);
-  if (!pane || pane === documentPane()) return;
-  const edge = downwards ? 'top' : 'bottom';
-  scrollPane(pane, 0, native(item).getBoundingClientRect()[edge] - native(pane).getBoundingClientRect()[edge]);
-  await nextFrame();
-}
-
 /** Resolves once a pane has stopped. The compositor scrolls first, and the page learns of it a frame or two later. @param {Element | null} pane @param {Point} from */
 async function paneAtRest(pane, from) {
   let last = from;

@@ -18,6 +18,9 @@ pub(super) const HELPERS: &str = concat!(
     include_str!("../../js/isolated/annotate.js"),
     include_str!("../../js/isolated/unsent.js"),
     include_str!("../../js/isolated/secrets.js"),
+    include_str!("../../js/isolated/widgets.js"),
+    include_str!("../../js/isolated/windowed.js"),
+    include_str!("../../js/isolated/words.js"),
     include_str!("../../js/isolated/install.js"),
 );
 

@@ -124,6 +124,8 @@ pub enum DragTo {
     Element(Locator, Place),
     /// So many pixels right and down from where it began.
     Delta(f64, f64),
+    /// At a point of the viewport, in CSS pixels.
+    Point(f64, f64),
 }
 
 /// The state of an element to wait for.

@@ -11,15 +11,23 @@ use crate::{
     spec::{Action, Entry, Group, Job, Needs, OwnTool, Replay, Spec, entry, job},
 };
 
-pub(super) const ACTIONS: &[Entry] =
-    &[entry::<Fill>(), entry::<Type>(), entry::<Select>(), entry::<Check>(), entry::<FillForm>(), entry::<Press>()];
+pub(super) const ACTIONS: &[Entry] = &[
+    entry::<Fill>(),
+    entry::<Type>(),
+    entry::<Select>(),
+    entry::<Check>(),
+    entry::<FillForm>(),
+    entry::<Press>(),
+    entry::<SelectText>(),
+];
 
-/// Replace the content of a field. Also sets dates, colours, sliders, and rich-text and code editors.
+/// Replace the content of a field. Also sets colours, sliders, ratings, one-time codes, grid cells and editors.
 #[derive(Deserialize, JsonSchema)]
 struct Fill {
     #[serde(flatten)]
     element: Element,
-    /// The new content. An empty string clears the field.
+    /// The new content. An empty string clears the field. Give a date in ISO form, whatever the field shows, and a
+    /// range as START/END.
     value: String,
     /// Submit the form afterwards.
     #[serde(default)]
@@ -30,7 +38,7 @@ impl Action for Fill {
     const SPEC: Spec = Spec::new("fill", Group::Input, Tier::Write, Needs::OpenPage, Replay::Recorded)
         .positionals(&["selector", "value"])
         .aliases(&["input", "clear", "setvalue"])
-        .remark("replaces")
+        .remark("replaces; ISO dates in any picker")
         .own_tool(OwnTool::new("browse_fill", &["selector", "value"], &["submit"]));
 
     fn prepare(self) -> Result<Job> {
@@ -88,12 +96,33 @@ impl Action for Press {
     }
 }
 
-/// Replace the selection of a native select, or of a custom combobox, listbox or dropdown.
+/// Select words in a field, an editor or a paragraph, so that the next key or button acts on them.
+#[derive(Deserialize, JsonSchema)]
+struct SelectText {
+    #[serde(flatten)]
+    element: Element,
+    /// The words, as the element shows them. The first match is selected, and whole words come first.
+    #[schemars(length(min = 1, max = 10_000))]
+    text: String,
+}
+
+impl Action for SelectText {
+    const SPEC: Spec = Spec::new("select_text", Group::Input, Tier::Write, Needs::OpenPage, Replay::Recorded)
+        .positionals(&["selector", "text"])
+        .aliases(&["highlight", "selectwords"]);
+
+    fn prepare(self) -> Result<Job> {
+        let (element, text) = (self.element.required()?, self.text);
+        job(|run| async move { run.session.select_text(&element, &text, &run.call).await })
+    }
+}
+
+/// Replace the selection of a select, combobox, listbox, tags field, tree, menu or grid cell.
 #[derive(Deserialize, JsonSchema)]
 struct Select {
     #[serde(flatten)]
     element: Element,
-    /// The options, each by its value or else its label.
+    /// The options, each by its value or else its label. In a menu or cascade, the path to one.
     values: Vec<String>,
 }
 
@@ -101,7 +130,7 @@ impl Action for Select {
     const SPEC: Spec = Spec::new("select", Group::Input, Tier::Write, Needs::OpenPage, Replay::Recorded)
         .positionals(&["selector", "values"])
         .aliases(&["selectoption"])
-        .remark("custom dropdowns too")
+        .remark("any dropdown, tags, or a menu path")
         .own_tool(OwnTool::new("browse_select", &["selector", "values"], &[]));
 
     fn prepare(self) -> Result<Job> {

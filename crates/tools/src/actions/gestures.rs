@@ -5,7 +5,7 @@ use serde::Deserialize;
 use tabwire_engine::{self as engine, Result};
 use tabwire_policy::Tier;
 
-use super::{Element, ElementOrPoint, choices, chosen};
+use super::{ElementOrPoint, choices, chosen};
 use crate::{
     arguments::invalid,
     spec::{Action, Entry, Group, Job, Needs, OwnTool, Replay, Spec, entry, job},
@@ -42,17 +42,21 @@ impl Action for Scroll {
     }
 }
 
-/// Drag an element to another, or by a distance.
+/// Drag an element or a point to another, or by a distance.
 #[derive(Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 struct Drag {
     #[serde(flatten)]
-    element: Element,
+    from: ElementOrPoint,
     /// The selector of the element to drop on.
     #[schemars(length(min = 1))]
     to: Option<String>,
     /// With to: where to drop, on it by default.
     place: Option<Place>,
+    /// In place of to: CSS pixels from the viewport's left edge.
+    to_x: Option<f64>,
+    /// With toX: CSS pixels from the viewport's top edge.
+    to_y: Option<f64>,
     /// In place of to: pixels to the right.
     delta_x: Option<f64>,
     /// In place of to: pixels down.
@@ -64,13 +68,17 @@ impl Action for Drag {
         .positionals(&["selector", "to"]);
 
     fn prepare(self) -> Result<Job> {
-        let element = self.element.required()?;
-        let to = match (self.to, self.delta_x, self.delta_y) {
-            (Some(to), None, None) => engine::DragTo::Element(to.into(), chosen(self.place)),
-            (Some(_), ..) | (None, None, None) => return Err(invalid("give either to, or deltaX and deltaY")),
+        let from = self.from.required()?;
+        let (point, delta) = ((self.to_x, self.to_y), (self.delta_x, self.delta_y));
+        let to = match (self.to, point, delta) {
+            (Some(to), (None, None), (None, None)) => engine::DragTo::Element(to.into(), chosen(self.place)),
             (None, ..) if self.place.is_some() => return Err(invalid("place goes with to")),
-            (None, x, y) => engine::DragTo::Delta(x.unwrap_or(0.0), y.unwrap_or(0.0)),
+            (None, (Some(x), Some(y)), (None, None)) => engine::DragTo::Point(x, y),
+            (None, (None, None), (x, y)) if x.or(y).is_some() => {
+                engine::DragTo::Delta(x.unwrap_or(0.0), y.unwrap_or(0.0))
+            }
+            _ => return Err(invalid("give either to, or toX and toY, or deltaX and deltaY")),
         };
-        job(|run| async move { run.session.drag(&element, &to, &run.call).await })
+        job(|run| async move { run.session.drag_from(from, &to, &run.call).await })
     }
 }

@@ -41,3 +41,4 @@ mod undone;
 mod unsaved;
 mod unusual_pages;
 mod webdriver;
+mod widgets;

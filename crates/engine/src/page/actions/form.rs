@@ -2,7 +2,7 @@
 
 use std::sync::LazyLock;
 
-use tabwire_snapshot::query::has_text;
+use tabwire_snapshot::{Role, query::has_text};
 
 use crate::{
     page::{
@@ -10,8 +10,8 @@ use crate::{
         locate::leading_ref,
         run::Page,
         widgets::{
-            Control, Field, MAX_VALUE_CHARS, Wanted, held_by, is_same_but_for_format, locate_field, native_options,
-            read_value, refused, takes,
+            Control, Field, MAX_VALUE_CHARS, Wanted, held_by, is_date, is_same_but_for_format, keep_typed_text,
+            locate_field, native_options, offers_values, read_value, refused, takes,
         },
     },
     text::shortened,
@@ -44,11 +44,18 @@ fn at_field(index: usize, locator: &Locator) -> impl Fn(Error) -> Error {
 pub(crate) async fn fill(page: Page<'_>, locator: &Locator, given: &str, submit: bool) -> Result<Outcome> {
     let page = &page;
     page.act(async {
-        let control =
-            Control::of(page, &locate_field(page, locator).await?, Wanted::Text { given, will_submit: submit })?;
+        let (field, option) = (locate_field(page, locator).await?, [given.to_owned()]);
+        let text = Wanted::Text { given, will_submit: submit };
+        // A dropdown that cannot be typed into takes the text as the label of an option.
+        let is_drawn = field.element.node().tag() != "select";
+        let is_dropdown = field.element.node().role() == Role::Combobox && is_drawn && !takes_as_text(&field, text);
+        let control = Control::of(page, &field, if is_dropdown { Wanted::Options(&option) } else { text })?;
         page.input.set_more_follows(submit);
-        let element = control.set(page).await?;
-        if submit { page.input.submit(element.as_ref()).await } else { Ok(()) }
+        if submit {
+            page.input.watch_own_submit(&field.element).await?;
+        }
+        control.set(page).await?;
+        if submit { submit_from(page, &field, Some(&field).filter(|_| !is_dropdown)).await } else { Ok(()) }
     })
     .await
 }
@@ -80,31 +87,55 @@ pub(crate) async fn fill_form(page: Page<'_>, fields: &[(Locator, FieldValue)], 
                 check_field(page, locator, value, index == 0).await.map_err(at_field(index, locator))?;
             }
         }
-        let mut last_text_field = None;
+        let (mut last_field, mut last_text_field) = (None, None);
         let mut filled = Vec::new();
         for (index, (locator, value)) in fields.iter().enumerate() {
             page.input.set_more_follows(submit || index + 1 < fields.len());
-            let text_field = set_field(page, index, locator, value, &mut filled)
-                .await
-                .map_err(at_field(index, locator))
-                .inspect_err(|_| {
-                    if index > 0 {
-                        page.tab.note(format!("the first {index} of {} fields were filled", fields.len()));
-                    }
-                })?;
-            last_text_field = text_field.or(last_text_field);
+            let (field, is_one_line) =
+                set_field(page, index, locator, value, submit && index + 1 == fields.len(), &mut filled)
+                    .await
+                    .map_err(at_field(index, locator))
+                    .inspect_err(|_| {
+                        if index > 0 {
+                            page.tab.note(format!("the first {index} of {} fields were filled", fields.len()));
+                        }
+                    })?;
+            last_text_field = is_one_line.then(|| field.clone()).or(last_text_field);
+            last_field = Some(field);
         }
         for earlier in filled.iter().filter(|earlier| earlier.index + 1 < fields.len()) {
             check_still_filled(page, earlier).await.map_err(at_field(earlier.index, earlier.locator))?;
         }
         page.tab.outcome().element = None;
-        match last_text_field.filter(|_| submit) {
-            Some(field) => page.input.submit(Some(&page.input.focus(&field, Caret::End).await?)).await,
-            None if submit => page.input.submit(None).await,
+        match last_field.filter(|_| submit) {
+            Some(last) => submit_from(page, &last, last_text_field.as_ref()).await,
+            None if submit => page.input.submit(None, true).await,
             None => Ok(()),
         }
     })
     .await
+}
+
+/// Sends the form that `field` is in, by Enter in `text_field` if there is one.
+async fn submit_from(page: &Page<'_>, field: &Field, text_field: Option<&Field>) -> Result<()> {
+    if page.input.has_sent_itself(&field.element).await? {
+        return Ok(());
+    }
+    let takes_enter = text_field
+        .filter(|it| it.shows_typed_text() && !it.readonly || it.holds_value() && it.element.node().tag() != "select");
+    let Some(text_field) = takes_enter else { return page.input.submit(Some(&field.element), false).await };
+    let element = match page.input.focus_part(&text_field.element, Caret::End).await {
+        Ok(()) => text_field.element.clone(),
+        // The page has drawn the field anew.
+        Err(error) if error.code == Code::NotEditable => page.input.focus(&text_field.locator, Caret::End).await?,
+        Err(error) => return Err(error),
+    };
+    page.input.submit(Some(&element), true).await
+}
+
+/// Whether a widget takes this text as it is: by typing, or as a date.
+fn takes_as_text(field: &Field, text: Wanted<'_>) -> bool {
+    takes(field, text) && (!field.readonly || is_date(field, text))
 }
 
 /// Validates a field before any field is filled. It checks only what an earlier field cannot change, since filling one
@@ -140,39 +171,48 @@ async fn check_still_filled(page: &Page<'_>, Filled { locator, field, held, .. }
     Ok(())
 }
 
-/// Sets one field of a form. If it is a single-line text field, returns its locator, because Enter there submits the
+/// Sets one field of a form. Also says whether it is a plain single-line text field, in which Enter submits the
 /// form.
 async fn set_field<'l>(
     page: &Page<'_>,
     index: usize,
     locator: &'l Locator,
     value: &FieldValue,
+    submit_follows: bool,
     filled: &mut Vec<Filled<'l>>,
-) -> Result<Option<Locator>> {
+) -> Result<(Field, bool)> {
     let field = locate_field(page, locator).await?;
     let wanted = as_wanted(&field, value)?;
-    Control::of(page, &field, wanted)?.set(page).await?;
-    let is_one_line = matches!(wanted, Wanted::Text { .. }) && field.element.node().tag() == "input";
-    let text_field = is_one_line.then(|| field.locator.clone());
+    let control = Control::of(page, &field, wanted)?;
+    if submit_follows {
+        page.input.watch_own_submit(&field.element).await?;
+    }
+    control.set(page).await?;
+    let node = field.element.node();
+    let is_typed = matches!(wanted, Wanted::Text { .. }) && field.shows_typed_text() && !field.readonly;
+    let is_one_line = is_typed && node.tag() == "input" && node.role() != Role::Combobox && !is_date(&field, wanted);
+    if is_typed && offers_values(node) && !control.was_confirmed() {
+        keep_typed_text(page, &field).await?;
+    }
     page.waiter.settle().await?;
+    // A widget that has confirmed its value may show it elsewhere than in its input.
     if !matches!(wanted, Wanted::Checked(_))
+        && (!control.was_confirmed() || is_date(&field, wanted))
         && let Some(held) = held_by(page, &field.element).await?
     {
         filled.retain(|earlier| earlier.field.element.key() != field.element.key());
-        filled.push(Filled { index, locator, field, held });
+        filled.push(Filled { index, locator, field: field.clone(), held });
     }
     let outcome = &mut *page.tab.outcome();
     outcome.adjusted.extend(outcome.value.take().map(|value| AdjustedField { selector: locator.to_string(), value }));
-    Ok(text_field)
+    Ok((field, is_one_line))
 }
 
 /// Whether a select may be waiting for an earlier choice, as a list of cities does for a country.
 fn may_get_options(field: &Field) -> bool {
     let tree = &field.element.capture.tree;
     let is_choice = |id| {
-        tree.node(id).tag() == "select"
-            || tree.node(id).role().is_checkable()
-            || tree.node(id).role() == tabwire_snapshot::Role::Combobox
+        tree.node(id).tag() == "select" || tree.node(id).role().is_checkable() || tree.node(id).role() == Role::Combobox
     };
     let options = tree.descendants(field.element.id).filter(|id| tree.node(*id).tag() == "option").count();
     field.disabled || options <= 1 || tree.ids().take_while(|id| *id < field.element.id).any(is_choice)
@@ -181,9 +221,11 @@ fn may_get_options(field: &Field) -> bool {
 /// Reads a value in the way that suits its field: "yes" checks a checkbox, and a text picks an option of a dropdown.
 fn as_wanted<'v>(field: &Field, value: &'v FieldValue) -> Result<Wanted<'v>> {
     static WORDS: LazyLock<[String; 2]> = LazyLock::new(|| ["false".into(), "true".into()]);
-    let takes_text = takes(field, Wanted::Text { given: "", will_submit: false });
+    let given = if let FieldValue::Text(text) = value { text } else { "" };
+    let takes_text = takes(field, Wanted::Text { given, will_submit: false });
     let is_toggle = !field.holds_value() && !takes_text && takes(field, Wanted::Checked(true));
-    let offers_options = (!takes_text || field.readonly) && takes(field, Wanted::Options(&[]));
+    let offers_options =
+        !takes_as_text(field, Wanted::Text { given, will_submit: false }) && takes(field, Wanted::Options(&[]));
     let text = match value {
         FieldValue::Options(options) => return Ok(Wanted::Options(options)),
         FieldValue::Checked(checked) => &WORDS[usize::from(*checked)],

@@ -1,14 +1,15 @@
-//! `press` and `type`, and the focus that all keys need.
+//! `press`, `type` and `select_text`.
 
 use crate::{
-    input::{Platform, keys},
+    driver::script::Argument,
+    input::{Input, Platform, keys},
     page::{
         capture::Element,
-        interact::Caret,
+        interact::{Caret, Need},
         run::Page,
         widgets::{Field, conceal, locate_field, not_editable, read_value, refused, report_value, text_for},
     },
-    types::{Locator, Outcome, Result},
+    types::{Code, Error, Locator, Outcome, Result},
 };
 
 fn is_character(key: &str) -> bool {
@@ -74,6 +75,7 @@ pub(crate) async fn type_text(page: Page<'_>, locator: Option<&Locator>, given: 
             return Err(not_editable(page, field, "is read-only"));
         }
         let text = text_for(page, field.as_ref(), given)?;
+        let strokes = strokes_for(page, field.as_ref(), text)?;
         let element = match &field {
             Some(field) if locator.is_some() => Some(page.input.focus(&field.locator, Caret::End).await?),
             field => field.as_ref().map(|field| field.element.clone()),
@@ -83,24 +85,73 @@ pub(crate) async fn type_text(page: Page<'_>, locator: Option<&Locator>, given: 
         if let Some((field, element)) = field.as_ref().zip(element.as_ref()) {
             conceal(page, field, element, given, text).await?;
         }
-        page.input.send_in_turn(element.as_ref(), keys::typing(text).collect()).await?;
+        let watched = element.as_ref().filter(|_| submit);
+        if let Some(element) = watched {
+            page.input.watch_own_submit(element).await?;
+        }
+        page.input.send_in_turn(element.as_ref(), strokes).await?;
         if let Some(field) = field.as_ref().filter(takes_text).filter(|_| !text.is_empty()) {
             check_typed(page, field, text, text != given, submit).await?;
         }
-        if submit { page.input.submit(None).await } else { Ok(()) }
+        if !submit {
+            return Ok(());
+        }
+        if let Some(element) = watched
+            && page.input.has_sent_itself(element).await?
+        {
+            return Ok(());
+        }
+        // The page may have moved the focus on, as a row of one-digit fields does.
+        let focused = page.input.focused().await?;
+        page.input.submit(focused.as_ref(), true).await
+    })
+    .await
+}
+
+/// The keys for a text. In a field, a line break is never a plain Enter, which would send a form or a chat message.
+fn strokes_for(page: &Page<'_>, field: Option<&Field>, text: &str) -> Result<Vec<Vec<Input>>> {
+    let line_break = match field.filter(|field| field.shows_typed_text() && text.contains(['\n', '\r'])) {
+        None => return Ok(keys::typing(text).collect()),
+        Some(field) if field.element.node().tag() == "input" => {
+            let line = page.captures.line_for(&field.element.capture, field.element.id);
+            return Err(Error::new(
+                Code::InvalidArguments,
+                format!("{line} holds one line, and the text has a line break"),
+            )
+            .hint("leave it out; to send the text, give submit:true"));
+        }
+        Some(field) if field.element.node().tag() == "textarea" => vec![Input::Text("\n".to_owned())],
+        Some(_) => keys::chord("Shift+Enter", Platform::LOCAL)?,
+    };
+    let text = text.replace("\r\n", "\n");
+    let lines = text.split(['\n', '\r']).map(|line| keys::typing(line).collect::<Vec<_>>());
+    Ok(lines.collect::<Vec<_>>().join(&line_break))
+}
+
+pub(crate) async fn select_text(page: Page<'_>, locator: &Locator, words: &str) -> Result<Outcome> {
+    let page = &page;
+    page.act(async {
+        let field = locate_field(page, locator).await?;
+        let is_plain_field = matches!(field.element.node().tag(), "input" | "textarea");
+        let locator = if is_plain_field { &field.locator } else { locator };
+        let element = page.input.reach(locator, Need::Hover, &mut page.finder.retry()).await?.element;
+        page.waiter.arm(Some(&element)).await?;
+        // In a password field, success or failure would tell what the field holds.
+        let arguments = vec![Argument::value(words)];
+        if field.secret || page.tab.call_on(element.key(), "selectWords", arguments).await? != Some(true) {
+            let line = page.captures.line_for(&element.capture, element.id);
+            return Err(Error::new(Code::ElementNotFound, format!("{line} does not show {words:?}"))
+                .hint("give the words as it shows them"));
+        }
+        page.waiter.commit_to_input();
+        Ok(())
     })
     .await
 }
 
 async fn check_typed(page: &Page<'_>, field: &Field, text: &str, is_secret: bool, will_submit: bool) -> Result<()> {
-    if text.contains('\n') {
-        // In a single-line field the line break acted as Enter. The page may then clear the field, which is not a
-        // refusal.
-        page.waiter.expect_submit();
-        return Ok(());
-    }
     match read_value(page, &field.element, will_submit).await? {
-        Some(now) if now.contains(text) => Ok(()),
+        Some(now) if now.contains(text.replace("\r\n", "\n").trim_end_matches('\n')) => Ok(()),
         Some(now) if Some(&now) == field.value.as_ref() => Err(refused(page, field)),
         Some(now) => {
             report_value(page, field, Some(now).filter(|_| !is_secret));

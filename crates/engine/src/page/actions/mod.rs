@@ -20,3 +20,4 @@ pub(crate) mod scroll;
 pub(crate) mod thumbnail;
 pub(crate) mod upload;
 pub(crate) mod wait;
+mod windowed;

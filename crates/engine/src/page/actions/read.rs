@@ -5,6 +5,7 @@ use std::{sync::Arc, time::Duration};
 use tabwire_snapshot::{NodeId, RenderOptions, Role, markdown, query};
 use tabwire_targeting::Purpose;
 
+use super::windowed;
 use crate::{
     page::{
         capture::{Content, Cursor, PageCapture, PageTree},
@@ -67,7 +68,8 @@ pub(crate) async fn read(page: Page<'_>, request: &Read) -> Result<TextPage> {
     let page = &page;
     page.observe(async {
         let (capture, scope) = scoped_capture(page, request.scope.as_ref()).await?;
-        let article = markdown::read(capture.masked(), scope);
+        let documents = windowed::documents(page, &capture, scope).await?;
+        let article = markdown::read_with_documents(capture.masked(), scope, documents);
         let text = page.shown().first_page(&page.tab, &capture, Content::Text(article.text), request.max_chars)?;
         Ok(TextPage { coverage: Some(article.coverage), ..text })
     })
@@ -77,11 +79,27 @@ pub(crate) async fn read(page: Page<'_>, request: &Read) -> Result<TextPage> {
 pub(crate) async fn find(page: Page<'_>, request: &Find, role: Option<Role>) -> Result<Found> {
     let page = &page;
     page.observe(async {
-        let (capture, _) = scoped_capture(page, None).await?;
-        let ids = query::find(&capture.tree, request.text.as_deref(), role);
+        let (mut capture, _) = scoped_capture(page, None).await?;
+        let mut ids = query::find(&capture.tree, request.text.as_deref(), role);
+        let mut notes = Vec::new();
+        if let Some(words) =
+            request.text.as_deref().filter(|words| !query::has_text(&capture.tree, words) && ids.is_empty())
+        {
+            if let Some(scrolled) = windowed::scroll_to(page, &capture, words, &mut notes).await? {
+                ids = query::find(&scrolled.tree, Some(words), role);
+                capture = scrolled;
+            }
+        } else if windowed::lists(&capture.tree).next().is_some() {
+            notes.push("a list on this page draws only some of its rows, and only those were searched".to_owned());
+        }
         let limit = request.limit.unwrap_or(DEFAULT_MATCHES);
         let more = ids.len().saturating_sub(limit);
-        Ok(Found { more, matches: page.captures.offer(&capture, ids.into_iter().take(limit)), ..Found::default() })
+        Ok(Found {
+            more,
+            notes,
+            matches: page.captures.offer(&capture, ids.into_iter().take(limit)),
+            ..Found::default()
+        })
     })
     .await
 }

@@ -7,7 +7,7 @@ use super::{
 };
 use crate::{
     driver::script::Argument,
-    input::{Input, Platform, keys},
+    input::Input,
     page::capture::Element,
     types::{Code, Error, Locator, Result},
 };
@@ -26,10 +26,15 @@ impl Interactor<'_> {
     /// Waits until the element is ready, and gives it the focus.
     pub(crate) async fn focus(&self, locator: &Locator, caret: Caret) -> Result<Element> {
         let element = self.reach(locator, Need::Keys, &mut self.finder.retry()).await?.element;
+        self.focus_part(&element, caret).await.map(|()| element)
+    }
+
+    /// Gives the focus to a part of a control that has been reached already, and may itself be too small to aim at.
+    pub(crate) async fn focus_part(&self, element: &Element, caret: Caret) -> Result<()> {
         let focus = self.tab.call_on::<bool>(element.key(), "focusOn", vec![Argument::value(caret)]);
-        match futures::try_join!(self.waiter.arm(Some(&element)), focus)? {
-            ((), Some(true)) => Ok(element),
-            _ => Err(self.unfocusable(&element)),
+        match futures::try_join!(self.waiter.arm(Some(element)), focus)? {
+            ((), Some(true)) => Ok(()),
+            _ => Err(self.unfocusable(element)),
         }
     }
 
@@ -74,16 +79,5 @@ impl Interactor<'_> {
             }
         }
         Ok(())
-    }
-
-    /// Presses Enter in a field, or wherever the focus has gone.
-    pub(crate) async fn submit(&self, field: Option<&Element>) -> Result<()> {
-        let enter = keys::chord("Enter", Platform::LOCAL)?;
-        self.waiter.expect_submit();
-        self.set_more_follows(false);
-        match field {
-            Some(field) => self.send_keys(field, &enter, Then::Continue).await,
-            None => self.send(&enter).await,
-        }
     }
 }

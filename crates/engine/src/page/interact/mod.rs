@@ -5,6 +5,7 @@ mod interactor;
 mod keyboard;
 mod pointer;
 mod reach;
+mod submit;
 
 pub(crate) use delivery::Then;
 pub(crate) use interactor::{HeldDrag, Interactor};

@@ -1,7 +1,10 @@
 //! Waits until an element is the one that would receive input, in its own frame and in every frame around it.
 
 use serde::{Deserialize, Serialize};
-use tabwire_snapshot::{NodeId, NodeKey, Role};
+use tabwire_snapshot::{
+    NodeId, NodeKey, Role,
+    query::{Selector, Step},
+};
 
 use super::interactor::Interactor;
 use crate::{
@@ -67,6 +70,7 @@ struct AimOptions {
     enabled: bool,
     keyboard: bool,
     spread: bool,
+    words: Option<String>,
     avoid: Vec<Area>,
     /// If set, the page arms itself and starts the hit-target check as soon as the element is ready. That saves a round
     /// trip.
@@ -111,7 +115,7 @@ impl Interactor<'_> {
                 Need::Hover => self.finder.locate(locator, retry).await?,
                 Need::Press | Need::Keys => self.finder.locate_by(Names::Whole, locator, retry).await?,
             };
-            let (aim, seen_in) = self.aim(&element, need, self.brace_for(&element, need)).await?;
+            let (aim, seen_in) = self.aim_at(&element, need, words_of(locator), self.brace_for(&element, need)).await?;
             match &aim {
                 Aim::Ready { leaving: Some(start), .. } if !std::mem::replace(&mut has_left, true) => {
                     let nudge: Vec<_> = self
@@ -166,12 +170,22 @@ impl Interactor<'_> {
     }
 
     pub(crate) async fn is_reachable_now(&self, element: &Element) -> Result<bool> {
-        Ok(matches!(self.aim(element, Need::Press, None).await?, (Aim::Ready { .. }, _)))
+        Ok(matches!(self.aim(element, Need::Press).await?, (Aim::Ready { .. }, _)))
+    }
+
+    /// Whether a press could not reach the element even after a scroll, so that another part of its control must get it.
+    pub(crate) async fn is_obstructed(&self, element: &Element) -> Result<bool> {
+        let mut aim = self.aim(element, Need::Press).await?.0;
+        if matches!(aim, Aim::OutOfView) {
+            self.reveal(element, "center").await?;
+            aim = self.aim(element, Need::Press).await?.0;
+        }
+        Ok(matches!(aim, Aim::Covered { .. } | Aim::Hidden | Aim::Inert | Aim::OutOfView))
     }
 
     /// Fails if a drop on the element would land on something else, or if it is not drawn. Out of view is no obstacle.
     pub(crate) async fn check_droppable(&self, element: &Element) -> Result<()> {
-        match self.aim(element, Need::Hover, None).await? {
+        match self.aim(element, Need::Hover).await? {
             (aim @ (Aim::Hidden | Aim::Detached), seen_in) => Err(self.obstacle(element, &aim, seen_in)),
             (aim @ Aim::Covered { .. }, seen_in) if is_behind_modal(element) => {
                 Err(self.obstacle(element, &aim, seen_in))
@@ -182,12 +196,23 @@ impl Interactor<'_> {
 
     /// Hit-tests the element in its own frame and then in each ancestor frame. Also returns the last node that was
     /// tested, which is the element or one of its `iframe` ancestors.
-    async fn aim(&self, element: &Element, need: Need, brace: Option<PressOptions>) -> Result<(Aim, NodeKey)> {
+    async fn aim(&self, element: &Element, need: Need) -> Result<(Aim, NodeKey)> {
+        self.aim_at(element, need, None, None).await
+    }
+
+    async fn aim_at(
+        &self,
+        element: &Element,
+        need: Need,
+        words: Option<String>,
+        brace: Option<PressOptions>,
+    ) -> Result<(Aim, NodeKey)> {
         let frames = element.capture.frames_around(element.id);
         let options = AimOptions {
             enabled: need != Need::Hover,
             keyboard: need == Need::Keys,
             spread: !frames.is_empty(),
+            words: words.filter(|_| need != Need::Keys),
             avoid: inner_controls(element),
             brace,
         };
@@ -246,6 +271,15 @@ impl Interactor<'_> {
         let controls = self.captures.offer(capture, capture.controls_in(cover).take(MAX_COVER_CONTROLS));
         Error::new(Code::ElementCovered, format!("{line} is behind {}", self.captures.line_for(capture, cover)))
             .matches(controls)
+    }
+}
+
+/// The words of a selector that ends with `text=`.
+fn words_of(locator: &Locator) -> Option<String> {
+    let Locator::Selector(selector) = locator else { return None };
+    match Selector::parse(selector).ok()?.steps().last()? {
+        Step::Text(words) => Some(words.clone()),
+        _ => None,
     }
 }
 

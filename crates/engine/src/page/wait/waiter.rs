@@ -9,7 +9,7 @@ use tokio::time::Instant;
 
 use super::settle::SettleReport;
 use crate::{
-    driver::script::Argument,
+    driver::{script::Argument, state::Tab},
     page::{
         capture::{Capturer, Element, PageCapture, Shown},
         tab::TabHandle,
@@ -116,6 +116,15 @@ impl<'a> Waiter<'a> {
                 settled.map(|()| found)
             }
         }
+    }
+
+    /// Whether the page changed, sent a request or moved on since the call's input, as of the last `settle`.
+    pub(crate) fn has_reacted(&self) -> bool {
+        let effects = self.effects.lock();
+        let is_recent = |at: Instant| effects.since.is_some_and(|since| at >= since);
+        let has_moved =
+            |tab: &mut Tab| tab.requests.iter().any(|it| is_recent(it.began)) || tab.main.moved.is_some_and(is_recent);
+        effects.reports.iter().any(|(_, report)| report.mutated) || self.tab.state(has_moved).unwrap_or(true)
     }
 
     pub(crate) fn is_armed(&self, document: DocumentId) -> bool {

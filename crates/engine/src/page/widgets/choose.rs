@@ -1,14 +1,20 @@
 //! Picks the widget for a control, and has it set a value.
 
-use tabwire_snapshot::NodeId;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use tabwire_snapshot::{NodeId, Role, control};
 
 use super::{
     checkbox::Checkbox,
-    dropdown::Dropdown,
+    choice::Dropdown,
+    code_boxes::{CodeBoxes, has_box_for_each},
+    dates::{DateField, Segments, parse_iso},
     editor::{CodeEditor, RichEditor},
     field::{Field, is_text_field, not_editable, refused, report_value},
+    grid_cell::GridCell,
     native_select::{NativeSelect, Suggestions},
-    picker::NativePicker,
+    picker::{NativePicker, as_number},
+    rating::{DrawnRating, Rating},
     slider::Slider,
     text::TextField,
     widget::{Change, Reading, Wanted, Widget},
@@ -20,8 +26,10 @@ use crate::{
 };
 
 // Within a list, the first widget that recognises a control gets it.
-const FOR_TEXT: [&dyn Widget; 4] = [&TextField, &NativePicker, &RichEditor, &Slider];
-const FOR_OPTIONS: [&dyn Widget; 3] = [&Suggestions, &NativeSelect, &Dropdown];
+const FOR_TEXT: [&dyn Widget; 5] = [&TextField, &NativePicker, &Slider, &RichEditor, &GridCell];
+/// These come before `FOR_TEXT` if the text is an ISO date or time.
+const FOR_DATES: [&dyn Widget; 4] = [&NativePicker, &Segments, &GridCell, &DateField];
+const FOR_OPTIONS: [&dyn Widget; 4] = [&Suggestions, &NativeSelect, &GridCell, &Dropdown];
 const FOR_CHECKED: [&dyn Widget; 1] = [&Checkbox];
 
 /// A control, and the widget that operates it.
@@ -29,14 +37,15 @@ pub(crate) struct Control<'v> {
     widget: &'static dyn Widget,
     pub field: Field,
     wanted: Wanted<'v>,
+    is_confirmed: AtomicBool,
 }
 
 impl<'v> Control<'v> {
     /// Fails if the field is of no kind that takes such a value.
     pub(crate) fn of(page: &Page<'_>, field: &Field, wanted: Wanted<'v>) -> Result<Self> {
-        let (widget, id) = recognise(field, wanted).ok_or_else(|| unsuited(page, field, wanted))?;
+        let (widget, id) = recognise_for(page, field, wanted).ok_or_else(|| unsuited(page, field, wanted))?;
         let field = if id == field.element.id { field.clone() } else { field.widened_to(page, id) };
-        Ok(Self { widget, field, wanted })
+        Ok(Self { widget, field, wanted, is_confirmed: AtomicBool::new(false) })
     }
 
     /// Fails, touching nothing, if the control cannot take the value.
@@ -44,15 +53,23 @@ impl<'v> Control<'v> {
         let (field, wanted) = (&self.field, self.wanted);
         if let Wanted::Text { given, .. } = wanted {
             let is_secret = wanted.text(page, field)? != given;
-            if field.readonly && !field.disabled {
+            if field.readonly && !field.disabled && !self.widget.takes_read_only() {
                 return Err(not_editable(page, field, "is read-only").hint("if a picker sets it, click it"));
             }
-            if is_secret && (field.is_editor_proxy || !is_text_field(field.element.node())) {
+            if is_secret
+                && (field.is_editor_proxy
+                    || !is_text_field(field.element.node()) && !is_text_field(field.named.0.node()))
+            {
                 return Err(not_editable(page, field, "is not a plain text field, and only those take secrets"));
             }
         }
         wanted.options().iter().try_for_each(|option| check_unmasked(&page.tab.redactor(), option))?;
         self.widget.check(page, field, wanted).await
+    }
+
+    /// Whether `set` saw the value hold in the widget as a whole, which may show it elsewhere than in its field.
+    pub(crate) fn was_confirmed(&self) -> bool {
+        self.is_confirmed.load(Ordering::Relaxed)
     }
 
     /// Sets the value and reads it back. Returns the element that got the input, or `None` if the control had the value
@@ -62,7 +79,10 @@ impl<'v> Control<'v> {
         self.check(page).await?;
         let element = match self.widget.set(page, field, wanted).await? {
             Change::None => return Ok(None),
-            Change::Confirmed => return Ok(Some(field.element.clone())),
+            Change::Confirmed => {
+                self.is_confirmed.store(true, Ordering::Relaxed);
+                return Ok(Some(field.element.clone()));
+            }
             Change::Sent(element) => element,
         };
         match self.widget.read_back(page, field, &element, wanted).await? {
@@ -82,16 +102,41 @@ pub(crate) fn takes(field: &Field, wanted: Wanted<'_>) -> bool {
     recognise(field, wanted).is_some()
 }
 
+/// Whether the value is an ISO date or time, and the field one that may take it as such.
+pub(crate) fn is_date(field: &Field, wanted: Wanted<'_>) -> bool {
+    let (tree, starts) = (&field.element.capture.tree, [field.element.id, field.named.0.id]);
+    let is_recognised = |widget: &&dyn Widget| starts.into_iter().any(|id| widget.recognise(tree, id).is_some());
+    matches!(wanted, Wanted::Text { given, .. } if parse_iso(given).is_some()) && FOR_DATES.iter().any(is_recognised)
+}
+
+/// Like `recognise`, and it also knows a code that is given as a secret's name.
+fn recognise_for(page: &Page<'_>, field: &Field, wanted: Wanted<'_>) -> Option<(&'static dyn Widget, NodeId)> {
+    let (tree, own) = (&field.element.capture.tree, field.element.id);
+    let is_code = matches!(wanted, Wanted::Text { .. })
+        && wanted.text(page, field).is_ok_and(|text| has_box_for_each(tree, own, text));
+    if is_code { Some((&CodeBoxes, CodeBoxes.recognise(tree, own)?)) } else { recognise(field, wanted) }
+}
+
 fn recognise(field: &Field, wanted: Wanted<'_>) -> Option<(&'static dyn Widget, NodeId)> {
     let (tree, own, named) = (&field.element.capture.tree, field.element.id, field.named.0.id);
-    let (widgets, starts): (&[&dyn Widget], _) = match wanted {
-        // A code editor's hidden field looks like any other in the tree, so this relies on the page-side check.
-        Wanted::Text { .. } if field.is_editor_proxy => (&[&CodeEditor], [own, own]),
-        Wanted::Text { .. } => (&FOR_TEXT, [own, own]),
-        Wanted::Options(_) => (&FOR_OPTIONS, [named, own]),
-        Wanted::Checked(_) => (&FOR_CHECKED, [named, own]),
+    let first = |widgets: &[&'static dyn Widget], starts: [NodeId; 2]| {
+        widgets.iter().find_map(|widget| Some((*widget, starts.into_iter().find_map(|id| widget.recognise(tree, id))?)))
     };
-    widgets.iter().find_map(|widget| Some((*widget, starts.into_iter().find_map(|id| widget.recognise(tree, id))?)))
+    match wanted {
+        // A code editor's hidden field looks like any other in the tree, so this relies on the page-side check.
+        Wanted::Text { .. } if field.is_editor_proxy => first(&[&CodeEditor], [own, own]),
+        Wanted::Text { given, .. } => {
+            let as_date = parse_iso(given).filter(|_| !field.secret).and_then(|_| first(&FOR_DATES, [own, named]));
+            let as_rating = || as_number(given).and_then(|_| first(&[&Rating, &DrawnRating], [named, own]));
+            as_date.or_else(|| first(&FOR_TEXT, [own, own])).or_else(as_rating)
+        }
+        Wanted::Options(values) => {
+            // Nothing may show that a button opens a menu, but a caller who gives a path has said so.
+            let is_menu_button = values.len() > 1 && tree.node(named).role() == Role::Button;
+            first(&FOR_OPTIONS, [named, own]).or(is_menu_button.then_some((&Dropdown, named)))
+        }
+        Wanted::Checked(_) => first(&FOR_CHECKED, [named, own]),
+    }
 }
 
 fn unsuited(page: &Page<'_>, field: &Field, wanted: Wanted<'_>) -> Error {
@@ -102,6 +147,7 @@ fn unsuited(page: &Page<'_>, field: &Field, wanted: Wanted<'_>) -> Error {
             "select" => "use select",
             _ if field.is_file_input() => "use upload",
             _ if node.role().is_checkable() => "use check",
+            _ if control::is_described_as(node, &["slider"]) => "this slider does not say its value; use drag or press",
             _ => "name the text field itself; use select for a dropdown",
         }),
         Wanted::Options(_) => Error::new(Code::NotSelect, format!("{line} is not a select, listbox or dropdown")),
@@ -118,7 +164,8 @@ mod tests {
     #[test]
     fn each_control_is_recognised_by_one_widget_from_the_tree_alone() {
         let widgets: Vec<_> = FOR_TEXT.iter().chain(&FOR_OPTIONS).chain(&FOR_CHECKED).collect();
-        let names = ["text", "picker", "editor", "slider", "suggestions", "select", "dropdown", "checkbox"];
+        let names =
+            ["text", "picker", "slider", "editor", "cell", "suggestions", "select", "cell", "dropdown", "checkbox"];
         for (tag, attributes, expected) in [
             ("textarea", &[][..], Some("text")),
             ("input", &[("type", "Email")], Some("text")),

@@ -6,12 +6,13 @@ use tabwire_snapshot::{NodeId, Tree};
 use super::{
     field::{Field, is_editing_host},
     text::replacement,
-    widget::{Change, Wanted, Widget},
+    widget::{Change, Reading, Wanted, Widget},
 };
 use crate::{
     driver::script::Argument,
     input::{Platform, keys},
     page::{
+        capture::Element,
         interact::{Caret, Then},
         run::Page,
         tab::vanished,
@@ -48,9 +49,19 @@ impl Widget for CodeEditor {
     }
 
     async fn set(&self, page: &Page<'_>, field: &Field, wanted: Wanted<'_>) -> Result<Change> {
-        // A code editor's text cannot be read back, so only the page's reaction shows that the input was accepted.
+        // If the editor will not hand over its text, only the page's reaction shows that the input was accepted.
         page.waiter.expect_reaction(true);
         replace_all(page, field, wanted.given(), true).await
+    }
+
+    async fn read_back(&self, page: &Page<'_>, _: &Field, element: &Element, wanted: Wanted<'_>) -> Result<Reading> {
+        page.waiter.settle().await?;
+        let arguments = vec![Argument::Node(element.key()), Argument::value("ArrowRight")];
+        let held: Option<String> =
+            page.tab.call_unless_leaving(element.key().document, "copyAll", arguments).await?.flatten();
+        Ok(held
+            .filter(|held| !RichEditor.is_same(held, &wanted.given().replace("\r\n", "\n")))
+            .map_or(Reading::Wanted, Reading::Other))
     }
 }
 

@@ -175,13 +175,6 @@ pub(crate) fn not_editable(page: &Page<'_>, field: &Field, why: &str) -> Error {
 }
 
 pub(crate) fn refused(page: &Page<'_>, field: &Field) -> Error {
-    let error = Error::new(
-        Code::ChangeRefused,
-        format!("{} did not keep the value", page.captures.line_for(&field.element.capture, field.element.id)),
-    );
-    if is_text_field(field.element.node()) && !field.is_editor_proxy {
-        error.hint("a field that only takes key presses needs type")
-    } else {
-        error
-    }
+    let line = page.captures.line_for(&field.element.capture, field.element.id);
+    Error::new(Code::ChangeRefused, format!("{line} did not keep the value"))
 }

@@ -1,10 +1,10 @@
 //! The options that the browser itself lists: those of a `select`, and the suggestions of a text field.
 
 use async_trait::async_trait;
-use tabwire_snapshot::{NodeId, Tree};
+use tabwire_snapshot::{NodeId, Tree, control};
 
 use super::{
-    dropdown::{is_dropdown, pick_from_dropdown},
+    choice::{choice_field, choose},
     field::{Field, is_text_field, not_editable, refused},
     options::{ListOption, position_of, positions_of, takes_one},
     text::TextField,
@@ -106,29 +106,42 @@ fn has_selected(options: &[ListOption], positions: &[usize]) -> bool {
     options.iter().enumerate().all(|(at, option)| option.selected == positions.contains(&at))
 }
 
-/// The custom dropdown that a page shows in place of a hidden `select`. It has to be the next sibling element.
+/// The field of the dropdown that a page draws in place of a hidden `select`: just after it, or around it.
 fn drawn_face(select: &Element) -> Option<Element> {
     let tree = &select.capture.tree;
-    let next = tree.children(tree.parent(select.id)?).find(|id| *id > select.id && tree.node(*id).is_element())?;
-    let has_own_select = std::iter::once(next).chain(tree.descendants(next)).any(|id| tree.node(id).tag() == "select");
-    let is_hidden = !select.node().is_visible() && !select.node().is_operable();
-    let face = select.other(next);
-    (is_hidden && !has_own_select && face.node().is_visible() && is_dropdown(tree, next)).then_some(face)
+    if select.node().is_visible() || select.node().is_operable() {
+        return None;
+    }
+    let next = tree.children(tree.parent(select.id)?).find(|id| *id > select.id && tree.node(*id).is_element());
+    let has_no_select = |id: &NodeId| super::moves::subtree(tree, *id).all(|id| tree.node(id).tag() != "select");
+    let beside =
+        next.filter(|id| tree.node(*id).is_visible() && has_no_select(id)).and_then(|id| choice_field(tree, id));
+    let is_its_face =
+        |id: &NodeId| control::is_dropdown(tree.node(*id)) && control::backing_select(tree, *id) == Some(select.id);
+    let around = || tree.ancestors(select.id).take(3).find_map(|outer| choice_field(tree, outer).filter(is_its_face));
+    around().or(beside).map(|id| select.other(id))
 }
 
 /// Operates a hidden select through the dropdown that the page draws for it.
 async fn select_through(page: &Page<'_>, face: &Element, field: &Field, values: &[String]) -> Result<Change> {
-    let (before, positions) = native_options(page, &field.element, field.multiple, values).await?;
-    if has_selected(&before, &positions) {
+    let before = options_of(page, &field.element).await?.unwrap_or_default();
+    let label = |value: &String| {
+        position_of(&before, value).and_then(|at| before.get(at)).map_or(value, |it| &it.label).clone()
+    };
+    let labels: Vec<_> = values.iter().map(label).collect();
+    let holds_them = |options: &[ListOption]| {
+        let positions: Option<Vec<_>> = labels.iter().map(|label| position_of(options, label)).collect();
+        positions.is_some_and(|positions| has_selected(options, &positions))
+    };
+    if holds_them(&before) {
         return Ok(Change::None);
     }
-    let labels: Vec<_> = positions.iter().filter_map(|at| Some(before.get(*at)?.label.clone())).collect();
-    pick_from_dropdown(page, face, &labels).await?;
-    let is_kept = options_of(page, &field.element).await?.is_none_or(|now| has_selected(&now, &positions));
+    choose(page, face, &labels).await?;
+    let is_kept = options_of(page, &field.element).await?.is_none_or(|now| holds_them(&now));
     if is_kept { Ok(Change::Confirmed) } else { Err(refused(page, field)) }
 }
 
-async fn options_of(page: &Page<'_>, select: &Element) -> Result<Option<Vec<ListOption>>> {
+pub(super) async fn options_of(page: &Page<'_>, select: &Element) -> Result<Option<Vec<ListOption>>> {
     Ok(page.tab.call_on(select.key(), "optionsOf", Vec::new()).await?.flatten())
 }
 

@@ -6,13 +6,13 @@ use crate::types::{Code, Error, Result};
 
 const MAX_LISTED: usize = 40;
 
-#[derive(Clone, Deserialize)]
+#[derive(Clone, Default, Deserialize)]
 pub(crate) struct ListOption {
     pub value: Option<String>,
     pub label: String,
-    /// The first line of an option that has a description too.
+    /// What else it goes by, such as the first line of an option that has a description too.
     #[serde(skip)]
-    pub title: Option<String>,
+    pub aliases: Vec<String>,
     pub disabled: bool,
     pub selected: bool,
 }
@@ -21,7 +21,7 @@ pub(crate) fn folded(text: &str) -> String {
     text.split_whitespace().collect::<Vec<_>>().join(" ")
 }
 
-/// Finds an option by its value, then its label, then its label ignoring case, then its title if that is unique. A
+/// Finds an option by its value, then its label, then its label ignoring case, then an alias if that is unique. A
 /// prefix never matches.
 pub(crate) fn position_of(options: &[ListOption], wanted: &str) -> Option<usize> {
     let label = folded(wanted);
@@ -32,10 +32,9 @@ pub(crate) fn position_of(options: &[ListOption], wanted: &str) -> Option<usize>
     let first = |test: &dyn Fn(&ListOption) -> bool| {
         options.iter().position(|option| test(option) && !option.disabled).or_else(|| options.iter().position(test))
     };
-    let has_title =
-        |option: &ListOption| option.title.as_ref().is_some_and(|it| it.to_lowercase() == label.to_lowercase());
-    let by_title = || first(&has_title).filter(|_| options.iter().filter(|option| has_title(option)).count() == 1);
-    tests.into_iter().find_map(first).or_else(by_title)
+    let has_alias = |option: &ListOption| option.aliases.iter().any(|it| it.to_lowercase() == label.to_lowercase());
+    let by_alias = || first(&has_alias).filter(|_| options.iter().filter(|option| has_alias(option)).count() == 1);
+    tests.into_iter().find_map(first).or_else(by_alias)
 }
 
 /// The position of each wanted option, all of them enabled.

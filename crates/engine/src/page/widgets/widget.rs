@@ -52,6 +52,11 @@ pub(super) trait Widget: Sync {
     /// The control that the node `id` is, or is a part of, if that is of this kind.
     fn recognise(&self, tree: &Tree, id: NodeId) -> Option<NodeId>;
 
+    /// Whether it can set a field that cannot be typed into.
+    fn takes_read_only(&self) -> bool {
+        false
+    }
+
     /// Fails, touching nothing, if the control cannot take the value.
     async fn check(&self, _page: &Page<'_>, _field: &Field, _wanted: Wanted<'_>) -> Result<()> {
         Ok(())

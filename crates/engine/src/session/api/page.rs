@@ -99,6 +99,11 @@ impl Session {
         .await
     }
 
+    /// Selects some words in a field, an editor or a paragraph.
+    pub async fn select_text(&self, element: &Locator, words: &str, call: &Call) -> Result<Outcome> {
+        self.on_page(Route::to([element]), call, |page| keyboard::select_text(page, element, words)).await
+    }
+
     /// Replaces the selection of a select, listbox or dropdown. Each value is an option's value, or else its label.
     pub async fn select(&self, control: &Locator, values: &[String], call: &Call) -> Result<Outcome> {
         // The values are checked like typed text, because they may be typed into the search box of a dropdown.
@@ -142,9 +147,17 @@ impl Session {
 
     /// Drags an element.
     pub async fn drag(&self, element: &Locator, to: &DragTo, call: &Call) -> Result<Outcome> {
+        self.drag_from(Spot::Element(element.clone()), to, call).await
+    }
+
+    /// Drags from an element or a point.
+    pub async fn drag_from(&self, from: impl Into<Spot>, to: &DragTo, call: &Call) -> Result<Outcome> {
+        let from = &from.into();
         let destination = if let DragTo::Element(locator, _) = to { Some(locator) } else { None };
-        self.on_page(Route::to([element].into_iter().chain(destination)), call, |page| drag::drag(page, element, to))
-            .await
+        self.on_page(Route::to(locator_of(from).into_iter().chain(destination)), call, |page| {
+            drag::drag(page, from, to)
+        })
+        .await
     }
 
     /// Gives files to a file input, or to the chooser that an element opens.

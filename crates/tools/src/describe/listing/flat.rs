@@ -18,6 +18,8 @@ const RARE: &[&str] = &[
     "loadState",
     "mkdir",
     "modifiers",
+    "toX",
+    "toY",
     "visual",
     "fallback",
     "waitUntil",
