@@ -134,7 +134,8 @@ impl Client {
         self.calls
     }
 
-    fn exchange<T: DeserializeOwned>(&mut self, action: &impl Serialize) -> Result<T> {
+    /// Sends an action, and returns its result as JSON text, whether or not it succeeded.
+    pub(super) fn send(&mut self, action: &impl Serialize) -> Result<String> {
         let action = serde_json::to_string(action)?;
         writeln!(self.process.stdin.as_mut().context("tabwire has no input")?, "{action}")?;
         self.calls += 1;
@@ -143,6 +144,11 @@ impl Client {
         if self.verbose {
             eprint!("> {action}\n< {result}");
         }
+        Ok(result)
+    }
+
+    fn exchange<T: DeserializeOwned>(&mut self, action: &impl Serialize) -> Result<T> {
+        let (result, action) = (self.send(action)?, serde_json::to_string(action)?);
         match serde_json::from_str(&result)? {
             Verdict { ok: true, .. } => Ok(serde_json::from_str(&result)?),
             Verdict { error: Some(Failure { code, message }), .. } => bail!("{action} gave {code}: {message}"),

@@ -6,6 +6,7 @@ mod journey;
 mod miniwob;
 pub(crate) mod names;
 mod targets;
+mod widgets;
 
 /// A measurement.
 #[derive(clap::Subcommand)]
@@ -20,6 +21,8 @@ pub(crate) enum Eval {
     Names(names::Names),
     /// Score the local target classifier on labelled pages, or fit its weights.
     Targets(targets::Targets),
+    /// Set the controls of real component libraries, each in one call.
+    Widgets(widgets::Widgets),
 }
 
 impl Eval {
@@ -30,6 +33,7 @@ impl Eval {
             Eval::Miniwob(eval) => eval.run(),
             Eval::Names(eval) => eval.run(),
             Eval::Targets(eval) => eval.run(),
+            Eval::Widgets(eval) => eval.run(),
         }
     }
 }
