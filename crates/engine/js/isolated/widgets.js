@@ -86,8 +86,11 @@ function endSubmitWatch() {
 /** The visible buttons that send a form. @param {Element} form */
 function submitButtonsOf(form) {
   const linked = form instanceof HTMLFormElement ? [...native(form).elements] : [];
+  // A component that is tied to the form by name and holds no value does what a button without a type does.
+  const isTiedButton = (/** @type {Element} */ each) =>
+    each.matches('[form]:not([type], [name])') && native(each).shadowRoot?.querySelector('button:not([role], [aria-haspopup])');
   const isSubmitter = (/** @type {Element} */ each) =>
-    each.getAttribute('type')?.toLowerCase() === 'submit' || (each instanceof HTMLButtonElement && each.type === 'submit' && each.form === form);
+    each.getAttribute('type')?.toLowerCase() === 'submit' || (each instanceof HTMLButtonElement && each.type === 'submit' && each.form === form) || isTiedButton(each);
   const found = [...new Set([...deepElements(form), ...linked])].filter(each => each !== form && isSubmitter(each) && boxesOf(each).length > 0);
   // A component with this type may hold a real button.
   return found.filter(each => !found.some(outer => outer !== each && holds(outer, each)));

@@ -142,3 +142,24 @@ fn a_drag_goes_from_point_to_point() {
     agent.ok(json!({"action": "drag", "x": 20, "y": 30, "toX": 250, "toY": 120}));
     assert_eq!(agent.log(), json!([[20, 30], [250, 120]]));
 }
+
+#[test]
+fn a_change_of_the_page_is_not_taken_for_a_submit() {
+    let agent = Agent::on(
+        r#"<form id=order onsubmit="log.push('sent'); return false">
+          <input id=name onkeydown="this.nextSibling.textContent += '.'"><span></span><input id=town></form>
+        <script>customElements.define('send-button', class extends HTMLElement {
+          static formAssociated = true;
+          connectedCallback() {
+            this.attachShadow({mode: 'open'}).innerHTML = '<button>Send</button>';
+            this.onclick = () => order.requestSubmit();
+          }
+        })</script>"#,
+    );
+    let submit = json!({"action": "fill", "selector": "#name", "value": "Ada", "submit": true});
+    agent.fails("change_refused", submit.clone());
+    assert_eq!(agent.log(), json!([]));
+    agent.js("document.body.insertAdjacentHTML('beforeend', '<send-button form=order></send-button>')");
+    agent.ok(submit);
+    assert_eq!(agent.log(), json!(["sent"]));
+}

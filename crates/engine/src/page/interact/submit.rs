@@ -63,7 +63,7 @@ impl Interactor<'_> {
             return Ok(());
         };
         let has_reacted = by_enter && self.waiter.has_reacted();
-        if watched.tried || has_reacted && (watched.handled || watched.buttons.is_empty()) {
+        if watched.tried || has_reacted && (watched.handled || !watched.has_form) {
             return Ok(());
         }
         let capture = self.captures.current().await?;
@@ -89,10 +89,12 @@ impl Interactor<'_> {
             self.tab.note("Enter had no visible effect, so nothing may have been submitted");
             return Ok(());
         }
-        Err(Error::new(
-            Code::ChangeRefused,
-            "the values were entered, but nothing was submitted: there is no submit button",
-        )
-        .hint("click the button that sends them"))
+        // A page also changes when a field merely gets the focus, so a change does not show that the form was sent.
+        let hint = match has_reacted {
+            true => "see whether the page acted on Enter by itself; if not, click the button that sends them",
+            false => "click the button that sends them",
+        };
+        let message = "the values were entered, but nothing was submitted: there is no submit button";
+        Err(Error::new(Code::ChangeRefused, message).hint(hint))
     }
 }
