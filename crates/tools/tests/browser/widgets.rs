@@ -134,6 +134,14 @@ fn a_drawn_dropdown_is_one_line_and_its_value_is_no_cover() {
 }
 
 #[test]
+fn a_dropdown_in_a_label_lends_its_value_to_the_name() {
+    let agent = Agent::on(
+        "<input type=checkbox id=keep><label for=keep>Keep <b role=combobox aria-label=Count tabindex=0>7</b> copies</label>",
+    );
+    assert_has(&agent.ok(json!({"action": "snapshot"}))["text"], "checkbox \"Keep 7 copies\"");
+}
+
+#[test]
 fn a_drag_goes_from_point_to_point() {
     let agent = Agent::on(
         r#"<canvas style="position:fixed;inset:0" width=400 height=400

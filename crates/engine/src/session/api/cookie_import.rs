@@ -22,7 +22,7 @@ fn needs_user() -> Error {
 impl Session {
     /// Puts cookies, and a file's local storage, into the browser. Their values are masked in all later results.
     ///
-    /// Unless [`CookieConfig::allow_import`](super::CookieConfig::allow_import) is set, the user is asked first.
+    /// Unless [`CookieConfig::allow_import`](crate::CookieConfig::allow_import) is set, the user is asked first.
     pub async fn cookie_import(&self, source: &CookieSource, call: &Call) -> Result<CookiesImported> {
         let browser = call.bound(self.browser(call, true)).await?;
         own_jar(&browser, "cookie_import")?;

@@ -13,7 +13,8 @@ use crate::{
 };
 
 impl Session {
-    /// Keeps the running browser for a later client, for [`HandOffConfig::retain_for`]. Repeating it changes nothing.
+    /// Keeps the running browser for a later client, for [`retain_for`](crate::HandOffConfig::retain_for).
+    /// Repeating it changes nothing.
     pub async fn retain(&self, call: &Call) -> Result<HandOffStatus> {
         let config = &self.config().hand_off;
         if config.session_key.is_none() {

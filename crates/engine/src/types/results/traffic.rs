@@ -71,7 +71,7 @@ pub struct Requests {
 #[serde(rename_all = "camelCase")]
 #[non_exhaustive]
 pub struct LoggedRequest {
-    /// For [`Session::request`].
+    /// For `Session::request`.
     pub id: RequestId,
     /// Its tab. Shared and service workers have none, nor has a download by address.
     #[serde(skip_serializing_if = "Option::is_none")]

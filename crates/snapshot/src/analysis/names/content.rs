@@ -207,7 +207,7 @@ impl<'a, 'b> Reader<'a, 'b> {
             self.text.space();
             return false;
         }
-        is_root || mode.referenced || gives_content(node.role())
+        is_root || mode.referenced || shows_value || gives_content(node.role())
     }
 
     fn leave(&mut self, done: &Open<'_>, mode: Mode) {
