@@ -6,6 +6,7 @@ mod demo;
 mod dist;
 mod docs;
 mod eval;
+mod explore;
 mod fuzz;
 mod packages;
 mod setup;
@@ -40,6 +41,8 @@ enum Task {
     /// Measure the product against outside references.
     #[command(subcommand)]
     Eval(eval::Eval),
+    /// Walk through an application at random, and check each result against the browser's own account.
+    Explore(explore::Explore),
     /// Measure speed, size and endurance.
     Bench(bench::Bench),
     /// Fuzz the parsers with cargo-fuzz.
@@ -57,6 +60,7 @@ fn main() -> anyhow::Result<()> {
         Task::Packages => packages::run(),
         Task::Codegen(task) => task.run(),
         Task::Eval(task) => task.run(),
+        Task::Explore(task) => task.run(),
         Task::Bench(task) => task.run(),
         Task::Fuzz(task) => task.run(),
     }

@@ -48,7 +48,7 @@ impl Skip {
     }
 }
 
-/// The local storage of one origin.
+/// The local storage of one origin, and its IndexedDB.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct LocalStorage {
@@ -56,12 +56,19 @@ pub struct LocalStorage {
     pub origin: String,
     /// Keys with their values.
     pub items: Vec<(String, Secret)>,
+    /// Its databases: the JSON of the list `indexedDB` in a `storageState`. Only a browser can decode their values.
+    pub indexed_db: Option<Secret>,
 }
 
 impl LocalStorage {
     /// These items of this origin.
     pub fn new(origin: impl Into<String>, items: Vec<(String, Secret)>) -> Self {
-        Self { origin: origin.into(), items }
+        Self { origin: origin.into(), items, indexed_db: None }
+    }
+
+    /// Whether it has neither items nor databases.
+    pub fn is_empty(&self) -> bool {
+        self.items.is_empty() && self.indexed_db.is_none()
     }
 }
 
@@ -104,6 +111,9 @@ impl Jar {
         }
         for (key, value) in self.local_storage.iter().flat_map(|storage| &storage.items) {
             tokens::collect(key, value.expose(), &mut secrets);
+        }
+        for databases in self.local_storage.iter().filter_map(|storage| storage.indexed_db.as_ref()) {
+            tokens::collect("", databases.expose(), &mut secrets);
         }
         secrets.retain(|secret| secret.expose().chars().count() >= MIN_SECRET_CHARS);
         secrets

@@ -27,12 +27,18 @@ fn collect_json(key: &str, json: &Value, tokens: &mut Vec<Secret>) {
         Value::String(text) => collect(key, text, tokens),
         Value::Array(items) => items.iter().for_each(|item| collect_json(key, item, tokens)),
         Value::Object(fields) => {
-            for (name, field) in fields {
-                collect_json(if name == "value" { key } else { name }, field, tokens);
+            // An IndexedDB record, and a member of an encoded object, has its name beside its value.
+            let beside = fields.get("key").or(fields.get("k")).and_then(Value::as_str).unwrap_or(key);
+            for (name, field) in fields.iter().filter(|(name, _)| *name != "k" && !is_record_key(name, fields)) {
+                collect_json(if matches!(name.as_str(), "value" | "v") { beside } else { name }, field, tokens);
             }
         }
         _ => {}
     }
+}
+
+fn is_record_key(name: &str, fields: &serde_json::Map<String, Value>) -> bool {
+    name == "key" && (fields.contains_key("value") || fields.contains_key("valueEncoded"))
 }
 
 /// Whether the value has a long unbroken run of letters and digits. A UUID has none, which is intended: pages use UUIDs

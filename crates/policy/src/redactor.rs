@@ -14,7 +14,7 @@ use percent_encoding::percent_decode_str;
 
 use crate::{
     credentials,
-    spelling::{folded, last_plain_byte, sources},
+    spelling::{folded, in_base64, last_plain_byte, sources},
 };
 
 const CREDENTIAL: &str = "[credential]";
@@ -31,7 +31,7 @@ const MIN_ELIDED_CHARS: usize = 8;
 const MIN_CUT_CHARS: usize = 20;
 
 /// Replaces each of some values with its mask: as it is, escaped in a quoted string or in HTML, encoded in a URL, in
-/// capitals, or with spaces inside, in any mix.
+/// capitals, or with spaces inside, in any mix; and in base64.
 #[derive(Clone, Default)]
 pub struct Redactor {
     values: Vec<Value>,
@@ -138,6 +138,9 @@ impl Redactor {
         let is_number = value.bytes().all(|byte| byte.is_ascii_digit());
         if length >= MIN_CHARS {
             self.insert(value, mask, length < if is_number { MIN_UNIQUE_DIGITS } else { MIN_UNIQUE_CHARS });
+        }
+        if length >= MIN_UNIQUE_CHARS {
+            in_base64(value).for_each(|encoded| self.insert(&encoded, mask, false));
         }
     }
 

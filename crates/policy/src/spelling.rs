@@ -2,6 +2,11 @@
 
 use std::ops::Range;
 
+use base64::{
+    Engine,
+    engine::general_purpose::{STANDARD_NO_PAD, URL_SAFE_NO_PAD},
+};
+
 use crate::envelope::is_invisible;
 
 const ENTITIES: [(&str, char); 7] = [
@@ -111,4 +116,15 @@ pub(crate) fn last_plain_byte(before: &str) -> Option<u8> {
         [.., b'\\', _] | [.., b'%', _, _] | [.., b'%', b'2', b'5', _, _] | [.., b'\\', b'u', _, _, _, _] | [] => None,
         [.., last] => Some(*last),
     }
+}
+
+/// The part of a base64 text that a value alone decides, in both alphabets and wherever in the bytes the value starts.
+pub(crate) fn in_base64(value: &str) -> impl Iterator<Item = String> {
+    [&STANDARD_NO_PAD, &URL_SAFE_NO_PAD].into_iter().flat_map(move |alphabet| {
+        (0..3).filter_map(move |offset: usize| {
+            let encoded = alphabet.encode([&[0; 2][..offset], value.as_bytes()].concat());
+            // Each character holds six bits, and those at the edges share theirs with the bytes around the value.
+            encoded.get((offset * 8).div_ceil(6)..(offset + value.len()) * 8 / 6).map(str::to_owned)
+        })
+    })
 }

@@ -213,7 +213,7 @@ impl TreeBuilder {
     }
 }
 
-fn default_display(tag: &str) -> Display {
+pub(crate) fn default_display(tag: &str) -> Display {
     match tag {
         "tr" => Display::Row,
         "td" | "th" => Display::Cell,

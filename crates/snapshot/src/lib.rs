@@ -17,6 +17,7 @@ mod outline;
 pub mod query;
 mod render;
 mod role;
+mod spans;
 mod states;
 mod strings;
 mod style;
@@ -24,7 +25,7 @@ mod text;
 mod tree;
 
 pub use builder::TreeBuilder;
-pub use changes::{arrival, diff};
+pub use changes::{arrival, diff, looks_different};
 pub use cursor::{Cursor, ParseCursorError};
 pub use geometry::Rect;
 pub use invisible::{without_invisible, without_tag_characters};

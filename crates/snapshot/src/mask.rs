@@ -76,7 +76,7 @@ fn replaced<'m>(text: &str, masks: impl IntoIterator<Item = (Range<usize>, &'m s
 
 /// Whether a rendering may show a part of this attribute.
 fn is_shown(attribute: &str) -> bool {
-    matches!(attribute, "href" | "title" | "alt" | "value" | "label" | "name" | "id")
+    matches!(attribute, "href" | "src" | "data" | "title" | "alt" | "value" | "label" | "name" | "id")
         || ["label", "title", "tip", "placeholder", "text", "testid"].iter().any(|end| attribute.ends_with(end))
 }
 

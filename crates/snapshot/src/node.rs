@@ -30,6 +30,8 @@ pub(crate) struct Data {
     pub placeholder: Option<NodeId>,
     pub layout: Option<Layout>,
     pub generated: bool,
+    /// What generated content gives a name in place of its text: the part of `content` after the slash.
+    pub alternative: Option<Str>,
     pub in_shadow: bool,
     /// Whether the browser reports that the node responds to clicks.
     pub listens: bool,
@@ -52,6 +54,12 @@ pub(crate) struct Data {
     pub lent_to: Option<NodeId>,
     /// A control that is there for the pointer but not drawn, as those that appear on hover are.
     pub undrawn: bool,
+    /// An animation turns it without end.
+    pub spins: bool,
+    /// It is content of a canvas: text that is drawn there, or fallback content that stands for the drawing.
+    pub on_canvas: bool,
+    /// It shows a picture or symbols, and only its `aria-label` says what they mean.
+    pub means_its_label: bool,
 }
 
 /// A view of one node of a [`Tree`].

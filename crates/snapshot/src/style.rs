@@ -38,7 +38,7 @@ pub(crate) struct Color {
     pub alpha: u8,
 }
 
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(crate) struct Style {
     pub display: Display,
     pub position: Position,
@@ -73,6 +73,12 @@ pub(crate) struct Style {
     pub contains_paint: bool,
     /// Its `transform` turns its back to the viewer.
     pub turned: bool,
+    /// It has a `transform`.
+    pub transformed: bool,
+    /// It has a `clip-path`.
+    pub shaped: bool,
+    /// It has a `mask-image`.
+    pub masked: bool,
     /// `backface-visibility: hidden`.
     pub hides_back: bool,
     pub sticky: bool,

@@ -52,7 +52,7 @@ impl Program {
     }
 
     /// The same, with further flags or variables.
-    pub(super) fn start_with(&self, folder: &Path, configure: impl FnOnce(&mut Command)) -> Result<Client> {
+    pub(crate) fn start_with(&self, folder: &Path, configure: impl FnOnce(&mut Command)) -> Result<Client> {
         let mut command = Command::new(&self.binary);
         command.arg("run").arg(format!("--browser-arg={OFFLINE_ARG}")).args(&self.flags).current_dir(folder);
         configure(&mut command);
@@ -84,7 +84,7 @@ struct Failure {
 }
 
 /// A session, which ends when this is dropped.
-pub(super) struct Client {
+pub(crate) struct Client {
     process: Child,
     results: BufReader<ChildStdout>,
     verbose: bool,
@@ -135,7 +135,7 @@ impl Client {
     }
 
     /// Sends an action, and returns its result as JSON text, whether or not it succeeded.
-    pub(super) fn send(&mut self, action: &impl Serialize) -> Result<String> {
+    pub(crate) fn send(&mut self, action: &impl Serialize) -> Result<String> {
         let action = serde_json::to_string(action)?;
         writeln!(self.process.stdin.as_mut().context("tabwire has no input")?, "{action}")?;
         self.calls += 1;

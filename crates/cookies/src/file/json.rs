@@ -64,7 +64,7 @@ struct Origin {
     #[serde(rename = "localstorage")]
     local_storage: Option<Vec<Item>>,
     #[serde(rename = "indexeddb")]
-    indexed_db: Option<Vec<serde::de::IgnoredAny>>,
+    indexed_db: Option<Vec<Value>>,
 }
 
 #[derive(Deserialize)]
@@ -97,7 +97,14 @@ fn with_plain_keys(json: Value) -> Value {
     let plain = |key: &str| key.chars().filter(char::is_ascii_alphanumeric).collect::<String>().to_ascii_lowercase();
     match json {
         Value::Array(items) => items.into_iter().map(with_plain_keys).collect(),
-        Value::Object(fields) => fields.into_iter().map(|(key, field)| (plain(&key), with_plain_keys(field))).collect(),
+        Value::Object(fields) => {
+            // The keys inside a database are the site's own data.
+            let rename = |(key, field): (String, Value)| match plain(&key) {
+                key if key == "indexeddb" => (key, field),
+                key => (key, with_plain_keys(field)),
+            };
+            fields.into_iter().map(rename).collect()
+        }
         scalar => scalar,
     }
 }
@@ -110,7 +117,11 @@ pub(super) fn read(text: &str, reading: &mut Reading<'_>) -> Result<(), Error> {
     let (cookies, origins) = match with_plain_keys(json) {
         Value::Array(cookies) => (cookies, Vec::new()),
         cookie if cookie.get("name").is_some() && cookie.get("value").is_some() => (vec![cookie], Vec::new()),
-        state if state.get("tabwireversion").is_some_and(|version| *version != super::state::VERSION) => {
+        state
+            if state
+                .get("tabwireversion")
+                .is_some_and(|version| !(1..=super::state::VERSION).any(|known| *version == known)) =>
+        {
             return Err(Error::BadFile("it is from a newer tabwire".to_owned()));
         }
         state => match State::deserialize(state) {
@@ -130,14 +141,11 @@ pub(super) fn read(text: &str, reading: &mut Reading<'_>) -> Result<(), Error> {
     }
     for (index, origin) in origins.into_iter().enumerate() {
         let origin = Origin::deserialize(origin).ok();
-        if origin.as_ref().is_some_and(|origin| origin.indexed_db.as_ref().is_some_and(|it| !it.is_empty())) {
-            reading.jar.note("the file's IndexedDB data is not imported");
-        }
         let storage = origin.and_then(Origin::into_storage).ok_or_else(|| {
             let wanted = "an http or https origin, and localStorage items with a name and a value";
             Error::BadFile(format!("entry {} of origins needs {wanted}", index + 1))
         })?;
-        if !storage.items.is_empty() && reading.domains.is_none_or(|domains| domains.cover_origin(&storage.origin)) {
+        if !storage.is_empty() && reading.domains.is_none_or(|domains| domains.cover_origin(&storage.origin)) {
             reading.understood_any = true;
             reading.jar.local_storage.push(storage);
         }
@@ -185,6 +193,8 @@ impl Origin {
         let url = Url::parse(&self.origin).ok().filter(|url| matches!(url.scheme(), "http" | "https"))?;
         let item = |item: Item| Some((item.name.into_exact_text()?, item.value.into_exact_text()?.into()));
         let items = self.local_storage.into_iter().flatten().map(item).collect::<Option<_>>()?;
-        Some(LocalStorage::new(url.origin().ascii_serialization(), items))
+        let indexed_db =
+            self.indexed_db.filter(|list| !list.is_empty()).map(|list| Value::from(list).to_string().into());
+        Some(LocalStorage { indexed_db, ..LocalStorage::new(url.origin().ascii_serialization(), items) })
     }
 }

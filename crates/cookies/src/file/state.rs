@@ -4,15 +4,17 @@ use serde_json::{Value, json};
 
 use crate::{Cookie, LocalStorage, SameSite, Secret};
 
-/// The format that is written, and the newest that is read. Playwright ignores it.
-pub(super) const VERSION: u32 = 1;
+/// The newest format, which adds `indexedDB` to the first. Playwright ignores the version.
+pub(super) const VERSION: u64 = 2;
 
 /// The text of a `storageState` file, which [`read_file`](crate::read_file) and Playwright read.
 pub fn storage_state(cookies: &[Cookie], local_storage: &[LocalStorage]) -> Secret {
+    // A file without databases keeps version 1, so that an older tabwire can still import it.
+    let version = if local_storage.iter().any(|storage| storage.indexed_db.is_some()) { VERSION } else { 1 };
     let state = json!({
         "cookies": cookies.iter().map(cookie).collect::<Value>(),
         "origins": local_storage.iter().map(origin).collect::<Value>(),
-        "tabwireVersion": VERSION,
+        "tabwireVersion": version,
     });
     format!("{state:#}\n").into()
 }
@@ -42,5 +44,9 @@ fn cookie(cookie: &Cookie) -> Value {
 
 fn origin(storage: &LocalStorage) -> Value {
     let items = storage.items.iter().map(|(name, value)| json!({"name": name, "value": value.expose()}));
-    json!({"origin": storage.origin, "localStorage": items.collect::<Value>()})
+    let mut origin = json!({"origin": storage.origin, "localStorage": items.collect::<Value>()});
+    if let Some(databases) = storage.indexed_db.as_ref().and_then(|json| serde_json::from_str(json.expose()).ok()) {
+        origin["indexedDB"] = databases;
+    }
+    origin
 }

@@ -3,7 +3,7 @@
 /**
  * @typedef {{state: 'ready' | 'transparent', points: Point[], leaving?: Point, guarded?: boolean}
  *   | {state: 'covered', by: Element}
- *   | {state: 'detached' | 'hidden' | 'disabled' | 'moving' | 'outOfView' | 'inert'}} Aim
+ *   | {state: 'detached' | 'hidden' | 'disabled' | 'moving' | 'outOfView' | 'inert' | 'unplaced'}} Aim
  */
 
 const CONTROLS = 'a[href], button, input, select, textarea, summary';
@@ -24,6 +24,9 @@ function labelsOf(element) {
 /** The boxes that an element draws, or those of its content when it has no size of its own. @param {Element} element @returns {Box[]} */
 function boxesOf(element) {
   if (element instanceof HTMLAreaElement) return areaBoxes(element);
+  if (canvasAround(element)) return fallbackBoxes(element);
+  const onStrokes = strokeBoxes(element);
+  if (onStrokes.length > 0) return onStrokes;
   const style = getComputedStyle(element);
   if (style.display !== 'contents' && !native(element).checkVisibility({ visibilityProperty: true })) return [];
   const sized = (/** @type {DOMRectList} */ boxes) => [...boxes].filter(box => box.width > 0 && box.height > 0);
@@ -32,6 +35,22 @@ function boxesOf(element) {
   const content = new Range();
   content.selectNodeContents(element);
   return sized(content.getClientRects());
+}
+
+/**
+ * Small boxes along the strokes of an SVG shape, or a group of shapes, that has no fill. The middle of its bounds is empty.
+ * @param {Element} element @returns {Box[]}
+ */
+function strokeBoxes(element) {
+  if (!(element instanceof SVGElement) || element instanceof SVGSVGElement || !element.checkVisibility({ visibilityProperty: true })) return [];
+  const parts = element instanceof SVGGeometryElement ? [element] : [...element.querySelectorAll(':not(g, title, desc)')].slice(0, 8);
+  const isBare = (/** @type {Element} */ part) => part instanceof SVGGeometryElement && (part instanceof SVGLineElement || getComputedStyle(part).fill === 'none');
+  if (!parts.every(isBare)) return [];
+  return /** @type {SVGGeometryElement[]} */ (parts).flatMap(shape => {
+    const [length, matrix] = [shape.getTotalLength(), shape.getScreenCTM() ?? undefined];
+    const points = length > 0 ? FRACTIONS.map(along => shape.getPointAtLength(length * along)) : [];
+    return points.map(({ x, y }) => new DOMPoint(x, y).matrixTransform(matrix)).map(({ x, y }) => ({ x: x - 0.75, y: y - 0.75, width: 1.5, height: 1.5 }));
+  });
 }
 
 /** @param {HTMLAreaElement} area @returns {Box[]} */
@@ -89,7 +108,7 @@ function spreadOver(boxes, view) {
 /** Whether a press on `hit` is a press on `element`. @param {Element} element @param {Element | null} hit */
 function receives(element, hit) {
   if (!hit) return false;
-  if (holds(element, hit)) return true;
+  if (holds(element, hit) || hit === canvasAround(element) || isLabelOn(element, hit)) return true;
   const control = lineage(hit).find(at => native(at).matches(CONTROLS));
   if (labelsOf(element).some(label => holds(label, hit) && !(control && holds(label, control)))) return true;
   // The hit also counts if the element is a control's content: text with `pointer-events: none`, or slotted text.
@@ -100,6 +119,15 @@ function receives(element, hit) {
   const wrapper = parentOf(element);
   if (!isToggle(element) || control || !wrapper || !holds(wrapper, hit)) return false;
   return native(wrapper).querySelectorAll(CONTROLS).length === 1 && native(hit).getBoundingClientRect().height <= 64;
+}
+
+/** Whether `label` lets the pointer through to a shape of its own group, as the text in a diagram's box does. @param {Element} label @param {Element} shape */
+function isLabelOn(label, shape) {
+  if (!(shape instanceof SVGGeometryElement) || getComputedStyle(label).pointerEvents !== 'none') return false;
+  const group = lineage(label).slice(1, 7).find(outer => holds(outer, shape));
+  const [inner, outer] = [native(label).getBoundingClientRect(), shape.getBoundingClientRect()];
+  // A shape that is far larger is the diagram's background.
+  return group instanceof SVGElement && !(group instanceof SVGSVGElement) && outer.height <= inner.height * 12;
 }
 
 /**
@@ -206,6 +234,8 @@ async function aim(element, options) {
   let onDisabledPart = false;
   for (const surface of drawn) {
     const ofWords = options.words === null ? [] : boxesOfWords(surface, options.words);
+    // Any other point of a canvas means something else.
+    if (surface instanceof HTMLCanvasElement && options.words !== null && ofWords.length === 0) return { state: 'unplaced' };
     for (const point of spreadOver(ofWords.length > 0 ? ofWords : boxesOf(surface), windowOnto(surface))) {
       inView = true;
       const hit = elementAt(point, root);
@@ -221,7 +251,7 @@ async function aim(element, options) {
   const points = free.length > 0 ? free : onInnerControl;
   if (points.length > 0) {
     const seen = native(control).matches('input, select, textarea, area') || options.keyboard || getComputedStyle(element).display === 'contents';
-    const state = seen || native(element).checkVisibility({ opacityProperty: true }) ? 'ready' : 'transparent';
+    const state = seen || native(canvasAround(element) ?? element).checkVisibility({ opacityProperty: true }) ? 'ready' : 'transparent';
     const { leaving } = options.keyboard ? {} : departure(element);
     if (leaving) return { state, points, leaving };
     if (state !== 'ready' || !options.brace) return { state, points };
@@ -236,10 +266,22 @@ async function aim(element, options) {
   return { state: inView ? 'inert' : 'outOfView' };
 }
 
+/**
+ * A point on the row or card around a control that is not shown, since hovering there may show it. Null if there is none.
+ * @param {Element} control
+ */
+async function hoverPoint(control) {
+  const isOnPage = (/** @type {Element} */ at) => boxesOf(at).some(box => box.x + box.width + scrollX > 0 && box.x < native(documentPane()).scrollWidth);
+  const row = lineage(control).slice(1, 7).find(isOnPage);
+  if (!row || native(row).matches('html, body, main, form, dialog, details') || native(row).clientHeight > 400) return null;
+  await reveal(row, 'nearest');
+  return spreadOver(boxesOf(row), windowOnto(row)).find(point => holds(row, elementAt(point, rootOf(row)))) ?? null;
+}
+
 /** Scrolls at once, whatever `scroll-behavior` says. @param {Element} element @param {ScrollLogicalPosition} block */
 async function reveal(element, block) {
   const shown = isToggle(element) ? [...labelsOf(element), element] : [element, ...native(element).children];
-  const surface = shown.find(each => native(each).getClientRects().length > 0) ?? element;
+  const surface = canvasAround(element) ?? shown.find(each => native(each).getClientRects().length > 0) ?? element;
   native(surface).scrollIntoView({ block, inline: block === 'center' || block === 'nearest' ? 'nearest' : 'center', behavior: 'instant' });
   await nextFrame();
 }

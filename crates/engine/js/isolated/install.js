@@ -9,6 +9,8 @@ function install(channel) {
   listenForInput();
   addEventListener('textInput', takeLongText);
   listenForEdits();
+  listenForArrivals();
+  listenForDrawings();
   return {
     hasUnsentInput,
     ...{ fingerprint, documentInfo, arm, settle, nextChange, nextFrame, isDragging, layOutSkipped, pageTitle, countNodes, keepSecret },
@@ -18,5 +20,7 @@ function install(channel) {
     ...{ leave, blankSpot, watchSubmit, endSubmitWatch, stepBeside, announceRelease, monthNames, selectWords },
     ...{ watchOwnSubmit, endOwnSubmitWatch, scrollList, sweepFor, wholeDocument, copyAll },
     ...{ select, annotate, shrink, secretBoxes },
+    ...{ mayHaveHeard, contentType, guardPrompts, setClipboard, hoverPoint, fadeIn, showWholePage, endWholePage },
+    ...{ takesFolder, folderArrives, watchFileDrag, fileDragState, saveBlob, ownBytes },
   };
 }

@@ -16,6 +16,8 @@ const watch = {
   mutatedAt: -Infinity,
   movedAt: -Infinity,
   scrolledAt: -Infinity,
+  /** When real input last arrived. */
+  heardAt: -Infinity,
   /** Fields that have been password fields, whatever they are now. @type {Set<Element>} */
   secrets: new Set(),
   /**
@@ -51,6 +53,10 @@ function newRound() {
     shown: new Map(),
     /** @type {Event | undefined} */
     dragStart: undefined,
+    /** The click on a button that would send a form. @type {Event | undefined} */
+    submitClick: undefined,
+    /** @type {ReturnType<typeof restingCanvases>} */
+    canvases: [],
   };
 }
 
@@ -94,6 +100,49 @@ function noteEvent(event) {
   }
 }
 
+/** @param {Event} event */
+function noteInput(event) {
+  if (event.isTrusted) watch.heardAt = performance.now();
+  const isSubmit = (/** @type {EventTarget} */ at) => (at instanceof HTMLButtonElement || at instanceof HTMLInputElement) && /submit|image/.test(at.type);
+  if (event.type === 'click' && event.composedPath().some(isSubmit)) watch.round.submitClick = event;
+}
+
+/** Whether real input has come in the last `ms`, or may have gone to something that no listener here can hear. @param {number} ms */
+async function mayHaveHeard(ms) {
+  const since = performance.now() - ms;
+  await nextFrame();
+  const hasOwnWindow = (/** @type {Element} */ element) => CSS.supports('selector(:open)') && element.matches(':open');
+  return (
+    watch.heardAt >= since ||
+    !native(document).documentElement ||
+    !/html|xml|^text|^image/.test(native(document).contentType) ||
+    deepElements(document).some(element => /^(embed|object)$/.test(native(element).localName) || (/^(select|input)$/.test(native(element).localName) && hasOwnWindow(element)))
+  );
+}
+
+/**
+ * The fields that kept a form from being sent. A script that only checks a field fires `invalid` too, but neither
+ * follows a submit button nor moves the focus there.
+ */
+function blockingFields() {
+  const { invalid, submitted, submitClick } = watch.round;
+  const fields = [...invalid].filter(([field]) => !submitted && /** @type {HTMLInputElement} */ (field).validity?.valid !== true);
+  const isBlocked = submitClick?.defaultPrevented === false || fields.some(([field]) => hasFocus(field));
+  return isBlocked ? fields.map(([field, message]) => ({ field, message })) : [];
+}
+
+/** The small elements that an animation turns without end. */
+function spinners() {
+  return native(document).getAnimations().flatMap(({ effect, playState }) => {
+    if (playState !== 'running' || !(effect instanceof KeyframeEffect) || !effect.target) return [];
+    const { duration, endTime } = effect.getComputedTiming();
+    const turns = effect.getKeyframes().some(frame => 'rotate' in frame || /^rotatez?\((-?3[56]\d|1turn)/i.test(String(frame.transform)));
+    const isSmall = () => effect.pseudoElement !== null || Number(native(effect.target)?.getBoundingClientRect().height) <= 160;
+    // A logo or an ornament turns more slowly.
+    return endTime === Infinity && Number(duration) <= 3000 && turns && isSmall() ? [effect.target] : [];
+  });
+}
+
 /** @param {PointerEvent} event */
 function notePointer(event) {
   const [element] = event.composedPath();
@@ -121,7 +170,12 @@ function startWatching() {
   watchRoot(document);
   addEventListener('pointerover', notePointer, true);
   addEventListener('pointermove', notePointer, true);
+  listenForArrivals();
   noteMutations(observer.takeRecords());
+}
+
+function listenForArrivals() {
+  for (const type of ['keydown', 'keyup', 'beforeinput', 'pointermove', 'pointerdown', 'click']) addEventListener(type, noteInput, true);
 }
 
 /** Text that stays the same only while the document looks the same; null when that cannot be told. */
@@ -135,6 +189,7 @@ function fingerprint() {
     else if (field instanceof HTMLTextAreaElement) parts.push(field.value);
   }
   parts.push(native(document).querySelectorAll(':popover-open').length);
+  parts.push(...shownCanvases().map(canvas => drawingOn(canvas, false).paints), shownOnScroll().length);
   for (const sheet of [...native(document).styleSheets, ...native(document).adoptedStyleSheets]) {
     parts.push(+sheet.disabled, sheet.href ?? sheet.cssRules.length);
   }
@@ -158,10 +213,13 @@ function documentInfo() {
     if (field.type !== 'password' && dots && dots !== 'none') watch.secrets.add(field);
   }
   for (const field of watch.secrets) if (!native(field).isConnected) watch.secrets.delete(field);
-  return { fingerprint: now, focus: focused === native(document).body ? null : focused, secrets: [...watch.secrets], mixed, internals };
+  return {
+    ...{ fingerprint: now, focus: focused === native(document).body ? null : focused, secrets: [...watch.secrets], mixed, internals },
+    ...{ spinners: spinners(), shownOnScroll: shownOnScroll(), drawings: drawnTexts() },
+  };
 }
 
-/** @param {string} name @param {number} [detail] */
+/** @param {string} name @param {number | string} [detail] */
 function tellTracker(name, detail) {
   performance.dispatchEvent(new CustomEvent(`${watch.channel}:${name}`, { detail }));
 }
@@ -180,7 +238,7 @@ function currentActivity() {
 function arm(longestTimerMs, near) {
   startWatching();
   if (near) watchRoot(rootOf(near));
-  watch.round = { ...newRound(), byInput: true, olderAnimations: new Set(native(document).getAnimations()) };
+  watch.round = { ...newRound(), byInput: true, olderAnimations: new Set(native(document).getAnimations()), canvases: restingCanvases(near) };
   if (near && kindOf(near) === 'text') watch.round.typing = { field: near, offsets: scrollOffsets(near) };
   tellTracker('arm', longestTimerMs);
 }
@@ -260,7 +318,9 @@ async function settle({ workMs, motionMs, frame }) {
     scrolled: watch.scrolledAt > round.armedAt,
     longTimer: activity.later,
     background: activity.background,
-    invalid: round.submitted ? [] : [...round.invalid].map(([field, message]) => ({ field, message })),
+    heard: watch.heardAt >= round.armedAt,
+    repainted: isRepainted(round.canvases),
+    invalid: blockingFields(),
     shown: [...round.shown].map(([text, announced]) => ({ text, announced })),
   };
 }
@@ -278,6 +338,10 @@ async function nextChange(ms) {
 function keepSecret(field) {
   watch.secrets.add(field);
   watch.events += 1;
+}
+
+function contentType() {
+  return native(document).contentType;
 }
 
 function pageTitle() {

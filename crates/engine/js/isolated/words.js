@@ -31,6 +31,7 @@ function rangeOfWords(element, words) {
 
 /** The boxes of some words, if they are only a part of an element's text. @param {Element} element @param {string} words @returns {Box[]} */
 function boxesOfWords(element, words) {
+  if (element instanceof HTMLCanvasElement) return boxesOnCanvas(element, words, []);
   const found = rangeOfWords(element, words);
   return found && !found.isAll ? [...found.range.getClientRects()].filter(box => box.width > 0) : [];
 }

@@ -19,8 +19,8 @@
 function trackActivity(channel, awaitsRequests = false) {
   // These built-ins are saved, because the page may replace any of them later.
   const { apply } = Reflect;
-  const { Map, Proxy, CustomEvent, URL, performance, queueMicrotask } = window;
-  const { addEventListener, dispatchEvent } = EventTarget.prototype;
+  const { Map, WeakSet, URL, performance, queueMicrotask } = window;
+  const { addEventListener } = EventTarget.prototype;
   const sourceOf = Function.prototype.toString;
   const then = Promise.prototype.then;
   const clock = performance.now.bind(performance);
@@ -29,10 +29,14 @@ function trackActivity(channel, awaitsRequests = false) {
   const MAX_BEAT_MS = 400;
   const MAX_BEAT_AT_LOAD_MS = 100;
   const ANSWER_WAIT_MS = 1000;
+  // A server often answers in several messages: an echo or a status first, and then the result.
+  const ANSWER_GAP_MS = 120;
   const MAX_REMEMBERED = 200;
 
-  /** Caused work by key: its period if it repeats, and when to stop waiting. @type {Map<unknown, {beat: number, until: number}>} */
+  /** Caused work by key: its period if it repeats, and when to stop waiting. @type {Map<unknown, {beat: number, until: number, end?: number}>} */
   const pending = new Map();
+  /** @type {WeakSet<EventTarget>} */
+  const heardPeers = new WeakSet();
   /**
    * How often each callback has run, keyed by its delay and source text, so that timer loops can be recognised.
    * @type {Map<string, {rounds: number, at: number, loop: boolean}>}
@@ -49,11 +53,6 @@ function trackActivity(channel, awaitsRequests = false) {
   let inBackground = false;
   let turn = 0;
   let arming = 0;
-
-  /** @param {any} owner @param {string} name @param {(original: Function, self: any, args: any[]) => unknown} hook */
-  function wrap(owner, name, hook) {
-    if (typeof owner?.[name] === 'function') owner[name] = new Proxy(owner[name], { apply: hook });
-  }
 
   function answersInput() {
     const event = window.event;
@@ -156,11 +155,18 @@ function trackActivity(channel, awaitsRequests = false) {
   /** @param {Function} send @param {EventTarget} peer @param {unknown[]} args */
   function awaitAnswer(send, peer, args) {
     const result = apply(send, peer, args);
-    if (!inBackground && !pending.has(peer)) {
-      apply(addEventListener, peer, ['message', () => pending.delete(peer), { once: true }]);
-      pending.set(peer, { beat: 0, until: clock() + ANSWER_WAIT_MS });
-    }
+    if (inBackground) return result;
+    const end = clock() + ANSWER_WAIT_MS;
+    pending.set(peer, { beat: 0, until: end, end });
+    if (!heardPeers.has(peer)) apply(addEventListener, peer, ['message', () => noteAnswer(peer)]);
+    heardPeers.add(peer);
     return result;
+  }
+
+  /** @param {EventTarget} peer */
+  function noteAnswer(peer) {
+    const wait = pending.get(peer);
+    if (wait?.end) wait.until = peer instanceof WebSocket ? Math.min(wait.end, clock() + ANSWER_GAP_MS) : 0;
   }
 
   watchScheduler('setTimeout', 'timer', false);
@@ -211,9 +217,10 @@ function trackActivity(channel, awaitsRequests = false) {
       else if (beat === 0) detail.once += 1;
       else detail.beat = Math.max(detail.beat, beat);
     });
-    apply(dispatchEvent, performance, [new CustomEvent(`${channel}:activity`, { detail })]);
+    tellIsolated(`${channel}:activity`, detail);
   }
 
-  apply(addEventListener, performance, [`${channel}:arm`, arm]);
-  apply(addEventListener, performance, [`${channel}:report`, report]);
+  hearIsolated(`${channel}:arm`, arm);
+  hearIsolated(`${channel}:report`, report);
+  trackCanvases(channel);
 }

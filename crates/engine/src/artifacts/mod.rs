@@ -2,6 +2,8 @@
 
 pub(crate) mod heap;
 pub(crate) mod lighthouse;
+#[cfg(feature = "pdf-text")]
+pub(crate) mod pdf_text;
 mod programs;
 pub(crate) mod trace;
 pub(crate) mod video;

@@ -15,6 +15,7 @@ use crate::{
         VideoSaved,
     },
 };
+use tabwire_cookies::Secret;
 
 /// The request log and the HAR recording.
 #[async_trait]
@@ -58,6 +59,19 @@ pub(crate) trait StorageTab: Send {
     async fn read(&mut self, origin: &str) -> Result<Option<LocalStorage>>;
     /// Stores the items, and returns how many of them the browser has afterwards. The origin's other items are kept.
     async fn write(&mut self, storage: &LocalStorage) -> Result<usize>;
+    /// The IndexedDB of the origin that was last read. Databases that do not fit in `max_chars` are left out.
+    async fn read_databases(&mut self, max_chars: usize) -> Result<Databases>;
+    /// Adds records to an origin's IndexedDB, and removes none.
+    async fn write_databases(&mut self, origin: &str, json: &Secret) -> Result<Databases>;
+}
+
+/// What was read from an origin's IndexedDB, or written to it.
+#[derive(serde::Deserialize)]
+pub(crate) struct Databases {
+    /// The list `indexedDB` of a `storageState`, if any database was read.
+    pub json: Option<String>,
+    pub records: usize,
+    pub skipped: usize,
 }
 
 /// Makes a tab pretend to be another device, place or network.

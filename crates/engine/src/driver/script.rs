@@ -4,7 +4,10 @@ use std::hash::{BuildHasher, RandomState};
 
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
-use tabwire_snapshot::{DocumentId, NodeKey};
+use tabwire_snapshot::{
+    DocumentId, NodeKey,
+    capture::{Capture, DrawnText},
+};
 
 pub(super) const HELPERS: &str = concat!(
     include_str!("../../js/isolated/dom.js"),
@@ -21,20 +24,32 @@ pub(super) const HELPERS: &str = concat!(
     include_str!("../../js/isolated/widgets.js"),
     include_str!("../../js/isolated/windowed.js"),
     include_str!("../../js/isolated/words.js"),
+    include_str!("../../js/isolated/canvas.js"),
+    include_str!("../../js/isolated/files.js"),
+    include_str!("../../js/isolated/prompts.js"),
+    include_str!("../../js/isolated/reveal.js"),
     include_str!("../../js/isolated/install.js"),
 );
 
-pub(super) const TRACKER: &str = include_str!("../../js/page/activity.js");
+pub(super) const TRACKER: &str = concat!(
+    include_str!("../../js/page/wrap.js"),
+    include_str!("../../js/page/activity.js"),
+    include_str!("../../js/page/canvas.js"),
+);
+const PROMPTS: &str = include_str!("../../js/page/prompts.js");
+const PICKERS: &str = concat!(include_str!("../../js/page/wrap.js"), include_str!("../../js/page/pickers.js"));
 /// A function declaration that turns a caller's result into JSON.
 pub(crate) const PLAIN_RESULT: &str = include_str!("../../js/page/plain.js");
 /// The expression for the object in the isolated world that holds the helpers. Its key is a symbol, so an element's
 /// `id` cannot shadow it.
 pub(crate) const NAMESPACE: &str = "globalThis[Symbol.for('tabwire')]";
 
-/// The two scripts that every document gets.
+/// The scripts that documents get.
 pub(crate) struct Scripts {
     pub isolated: String,
     pub page_world: String,
+    /// Only for our own tabs, whose file choosers we answer.
+    pub pickers: String,
 }
 
 impl Scripts {
@@ -44,20 +59,33 @@ impl Scripts {
             isolated: format!(
                 "{NAMESPACE} ??= (() => {{'use strict';\n{HELPERS}\nreturn install('{channel:x}')}})(); 0"
             ),
-            page_world: format!("(() => {{'use strict';\n{TRACKER}\ntrackActivity('{channel:x}')}})()"),
+            page_world: format!(
+                "(() => {{'use strict';\n{TRACKER}{PROMPTS}\ntrackActivity('{channel:x}'); watchPrompts('{channel:x}')}})()"
+            ),
+            pickers: format!("(() => {{'use strict';\n{PICKERS}\nreplacePickers()}})()"),
         }
     }
 }
 
 /// The facts about a document that a DOM snapshot lacks. The page-side function `documentInfo` supplies them.
-#[derive(Deserialize)]
+#[derive(Default, Deserialize)]
+#[serde(rename_all = "camelCase")]
 pub(crate) struct DocumentInfo {
     pub fingerprint: Option<String>,
     pub focus: Option<Handle>,
-    pub secrets: Vec<Handle>,
-    pub mixed: Vec<Handle>,
+    secrets: Vec<Handle>,
+    mixed: Vec<Handle>,
     /// The tags of the custom elements that have `ElementInternals`. `None` if our script came after the page's.
     pub internals: Option<Vec<String>>,
+    spinners: Vec<Handle>,
+    shown_on_scroll: Vec<Handle>,
+    drawings: Vec<Drawing>,
+}
+
+#[derive(Deserialize)]
+struct Drawing {
+    canvas: Handle,
+    lines: Vec<Vec<DrawnText>>,
 }
 
 impl DocumentInfo {
@@ -65,7 +93,17 @@ impl DocumentInfo {
     /// treated as secret.
     pub(crate) fn unknown(fields: impl Iterator<Item = i64>) -> Self {
         let secrets = fields.map(|node| Handle { node }).collect();
-        Self { fingerprint: None, focus: None, secrets, mixed: Vec::new(), internals: None }
+        Self { secrets, ..Self::default() }
+    }
+
+    /// Moves the facts about single elements into a capture.
+    pub(crate) fn add_to(&mut self, capture: &mut Capture, document: DocumentId) {
+        let key = |handle: Handle| handle.key(document);
+        capture.secret_fields.extend(self.secrets.drain(..).map(key));
+        capture.mixed_checkboxes.extend(self.mixed.drain(..).map(key));
+        capture.spinners.extend(self.spinners.drain(..).map(key));
+        capture.shown_on_scroll.extend(self.shown_on_scroll.drain(..).map(key));
+        capture.drawn_text.extend(self.drawings.drain(..).map(|drawing| (key(drawing.canvas), drawing.lines)));
     }
 }
 

@@ -16,7 +16,7 @@ use super::{
     state::{NavigationFailure, SharedState},
 };
 use crate::{
-    input::Input,
+    input::{Input, Point},
     network::gate::ConnectionFailure,
     types::{Code, Error, ImageFormat, Login, Pdf, Result, TabId},
 };
@@ -27,6 +27,14 @@ pub(crate) enum NavigationStart {
     Download,
     /// The browser's name for the failure, such as `net::ERR_CONNECTION_REFUSED`.
     Failed(String),
+}
+
+#[derive(Clone, Copy)]
+pub(crate) enum FileDrag {
+    Enter,
+    Over,
+    Drop,
+    Cancel,
 }
 
 /// Which pixels a screenshot takes, in the coordinates of the top document.
@@ -112,6 +120,11 @@ pub(crate) trait Driver: Send + Sync {
     /// Ends the HTML5 drag that follows our pointer, if there is one, without a drop.
     async fn abandon_drag(&self, tab: TabId) -> Result<()>;
     async fn set_files(&self, tab: TabId, input: NodeKey, files: &[PathBuf]) -> Result<()>;
+
+    /// One step of dragging files from outside the browser onto a point. False if the driver cannot do that.
+    async fn drag_files(&self, _tab: TabId, _step: FileDrag, _at: Point, _files: &[PathBuf]) -> Result<bool> {
+        Ok(false)
+    }
 
     async fn extent(&self, tab: TabId) -> Result<Extent>;
     /// The part of the layout viewport that an emulated device's screen shows. It is `None` if the tab emulates no

@@ -16,7 +16,7 @@ use crate::types::{Code, Error, Result, SaveAs, SavedFile};
 
 const MAX_NAMESAKES: u32 = 10_000;
 const MAX_FOLDER_ENTRIES: usize = 20_000;
-/// Hidden names that tools leave in an extension's folder, and that hold nothing private.
+/// Hidden names that tools leave in a folder, and that hold nothing private.
 const HARMLESS_NAMES: [&str; 5] = [".DS_Store", ".gitattributes", ".gitignore", ".gitkeep", ".vite"];
 
 fn refused(folders: &Folders, error: PathError) -> Error {
@@ -74,26 +74,47 @@ pub(crate) fn readable_folder(folders: &Folders, path: &Path, marker: &str) -> R
     })?;
     let root = marker.parent().unwrap_or(&marker);
     // The extension's own scripts can read every file in its folder.
+    check_contents(folders, root).map(|_| root.to_owned())
+}
+
+/// Resolves a file or a folder to upload. A folder goes whole, so every file in it must be readable.
+pub(crate) fn uploadable(folders: &Folders, path: &Path) -> Result<PathBuf> {
+    match folders.readable(path) {
+        Err(error @ PathError::NotAFile { .. }) => {
+            let root = writable_folder(folders, path).ok().filter(|root| root.is_dir());
+            let root = root.ok_or_else(|| refused(folders, error))?;
+            match check_contents(folders, &root)? {
+                0 => Err(Error::new(Code::FileError, format!("{} holds no files", path.display()))),
+                _ => Ok(root),
+            }
+        }
+        file => file.map_err(|error| refused(folders, error)),
+    }
+}
+
+/// Fails unless every file in a folder may be read. Returns how many there are.
+fn check_contents(folders: &Folders, root: &Path) -> Result<usize> {
     let folders = folders.clone().allowing_names(&HARMLESS_NAMES.map(str::to_owned));
     let readable = folders.reader();
-    let (mut open, mut seen) = (vec![root.to_owned()], 0);
+    let (mut open, mut seen, mut files) = (vec![root.to_owned()], 0, 0);
     while let Some(folder) = open.pop() {
         let unreadable = |error| Error::new(Code::FileError, format!("cannot read {}: {error}", folder.display()));
         for entry in fs::read_dir(&folder).map_err(unreadable)? {
             let entry = entry.map_err(unreadable)?.path();
             match readable(&entry) {
                 Err(PathError::NotAFile { .. }) if entry.is_dir() => open.push(entry),
-                Ok(_) | Err(PathError::NotAFile { .. } | PathError::NotFound { .. }) => {}
+                Ok(_) => files += 1,
+                Err(PathError::NotAFile { .. } | PathError::NotFound { .. }) => {}
                 Err(error) => return Err(refused(&folders, error)),
             }
             seen += 1;
             if seen > MAX_FOLDER_ENTRIES {
-                return Err(Error::new(Code::LimitExceeded, format!("{} holds over 20,000 files", path.display()))
-                    .hint("name the folder that the build writes"));
+                return Err(Error::new(Code::LimitExceeded, format!("{} holds over 20,000 files", root.display()))
+                    .hint("name a smaller folder"));
             }
         }
     }
-    Ok(root.to_owned())
+    Ok(files)
 }
 
 /// Where a file will go, checked before the browser is touched.

@@ -13,11 +13,13 @@ use super::{
 };
 use crate::{
     driver::state::{NavigationFailure, RequestKind},
+    text::shortened,
     types::{InvalidField, Outcome, Result},
 };
 
 const CHANGES_CHARS: usize = 4000;
 const MAX_SHOWN_BRIEFLY: usize = 3;
+const MAX_COPIED_CHARS: usize = 2000;
 
 /// The step that says what a call did.
 pub(crate) struct Reporter<'a> {
@@ -146,9 +148,11 @@ impl Reporter<'_> {
             let refocused = effects.before.as_ref().is_some_and(|before| before.focus != capture.focus);
             let is_silent = outcome.shown_briefly.is_empty() && outcome.invalid.is_empty() && outcome.title.is_none();
             let displacement = displacement(&effects, self.followed.get().copied(), capture);
+            let redrawn = redrawing(&effects, capture).filter(|_| effects.needs_reaction && displacement.is_none());
             let has_other_effect = displacement.is_some()
+                || redrawn.is_some()
                 || effects.reports.iter().any(|(_, report)| report.scrolled || (report.edited && refocused));
-            outcome.notes.extend(displacement);
+            outcome.notes.extend(displacement.or(redrawn));
             outcome.no_effect = effects.needs_reaction && is_silent && !has_other_effect && outcome.focused.is_none();
         }
     }
@@ -173,6 +177,7 @@ impl Reporter<'_> {
         outcome.downloads = downloads;
         let state = &mut *self.tab.driver.state().lock();
         outcome.new_tabs = state.take_opened(self.tab.id);
+        outcome.opener = state.opener_of_closed(self.tab.id);
         outcome.closed_tabs = state.take_closed(Some(self.tab.id));
         let blocked = state.take_blocked(self.tab.id);
         outcome.blocked = blocked.hosts;
@@ -187,6 +192,7 @@ impl Reporter<'_> {
         let Some(tab) = state.tabs.get_mut(&self.tab.id) else { return outcome };
         outcome.dialogs = std::mem::take(&mut tab.answered);
         outcome.pending_dialog = tab.pending_dialog.clone();
+        outcome.copied = tab.copied.take().map(|text| shortened(&masks.redact(&text), MAX_COPIED_CHARS));
         outcome.console_errors = tab.console.take_new_errors(&masks);
 
         let wants_files = tab.chooser.take().is_some_and(|chooser| is_recent(chooser.opened));
@@ -195,7 +201,8 @@ impl Reporter<'_> {
         }
         let tabs_changed = !outcome.new_tabs.is_empty() || !outcome.closed_tabs.is_empty();
         let has_downloads = outcome.downloads.iter().any(|download| download.tab_id.is_none());
-        let has_news = has_downloads || !outcome.dialogs.is_empty() || !outcome.blocked.is_empty();
+        let has_news =
+            has_downloads || outcome.copied.is_some() || !outcome.dialogs.is_empty() || !outcome.blocked.is_empty();
         outcome.no_effect &=
             !(wants_files || tabs_changed || has_news || outcome.path.is_some() || outcome.still_loading);
         if outcome.no_effect {
@@ -214,6 +221,21 @@ fn displacement(effects: &Effects, followed: Option<NodeKey>, capture: &PageCapt
     let (from, to) = (bounds(effects.before.as_ref()?)?, bounds(capture)?);
     let (x, y) = ((to.x - from.x).round() as i64, (to.y - from.y).round() as i64);
     ((x, y) != (0, 0)).then(|| format!("the element moved by x={x}, y={y}"))
+}
+
+/// A note for an input that changed only pixels.
+fn redrawing(effects: &Effects, capture: &PageCapture) -> Option<String> {
+    let reports = || effects.reports.iter().map(|(_, report)| report);
+    let is_restyled = || {
+        let before = effects.before.as_ref().filter(|_| reports().any(|report| report.mutated && !report.scrolled));
+        before.is_some_and(|before| tabwire_snapshot::looks_different(&before.tree, &capture.tree))
+    };
+    if reports().any(|report| report.repainted) {
+        Some("a canvas was redrawn, and no text or control changed: a screenshot shows it".to_owned())
+    } else {
+        is_restyled()
+            .then(|| "the page looks different, but no text or control changed: a screenshot shows it".to_owned())
+    }
 }
 
 /// A note on what an input did although the snapshot did not change, so that the caller does not repeat it blindly.

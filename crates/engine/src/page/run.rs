@@ -118,7 +118,12 @@ impl<'a> Page<'a> {
             if result.is_err() && !call.input_sent() {
                 return result;
             }
-            let settled = self.waiter.settle().await;
+            let settled = async {
+                self.waiter.settle().await?;
+                self.input.check_arrival().await?;
+                if result.is_ok() { self.waiter.await_busy_signs().await } else { Ok(()) }
+            };
+            let settled = settled.await;
             result.and(settled.and(self.report.describe_changes(is_navigation).await))
         };
         match self.unless_interrupted(kind, Box::pin(work)).await {

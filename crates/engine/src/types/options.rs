@@ -159,6 +159,12 @@ pub enum Wait {
     Url(String),
     /// The page to have loaded this far.
     Load(LoadState),
+    /// The page to show no busy sign, to have no request under way, and to have stopped changing.
+    Idle,
+    /// An element to show something else than it did when the caller last saw the page.
+    Changed(Locator),
+    /// A script to give a truthy value. It is run again and again, as `evaluate` would run it.
+    Script(String),
     /// Time to pass.
     Duration(Duration),
 }
@@ -181,6 +187,8 @@ pub struct Snapshot {
     pub diff: bool,
     /// Show where links lead.
     pub urls: bool,
+    /// Show where each line is in the viewport.
+    pub boxes: bool,
 }
 
 /// Options of `read`.

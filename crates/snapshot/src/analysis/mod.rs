@@ -1,12 +1,16 @@
 //! Works out what a person sees and can do from what was captured. Each pass is one sweep over the arena.
 
 mod backdrop;
+mod canvas;
 mod composites;
+mod covers;
 mod ids;
 mod modal;
 mod names;
 mod operable;
+mod pictures;
 mod roles;
+mod roving;
 mod states;
 mod values;
 mod visibility;
@@ -49,6 +53,7 @@ impl Hints {
 }
 
 pub(crate) fn run(tree: &mut Tree, hints: &Hints) {
+    canvas::show_fallback(tree);
     let exposure = visibility::assign(tree, hints);
     roles::assign(tree, hints);
     states::assign(tree, hints);
@@ -59,6 +64,7 @@ pub(crate) fn run(tree: &mut Tree, hints: &Hints) {
     tree.modal = modal::find(tree, hints);
     names::assign(tree, &ids, hints);
     composites::assign(tree);
+    pictures::assign(tree);
     windowed::assign(tree);
 }
 

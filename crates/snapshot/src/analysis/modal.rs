@@ -71,8 +71,13 @@ fn over_veil<'a>(veil: Node<'a>, viewport: Rect, shown: impl Iterator<Item = Nod
     };
     let is_below = |node: Node<'_>| paint_order(node) < paint_order(veil) && !tree.contains(veil.id, node.id);
     // A box that hides nothing, or that contains the main content, is an application's shell rather than a veil.
-    let hides_something =
-        shown.clone().any(|node| is_below(node) && !tree.contains(node.id, veil.id) && is_content(node));
+    let lies_under = |node: Node<'_>| {
+        let both = node.bounds().zip(veil.bounds());
+        both.is_some_and(|(own, veil)| own.intersection(veil).area() * 2.0 >= own.intersection(viewport).area())
+    };
+    let hides_something = shown
+        .clone()
+        .any(|node| is_below(node) && !tree.contains(node.id, veil.id) && is_content(node) && lies_under(node));
     let inside = || veil.descendants().filter(|node| node.is_visible());
     if !hides_something || inside().any(|node| node.role() == Role::Main) && !veil.role().is_dialog() {
         return None;

@@ -1,6 +1,7 @@
 //! Which elements a person could operate, with or without a role.
 
 use super::Inherited;
+use super::roving::TabStops;
 use super::visibility::Exposure;
 use crate::text::is_readable;
 use crate::{Node, NodeId, Role, Tree};
@@ -74,6 +75,7 @@ pub(super) fn assign(tree: &mut Tree, exposures: &[Exposure]) {
 
 fn read_signs(tree: &Tree, exposure: impl Fn(NodeId) -> Exposure) -> Vec<Sign> {
     let mut signs = vec![Sign::None; tree.node_count()];
+    let tab_stops = TabStops::collect(tree);
     let mut inherited = Inherited::new(Context::default());
     for node in tree.ids().map(|id| tree.node(id)).filter(|node| !node.is_text()) {
         let outer = inherited.at(node.id);
@@ -92,7 +94,7 @@ fn read_signs(tree: &Tree, exposure: impl Fn(NodeId) -> Exposure) -> Vec<Sign> {
         } else if stands_for_control || outer.in_control || matches!(node.tag(), "html" | "body" | "iframe" | "frame") {
             Sign::None
         } else if node.is_visible() || exposure(node.id) == Exposure::Transparent && node.data.listens {
-            Some(sign_of(node, outer)).filter(|sign| *sign != Sign::None).unwrap_or(given)
+            Some(sign_of(node, outer, &tab_stops)).filter(|sign| *sign != Sign::None).unwrap_or(given)
         } else {
             Sign::None
         };
@@ -153,7 +155,7 @@ fn is_in_drawn_box(input: Node<'_>) -> bool {
         && input.tree.closest(input.id, 4, is_drawn_box).is_some()
 }
 
-fn sign_of(node: Node<'_>, outer: Context) -> Sign {
+fn sign_of(node: Node<'_>, outer: Context, tab_stops: &TabStops<'_>) -> Sign {
     let style = node.style();
     let in_tab_order = node.filled("tabindex").is_some_and(|index| !index.starts_with('-'));
     let points = style.pointer_cursor && !outer.pointer_cursor && !style.ignores_pointer;
@@ -168,6 +170,8 @@ fn sign_of(node: Node<'_>, outer: Context) -> Sign {
         Sign::Focusable
     } else if node.role() == Role::GridCell && node.has("tabindex") && node.has("aria-label") {
         // Only one day of a calendar is in the tab order, and each can be chosen.
+        Sign::Focusable
+    } else if says_nothing(node.role()) && tab_stops.has_sibling_of(node) {
         Sign::Focusable
     } else {
         Sign::None

@@ -65,6 +65,7 @@ fn role_of(node: Node<'_>, context: Context) -> Role {
             "none" | "presentation" if is_focusable(node) || has_aria_name(node) => break,
             "none" | "presentation" if matches!(node.tag(), "iframe" | "frame") => break,
             "clickable" | "iframe" | "text" | "video" | "audio" | "canvas" => {}
+            "graphics-symbol" if has_name(node) => return Role::Img,
             "doc-backlink" | "doc-biblioref" | "doc-glossref" | "doc-noteref" => return Role::Link,
             token => match Role::parse(token) {
                 Some(Role::Region) if !has_name(node) => {}
@@ -103,6 +104,7 @@ fn implicit_role(node: Node<'_>, context: Context) -> Role {
         "header" if !context.in_section => Role::Banner,
         "hr" => Role::Separator,
         "iframe" | "frame" => Role::Iframe,
+        "embed" | "object" if node.has("src") || node.has("data") => Role::Iframe,
         "img" if node.attribute("alt") != Some("") || has_name(node) => Role::Img,
         "input" => input_role(node),
         "ins" => Role::Insertion,

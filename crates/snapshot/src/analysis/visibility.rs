@@ -83,7 +83,8 @@ pub(super) fn assign(tree: &mut Tree, hints: &Hints) -> Vec<Exposure> {
             tree.update(id, |data| data.visible = !context.blind);
             continue;
         }
-        let Some(layout) = node.data.layout else { continue };
+        let Some(mut layout) = node.data.layout else { continue };
+        layout.bounds = with_stroke(node, layout.bounds);
         let mut context = inherited.at(id);
         let clip =
             if node.is_text() && !node.is_generated() { context.in_flow } else { enter(node, &layout, &mut context) };
@@ -100,7 +101,7 @@ pub(super) fn assign(tree: &mut Tree, hints: &Hints) -> Vec<Exposure> {
         }
         tree.update(id, |data| data.visible = seen);
     }
-    for id in backdrop::camouflaged(tree, &hints.generated_boxes) {
+    for id in backdrop::camouflaged(tree, &hints.generated_boxes).into_iter().chain(super::covers::covered(tree)) {
         tree.update(id, |data| data.visible = false);
     }
     spread_upwards(tree);
@@ -137,6 +138,16 @@ fn document_context(document: Node<'_>) -> Context {
         paints_text: false,
         turned: false,
         blind: document.parent().is_some_and(|frame| !frame.data.visible || is_all_border(frame)),
+    }
+}
+
+/// The box of an SVG shape leaves out its stroke, so a straight line has no height or no width.
+fn with_stroke(node: Node<'_>, bounds: Rect) -> Rect {
+    let is_thin = bounds.width.min(bounds.height) <= 1.0 && bounds.width.max(bounds.height) > 1.0;
+    if is_thin && matches!(node.tag(), "line" | "path" | "polyline" | "g") {
+        Rect::new(bounds.x - 1.0, bounds.y - 1.0, bounds.width + 2.0, bounds.height + 2.0)
+    } else {
+        bounds
     }
 }
 

@@ -10,10 +10,18 @@ const MIN_GAP: f64 = 600.0;
 
 pub(super) fn assign(tree: &mut Tree) {
     for id in tree.ids() {
-        if may_be_windowed(tree.node(id)) && has_undrawn_rows(tree.node(id)) {
+        let node = tree.node(id);
+        if may_be_windowed(node) && has_undrawn_rows(node) || lacks_stated_rows(node) {
             tree.update(id, |data| data.states.partial = true);
         }
     }
+}
+
+/// A grid on a canvas keeps no blank space, but says how many rows it has.
+fn lacks_stated_rows(grid: Node<'_>) -> bool {
+    let stated = || grid.filled("aria-rowcount")?.parse::<usize>().ok();
+    let drawn = || grid.descendants().take(MAX_NODES).filter(|node| node.role() == Role::Row).count();
+    grid.data.on_canvas && grid.is_visible() && stated().is_some_and(|stated| stated > drawn())
 }
 
 fn may_be_windowed(node: Node<'_>) -> bool {

@@ -4,12 +4,13 @@
 //! and pass the [`Capture`] to [`Tree::build`].
 
 mod accessibility;
+mod canvas;
 mod gaps;
 mod parse;
 mod styles;
 mod table;
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::fmt;
 
 use tabwire_cdp_wire::protocol::accessibility::AxNode;
@@ -68,6 +69,28 @@ pub struct Capture {
     pub secret_fields: Vec<NodeKey>,
     /// Checkboxes that a script has made indeterminate.
     pub mixed_checkboxes: Vec<NodeKey>,
+    /// Elements that an animation turns without end.
+    pub spinners: Vec<NodeKey>,
+    /// Transparent elements that are known to fade in when they are scrolled to. They count as visible.
+    pub shown_on_scroll: HashSet<NodeKey>,
+    /// The text that each canvas shows, line by line.
+    pub drawn_text: HashMap<NodeKey, Vec<Vec<DrawnText>>>,
+}
+
+/// Words on a canvas, and their box in CSS pixels from the canvas's top left corner.
+#[derive(Clone, Debug, serde::Deserialize)]
+#[non_exhaustive]
+pub struct DrawnText {
+    /// The words.
+    pub text: String,
+    /// The left edge.
+    pub x: f64,
+    /// The top edge.
+    pub y: f64,
+    /// The width.
+    pub width: f64,
+    /// The height.
+    pub height: f64,
 }
 
 impl Capture {
@@ -83,11 +106,17 @@ impl Tree {
     /// What is malformed is left out. A capture with no usable document gives a tree with only a root.
     pub fn build(mut capture: Capture) -> Tree {
         let mixed = std::mem::take(&mut capture.mixed_checkboxes);
+        let spinners = std::mem::take(&mut capture.spinners);
         let (mut tree, hints) = parse::parse(capture);
         crate::analysis::run(&mut tree, &hints);
         for key in mixed {
             if let Some(checkbox) = tree.find(key).and_then(|id| tree.nodes.get_mut(id.index())) {
                 checkbox.states.checked = Some(crate::Toggle::Mixed);
+            }
+        }
+        for key in spinners {
+            if let Some(spinner) = tree.find(key).and_then(|id| tree.nodes.get_mut(id.index())) {
+                spinner.spins = true;
             }
         }
         tree

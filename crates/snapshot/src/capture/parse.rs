@@ -2,7 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
-use super::styles::StyleReader;
+use super::styles::{self, StyleReader};
 use super::table::{CDATA, ELEMENT, Row, TEXT, Table};
 use super::{Capture, Part, accessibility};
 use crate::analysis::{Hints, Reported};
@@ -201,6 +201,12 @@ impl Parser<'_> {
         tree.attributes
             .extend(table.attributes(index).iter().map(|[name, value]| (source.string(*name), source.string(*value))));
         let key = NodeKey::new(self.builder.current()?.key.document, node);
+        let layout = layout.map(|mut layout| {
+            if layout.style.transparent && self.capture.shown_on_scroll.contains(&key) {
+                (layout.style.transparent, layout.style.fade) = (false, 0.0);
+            }
+            layout
+        });
         let mut data = Data {
             key,
             tag,
@@ -218,7 +224,11 @@ impl Parser<'_> {
         let is_frame = matches!(tag, "iframe" | "frame" | "object" | "embed" | "fencedframe");
         // What is written inside a frame element is never shown, and a text area's text is only its first value.
         let has_own_content = matches!(tag, "iframe" | "textarea");
+        let drawn = if tag == "canvas" { self.capture.drawn_text.get(&key).zip(layout) } else { None };
         let id = self.builder.push(data);
+        if let Some((lines, layout)) = drawn {
+            super::canvas::add_drawn_text(&mut self.builder, key, layout, lines);
+        }
         if !source.reported.is_empty()
             && let Some(reported) = source.reported.remove(&node)
         {
@@ -279,7 +289,10 @@ impl Parser<'_> {
     fn generated_text(&mut self, index: usize) -> Option<()> {
         let table = &self.frames.last()?.table;
         let (row, node) = (table.row(index), table.backend_id(index));
-        let (text, bounds) = self.drawn_text(row)?;
+        let alternative = self.alternative_text(row).map(|text| self.builder.tree.strings.add(text));
+        // A picture in `content` has no text, and may still have an alternative.
+        let picture = || Some((String::new(), self.bounds(row.layout?.0)?)).filter(|_| alternative.is_some());
+        let (text, bounds) = self.drawn_text(row).or_else(picture)?;
         let layout = Layout { bounds, ..self.layout(row)? };
         let text = if layout.style.display == Display::Inline { text } else { format!(" {text} ") };
         let (key, text) = (NodeKey { node, ..NodeKey::default() }, self.builder.tree.strings.add(text));
@@ -289,10 +302,17 @@ impl Parser<'_> {
             text,
             layout: Some(layout),
             generated: true,
+            alternative,
             ..Data::default()
         });
         self.builder.pop();
         Some(())
+    }
+
+    fn alternative_text(&self, row: Row) -> Option<String> {
+        let Frame { source, table } = self.frames.last()?;
+        let content = *table.styles(row.layout?.0).get(styles::CONTENT)?;
+        styles::alternative_text(self.builder.tree.strings.get(self.sources.get(*source)?.string(content)))
     }
 
     fn marker(&mut self, row: Row) -> Option<()> {

@@ -2,7 +2,7 @@
 
 use crate::style::{Color, Display, Overflow, Position, Style};
 
-pub(super) const NAMES: [&str; 24] = [
+pub(super) const NAMES: [&str; 25] = [
     "display",
     "position",
     "visibility",
@@ -30,8 +30,11 @@ pub(super) const NAMES: [&str; 24] = [
     "text-shadow",
     "-webkit-text-stroke-width",
     "mix-blend-mode",
+    // Only for the alternative text of a pseudo-element.
+    "content",
 ];
 pub(super) const CONTENT_VISIBILITY: usize = 12;
+pub(super) const CONTENT: usize = 24;
 
 /// Opacity up to this cannot be read.
 const FAINTEST: f64 = 0.02;
@@ -80,7 +83,7 @@ fn apply(style: &mut Style, name: &str, value: &str) {
             (style.overflow_x, style.overflow_y) = (overflow(x), overflow(y));
         }
         "clip" => style.empty_clip = is_empty_clip(value),
-        "clip-path" => style.empty_clip_path = is_empty_clip_path(value),
+        "clip-path" => (style.shaped, style.empty_clip_path) = (is_set(value), is_empty_clip_path(value)),
         "-webkit-text-fill-color" => {
             style.fill = color(value);
             style.inkless = style.fill.is_some_and(is_clear);
@@ -90,10 +93,13 @@ fn apply(style: &mut Style, name: &str, value: &str) {
         "text-shadow" => style.shadowed = is_set(value) && !has_only_clear_colors(value),
         "-webkit-text-stroke-width" => style.stroked = number(value, "px").is_some_and(|width| width > 0.0),
         "mix-blend-mode" => style.blends = !matches!(value, "" | "normal"),
-        "mask-image" => style.masked_out = is_set(value) && !value.contains("url(") && has_only_clear_colors(value),
+        "mask-image" => {
+            style.masked = is_set(value);
+            style.masked_out = style.masked && !value.contains("url(") && has_only_clear_colors(value);
+        }
         "contain" => style.contains_paint = value.split(' ').any(|kind| matches!(kind, "paint" | "content" | "strict")),
         "backface-visibility" => style.hides_back = value == "hidden",
-        "transform" => style.turned = is_turned(value),
+        "transform" => (style.transformed, style.turned) = (is_set(value), is_turned(value)),
         "background-clip" => style.paints_text = value.contains("text"),
         "z-index" => style.sunk = value.starts_with('-'),
         "cursor" => style.pointer_cursor = value.ends_with("pointer") || value == "grab",
@@ -102,6 +108,12 @@ fn apply(style: &mut Style, name: &str, value: &str) {
         "content-visibility" => (style.lazy, style.hides_content) = (value == "auto", value == "hidden"),
         _ => {}
     }
+}
+
+/// The quoted text after the slash in a computed `content`, such as `Save` in `"\f0c7" / "Save"`.
+pub(super) fn alternative_text(content: &str) -> Option<String> {
+    let (drawn, alternative) = content.strip_suffix('"')?.rsplit_once(" / \"")?;
+    drawn.ends_with(['"', ')']).then(|| alternative.replace("\\\"", "\""))
 }
 
 fn display(value: &str) -> Display {

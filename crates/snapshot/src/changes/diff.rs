@@ -15,6 +15,8 @@ const MIN_REPLACED_LINES: usize = 8;
 const MAX_REMOVALS: usize = 4;
 const MAX_REMOVAL_CHARS: usize = 70;
 const MAX_CONTEXT_CHARS: usize = 70;
+/// A number with no more letters than a unit has does not say what it counts.
+const MAX_UNIT_LETTERS: usize = 3;
 const STATES: [&str; 13] = [
     "class=active",
     "class=checked",
@@ -167,12 +169,23 @@ impl<'a> Changes<'a> {
         std::iter::successors(last, |entry| self.entries[*entry].needs).take(64).any(|open| open == entry)
     }
 
-    /// Adds the preceding text as context for an ambiguous control, such as one "Delete" among many.
+    /// Adds the preceding text as context for a bare figure, or for an ambiguous control such as one "Delete" among many.
     fn neighbour_entry(&mut self, index: usize, parent: Option<usize>, depth: usize) -> Option<usize> {
         let lines = &self.after.lines;
         let is_ambiguous = |line: &Line| {
             line.operable && line.named && self.namesakes.get(line.label()).is_some_and(|count| *count > 1)
         };
+        let is_figure = |line: &Line| {
+            let letters = line.text.chars().filter(|letter| letter.is_alphabetic()).count();
+            line.role == Role::Text && letters <= MAX_UNIT_LETTERS && line.text.contains(char::is_numeric)
+        };
+        if is_figure(&lines[index]) {
+            let label = index.checked_sub(1).filter(|label| {
+                let is_words = matches!(lines[*label].role, Role::Text | Role::Heading) && !is_figure(&lines[*label]);
+                is_words && lines[*label].depth == lines[index].depth && !self.entry_of.contains_key(label)
+            });
+            return label.map(|label| self.add_context(label, parent, depth));
+        }
         if !is_ambiguous(&lines[index]) {
             return None;
         }

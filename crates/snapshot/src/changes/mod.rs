@@ -2,9 +2,12 @@
 
 mod arrival;
 mod diff;
+mod look;
 mod matching;
+mod pager;
 mod repeats;
 mod report;
 
 pub use arrival::arrival;
 pub use diff::diff;
+pub use look::looks_different;

@@ -151,6 +151,12 @@ fn ranks(entries: &[Entry<'_>]) -> Vec<u8> {
             Region::Furniture => rank + 3,
         });
     }
+    // Without its count and its pager, the start of a list would pass for all of it.
+    for index in super::pager::pager_lines(entries).into_iter().filter(|_| !has_modal) {
+        if entries[index].region != Region::Furniture {
+            ranks[index] = URGENT;
+        }
+    }
     ranks
 }
 

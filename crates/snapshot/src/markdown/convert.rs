@@ -88,7 +88,15 @@ impl Converter<'_> {
                 let Some(target) = link_target(node).filter(|target| is_spelt_out(node, target)) else { return false };
                 self.writer.raw(&format!("<{target}>"));
             }
-            _ if role == Role::Img => self.write_image(node),
+            _ if node.data.means_its_label => self.writer.text(node.name(), false),
+            _ if role == Role::Img => {
+                self.write_image(node);
+                self.writer.gap(Gap::Space);
+                // The words that a drawing holds follow its name.
+                let is_new = |part: Node<'_>| !part.text().trim().is_empty() && part.text().trim() != node.name();
+                return node.tag() != "svg" && node.tag() != "canvas"
+                    || !node.descendants().any(|part| part.is_visible() && is_new(part));
+            }
             _ if matches!(role, Role::Table | Role::Grid | Role::TreeGrid) && !self.writer.is_one_line() => {
                 let Some(table) = table::convert(node, self.content) else { return false };
                 self.writer.block(table.lines());

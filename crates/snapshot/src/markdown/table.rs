@@ -1,13 +1,12 @@
 //! Writes tables of data. Tables that only lay a page out are left to be read as blocks.
 
+use std::collections::HashMap;
+
 use super::content::Content;
 use super::convert::convert_cell;
+use crate::spans::{self, Slot};
 use crate::{Node, Role};
 
-/// Spans reach no further than this column, so that a few cells cannot ask for a huge grid.
-const MAX_SPAN_COLUMN: usize = 48;
-/// A longer cell is written once and not in every row that it spans.
-const MAX_REPEATED_BYTES: usize = 80;
 /// A table without headers that has a cell this long is a layout.
 const MAX_CELL_BYTES: usize = 600;
 
@@ -79,37 +78,24 @@ fn parts<'a>(table: Node<'a>, content: &Content) -> Option<Parts<'a>> {
 
 /// Places each cell's text in its column. Rows have no empty cells at their end.
 fn lay_out<'a>(rows: &[Vec<Node<'a>>], text: impl Fn(Node<'a>) -> String) -> Vec<Vec<String>> {
-    let span = |cell: Node<'_>, name: &str| {
-        let value = cell.filled(name).or_else(|| cell.filled(&format!("aria-{name}")));
-        value.and_then(|value| value.parse::<usize>().ok()).unwrap_or(1)
-    };
-    // For each column, how many more rows a cell from above fills, and with what.
-    let mut carried = vec![(0, String::new()); MAX_SPAN_COLUMN];
-    let lay_out_row = |row: &Vec<Node<'a>>| {
-        let mut line: Vec<String> = Vec::new();
-        let mut cells = row.iter();
-        loop {
-            if let Some((left, text)) = carried.get_mut(line.len()).filter(|(left, _)| *left > 0) {
-                *left -= 1;
-                line.push(text.clone());
-            } else if let Some(&cell) = cells.next() {
-                let below = span(cell, "rowspan").checked_sub(1).unwrap_or(usize::MAX);
-                let columns = span(cell, "colspan").min(MAX_SPAN_COLUMN.saturating_sub(line.len())).max(1);
-                for text in std::iter::once(text(cell)).chain(std::iter::repeat(String::new())).take(columns) {
-                    if let Some(slot) = carried.get_mut(line.len()) {
-                        *slot = (below, if text.len() <= MAX_REPEATED_BYTES { text.clone() } else { String::new() });
-                    }
-                    line.push(text);
-                }
-            } else if carried.iter().skip(line.len()).any(|(left, _)| *left > 0) {
-                line.push(String::new());
-            } else {
-                line.truncate(line.iter().rposition(|text| !text.is_empty()).map_or(0, |last| last + 1));
-                return line;
+    let mut spanning = HashMap::new();
+    let mut write = |slot: Slot<'a>| match slot {
+        Slot::Own(cell) => {
+            let own = text(cell);
+            if spans::span(cell, spans::ROW_SPAN) != 1 && own.len() <= spans::MAX_REPEATED_BYTES {
+                spanning.insert(cell.id(), own.clone());
             }
+            own
         }
+        Slot::Above(cell) => spanning.get(&cell.id()).cloned().unwrap_or_default(),
+        Slot::Empty => String::new(),
     };
-    rows.iter().map(lay_out_row).collect()
+    let write_row = |slots: Vec<Slot<'a>>| {
+        let mut line: Vec<String> = slots.into_iter().map(&mut write).collect();
+        line.truncate(line.iter().rposition(|text| !text.is_empty()).map_or(0, |last| last + 1));
+        line
+    };
+    spans::lay_out(rows).into_iter().map(write_row).collect()
 }
 
 fn drop_empty_columns(grid: &mut [Vec<String>]) {

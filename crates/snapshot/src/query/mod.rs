@@ -2,6 +2,7 @@
 //!
 //! CSS and XPath steps are parsed here and run by the browser.
 
+mod busy;
 mod context;
 mod durable;
 mod flat;
@@ -13,12 +14,15 @@ mod selector;
 mod similar;
 #[cfg(test)]
 mod tests;
+mod unshown;
 mod words;
 
+pub use busy::{BusySign, busy_signs};
 pub use context::context;
 pub use durable::{description, durable_selectors, is_positional};
 pub use matching::{matches, matches_in, prefer};
 pub use search::{alerts, find, has_text};
 pub use selector::{Selector, SelectorError, Step};
 pub use similar::{near_misses, nearest_text};
+pub use unshown::{closed_sections_with, may_fade_in};
 pub use words::{bare_name, is_partly_named};

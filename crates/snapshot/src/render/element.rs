@@ -6,7 +6,7 @@ use super::hints;
 use super::quote::push_quoted;
 use crate::outline::{FOCUSED, Line};
 use crate::text::{collapse, shorten};
-use crate::{Node, Role, Sort, Toggle};
+use crate::{Node, Rect, Role, Sort, Toggle};
 
 const MAX_OPTIONS: usize = 20;
 const MAX_OPTION_CHARS: usize = 60;
@@ -17,6 +17,7 @@ const MAX_URL_CHARS: usize = 2000;
 pub(super) struct Extras {
     pub reference: Option<u64>,
     pub url: bool,
+    pub has_box: bool,
     /// The name is left out, as it is the text of a line close by.
     pub nameless: bool,
 }
@@ -62,6 +63,7 @@ pub(super) fn line(node: Node<'_>, extras: Extras) -> Line {
     if extras.url {
         push_url(&mut text, node);
     }
+    push_box(&mut text, extras.has_box.then(|| node.tree.viewport_bounds(node.id)).flatten());
     let focused = node.states().focused;
     if focused {
         text.push_str(FOCUSED);
@@ -186,8 +188,16 @@ fn push_value(text: &mut String, node: Node<'_>) {
     }
 }
 
+pub(super) fn push_box(text: &mut String, area: Option<Rect>) {
+    if let Some(area) = area {
+        let [x, y, width, height] = [area.x, area.y, area.width, area.height].map(|length| length.round() as i64);
+        let _ = write!(text, " box={x},{y},{width},{height}");
+    }
+}
+
 fn push_url(text: &mut String, node: Node<'_>) {
-    let Some(href) = node.href() else { return };
+    let shown = || node.filled("src").or(node.filled("data")).filter(|_| node.role() == Role::Iframe);
+    let Some(href) = node.href().or_else(shown) else { return };
     let base = url::Url::parse(&node.tree.document(node.id).base_url);
     let absolute = base.and_then(|base| base.join(href)).map_or_else(|_| href.to_owned(), String::from);
     push_pair(text, "url", &shorten(&absolute, MAX_URL_CHARS));

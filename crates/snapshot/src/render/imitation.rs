@@ -29,6 +29,8 @@ const RESULT_LINES: &[&str] = &[
     "t# \"",
     "t# *",
     "shown briefly:",
+    "copied \"",
+    "the page is busy,",
     "console error:",
     "blocked by the domain fence",
     "options: \"",

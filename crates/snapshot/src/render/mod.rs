@@ -1,5 +1,6 @@
 //! A tree as text: one node a line, nested by indentation.
 
+mod columns;
 mod element;
 pub(crate) mod hints;
 mod imitation;
@@ -28,8 +29,10 @@ pub struct RenderOptions {
     pub interactive: bool,
     /// Only this many levels, at least one. A line says how many lines are folded into it.
     pub depth: Option<usize>,
-    /// Show each link's absolute URL.
+    /// Show the absolute URL of each link and frame.
     pub urls: bool,
+    /// Show where each line is, as `box=x,y,width,height` from the top left corner of the viewport.
+    pub boxes: bool,
 }
 
 /// Renders what a person sees and can operate, the open modal first.
@@ -39,7 +42,7 @@ pub struct RenderOptions {
 pub fn render(tree: &Tree, options: &RenderOptions, refs: &dyn Fn(NodeId) -> Option<u64>) -> Outline {
     let scope = options.scope.unwrap_or(tree.root());
     let modal = tree.modal().filter(|modal| *modal != scope && tree.contains(scope, *modal));
-    let mut walk = Walk::new(tree, scope, options.urls, refs);
+    let mut walk = Walk::new(tree, scope, options, refs);
     if let Some(modal) = modal {
         walk.subtree(modal, None);
     }

@@ -1,12 +1,14 @@
 //! Walks a tree and decides which nodes get a line.
 
+use super::RenderOptions;
+use super::columns::{Spanned, spanned_columns};
 use super::element::{self, Extras};
 use super::quote::push_text;
 use super::run::{Manner, Run};
 use crate::outline::Line;
 use crate::style::Display;
 use crate::text::is_readable;
-use crate::{Node, NodeId, Role, Tree};
+use crate::{Node, NodeId, Rect, Role, Tree};
 
 /// How far into a table to look for a sign that it holds data.
 const TABLE_REACH: usize = 120;
@@ -35,8 +37,11 @@ pub(super) struct Walk<'a> {
     tree: &'a Tree,
     refs: &'a dyn Fn(NodeId) -> Option<u64>,
     scope: NodeId,
-    urls: bool,
+    options: &'a RenderOptions,
     lines: Vec<Line>,
+    spanned: Spanned,
+    /// Where on the screen the text of `run` is, if boxes are wanted.
+    run_box: Option<Rect>,
     run: Run,
     context: Context,
     open: Vec<Open<'a>>,
@@ -47,9 +52,27 @@ pub(super) struct Walk<'a> {
 }
 
 impl<'a> Walk<'a> {
-    pub(super) fn new(tree: &'a Tree, scope: NodeId, urls: bool, refs: &'a dyn Fn(NodeId) -> Option<u64>) -> Self {
-        let (lines, open, run, context) = Default::default();
-        Self { tree, refs, scope, urls, lines, run, context, open, takes_text: false, marker: None }
+    pub(super) fn new(
+        tree: &'a Tree,
+        scope: NodeId,
+        options: &'a RenderOptions,
+        refs: &'a dyn Fn(NodeId) -> Option<u64>,
+    ) -> Self {
+        let (lines, open, run, context, spanned, run_box) = Default::default();
+        Self {
+            tree,
+            refs,
+            scope,
+            options,
+            spanned,
+            run_box,
+            lines,
+            run,
+            context,
+            open,
+            takes_text: false,
+            marker: None,
+        }
     }
 
     pub(super) fn finish(self) -> Vec<Line> {
@@ -101,6 +124,11 @@ impl<'a> Walk<'a> {
         }
         if is_readable(text) {
             self.write_marker();
+            self.extend_box(node);
+        }
+        if self.options.boxes && node.data.on_canvas && node.is_generated() {
+            self.run.push(node, text.trim_end_matches([' ', '|', '\n']), manner);
+            return self.flush();
         }
         if !keeps_spaces {
             return self.run.push(node, text, manner);
@@ -110,6 +138,26 @@ impl<'a> Walk<'a> {
                 self.line_break();
             }
             self.run.push(node, piece, manner);
+        }
+    }
+
+    fn extend_box(&mut self, node: Node<'_>) {
+        if self.options.boxes {
+            self.run_box = self.run_box.into_iter().chain(self.tree.viewport_bounds(node.id)).reduce(Rect::union);
+        }
+    }
+
+    /// Passes the columns that other cells fill before this cell, or at the end of this row.
+    fn pass_spanned_columns(&mut self, node: Node<'_>) {
+        for text in self.spanned.remove(&node.id).into_iter().flatten() {
+            self.start_cell();
+            self.run.push(node, &text, Manner { in_row: true, ..Manner::default() });
+        }
+    }
+
+    fn start_cell(&mut self) {
+        if std::mem::replace(&mut self.context.past_first_cell, true) {
+            self.run.cell_border(self.context.manner.in_row);
         }
     }
 
@@ -125,6 +173,7 @@ impl<'a> Walk<'a> {
     }
 
     fn flush(&mut self) {
+        let area = self.run_box.take();
         let Some((run, key)) = self.run.take() else { return };
         if let Some(line) = self.lines.last_mut().filter(|_| std::mem::take(&mut self.takes_text)) {
             line.text.push_str(": ");
@@ -132,6 +181,7 @@ impl<'a> Walk<'a> {
         }
         let mut text = String::with_capacity(run.len());
         push_text(&mut text, &run);
+        element::push_box(&mut text, area);
         self.lines.push(Line { text, depth: self.context.depth, key, role: Role::Text, ..Line::default() });
     }
 
@@ -143,10 +193,8 @@ impl<'a> Walk<'a> {
         }
         let is_cell = self.is_cell(node);
         if is_cell && node.data.rendered {
-            if self.context.past_first_cell {
-                self.run.cell_border(self.context.manner.in_row);
-            }
-            self.context.past_first_cell = true;
+            self.pass_spanned_columns(node);
+            self.start_cell();
         }
         if !(node.is_visible() || node.is_operable() || node.data.holds_controls) {
             if node.separates_words() {
@@ -162,6 +210,7 @@ impl<'a> Walk<'a> {
         if matches!(role, Role::Table | Role::Grid | Role::TreeGrid) {
             self.flush();
             (self.context.in_data_table, self.context.manner.in_row) = (holds_data(node), false);
+            self.spanned.extend(self.context.in_data_table.then(|| spanned_columns(node)).into_iter().flatten());
         }
         if let Some(listing) = self.listing(node) {
             self.write_line(node, listing);
@@ -175,7 +224,21 @@ impl<'a> Walk<'a> {
         }
         self.adopt_manner(node);
         self.open.push(open);
+        if node.data.means_its_label && self.lines.last().is_none_or(|line| line.key != node.key()) {
+            self.write_label(node);
+            return false;
+        }
         self.has_walkable_content(node)
+    }
+
+    fn write_label(&mut self, node: Node<'_>) {
+        if !self.context.manner.in_row && self.run.ends_before(node) {
+            self.flush();
+        }
+        self.extend_box(node);
+        self.run.space();
+        self.run.push(node, node.name(), self.context.manner);
+        self.run.space();
     }
 
     fn is_cell(&self, node: Node<'_>) -> bool {
@@ -219,14 +282,17 @@ impl<'a> Walk<'a> {
         self.flush();
         let reference = if node.is_operable() { (self.refs)(node.id) } else { None };
         let nameless = listing == Listing::Container && repeats_heading(node);
-        let mut line = element::line(node, Extras { reference, url: self.urls, nameless });
+        let mut line =
+            element::line(node, Extras { reference, url: self.options.urls, has_box: self.options.boxes, nameless });
         line.depth = self.context.depth;
         let role = line.role;
-        if role == Role::Iframe && node.children().next().is_none_or(|document| !document.is_document()) {
+        let is_frame = matches!(node.tag(), "iframe" | "frame");
+        if is_frame && node.children().next().is_none_or(|document| !document.is_document()) {
             line.text.push_str(" (not loaded)");
         }
         let is_large = role.is_landmark() || role.is_dialog() || node.states().scrollable || line.modal;
-        self.takes_text = !is_large && !matches!(role, Role::Iframe | Role::Table | Role::Grid | Role::TreeGrid);
+        self.takes_text =
+            !is_large && !matches!(role, Role::Iframe | Role::Table | Role::Grid | Role::TreeGrid | Role::Canvas);
         self.lines.push(line);
         if node.tag() == "select" && !node.data.holds_controls {
             let options = element::options(node, node.id == self.scope)
@@ -243,6 +309,9 @@ impl<'a> Walk<'a> {
 
     fn leave(&mut self, done: Open<'a>) {
         let node = done.node;
+        if node.role() == Role::Row {
+            self.pass_spanned_columns(node);
+        }
         if self.context.depth != done.outer.depth || node.role() == Role::Row && !done.outer.manner.in_row {
             self.flush();
         }
@@ -291,7 +360,7 @@ impl<'a> Walk<'a> {
             }
             Row => (false, self.context.in_data_table),
             role if role.is_cell() => (node.states().sort.is_some() || node.states().selected, false),
-            Form | List | Figure | Application => (false, named && !repeats_heading(node)),
+            Form | List | Figure | Application | Timer => (false, named && !repeats_heading(node)),
             Alert | AlertDialog | Article | Dialog | Feed | Log | Menu | Menubar | Status | TabList | Toolbar
             | Tooltip | Tree => (false, true),
             role => (false, role.is_landmark()),

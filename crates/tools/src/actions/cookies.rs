@@ -166,7 +166,13 @@ impl Action for StateSave {
 fn saved(state: &StateSaved) -> Report {
     let mut report = Report::of(state);
     let (cookies, items) = (count(state.cookies, "cookie"), count(state.items, "local-storage item"));
-    report.lead.push(format!("saved {cookies} and {items} to {}", state.path.display()));
+    let records =
+        if state.records > 0 { format!(", {}", count(state.records, "IndexedDB record")) } else { String::new() };
+    report.lead.push(format!("saved {cookies}{records} and {items} to {}", state.path.display()));
+    if state.records_skipped > 0 {
+        let records = count(state.records_skipped, "IndexedDB record");
+        report.notes.push(format!("left out {records}: blobs, keys that cannot be exported, or a database over 4 MiB"));
+    }
     if state.origins_skipped > 0 {
         report.notes.push(format!("the local storage of {} could not be read", count(state.origins_skipped, "origin")));
     }

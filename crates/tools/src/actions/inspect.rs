@@ -36,6 +36,9 @@ struct Snapshot {
     /// Show where links lead.
     #[serde(default)]
     urls: bool,
+    /// Show each line's place in the viewport: box=x,y,width,height.
+    #[serde(default)]
+    boxes: bool,
     /// The size of one page of output: 20000 by default.
     #[schemars(range(min = 1, max = 5_000_000))]
     max_chars: Option<usize>,
@@ -58,6 +61,7 @@ impl Action for Snapshot {
         snapshot.depth = self.depth;
         snapshot.diff = self.diff;
         snapshot.urls = self.urls;
+        snapshot.boxes = self.boxes;
         snapshot.max_chars = self.max_chars;
         snapshot.cursor = self.cursor;
         job(move |run| async move { run.session.snapshot(&snapshot, &run.call).await })

@@ -10,7 +10,7 @@ use tabwire_policy::Tier;
 use super::{choices, chosen};
 use crate::{
     arguments::invalid,
-    spec::{Action, Entry, Group, Job, Needs, OwnTool, Replay, Spec, entry, job},
+    spec::{Action, Entry, Group, Job, Needs, OwnTool, Replay, Spec, When, entry, job},
 };
 
 pub(super) const ACTIONS: &[Entry] =
@@ -92,7 +92,10 @@ struct Wait {
     /// An element: a ref, a role and name, text=, CSS or XPath.
     #[schemars(length(min = 1))]
     selector: Option<String>,
-    /// With selector: the state to reach, visible by default.
+    /// An element in plain words.
+    #[schemars(length(min = 1, max = 400))]
+    target: Option<String>,
+    /// With selector or target: the state to reach, visible by default.
     state: Option<ElementState>,
     /// Text that must be visible.
     #[schemars(length(min = 1))]
@@ -105,6 +108,15 @@ struct Wait {
     url: Option<String>,
     /// How far the page must have loaded.
     load_state: Option<LoadState>,
+    /// Until no busy sign shows, no request is under way and the page has stopped changing.
+    #[serde(default)]
+    idle: bool,
+    /// A selector: until that element differs from the last result.
+    #[schemars(length(min = 1))]
+    changed: Option<String>,
+    /// JavaScript: until it is truthy.
+    #[schemars(length(min = 1))]
+    script: Option<String>,
     /// A fixed time.
     #[schemars(range(max = 115_000))]
     duration_ms: Option<u64>,
@@ -114,17 +126,23 @@ impl Action for Wait {
     const SPEC: Spec = Spec::new("wait", Group::Flow, Tier::Read, Needs::OpenPage, Replay::Recorded)
         .positionals(&["selector"])
         .aliases(&["waitfor", "sleep"])
+        .raises(&[(When::Given("script"), Tier::Exec)])
         .remark("one condition");
 
     fn prepare(self) -> Result<Job> {
         let element = self.selector.map(engine::Locator::from);
-        if element.is_none() && self.state.is_some() {
-            return Err(invalid("state goes with selector"));
+        let target = self.target.map(|description| engine::Locator::target(description, false));
+        if element.is_none() && target.is_none() && self.state.is_some() {
+            return Err(invalid("state goes with selector or target"));
         }
         let duration = self.duration_ms.map(Duration::from_millis);
         let conditions = [
             element.map(|element| engine::Wait::Element(element, chosen(self.state))),
+            target.map(|target| engine::Wait::Element(target, chosen(self.state))),
             self.text.map(engine::Wait::Text),
+            self.idle.then_some(engine::Wait::Idle),
+            self.changed.map(|selector| engine::Wait::Changed(selector.into())),
+            self.script.map(engine::Wait::Script),
             self.text_gone.map(engine::Wait::TextGone),
             self.url.map(engine::Wait::Url),
             self.load_state.map(|state| engine::Wait::Load(state.into())),
@@ -132,7 +150,9 @@ impl Action for Wait {
         ];
         let mut given = conditions.into_iter().flatten();
         let (Some(condition), None) = (given.next(), given.next()) else {
-            return Err(invalid("give exactly one of selector, text, textGone, url, loadState and durationMs"));
+            return Err(invalid(
+                "give exactly one of selector, target, text, textGone, url, loadState, idle, changed, script and durationMs",
+            ));
         };
         let job = job(move |run| async move { run.session.wait(&condition, &run.call).await })?;
         Ok(match duration {

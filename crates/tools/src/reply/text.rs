@@ -14,6 +14,7 @@ use super::{
 
 /// Enough of a `data:` URL to recognise it.
 const DATA_URL_CHARS: usize = 40;
+const BUSY: &str = "the page is busy, so this may be about to change: wait with idle";
 
 /// The lines of a result, grouped by author: tabwire's lead, the page's text in one envelope, then tabwire's notes.
 #[derive(Default)]
@@ -89,6 +90,7 @@ impl Text {
             }
             Output::Asked(asked) => {
                 self.page.extend(asked.answers.iter().map(|(name, answer)| answer_line(name, answer)));
+                self.note_if(asked.still_loading, BUSY);
                 self.note_if(asked.truncated, "cut: the answers come from a part of the page");
             }
             Output::Image(image) => {
@@ -172,6 +174,8 @@ impl Text {
 
     fn text_page(&mut self, page: &TextPage) {
         self.page.push(heading(Some(&page.title), Some(&page.url)));
+        self.page.extend(page.element.iter().map(|element| format!("on {element}")));
+        self.note_if(page.still_loading, BUSY);
         self.page.push(page.text.trim_end_matches('\n').to_owned());
         self.note_if(page.text.is_empty(), "nothing to show (with diff: no change)");
         if let Some(coverage) = &page.coverage {
@@ -318,6 +322,7 @@ impl Text {
             });
         }
         page.extend(outcome.changes.iter().map(|changes| changes.trim_end_matches('\n').to_owned()));
+        page.extend(outcome.copied.iter().map(|text| format!("copied {}", quoted(text))));
         page.extend(outcome.focused.iter().map(|line| format!("focus on {line}")));
         page.extend(outcome.shown_briefly.iter().map(|text| format!("shown briefly: {}", quoted(text))));
         page.extend(outcome.console_errors.iter().map(|text| format!("console error: {}", indented(text))));

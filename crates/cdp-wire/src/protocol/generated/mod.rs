@@ -59,6 +59,7 @@ events! {
     PageNavigatedWithinDocument(page::NavigatedWithinDocument) = "Page.navigatedWithinDocument",
     PageScreencastFrame(page::ScreencastFrame) = "Page.screencastFrame",
     PageWindowOpen(page::WindowOpen) = "Page.windowOpen",
+    RuntimeBindingCalled(runtime::BindingCalled) = "Runtime.bindingCalled",
     RuntimeConsoleApiCalled(runtime::ConsoleApiCalled) = "Runtime.consoleAPICalled",
     RuntimeExceptionThrown(runtime::ExceptionThrown) = "Runtime.exceptionThrown",
     RuntimeExecutionContextCreated(runtime::ExecutionContextCreated) = "Runtime.executionContextCreated",

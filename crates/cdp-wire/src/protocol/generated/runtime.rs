@@ -2,6 +2,55 @@
 
 //! The `Runtime` domain.
 
+/// `Runtime.addBinding`. If executionContextId is empty, adds binding with the given name on the global objects
+/// of all inspected contexts, including those created later, bindings survive reloads. Binding function takes
+/// exactly one argument, this argument should be string, in case of any other input, function throws an
+/// exception. Each binding function call produces Runtime.bindingCalled notification.
+#[derive(Clone, Debug, Default, PartialEq, serde::Serialize)]
+#[non_exhaustive]
+pub struct AddBinding {
+    /// `name`.
+    pub name: String,
+    /// If specified, the binding would only be exposed to the specified execution context. If omitted and
+    /// `executionContextName` is not set, the binding is exposed to all execution contexts of the target. This
+    /// parameter is mutually exclusive with `executionContextName`. Deprecated in favor of `executionContextName` due
+    /// to an unclear use case and bugs in implementation (crbug.com/1169639). `executionContextId` will be removed in
+    /// the future.
+    #[serde(rename = "executionContextId", skip_serializing_if = "Option::is_none")]
+    pub execution_context_id: Option<ExecutionContextId>,
+    /// If specified, the binding is exposed to the executionContext with matching name, even for contexts created
+    /// after the binding is added. See also `ExecutionContext.name` and `worldName` parameter to
+    /// `Page.addScriptToEvaluateOnNewDocument`. This parameter is mutually exclusive with `executionContextId`.
+    #[serde(rename = "executionContextName", skip_serializing_if = "Option::is_none")]
+    pub execution_context_name: Option<String>,
+}
+
+impl AddBinding {
+    /// Takes the required fields and leaves the rest unset.
+    pub fn new(name: impl Into<String>) -> Self {
+        Self { name: name.into(), execution_context_id: None, execution_context_name: None }
+    }
+
+    /// Sets `executionContextId`.
+    #[must_use]
+    pub fn execution_context_id(mut self, execution_context_id: ExecutionContextId) -> Self {
+        self.execution_context_id = Some(execution_context_id);
+        self
+    }
+
+    /// Sets `executionContextName`.
+    #[must_use]
+    pub fn execution_context_name(mut self, execution_context_name: impl Into<String>) -> Self {
+        self.execution_context_name = Some(execution_context_name.into());
+        self
+    }
+}
+
+impl crate::protocol::Command for AddBinding {
+    const METHOD: &'static str = "Runtime.addBinding";
+    type Reply = crate::protocol::Empty;
+}
+
 /// `Runtime.awaitPromise`. Add handler to promise with given promise object id.
 #[derive(Clone, Debug, Default, PartialEq, serde::Serialize)]
 #[non_exhaustive]
@@ -518,6 +567,20 @@ impl TerminateExecution {
 impl crate::protocol::Command for TerminateExecution {
     const METHOD: &'static str = "Runtime.terminateExecution";
     type Reply = crate::protocol::Empty;
+}
+
+/// `Runtime.bindingCalled`. Notification is issued every time when binding is called.
+#[derive(Clone, Debug, Default, PartialEq, serde::Deserialize)]
+#[serde(default)]
+#[non_exhaustive]
+pub struct BindingCalled {
+    /// `name`.
+    pub name: String,
+    /// `payload`.
+    pub payload: String,
+    /// Identifier of the context where the call was made.
+    #[serde(rename = "executionContextId")]
+    pub execution_context_id: ExecutionContextId,
 }
 
 /// `Runtime.consoleAPICalled`. Issued when console API was called.

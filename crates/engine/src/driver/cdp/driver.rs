@@ -26,9 +26,9 @@ use crate::{
         },
         script::Argument,
         state::{NavigationFailure, SharedState},
-        traits::{Body, Capabilities, Driver, Extent, Fetched, Link, NavigationStart, Shot},
+        traits::{Body, Capabilities, Driver, Extent, Fetched, FileDrag, Link, NavigationStart, Shot},
     },
-    input::Input,
+    input::{Input, Point},
     network::gate::ConnectionFailure,
     types::{Login, Pdf, Result, TabId},
 };
@@ -240,6 +240,10 @@ impl Driver for Cdp {
 
     async fn set_files(&self, tab: TabId, input: NodeKey, files: &[PathBuf]) -> Result<()> {
         self.give_files(tab, input, files).await
+    }
+
+    async fn drag_files(&self, tab: TabId, step: FileDrag, at: Point, files: &[PathBuf]) -> Result<bool> {
+        self.drag_local_files(tab, step, at, files).await
     }
 
     async fn extent(&self, tab: TabId) -> Result<Extent> {

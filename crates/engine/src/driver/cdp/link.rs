@@ -105,7 +105,10 @@ impl Cdp {
             let _ = self.shared.context.set(self.connection.send(None, &create).await?.browser_context_id);
         }
         self.prepare_emulation().await?;
-        let version = self.connection.send(None, &browser::GetVersion::new());
+        let version = self.connection.send(None, &browser::GetVersion::new()).await?;
+        let Capabilities { is_local, tenancy, .. } = self.shared.capabilities;
+        let has_window = if is_local { !self.shared.config.launch.headless } else { tenancy == Tenancy::Guest };
+        self.state().lock().is_attended = has_window && !version.user_agent.contains("Headless");
         let downloads = self.download_behavior().map(|command| self.connection.send(None, &command));
         let kinds: &[&str] = match self.shared.capabilities.tenancy {
             Tenancy::Whole | Tenancy::Context => &["page", "service_worker", "shared_worker"],
@@ -117,7 +120,7 @@ impl Cdp {
         if let Some(downloads) = downloads {
             downloads.await?;
         }
-        Ok(version.await?.product)
+        Ok(version.product)
     }
 
     async fn handshake_error(&self, error: CallError) -> Error {

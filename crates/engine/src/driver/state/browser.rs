@@ -53,6 +53,10 @@ pub(crate) struct SharedState {
 #[derive(Default)]
 pub(crate) struct BrowserState {
     pub ended: bool,
+    /// A person can see the browser's window, and its clipboard is theirs.
+    pub is_attended: bool,
+    /// What a page last copied because of an input.
+    pub clipboard: String,
     pub tabs: BTreeMap<TabId, Tab>,
     /// Downloads that have not been handed to the caller.
     pub transfers: Vec<Transfer>,
@@ -109,7 +113,9 @@ impl BrowserState {
             (dialogs, "more dialogs are not listed"),
         ];
         let counted = counts.into_iter().filter(|(count, _)| *count > 0).map(|(count, what)| format!("{count} {what}"));
-        counted.chain(lacks_roles).collect()
+        let prompts = tab.and_then(|tab| self.tabs.get_mut(&tab)).map(|tab| std::mem::take(&mut tab.prompts));
+        let prompts = prompts.into_iter().flatten().map(|prompt| prompt.note(self.is_attended));
+        counted.chain(lacks_roles).chain(prompts).collect()
     }
 }
 

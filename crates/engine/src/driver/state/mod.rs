@@ -4,9 +4,11 @@ mod browser;
 mod console;
 mod dialogs;
 mod news;
+mod prompts;
 mod tab;
 
 pub(crate) use browser::{BrowserState, IdSource, SharedState};
 pub(crate) use console::ConsoleLog;
 pub(crate) use news::{Transfer, TransferState};
+pub(crate) use prompts::{Prompt, opens_app};
 pub(crate) use tab::{Chooser, Frame, NavigationFailure, PendingNavigation, Request, RequestKind, Response, Tab};

@@ -192,6 +192,11 @@ impl BrowserState {
         listed
     }
 
+    /// The opener of a tab that has closed itself, if that is still open.
+    pub(crate) fn opener_of_closed(&self, tab: TabId) -> Option<TabId> {
+        self.closed.iter().find(|closed| closed.id == tab)?.opener.filter(|opener| self.tabs.contains_key(opener))
+    }
+
     /// Removes and returns the closed tabs, except those that another running call will report.
     pub(crate) fn take_closed(&mut self, tab: Option<TabId>) -> Vec<TabId> {
         let (left, taken): (Vec<_>, Vec<_>) = std::mem::take(&mut self.closed).into_iter().partition(|closed| {
@@ -230,8 +235,7 @@ impl BrowserState {
 mod tests {
     use tabwire_snapshot::DocumentId;
 
-    use super::super::tab::Frame;
-    use super::*;
+    use super::{super::tab::Frame, *};
 
     /// Two tabs in use, and a pop-up of the first.
     fn browser() -> (BrowserState, [TabId; 3]) {

@@ -47,6 +47,10 @@ pub(crate) struct Tab {
     /// The tab was opened with a URL. Its first navigation may have begun before we subscribed to its events.
     pub expects_page: bool,
     pub chooser: Option<Chooser>,
+    /// Prompts of the browser's own that no result has mentioned yet.
+    pub prompts: Vec<super::Prompt>,
+    /// What an input made the page copy, until a result has said it.
+    pub copied: Option<String>,
     /// The browser failed to return accessibility nodes for a capture, and no result has reported that yet.
     pub lacks_accessibility: bool,
     /// An HTML5 drag has begun and follows our pointer.
@@ -190,6 +194,8 @@ impl Tab {
             awaits_openerless: None,
             expects_page: false,
             chooser: None,
+            prompts: Vec::new(),
+            copied: None,
             lacks_accessibility: false,
             dragging: false,
             is_user_tab: false,

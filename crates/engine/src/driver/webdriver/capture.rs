@@ -52,7 +52,7 @@ impl Shared {
 
     async fn capture_from(&self, top: Site, collected: Collected) -> Result<(Capture, Option<String>)> {
         let (tab, fingerprint) = (top.tab, collected.info.fingerprint.clone());
-        let (mut parts, mut secrets, mut mixed, mut focus) = (Vec::new(), Vec::new(), Vec::new(), None);
+        let (mut parts, mut infos, mut focus) = (Vec::new(), Vec::new(), None);
         let (mut owners, size) = (Vec::new(), PageSize::default());
         let mut waiting = VecDeque::from([(top, None, collected)]);
         while let Some((site, owner, Collected { dom, accessibility, frames, info })) = waiting.pop_front() {
@@ -61,12 +61,12 @@ impl Shared {
             let mut part = Part::new(dom, HashMap::from([(String::new(), site.document)]));
             (part.owner, part.accessibility) = (owner, accessibility);
             parts.push(part);
-            secrets.extend(info.secrets.into_iter().map(key));
-            mixed.extend(info.mixed.into_iter().map(key));
+
             // Every frame has an active element, so a frame's counts only if its own `iframe` element has the focus.
             if owner == focus && info.focus.is_some() {
                 focus = info.focus.map(key);
             }
+            infos.push((site.document, info));
             for owner in frames.into_iter().map(key).take(MAX_FRAMES - owners.len()) {
                 owners.push(owner);
                 if let Some(inner) = self.enter(&site, owner).await?
@@ -79,7 +79,8 @@ impl Shared {
         self.keep_frames(tab, &owners);
         let mut capture = Capture::new(parts);
         capture.viewport = (self.config.viewport.0.into(), self.config.viewport.1.into());
-        (capture.secret_fields, capture.mixed_checkboxes, capture.focus) = (secrets, mixed, focus);
+        capture.focus = focus;
+        infos.iter_mut().for_each(|(document, info)| info.add_to(&mut capture, *document));
         Ok((capture, fingerprint))
     }
 

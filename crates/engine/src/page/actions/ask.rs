@@ -5,9 +5,9 @@ use std::{borrow::Cow, sync::Arc};
 use tabwire_targeting::ask::{self, Answer, Answers, AskError, Field, Request, Value};
 use tokio_util::sync::CancellationToken;
 
-use super::read::scoped_capture;
+use super::{pdf_text, read::scoped_capture};
 use crate::{
-    page::{capture::viewport_jpeg, run::Page},
+    page::{capture::viewport_jpeg, run::Page, wait::is_busy},
     secrets::Masks,
     types::{Ask, Asked, Code, Config, Error, Result},
 };
@@ -58,7 +58,8 @@ pub(crate) async fn answer(page: Page<'_>, request: &Ask) -> Result<Asked> {
             // If the tab navigated meanwhile, the answers or the error concern the old page, so the questions are asked
             // again.
             if page.tab.state(|tab| tab.main.document)? == document {
-                return answers.map(|answers| report_answers(page, request, answers));
+                return answers
+                    .map(|(answers, still_loading)| Asked { still_loading, ..report_answers(page, request, answers) });
             }
             page.captures.cache().doubt_after_wait();
             let retry = page.tab.call.element_deadline();
@@ -69,8 +70,11 @@ pub(crate) async fn answer(page: Page<'_>, request: &Ask) -> Result<Asked> {
     .await
 }
 
-async fn answer_once(page: &Page<'_>, request: &Ask) -> Result<Answers> {
+/// Also returns whether the page was busy.
+async fn answer_once(page: &Page<'_>, request: &Ask) -> Result<(Answers, bool)> {
     let (capture, _) = scoped_capture(page, None).await?;
+    let is_busy = is_busy(&capture.tree);
+    let pdf = pdf_text::text(page).await?.map(|text| pdf_text::as_tree(&text, capture.masked().url()));
     let image = if request.visual { Some(viewport_jpeg(&page.captures, Masks::for_results).await?) } else { None };
     page.tab.call.waiting_for("the answers");
     let (answerer, fields) = (Arc::clone(&page.tab.config.answerer), request.fields.clone());
@@ -79,13 +83,14 @@ async fn answer_once(page: &Page<'_>, request: &Ask) -> Result<Answers> {
     // If the call is dropped, this cancels any request that the answerer is making to a hosted model.
     let _abandon_on_drop = abandoned.clone().drop_guard();
     let work = move || {
-        let page = ask::Page::new(capture.masked().clone()).masked(move |text| masks.redact(text).into_owned());
+        let page = ask::Page::new(pdf.unwrap_or_else(|| capture.masked().clone()))
+            .masked(move |text| masks.redact(text).into_owned());
         let mut request = Request::new(&fields, &page);
         request.image = image.as_deref();
         runtime.block_on(abandoned.run_until_cancelled(answerer.answer(request)))
     };
     match tokio::task::spawn_blocking(work).await {
-        Ok(Some(answers)) => answers.map_err(failure),
+        Ok(Some(answers)) => answers.map(|answers| (answers, is_busy)).map_err(failure),
         Ok(None) | Err(_) => Err(Error::new(Code::AskError, "the answerer stopped without an answer")),
     }
 }
@@ -106,5 +111,5 @@ fn report_answers(page: &Page<'_>, request: &Ask, answers: Answers) -> Asked {
         (field.name.clone(), answer)
     };
     let reported = request.fields.iter().map(answer).collect();
-    Asked { answers: reported, truncated: answers.truncated, answerer: answers.answerer }
+    Asked { answers: reported, truncated: answers.truncated, answerer: answers.answerer, still_loading: false }
 }

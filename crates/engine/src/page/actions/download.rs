@@ -1,6 +1,6 @@
 //! `download`: saves the file behind an address or an element, and refuses a page that came in its place.
 
-use std::{io::Read, path::Path};
+use std::{io::Read, path::Path, time::Duration};
 
 use tokio::time::Instant;
 use url::Url;
@@ -8,7 +8,8 @@ use url::Url;
 use super::login::without_login;
 use crate::{
     driver::{
-        state::{BrowserState, Request, Transfer},
+        script::Argument,
+        state::{BrowserState, Request, Tab, Transfer},
         traits::{Driver, Fetched},
     },
     files::Destination,
@@ -23,6 +24,7 @@ use crate::{
 
 /// How much of a file is searched for a sign-in form.
 const SNIFFED_BYTES: usize = 256 << 10;
+const BLOB_TIMEOUT: Duration = Duration::from_secs(3);
 const SIGN_IN_WORDS: [&str; 7] = ["login", "log-in", "signin", "sign-in", "sign_in", "sso", "authorize"];
 
 /// A drop guard that cancels the download with this id, unless `take` has removed it from the browser state.
@@ -190,6 +192,15 @@ pub(crate) async fn download_by_click(page: Page<'_>, locator: &Locator, destina
         }
         let shown = shown_file(page, &state.lock(), began);
         match shown {
+            // Only the page that made a blob can hand it over.
+            Some(url) if url.scheme() == "blob" => {
+                let document = page.tab.state(|tab| tab.main.document)?;
+                page.tab.call_script::<()>(document, "saveBlob", vec![Argument::value(url.as_str())]).await?;
+                state.holds_by(page.tab.call.within(BLOB_TIMEOUT), has_begun).await;
+                let begun = own(&state.lock());
+                let gone = || Error::new(Code::DownloadFailed, "the page no longer has the file that it showed");
+                claim_transfer(page, &begun.ok_or_else(gone)?, destination).await
+            }
             Some(url) => fetch_to(page, &url, destination).await,
             None => Err(why_no_download(page, began).await?),
         }
@@ -204,7 +215,8 @@ fn shown_file(page: &Page<'_>, state: &BrowserState, began: Instant) -> Option<U
     let is_file = |request: &&Request| {
         request.is_get && request.response.as_ref().is_some_and(|response| !response.mime_type.contains("html"))
     };
-    moved.find_map(|tab| tab.document_request().filter(is_file).and_then(|_| Url::parse(&tab.main.url).ok()))
+    let shows_file = |tab: &&Tab| tab.main.url.starts_with("blob:") || tab.document_request().filter(is_file).is_some();
+    Url::parse(&moved.find(shows_file)?.main.url).ok()
 }
 
 /// Waits for the download `id` and moves it to `destination`. Any other files that the click started are saved and

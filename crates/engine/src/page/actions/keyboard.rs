@@ -36,6 +36,13 @@ pub(crate) async fn press(page: Page<'_>, locator: Option<&Locator>, key: &str, 
             page.finder.leave_trail(&locator.cloned().unwrap_or_else(|| page.finder.locator_for(field)), field).await?;
         }
         page.waiter.arm(element.as_ref()).await?;
+        // In a person's window the page pastes from our clipboard, which may have been filled in another document.
+        let clipboard = Some(page.tab.driver.state().lock())
+            .filter(|state| state.is_attended && key.to_lowercase().ends_with("+v"))
+            .map(|state| state.clipboard.clone());
+        if let Some((text, element)) = clipboard.zip(element.as_ref()) {
+            page.tab.call_script::<()>(element.key().document, "setClipboard", vec![Argument::value(text)]).await?;
+        }
         let presses = std::iter::repeat_n(chord, repeat.max(1) as usize).collect();
         page.input.send_in_turn(element.as_ref().filter(|_| locator.is_some()), presses).await?;
         // In a text field such a key may only move the caret or the selection. A snapshot shows neither, so the lack of

@@ -5,14 +5,16 @@ use std::{sync::Arc, time::Duration};
 use tabwire_snapshot::{NodeId, RenderOptions, Role, markdown, query};
 use tabwire_targeting::Purpose;
 
-use super::windowed;
+use super::{pdf_text, reveal, windowed};
 use crate::{
     page::{
         capture::{Content, Cursor, PageCapture, PageTree},
         run::{ActionKind, Page},
+        wait::is_busy,
     },
-    types::{Code, Error, Evaluated, Find, Found, Locator, Read, Result, Snapshot, TextPage},
+    types::{Code, Error, Evaluated, Find, Found, Locator, Match, Read, Result, Snapshot, TextPage},
 };
+use tabwire_snapshot::quote;
 
 const DEFAULT_MATCHES: usize = 10;
 const SPIN_TIMEOUT: Duration = Duration::from_millis(300);
@@ -25,7 +27,7 @@ pub(crate) async fn scoped_capture(
     page.waiter.await_commit().await?;
     page.waiter.await_parsing().await?;
     page.tab.call.waiting_for("the page's script to yield");
-    let capture = page.captures.fresh().await?;
+    let capture = reveal::with_faded_in(page, page.captures.fresh().await?).await?;
     let Some(scope) = scope else { return Ok((capture, None)) };
     let element = page.finder.locate(scope, &mut page.finder.retry()).await?;
     let tree = &element.capture.tree;
@@ -38,17 +40,25 @@ pub(crate) async fn scoped_capture(
     Ok((element.capture, Some(element.id)))
 }
 
+fn described(page: &Page<'_>, capture: &PageCapture, text: TextPage) -> TextPage {
+    TextPage { element: page.tab.outcome().element.take(), still_loading: is_busy(&capture.tree), ..text }
+}
+
 pub(crate) async fn snapshot(page: Page<'_>, request: &Snapshot) -> Result<TextPage> {
     let page = &page;
     page.observe(async {
         let (capture, scope) = scoped_capture(page, request.scope.as_ref()).await?;
         let mut options = RenderOptions::default();
-        (options.scope, options.interactive, options.depth, options.urls) =
-            (scope, request.interactive, request.depth, request.urls);
-        let is_plain = scope.is_none() && !request.interactive && request.depth.is_none() && !request.urls;
+        (options.scope, options.interactive, options.depth) = (scope, request.interactive, request.depth);
+        (options.urls, options.boxes) = (request.urls, request.boxes);
+        let is_plain = options == RenderOptions::default();
+        if pdf_text::is_shown(page).await? {
+            page.tab.call.log().note("the tab shows a PDF: read gives its text".to_owned());
+        }
         let outline = if is_plain { Arc::clone(capture.outline()) } else { Arc::new(capture.render(&options)) };
 
-        let variant = format!("{:?}", (&request.scope, request.interactive, request.depth, request.urls));
+        let variant =
+            format!("{:?}", (&request.scope, request.interactive, request.depth, request.urls, request.boxes));
         let mut shown = page.shown();
         let last = shown.swap_snapshot(variant, Arc::clone(&outline));
         if scope.is_none() {
@@ -59,7 +69,7 @@ pub(crate) async fn snapshot(page: Page<'_>, request: &Snapshot) -> Result<TextP
             Some(last) => Content::Text(tabwire_snapshot::diff(&last, &outline, None)),
             None => Content::Snapshot(outline),
         };
-        shown.first_page(&page.tab, &capture, content, request.max_chars)
+        Ok(described(page, &capture, shown.first_page(&page.tab, &capture, content, request.max_chars)?))
     })
     .await
 }
@@ -68,10 +78,16 @@ pub(crate) async fn read(page: Page<'_>, request: &Read) -> Result<TextPage> {
     let page = &page;
     page.observe(async {
         let (capture, scope) = scoped_capture(page, request.scope.as_ref()).await?;
+        if scope.is_none()
+            && let Some(text) = pdf_text::text(page).await?
+        {
+            let text = Content::Text(quote::quote_imitations(&text).into_owned());
+            return page.shown().first_page(&page.tab, &capture, text, request.max_chars);
+        }
         let documents = windowed::documents(page, &capture, scope).await?;
         let article = markdown::read_with_documents(capture.masked(), scope, documents);
         let text = page.shown().first_page(&page.tab, &capture, Content::Text(article.text), request.max_chars)?;
-        Ok(TextPage { coverage: Some(article.coverage), ..text })
+        Ok(TextPage { coverage: Some(article.coverage), ..described(page, &capture, text) })
     })
     .await
 }
@@ -93,13 +109,19 @@ pub(crate) async fn find(page: Page<'_>, request: &Find, role: Option<Role>) -> 
             notes.push("a list on this page draws only some of its rows, and only those were searched".to_owned());
         }
         let limit = request.limit.unwrap_or(DEFAULT_MATCHES);
-        let more = ids.len().saturating_sub(limit);
-        Ok(Found {
-            more,
-            notes,
-            matches: page.captures.offer(&capture, ids.into_iter().take(limit)),
-            ..Found::default()
-        })
+        let words = request.text.as_deref().filter(|_| role.is_none());
+        let closed = words.map(|words| query::closed_sections_with(capture.masked(), words)).unwrap_or_default();
+        let more = (ids.len() + closed.len()).saturating_sub(limit);
+        let mut matches = page.captures.offer(&capture, ids.into_iter().take(limit));
+        for (summary, excerpt) in closed.into_iter().take(limit - matches.len()) {
+            let context = format!("closed; it holds {}", quote::quoted(&excerpt));
+            let offers = page.captures.offer(&capture, [summary]);
+            matches.extend(offers.into_iter().map(|offer| Match { context: context.clone(), ..offer }));
+        }
+        if matches.is_empty() && pdf_text::is_shown(page).await? {
+            notes.push("the tab shows a PDF, which find does not search: use read or ask".to_owned());
+        }
+        Ok(Found { more, notes, matches, ..Found::default() })
     })
     .await
 }

@@ -42,7 +42,7 @@ pub(crate) async fn screenshot(
     let format = request.format.or(by_extension.map(|_| ImageFormat::Jpeg)).unwrap_or(ImageFormat::Png);
     let (mime_type, name) =
         if format == ImageFormat::Png { ("image/png", "screenshot.png") } else { ("image/jpeg", "screenshot.jpg") };
-    page.observe(async {
+    let shoot = async {
         let element = match scope_of(page, request).await? {
             Some(element) => Some(box_on_screen(page, &element).await?),
             None => None,
@@ -66,6 +66,9 @@ pub(crate) async fn screenshot(
         };
         let path = destination.map(save).transpose()?;
         Ok(Image { data, mime_type, width: area.width as u32, height: area.height as u32, path })
+    };
+    page.observe(async {
+        if request.full_page { super::reveal::with_whole_page(page, shoot).await } else { shoot.await }
     })
     .await
 }

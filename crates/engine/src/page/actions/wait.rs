@@ -6,16 +6,21 @@ use tabwire_snapshot::query;
 use tokio::time::Instant;
 
 use crate::{
-    driver::script::Argument,
+    driver::state::{Request, RequestKind},
     page::{
         capture::{Element, PageCapture},
         run::Page,
+        wait::is_busy,
     },
-    types::{Code, ElementState, Error, LoadState, Outcome, Result, Wait},
+    types::{Code, ElementState, Error, LoadState, Locator, Outcome, Result, Wait},
 };
+use serde_json::Value;
+use tabwire_snapshot::RenderOptions;
 
-/// The longest pause between two checks of the page. Changes in frames and shadow roots do not wake the wait.
-const POLL_INTERVAL: Duration = Duration::from_millis(100);
+/// How long a page must stay the same to be idle.
+const QUIET: Duration = Duration::from_millis(500);
+
+const LONG_POLL: Duration = Duration::from_secs(10);
 
 /// Whether an address holds `pattern`, or as a whole matches it when it has `*`.
 fn url_matches(url: &str, pattern: &str) -> bool {
@@ -59,13 +64,17 @@ async fn await_condition(page: &Page<'_>, wait: &Wait) -> Result<()> {
         Wait::Text(text) => format!("the text {text:?}"),
         Wait::TextGone(text) => format!("the text {text:?} to go"),
         Wait::Url(pattern) => format!("an address like {pattern:?}"),
+        Wait::Idle => "the page to be idle".to_owned(),
+        Wait::Changed(locator) => format!("{locator} to change"),
+        Wait::Script(_) => "the script to be true".to_owned(),
         Wait::Load(_) | Wait::Duration(_) => String::new(),
     };
+    let mut memory = Memory { seen: page.shown().capture.clone(), ..Memory::default() };
     loop {
         page.tab.call.waiting_for(what.clone());
         let began = Instant::now();
         let capture = page.captures.current().await?;
-        if holds(page, &capture, wait).await? {
+        if holds(page, &capture, wait, &mut memory).await? {
             if let Wait::Url(_) = wait {
                 page.tab.holds_by(page.tab.call.within(Duration::from_secs(5)), |tab| tab.main.parsed.is_some()).await;
                 page.captures.cache().doubt_after_wait();
@@ -75,26 +84,102 @@ async fn await_condition(page: &Page<'_>, wait: &Wait) -> Result<()> {
         if Instant::now() + began.elapsed() >= page.tab.call.last_moment() {
             return Err(wait_timed_out(page, &capture, wait));
         }
-        // Pause for as long as the check took, so that captures use at most half the time of a page that keeps
-        // changing.
-        tokio::time::sleep(began.elapsed()).await;
-        let interval = POLL_INTERVAL.min(page.tab.call.last_moment().saturating_duration_since(Instant::now()));
-        page.tab
-            .call_script::<bool>(capture.document(), "nextChange", vec![Argument::value(interval.as_millis() as u64)])
-            .await?;
-        page.captures.cache().doubt_after_wait();
+        page.waiter.await_change(&capture, began).await?;
     }
 }
 
-async fn holds(page: &Page<'_>, capture: &Arc<PageCapture>, wait: &Wait) -> Result<bool> {
+/// What one check of a condition leaves for the next.
+#[derive(Default)]
+struct Memory {
+    /// The page as the caller last saw it, until the first check.
+    seen: Option<Arc<PageCapture>>,
+    /// The lines that are watched, and since when they have been like that.
+    lines: Option<(String, Instant)>,
+    /// The capture in which a target was last looked for.
+    classified: Option<Arc<PageCapture>>,
+}
+
+fn is_idle(page: &Page<'_>, capture: &PageCapture, memory: &mut Memory) -> Result<bool> {
+    let is_awaited = |request: &Request| {
+        let is_unread =
+            request.kind == RequestKind::Fetch && request.response.is_some() && request.heard.elapsed() > QUIET;
+        let is_data = matches!(request.kind, RequestKind::Document | RequestKind::Fetch | RequestKind::Needed);
+        // A request that the server holds for longer is a poll.
+        is_data && request.ended.is_none() && !is_unread && request.began.elapsed() < LONG_POLL
+    };
+    let is_working = is_busy(&capture.tree) || page.tab.state(|tab| tab.requests.iter().any(is_awaited))?;
+    let lines = capture.outline().to_string();
+    memory.lines.take_if(|(old, _)| is_working || *old != lines);
+    Ok(memory.lines.get_or_insert((lines, Instant::now())).1.elapsed() >= QUIET)
+}
+
+async fn has_changed(page: &Page<'_>, capture: &PageCapture, locator: &Locator, memory: &mut Memory) -> Result<bool> {
+    let lines_in = async |capture: &PageCapture| {
+        let ids = match page.finder.matches(capture, locator).await {
+            Err(error) if error.code == Code::StaleRef => Vec::new(),
+            ids => ids?,
+        };
+        let render = |id| {
+            let mut options = RenderOptions::default();
+            options.scope = Some(id);
+            tabwire_snapshot::render(&capture.tree, &options, &|_| None).to_string().replace(" focused", "")
+        };
+        Ok::<String, Error>(ids.into_iter().map(render).collect())
+    };
+    let now = lines_in(capture).await?;
+    if memory.lines.is_none() {
+        let old = match memory.seen.take() {
+            Some(seen) => lines_in(&seen).await?,
+            None => now.clone(),
+        };
+        memory.lines = Some((old, Instant::now()));
+    }
+    Ok(memory.lines.as_ref().is_some_and(|(old, _)| *old != now))
+}
+
+/// Whether a target means an element by now. `None` while the classifier is not sure.
+async fn is_picked(
+    page: &Page<'_>,
+    capture: &Arc<PageCapture>,
+    target: &Locator,
+    memory: &mut Memory,
+) -> Result<Option<bool>> {
+    // A hosted classifier is paid for each question, so the same page is not put to it twice.
+    if memory.classified.replace(Arc::clone(capture)).is_some_and(|old| old.outline() == capture.outline()) {
+        return Ok(None);
+    }
+    match page.finder.pick(target).await {
+        Ok(_) => Ok(Some(true)),
+        Err(error) if error.code == Code::TargetNone => Ok(Some(false)),
+        Err(error) if error.code == Code::TargetUncertain => Ok(None),
+        Err(error) => Err(error),
+    }
+}
+
+fn is_truthy(value: &Value) -> bool {
+    !(value.is_null() || *value == false || value.as_f64() == Some(0.0) || *value == "" || *value == "NaN")
+}
+
+async fn holds(page: &Page<'_>, capture: &Arc<PageCapture>, wait: &Wait, memory: &mut Memory) -> Result<bool> {
     let (locator, state) = match wait {
         Wait::Element(locator, state) => (locator, *state),
         Wait::Text(text) => return Ok(query::has_text(&capture.tree, text)),
         Wait::TextGone(text) => return Ok(!query::has_text(&capture.tree, text)),
         Wait::Url(pattern) => return page.tab.state(|tab| url_matches(&tab.main.url, pattern)),
+        Wait::Idle => return is_idle(page, capture, memory),
+        Wait::Changed(locator) => return has_changed(page, capture, locator, memory).await,
+        Wait::Script(script) => return Ok(is_truthy(&page.tab.driver.evaluate(page.tab.id, script, None).await?)),
         Wait::Load(_) | Wait::Duration(_) => return Ok(true),
     };
     let wants_absence = matches!(state, ElementState::Hidden | ElementState::Detached);
+    let mut capture = Arc::clone(capture);
+    if matches!(locator, Locator::Target { .. }) && page.finder.held(locator).is_none() {
+        match is_picked(page, &capture, locator, memory).await? {
+            Some(true) => capture = page.captures.current().await?,
+            verdict => return Ok(verdict.is_some() && wants_absence),
+        }
+    }
+    let capture = &capture;
     let ids = match page.finder.matches(capture, locator).await {
         Err(error) if error.code == Code::StaleRef && wants_absence => return Ok(true),
         ids => ids?,
@@ -139,6 +224,18 @@ pub(crate) async fn catch_up(page: Page<'_>, baseline: Option<Arc<PageCapture>>)
         page.report.changes_since(baseline).await
     })
     .await
+}
+
+/// Waits for what a pop-up did to its opener since `since`, and reports it.
+pub(crate) async fn after_pop_up(page: Page<'_>, since: Instant) -> Result<Outcome> {
+    let page = &page;
+    page.observe(async {
+        page.waiter.adopt_since(since);
+        page.waiter.settle().await?;
+        page.report.describe_changes(false).await
+    })
+    .await?;
+    Ok(page.report.take_outcome().await)
 }
 
 #[cfg(test)]

@@ -1,6 +1,6 @@
 //! Decides whether a tab's last capture still shows the page.
 
-use std::{sync::Arc, time::Duration};
+use std::{collections::HashSet, sync::Arc, time::Duration};
 
 use tabwire_snapshot::{DocumentId, NodeKey};
 use tokio::time::Instant;
@@ -19,6 +19,8 @@ pub(crate) struct CaptureCache {
     pub touched: Vec<NodeKey>,
     /// The top document, if it had so many elements that its nodes must be counted before the next capture.
     pub huge: Option<DocumentId>,
+    /// The transparent sections that have been scrolled to, to see whether they fade in.
+    pub scrolled_to: HashSet<NodeKey>,
 }
 
 struct Entry {

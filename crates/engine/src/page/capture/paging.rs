@@ -54,6 +54,8 @@ pub(crate) struct Shown {
     pub capture: Option<Arc<PageCapture>>,
     /// Counts the inputs that may have changed the page. A cursor is valid only while this stays the same.
     pub revision: u64,
+    /// The labels of the busy signs that an earlier input put up, and that its call gave up waiting for.
+    pub unfinished: Vec<String>,
     texts: VecDeque<Text>,
     /// The latest snapshots by their options, for `diff`.
     snapshots: VecDeque<(String, Arc<Outline>)>,
@@ -91,6 +93,8 @@ impl Text {
             truncated: next.is_some(),
             next_cursor,
             coverage: None,
+            element: None,
+            still_loading: false,
         }
     }
 }

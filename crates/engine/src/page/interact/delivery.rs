@@ -1,6 +1,8 @@
 //! Sends input under a hit-target check. A listener in the page blocks the input if it would land on another element,
 //! and afterwards reports where the input landed.
 
+use std::time::Duration;
+
 use futures::future::try_join_all;
 use serde::Deserialize;
 use tabwire_snapshot::{DocumentId, NodeKey, Role};
@@ -10,8 +12,12 @@ use crate::{
     driver::script::{Argument, Handle},
     input::Input,
     page::capture::Element,
-    types::Result,
+    types::{Code, Error, Result},
 };
+use tokio::time::Instant;
+
+const HEARING_MARGIN: Duration = Duration::from_millis(20);
+const FRAME_TIMEOUT: Duration = Duration::from_secs(1);
 
 #[derive(Clone, Copy)]
 pub(crate) enum Device {
@@ -63,7 +69,37 @@ fn guards(element: &Element) -> Vec<(DocumentId, Option<NodeKey>)> {
     std::iter::once((element.key().document, Some(element.key()))).chain(frames).collect()
 }
 
+/// The error for input that no listener in the page heard.
+pub(super) fn swallowed() -> Error {
+    Error::new(Code::ElementCovered, "the page did not receive the input: a prompt of the browser's own is in the way")
+        .hint("ask the user to answer it, or open the page in a new tab")
+}
+
 impl Interactor<'_> {
+    /// Fails if the call sent keys or pointer events, and no document of the tab got any. Call it after `settle`.
+    pub(crate) async fn check_arrival(&self) -> Result<()> {
+        let Some(sent) = self.first_event.get() else { return Ok(()) };
+        let is_known = {
+            let reports = &self.waiter.effects().reports;
+            reports.is_empty() || reports.iter().any(|(_, report)| report.heard)
+        };
+        if is_known || !self.is_unheard_since(*sent).await? { Ok(()) } else { Err(swallowed()) }
+    }
+
+    pub(super) async fn is_unheard_since(&self, sent: Instant) -> Result<bool> {
+        let documents: Vec<_> = self.tab.state(|tab| {
+            tab.all_frames().map(|frame| (frame.document, frame.committed.is_some_and(|at| at >= sent))).collect()
+        })?;
+        let ask = documents.iter().map(async |(document, is_new)| {
+            // The margin allows for the time that this question takes to get there.
+            let arguments = vec![Argument::value((sent.elapsed() + HEARING_MARGIN).as_millis() as u64)];
+            let heard = self.tab.call_unless_leaving::<bool>(*document, "mayHaveHeard", arguments);
+            let heard = tokio::time::timeout(FRAME_TIMEOUT, heard).await.unwrap_or(Ok(None))?;
+            Ok::<_, Error>(!is_new && heard == Some(false))
+        });
+        Ok(try_join_all(ask).await?.into_iter().all(|is_unheard| is_unheard))
+    }
+
     /// Arms the page, starts the hit-target check and sends the input. The input is blocked if it would start on
     /// another element.
     pub(crate) async fn send_to(

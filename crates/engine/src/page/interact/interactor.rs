@@ -1,7 +1,7 @@
 //! The one place where input goes out.
 
 use std::sync::{
-    Arc,
+    Arc, OnceLock,
     atomic::{AtomicBool, Ordering},
 };
 
@@ -13,6 +13,7 @@ use crate::{
     page::{capture::Capturer, locate::Finder, tab::TabHandle, wait::Waiter},
     types::{Button, Result},
 };
+use tokio::time::Instant;
 
 /// The step that sends input.
 pub(crate) struct Interactor<'a> {
@@ -22,6 +23,8 @@ pub(crate) struct Interactor<'a> {
     pub(super) waiter: Arc<Waiter<'a>>,
     drag: Arc<Mutex<Option<HeldDrag>>>,
     has_more_input: AtomicBool,
+    /// When the first key or pointer event of the call went out.
+    pub(super) first_event: OnceLock<Instant>,
 }
 
 /// A drag whose mouse button may still be down. It is kept across calls, so that a later call can release it.
@@ -44,11 +47,23 @@ impl<'a> Interactor<'a> {
         waiter: Arc<Waiter<'a>>,
         drag: Arc<Mutex<Option<HeldDrag>>>,
     ) -> Self {
-        Self { tab: Arc::clone(&captures.tab), captures, finder, waiter, drag, has_more_input: AtomicBool::new(false) }
+        Self {
+            tab: Arc::clone(&captures.tab),
+            captures,
+            finder,
+            waiter,
+            drag,
+            has_more_input: AtomicBool::new(false),
+            first_event: OnceLock::new(),
+        }
     }
 
     /// Sends input without a hit-target check. After this, a failure warns that the page may have received the input.
     pub(crate) async fn send(&self, events: &[Input]) -> Result<()> {
+        // Text that a field rejects fires no event, so its arrival cannot be checked.
+        if events.iter().any(|event| !matches!(event, Input::Text(_))) {
+            self.first_event.get_or_init(Instant::now);
+        }
         self.waiter.commit_to_input();
         self.tab.driver.input(self.tab.id, events).await
     }

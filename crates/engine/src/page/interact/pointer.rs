@@ -91,6 +91,9 @@ impl Interactor<'_> {
                     // The pointer's arrival may have started something, such as the load of a hover image.
                     self.waiter.settle().await?;
                 }
+                Delivery::Lost if target.element.capture.tree.documents().len() == 1 => {
+                    return Err(super::delivery::swallowed());
+                }
                 Delivery::Lost => {
                     let message = format!("the press did not arrive at {locator}: another frame came in between");
                     return Err(Error::new(Code::ElementCovered, message));

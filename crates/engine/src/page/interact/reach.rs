@@ -63,6 +63,8 @@ enum Aim {
     Moving,
     OutOfView,
     Inert,
+    /// The words that name a part of a canvas are not in exactly one place on it.
+    Unplaced,
 }
 
 #[derive(Serialize)]
@@ -107,7 +109,7 @@ fn inner_controls(element: &Element) -> Vec<Area> {
 impl Interactor<'_> {
     pub(crate) async fn reach(&self, locator: &Locator, need: Need, retry: &mut Retry) -> Result<Target> {
         let mut alignments = ALIGNMENTS.into_iter();
-        let mut has_left = false;
+        let (mut has_left, mut has_hovered) = (false, false);
         loop {
             // The locator is resolved again in each round, because a scroll or a wait may have put another record in
             // the row.
@@ -145,6 +147,16 @@ impl Interactor<'_> {
                     }
                     None => {}
                 },
+                // The actions of a row are often hidden, or parked off the page, until the pointer is on the row.
+                Aim::Hidden | Aim::OutOfView
+                    if !element.node().is_visible()
+                        && element.node().tag() != "option"
+                        && need != Need::Keys
+                        && !std::mem::replace(&mut has_hovered, true) =>
+                {
+                    self.hover_around(&element).await?;
+                    continue;
+                }
                 Aim::OutOfView | Aim::Covered { .. } | Aim::Inert if !is_behind_modal(&element) => {
                     if let Some(alignment) = alignments.next() {
                         self.reveal(&element, alignment).await?;
@@ -159,6 +171,17 @@ impl Interactor<'_> {
             }
             self.finder.back_off(retry, self.obstacle(&element, &aim, seen_in)).await?;
         }
+    }
+
+    async fn hover_around(&self, element: &Element) -> Result<()> {
+        let point: Option<Point> = self.tab.call_on(element.key(), "hoverPoint", Vec::new()).await?.flatten();
+        let points = self.captures.on_screen(element, point.into_iter().collect()).await?;
+        let moves: Vec<_> = points.into_iter().map(Input::move_to).collect();
+        if !moves.is_empty() {
+            self.tab.driver.input(self.tab.id, &moves).await?;
+            self.captures.cache().outdate();
+        }
+        Ok(())
     }
 
     /// Decides whether the page may prepare for the press by itself. It may not on a page with frames, where the other
@@ -252,6 +275,10 @@ impl Interactor<'_> {
             Aim::Inert => Error::new(Code::ElementDisabled, format!("{line} lets the pointer pass through it")),
             Aim::Disabled => Error::new(Code::ElementDisabled, format!("{line} is disabled")),
             Aim::Detached => vanished(),
+            Aim::Unplaced => {
+                Error::new(Code::AmbiguousSelector, format!("{line} does not show these words in one place"))
+                    .hint("snapshot it with boxes, and give x and y")
+            }
             Aim::Moving => not_visible("does not hold still").hint("try again with a longer timeoutMs"),
             Aim::OutOfView => not_visible("cannot be scrolled into view"),
             Aim::Transparent { .. } => not_visible("is transparent"),

@@ -43,6 +43,9 @@ pub(crate) struct SettleReport {
     pub edited: bool,
     pub scrolled: bool,
     pub long_timer: bool,
+    /// Real input has arrived since the document was armed.
+    pub heard: bool,
+    pub repainted: bool,
     background: Vec<String>,
     pub invalid: Vec<Invalid>,
     pub shown: Vec<ShownText>,
@@ -157,9 +160,9 @@ impl Waiter<'_> {
                 Caused { since: committed.unwrap_or(since), is_load: committed.is_some(), background: &background };
             let gave_up = self.await_network(&caused, cap).await?;
             let is_busy = report.iter().any(|(_, report)| report.unfinished);
-            let has_reacted = report
-                .iter()
-                .any(|(_, report)| report.mutated || report.edited || report.scrolled || !report.invalid.is_empty());
+            let has_reacted = report.iter().any(|(_, report)| {
+                report.mutated || report.edited || report.scrolled || report.repainted || !report.invalid.is_empty()
+            });
             if report.iter().any(|(of, report)| *of == document && report.elements > MANY_ELEMENTS) {
                 self.captures.cache().huge = Some(document);
             }

@@ -24,7 +24,7 @@ pub(crate) const MAX_TIMER_MS: u64 = 1000;
 pub(crate) struct Waiter<'a> {
     pub(super) tab: Arc<TabHandle<'a>>,
     pub(super) captures: Arc<Capturer<'a>>,
-    shown: Arc<Mutex<Shown>>,
+    pub(super) shown: Arc<Mutex<Shown>>,
     pub(super) effects: Mutex<Effects>,
 }
 
@@ -44,6 +44,8 @@ pub(crate) struct Effects {
     pub may_submit: bool,
     /// When the latest input was sent, if `settle` has not yet waited for its effects.
     pub(super) unsettled: Option<Instant>,
+    /// When the latest input was sent.
+    pub(super) last_input: Option<Instant>,
     /// The documents that have been armed, which means that they are recording the effects of the input.
     pub(super) armed: Vec<DocumentId>,
 }
@@ -77,7 +79,7 @@ impl<'a> Waiter<'a> {
         shown.revision += 1;
         self.captures.cache().mark_unverified();
         let now = Instant::now();
-        effects.unsettled = Some(now);
+        (effects.unsettled, effects.last_input) = (Some(now), Some(now));
         *effects.since.get_or_insert(now)
     }
 

@@ -104,7 +104,13 @@ impl Session {
         }
         let (mut tab, mut counts) = (web_storage.open_storage_tab().await?, StorageImported::default());
         for storage in origins {
-            let kept = if self.address(&storage.origin).is_ok() { tab.write(storage).await? } else { 0 };
+            let is_allowed = self.address(&storage.origin).is_ok();
+            let kept = if is_allowed { tab.write(storage).await? } else { 0 };
+            if let Some(json) = storage.indexed_db.as_ref().filter(|_| is_allowed) {
+                let written = tab.write_databases(&storage.origin, json).await?;
+                (counts.imported, counts.skipped) =
+                    (counts.imported + written.records, counts.skipped + written.skipped);
+            }
             counts.imported += kept;
             counts.skipped += storage.items.len() - kept;
         }

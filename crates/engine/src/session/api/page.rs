@@ -5,15 +5,16 @@ use std::{path::PathBuf, sync::Arc};
 use tabwire_snapshot::Role;
 use tabwire_targeting::Purpose;
 
-#[cfg(feature = "ai")]
-use crate::page::actions::model_view::{self, ModelView};
 use crate::{
     files::{self, Destination},
     page::{
         actions::{
-            ask, download, drag, form, keyboard, navigate, pointer, read, screenshot, scroll, thumbnail, upload, wait,
+            ask, download, drag, form, keyboard,
+            model_view::{self, ModelView},
+            navigate, pointer, read, screenshot, scroll, thumbnail, upload, wait,
         },
         capture::{Cursor, PageCapture, PageTree},
+        run::Page,
     },
     secrets::keys,
     session::{
@@ -27,6 +28,8 @@ use crate::{
         Wait, tab_gone,
     },
 };
+#[cfg(feature = "ai")]
+use tokio::time::Instant;
 
 fn locator_of(spot: &Spot) -> Option<&Locator> {
     if let Spot::Element(locator) = spot { Some(locator) } else { None }
@@ -71,7 +74,7 @@ impl Session {
     /// Clicks an element or a point. A string is a selector, such as `"@e4"`.
     pub async fn click(&self, spot: impl Into<Spot>, click: &Click, call: &Call) -> Result<Outcome> {
         let spot = &spot.into();
-        self.on_page(Route::to(locator_of(spot)).purpose(Purpose::Click), call, |page| {
+        self.send_input(Route::to(locator_of(spot)).purpose(Purpose::Click), call, |page| {
             pointer::click(page, spot, click)
         })
         .await
@@ -86,14 +89,14 @@ impl Session {
     /// Replaces what a field holds, then presses Enter if `submit`.
     pub async fn fill(&self, field: &Locator, value: &str, submit: bool, call: &Call) -> Result<Outcome> {
         self.check_typed(value)?;
-        self.on_page(Route::to([field]).purpose(Purpose::Fill), call, |page| form::fill(page, field, value, submit))
+        self.send_input(Route::to([field]).purpose(Purpose::Fill), call, |page| form::fill(page, field, value, submit))
             .await
     }
 
     /// Types key by key, into a field or wherever the focus is, then presses Enter if `submit`.
     pub async fn type_text(&self, field: Option<&Locator>, text: &str, submit: bool, call: &Call) -> Result<Outcome> {
         self.check_typed(text)?;
-        self.on_page(Route::to(field).purpose(Purpose::Fill), call, |page| {
+        self.send_input(Route::to(field).purpose(Purpose::Fill), call, |page| {
             keyboard::type_text(page, field, text, submit)
         })
         .await
@@ -108,13 +111,13 @@ impl Session {
     pub async fn select(&self, control: &Locator, values: &[String], call: &Call) -> Result<Outcome> {
         // The values are checked like typed text, because they may be typed into the search box of a dropdown.
         values.iter().try_for_each(|value| self.check_typed(value))?;
-        self.on_page(Route::to([control]).purpose(Purpose::Select), call, |page| form::select(page, control, values))
+        self.send_input(Route::to([control]).purpose(Purpose::Select), call, |page| form::select(page, control, values))
             .await
     }
 
     /// Brings a checkbox, radio button or switch into a state.
     pub async fn check(&self, control: &Locator, checked: bool, call: &Call) -> Result<Outcome> {
-        self.on_page(Route::to([control]).purpose(Purpose::Check), call, |page| form::check(page, control, checked))
+        self.send_input(Route::to([control]).purpose(Purpose::Check), call, |page| form::check(page, control, checked))
             .await
     }
 
@@ -128,7 +131,7 @@ impl Session {
             }
         }
 
-        self.on_page(Route::to(fields.iter().map(|(locator, _)| locator)).purpose(Purpose::Field), call, |page| {
+        self.send_input(Route::to(fields.iter().map(|(locator, _)| locator)).purpose(Purpose::Field), call, |page| {
             form::fill_form(page, fields, submit)
         })
         .await
@@ -136,7 +139,7 @@ impl Session {
 
     /// Presses a key or a chord, such as `Control+A`, `repeat` times.
     pub async fn press(&self, element: Option<&Locator>, key: &str, repeat: u32, call: &Call) -> Result<Outcome> {
-        self.on_page(Route::to(element), call, |page| keyboard::press(page, element, key, repeat)).await
+        self.send_input(Route::to(element), call, |page| keyboard::press(page, element, key, repeat)).await
     }
 
     /// Scrolls a pane, or an element into view.
@@ -160,26 +163,27 @@ impl Session {
         .await
     }
 
-    /// Gives files to a file input, or to the chooser that an element opens.
+    /// Gives files or a folder to a file input, to the chooser that an element opens, or to a drop zone.
     pub async fn upload(&self, element: &Locator, paths: &[PathBuf], call: &Call) -> Result<Outcome> {
-        let paths = paths.iter().map(|path| files::readable(&call.folders, path)).collect::<Result<Vec<_>>>()?;
+        let paths = paths.iter().map(|path| files::uploadable(&call.folders, path)).collect::<Result<Vec<_>>>()?;
         self.on_page(Route::to([element]).purpose(Purpose::Upload), call, |page| upload::upload(page, element, &paths))
             .await
     }
 
     /// Waits for a condition, and says what has changed since the caller last saw the page.
     pub async fn wait(&self, wait: &Wait, call: &Call) -> Result<Outcome> {
-        let element = if let Wait::Element(locator, _) = wait { Some(locator) } else { None };
-        if matches!(element, Some(Locator::Target { .. })) {
-            return Err(Error::new(Code::InvalidArguments, "wait takes a selector, not a target"));
-        }
+        let element = match wait {
+            Wait::Element(locator, _) | Wait::Changed(locator) => Some(locator),
+            Wait::Script(script) => self.config().guards.check_script(script).map(|()| None)?,
+            _ => None,
+        };
         self.on_page(Route::to(element), call, |page| wait::wait(page, wait)).await
     }
 
     /// Answers the pending `confirm` or `prompt`.
     pub async fn dialog(&self, accept: bool, prompt_text: Option<&str>, call: &Call) -> Result<Outcome> {
         self.check_typed(prompt_text.unwrap_or_default())?;
-        self.on_page(Route::leaving(), call, |page| navigate::dialog(page, accept, prompt_text)).await
+        self.send_input(Route::leaving(), call, |page| navigate::dialog(page, accept, prompt_text)).await
     }
 
     /// Saves a file.
@@ -229,6 +233,30 @@ impl Session {
         // The tab's mutex is released, because the model may take a long time and other calls should not have to wait.
         self.sequences.unlock_tab(call);
         model_view
+    }
+
+    /// Runs an action that sends input. If that closes a pop-up, the outcome says what changed in its opener.
+    async fn send_input<'a, Run>(
+        &'a self,
+        route: Route<'a>,
+        call: &'a Call,
+        action: impl Fn(Page<'a>) -> Run + Sync,
+    ) -> Result<Outcome>
+    where
+        Run: Future<Output = Result<Outcome>> + Send + 'a,
+    {
+        let began = Instant::now();
+        let outcome = self.on_page(route, call, action).await?;
+        let Some(opener) = outcome.opener.filter(|_| call.wants_changes) else { return Ok(outcome) };
+        // The input has worked, whatever becomes of the opener.
+        Ok(match self.on_page(Route::to_tab(opener), call, |page| wait::after_pop_up(page, began)).await {
+            Ok(later) => {
+                let mut both = Outcome { tab_id: Some(opener), ..later };
+                both.add_earlier(outcome);
+                both
+            }
+            Err(_) => outcome,
+        })
     }
 
     async fn next_page(&self, cursor: &str, max_chars: Option<usize>, call: &Call) -> Result<TextPage> {

@@ -1,17 +1,28 @@
-//! Saves the browser's cookies and local storage as a `storageState` file.
+//! Saves the browser's cookies, local storage and IndexedDB as a `storageState` file.
 
 use tabwire_cookies::{LocalStorage, storage_state};
 
 use super::cookies::own_jar;
 use crate::{
-    driver::capabilities::{CookieJar, WebStorage},
+    driver::capabilities::{CookieJar, Databases, WebStorage},
     files::Destination,
     session::lifecycle::Session,
     types::{Call, Code, Error, Result, SaveAs, StateSaved},
 };
 
+/// With its indentation, this much stays under the size of file that `cookie_import` takes.
+const MAX_DATABASE_CHARS: usize = 8 << 20;
+
+#[derive(Default)]
+struct Stored {
+    origins: Vec<LocalStorage>,
+    origins_skipped: usize,
+    records: usize,
+    records_skipped: usize,
+}
+
 impl Session {
-    /// Writes every cookie, and the local storage of the origins that this session has visited, to a file that only its
+    /// Writes every cookie, and the local storage and IndexedDB of the origins that this session has visited, to a file that only its
     /// owner can read.
     ///
     /// If the browser cannot be signed in, for example because it has no cookies, an existing file is never
@@ -22,7 +33,8 @@ impl Session {
         let (jar, web_storage) = (own_jar(&browser, "state_save")?, browser.driver.web_storage()?);
         call.waiting_for("the browser's cookies and local storage");
         let reading = async { futures::try_join!(jar.cookies(), self.read_storage(web_storage)) };
-        let (cookies, (storage, origins_skipped)) = self.on_browser(&browser, call, reading).await?;
+        let (cookies, Stored { origins: storage, origins_skipped, records, records_skipped }) =
+            self.on_browser(&browser, call, reading).await?;
         if let Some(why) = self.why_no_login(jar, cookies.is_empty() && storage.is_empty()) {
             let beside = Destination::check(&call.folders, &SaveAs { overwrite: false, ..save.clone() });
             destination = beside.map_err(|error| match error.code {
@@ -38,6 +50,8 @@ impl Session {
             cookies: cookies.len(),
             origins: storage.len(),
             items: storage.iter().map(|storage| storage.items.len()).sum(),
+            records,
+            records_skipped,
             origins_skipped,
             truncated: web_storage.has_more_storage_origins(),
         })
@@ -55,20 +69,31 @@ impl Session {
         }
     }
 
-    /// Reads the local storage of every origin that has any. Also returns the number of origins that could not be read.
-    async fn read_storage(&self, web_storage: &dyn WebStorage) -> Result<(Vec<LocalStorage>, usize)> {
-        let (origins, mut found, mut skipped) = (web_storage.storage_origins(), Vec::new(), 0);
+    async fn read_storage(&self, web_storage: &dyn WebStorage) -> Result<Stored> {
+        let (origins, mut stored, mut room) = (web_storage.storage_origins(), Stored::default(), MAX_DATABASE_CHARS);
         if origins.is_empty() {
-            return Ok((found, skipped));
+            return Ok(stored);
         }
         let mut tab = web_storage.open_storage_tab().await?;
         for origin in origins {
-            match if self.address(&origin).is_ok() { tab.read(&origin).await? } else { None } {
-                Some(storage) if storage.items.is_empty() => {}
-                Some(storage) => found.push(storage),
-                None => skipped += 1,
+            let Some(mut storage) = (if self.address(&origin).is_ok() { tab.read(&origin).await? } else { None })
+            else {
+                stored.origins_skipped += 1;
+                continue;
+            };
+            // One site's cache must not take the room of another's login.
+            match tab.read_databases(room / 2).await {
+                Ok(Databases { json, records, skipped }) => {
+                    room = room.saturating_sub(json.as_ref().map_or(0, String::len));
+                    (stored.records, stored.records_skipped) =
+                        (stored.records + records, stored.records_skipped + skipped);
+                    storage.indexed_db = json.map(Into::into);
+                }
+                Err(error) if error.code == Code::FileError => stored.origins_skipped += 1,
+                Err(error) => return Err(error),
             }
+            stored.origins.extend(Some(storage).filter(|storage| !storage.is_empty()));
         }
-        Ok((found, skipped))
+        Ok(stored)
     }
 }

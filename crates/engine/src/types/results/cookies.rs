@@ -69,6 +69,12 @@ pub struct StateSaved {
     pub origins: usize,
     /// How many items those have in all.
     pub items: usize,
+    /// How many IndexedDB records.
+    #[serde(skip_serializing_if = "super::page::is_zero")]
+    pub records: usize,
+    /// How many IndexedDB records were left out: the format cannot hold them, or their database is too large.
+    #[serde(skip_serializing_if = "super::page::is_zero")]
+    pub records_skipped: usize,
     /// Origins whose storage could not be read, such as those outside a fence that has narrowed.
     pub origins_skipped: usize,
     /// The session has been to more origins than it remembers, and the storage of the later ones is missing.

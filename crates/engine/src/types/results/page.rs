@@ -13,7 +13,7 @@ pub(super) fn is_false(flag: &bool) -> bool {
     !flag
 }
 
-fn is_zero(count: &usize) -> bool {
+pub(super) fn is_zero(count: &usize) -> bool {
     *count == 0
 }
 
@@ -72,6 +72,12 @@ pub struct Outcome {
     /// Text that came and went while the action settled, such as a toast.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub shown_briefly: Vec<String>,
+    /// What the page put on its clipboard.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub copied: Option<String>,
+    /// The tab that opened the action's own tab, if that has closed.
+    #[serde(skip)]
+    pub(crate) opener: Option<TabId>,
     /// Where a scroll began and ended.
     #[serde(flatten)]
     pub scroll: Option<Scrolled>,
@@ -108,6 +114,20 @@ pub struct Outcome {
     /// tabwire's own remarks, which never quote the page.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub notes: Vec<String>,
+}
+
+impl Outcome {
+    /// Adds what the same call caused earlier, in another tab.
+    pub(crate) fn add_earlier(&mut self, earlier: Self) {
+        (self.element, self.confidence, self.classifier) = (earlier.element, earlier.confidence, earlier.classifier);
+        (self.picks, self.value, self.adjusted) = (earlier.picks, earlier.value, earlier.adjusted);
+        self.closed_tabs.splice(..0, earlier.closed_tabs);
+        self.new_tabs.splice(..0, earlier.new_tabs);
+        self.downloads.splice(..0, earlier.downloads);
+        self.dialogs.splice(..0, earlier.dialogs);
+        self.blocked.splice(..0, earlier.blocked);
+        self.notes.splice(..0, earlier.notes);
+    }
 }
 
 /// A field that holds something other than what was given.
@@ -272,6 +292,12 @@ pub struct TextPage {
     /// For `read`: what was left out, and why.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub coverage: Option<Coverage>,
+    /// The line of the element that a target was taken to mean.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub element: Option<String>,
+    /// The page shows a busy sign, so its content may be about to change.
+    #[serde(skip_serializing_if = "is_false")]
+    pub still_loading: bool,
 }
 
 /// An encoded image.
@@ -355,6 +381,9 @@ pub struct Asked {
     pub truncated: bool,
     /// Who answered.
     pub answerer: String,
+    /// The page shows a busy sign, so the answers may be about to change.
+    #[serde(skip_serializing_if = "is_false")]
+    pub still_loading: bool,
 }
 
 fn as_object<S: Serializer>(answers: &[(String, Answer)], serializer: S) -> Result<S::Ok, S::Error> {

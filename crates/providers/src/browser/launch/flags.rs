@@ -50,6 +50,8 @@ const HEADLESS_FLAGS: &[&str] = &[
     "--headless",
     "--hide-scrollbars",
     "--mute-audio",
+    // Nobody could answer one, and the page would wait for ever.
+    "--deny-permission-prompts",
     // Without these a headless browser tells pages that it has no mouse, and they serve their touch layout.
     "--blink-settings=primaryHoverType=2,availableHoverTypes=2,primaryPointerType=4,availablePointerTypes=4",
 ];

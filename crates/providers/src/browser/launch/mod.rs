@@ -87,6 +87,9 @@ fn start(named: Option<&NamedProfile>, options: &LaunchOptions) -> Result<Launch
     let executable = find_browser(options)?;
     let claim = named.map(Claim::take).transpose()?;
     let profile = Profile::create(options.home.as_deref())?.keeping(claim);
+    if options.headless {
+        profile.keep_from_other_apps()?;
+    }
 
     let mut command = Command::new(&executable);
     command

@@ -14,6 +14,11 @@ use super::{
 
 /// Settings that have no flag: no network prediction, and no bubbles over the page.
 const PREFERENCES: &str = include_str!("preferences.json");
+/// A frame or a redirect that leads to another app raises a prompt, which no command can close and which takes all input
+/// from the page. This list stops such a navigation first.
+const OWN_SCHEMES_ONLY: &str = r#""policy": {"url_blocklist": ["*"], "url_allowlist": ["http://*", "https://*", "ws://*",
+    "wss://*", "about:*", "blob:*", "data:*", "file:*", "filesystem:*", "chrome://*", "chrome-extension://*",
+    "chrome-untrusted://*", "devtools://*"]},"#;
 /// Chromium aborts unless it can bind `$TMPDIR/.org.chromium.Chromium.XXXXXX/SingletonSocket`, and a socket's path has
 /// at most 103 bytes on macOS and 107 on Linux.
 const MAX_TEMP_PATH: usize = 103 - "/.org.chromium.Chromium.XXXXXX/SingletonSocket".len();
@@ -54,6 +59,13 @@ impl Profile {
     pub(super) fn keeping(mut self, claim: Option<Claim>) -> Self {
         self.claim = claim;
         self
+    }
+
+    /// For a browser that nobody sees. A named profile is left as it is, since it may be used in a window later.
+    pub(super) fn keep_from_other_apps(&self) -> Result<(), LaunchError> {
+        let parent = self.dir.path().join("profile/Default");
+        let preferences = PREFERENCES.replacen('{', &format!("{{{OWN_SCHEMES_ONLY}"), 1);
+        fs::write(parent.join("Preferences"), preferences).map_err(|source| LaunchError::Profile { parent, source })
     }
 
     pub(super) fn claim(&self) -> Option<&Claim> {

@@ -165,7 +165,8 @@ impl<'a, 'b> Reader<'a, 'b> {
         let must_be_seen = takes_only_seen_text(self.named);
         let counts = if must_be_seen { node.is_visible() } else { mode.with_hidden || !is_undisplayed(node) };
         if counts {
-            self.write(node, node.text(), mode.lends);
+            let alternative = node.data.alternative.map(|text| format!(" {} ", node.tree.strings.get(text)));
+            self.write(node, alternative.as_deref().unwrap_or(node.text()), mode.lends);
         } else if !is_readable(node.text()) && node.text().contains(char::is_whitespace) {
             self.text.space();
         }

@@ -123,7 +123,7 @@ fn native_text<'a>(node: Node<'a>) -> Option<&'a str> {
             "submit" => node.attribute("value").or(Some("Submit")).filter(|value| !value.is_empty()),
             "reset" => node.attribute("value").or(Some("Reset")).filter(|value| !value.is_empty()),
             "image" => ["alt", "value", "title"].into_iter().find_map(|name| node.filled(name)).or(Some("Submit")),
-            "file" => Some(if node.has("multiple") { "Choose Files" } else { "Choose File" }),
+            "file" => node.filled("title").or(Some(if node.has("multiple") { "Choose Files" } else { "Choose File" })),
             _ => None,
         },
         "head" | "html" => None,

@@ -2,21 +2,31 @@
 
 use tabwire_cdp_wire::{
     client::{Connection, SessionId},
-    protocol::fetch::{self, AuthChallengeResponse, AuthChallengeResponseResponse as Response, AuthChallengeSource},
+    protocol::{
+        fetch::{self, AuthChallengeResponse, AuthChallengeResponseResponse as Response, AuthChallengeSource},
+        network::ResourceType,
+    },
 };
 
-use crate::{driver::cdp::client::Shared, network::logins::Answer};
+use crate::{
+    driver::{cdp::client::Shared, state::Prompt},
+    network::logins::Answer,
+};
 
 impl Shared {
-    /// The requests that may meet a challenge which we can answer.
+    /// The requests whose challenges we answer: with a login, or by declining where nobody can see the prompt.
     pub(crate) fn login_patterns(&self) -> Vec<fetch::RequestPattern> {
         let pattern = |origin| fetch::RequestPattern::new().url_pattern(format!("{origin}/*"));
-        self.logins.origins().into_iter().map(pattern).collect()
+        let of_kind = |kind| fetch::RequestPattern::new().resource_type(kind);
+        // Pausing a request costs a round trip, which is short only on this machine. Pages load few of these kinds.
+        let declined = [ResourceType::Xhr, ResourceType::Fetch].map(of_kind);
+        let declines = self.capabilities.is_local && !self.state.lock().is_attended;
+        self.logins.origins().into_iter().map(pattern).chain(declined.into_iter().filter(|_| declines)).collect()
     }
 
-    /// The command that intercepts these requests, with their challenges if there is a login to give.
+    /// The command that intercepts these requests, with their challenges.
     pub(crate) fn intercept(&self, patterns: Vec<fetch::RequestPattern>) -> fetch::Enable {
-        fetch::Enable::new().patterns(patterns).handle_auth_requests(!self.logins.origins().is_empty())
+        fetch::Enable::new().patterns(patterns).handle_auth_requests(true)
     }
 
     pub(crate) fn answer_challenge(
@@ -28,6 +38,14 @@ impl Shared {
         let answer = match challenged.auth_challenge.source {
             Some(AuthChallengeSource::Proxy) => Answer::LeaveToBrowser,
             _ => self.logins.answer(&challenged.request_id, &challenged.request.url),
+        };
+        let answer = match answer {
+            Answer::LeaveToBrowser => self.state.update(|state| {
+                let tab = state.tab_with_frame(&challenged.frame_id).and_then(|tab| state.tabs.get_mut(&tab));
+                tab.into_iter().for_each(|tab| tab.note_prompt(Prompt::Login));
+                if state.is_attended { Answer::LeaveToBrowser } else { Answer::Cancel }
+            }),
+            answer => answer,
         };
         let response = match answer {
             Answer::Give(login) => {

@@ -15,7 +15,7 @@ use tokio::time::Instant;
 use crate::{
     driver::{
         cdp::client::Shared,
-        state::{NavigationFailure, Request, RequestKind, Response, Tab, Transfer, TransferState},
+        state::{NavigationFailure, Prompt, Request, RequestKind, Response, Tab, Transfer, TransferState, opens_app},
     },
     text::shortened,
 };
@@ -57,6 +57,9 @@ pub(crate) fn fold(tab: &mut Tab, event: Event) {
 
 fn note_sent(tab: &mut Tab, sent: network::RequestWillBeSent) {
     let (url, is_get) = (shortened(&sent.request.url, MAX_URL_CHARS), sent.request.method == "GET");
+    if sent.kind == Some(ResourceType::Document) && opens_app(&url) {
+        tab.note_prompt(Prompt::AppUnstopped);
+    }
     if let Some(redirected) = sent.redirect_response.and_then(|_| tab.request_mut(&sent.request_id)) {
         (redirected.url, redirected.is_get) = (url, is_get);
         return;

@@ -92,10 +92,7 @@ impl Cdp {
         let mut info: HashMap<_, _> = info.into_iter().flatten().collect();
         let mut capture = Capture::new(parts);
         capture.prefer_accessibility = self.shared.config.capture == CaptureMode::Ax;
-        for (document, info) in &info {
-            capture.secret_fields.extend(info.secrets.iter().map(|field| field.key(*document)));
-            capture.mixed_checkboxes.extend(info.mixed.iter().map(|field| field.key(*document)));
-        }
+        info.iter_mut().for_each(|(document, info)| info.add_to(&mut capture, *document));
         // A frame has a focused element only while the focus is inside that frame, so the deepest such frame has the
         // focus.
         let (top, deepest) = self

@@ -30,6 +30,9 @@ pub(crate) fn note_entry(log: &mut ConsoleLog, entry: &log::LogEntry) {
     let level = match entry.level {
         // The browser requests the favicon by itself, so a missing one is not an error of the page.
         _ if url.ends_with("/favicon.ico") => return,
+        // A frame that runs no scripts says this of ours, once for each listener. It has then run none of the page's
+        // either, as its owner asked.
+        _ if entry.text.starts_with("Blocked script execution in") => return,
         log::LogEntryLevel::Error => Level::Error,
         log::LogEntryLevel::Warning => Level::Warning,
         log::LogEntryLevel::Info => Level::Info,

@@ -10,11 +10,17 @@ use crate::{
     driver::{
         cdp::{client::Cdp, failures::unless_gone},
         inline_upload::{InlineFile, gone, read_all},
+        traits::FileDrag,
     },
+    input::Point,
     types::{Code, Error, Result, TabId},
 };
+use tabwire_cdp_wire::protocol::input::{DispatchDragEvent, DispatchDragEventKind as DragKind, DragData};
 
 const GIVE_INLINE_FILES: &str = include_str!("../../../../js/page/inline_upload.js");
+
+/// The bit of the drag operation "copy".
+const COPY: i64 = 1;
 
 impl Cdp {
     pub(crate) async fn give_files(&self, tab: TabId, input: NodeKey, files: &[PathBuf]) -> Result<()> {
@@ -26,6 +32,33 @@ impl Cdp {
         let command = dom::SetFileInputFiles::new(files).backend_node_id(input.node);
         let reply = self.connection.send(Some(&route.session), &command).await;
         unless_gone::<dom::SetFileInputFiles>(reply)?.map(drop).ok_or_else(gone)
+    }
+
+    pub(crate) async fn drag_local_files(
+        &self,
+        tab: TabId,
+        step: FileDrag,
+        at: Point,
+        files: &[PathBuf],
+    ) -> Result<bool> {
+        if !self.shared.capabilities.is_local {
+            return Ok(false);
+        }
+        let kind = match step {
+            FileDrag::Enter => DragKind::DragEnter,
+            FileDrag::Over => DragKind::DragOver,
+            FileDrag::Drop => DragKind::Drop,
+            FileDrag::Cancel => DragKind::DragOver,
+        };
+        // Moving out of the window is what gives the page its `dragleave`.
+        let at = if matches!(step, FileDrag::Cancel) { Point { x: -1.0, y: -1.0 } } else { at };
+        let files = files.iter().map(|file| file.to_string_lossy().into_owned()).collect::<Vec<_>>();
+        let data = DragData::new(Vec::new(), COPY).files(files);
+        self.ask_tab(tab, &DispatchDragEvent::new(kind, at.x, at.y, data.clone())).await?;
+        if matches!(step, FileDrag::Cancel) {
+            self.ask_tab(tab, &DispatchDragEvent::new(DragKind::DragCancel, at.x, at.y, data)).await?;
+        }
+        Ok(true)
     }
 
     async fn upload_inline(&self, tab: TabId, input: NodeKey, files: Vec<InlineFile>) -> Result<()> {

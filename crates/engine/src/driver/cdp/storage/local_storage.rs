@@ -1,4 +1,4 @@
-//! Reaches an origin's local storage through a hidden tab, whose requests we answer ourselves.
+//! Reaches an origin's local storage and IndexedDB through a hidden tab, whose requests we answer ourselves.
 
 use std::collections::HashMap;
 
@@ -9,7 +9,7 @@ use tabwire_cdp_wire::{
     client::{CallError, SessionId},
     protocol::{
         dom_storage::{GetDomStorageItems, SetDomStorageItem, StorageId},
-        fetch, network, page,
+        fetch, network, page, runtime,
     },
 };
 use tabwire_cookies::{LocalStorage, Secret};
@@ -17,7 +17,7 @@ use tokio::sync::mpsc;
 
 use crate::{
     driver::{
-        capabilities::{StorageTab, WebStorage},
+        capabilities::{Databases, StorageTab, WebStorage},
         cdp::{
             client::Cdp,
             failures::{failure, unless_gone},
@@ -29,6 +29,8 @@ use crate::{
 
 /// The page that we serve for every origin. It declares an icon so that the browser does not request a favicon.
 const EMPTY_PAGE: &[u8] = b"<!doctype html><link rel=icon href='data:,'>";
+
+const INDEXED_DB: &str = include_str!("../../../../js/page/indexed_db.js");
 
 /// A helper tab that reads and writes local storage. The tab closes when this value is dropped.
 struct HiddenStorageTab<'a> {
@@ -62,6 +64,24 @@ impl HiddenStorageTab<'_> {
         let reply = unless_gone::<GetDomStorageItems>(self.send(&GetDomStorageItems::new(id(origin))).await)?;
         let pair = |entry: Vec<String>| <[String; 2]>::try_from(entry).ok().map(|[key, value]| (key, value.into()));
         Ok(reply.map(|reply| reply.entries.into_iter().filter_map(pair).collect()))
+    }
+
+    /// Calls a function of `INDEXED_DB` in the page that the tab shows.
+    async fn call(&self, function: &str, argument: serde_json::Value) -> Result<Databases> {
+        let script = format!("(() => {{'use strict';\n{INDEXED_DB}\nreturn {function}}})()");
+        let function = self.ask(&runtime::Evaluate::new(script)).await?.result.object_id.unwrap_or_default();
+        let call = runtime::CallFunctionOn::new("function (argument) { return this(argument) }")
+            .object_id(function)
+            .arguments(vec![runtime::CallArgument::new().value(argument)])
+            .await_promise(true)
+            .return_by_value(true);
+        let reply = self.ask(&call).await?;
+        // What was thrown may quote a stored value, so it is not passed on.
+        let value = reply.result.value.filter(|_| reply.exception_details.is_none());
+        value.and_then(|value| serde_json::from_value(value).ok()).ok_or_else(|| {
+            Error::new(Code::FileError, "the IndexedDB data of an origin is damaged")
+                .hint("sign in and save the state again")
+        })
     }
 
     fn send<C: Command>(&self, command: &C) -> impl Future<Output = Result<C::Reply, CallError>> + use<C> {
@@ -116,6 +136,18 @@ impl StorageTab for HiddenStorageTab<'_> {
         let mut items: Option<Vec<_>> = self.items(origin).await?.map(|items| items.into_iter().collect());
         items.iter_mut().for_each(|items| items.sort_by(|a, b| a.0.cmp(&b.0)));
         Ok(items.map(|items| LocalStorage::new(origin, items)))
+    }
+
+    async fn read_databases(&mut self, max_chars: usize) -> Result<Databases> {
+        self.call("readDatabases", max_chars.into()).await
+    }
+
+    async fn write_databases(&mut self, origin: &str, json: &Secret) -> Result<Databases> {
+        // Otherwise the records would go to the origin that the tab showed before.
+        if !self.show(origin).await? {
+            return Err(Error::new(Code::NavigationFailed, format!("the browser does not show {origin}")));
+        }
+        self.call("writeDatabases", json.expose().into()).await
     }
 
     async fn write(&mut self, storage: &LocalStorage) -> Result<usize> {

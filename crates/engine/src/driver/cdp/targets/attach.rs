@@ -8,7 +8,10 @@ use tabwire_cdp_wire::{
 };
 use tokio::time::Instant;
 
-use super::adoption::{Claim, OPENERLESS_WITHIN};
+use super::{
+    adoption::{Claim, OPENERLESS_WITHIN},
+    prompts,
+};
 use crate::{
     driver::{
         cdp::{
@@ -17,6 +20,7 @@ use crate::{
             page::calls::WORLD,
             state::{HelperTab, SessionRoute, TabRoute, TargetKind},
         },
+        script::NAMESPACE,
         state::{BrowserState, Frame, Tab},
     },
     types::TabId,
@@ -198,6 +202,7 @@ impl Shared {
             drop(connection.send(session, &page::SetPrerenderingAllowed::new(false)));
         }
         drop(connection.send(session, &page::SetInterceptFileChooserDialog::new(true)));
+        drop(connection.send(session, &page::AddScriptToEvaluateOnNewDocument::new(&self.scripts.pickers)));
     }
 
     /// Enables the events that we need and registers our scripts. If `is_known`, the current documents got the scripts
@@ -210,7 +215,10 @@ impl Shared {
         drop(connection.send(session, &page::SetLifecycleEventsEnabled::new(true)));
         drop(connection.send(session, &runtime::Enable::new()));
         drop(connection.send(session, &on_new_document(&self.scripts.page_world)));
-        drop(connection.send(session, &on_new_document(&self.scripts.isolated).world_name(WORLD)));
+        drop(connection.send(session, &runtime::AddBinding::new(prompts::BINDING).execution_context_name(WORLD)));
+        let isolated =
+            format!("{}; {NAMESPACE}.guardPrompts({})", self.scripts.isolated, self.state.lock().is_attended);
+        drop(connection.send(session, &on_new_document(&isolated).world_name(WORLD)));
         drop(connection.send(session, &log::Enable::new()));
         drop(connection.send(session, &inspector::Enable::new()));
         // Chromium pauses workers and worklets regardless of the filter, so we must attach to them to resume them.

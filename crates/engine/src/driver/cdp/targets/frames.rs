@@ -9,6 +9,7 @@ use tabwire_cdp_wire::{
 use tabwire_snapshot::NodeKey;
 use tokio::time::Instant;
 
+use super::prompts;
 use crate::{
     driver::{
         cdp::{
@@ -17,7 +18,7 @@ use crate::{
             page::{calls::WORLD, console},
             state::{Context, Drag, TabRoute},
         },
-        state::{Chooser, Frame, PendingNavigation, Tab},
+        state::{Chooser, Frame, PendingNavigation, Prompt, Tab, opens_app},
     },
     types::TabId,
 };
@@ -43,6 +44,9 @@ impl Shared {
         let id = session_route.tab;
         let Some(route) = routes.tabs.get_mut(&id) else { return };
         self.state.update(|state| {
+            if let Event::RuntimeBindingCalled(called) = &event {
+                return prompts::note_message(state, id, &called.payload);
+            }
             if let Some(tab) = state.tabs.get_mut(&id) {
                 self.fold(Origin { connection, session, id, tab, route }, event);
             }
@@ -200,6 +204,9 @@ fn note_asked(tab: &mut Tab, asked: page::FrameRequestedNavigation) {
 fn note_started(tab: &mut Tab, started: page::FrameStartedNavigating) {
     use page::FrameStartedNavigatingNavigationType::{HistorySameDocument, SameDocument};
     let same_document = matches!(started.navigation_type, SameDocument | HistorySameDocument);
+    if opens_app(&started.url) {
+        tab.note_prompt(Prompt::AppUnstopped);
+    }
     if let Some(frame) =
         tab.frame_mut(&started.frame_id).filter(|frame| same_document || frame.loader != started.loader_id)
     {

@@ -3,4 +3,5 @@
 mod adoption;
 pub(crate) mod attach;
 mod frames;
+mod prompts;
 mod replacement;

@@ -1,0 +1,29 @@
+// What the scripts in the page's own world share.
+
+// These built-ins are saved, because the page may replace any of them later.
+const SAVED = {
+  apply: Reflect.apply,
+  Proxy,
+  CustomEvent,
+  performance,
+  listen: EventTarget.prototype.addEventListener,
+  dispatch: EventTarget.prototype.dispatchEvent,
+};
+
+/**
+ * Puts `hook` in front of a built-in method. A proxy keeps the method's name, length and source text.
+ * @param {any} owner @param {string} name @param {(original: Function, self: any, args: any[]) => unknown} hook
+ */
+function wrap(owner, name, hook) {
+  if (typeof owner?.[name] === 'function') owner[name] = new SAVED.Proxy(owner[name], { apply: hook });
+}
+
+/** Sends the isolated world a message. False if that world has cancelled it. @param {string} name @param {unknown} detail */
+function tellIsolated(name, detail) {
+  return SAVED.apply(SAVED.dispatch, SAVED.performance, [new SAVED.CustomEvent(name, { detail, cancelable: true })]);
+}
+
+/** @param {string} name @param {(event: any) => void} listener */
+function hearIsolated(name, listener) {
+  SAVED.apply(SAVED.listen, SAVED.performance, [name, listener]);
+}

@@ -1,0 +1,78 @@
+//! What a walk finds, and how it is reported.
+
+use std::{collections::BTreeMap, fmt, fs, path::Path};
+
+use anyhow::Result;
+use heck::ToKebabCase;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Kind {
+    /// The action succeeded, and no listener in the page heard any input.
+    LostInput,
+    /// The result had `noEffect`, and the accessibility tree changed.
+    UnsaidEffect,
+    /// The result had `noEffect`, and pixels changed.
+    UnsaidPixels,
+    /// The result was settled, and new text came after it.
+    LateChange,
+    MissingText,
+    MissingControl,
+    /// A ref was refused as stale, although the page had not changed.
+    NeedlessStaleRef,
+    /// A ref was refused, although its element takes the pointer.
+    UnusableRef,
+    /// `changes` lacks a line by which two snapshots differ.
+    UnreportedChange,
+    /// An `internal` error, or a timeout.
+    Internal,
+}
+
+impl Kind {
+    pub(super) const ALL: [Self; 10] = [
+        Self::LostInput,
+        Self::UnsaidEffect,
+        Self::UnsaidPixels,
+        Self::LateChange,
+        Self::MissingText,
+        Self::MissingControl,
+        Self::NeedlessStaleRef,
+        Self::UnusableRef,
+        Self::UnreportedChange,
+        Self::Internal,
+    ];
+}
+
+impl fmt::Display for Kind {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.write_str(&format!("{self:?}").to_kebab_case())
+    }
+}
+
+pub(super) struct Finding {
+    pub kind: Kind,
+    /// What the witness saw. Findings of one kind with the same evidence count once.
+    pub evidence: String,
+    /// The action, with the snapshot line of its element.
+    pub step: String,
+    /// JSON lines for `tabwire run`.
+    pub script: Vec<String>,
+}
+
+impl fmt::Display for Finding {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(out, "{}: {}, after {}", self.kind, self.evidence, self.step)
+    }
+}
+
+pub(super) fn report(findings: &[Finding], folder: &Path, seed: u64) -> Result<()> {
+    let mut counts = BTreeMap::new();
+    for (number, finding) in (1..).zip(findings) {
+        let file = folder.join(format!("{seed}-{number}-{}.jsonl", finding.kind));
+        fs::create_dir_all(folder)?;
+        fs::write(&file, finding.script.join("\n") + "\n")?;
+        println!("{finding}\n  tabwire run {}", file.display());
+        *counts.entry(finding.kind).or_insert(0) += 1;
+    }
+    counts.into_iter().for_each(|(kind, count)| println!("{count:4} {kind}"));
+    Ok(())
+}
