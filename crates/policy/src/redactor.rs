@@ -295,6 +295,15 @@ mod tests {
     use super::Redactor;
 
     #[test]
+    fn a_value_is_masked_in_base64_wherever_it_starts() {
+        let mut redactor = Redactor::default();
+        redactor.add("correct-horse", "<1>");
+        // The value alone, and after "a:" and "ada:".
+        let text = "Y29ycmVjdC1ob3JzZQ== YTpjb3JyZWN0LWhvcnNl YWRhOmNvcnJlY3QtaG9yc2U=";
+        assert_eq!(redactor.redact(text), "<1>Q== YTp<1> YWRhOm<1>U=");
+    }
+
+    #[test]
     fn every_spelling_is_masked_and_the_longest_value_wins() {
         let mut redactor = Redactor::default();
         redactor.add("a \"b\"!", "<1>");

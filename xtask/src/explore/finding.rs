@@ -64,15 +64,18 @@ impl fmt::Display for Finding {
     }
 }
 
-pub(super) fn report(findings: &[Finding], folder: &Path, seed: u64) -> Result<()> {
-    let mut counts = BTreeMap::new();
-    for (number, finding) in (1..).zip(findings) {
-        let file = folder.join(format!("{seed}-{number}-{}.jsonl", finding.kind));
-        fs::create_dir_all(folder)?;
-        fs::write(&file, finding.script.join("\n") + "\n")?;
-        println!("{finding}\n  tabwire run {}", file.display());
-        *counts.entry(finding.kind).or_insert(0) += 1;
+impl Finding {
+    /// Writes the script, and prints the finding with the command that replays it.
+    pub(super) fn save(&self, file: &Path) -> Result<()> {
+        file.parent().map(fs::create_dir_all).transpose()?;
+        fs::write(file, self.script.join("\n") + "\n")?;
+        println!("{self}\n  tabwire run {}", file.display());
+        Ok(())
     }
+}
+
+pub(super) fn count(findings: &[Finding]) {
+    let mut counts = BTreeMap::new();
+    findings.iter().for_each(|finding| *counts.entry(finding.kind).or_insert(0) += 1);
     counts.into_iter().for_each(|(kind, count)| println!("{count:4} {kind}"));
-    Ok(())
 }

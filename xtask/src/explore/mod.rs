@@ -45,6 +45,9 @@ pub(crate) struct Explore {
     /// Actions to run first, such as a sign-in, as JSON lines.
     #[arg(long, value_name = "FILE")]
     setup: Option<PathBuf>,
+    /// A file to give to the controls that ask for one.
+    #[arg(long, value_name = "FILE")]
+    upload: Option<PathBuf>,
     /// Leave alone the controls whose snapshot line matches this.
     #[arg(
         long,
@@ -78,13 +81,15 @@ impl Explore {
             actions: if self.prove { PROOF_ACTIONS } else { self.actions },
             setup: setup.lines().filter(|line| !line.trim().is_empty()).map(str::to_owned).collect(),
             avoid: Regex::new(&self.avoid)?,
+            upload: self.upload,
+            out: (!self.prove).then_some(self.out),
         };
         let program = self.options.program()?;
         if self.prove {
             return prove(&program, &plan);
         }
         let findings = walk::run(&program, &plan, None)?;
-        finding::report(&findings, &self.out, plan.seed)?;
+        finding::count(&findings);
         ensure!(findings.is_empty(), "{} findings in {} actions", findings.len(), plan.actions);
         println!("no findings in {} actions", plan.actions);
         Ok(())

@@ -20,6 +20,7 @@ pub(super) enum Move {
     Hover { selector: String },
     Fill { selector: String, value: &'static str },
     Select { selector: String, values: [String; 1] },
+    Upload { selector: String, paths: [String; 1] },
     Press { key: &'static str },
     Scroll { delta_y: i32 },
 }
@@ -33,7 +34,7 @@ impl Move {
 
     pub(super) fn with_selector(mut self, lasting: String) -> Self {
         match &mut self {
-            Self::Click { selector } | Self::Hover { selector } => *selector = lasting,
+            Self::Click { selector } | Self::Hover { selector } | Self::Upload { selector, .. } => *selector = lasting,
             Self::Fill { selector, .. } | Self::Select { selector, .. } => *selector = lasting,
             Self::Press { .. } | Self::Scroll { .. } => {}
         }
@@ -44,11 +45,12 @@ impl Move {
 pub(super) struct Chooser {
     random: Rng,
     uses: HashMap<(String, String), usize>,
+    upload: Option<String>,
 }
 
 impl Chooser {
-    pub(super) fn new(seed: u64) -> Self {
-        Self { random: Rng::with_seed(seed), uses: HashMap::new() }
+    pub(super) fn new(seed: u64, upload: Option<String>) -> Self {
+        Self { random: Rng::with_seed(seed), uses: HashMap::new(), upload }
     }
 
     pub(super) fn next(&mut self, controls: &[Control], snapshot: &str) -> (Move, Option<Control>) {
@@ -65,6 +67,10 @@ impl Chooser {
         let takes_words = matches!(&*control.role, "textbox" | "searchbox")
             && !control.line.contains(" type=")
             && !control.line.contains(" readonly");
+        let takes_file = control.line.contains(" type=file") || control.name.to_lowercase().contains("upload");
+        if let Some(file) = self.upload.clone().filter(|_| takes_file) {
+            return (Move::Upload { selector, paths: [file] }, Some(control));
+        }
         let chosen = match self.random.choice(options(&control, snapshot)) {
             _ if roll < 16 => Move::Hover { selector },
             Some(option) => Move::Select { selector, values: [option] },

@@ -1,5 +1,7 @@
 //! The tabwire under test, with a fault planted between it and the walk if one is asked for.
 
+use std::collections::BTreeMap;
+
 use anyhow::{Result, bail};
 use serde::{Deserialize, Serialize};
 use serde_json::json;
@@ -37,11 +39,13 @@ pub(super) struct Subject {
     fault: Option<Kind>,
     /// An action that a planted fault has answered before sending it.
     delayed: Option<Move>,
+    /// How many of the walk's actions ended in each way.
+    pub endings: BTreeMap<String, usize>,
 }
 
 impl Subject {
     pub(super) fn new(client: Client, fault: Option<Kind>) -> Self {
-        Self { client, fault, delayed: None }
+        Self { client, fault, delayed: None, endings: BTreeMap::new() }
     }
 
     pub(super) fn call(&mut self, action: &impl Serialize) -> Result<Reply> {

@@ -36,6 +36,9 @@ pub(super) struct Plan {
     pub actions: usize,
     pub setup: Vec<String>,
     pub avoid: Regex,
+    pub upload: Option<PathBuf>,
+    /// Where each finding is saved as soon as it is made.
+    pub out: Option<PathBuf>,
 }
 
 /// The page between two actions, by tabwire's account and by the witness's.
@@ -77,7 +80,10 @@ pub(super) fn run(program: &Program, plan: &Plan, fault: Option<Kind>) -> Result
     subject.require(&json!({"action": "open", "url": plan.start.as_str()}))?;
     let witness = Witness::attach(port, &origin)?;
     let mut walk = Walk { plan, subject, witness, recording, step: String::new(), failed: None, findings: Vec::new() };
-    let (mut chooser, mut scene) = (Chooser::new(plan.seed), None::<Scene>);
+    let upload = plan.upload.as_ref().and_then(|file| Some((file, file.file_name()?)));
+    upload.map(|(file, name)| fs::copy(file, folder.path().join(name))).transpose()?;
+    let upload = upload.map(|(_, name)| name.to_string_lossy().into_owned());
+    let (mut chooser, mut scene) = (Chooser::new(plan.seed, upload), None::<Scene>);
     for number in 0..plan.actions {
         let is_lost = |scene: &Scene| !scene.url.starts_with(&origin) || !scene.snapshot.contains(" @e");
         let before = match scene.take().filter(|scene| !is_lost(scene)) {
@@ -94,6 +100,9 @@ pub(super) fn run(program: &Program, plan: &Plan, fault: Option<Kind>) -> Result
         if fault.is_some_and(|fault| walk.findings.iter().any(|finding| finding.kind == fault)) {
             break;
         }
+    }
+    if fault.is_none() {
+        println!("{:?}", walk.subject.endings);
     }
     Ok(walk.findings)
 }
@@ -168,6 +177,13 @@ impl Walk<'_> {
         self.step = format!("{} on {} at {}", json!(action), control.map_or("the page", |it| &it.line), before.url);
         let heard = self.witness.heard();
         let reply = self.subject.act(action)?;
+        let ending = match &reply.error {
+            Some(failure) => &failure.code,
+            None if reply.still_loading => "stillLoading",
+            None if reply.no_effect => "noEffect",
+            None => "ok",
+        };
+        *self.subject.endings.entry(ending.to_owned()).or_default() += 1;
         let lasting = control.map(|control| format!("{} \"{}\"", control.role, control.name)).unwrap_or_default();
         self.failed = reply.error.as_ref().map(|_| json!(action.clone().with_selector(lasting)).to_string());
         for tab in &reply.new_tabs {
@@ -185,7 +201,7 @@ impl Walk<'_> {
         self.subject.catch_up()?;
         std::thread::sleep(AFTERMATH);
         let after = self.observe()?;
-        if action.must_be_heard() && self.witness.heard() == heard && !after.exposed.iter().any(is_open_picker) {
+        if action.must_be_heard() && self.witness.heard() == heard && !before.exposed.iter().any(is_open_picker) {
             self.note(Kind::LostInput, format!("no listener heard {}", self.step))?;
         }
         // A tooltip that waits for the pointer to rest is not the action's result, and the result says that it may come.
@@ -214,7 +230,8 @@ impl Walk<'_> {
         let mut ignored: Vec<Area> =
             [before.look.focus, after.look.focus, self.area_of(control)?].into_iter().flatten().collect();
         ignored.retain(|area| area[3] < 200.0);
-        if before.look.texts != after.look.texts
+        // An action may scroll to reach its element, which is no effect of its input.
+        if before.look.scrolls != after.look.scrolls
             || checks::pixel_difference(&before.screenshot, &after.screenshot, &ignored)?.is_none()
         {
             return Ok(false);
@@ -272,7 +289,11 @@ impl Walk<'_> {
         let visit = recorded.iter().rposition(|line| line.starts_with(r#"{"action":"open""#)).unwrap_or(0);
         let steps = self.plan.setup.iter().chain(&recorded[visit..]).chain(&self.failed).cloned();
         let script = steps.chain([json!({"action": "snapshot"}).to_string()]).collect();
-        self.findings.push(Finding { kind, evidence, step: self.step.clone(), script });
+        let finding = Finding { kind, evidence, step: self.step.clone(), script };
+        if let Some(folder) = &self.plan.out {
+            finding.save(&folder.join(format!("{}-{}-{kind}.jsonl", self.plan.seed, self.findings.len() + 1)))?;
+        }
+        self.findings.push(finding);
         Ok(())
     }
 }

@@ -2,7 +2,7 @@
 
 /** @param {(event: string) => void} tell */
 function witness(tell) {
-  let mutations = 0;
+  let [mutations, scrolls] = [0, 0];
   /** @type {[number, number]} */
   let pointer = [0, 0];
   for (const type of ['pointerdown', 'pointermove', 'keydown', 'wheel', 'beforeinput']) {
@@ -11,6 +11,7 @@ function witness(tell) {
       if (event.isTrusted) tell(type);
     }, { capture: true, passive: true });
   }
+  addEventListener('scroll', () => (scrolls += 1), true);
   new MutationObserver(records => (mutations += records.length)).observe(document, { subtree: true, childList: true, attributes: true, characterData: true });
 
   /** @param {DOMRect} box */
@@ -42,7 +43,7 @@ function witness(tell) {
   return {
     look() {
       const focus = document.activeElement === document.body ? null : document.activeElement;
-      return { document: performance.timeOrigin, mutations, pointer, texts: texts(document), focus: focus && areaOf(focus.getBoundingClientRect()) };
+      return { document: performance.timeOrigin, mutations, scrolls, pointer, texts: texts(document), focus: focus && areaOf(focus.getBoundingClientRect()) };
     },
     /** The box of an element that takes the pointer, or null. @param {Element} element */
     reach(element) {

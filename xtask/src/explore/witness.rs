@@ -36,6 +36,7 @@ pub(super) struct Look {
     /// Differs from one document to the next.
     pub document: f64,
     pub mutations: usize,
+    pub scrolls: usize,
     pub pointer: (f64, f64),
     pub texts: Vec<String>,
     pub focus: Option<Area>,

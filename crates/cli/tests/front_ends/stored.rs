@@ -1,4 +1,4 @@
-//! Files as the first release stored them. They must open for ever, so the fixtures are never edited.
+//! Files as each version of their format stored them. They must open for ever, so the fixtures are never edited.
 
 use std::{fs, os::unix::fs::DirBuilderExt, path::Path};
 
@@ -40,7 +40,7 @@ fn saved_state_and_a_profile_of_version_1() {
     });
     restore("1/format", &user.home.join("saved-profiles/work/format"), &site);
     let state = restore("1/state.json", &user.path("state.json"), &site);
-    fs::write(user.path("newer.json"), state.replace("Version\": 1", "Version\": 2")).unwrap();
+    fs::write(user.path("newer.json"), state.replace("Version\": 1", "Version\": 3")).unwrap();
 
     let mut runner = user.talk(&["run", "--profile", "work", "--allow-cookie-import"]);
     let import = |file| json!({"action": "cookie_import", "file": file, "domains": ["127.0.0.1"]});
@@ -49,6 +49,19 @@ fn saved_state_and_a_profile_of_version_1() {
     let imported = runner.ask(import("state.json"));
     assert_eq!(runner.ask(json!({"action": "open", "url": site.url("/")}))["title"], "sid=s1", "{imported}");
     assert_eq!(runner.ask(json!({"action": "evaluate", "script": "localStorage.theme"}))["value"], "dark");
+}
+
+#[test]
+fn saved_state_of_version_2() {
+    let (user, site) = (User::new(), Site::start());
+    restore("2/state.json", &user.path("state.json"), &site);
+    let mut runner = user.talk(&["run", "--allow-cookie-import"]);
+    assert_eq!(runner.ask(json!({"action": "cookie_import", "file": "state.json"}))["localStorage"]["imported"], 2);
+    runner.ask(json!({"action": "open", "url": site.page("/", "")}));
+    let script = "new Promise(resolve => indexedDB.open('shop').onsuccess = ({target}) =>
+        target.result.transaction('carts').objectStore('carts').getAll().onsuccess = ({target}) => resolve(target.result))";
+    let carts = runner.ask(json!({"action": "evaluate", "script": script}));
+    assert_eq!(carts["value"], json!([{"cartId": 7}, "2026-01-02T00:00:00.000Z"]));
 }
 
 #[test]

@@ -108,7 +108,7 @@ function spreadOver(boxes, view) {
 /** Whether a press on `hit` is a press on `element`. @param {Element} element @param {Element | null} hit */
 function receives(element, hit) {
   if (!hit) return false;
-  if (holds(element, hit) || hit === canvasAround(element) || isLabelOn(element, hit)) return true;
+  if (holds(element, hit) || liesOverCanvas(hit, element) || isLabelOn(element, hit)) return true;
   const control = lineage(hit).find(at => native(at).matches(CONTROLS));
   if (labelsOf(element).some(label => holds(label, hit) && !(control && holds(label, control)))) return true;
   // The hit also counts if the element is a control's content: text with `pointer-events: none`, or slotted text.
@@ -119,6 +119,22 @@ function receives(element, hit) {
   const wrapper = parentOf(element);
   if (!isToggle(element) || control || !wrapper || !holds(wrapper, hit)) return false;
   return native(wrapper).querySelectorAll(CONTROLS).length === 1 && native(hit).getBoundingClientRect().height <= 64;
+}
+
+/**
+ * Whether `hit` is the canvas that draws `element`, or a clear layer that takes the pointer for that canvas.
+ * @param {Element} hit @param {Element} element
+ */
+function liesOverCanvas(hit, element) {
+  const canvas = element instanceof HTMLCanvasElement ? element : canvasAround(element);
+  if (!canvas || hit === canvas) return canvas !== null;
+  const line = lineage(hit);
+  const common = line.findIndex(at => lineage(canvas).slice(1, 4).includes(at) && !native(at).matches('html, body'));
+  const isClear = (/** @type {Element} */ at) => {
+    const { backgroundColor, backgroundImage, position } = getComputedStyle(at);
+    return backgroundColor === 'rgba(0, 0, 0, 0)' && backgroundImage === 'none' && position !== 'fixed' && !native(at).matches(CONTROLS);
+  };
+  return common >= 0 && line.slice(0, common).every(isClear) && (common === 0 || !native(hit).textContent?.trim());
 }
 
 /** Whether `label` lets the pointer through to a shape of its own group, as the text in a diagram's box does. @param {Element} label @param {Element} shape */
@@ -217,7 +233,7 @@ async function aim(element, options) {
   if (options.keyboard && isEditorProxy(element) && parentElement) surfaces.push(parentElement);
   surfaces.push(...drawnBoxOf(element));
   const drawn = surfaces.filter(surface => boxesOf(surface).length > 0);
-  if (!drawn[0]) return { state: 'hidden' };
+  if (!drawn[0]) return { state: canvasAround(element)?.checkVisibility() ? 'outOfView' : 'hidden' };
   const control = element instanceof HTMLLabelElement ? (element.control ?? element) : element;
   if (options.enabled && isDisabled(control)) return { state: 'disabled' };
   if (!options.keyboard && !(await holdsStill(drawn[0]))) return { state: 'moving' };
@@ -284,6 +300,7 @@ async function reveal(element, block) {
   const surface = canvasAround(element) ?? shown.find(each => native(each).getClientRects().length > 0) ?? element;
   native(surface).scrollIntoView({ block, inline: block === 'center' || block === 'nearest' ? 'nearest' : 'center', behavior: 'instant' });
   await nextFrame();
+  await revealOnCanvas(element);
 }
 
 /** How an element's own pixels are scaled and turned on the screen. @param {Element} element */

@@ -151,3 +151,20 @@ function fallbackBoxes(element) {
 function canvasAround(element) {
   return native(native(element).parentElement)?.closest('canvas') ?? null;
 }
+
+/** The clear pane that lies over a canvas and scrolls for it. @param {Element} element The canvas, or a part of its fallback content. */
+function paneOverCanvas(element) {
+  const canvas = element instanceof HTMLCanvasElement ? element : canvasAround(element);
+  const hit = canvas && elementAt(middleOf(overlap(canvas.getBoundingClientRect(), viewportBox())), rootOf(canvas));
+  const over = canvas && hit && liesOverCanvas(hit, canvas) ? lineage(hit).filter(at => !holds(at, canvas)) : [];
+  return over.find(at => scrolls(at, false)) ?? null;
+}
+
+/** Fallback content has a few rows beyond those that are drawn. This scrolls towards such a row. @param {Element} element */
+async function revealOnCanvas(element) {
+  const [pane, row] = [paneOverCanvas(element), native(element).closest('tr, [role=row]')];
+  if (!pane || !row || fallbackBoxes(element).length > 0) return;
+  const rows = [...(row.parentElement?.children ?? [])];
+  scrollPane(pane, 0, (rows.indexOf(row) < rows.length / 2 ? -1 : 1) * native(pane).clientHeight / 3);
+  await redraw();
+}

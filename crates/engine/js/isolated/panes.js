@@ -46,6 +46,8 @@ function paneFor(element, sideways, lookInside) {
   if (!page) return null;
   if (element && element !== native(document).body && element !== native(document).documentElement) {
     if (scrolls(element, sideways)) return element;
+    const overCanvas = sideways ? null : paneOverCanvas(element);
+    if (overCanvas) return overCanvas;
     const around = paneAround(element, sideways);
     return (around !== page && around) || (lookInside && largestPaneIn(element, sideways).pane) || around;
   }

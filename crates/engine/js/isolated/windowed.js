@@ -7,7 +7,7 @@
 function listPane(element) {
   const moves = (/** @type {Element} */ at) =>
     scrolls(at, false) || (getComputedStyle(at).overflowY === 'hidden' && native(at).scrollHeight > native(at).clientHeight + 16 && native(at).clientHeight > 60);
-  return lineage(element).find(moves) ?? null;
+  return paneOverCanvas(element) ?? lineage(element).find(moves) ?? null;
 }
 
 /** Waits until a list has drawn what a scroll brought into view. */
@@ -57,9 +57,21 @@ async function sweep(list, limitMs, look) {
 }
 
 /** Scrolls a list until it draws some words. @param {Element} list @param {string} words @param {number} limitMs */
-function sweepFor(list, words, limitMs) {
-  const fold = (/** @type {string} */ text) => text.replace(/\s+/g, ' ').trim().toLowerCase();
-  return sweep(list, limitMs, () => list instanceof HTMLElement && fold(native(list).innerText).includes(fold(words)));
+async function sweepFor(list, words, limitMs) {
+  const has = (/** @type {string} */ text) => foldText(text).includes(foldText(words));
+  const canvas = canvasAround(list);
+  if (!canvas) return sweep(list, limitMs, () => list instanceof HTMLElement && has(native(list).innerText));
+  await reveal(canvas, 'nearest');
+  if (!paneOverCanvas(canvas)) return 'unfinished';
+  const ended = await sweep(list, limitMs, () => linesOn(canvas).flat().some(({ text }) => has(text)));
+  // Fallback content follows the drawing with a delay.
+  for (let waits = 0; ended === 'found' && waits < 20 && !has(canvas.textContent ?? ''); waits += 1) await pause(50);
+  return ended;
+}
+
+/** @param {string} text */
+function foldText(text) {
+  return text.replace(/\s+/g, ' ').trim().toLowerCase();
 }
 
 /** The whole text of an editor that draws one element for each line near its window. @param {HTMLElement} editor @param {number} limitMs */

@@ -1,5 +1,7 @@
 // Finding words in an element, to select them or to aim at them.
 
+const MAX_CONTROL_HEIGHT = 100;
+
 /** Where some words first stand in a text, whatever their spacing; in another case only if need be. @param {string} text @param {string} words */
 function placeOfWords(text, words) {
   const pattern = words.trim().replace(/[\\^$.*+?()[\]{}|]/g, '\\$&').replace(/\s+/g, '\\s*');
@@ -33,7 +35,9 @@ function rangeOfWords(element, words) {
 function boxesOfWords(element, words) {
   if (element instanceof HTMLCanvasElement) return boxesOnCanvas(element, words, []);
   const found = rangeOfWords(element, words);
-  return found && !found.isAll ? [...found.range.getClientRects()].filter(box => box.width > 0) : [];
+  const boxes = found ? [...found.range.getClientRects()].filter(box => box.width > 0) : [];
+  // The only words of a large element, such as a diagram, still stand for one place in it.
+  return found?.isAll && native(element).getBoundingClientRect().height <= MAX_CONTROL_HEIGHT ? [] : boxes;
 }
 
 /** Selects words in a field, an editor or a paragraph. False if they are not there. @param {Element} element @param {string} words */

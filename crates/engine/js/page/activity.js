@@ -70,7 +70,8 @@ function trackActivity(channel, awaitsRequests = false) {
       habit = { rounds: 0, at: 0, loop: false };
       habits.set(key, habit);
     }
-    if (clock() - habit.at > 2 * delay + 1000) Object.assign(habit, { rounds: 0, loop: false });
+    // A library runs all its animations in one loop, which must not count as background when it starts anew.
+    if (clock() - habit.at > 2 * delay + (delay <= 16 ? 250 : 1000)) Object.assign(habit, { rounds: 0, loop: false });
     habit.at = clock();
     return habit;
   }

@@ -133,12 +133,19 @@ fn drop_nameless_parts(tree: &mut Tree, slider: NodeId) {
 /// Drops the slash or colon between two segments of a date or a time.
 fn drop_separator_after(tree: &mut Tree, segment: NodeId) {
     let after = (tree.node(segment).data.end..).take(8).map(|at| tree.node(NodeId(at)));
-    let mut content = after.filter(|node| node.is_operable() || node.is_visible() && !node.text().trim().is_empty());
+    let is_content = |node: &Node<'_>| {
+        node.is_operable() && node.role() != Role::Clickable || node.is_visible() && !node.text().trim().is_empty()
+    };
+    let mut content = after.filter(is_content);
     if let (Some(mark), Some(next)) = (content.next(), content.next())
         && matches!(mark.text().trim(), "/" | "-" | "." | ":" | ",")
         && next.role() == Role::SpinButton
     {
-        let mark = mark.id;
+        let (mark, wrapper) =
+            (mark.id, mark.parent().filter(|parent| parent.role() == Role::Clickable && parent.id > segment));
+        if let Some(wrapper) = wrapper.map(Node::id) {
+            demote(tree, wrapper);
+        }
         tree.update(mark, |data| data.lent_to = Some(segment));
     }
 }

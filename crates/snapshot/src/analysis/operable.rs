@@ -216,15 +216,17 @@ fn is_worked_itself(node: Node<'_>, sign: Sign, content: Content, viewport_area:
             (1..=MAX_CARD_TEXTS).contains(&content.own_texts)
                 && content.controls <= MAX_CARD_CONTROLS
                 && is_small()
-                && !holds_field(node)
+                && !is_more_than_a_card(node)
         }
         Sign::Focusable => content.controls == 0 && content.own_texts <= 2 && is_small() && !node.states().scrollable,
     }
 }
 
-/// A box with a listener around a text field is a form or an application's root, not a card.
-fn holds_field(node: Node<'_>) -> bool {
-    node.descendants().take(200).any(|inner| inner.is_operable() && inner.states().editable)
+/// A box with a listener around a text field or a landmark is a form or an application's root, not a card.
+fn is_more_than_a_card(node: Node<'_>) -> bool {
+    node.descendants()
+        .take(200)
+        .any(|inner| inner.is_operable() && inner.states().editable || inner.role().is_landmark() && inner.is_visible())
 }
 
 /// Whether the role tells a reader nothing about what a click would do.

@@ -35,13 +35,18 @@ fn may_be_windowed(node: Node<'_>) -> bool {
 fn has_undrawn_rows(list: Node<'_>) -> bool {
     let Some(mut whole) = list.bounds() else { return false };
     let mut drawn = Vec::new();
+    // The blank space in a pane of its own, such as that of a grid in a page, says nothing about this list.
+    let mut inner_pane_end = 0;
     for (node, bounds) in list.descendants().filter_map(|node| Some((node, node.bounds()?))) {
         let is_content =
             node.is_text() || matches!(node.tag(), "img" | "svg" | "canvas" | "video" | "iframe" | "input");
         if node.is_visible() && (is_content || node.style().has_picture || node.style().lazy) {
             drawn.push((bounds.y, bounds.bottom()));
-        } else if node.is_block() && bounds.height > whole.height {
+        } else if node.is_block() && bounds.height > whole.height && node.id.0 >= inner_pane_end {
             whole = bounds;
+        }
+        if node.states().scrollable && bounds.height < list.bounds().map_or(0.0, |own| own.height * 0.8) {
+            inner_pane_end = inner_pane_end.max(node.data.end);
         }
     }
     drawn.sort_by(|a, b| a.0.total_cmp(&b.0));

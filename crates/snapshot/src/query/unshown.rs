@@ -24,15 +24,17 @@ pub fn closed_sections_with(tree: &Tree, words: &str) -> Vec<(NodeId, String)> {
         };
         let Some(summary) = details.children().find(|child| child.tag() == "summary") else { continue };
         if !tree.contains(summary.id, holder) && found.last().is_none_or(|(last, _)| *last != summary.id) {
-            found.push((summary.id, excerpt(flat.text_of(holder), words)));
+            found.push((summary.id, excerpt(tree.node(holder), words)));
         }
     }
     found
 }
 
-/// The part of a text that starts a little before the words.
-fn excerpt(text: &str, words: &str) -> String {
-    let at = fold(text).find(&fold(words)).unwrap_or(0);
+/// The part of an element's text that starts a little before the words.
+fn excerpt(holder: Node<'_>, words: &str) -> String {
+    let text: String = std::iter::once(holder).chain(holder.descendants()).take(MAX_PARTS).map(Node::text).collect();
+    let text = collapse(&text, usize::MAX);
+    let at = fold(&text).find(&fold(words)).unwrap_or(0);
     let start = text.floor_char_boundary(at.saturating_sub(MAX_EXCERPT_CHARS / 3));
     collapse(&text[start..], MAX_EXCERPT_CHARS)
 }

@@ -224,3 +224,32 @@ fn in_a_shared_browser_a_login_stays_with_its_own_client() {
     assert_eq!(saved_state(&ours)["origins"], origins);
     assert_eq!(sent_to(&ours, &ours.site, &url), ["login=ada"]);
 }
+
+#[test]
+fn a_login_in_indexed_db_comes_back_whole_and_masked() {
+    const TOKEN: &str = "k7Qp2Xw9Lm4Zt8Rb6Yv1";
+    let opened =
+        "new Promise(resolve => { const it = indexedDB.open('Auth', 3); it.onsuccess = () => resolve(it.result);
+        it.onupgradeneeded = () => it.result.createObjectStore('Users').createIndex('byName', ['userName']) })";
+    let first = agent_with(|_| {});
+    let url = first.page("/", "Account");
+    first.ok(json!({"action": "open", "url": url}));
+    first.js(&format!(
+        "const writing = (await {opened}).transaction('Users', 'readwrite'), users = writing.objectStore('Users');
+        users.put({{userName: 'Ada', accessToken: '{TOKEN}', since: new Date(5), salt: new Uint8Array([1, 255])}}, ['me', 1]);
+        users.put(new Blob(['photo']), 'picture');
+        await new Promise(resolve => writing.oncomplete = resolve); 0"
+    ));
+    let saved = first.ok(json!({"action": "state_save"}));
+    assert_eq!((&saved["records"], &saved["recordsSkipped"]), (&json!(1), &json!(1)));
+
+    let second = agent_with(|_| {});
+    second.ok(import(&second, fs::read_to_string(text(&saved["path"])).unwrap()));
+    second.ok(json!({"action": "open", "url": url}));
+    let read = second.js(&format!(
+        "const reading = (await {opened}).transaction('Users').objectStore('Users').index('byName').get(['Ada']);
+        await new Promise(resolve => reading.onsuccess = resolve);
+        const user = reading.result; [user.accessToken, user.accessToken.length, user.since.getTime(), user.salt[1]]"
+    ));
+    assert_eq!(read, json!(["[cookie]", TOKEN.len(), 5, 255]));
+}

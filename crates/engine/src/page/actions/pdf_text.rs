@@ -41,11 +41,32 @@ pub(super) async fn text(page: &Page<'_>) -> Result<Option<String>> {
     Ok(Some(page.tab.redactor().redact(&text).into_owned()))
 }
 
-/// The text as a page of paragraphs, for `ask`.
+/// The text as a page of paragraphs and tables, for `ask`.
 pub(super) fn as_tree(text: &str, url: &str) -> Tree {
     let mut tree = TreeBuilder::new(DocumentId::default(), url);
-    for (node, line) in (1..).step_by(2).zip(text.lines().filter(|line| !line.starts_with("## Page "))) {
-        tree.open(node, "p", &[]).text(node + 1, line).close();
+    let mut ids = 1..;
+    let mut id = || ids.next().unwrap_or_default();
+    let lines: Vec<_> = text.lines().filter(|line| !line.is_empty() && !line.starts_with("## Page ")).collect();
+    let columns = |line: &str| line.matches(" | ").count();
+    for rows in lines.chunk_by(|one, next| columns(one) > 0 && columns(one) == columns(next)) {
+        if let [line] = rows
+            && columns(line) == 0
+        {
+            tree.open(id(), "p", &[]).text(id(), line).close();
+            continue;
+        }
+        tree.open(id(), "table", &[("role", "table")]);
+        for (at, row) in rows.iter().enumerate() {
+            tree.open(id(), "tr", &[]);
+            // Two columns are labels with their values. More of them start with a row of headers.
+            let has_headers = columns(row) > 1 && rows.len() > 1;
+            for (column, cell) in row.split(" | ").enumerate() {
+                let is_header = if has_headers { at == 0 } else { column == 0 };
+                tree.open(id(), if is_header { "th" } else { "td" }, &[]).text(id(), cell).close();
+            }
+            tree.close();
+        }
+        tree.close();
     }
     tree.finish()
 }

@@ -155,7 +155,9 @@ impl Waiter<'_> {
                 }
                 continue;
             }
-            let background: Vec<_> = report.iter().flat_map(|(_, report)| report.background.iter().cloned()).collect();
+            // A new page often gets its content from the first round of a poll, so none of its requests is background.
+            let polls = report.iter().filter(|_| committed.is_none()).flat_map(|(_, report)| &report.background);
+            let background: Vec<_> = polls.cloned().collect();
             let caused =
                 Caused { since: committed.unwrap_or(since), is_load: committed.is_some(), background: &background };
             let gave_up = self.await_network(&caused, cap).await?;

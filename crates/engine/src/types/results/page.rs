@@ -372,6 +372,7 @@ pub struct Console {
 
 /// What a page says to some questions.
 #[derive(Clone, Debug, Serialize)]
+#[serde(rename_all = "camelCase")]
 #[non_exhaustive]
 pub struct Asked {
     /// Each field's name and answer, in the order asked.

@@ -2,10 +2,7 @@
 
 use tabwire_cdp_wire::{
     client::{Connection, SessionId},
-    protocol::{
-        fetch::{self, AuthChallengeResponse, AuthChallengeResponseResponse as Response, AuthChallengeSource},
-        network::ResourceType,
-    },
+    protocol::fetch::{self, AuthChallengeResponse, AuthChallengeResponseResponse as Response, AuthChallengeSource},
 };
 
 use crate::{
@@ -17,11 +14,11 @@ impl Shared {
     /// The requests whose challenges we answer: with a login, or by declining where nobody can see the prompt.
     pub(crate) fn login_patterns(&self) -> Vec<fetch::RequestPattern> {
         let pattern = |origin| fetch::RequestPattern::new().url_pattern(format!("{origin}/*"));
-        let of_kind = |kind| fetch::RequestPattern::new().resource_type(kind);
-        // Pausing a request costs a round trip, which is short only on this machine. Pages load few of these kinds.
-        let declined = [ResourceType::Xhr, ResourceType::Fetch].map(of_kind);
-        let declines = self.capabilities.is_local && !self.state.lock().is_attended;
-        self.logins.origins().into_iter().map(pattern).chain(declined.into_iter().filter(|_| declines)).collect()
+        // Pausing a request costs a round trip, which is short only on this machine.
+        if self.capabilities.is_local && !self.state.lock().is_attended {
+            return vec![fetch::RequestPattern::new()];
+        }
+        self.logins.origins().into_iter().map(pattern).collect()
     }
 
     /// The command that intercepts these requests, with their challenges.

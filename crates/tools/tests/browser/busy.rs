@@ -1,0 +1,92 @@
+//! A page that is still working is not passed off as settled.
+
+use serde_json::json;
+
+use crate::harness::{Agent, BRIEFLY, assert_has, assert_lacks};
+
+/// A worker's timer stands for a server that pushes its answer: nothing in the page shows that it is coming.
+fn page_with(sign: &str, delay_ms: u32) -> String {
+    format!(
+        "<style>.wheel {{ width: 20px; height: 20px; border: 2px dotted; animation: turn 1s infinite }}
+        @keyframes turn {{ to {{ transform: rotate(360deg) }} }}</style>
+        <button id=go>Count</button><div id=bar></div><p>Crates in stock</p><p id=figure>12</p><script>
+        const server = new Worker(URL.createObjectURL(new Blob(['onmessage = () => {{ postMessage(0); setTimeout(postMessage, {delay_ms}, 57) }}'])));
+        window.finish = () => {{ figure.textContent = 57; bar.textContent = '' }};
+        server.onmessage = ({{ data }}) => data && finish();
+        go.onclick = () => {{ bar.innerHTML = `{sign}`; server.postMessage('count') }};
+        </script>"
+    )
+}
+
+#[test]
+fn each_kind_of_sign_is_awaited_and_the_figure_comes_with_its_label() {
+    let agent = Agent::new();
+    let signs = ["<p aria-busy=true>Stock</p>", "<progress></progress>", "<div class=wheel></div>", "Counting crates…"];
+    for sign in signs {
+        agent.open(&page_with(sign, 1200));
+        let result = agent.click("button");
+        assert_eq!(result["changes"], "  Crates in stock\n~ 57", "{sign}");
+        assert_lacks(&result, "stillLoading");
+    }
+}
+
+#[test]
+fn a_gauge_and_a_menu_item_are_no_signs() {
+    let agent = Agent::on(&page_with("<progress value=1 max=4></progress><p role=menuitem>Sharing…</p>", 600_000));
+    assert_lacks(&agent.click("button"), "stillLoading");
+}
+
+#[test]
+fn a_sign_that_stays_is_reported_by_every_result_until_it_goes() {
+    let agent = Agent::on(&page_with("Working...", 600_000));
+    let ask = json!({"action": "ask", "fields": {"crates": {"type": "number", "instructions": "Crates in stock"}}});
+    assert_eq!(agent.click("button")["stillLoading"], true);
+    for action in [ask.clone(), json!({"action": "read"}), json!({"action": "snapshot"})] {
+        assert_eq!(agent.ok(action)["stillLoading"], true);
+    }
+    agent.fails("timeout", json!({"action": "wait", "idle": true, "timeoutMs": BRIEFLY}));
+    agent.js("setTimeout(finish, 300)");
+    assert_has(&agent.ok(json!({"action": "wait", "idle": true}))["changes"], "57");
+    assert_lacks(&agent.ok(ask), "stillLoading");
+}
+
+#[test]
+fn wait_takes_a_change_a_script_and_a_target() {
+    let agent = Agent::on(&page_with("", 600_000));
+    agent.fails("timeout", json!({"action": "wait", "changed": "#figure", "timeoutMs": 1000}));
+    // The change counts although it came before the wait began.
+    agent.js("finish()");
+    assert_has(&agent.ok(json!({"action": "wait", "changed": "#figure"}))["changes"], "57");
+
+    agent.js("setTimeout(() => window.ready = 1, 300)");
+    agent.ok(json!({"action": "wait", "script": "window.ready"}));
+    assert_eq!(agent.js("window.ready"), 1);
+    agent.fails("script_error", json!({"action": "wait", "script": "no such thing"}));
+
+    agent.js("setTimeout(() => bar.innerHTML = '<a href=/next>Download the list</a>', 900)");
+    assert_has(
+        &agent.ok(json!({"action": "wait", "target": "Download the list link"}))["element"],
+        "Download the list",
+    );
+}
+
+#[test]
+fn a_script_that_only_checks_a_field_has_blocked_no_submit() {
+    let agent = Agent::on(
+        "<form><input required aria-label=Name><button type=button onclick='this.after(form.checkValidity())'>Hint</button>
+        <button>Send</button></form>",
+    );
+    assert_lacks(&agent.click("text=Hint"), "invalid");
+    assert_has(&agent.click("text=Send")["invalid"], "Name");
+}
+
+#[test]
+fn a_pop_up_that_closes_reports_its_opener() {
+    let agent = Agent::new();
+    agent.page("/add", "<button onclick='opener.document.body.append(`Added Oslo`); window.close()'>Save</button>");
+    agent.open("<button onclick='window.open(`/add`)'>Add a city</button>");
+    let pop_up = agent.click("button")["newTabs"][0]["id"].take();
+    let result = agent.ok(json!({"action": "click", "selector": "button", "tabId": pop_up}));
+    assert_eq!((&result["closedTabs"], &result["tabId"]), (&json!([pop_up]), &json!("t1")));
+    assert_has(&result["changes"], "Added Oslo");
+}
