@@ -3,7 +3,8 @@
 //! Such a control has one element that takes the focus, here called its field. The value, the chips and the arrow
 //! are usually drawn beside that element, inside a common wrapper.
 
-use crate::{Node, NodeId, Rect, Role, Tree, text::collapse};
+use crate::text::collapse;
+use crate::{Node, NodeId, Rect, Role, Tree};
 
 const MAX_LEVELS: usize = 8;
 const MAX_PARTS: usize = 400;
@@ -230,4 +231,13 @@ fn is_placeholder(text: Node<'_>, face: Node<'_>) -> bool {
         node.has("data-placeholder") && node.filled("data-placeholder").is_none_or(|said| said == "true")
             || is_described_as(node, &["placeholder"]) && (is_pale || is_faded(node))
     })
+}
+
+/// Whether a field takes the keys of a terminal, which passes each on at once, shortcuts too.
+pub fn is_terminal(field: Node<'_>) -> bool {
+    let says_so = |node: Node<'_>| {
+        let texts = [node.attribute("class").unwrap_or_default(), node.attribute("aria-label").unwrap_or_default()];
+        texts.into_iter().flat_map(words).any(|word| matches!(word.as_str(), "terminal" | "xterm" | "hterm" | "tty"))
+    };
+    says_so(field) || field.tree.closest(field.id, 3, says_so).is_some()
 }

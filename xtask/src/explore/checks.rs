@@ -82,7 +82,11 @@ pub(super) fn late_text<'a>(earlier: [&Look; 2], later: &'a Look) -> Option<&'a 
 
 /// A line by which two snapshots differ, and which `changes` neither has nor says that it left out.
 pub(super) fn unreported(before: &str, after: &str, changes: &str) -> Option<String> {
-    let plain = |line: &str| line.trim().replace(" focused", "");
+    // Neither the focus nor a guess at a nameless control's label counts as a change.
+    let plain = |line: &str| match line.split_once(" near=\"") {
+        Some((start, _)) => start.trim().to_owned(),
+        None => line.trim().replace(" focused", ""),
+    };
     let [old, new] = [before, after].map(|text| text.lines().map(plain).collect::<HashSet<_>>());
     if changes.is_empty() {
         return old.symmetric_difference(&new).min().cloned();

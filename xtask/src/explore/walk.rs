@@ -7,7 +7,7 @@ use std::{
     time::Duration,
 };
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use regex_lite::Regex;
 use serde_json::{Value, json};
 use url::Url;
@@ -91,6 +91,7 @@ pub(super) fn run(program: &Program, plan: &Plan, fault: Option<Kind>) -> Result
             Some(scene) if number % (ACTIONS_PER_VISIT * VISITS_PER_ROUND) != 0 => walk.visit(&scene.url)?,
             _ => walk.visit(plan.start.as_str())?,
         };
+        ensure!(!is_lost(&before), "{} shows no controls", before.url);
         let (action, control) = chooser.next(&walk.usable(&before.snapshot), &before.snapshot);
         // The witness fails when a page navigates under it. The walk then starts over.
         scene = walk
@@ -113,7 +114,8 @@ impl Walk<'_> {
         // Only a fragment may differ, which would not load the page anew.
         self.subject.require(&json!({"action": "open", "url": "about:blank"}))?;
         let opened = self.subject.call(&json!({"action": "open", "url": url}))?;
-        if opened.error.is_some() && url != self.plan.start.as_str() {
+        let is_dead_end = opened.error.is_some() || !opened.changes.contains(" @e");
+        if is_dead_end && url != self.plan.start.as_str() {
             return self.visit(self.plan.start.as_str());
         }
         let settled = self.witness.look()?;

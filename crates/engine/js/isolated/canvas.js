@@ -40,6 +40,20 @@ function isRepainted(canvases) {
   return canvases.some(({ canvas, paints, paintedAt }) => paintedAt === Infinity || drawingOn(canvas, false).paints !== paints);
 }
 
+/** The colour that shows through the clear parts of a canvas. Null if that may be a picture. @param {HTMLCanvasElement} canvas */
+function colourBehind(canvas) {
+  const { x, y } = middleOf(overlap(canvas.getBoundingClientRect(), viewportBox()));
+  const stack = native(rootOf(canvas)).elementsFromPoint(x, y);
+  for (const at of stack.includes(canvas) ? stack.slice(stack.indexOf(canvas)) : lineage(canvas)) {
+    const { backgroundColor, backgroundImage, colorScheme } = getComputedStyle(at);
+    if (backgroundImage !== 'none' || (at !== canvas && native(at).matches('canvas, img, video, svg'))) return null;
+    if (backgroundColor !== 'rgba(0, 0, 0, 0)') return backgroundColor.startsWith('rgb(') ? backgroundColor : null;
+    // Layers that take no pointer are not in the stack, and a dark scheme has a dark page.
+    if (colorScheme.includes('dark') || (at !== canvas && native(at).getElementsByTagName('canvas').length > 1 && !native(at).matches('html, body'))) return null;
+  }
+  return window === window.top ? 'white' : null;
+}
+
 /**
  * Drops text where the canvas has one plain colour now: it was painted over, or drawn in the colour of its background.
  * @param {HTMLCanvasElement} canvas @param {Inscription[]} inscriptions
@@ -50,6 +64,8 @@ function stillLegible(canvas, inscriptions) {
   /** @type {Uint8ClampedArray | undefined} */
   let pixels;
   try {
+    const backdrop = colourBehind(canvas);
+    if (pen && backdrop) Object.assign(pen, { fillStyle: backdrop }).fillRect(0, 0, canvas.width, canvas.height);
     pen?.drawImage(canvas, 0, 0);
     pixels = pen?.getImageData(0, 0, canvas.width, canvas.height).data;
   } catch {
@@ -101,7 +117,7 @@ function linesOn(canvas) {
   const told = [...drawingOn(canvas, true).inscriptions].map(each => {
     return { text: String(each.text).toWellFormed(), x: +each.x || 0, y: +each.y || 0, width: +each.width || 0, height: +each.height || 0 };
   });
-  const scaled = stillLegible(canvas, told).map(({ text, ...box }) => {
+  const scaled = stillLegible(canvas, told).filter(({ text, height: own }) => text.length === 1 || own * down > 2).map(({ text, ...box }) => {
     return { text, x: box.x * across, y: box.y * down, width: box.width * across, height: box.height * down };
   });
   /** @type {{bottom: number, height: number, texts: Inscription[]}[]} */

@@ -100,49 +100,6 @@ function noteEvent(event) {
   }
 }
 
-/** @param {Event} event */
-function noteInput(event) {
-  if (event.isTrusted) watch.heardAt = performance.now();
-  const isSubmit = (/** @type {EventTarget} */ at) => (at instanceof HTMLButtonElement || at instanceof HTMLInputElement) && /submit|image/.test(at.type);
-  if (event.type === 'click' && event.composedPath().some(isSubmit)) watch.round.submitClick = event;
-}
-
-/** Whether real input has come in the last `ms`, or may have gone to something that no listener here can hear. @param {number} ms */
-async function mayHaveHeard(ms) {
-  const since = performance.now() - ms;
-  await nextFrame();
-  const hasOwnWindow = (/** @type {Element} */ element) => CSS.supports('selector(:open)') && element.matches(':open');
-  return (
-    watch.heardAt >= since ||
-    !native(document).documentElement ||
-    !/html|xml|^text|^image/.test(native(document).contentType) ||
-    deepElements(document).some(element => /^(embed|object)$/.test(native(element).localName) || (/^(select|input)$/.test(native(element).localName) && hasOwnWindow(element)))
-  );
-}
-
-/**
- * The fields that kept a form from being sent. A script that only checks a field fires `invalid` too, but neither
- * follows a submit button nor moves the focus there.
- */
-function blockingFields() {
-  const { invalid, submitted, submitClick } = watch.round;
-  const fields = [...invalid].filter(([field]) => !submitted && /** @type {HTMLInputElement} */ (field).validity?.valid !== true);
-  const isBlocked = submitClick?.defaultPrevented === false || fields.some(([field]) => hasFocus(field));
-  return isBlocked ? fields.map(([field, message]) => ({ field, message })) : [];
-}
-
-/** The small elements that an animation turns without end. */
-function spinners() {
-  return native(document).getAnimations().flatMap(({ effect, playState }) => {
-    if (playState !== 'running' || !(effect instanceof KeyframeEffect) || !effect.target) return [];
-    const { duration, endTime } = effect.getComputedTiming();
-    const turns = effect.getKeyframes().some(frame => 'rotate' in frame || /^rotatez?\((-?3[56]\d|1turn)/i.test(String(frame.transform)));
-    const isSmall = () => effect.pseudoElement !== null || Number(native(effect.target)?.getBoundingClientRect().height) <= 160;
-    // A logo or an ornament turns more slowly.
-    return endTime === Infinity && Number(duration) <= 3000 && turns && isSmall() ? [effect.target] : [];
-  });
-}
-
 /** @param {PointerEvent} event */
 function notePointer(event) {
   const [element] = event.composedPath();
@@ -172,10 +129,6 @@ function startWatching() {
   addEventListener('pointermove', notePointer, true);
   listenForArrivals();
   noteMutations(observer.takeRecords());
-}
-
-function listenForArrivals() {
-  for (const type of ['keydown', 'keyup', 'beforeinput', 'pointermove', 'pointerdown', 'click']) addEventListener(type, noteInput, true);
 }
 
 /** Text that stays the same only while the document looks the same; null when that cannot be told. */

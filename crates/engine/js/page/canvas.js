@@ -142,7 +142,8 @@ function trackCanvases(channel) {
     after(kind, 'clearRect', erase);
     after(kind, 'reset', pen => (paint(pen).inscriptions = []));
     after(kind, 'fillRect', (pen, edges) => {
-      const isOpaque = pen.globalAlpha === 1 && pen.globalCompositeOperation === 'source-over' && String(pen.fillStyle).startsWith('#');
+      const blending = pen.globalCompositeOperation;
+      const isOpaque = blending === 'copy' || (blending === 'source-over' && pen.globalAlpha === 1 && String(pen.fillStyle).startsWith('#'));
       // A thin one is a rule or a caret.
       return isOpaque && Math.min(Math.abs(edges[2]), Math.abs(edges[3])) > 3 ? erase(pen, edges) : paint(pen);
     });

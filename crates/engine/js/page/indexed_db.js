@@ -48,6 +48,8 @@ function encodeValue(value, ids) {
   if (ids.has(value)) return { ref: ids.get(value) };
   const id = ids.set(value, ids.size + 1).size;
   if (Array.isArray(value)) return { a: Array.from(value, part => encodeValue(part, ids)), id };
+  // These two are an addition to the format, which turns both into an empty object.
+  if (value instanceof Map || value instanceof Set) return { o: [], [value instanceof Map ? 'map' : 'set']: encodeValue([...value], ids), id };
   if (Object.getPrototypeOf(value) !== Object.prototype) throw new TypeError('The format has no such value.');
   return { o: Object.entries(value).map(([name, part]) => ({ k: name, v: encodeValue(part, ids) })), id };
 }
@@ -64,6 +66,8 @@ function decodeValue(value, made) {
   if ('e' in value) return Object.assign(new Error(value.e.m), { name: value.e.n, stack: value.e.s });
   if ('ab' in value) return buffer(value.ab.b);
   if ('ta' in value) return new TYPED_ARRAYS[value.ta.k](buffer(value.ta.b));
+  if ('map' in value) return made.set(value.id, new Map(decodeValue(value.map, made))).get(value.id);
+  if ('set' in value) return made.set(value.id, new Set(decodeValue(value.set, made))).get(value.id);
   const whole = 'a' in value ? [] : {};
   made.set(value.id, whole);
   for (const { k, v } of value.o ?? value.a.map((/** @type {unknown} */ part, /** @type {number} */ at) => ({ k: at, v: part }))) {

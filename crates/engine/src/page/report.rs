@@ -3,7 +3,7 @@
 use std::sync::{Arc, OnceLock};
 
 use parking_lot::Mutex;
-use tabwire_snapshot::{DocumentId, NodeKey, query};
+use tabwire_snapshot::{DocumentId, NodeId, NodeKey, query};
 
 use super::{
     capture::{Capturer, PageCapture, Shown},
@@ -71,6 +71,9 @@ impl Reporter<'_> {
         self.describe_title(Some(&capture), is_navigation).await?;
         self.describe_invalid(&capture);
         self.describe_lines(&capture, has_moved);
+        if has_moved && self.tab.call.wants_changes && !query::may_fade_in(&capture.tree).is_empty() {
+            self.tab.note("more may appear on scrolling: read and snapshot include it");
+        }
         Ok(())
     }
 
@@ -143,14 +146,24 @@ impl Reporter<'_> {
         });
         outcome.changes = Some(changes).filter(|changes| self.tab.call.wants_changes && !changes.is_empty());
         outcome.shown_briefly = shown_briefly(&effects, capture, is_unchanged);
+        let is_repainted = effects.reports.iter().any(|(_, report)| report.repainted);
+        let is_wordless =
+            |id: NodeId| capture.tree.node(id).tag() != "canvas" || capture.tree.visible_text(id, 1).is_empty();
+        if is_repainted && (is_unchanged || capture.tree.ids().all(is_wordless)) {
+            outcome.notes.push("a canvas was redrawn in a way that only a screenshot shows".to_owned());
+        }
         if is_unchanged && !has_moved {
             seen.revision = effects.revision_before;
             let refocused = effects.before.as_ref().is_some_and(|before| before.focus != capture.focus);
             let is_silent = outcome.shown_briefly.is_empty() && outcome.invalid.is_empty() && outcome.title.is_none();
             let displacement = displacement(&effects, self.followed.get().copied(), capture);
-            let redrawn = redrawing(&effects, capture).filter(|_| effects.needs_reaction && displacement.is_none());
+            let is_restyled =
+                effects.needs_reaction && !is_repainted && displacement.is_none() && is_restyled(&effects, capture);
+            let redrawn =
+                is_restyled.then(|| "the page looks different in a way that only a screenshot shows".to_owned());
             let has_other_effect = displacement.is_some()
-                || redrawn.is_some()
+                || is_restyled
+                || is_repainted
                 || effects.reports.iter().any(|(_, report)| report.scrolled || (report.edited && refocused));
             outcome.notes.extend(displacement.or(redrawn));
             outcome.no_effect = effects.needs_reaction && is_silent && !has_other_effect && outcome.focused.is_none();
@@ -199,7 +212,8 @@ impl Reporter<'_> {
         if wants_files {
             outcome.notes.push("this opens a file chooser: use upload on it".to_owned());
         }
-        let tabs_changed = !outcome.new_tabs.is_empty() || !outcome.closed_tabs.is_empty();
+        let tabs_changed =
+            tab.opened_window.is_some_and(is_recent) || !outcome.new_tabs.is_empty() || !outcome.closed_tabs.is_empty();
         let has_downloads = outcome.downloads.iter().any(|download| download.tab_id.is_none());
         let has_news =
             has_downloads || outcome.copied.is_some() || !outcome.dialogs.is_empty() || !outcome.blocked.is_empty();
@@ -223,19 +237,10 @@ fn displacement(effects: &Effects, followed: Option<NodeKey>, capture: &PageCapt
     ((x, y) != (0, 0)).then(|| format!("the element moved by x={x}, y={y}"))
 }
 
-/// A note for an input that changed only pixels.
-fn redrawing(effects: &Effects, capture: &PageCapture) -> Option<String> {
-    let reports = || effects.reports.iter().map(|(_, report)| report);
-    let is_restyled = || {
-        let before = effects.before.as_ref().filter(|_| reports().any(|report| report.mutated && !report.scrolled));
-        before.is_some_and(|before| tabwire_snapshot::looks_different(&before.tree, &capture.tree))
-    };
-    if reports().any(|report| report.repainted) {
-        Some("a canvas was redrawn, and no text or control changed: a screenshot shows it".to_owned())
-    } else {
-        is_restyled()
-            .then(|| "the page looks different, but no text or control changed: a screenshot shows it".to_owned())
-    }
+fn is_restyled(effects: &Effects, capture: &PageCapture) -> bool {
+    let has_mutated = effects.reports.iter().any(|(_, report)| report.mutated && !report.scrolled);
+    let before = effects.before.as_ref().filter(|_| has_mutated);
+    before.is_some_and(|before| tabwire_snapshot::looks_different(&before.tree, &capture.tree))
 }
 
 /// A note on what an input did although the snapshot did not change, so that the caller does not repeat it blindly.

@@ -18,7 +18,7 @@ pub(super) fn assign(tree: &mut Tree) {
             Role::SpinButton if node.tag() != "input" => drop_separator_after(tree, id),
             Role::Slider if node.data.holds_controls => drop_nameless_parts(tree, id),
             Role::Textbox if node.states().editable && node.tag() != "input" => drop_line_numbers(tree, id),
-            Role::Clickable if is_resize_handle(node) => demote(tree, id),
+            Role::Clickable if is_resize_handle(node) || is_menu_rule(node) => demote(tree, id),
             Role::Clickable if let Some(item) = item_with_same_words(node) => {
                 let texts: Vec<_> =
                     node.descendants().filter(|part| part.data.lent_to == Some(id)).map(Node::id).collect();
@@ -114,6 +114,12 @@ fn item_with_same_words(part: Node<'_>) -> Option<NodeId> {
     let is_item = |outer: Node<'_>| matches!(outer.role(), Role::Option | Role::TreeItem | Role::MenuItem);
     let item = part.tree.closest(part.id, 4, is_item)?;
     (!part.name().is_empty() && item.name() == part.name()).then_some(item.id)
+}
+
+fn is_menu_rule(node: Node<'_>) -> bool {
+    node.name().is_empty()
+        && node.bounds().is_some_and(|bounds| bounds.height <= MAX_HANDLE_WIDTH)
+        && node.parent().is_some_and(|menu| menu.role() == Role::Menu)
 }
 
 fn is_resize_handle(node: Node<'_>) -> bool {

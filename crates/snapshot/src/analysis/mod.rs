@@ -12,6 +12,7 @@ mod pictures;
 mod roles;
 mod roving;
 mod states;
+mod unrendered;
 mod values;
 mod visibility;
 mod windowed;
@@ -54,6 +55,7 @@ impl Hints {
 
 pub(crate) fn run(tree: &mut Tree, hints: &Hints) {
     canvas::show_fallback(tree);
+    unrendered::drop_boxes(tree);
     let exposure = visibility::assign(tree, hints);
     roles::assign(tree, hints);
     states::assign(tree, hints);

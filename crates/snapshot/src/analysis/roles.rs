@@ -108,6 +108,9 @@ fn implicit_role(node: Node<'_>, context: Context) -> Role {
         "img" if node.attribute("alt") != Some("") || has_name(node) => Role::Img,
         "input" => input_role(node),
         "ins" => Role::Insertion,
+        "li" if node.has("aria-haspopup") && node.parent().is_some_and(|menu| menu.role() == Role::Menu) => {
+            Role::MenuItem
+        }
         "li" if node.parent().is_none_or(|list| !list.has("role") || list.role() == Role::List) => Role::ListItem,
         "main" => Role::Main,
         "mark" => Role::Mark,

@@ -220,6 +220,15 @@ impl Parser<'_> {
             ..Data::default()
         };
         let tag = self.builder.tree.strings.get(tag);
+        // SVG has no line breaks. A `tspan` with a place of its own stands for one, or for a gap.
+        if tag == "tspan"
+            && let Some(layout) = data.layout.as_mut()
+        {
+            let name = |[name, _]: &[i32; 2]| self.builder.tree.strings.get(source.string(*name));
+            if table.attributes(index).iter().map(name).any(|name| matches!(name, "x" | "y")) {
+                layout.style.display = Display::Block;
+            }
+        }
         data.states.focused = self.capture.focus == Some(key) && !matches!(tag, "body" | "iframe" | "frame");
         let is_frame = matches!(tag, "iframe" | "frame" | "object" | "embed" | "fencedframe");
         // What is written inside a frame element is never shown, and a text area's text is only its first value.

@@ -17,7 +17,7 @@ const MAX_REMOVAL_CHARS: usize = 70;
 const MAX_CONTEXT_CHARS: usize = 70;
 /// A number with no more letters than a unit has does not say what it counts.
 const MAX_UNIT_LETTERS: usize = 3;
-const STATES: [&str; 13] = [
+const STATES: [&str; 14] = [
     "class=active",
     "class=checked",
     "class=disabled",
@@ -31,6 +31,7 @@ const STATES: [&str; 13] = [
     "readonly",
     "selected",
     "required",
+    "transparent",
 ];
 
 /// What changed from `before` to `after`, or `""` if nothing but the focus did.

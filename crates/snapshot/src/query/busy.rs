@@ -2,9 +2,10 @@
 
 use crate::{Node, NodeId, Role, Tree};
 
-const MAX_PHRASE_BYTES: usize = 60;
-/// The starts of busy phrases in languages whose verbs do not end in "ing".
-const WORKING: &str = "wird lädt laden chargement cargando carregando caricamento ładowanie yükleniyor bitte please \
+const MAX_PHRASE_BYTES: usize = 100;
+/// The starts of busy phrases of any length. Any other verb counts only alone or with one word after it.
+const WORKING: &str = "loading saving generating processing fetching uploading downloading importing exporting sending \
+    preparing calculating connecting searching submitting updating wird lädt laden chargement cargando carregando caricamento ładowanie yükleniyor bitte please \
     загрузка завантаження 加载 正在 載入 読み込み 処理中 로딩 불러오는";
 /// Words that are a busy sign even without an ellipsis.
 const STATES: [&str; 3] = ["loading", "busy", "please wait"];
@@ -52,13 +53,14 @@ fn is_busy_phrase(text: &str) -> bool {
     let words = text.trim_end_matches(['.', '…', ' ']);
     let trails_off = text.ends_with("...") || text.ends_with('…');
     if !trails_off {
-        return STATES.iter().any(|state| state.eq_ignore_ascii_case(words));
+        // A status bar puts the state after the name of what has it.
+        let last = words.rsplit(['|', ':']).next().unwrap_or_default().trim();
+        return STATES.iter().any(|state| state.eq_ignore_ascii_case(last));
     }
     let words = words.to_lowercase();
     let first = words.split(' ').next().unwrap_or_default();
-    // A longer text is one that was cut short.
-    words.split(' ').count() <= 4
-        && (first.len() > 5 && first.ends_with("ing") || WORKING.split(' ').any(|start| first.starts_with(start)))
+    let is_verb = first.len() > 5 && first.ends_with("ing") && words.split(' ').count() <= 2;
+    is_verb || WORKING.split(' ').any(|start| first == start || !start.is_ascii() && first.starts_with(start))
 }
 
 /// Whether the text names something to choose, as the menu item "Sharing…" does, or is a field's content.
@@ -76,11 +78,12 @@ mod tests {
 
     #[test]
     fn a_phrase_is_a_sign_only_if_it_says_that_work_goes_on() {
-        for sign in ["Running...", "Saving changes…", "Loading", "Wird geladen …", "加载中...", "Please wait"] {
+        for sign in
+            ["Running...", "Saving changes…", "Loading", "Wird geladen …", "加载中...", "Please wait", "Kernel | Busy"]
+        {
             assert!(is_busy_phrase(sign), "{sign}");
         }
-        for other in ["Settings…", "Save as…", "Running", "King…", "Running shoes for the long and wet winter…"]
-        {
+        for other in ["Settings…", "Save as…", "Running", "King…", "Running shoes for men…"] {
             assert!(!is_busy_phrase(other), "{other}");
         }
     }

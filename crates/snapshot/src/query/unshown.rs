@@ -1,42 +1,32 @@
 //! Finds content that is not shown now, and that any reader would get to see.
 
-use super::flat::{Flat, Needle, fold};
-use crate::text::{collapse, is_readable};
+use super::flat::{Flat, Needle};
+use crate::text::is_readable;
 use crate::{Node, NodeId, Tree};
 
-const MAX_EXCERPT_CHARS: usize = 120;
 const MIN_SECTION: (f64, f64) = (60.0, 12.0);
 const MAX_PARTS: usize = 2000;
 
-/// The summary of each closed `details` that holds some words, with the text in which they stand.
-pub fn closed_sections_with(tree: &Tree, words: &str) -> Vec<(NodeId, String)> {
+/// The summary of each closed `details` that holds some words.
+pub fn closed_sections_with(tree: &Tree, words: &str) -> Vec<NodeId> {
     let is_closed = |node: &Node<'_>| node.tag() == "details" && !node.has("open") && node.is_visible();
     let closed: Vec<_> = tree.ids().map(|id| tree.node(id)).filter(is_closed).collect();
     if closed.is_empty() {
         return Vec::new();
     }
     let (flat, needle) = (Flat::new(tree, true), Needle::new(words));
-    let mut found: Vec<(NodeId, String)> = Vec::new();
+    let mut found = Vec::new();
     for (holder, _) in flat.holders(&needle) {
         let before = closed.partition_point(|details| details.id <= holder);
         let Some(details) = closed[..before].last().filter(|details| tree.contains(details.id, holder)) else {
             continue;
         };
         let Some(summary) = details.children().find(|child| child.tag() == "summary") else { continue };
-        if !tree.contains(summary.id, holder) && found.last().is_none_or(|(last, _)| *last != summary.id) {
-            found.push((summary.id, excerpt(tree.node(holder), words)));
+        if !tree.contains(summary.id, holder) && found.last() != Some(&summary.id) {
+            found.push(summary.id);
         }
     }
     found
-}
-
-/// The part of an element's text that starts a little before the words.
-fn excerpt(holder: Node<'_>, words: &str) -> String {
-    let text: String = std::iter::once(holder).chain(holder.descendants()).take(MAX_PARTS).map(Node::text).collect();
-    let text = collapse(&text, usize::MAX);
-    let at = fold(&text).find(&fold(words)).unwrap_or(0);
-    let start = text.floor_char_boundary(at.saturating_sub(MAX_EXCERPT_CHARS / 3));
-    collapse(&text[start..], MAX_EXCERPT_CHARS)
 }
 
 /// The outermost blocks of text outside the viewport that are laid out and not drawn. Such a block may be waiting to be

@@ -21,7 +21,13 @@ fn page_with(sign: &str, delay_ms: u32) -> String {
 #[test]
 fn each_kind_of_sign_is_awaited_and_the_figure_comes_with_its_label() {
     let agent = Agent::new();
-    let signs = ["<p aria-busy=true>Stock</p>", "<progress></progress>", "<div class=wheel></div>", "Counting crates…"];
+    let signs = [
+        "<p aria-busy=true>Stock</p>",
+        "<progress></progress>",
+        "<div class=wheel></div>",
+        "Counting crates…",
+        "Clerk | Busy",
+    ];
     for sign in signs {
         agent.open(&page_with(sign, 1200));
         let result = agent.click("button");

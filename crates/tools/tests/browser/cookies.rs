@@ -236,7 +236,7 @@ fn a_login_in_indexed_db_comes_back_whole_and_masked() {
     first.ok(json!({"action": "open", "url": url}));
     first.js(&format!(
         "const writing = (await {opened}).transaction('Users', 'readwrite'), users = writing.objectStore('Users');
-        users.put({{userName: 'Ada', accessToken: '{TOKEN}', since: new Date(5), salt: new Uint8Array([1, 255])}}, ['me', 1]);
+        users.put({{userName: 'Ada', accessToken: '{TOKEN}', since: new Date(5), salt: new Uint8Array([1, 255]), scopes: new Set([9])}}, ['me', 1]);
         users.put(new Blob(['photo']), 'picture');
         await new Promise(resolve => writing.oncomplete = resolve); 0"
     ));
@@ -249,7 +249,7 @@ fn a_login_in_indexed_db_comes_back_whole_and_masked() {
     let read = second.js(&format!(
         "const reading = (await {opened}).transaction('Users').objectStore('Users').index('byName').get(['Ada']);
         await new Promise(resolve => reading.onsuccess = resolve);
-        const user = reading.result; [user.accessToken, user.accessToken.length, user.since.getTime(), user.salt[1]]"
+        const user = reading.result; [user.accessToken, user.accessToken.length, user.since.getTime(), user.salt[1], user.scopes.has(9)]"
     ));
-    assert_eq!(read, json!(["[cookie]", TOKEN.len(), 5, 255]));
+    assert_eq!(read, json!(["[cookie]", TOKEN.len(), 5, 255, true]));
 }

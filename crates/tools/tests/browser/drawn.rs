@@ -33,7 +33,8 @@ fn glyphs_that_come_from_an_atlas_are_joined_into_lines() {
         cell.font = '16px monospace';
         const step = cell.measureText('m').width;
         [...'ls: no file_a.txt'].forEach((glyph, at) => {
-          cell.clearRect(0, 0, 20, 20); cell.fillText(glyph, 0, 14);
+          cell.save(); cell.globalCompositeOperation = 'copy'; cell.fillStyle = '#0000'; cell.fillRect(0, 0, 20, 20);
+          cell.restore(); cell.fillText(glyph, 0, 14);
           atlas.putImageData(cell.getImageData(0, 0, 12, 20), at * 20, 0);
           term.getContext('2d').drawImage(atlas.canvas, at * 20, 0, 12, 20, at * step, 10, 12, 20);
         })</script>",
@@ -91,6 +92,27 @@ fn a_diagram_has_its_words_and_marks_and_its_strokes_take_clicks() {
 }
 
 #[test]
+fn the_lines_of_an_svg_text_stay_apart_and_definitions_are_left_out() {
+    let agent = Agent::on(
+        "<svg><defs><text y=20>unseen</text></defs><text y=20><tspan x=0>Seats</tspan><tspan x=0 dy=20>12</tspan></text></svg>
+        <canvas id=pad></canvas><script>Object.assign(pad.getContext('2d'), {fillStyle: 'white'}).fillText('unseen', 9, 20)</script>",
+    );
+    assert_eq!(agent.snapshot(), "Seats\n12\ncanvas");
+}
+
+#[test]
+fn a_terminal_gets_the_text_once_and_no_shortcuts() {
+    let agent = Agent::on(
+        "<div class=terminal style='height: 200px'>$ <textarea style='position: absolute; opacity: 0; width: 2px'
+        onkeydown='event.preventDefault(); log.push(event.key)'></textarea></div>",
+    );
+    agent.ok(json!({"action": "read"}));
+    agent.fill("textarea", "ls");
+    agent.fails("invalid_arguments", json!({"action": "fill", "selector": "textarea", "value": "a\nb"}));
+    assert_eq!(agent.log(), json!(["l", "s"]));
+}
+
+#[test]
 fn cells_stay_in_their_columns_and_keep_what_only_a_label_says() {
     let agent = Agent::on(
         "<table><tr><th rowspan=2>Day<th colspan=2>Bus<th>Tram<tr><th>Out<th>Back<th>Both
@@ -112,13 +134,14 @@ fn names_come_from_alternative_content_and_from_a_file_inputs_title() {
 #[test]
 fn a_pdf_in_the_tab_is_read_and_asked() {
     let agent = Agent::on(
-        "<h1>Invoice for Søren</h1><table style='width: 500px'><tr><td>Total due<td>41.50</table>
+        "<h1>Invoice for Søren</h1><table style='width: 500px'><tr><td>Total due<td>41.50</table><p>Entries<p style='color: white'>unseen
+        <table style='width: 500px'><tr><td>Item<td>Debit<td>Credit<tr><td>Pay<td><td>900</table>
         <p style='break-before: page'>Terms: pay within thirty days.",
     );
     let printed = agent.ok(json!({"action": "pdf"}));
     let url = agent.site.file("/bill", "application/pdf", std::fs::read(text(&printed["path"])).unwrap());
     agent.ok(json!({"action": "open", "url": url}));
-    let expected = "## Page 1\n\nInvoice for Søren\n\nTotal due | 41.50\n\n## Page 2\n\nTerms: pay within thirty days.";
+    let expected = "## Page 1\n\nInvoice for Søren\n\nTotal due | 41.50\n\nEntries\n\nItem | Debit | Credit\nPay |  | 900\n\n## Page 2\n\nTerms: pay within thirty days.";
     assert_eq!(agent.ok(json!({"action": "read"}))["text"], expected);
     let ask = json!({"action": "ask", "fields": {"total": {"type": "number", "instructions": "Total due"}}});
     assert_eq!(agent.ok(ask)["answers"]["total"]["value"], 41.5);

@@ -22,11 +22,15 @@ fn a_prompt_is_declined_and_named_and_the_next_input_arrives() {
     let agent = Agent::new();
     let challenge = |_: &_| Response::new(401).header("www-authenticate", "Basic realm=\"Attic\"");
     agent.site.route("/attic", challenge);
+    agent.site.route("/hand-over", |_| Response::redirect("chatapp://room"));
     let frame = "document.body.append(Object.assign(document.createElement('iframe'), {src: 'chatapp://room'}))";
     let requests = [
         ("location = 'mailto:ada@example.test'", "to open another app"),
         ("window.open('chatapp://room')", "to open another app"),
         (frame, "to open another app"),
+        ("location = '/hand-over'", "to open another app"),
+        ("const sheet = window.open(); sheet.print(); sheet.close()", "to print"),
+        ("new Image().src = '/attic'", "for an HTTP login"),
         ("navigator.credentials.get({publicKey: {challenge: new Uint8Array(9)}}).catch(() => {})", "for a passkey"),
         ("navigator.mediaDevices.getDisplayMedia().catch(() => {})", "to share the screen"),
         ("navigator.geolocation.getCurrentPosition(() => {})", "for the location"),

@@ -34,12 +34,10 @@ fn a_picture_of_the_whole_page_has_its_lazy_images() {
 
 #[test]
 fn find_leads_to_the_summary_of_closed_details() {
-    let agent = Agent::on("<details><summary>Parking</summary><p>The yard takes <b>twelve</b> cars.</details>");
+    let agent = Agent::on("<details><summary>Parking</summary><p>The yard takes <b>twelve</b> cars.<input></details>");
+    assert_eq!(agent.snapshot(), "button \"Parking\" @e1 collapsed");
     let found = agent.ok(json!({"action": "find", "text": "twelve cars"}))["matches"][0].take();
-    assert_eq!(
-        (&found["name"], &found["context"]),
-        (&json!("Parking"), &json!("closed; it holds \"The yard takes twelve cars.\""))
-    );
+    assert_eq!((&found["name"], &found["context"]), (&json!("Parking"), &json!("closed; it holds \"twelve cars\"")));
 }
 
 #[test]
@@ -57,7 +55,9 @@ fn a_cut_result_keeps_the_count_and_the_pager() {
 #[test]
 fn a_click_brings_up_an_action_that_appears_on_hover() {
     let agent = Agent::new();
-    for hidden in ["display: none", "visibility: hidden", "position: relative; left: -9999px"] {
+    for hidden in
+        ["display: none", "visibility: hidden", "position: relative; left: -9999px", "opacity: 0; pointer-events: none"]
+    {
         agent.open(&format!(
             "<style>li:not(:hover) span {{ {hidden} }}</style><ul><li>Ash <span><button onclick='log.push(1)'>Fell Ash</button></span>
             <li>Elm <span><button onclick='log.push(2)'>Fell Elm</button></span></ul>"
@@ -73,6 +73,14 @@ fn every_item_of_a_roving_set_has_a_ref() {
         "<ul><li><span tabindex=-1>Ash</span> 3 kB<li><span tabindex=0>Elm</span> 5 kB</ul><p tabindex=-1>End",
     );
     assert_eq!(agent.snapshot(), "clickable \"Ash\" @e1\n3 kB\nclickable \"Elm\" @e2\n5 kB\nEnd");
+}
+
+#[test]
+fn a_menus_branch_without_a_role_is_an_item_and_its_rule_is_none() {
+    let agent = Agent::on(
+        "<ul role=menu><li tabindex=0 aria-haspopup=true>New<li tabindex=0 style='height: 2px; list-style: none' onclick=0></ul>",
+    );
+    assert_eq!(agent.snapshot(), "menu\n menuitem \"New\" @e1 submenu");
 }
 
 #[test]

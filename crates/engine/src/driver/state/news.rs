@@ -219,6 +219,9 @@ impl BrowserState {
         let owner = self.owner_of(id);
         let Some(tab) = self.tabs.remove(&id) else { return };
         self.blocked_of(tab.opener).absorb(tab.blocked);
+        if let Some(opener) = tab.opener.and_then(|opener| self.tabs.get_mut(&opener)) {
+            tab.prompts.iter().for_each(|prompt| opener.note_prompt(*prompt));
+        }
         // A window that was opened for a download may close before the download is announced, so its frame is
         // remembered.
         self.departed.truncate(MAX_DEPARTED_TABS);

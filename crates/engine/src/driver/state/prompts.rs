@@ -2,7 +2,7 @@
 
 use serde::Deserialize;
 
-use super::Tab;
+use super::{BrowserState, Tab};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -48,6 +48,14 @@ impl Prompt {
             format!("the page asked {request}: the browser's prompt is left to the person at its window")
         } else {
             format!("the page asked {request}: the browser's prompt was declined{remedy}")
+        }
+    }
+}
+
+impl BrowserState {
+    pub(crate) fn note_prompt_in(&mut self, frame: &str, prompt: Prompt) {
+        if let Some(tab) = self.tab_with_frame(frame).and_then(|tab| self.tabs.get_mut(&tab)) {
+            tab.note_prompt(prompt);
         }
     }
 }

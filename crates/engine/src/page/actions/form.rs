@@ -50,6 +50,13 @@ pub(crate) async fn fill(page: Page<'_>, locator: &Locator, given: &str, submit:
         let is_drawn = field.element.node().tag() != "select";
         let is_dropdown = field.element.node().role() == Role::Combobox && is_drawn && !takes_as_text(&field, text);
         let control = Control::of(page, &field, if is_dropdown { Wanted::Options(&option) } else { text })?;
+        let is_in_form = field
+            .element
+            .capture
+            .tree
+            .ancestors(field.element.id)
+            .any(|id| field.element.capture.tree.node(id).tag() == "form");
+        let submit = submit && (is_in_form || !control.commits_itself());
         page.input.set_more_follows(submit);
         if submit {
             page.input.watch_own_submit(&field.element).await?;

@@ -113,11 +113,10 @@ pub(crate) async fn find(page: Page<'_>, request: &Find, role: Option<Role>) -> 
         let closed = words.map(|words| query::closed_sections_with(capture.masked(), words)).unwrap_or_default();
         let more = (ids.len() + closed.len()).saturating_sub(limit);
         let mut matches = page.captures.offer(&capture, ids.into_iter().take(limit));
-        for (summary, excerpt) in closed.into_iter().take(limit - matches.len()) {
-            let context = format!("closed; it holds {}", quote::quoted(&excerpt));
-            let offers = page.captures.offer(&capture, [summary]);
-            matches.extend(offers.into_iter().map(|offer| Match { context: context.clone(), ..offer }));
-        }
+        // Closed content has no layout, so what of it would be visible is not known, and only the caller's words are quoted.
+        let context = format!("closed; it holds {}", quote::quoted(words.unwrap_or_default()));
+        let summaries = page.captures.offer(&capture, closed.into_iter().take(limit - matches.len()));
+        matches.extend(summaries.into_iter().map(|summary| Match { context: context.clone(), ..summary }));
         if matches.is_empty() && pdf_text::is_shown(page).await? {
             notes.push("the tab shows a PDF, which find does not search: use read or ask".to_owned());
         }

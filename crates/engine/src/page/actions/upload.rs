@@ -35,8 +35,10 @@ pub(crate) async fn upload(page: Page<'_>, locator: &Locator, files: &[PathBuf])
             // File inputs are hidden more often than not, so this one need not be visible.
             return fill_input(page, &field, (field.element.key(), field.multiple), files, &line).await;
         }
-        // A drag over an element does nothing until the drop, so it is tried first. A button is there to be pressed.
-        let is_button = field.element.node().role().is_control() && !field.holds_value();
+        // A drag over an element does nothing until the drop, so it is tried first. A button is there to be pressed,
+        // though the chooser that a drop zone opens takes no folder.
+        let is_button =
+            field.element.node().role().is_control() && !field.holds_value() && !files.iter().any(|it| it.is_dir());
         if !is_button && drop_on(page, locator, files).await? {
             return Ok(());
         }

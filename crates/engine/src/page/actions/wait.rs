@@ -69,6 +69,9 @@ async fn await_condition(page: &Page<'_>, wait: &Wait) -> Result<()> {
         Wait::Script(_) => "the script to be true".to_owned(),
         Wait::Load(_) | Wait::Duration(_) => String::new(),
     };
+    if matches!(wait, Wait::Text(_) | Wait::Element(_, ElementState::Visible)) {
+        super::reveal::with_faded_in(page, page.captures.current().await?).await?;
+    }
     let mut memory = Memory { seen: page.shown().capture.clone(), ..Memory::default() };
     loop {
         page.tab.call.waiting_for(what.clone());
@@ -200,6 +203,12 @@ fn wait_timed_out(page: &Page<'_>, capture: &PageCapture, wait: &Wait) -> Error 
     error.message += &format!("; the page is {}", capture.tree.url());
     for alert in query::alerts(capture.masked()) {
         error.message += &format!("; it alerts {alert:?}");
+    }
+    let sign = query::busy_signs(capture.masked()).into_iter().find(|sign| !sign.is_measured);
+    if let Some(sign) = sign.filter(|_| matches!(wait, Wait::Idle)) {
+        let tree = capture.masked();
+        let element = if tree.node(sign.id).is_text() { tree.parent(sign.id).unwrap_or(sign.id) } else { sign.id };
+        error.message += &format!("; its busy sign is {}", tabwire_snapshot::describe(tree, element, None));
     }
     let sought = match wait {
         Wait::Text(text) => Some(text.clone()),

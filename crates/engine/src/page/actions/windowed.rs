@@ -61,7 +61,10 @@ fn is_editor_proxy(node: Node<'_>) -> bool {
     let is_unseen = !node.is_visible() || node.bounds().is_some_and(|it| it.width <= 12.0 || it.height <= 2.0);
     let is_bare_box = node.tag() != "input" && node.tag() != "textarea" && !node.states().editable;
     let takes_keys = node.tag() == "textarea" && is_unseen || node.role() == Role::Textbox && is_bare_box;
-    takes_keys && node.is_out_of_flow() && node.attribute("aria-hidden").is_none()
+    takes_keys
+        && !tabwire_snapshot::control::is_terminal(node)
+        && node.is_out_of_flow()
+        && node.attribute("aria-hidden").is_none()
 }
 
 /// The whole text of each editor in `scope` that draws only a part of it, by the element that stands for the editor.

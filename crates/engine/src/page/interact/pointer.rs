@@ -48,7 +48,8 @@ impl Interactor<'_> {
             error.message.push_str(", which came between the press and the release, so there was no click");
             return Err(error);
         }
-        if released_on.is_some() && node.role() == Role::Clickable && !opens_on_press {
+        if released_on.is_some() && node.role() == Role::Clickable && !opens_on_press && gesture.button == Button::Left
+        {
             self.tab.note("the element got the press, and another was in its place by the release");
         }
         Ok(target.element)

@@ -148,7 +148,7 @@ impl Interactor<'_> {
                     None => {}
                 },
                 // The actions of a row are often hidden, or parked off the page, until the pointer is on the row.
-                Aim::Hidden | Aim::OutOfView
+                Aim::Hidden | Aim::OutOfView | Aim::Inert | Aim::Covered { .. }
                     if !element.node().is_visible()
                         && element.node().tag() != "option"
                         && need != Need::Keys

@@ -9,9 +9,10 @@ use super::{
     choice::Dropdown,
     code_boxes::{CodeBoxes, has_box_for_each},
     dates::{DateField, Segments, parse_iso},
-    editor::{CodeEditor, RichEditor},
+    editor::{CodeEditor, RichEditor, Terminal},
     field::{Field, is_text_field, not_editable, refused, report_value},
     grid_cell::GridCell,
+    moves,
     native_select::{NativeSelect, Suggestions},
     picker::{NativePicker, as_number},
     rating::{DrawnRating, Rating},
@@ -67,6 +68,11 @@ impl<'v> Control<'v> {
         self.widget.check(page, field, wanted).await
     }
 
+    /// Whether `set` ends with the Enter that commits the value, so that nothing is left to submit.
+    pub(crate) fn commits_itself(&self) -> bool {
+        self.widget.commits_itself()
+    }
+
     /// Whether `set` saw the value hold in the widget as a whole, which may show it elsewhere than in its field.
     pub(crate) fn was_confirmed(&self) -> bool {
         self.is_confirmed.load(Ordering::Relaxed)
@@ -92,6 +98,11 @@ impl<'v> Control<'v> {
                 let is_secret = matches!(wanted, Wanted::Text { given, .. } if wanted.text(page, field)? != given);
                 report_value(page, field, Some(now).filter(|_| !is_secret));
             }
+        }
+        // The focus in one segment of a date may open a calendar, which would lie over the next field.
+        let is_segment = element.node().role() == Role::SpinButton && element.node().tag() != "input";
+        if is_segment && matches!(wanted, Wanted::Text { will_submit: false, .. }) {
+            moves::leave(page, &element).await?;
         }
         Ok(Some(element))
     }
@@ -124,7 +135,7 @@ fn recognise(field: &Field, wanted: Wanted<'_>) -> Option<(&'static dyn Widget, 
     };
     match wanted {
         // A code editor's hidden field looks like any other in the tree, so this relies on the page-side check.
-        Wanted::Text { .. } if field.is_editor_proxy => first(&[&CodeEditor], [own, own]),
+        Wanted::Text { .. } if field.is_editor_proxy => first(&[&Terminal, &CodeEditor], [own, own]),
         Wanted::Text { given, .. } => {
             let as_date = parse_iso(given).filter(|_| !field.secret).and_then(|_| first(&FOR_DATES, [own, named]));
             let as_rating = || as_number(given).and_then(|_| first(&[&Rating, &DrawnRating], [named, own]));

@@ -1,4 +1,4 @@
-//! Rich-text and code editors.
+//! Rich-text editors, code editors and terminals.
 
 use async_trait::async_trait;
 use tabwire_snapshot::{NodeId, Tree};
@@ -17,8 +17,9 @@ use crate::{
         run::Page,
         tab::vanished,
     },
-    types::Result,
+    types::{Code, Error, Result},
 };
+use tabwire_snapshot::control;
 
 /// A `contenteditable` region.
 pub(super) struct RichEditor;
@@ -81,4 +82,30 @@ async fn replace_all(page: &Page<'_>, field: &Field, text: &str, prefers_paste: 
         page.input.send_keys(&element, &replacement(text)?, Then::Continue).await?;
     }
     Ok(Change::Sent(element))
+}
+
+/// A terminal. Its line cannot be selected or read, and a shortcut would go to the program that runs in it.
+pub(super) struct Terminal;
+
+#[async_trait]
+impl Widget for Terminal {
+    fn recognise(&self, tree: &Tree, id: NodeId) -> Option<NodeId> {
+        control::is_terminal(tree.node(id)).then_some(id)
+    }
+
+    async fn check(&self, _: &Page<'_>, _: &Field, wanted: Wanted<'_>) -> Result<()> {
+        if wanted.given().contains(['\n', '\r']) {
+            return Err(Error::new(Code::InvalidArguments, "a terminal runs each line as soon as it ends")
+                .hint("give one line at a time, with submit:true"));
+        }
+        Ok(())
+    }
+
+    async fn set(&self, page: &Page<'_>, field: &Field, wanted: Wanted<'_>) -> Result<Change> {
+        let element = page.input.focus(&field.locator, Caret::Keep).await?;
+        page.waiter.expect_reaction(true);
+        page.input.send_in_turn(Some(&element), keys::typing(wanted.given()).collect()).await?;
+        page.tab.note("a terminal's line cannot be replaced, so the text was typed at its cursor");
+        Ok(Change::Confirmed)
+    }
 }

@@ -18,6 +18,10 @@ pub(super) struct GridCell;
 
 #[async_trait]
 impl Widget for GridCell {
+    fn commits_itself(&self) -> bool {
+        true
+    }
+
     fn recognise(&self, tree: &Tree, id: NodeId) -> Option<NodeId> {
         let around = std::iter::once(id).chain(tree.ancestors(id).take(3));
         let cell = around.into_iter().find(|id| matches!(tree.node(*id).role(), Role::GridCell | Role::Cell))?;

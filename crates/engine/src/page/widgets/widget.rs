@@ -57,6 +57,11 @@ pub(super) trait Widget: Sync {
         false
     }
 
+    /// Whether `set` ends with the Enter that commits the value.
+    fn commits_itself(&self) -> bool {
+        false
+    }
+
     /// Fails, touching nothing, if the control cannot take the value.
     async fn check(&self, _page: &Page<'_>, _field: &Field, _wanted: Wanted<'_>) -> Result<()> {
         Ok(())

@@ -312,9 +312,15 @@ impl Shared {
         session: Option<&SessionId>,
         paused: fetch::RequestPaused,
     ) {
+        let is_request = paused.response_status_code.is_none() && paused.response_error_reason.is_none();
+        let is_helper = |session: &SessionId| {
+            self.routes.lock().helper_tabs.values().any(|helper_tab| helper_tab.session == *session)
+        };
+        if !is_request && !session.is_some_and(is_helper) {
+            return self.pass_answer(connection, session, paused);
+        }
         if let Some(session) = session {
             let is_guarded = |target: &GuardedTarget| !target.measures.intercepted.is_empty();
-            let is_request = paused.response_status_code.is_none() && paused.response_error_reason.is_none();
             if !(is_request && self.interception.targets.lock().get(session).is_some_and(is_guarded)) {
                 let routes = self.routes.lock();
                 let helper_tab = routes.helper_tabs.values().find(|helper_tab| helper_tab.session == *session);

@@ -339,8 +339,12 @@ impl<'p, 'a> Dater<'p, 'a> {
                     moves::settled(page).await?
                 };
                 was_taken = self.text(&typed).contains(&text);
-                if self.picker.has_popup(&typed) {
-                    moves::enter(page, input).await?;
+                // A calendar that has taken the focus keeps Enter from the field. Leaving commits the text then.
+                if self.picker.has_popup(&typed)
+                    && let Err(error) = moves::enter(page, input).await
+                    && error.code != Code::NotEditable
+                {
+                    return Err(error);
                 }
             }
             let Some(last) = self.inputs.last() else { break };

@@ -1,0 +1,36 @@
+// Whether input reached the page, and whether the form that it was to send was blocked.
+
+function listenForArrivals() {
+  for (const type of ['keydown', 'keyup', 'beforeinput', 'pointermove', 'pointerdown', 'click']) addEventListener(type, noteInput, true);
+}
+
+/** @param {Event} event */
+function noteInput(event) {
+  if (event.isTrusted) watch.heardAt = performance.now();
+  const isSubmit = (/** @type {EventTarget} */ at) => (at instanceof HTMLButtonElement || at instanceof HTMLInputElement) && /submit|image/.test(at.type);
+  if (event.type === 'click' && event.composedPath().some(isSubmit)) watch.round.submitClick = event;
+}
+
+/** Whether real input has come in the last `ms`, or may have gone to something that no listener here can hear. @param {number} ms */
+async function mayHaveHeard(ms) {
+  const since = performance.now() - ms;
+  await nextFrame();
+  const hasOwnWindow = (/** @type {Element} */ element) => CSS.supports('selector(:open)') && element.matches(':open');
+  return (
+    watch.heardAt >= since ||
+    !native(document).documentElement ||
+    !/html|xml|^text|^image/.test(native(document).contentType) ||
+    deepElements(document).some(element => /^(embed|object)$/.test(native(element).localName) || (/^(select|input)$/.test(native(element).localName) && hasOwnWindow(element)))
+  );
+}
+
+/**
+ * The fields that kept a form from being sent. A script that only checks a field fires `invalid` too, but neither
+ * follows a submit button nor moves the focus there.
+ */
+function blockingFields() {
+  const { invalid, submitted, submitClick } = watch.round;
+  const fields = [...invalid].filter(([field]) => !submitted && /** @type {HTMLInputElement} */ (field).validity?.valid !== true);
+  const isBlocked = submitClick?.defaultPrevented === false || fields.some(([field]) => hasFocus(field));
+  return isBlocked ? fields.map(([field, message]) => ({ field, message })) : [];
+}

@@ -1,0 +1,33 @@
+//! Takes the boxes from nodes that the browser lays out and never draws.
+
+use crate::{Node, NodeId, Tree};
+
+pub(super) fn drop_boxes(tree: &mut Tree) {
+    let mut at = 0;
+    while (at as usize) < tree.node_count() {
+        let node = tree.node(NodeId(at));
+        let end = if is_svg_definition(node) || is_folded_away(node) { node.data.end } else { at };
+        (at..end).for_each(|id| tree.update(NodeId(id), |data| data.layout = None));
+        at = end.max(at + 1);
+    }
+}
+
+/// A `use` element draws a copy of such content, which is a node of its own.
+fn is_svg_definition(node: Node<'_>) -> bool {
+    matches!(node.tag(), "defs" | "clippath" | "mask" | "pattern" | "marker")
+        || node.tag() == "symbol" && !node.data.in_shadow
+}
+
+/// The content of closed `details` gets boxes once a script asks about it. A style can show it all the same, and then
+/// the `details` grows around it.
+fn is_folded_away(node: Node<'_>) -> bool {
+    let Some(details) = node.parent().filter(|parent| parent.tag() == "details" && !parent.has("open")) else {
+        return false;
+    };
+    let is_inside = node.bounds().zip(details.bounds()).is_some_and(|(own, outer)| {
+        let below_summary = details.children().take(4).find(|child| child.tag() == "summary").and_then(Node::bounds);
+        own.intersection(outer).area() * 2.0 > own.area()
+            && below_summary.is_none_or(|summary| own.y >= summary.bottom() - 1.0)
+    });
+    node.tag() != "summary" && !is_inside
+}
