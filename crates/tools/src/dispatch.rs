@@ -267,7 +267,7 @@ mod tests {
         refused(json!({"action": "click", "selector": "a", "x": 1, "y": 1}), "give selector, or x and y, but not both");
         refused(json!({"action": "click", "x": 1}), "x and y go together");
         refused(json!({"action": "drag", "selector": "a", "deltaX": 1, "place": "on"}), "place goes with to");
-        refused(json!({"action": "wait", "text": "a", "state": "hidden"}), "state goes with selector");
+        refused(json!({"action": "wait", "text": "a", "state": "hidden"}), "state goes with selector or target");
         refused(json!({"action": "download", "selector": "a", "url": "b"}), "give either selector or url");
         assert!(check(json!({"action": "wait", "text": "a", "url": "b"})).is_err());
     }

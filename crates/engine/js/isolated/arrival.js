@@ -1,7 +1,9 @@
 // Whether input reached the page, and whether the form that it was to send was blocked.
 
 function listenForArrivals() {
-  for (const type of ['keydown', 'keyup', 'beforeinput', 'pointermove', 'pointerdown', 'click']) addEventListener(type, noteInput, true);
+  for (const type of ['keydown', 'keyup', 'beforeinput', 'pointermove', 'pointerdown', 'click', 'wheel']) {
+    addEventListener(type, noteInput, { capture: true, passive: true });
+  }
 }
 
 /** @param {Event} event */

@@ -181,7 +181,7 @@ impl Driver for FakeDriver {
         Ok(Some(match function {
             "settle" => json!({
                 "unfinished": false, "elements": 1, "title": "", "mutated": false, "edited": false, "scrolled": false,
-                "longTimer": false, "background": [], "invalid": [], "shown": [],
+                "longTimer": false, "heard": true, "repainted": false, "background": [], "invalid": [], "shown": [],
             }),
             _ => Value::Null,
         }))

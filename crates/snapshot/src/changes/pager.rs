@@ -31,7 +31,9 @@ fn name<'a>(entry: &'a Entry<'_>) -> Option<&'a str> {
 
 fn page_number(entry: &Entry<'_>) -> Option<u16> {
     let words = if entry.role == Role::Text { entry.text.split(' ').next() } else { name(entry) };
-    words?.rsplit(' ').next().filter(|number| number.len() <= 3)?.parse().ok()
+    let (label, number) = words?.rsplit_once(' ').unwrap_or(("", words?));
+    let is_page = label.is_empty() || label.to_lowercase().ends_with("page");
+    number.parse().ok().filter(|number| is_page && *number < 1000)
 }
 
 /// The indexes of the pagers' controls, and of the short texts with a number beside them.

@@ -151,7 +151,11 @@ fn push_partial(text: &mut String, node: Node<'_>) {
     let around = node.tree.ancestors(node.id).take(6).map(|id| node.tree.node(id));
     let mut near = std::iter::once(node).chain(around).chain(node.descendants().take(12));
     let stated = |node: Node<'_>| node.filled("aria-rowcount").or(node.filled("aria-setsize"))?.parse::<u32>().ok();
-    if let Some(total) = near.find_map(stated) {
+    // `aria-rowcount` counts the rows of headers too.
+    let is_header =
+        |row: &Node<'_>| row.role() == Role::Row && row.children().any(|cell| cell.role() == Role::ColumnHeader);
+    let headers = node.descendants().take(200).filter(is_header).count() as u32;
+    if let Some(total) = near.find_map(stated).map(|total| total.saturating_sub(headers)) {
         let _ = write!(text, " total={total}");
     }
 }

@@ -126,7 +126,7 @@ impl Action for Find {
         .shared(SharedArguments::TabAndTimeout)
         .positionals(&["text"])
         .aliases(&["search", "query"])
-        .remark("refs from the whole page")
+        .remark("whole-page refs")
         .own_tool(OwnTool::new("browse_find", &["text"], &[]));
 
     fn prepare(self) -> Result<Job> {

@@ -176,7 +176,7 @@ impl Action for Dialog {
     const SPEC: Spec = Spec::new("dialog", Group::Flow, Tier::Write, Needs::OpenPage, Replay::Recorded)
         .positionals(&["accept", "promptText"])
         .aliases(&["handledialog"])
-        .remark("answers confirm/prompt")
+        .remark("confirm/prompt")
         .own_tool(OwnTool::new("browse_dialog", &["accept"], &["promptText"]));
 
     fn prepare(self) -> Result<Job> {

@@ -47,7 +47,7 @@ fn fallback_content_stands_for_a_canvas_and_a_cell_is_found_by_its_row() {
     let table =
         "<table aria-rowcount=90><tr><th>Fruit<th>Kilos<tr><td>Plum<td>8<tr><td>Pear<td id=pears>8</table></canvas>";
     let agent = Agent::on(&CANVAS.replace("</canvas>", table));
-    assert_eq!(agent.snapshot(), "canvas\n table partial total=90\n  Fruit | Kilos\n  Plum | 8\n  Pear | 8");
+    assert_eq!(agent.snapshot(), "canvas\n table partial total=89\n  Fruit | Kilos\n  Plum | 8\n  Pear | 8");
     agent.ok(json!({"action": "click", "selector": "#pears", "clickCount": 2}));
     assert_eq!(agent.log(), json!([[2, 1]]));
     agent.open("<canvas width=200 height=200>Your browser is too old</canvas>");
@@ -146,7 +146,7 @@ fn a_pdf_in_the_tab_is_read_and_asked() {
     let ask = json!({"action": "ask", "fields": {"total": {"type": "number", "instructions": "Total due"}}});
     assert_eq!(agent.ok(ask)["answers"]["total"]["value"], 41.5);
 
-    agent.open("<button onclick='fetch(`/bill`).then(it => it.blob()).then(it => window.open(URL.createObjectURL(it)))'>View</button>");
+    agent.open("<button onclick='fetch(`/bill`).then(it => it.blob()).then(it => window.open(window.URL.createObjectURL(it)))'>View</button>");
     let saved = agent.ok(json!({"action": "download", "selector": "button", "path": "copy.pdf"}));
     assert_eq!(saved["bytes"], printed["bytes"]);
     assert_eq!(agent.ok(json!({"action": "read", "tabId": saved["newTabs"][0]["id"]}))["text"], expected);

@@ -228,9 +228,14 @@ impl Handles {
     async fn evictable(&self) -> Vec<(Duration, String)> {
         let live = self.table.lock().live.clone();
         let ask = |(handle, entry): (String, HandleEntry)| async move {
-            Some((entry.session.evictable_time().await?, handle))
+            Some((entry.session.evictable_time().await?, entry, handle))
         };
-        let mut evictable: Vec<_> = join_all(live.into_iter().map(ask)).await.into_iter().flatten().collect();
+        // The browsers answer at different times, so the idle times are taken again, all at once.
+        let again = |(idle, entry, handle): (Duration, HandleEntry, String)| {
+            Some((entry.session.idle_time().filter(|now| *now >= idle)?, handle))
+        };
+        let mut evictable: Vec<_> =
+            join_all(live.into_iter().map(ask)).await.into_iter().flatten().filter_map(again).collect();
         evictable.sort_by(|one, other| other.cmp(one));
         evictable
     }

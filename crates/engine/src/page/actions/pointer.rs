@@ -1,7 +1,7 @@
 //! `click` and `hover`.
 
 use crate::{
-    input::{HeldKeys, Input, Platform},
+    input::{HeldKeys, Input, Platform, Point},
     page::{
         interact::{Gesture, Need, Then},
         run::Page,
@@ -50,7 +50,9 @@ pub(crate) async fn hover(page: Page<'_>, spot: &Spot) -> Result<Outcome> {
                 target.point
             }
         };
-        page.input.send(&[Input::move_to(point)]).await
+        // Firefox fires no event for a move to where the pointer already is.
+        let beside = Point { x: (point.x - 1.0).abs(), ..point };
+        page.input.send(&[Input::move_to(beside), Input::move_to(point)]).await
     })
     .await
 }
