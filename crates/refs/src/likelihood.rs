@@ -37,6 +37,9 @@ impl Shape {
     }
 }
 
+/// An application often builds these from one kind of panel, which does not make them the rows of a list.
+const PAGE_PARTS: [Role; 3] = [Role::Banner, Role::Main, Role::ContentInfo];
+
 /// Each node's likelihood of being a row, by node index. It is never lower than what `earlier` gives for that node.
 pub(crate) fn likelihoods(
     tree: &Tree,
@@ -49,7 +52,12 @@ pub(crate) fn likelihoods(
         children.clear();
         children.extend(tree.children(parent).map(|id| tree.node(id)).filter(|node| node.is_element()));
         let kinship = Kinship::of(tree, &children, shapes);
+        let is_only = |role: &Role| children.iter().filter(|child| child.role() == *role).count() == 1;
+        let page_parts = PAGE_PARTS.map(|role| Some(role).filter(is_only));
         for (place, child) in children.iter().enumerate() {
+            if page_parts.contains(&Some(child.role())) && !is_row_by_tag(*child) {
+                continue;
+            }
             let likelihood = rank(tree, *child, shapes[child.id().index()], kinship.shared_by(place));
             likelihoods[child.id().index()] = likelihood.max(earlier(child.key()));
         }

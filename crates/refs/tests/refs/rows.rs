@@ -233,3 +233,20 @@ fn a_removal_is_told_by_the_list_when_its_word_is_unknown() {
     check(template, "Ada|Oslo;Bo|Rome", "Ada|Oslo;Cy|Bern", Some(1), "LR");
     check(template, "Milk|1;Milk|1", "Milk|1", Some(0), "RG");
 }
+
+#[test]
+fn the_parts_of_a_page_are_no_rows_although_they_are_built_alike() {
+    let shell = |roles: [&str; 2], title| {
+        let [top, bottom] = roles;
+        format!(
+            "<div class='panel' role='{top}'><p>{title}</p><button>Help</button></div>
+            <div class='panel' role='{bottom}'><p>Ready</p><button>Help</button></div>"
+        )
+    };
+    for (roles, fates) in [(["banner", "contentinfo"], "LL"), (["banner", "banner"], "RL")] {
+        let mut page = Page::new(&shell(roles, "Untitled"));
+        let refs = page.refs();
+        page.show(&shell(roles, "Rainfall"), &[]);
+        assert_eq!(page.fates(&refs), fates, "{roles:?}");
+    }
+}
