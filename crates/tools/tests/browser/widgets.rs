@@ -171,3 +171,20 @@ fn a_change_of_the_page_is_not_taken_for_a_submit() {
     agent.ok(submit);
     assert_eq!(agent.log(), json!(["sent"]));
 }
+
+#[test]
+fn a_calendar_that_a_date_segment_opens_is_closed_again() {
+    let agent = Agent::on(
+        "<div role=group aria-label=Due>
+        <span role=spinbutton aria-label=month tabindex=0>01</span>/<span role=spinbutton aria-label=day tabindex=0>01</span>
+        </div><div id=calendar hidden><h2>February 2027</h2></div>
+        <script>for (let day = 1; day <= 28; day++) calendar.innerHTML += `<button>${day}</button>`;
+        for (const segment of document.querySelectorAll('span')) {
+            segment.onfocus = () => calendar.hidden = false;
+            segment.onkeydown = ({key}) => /^\\d$/.test(key) && (segment.textContent = segment.textContent[1] + key);
+        }
+        onkeydown = ({key}) => calendar.hidden ||= key == 'Escape'</script>",
+    );
+    agent.ok(json!({"action": "fill", "selector": "spinbutton \"month\"", "value": "2027-02-15"}));
+    assert_eq!(agent.js("[document.querySelector('div').innerText, calendar.hidden]"), json!(["02/15", true]));
+}

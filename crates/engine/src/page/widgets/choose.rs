@@ -8,11 +8,10 @@ use super::{
     checkbox::Checkbox,
     choice::Dropdown,
     code_boxes::{CodeBoxes, has_box_for_each},
-    dates::{DateField, Segments, parse_iso},
+    dates::{DateField, Segments, leave_segment, parse_iso},
     editor::{CodeEditor, RichEditor, Terminal},
     field::{Field, is_text_field, not_editable, refused, report_value},
     grid_cell::GridCell,
-    moves,
     native_select::{NativeSelect, Suggestions},
     picker::{NativePicker, as_number},
     rating::{DrawnRating, Rating},
@@ -99,10 +98,9 @@ impl<'v> Control<'v> {
                 report_value(page, field, Some(now).filter(|_| !is_secret));
             }
         }
-        // The focus in one segment of a date may open a calendar, which would lie over the next field.
         let is_segment = element.node().role() == Role::SpinButton && element.node().tag() != "input";
         if is_segment && matches!(wanted, Wanted::Text { will_submit: false, .. }) {
-            moves::leave(page, &element).await?;
+            leave_segment(page, &element).await?;
         }
         Ok(Some(element))
     }

@@ -12,7 +12,7 @@ use tabwire_snapshot::{Node, NodeId, Role, Tree, control};
 
 use format::Format;
 use picking::{FAR, OPENER_WORDS, Picker};
-pub(super) use segments::{Segments, type_segment};
+pub(super) use segments::{Segments, leave_segment, type_segment};
 pub(super) use value::parse_iso;
 use value::{Moment, Months, Order, dates_in, shows, times_in};
 

@@ -3,11 +3,14 @@
 use async_trait::async_trait;
 use tabwire_snapshot::{Node, NodeId, Role, Tree, control};
 
-use super::value::{Moment, half_of_day, parse_iso};
+use super::{
+    picking::Picker,
+    value::{Moment, half_of_day, parse_iso},
+};
 use crate::{
     input::keys,
     page::{
-        capture::Element,
+        capture::{Element, PageCapture},
         interact::{Caret, Need},
         run::Page,
         tab::vanished,
@@ -123,6 +126,9 @@ impl Widget for Segments {
             set_segments(page, &group, end, *moment).await?;
         }
         moves::leave(page, &group).await?;
+        if let Some((_, last)) = ends.iter().flatten().last() {
+            close_calendar(page, &group.other(*last)).await?;
+        }
         for (end, moment) in ends.iter().zip(&moments) {
             if !hold(page, &group, end, *moment).await? {
                 let now = page.captures.current().await?;
@@ -138,6 +144,20 @@ impl Widget for Segments {
         }
         Ok(Change::Confirmed)
     }
+}
+
+pub(crate) async fn leave_segment(page: &Page<'_>, segment: &Element) -> Result<()> {
+    moves::leave(page, segment).await?;
+    close_calendar(page, segment).await
+}
+
+/// Closes a calendar that the focus in a segment opened, since it would lie over the next field.
+async fn close_calendar(page: &Page<'_>, segment: &Element) -> Result<()> {
+    let (key, seen) = (segment.key(), moves::visible_nodes(&segment.capture.tree));
+    let months = page.tab.call_script(key.document, "monthNames", Vec::new()).await?.unwrap_or_default();
+    let picker = Picker { page, field: key, face: key, line: String::new(), months, seen };
+    moves::close_popup(page, (key, key), |capture: &PageCapture| picker.has_calendar(capture)).await?;
+    Ok(())
 }
 
 /// What to type into a segment.
