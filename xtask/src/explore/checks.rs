@@ -49,7 +49,8 @@ pub(super) fn stands_for(control: &Control, area: Area) -> bool {
 /// A node that only one of the trees has.
 pub(super) fn exposed_difference(before: &[Exposed], after: &[Exposed]) -> Option<String> {
     let describe = |nodes: &[Exposed]| -> HashSet<String> {
-        let told = nodes.iter().filter(|node| node.role != "InlineTextBox" && node.role != "tooltip");
+        // A generic node is exposed, with its text as its name, only while it has the focus.
+        let told = nodes.iter().filter(|node| !matches!(&*node.role, "InlineTextBox" | "tooltip" | "generic"));
         let told = told.filter(|node| is_telling(&node.name) || !node.details.is_empty());
         told.map(|node| format!("{} {:?}{}", node.role, letters(&node.name), node.details)).collect()
     };

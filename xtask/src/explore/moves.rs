@@ -60,7 +60,7 @@ impl Chooser {
         let control = drawn.into_iter().min_by_key(|control| self.uses.get(&key(control)).copied());
         let Some(control) = control.filter(|_| roll >= 10).cloned() else {
             let press = Move::Press { key: KEYS[self.random.usize(..KEYS.len())] };
-            return (if roll % 3 == 0 { Move::Scroll { delta_y: 400 } } else { press }, None);
+            return (if roll.is_multiple_of(3) { Move::Scroll { delta_y: 400 } } else { press }, None);
         };
         *self.uses.entry(key(&control)).or_default() += 1;
         let selector = control.reference.clone();

@@ -224,17 +224,14 @@ impl Walk<'_> {
 
     /// Returns whether it moved the pointer, which may have changed the page.
     fn check_no_effect(&mut self, before: &Scene, after: &Scene, control: Option<&Control>) -> Result<bool> {
-        if let Some(node) = checks::exposed_difference(&before.exposed, &after.exposed) {
-            self.note(Kind::UnsaidEffect, format!("{node} came or went"))?;
-            return Ok(false);
-        }
         // Hover styles and focus rings are no effects, so the pointer goes back and the focused elements are ignored.
-        let mut ignored: Vec<Area> =
-            [before.look.focus, after.look.focus, self.area_of(control)?].into_iter().flatten().collect();
-        ignored.retain(|area| area[3] < 200.0);
-        // An action may scroll to reach its element, which is no effect of its input.
-        if before.look.scrolls != after.look.scrolls
-            || checks::pixel_difference(&before.screenshot, &after.screenshot, &ignored)?.is_none()
+        let ignored = [before.look.focus, after.look.focus, self.area_of(control)?];
+        let ignored: Vec<Area> = ignored.into_iter().flatten().filter(|area| area[3] < 200.0).collect();
+        // An action may scroll to reach its element, which is no effect of its input either.
+        let is_in_place = before.look.scrolls == after.look.scrolls;
+        let pixels = |now: &[u8]| checks::pixel_difference(&before.screenshot, now, &ignored);
+        if checks::exposed_difference(&before.exposed, &after.exposed).is_none()
+            && !(is_in_place && pixels(&after.screenshot)?.is_some())
         {
             return Ok(false);
         }
@@ -243,8 +240,9 @@ impl Walk<'_> {
         let now = self.witness.screenshot()?;
         std::thread::sleep(AFTERMATH);
         let is_animated = checks::pixel_difference(&now, &self.witness.screenshot()?, &ignored)?.is_some();
-        if let Some(difference) = checks::pixel_difference(&before.screenshot, &now, &ignored)?.filter(|_| !is_animated)
-        {
+        if let Some(node) = checks::exposed_difference(&before.exposed, &self.witness.accessibility()?) {
+            self.note(Kind::UnsaidEffect, format!("{node} came or went"))?;
+        } else if let Some(difference) = pixels(&now)?.filter(|_| is_in_place && !is_animated) {
             self.note(Kind::UnsaidPixels, difference)?;
         }
         Ok(true)
