@@ -4,14 +4,15 @@ use std::{path::PathBuf, sync::Arc};
 
 use tabwire_snapshot::Role;
 use tabwire_targeting::Purpose;
+use tokio::time::Instant;
 
+#[cfg(feature = "ai")]
+use crate::page::actions::model_view::{self, ModelView};
 use crate::{
     files::{self, Destination},
     page::{
         actions::{
-            ask, download, drag, form, keyboard,
-            model_view::{self, ModelView},
-            navigate, pointer, read, screenshot, scroll, thumbnail, upload, wait,
+            ask, download, drag, form, keyboard, navigate, pointer, read, screenshot, scroll, thumbnail, upload, wait,
         },
         capture::{Cursor, PageCapture, PageTree},
         run::Page,
@@ -28,8 +29,6 @@ use crate::{
         Wait, tab_gone,
     },
 };
-#[cfg(feature = "ai")]
-use tokio::time::Instant;
 
 fn locator_of(spot: &Spot) -> Option<&Locator> {
     if let Spot::Element(locator) = spot { Some(locator) } else { None }
