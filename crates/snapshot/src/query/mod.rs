@@ -25,4 +25,4 @@ pub use search::{alerts, find, has_text};
 pub use selector::{Selector, SelectorError, Step};
 pub use similar::{near_misses, nearest_text};
 pub use unshown::{closed_sections_with, may_fade_in};
-pub use words::{bare_name, is_partly_named};
+pub use words::{bare_name, extends_a_word, is_partly_named};

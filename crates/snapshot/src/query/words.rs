@@ -43,6 +43,22 @@ pub fn bare_name(name: &str) -> String {
     words.join(" ")
 }
 
+/// Whether `name` has a word of `given` only with marks that make it another name, as `_json`, `.env`, `C++` and
+/// `sqlite3` have.
+pub fn extends_a_word(name: &str, given: &str) -> bool {
+    let words = |text: &str| -> Vec<String> {
+        let text = fold(text);
+        let words = text.split(|sign: char| !sign.is_alphanumeric() && !"_.+#".contains(sign));
+        words.map(|word| word.trim_end_matches('.').to_owned()).collect()
+    };
+    let given = words(given);
+    words(name).iter().filter(|word| !given.contains(word)).any(|word| {
+        let stem = word.strip_prefix('.').unwrap_or(word).trim_start_matches('_');
+        let stem = stem.trim_end_matches(|sign: char| sign.is_ascii_digit() || "_+#".contains(sign));
+        stem.starts_with(|first: char| first.is_ascii_alphabetic()) && given.iter().any(|word| word == stem)
+    })
+}
+
 /// Words and single signs. In a script without spaces a whole phrase is one word, so it matches only as a whole.
 fn tokens(text: &str) -> Vec<&str> {
     let mut tokens = Vec::new();
@@ -78,6 +94,11 @@ pub fn is_partly_named(tree: &Tree, step: &Step, id: NodeId) -> bool {
     let is_cut = given.chars().count() >= MIN_CUT_CHARS && (given.ends_with('…') || given.ends_with("..."));
     if picks_value || is_cut {
         return false;
+    }
+    // Each text is judged alone, since a count in an element of its own may follow a word without a space.
+    let mut texts = node.descendants().take(MAX_PARTS).map(Node::text).chain(node.filled("aria-label"));
+    if fold(node.name()) != given && texts.any(|text| extends_a_word(text, &given)) {
+        return true;
     }
     let keys = node.descendants().take(MAX_PARTS).filter(|part| part.tag() == "kbd");
     let keys: String = keys.map(|key| format!(" {}", fold(&tree.visible_text(key.id(), MAX_TEXT_CHARS)))).collect();

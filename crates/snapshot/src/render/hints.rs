@@ -230,6 +230,17 @@ fn nearby_text(control: Node<'_>) -> Option<String> {
     let after = (control.data.end..).take(REACH).map(node).find(is_word);
     let sides = if control.role().is_checkable() { [after, before] } else { [before, after] };
     let mut relatives = tree.ancestors(control.id).take(6).take_while(|id| tree.node(*id).is_element());
-    let text = relatives.find_map(|scope| sides.into_iter().flatten().find(|text| tree.contains(scope, text.id)))?;
-    Some(hint(text.text()))
+    relatives.find_map(|scope| {
+        let text = sides.into_iter().flatten().find(|text| tree.contains(scope, text.id)).map(Node::text);
+        // In a form without text, the button says more about a field than any text outside does.
+        let button = || {
+            let form = Some(tree.node(scope)).filter(|scope| scope.tag() == "form" && control.role().is_field())?;
+            form.descendants()
+                .take(REACH)
+                .filter(|part| part.role() == Role::Button)
+                .map(Node::name)
+                .find(|name| !name.is_empty())
+        };
+        text.or_else(button).map(hint)
+    })
 }

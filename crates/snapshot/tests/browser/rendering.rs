@@ -46,6 +46,15 @@ async fn controls_that_a_style_sheet_draws_are_told_apart() {
 }
 
 #[tokio::test]
+async fn a_field_in_a_form_without_text_is_known_by_its_button() {
+    let page = "<div>Version 4 <form><input><input type=submit value=Get></form>
+        <form><input><button>Search</button></form><form>Town <input><button>Go</button></form></div>";
+    let rendered = text(&Tab::showing(page).await.tree().await);
+    let hints: Vec<_> = rendered.lines().filter_map(|line| Some(line.split_once(" near=")?.1)).collect();
+    assert_eq!(hints, [r#""Get""#, r#""Search""#, r#""Town""#], "{rendered}");
+}
+
+#[tokio::test]
 async fn a_clickable_keeps_text_that_repeats_its_name() {
     let log = "<div>ping 10.0.0.7</div><div>no answer came from that host in time</div>".repeat(6);
     let rendered = text(&Tab::showing(&format!("<div style='cursor:pointer'>{log}</div>")).await.tree().await);

@@ -1,6 +1,9 @@
 //! Tells when a description gives only a part of a control's name, as "Delete button" does of "Delete account".
 
-use tabwire_snapshot::{Role, query::bare_name};
+use tabwire_snapshot::{
+    Role,
+    query::{bare_name, extends_a_word},
+};
 
 use super::{
     description::{Kind, Part, Target, Term},
@@ -22,9 +25,13 @@ pub(crate) fn is_partly_named(query: &Query, candidate: &Candidate) -> bool {
     if !role.is_control() || role.is_field() || matches!(query.purpose, Purpose::Fill | Purpose::Select) {
         return false;
     }
+    let facts = &candidate.facts;
+    // Digits at the end of a name may be a count.
+    if extends_a_word(facts.caption.trim_end_matches(char::is_numeric), &query.target) {
+        return true;
+    }
     let mut vocabulary = Vocabulary::new();
     let target = Target::parse(&query.target, &mut vocabulary);
-    let facts = &candidate.facts;
     let mut compare = |name: &str| Comparison::of(&target, &bare_name(name), &mut vocabulary);
     // Matching the control's visible text in full is enough, even if its accessible name also names its record.
     if !facts.shown.is_empty() && facts.shown != facts.caption && compare(&facts.shown).is_whole() {
