@@ -8,7 +8,7 @@ use tabwire_snapshot::{Node, NodeId, NodeKey, Role, Tree};
 
 use crate::likelihood::{RowLikelihood, is_control, likelihoods, shapes};
 
-/// How much of a row is compared. The limits keep nested rows linear in the size of the page.
+/// How much of a row is compared text by text. The limits keep nested rows linear in the size of the page.
 const MAX_RECORD_PIECES: usize = 400;
 const MAX_PIECES: usize = 48;
 const MAX_PIECE_BYTES: usize = 2000;
@@ -51,6 +51,8 @@ pub(crate) struct Row {
     pub bare: bool,
     pub depth: u32,
     pub record_id: Option<u64>,
+    /// For a record with more texts than are compared, a digest of them all.
+    pub digest: Option<u64>,
     /// Sorts rows as a person reads them: by top edge, left edge and document order.
     pub place: (i64, i64, usize),
     pub visible: bool,
@@ -91,11 +93,18 @@ pub(crate) fn outline(tree: &Tree, earlier: impl Fn(NodeKey) -> RowLikelihood) -
     let likelihoods = likelihoods(tree, &shapes, earlier);
     let nests = |id: NodeId| likelihoods[id.index()] >= RowLikelihood::Record && shapes[id.index()].controls > 0;
     let Texts { pieces, starts, scopes } = texts(tree, nests);
+    let running = pieces.iter().scan(0_u64, |sum, piece| {
+        *sum = sum.wrapping_add(hash_of((&piece.text, piece.link)));
+        Some(*sum)
+    });
+    let sums: Vec<_> = std::iter::once(0).chain(running).collect();
     let pieces = Arc::new(pieces);
     let row = |node: Node<'_>| {
         let (index, bounds) = (node.id().index(), node.bounds().unwrap_or_default());
         let room = if likelihoods[index] >= RowLikelihood::Record { MAX_RECORD_PIECES } else { MAX_PIECES };
-        let end = starts[index + 1 + tree.descendants(node.id()).len()].min(starts[index] + room);
+        let last = starts[index + 1 + tree.descendants(node.id()).len()];
+        let end = last.min(starts[index] + room);
+        let is_cut_record = end < last && likelihoods[index] >= RowLikelihood::Record;
         let is_row = likelihoods[index] != RowLikelihood::Alone;
         let record_id = || RECORD_ATTRIBUTES.iter().find_map(|name| node.attribute(name)).map(hash_of);
         Row {
@@ -104,6 +113,7 @@ pub(crate) fn outline(tree: &Tree, earlier: impl Fn(NodeKey) -> RowLikelihood) -
             bare: shapes[index].is_bare(),
             depth: scopes[index].depth,
             record_id: is_row.then(record_id).flatten(),
+            digest: is_cut_record.then(|| sums[last].wrapping_sub(sums[starts[index]])),
             place: (bounds.y as i64, bounds.x as i64, index),
             visible: node.is_visible(),
             shown_since: None,

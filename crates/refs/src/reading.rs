@@ -146,6 +146,8 @@ impl<'a> Census<'a> {
         let prose = if is_feedback { Change::Cosmetic } else { prose };
         let change = prose.max(self.control_change(before, after)).max(self.nested_change(before, after));
         match change {
+            // Rows that begin alike differ only in what was not compared.
+            Change::None if row.digest != after.row.digest && !self.singles_out(before) => Change::Replaced,
             Change::None => change,
             _ if self.is_section(before, after) => Change::Cosmetic,
             _ if is_record => change,

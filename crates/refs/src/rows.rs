@@ -99,7 +99,9 @@ impl Rows {
 
         let mut lists: HashMap<_, (Vec<NodeId>, Vec<Member<'_>>)> = HashMap::default();
         for (_, key, row) in rows.clone().filter(|(id, ..)| holds_ref[id.index()]) {
-            let differs = |before: &Row| before.pieces() != row.pieces() || before.record_id != row.record_id;
+            let differs = |before: &Row| {
+                before.pieces() != row.pieces() || (before.record_id, before.digest) != (row.record_id, row.digest)
+            };
             let may_have_gone = self.touched.get(&key).is_some_and(|touch| touch.removes || !touch.late);
             if self.known.get(&key).is_some_and(|before| may_have_gone || differs(before)) {
                 lists.entry(row.list).or_default();

@@ -46,6 +46,13 @@ fn a_row_with_another_record_is_stale() {
 }
 
 #[test]
+fn rows_that_differ_only_after_hundreds_of_texts_are_told_apart() {
+    let long = format!("<tr>{}<td>$1</td><td><button>Open</button></td></tr>", "<td>yes</td>".repeat(500));
+    check(&long, "Ada;Grace", "Alan;Grace", None, "RL");
+    check(&long, "Ada;Grace", "Ada;Grace", None, "LL");
+}
+
+#[test]
 fn recycled_controls_are_stale() {
     check(BUTTON, "Void invoice 1001;Void invoice 1002", "Void invoice 1101;Void invoice 1102", None, "RR");
     check(BUTTON, "Void invoice 1001;Void invoice 1002", "Void invoice 1003;Void invoice 1002", None, "RL");
