@@ -54,23 +54,25 @@ function colourBehind(canvas) {
   return window === window.top ? 'white' : null;
 }
 
-/**
- * Drops text where the canvas has one plain colour now: it was painted over, or drawn in the colour of its background.
- * @param {HTMLCanvasElement} canvas @param {Inscription[]} inscriptions
- */
-function stillLegible(canvas, inscriptions) {
-  if (inscriptions.length === 0) return inscriptions;
+/** The pixels of a canvas as a person sees them. @param {HTMLCanvasElement} canvas */
+function pixelsOf(canvas) {
   const pen = new OffscreenCanvas(canvas.width, canvas.height).getContext('2d', { willReadFrequently: true });
-  /** @type {Uint8ClampedArray | undefined} */
-  let pixels;
   try {
     const backdrop = colourBehind(canvas);
     if (pen && backdrop) Object.assign(pen, { fillStyle: backdrop }).fillRect(0, 0, canvas.width, canvas.height);
     pen?.drawImage(canvas, 0, 0);
-    pixels = pen?.getImageData(0, 0, canvas.width, canvas.height).data;
+    return pen?.getImageData(0, 0, canvas.width, canvas.height);
   } catch {
     // A canvas with another site's picture on it cannot be read back.
+    return undefined;
   }
+}
+
+/**
+ * Drops text where the canvas has one plain colour now: it was painted over, or drawn in the colour of its background.
+ * @param {HTMLCanvasElement} canvas @param {Inscription[]} inscriptions @param {Uint8ClampedArray | undefined} pixels
+ */
+function stillLegible(canvas, inscriptions, pixels) {
   return inscriptions.filter(box => {
     const area = overlap({ ...box, y: box.y - 1, height: box.height + 2 }, { x: 0, y: 0, width: canvas.width, height: canvas.height });
     if (!pixels || area.width < 1 || area.height < 1) return area.width >= 1 && area.height >= 1;
@@ -85,8 +87,11 @@ function stillLegible(canvas, inscriptions) {
   });
 }
 
-/** Joins the glyphs and words of one line. What a wide gap sets apart stays apart, as cells do. @param {Inscription[]} line */
-function joinLine(line) {
+/**
+ * Joins the glyphs and words of one line. What a wide gap sets apart stays apart, as cells do.
+ * @param {Inscription[]} line @param {boolean} isTerminal The canvas is drawn glyph by glyph, so gaps are spaces.
+ */
+function joinLine(line, isTerminal) {
   const height = Math.max(...line.map(({ height: own }) => own));
   /** @type {Inscription[]} */
   const texts = [];
@@ -94,7 +99,7 @@ function joinLine(line) {
   for (const next of line.toSorted((a, b) => a.x - b.x)) {
     const last = texts.at(-1);
     const gap = last ? next.x - last.x - last.width : Infinity;
-    const isGlyphs = [...next.text].length === 1 && [...(previous?.text ?? '')].length === 1;
+    const isGlyphs = isTerminal && [...next.text].length === 1 && [...(previous?.text ?? '')].length === 1;
     // Text that is drawn twice, as for a shadow or a bold face, or over other text, counts once.
     if (last && previous && Math.abs(next.x - previous.x) < Math.min(2.5, next.width / 3)) {
       last.text = last.text.slice(0, -previous.text.length) + next.text;
@@ -117,7 +122,9 @@ function linesOn(canvas) {
   const told = [...drawingOn(canvas, true).inscriptions].map(each => {
     return { text: String(each.text).toWellFormed(), x: +each.x || 0, y: +each.y || 0, width: +each.width || 0, height: +each.height || 0 };
   });
-  const scaled = stillLegible(canvas, told).filter(({ text, height: own }) => text.length === 1 || own * down > 2).map(({ text, ...box }) => {
+  if (told.length === 0) return [];
+  const picture = pixelsOf(canvas);
+  const scaled = stillLegible(canvas, told, picture?.data).filter(({ text, height: own }) => text.length === 1 || own * down > 2).map(({ text, ...box }) => {
     return { text, x: box.x * across, y: box.y * down, width: box.width * across, height: box.height * down };
   });
   /** @type {{bottom: number, height: number, texts: Inscription[]}[]} */
@@ -132,7 +139,9 @@ function linesOn(canvas) {
       if (text.height > line.height) Object.assign(line, { bottom: text.y + text.height, height: text.height });
     }
   }
-  return lines.map(line => joinLine(line.texts));
+  const findRules = (/** @type {number} */ top, /** @type {number} */ bottom) => (picture ? verticalRules(picture, top / down, bottom / down) : []).map(x => x * across);
+  const isTerminal = scaled.filter(({ text }) => [...text].length === 1).length > scaled.length * 0.9;
+  return withBlankCells(lines.map(line => joinLine(line.texts, isTerminal)), findRules);
 }
 
 function drawnTexts() {

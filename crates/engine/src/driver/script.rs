@@ -27,6 +27,7 @@ pub(super) const HELPERS: &str = concat!(
     include_str!("../../js/isolated/arrival.js"),
     include_str!("../../js/isolated/spinners.js"),
     include_str!("../../js/isolated/canvas.js"),
+    include_str!("../../js/isolated/canvas_grid.js"),
     include_str!("../../js/isolated/files.js"),
     include_str!("../../js/isolated/prompts.js"),
     include_str!("../../js/isolated/reveal.js"),

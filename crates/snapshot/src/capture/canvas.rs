@@ -8,10 +8,12 @@ use crate::{NodeKey, Rect, TreeBuilder};
 /// Each canvas has this many keys for its texts. They are negative, so that no node of the browser's has one.
 const KEYS_PER_CANVAS: i64 = 1 << 20;
 
-/// Adds the lines to the open element, which is the canvas. Bars stand between the texts of one line.
+/// Adds the lines to the open element, which is the canvas. Bars stand between the texts of one line, of
+/// which an empty one is a blank cell.
 pub(super) fn add_drawn_text(builder: &mut TreeBuilder, canvas: NodeKey, around: Layout, lines: &[Vec<DrawnText>]) {
     let texts = lines.iter().flat_map(|line| {
-        line.iter().enumerate().map(|(at, drawn)| (drawn, if at + 1 == line.len() { "\n" } else { " | " }))
+        let bar = |drawn: &DrawnText| if drawn.text.is_empty() { "| " } else { " | " };
+        line.iter().enumerate().map(move |(at, drawn)| (drawn, if at + 1 == line.len() { "\n" } else { bar(drawn) }))
     });
     for (number, (drawn, end)) in (1..KEYS_PER_CANVAS).zip(texts) {
         let bounds = Rect::new(around.bounds.x + drawn.x, around.bounds.y + drawn.y, drawn.width, drawn.height);

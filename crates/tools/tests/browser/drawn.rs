@@ -26,6 +26,24 @@ fn text_on_a_canvas_is_read_as_it_stands_now_and_can_be_clicked() {
 }
 
 #[test]
+fn a_blank_cell_of_a_drawn_grid_keeps_its_place() {
+    let agent = Agent::new();
+    // With rules the heads are on the left of their cells and the values on the right, so that the two never overlap.
+    for has_rules in [false, true] {
+        agent.open(&format!(
+            "<canvas id=sheet width=600 height=120></canvas><script>const pen = sheet.getContext('2d'); pen.font = '14px serif';
+            [['', 'Town', 'Note', 'Rain'], ['1', 'Oslo', '', '57'], ['2', '', '', '8']].forEach((row, y) => row.forEach((cell, x) => {{
+              const isRight = {has_rules} && y > 0;
+              pen.textAlign = isRight ? 'right' : 'left';
+              pen.fillText(cell, x * 150 + (isRight ? 140 : 10), 20 + y * 30);
+              if ({has_rules}) pen.fillRect(x * 150, 0, 1, 120);
+            }}))</script>"
+        ));
+        assert_eq!(agent.snapshot(), "canvas\n | Town | Note | Rain\n 1 | Oslo | | 57\n 2 | | | 8", "{has_rules}");
+    }
+}
+
+#[test]
 fn glyphs_that_come_from_an_atlas_are_joined_into_lines() {
     let agent = Agent::on(
         "<canvas id=term width=400 height=60></canvas><script>
