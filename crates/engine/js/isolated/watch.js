@@ -16,6 +16,8 @@ const watch = {
   mutatedAt: -Infinity,
   movedAt: -Infinity,
   scrolledAt: -Infinity,
+  /** A scroll has begun and not ended. */
+  isScrolling: false,
   /** When real input last arrived. */
   heardAt: -Infinity,
   /** Fields that have been password fields, whatever they are now. @type {Set<Element>} */
@@ -91,6 +93,8 @@ function noteEvent(event) {
   const { type, target } = event;
   if (type === 'input' || (type === 'focusin' && target instanceof Element && kindOf(target) !== 'none')) watch.round.edited = true;
   if (type === 'input') watch.round.tookInput = true;
+  if (type.startsWith('scroll')) watch.isScrolling = type === 'scroll';
+  if (type === 'scrollend') return;
   if (type === 'scroll') watch.movedAt = watch.scrolledAt = performance.now();
   else if (type === 'submit') watch.round.submitted = true;
   else if (type === 'dragstart') watch.round.dragStart = event;
@@ -111,7 +115,7 @@ function notePointer(event) {
 function watchRoot(root) {
   observer.observe(root, { subtree: true, childList: true, attributes: true, characterData: true });
   typeObserver.observe(root, { subtree: true, attributeFilter: ['type'], attributeOldValue: true });
-  for (const type of [...UNSEEN_CHANGES, 'scroll', 'submit', 'dragstart', 'invalid']) {
+  for (const type of [...UNSEEN_CHANGES, 'scroll', 'scrollend', 'submit', 'dragstart', 'invalid']) {
     const target = root === document && type !== 'load' ? window : root;
     native(target).addEventListener(type, noteEvent, { capture: true, passive: true });
   }
@@ -232,7 +236,8 @@ function isRestless(activity, since) {
   const now = performance.now();
   // A loop matters only while it keeps changing the page.
   const looping = activity.beat > 0 && now - Math.max(watch.mutatedAt, since) < activity.beat * 1.5 + 30;
-  return looping || (watch.round.byInput && watch.scrolledAt > since && now - watch.scrolledAt < 40);
+  // A smooth scroll misses frames on a busy machine. The limit is for a pane that is removed before its scroll ends.
+  return looping || (watch.round.byInput && watch.scrolledAt > since && now - watch.scrolledAt < (watch.isScrolling ? 250 : 40));
 }
 
 /**
@@ -278,13 +283,14 @@ async function settle({ workMs, motionMs, frame }) {
   };
 }
 
-/** Resolves when the document next changes, or after `ms`. @param {number} ms */
+/** Resolves when the document next changes or scrolls, or after `ms`. @param {number} ms */
 async function nextChange(ms) {
   startWatching();
-  const { mutations } = watch;
+  const { mutations, scrolledAt } = watch;
+  const hasChanged = () => watch.mutations !== mutations || watch.scrolledAt !== scrolledAt;
   const end = performance.now() + ms;
-  while (watch.mutations === mutations && performance.now() < end) await pause(8);
-  return watch.mutations !== mutations;
+  while (!hasChanged() && performance.now() < end) await pause(8);
+  return hasChanged();
 }
 
 /** From now on the field counts as a password field. @param {Element} field */

@@ -18,8 +18,8 @@
  */
 function trackActivity(channel, awaitsRequests = false) {
   // These built-ins are saved, because the page may replace any of them later.
-  const { apply } = Reflect;
-  const { Map, WeakSet, URL, performance, queueMicrotask } = window;
+  const { apply, construct } = Reflect;
+  const { Map, WeakSet, URL, Worker, performance, queueMicrotask, requestAnimationFrame } = window;
   const { addEventListener } = EventTarget.prototype;
   const sourceOf = Function.prototype.toString;
   const then = Promise.prototype.then;
@@ -31,6 +31,8 @@ function trackActivity(channel, awaitsRequests = false) {
   const ANSWER_WAIT_MS = 1000;
   // A server often answers in several messages: an echo or a status first, and then the result.
   const ANSWER_GAP_MS = 120;
+  // Long work is often cut into slices that each set a timer of no length. Past the second limit, that is a poll.
+  const [MAX_YIELD_MS, MAX_SLICED_WORK_MS] = [4, 1000];
   const MAX_REMEMBERED = 200;
 
   /** Caused work by key: its period if it repeats, and when to stop waiting. @type {Map<unknown, {beat: number, until: number, end?: number}>} */
@@ -39,7 +41,7 @@ function trackActivity(channel, awaitsRequests = false) {
   const heardPeers = new WeakSet();
   /**
    * How often each callback has run, keyed by its delay and source text, so that timer loops can be recognised.
-   * @type {Map<string, {rounds: number, at: number, loop: boolean}>}
+   * @type {Map<string, {rounds: number, began: number, at: number, loop: boolean}>}
    */
   const habits = new Map();
   /** @type {string[]} */
@@ -67,11 +69,11 @@ function trackActivity(channel, awaitsRequests = false) {
     let habit = habits.get(key);
     if (!habit) {
       if (habits.size >= MAX_REMEMBERED) habits.clear();
-      habit = { rounds: 0, at: 0, loop: false };
+      habit = { rounds: 0, began: clock(), at: 0, loop: false };
       habits.set(key, habit);
     }
     // A library runs all its animations in one loop, which must not count as background when it starts anew.
-    if (clock() - habit.at > 2 * delay + (delay <= 16 ? 250 : 1000)) Object.assign(habit, { rounds: 0, loop: false });
+    if (clock() - habit.at > 2 * delay + (delay <= 16 ? 250 : 1000)) Object.assign(habit, { rounds: 0, began: clock(), loop: false });
     habit.at = clock();
     return habit;
   }
@@ -87,12 +89,20 @@ function trackActivity(channel, awaitsRequests = false) {
     else if (turn === ownTurn) inBackground = false;
   }
 
+  /** After an input, Chromium may hold idle callbacks back until it draws a frame. @param {string} key */
+  function awaitIdle(key) {
+    const until = clock() + ANSWER_WAIT_MS;
+    pending.set(key, { beat: 0, until });
+    const drawAgain = () => pending.has(key) && clock() < until && requestAnimationFrame(drawAgain);
+    drawAgain();
+  }
+
   /** @param {string} name @param {string} kind @param {boolean} repeats */
   function watchScheduler(name, kind, repeats) {
     wrap(window, name, (schedule, self, args) => {
       const callback = args[0];
       if (typeof callback !== 'function') return apply(schedule, self, args);
-      const delay = kind === 'frame' ? 16 : Math.max(0, Number(args[1]) || 0);
+      const delay = kind === 'timer' ? Math.max(0, Number(args[1]) || 0) : 16;
       const habit = habitOf(callback, delay);
       const caused = answersInput() || !(inBackground || habit.loop);
       const armedAs = arming;
@@ -113,11 +123,13 @@ function trackActivity(channel, awaitsRequests = false) {
       const id = apply(schedule, self, args);
       key = kind + id;
       if (!caused) return id;
-      if (repeats || (habit.rounds >= ROUNDS_OF_A_LOOP && !answersInput())) {
+      const isSlice = delay <= MAX_YIELD_MS && clock() - habit.began < MAX_SLICED_WORK_MS;
+      if (repeats || (habit.rounds >= ROUNDS_OF_A_LOOP && !answersInput() && !isSlice)) {
         // Only fast loops are awaited. The slow loops that a page starts as it loads are clocks, polls and blinking
         // carets.
         if (delay <= (arming === 0 ? MAX_BEAT_AT_LOAD_MS : MAX_BEAT_MS)) pending.set(key, { beat: Math.max(delay, 1), until: Infinity });
-      } else if (delay <= longestDelay) pending.set(key, { beat: 0, until: Infinity });
+      } else if (kind === 'idle') awaitIdle(key);
+      else if (delay <= longestDelay) pending.set(key, { beat: 0, until: Infinity });
       else later = true;
       return id;
     });
@@ -153,34 +165,54 @@ function trackActivity(channel, awaitsRequests = false) {
     return apply(then, promise, [kept, broken]);
   }
 
-  /** @param {Function} send @param {EventTarget} peer @param {unknown[]} args */
-  function awaitAnswer(send, peer, args) {
-    const result = apply(send, peer, args);
-    if (inBackground) return result;
-    const end = clock() + ANSWER_WAIT_MS;
-    pending.set(peer, { beat: 0, until: end, end });
-    if (!heardPeers.has(peer)) apply(addEventListener, peer, ['message', () => noteAnswer(peer)]);
-    heardPeers.add(peer);
-    return result;
+  /** Waits for one of these events. @param {EventTarget} work @param {string[]} endings */
+  function awaitEvent(work, endings) {
+    if (inBackground) return;
+    pending.set(work, { beat: 0, until: Infinity });
+    for (const type of endings) apply(addEventListener, work, [type, () => pending.delete(work), { once: true }]);
   }
 
-  /** @param {EventTarget} peer */
-  function noteAnswer(peer) {
+  /** Waits for a socket or worker to answer. @param {EventTarget} peer */
+  function awaitAnswer(peer) {
+    if (inBackground) return;
+    const end = clock() + ANSWER_WAIT_MS;
+    pending.set(peer, { beat: 0, until: end, end });
+    if (heardPeers.has(peer)) return;
+    heardPeers.add(peer);
+    for (const type of ['open', 'message', 'close']) apply(addEventListener, peer, [type, () => noteAnswer(peer, type)]);
+  }
+
+  /** @param {EventTarget} peer @param {string} type */
+  function noteAnswer(peer, type) {
     const wait = pending.get(peer);
-    if (wait?.end) wait.until = peer instanceof WebSocket ? Math.min(wait.end, clock() + ANSWER_GAP_MS) : 0;
+    if (wait?.end) wait.until = peer instanceof Worker || type === 'close' ? 0 : Math.min(wait.end, clock() + ANSWER_GAP_MS);
   }
 
   watchScheduler('setTimeout', 'timer', false);
   watchScheduler('setInterval', 'timer', true);
   watchScheduler('requestAnimationFrame', 'frame', false);
+  watchScheduler('requestIdleCallback', 'idle', false);
+  watchCanceller('cancelIdleCallback', 'idle');
   watchCanceller('clearTimeout', 'timer');
   watchCanceller('clearInterval', 'timer');
   watchCanceller('cancelAnimationFrame', 'frame');
   wrap(window, 'fetch', (fetch, self, args) => (noteRequest(args[0]), apply(fetch, self, args)));
   wrap(XMLHttpRequest.prototype, 'open', (open, self, args) => (noteRequest(args[1]), apply(open, self, args)));
   for (const reader of ['json', 'text', 'blob', 'arrayBuffer']) wrap(Response.prototype, reader, awaitPromise);
-  wrap(WebSocket.prototype, 'send', awaitAnswer);
-  wrap(Worker.prototype, 'postMessage', awaitAnswer);
+  for (const reader of ['text', 'arrayBuffer']) wrap(Blob.prototype, reader, awaitPromise);
+  for (const reader of ['readAsText', 'readAsDataURL', 'readAsArrayBuffer']) after(FileReader.prototype, reader, file => awaitEvent(file, ['loadend']));
+  after(IDBFactory.prototype, 'open', (_factory, _args, request) => awaitEvent(request, ['success', 'error', 'blocked']));
+  after(IDBDatabase.prototype, 'transaction', (_database, _args, transaction) => awaitEvent(transaction, ['complete', 'abort']));
+  after(Worker.prototype, 'postMessage', awaitAnswer);
+  after(WebSocket.prototype, 'send', awaitAnswer);
+  // A page may get its content from a socket that it has only just opened.
+  window.WebSocket = WebSocket.prototype.constructor = new Proxy(WebSocket, {
+    construct(kind, args, subclass) {
+      const socket = construct(kind, args, subclass);
+      awaitAnswer(socket);
+      return socket;
+    },
+  });
   wrap(HTMLElement.prototype, 'attachInternals', (attach, host, args) => (internals?.add(host?.localName), apply(attach, host, args)));
   /** @type {[unknown, string][]} */
   const frameFollowers = [[window, 'requestAnimationFrame'], [ResizeObserver.prototype, 'observe'],
@@ -188,13 +220,7 @@ function trackActivity(channel, awaitsRequests = false) {
   for (const [owner, name] of frameFollowers) wrap(owner, name, (start, self, args) => ((followsFrames = true), apply(start, self, args)));
   if (awaitsRequests) {
     wrap(window, 'fetch', awaitPromise);
-    wrap(XMLHttpRequest.prototype, 'send', (send, request, args) => {
-      const result = apply(send, request, args);
-      if (inBackground || request.readyState === XMLHttpRequest.DONE) return result;
-      apply(addEventListener, request, ['loadend', () => pending.delete(request), { once: true }]);
-      pending.set(request, { beat: 0, until: Infinity });
-      return result;
-    });
+    after(XMLHttpRequest.prototype, 'send', request => request.readyState !== XMLHttpRequest.DONE && awaitEvent(request, ['loadend']));
   }
 
   /** @param {CustomEvent<number>} event */

@@ -123,15 +123,6 @@ function trackCanvases(channel) {
     inscribe(pen.canvas, copied(pixels, { x: left, y: top, width, height }, to), to);
   }
 
-  /** Calls `note` after a method has run. @param {object} owner @param {string} name @param {(pen: any, args: any[], result: any) => unknown} note */
-  function after(owner, name, note) {
-    wrap(owner, name, (method, pen, args) => {
-      const result = apply(method, pen, args);
-      note(pen, args, result);
-      return result;
-    });
-  }
-
   /** @param {object} kind The prototype of a context. */
   function watchKind(kind) {
     for (const name of ['fill', 'stroke', 'strokeRect', 'strokeText', 'clear', 'drawArrays', 'drawElements', 'getCurrentTexture',

@@ -18,6 +18,15 @@ function wrap(owner, name, hook) {
   if (typeof owner?.[name] === 'function') owner[name] = new SAVED.Proxy(owner[name], { apply: hook });
 }
 
+/** Calls `note` after a method has run. @param {object} owner @param {string} name @param {(self: any, args: any[], result: any) => unknown} note */
+function after(owner, name, note) {
+  wrap(owner, name, (method, self, args) => {
+    const result = SAVED.apply(method, self, args);
+    note(self, args, result);
+    return result;
+  });
+}
+
 /** Sends the isolated world a message. False if that world has cancelled it. @param {string} name @param {unknown} detail */
 function tellIsolated(name, detail) {
   return SAVED.apply(SAVED.dispatch, SAVED.performance, [new SAVED.CustomEvent(name, { detail, cancelable: true })]);

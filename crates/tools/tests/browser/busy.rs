@@ -1,6 +1,9 @@
 //! A page that is still working is not passed off as settled.
 
+use std::net::TcpListener;
+
 use serde_json::json;
+use tokio_tungstenite::tungstenite;
 
 use crate::harness::{Agent, BRIEFLY, assert_has, assert_lacks};
 
@@ -33,6 +36,44 @@ fn each_kind_of_sign_is_awaited_and_the_figure_comes_with_its_label() {
         let result = agent.click("button");
         assert_eq!(result["changes"], "  Crates in stock\n~ 57", "{sign}");
         assert_lacks(&result, "stillLoading");
+    }
+}
+
+#[test]
+fn work_that_shows_no_sign_is_awaited_too() {
+    let agent = Agent::new();
+    let server = TcpListener::bind("127.0.0.1:0").unwrap();
+    let socket = format!("new WebSocket('ws://{}').onmessage = finish", server.local_addr().unwrap());
+    let greeter = std::thread::spawn(move || {
+        let mut client = tungstenite::accept(server.accept().unwrap().0).unwrap();
+        client.send("57".into()).unwrap();
+        client
+    });
+    let works = [
+        "for (let slice = 0; slice < 40; slice++) await new Promise(go => setTimeout(go)); finish()",
+        "requestIdleCallback(() => requestIdleCallback(finish))",
+        "indexedDB.open('stock').onupgradeneeded = ({target}) => { const crates = target.result.createObjectStore('crates');
+          const add = key => key < 200 ? crates.put(1, key).onsuccess = () => add(key + 1) : finish(); add(0) }",
+        "await new Blob(['x'.repeat(5e7)]).text(); finish()",
+        &socket,
+    ];
+    for work in works {
+        // The button reacts at once, so that nothing waits merely for a first reaction.
+        agent.open(&format!(
+            "<button id=go>Count</button><p id=figure>12</p><script>const finish = () => figure.textContent = 57;
+            go.onclick = async () => {{ go.dataset.used = 1; {work} }}</script>"
+        ));
+        assert_eq!(agent.click("button")["changes"], "~ 57", "{work}");
+    }
+    greeter.join().unwrap();
+}
+
+#[test]
+fn a_key_that_scrolls_has_an_effect() {
+    let agent = Agent::on("<p style='height: 9000px'>Long</p><script>onscrollend = () => log.push(scrollY)</script>");
+    for presses in 1..=5 {
+        assert_lacks(&agent.ok(json!({"action": "press", "key": "ArrowDown"})), "noEffect");
+        assert_eq!(agent.js("log.at(-1)"), presses * 40);
     }
 }
 
