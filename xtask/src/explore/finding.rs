@@ -56,6 +56,8 @@ pub(super) struct Finding {
     pub step: String,
     /// JSON lines for `tabwire run`.
     pub script: Vec<String>,
+    /// The result, and the lines by which the snapshots before and after differ. A replay may find other data.
+    pub account: String,
 }
 
 impl fmt::Display for Finding {
@@ -69,6 +71,7 @@ impl Finding {
     pub(super) fn save(&self, file: &Path) -> Result<()> {
         file.parent().map(fs::create_dir_all).transpose()?;
         fs::write(file, self.script.join("\n") + "\n")?;
+        fs::write(file.with_extension("txt"), format!("{self}\n{}", self.account))?;
         println!("{self}\n  tabwire run {}", file.display());
         Ok(())
     }

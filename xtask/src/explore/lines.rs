@@ -1,5 +1,6 @@
 //! Reads snapshot text as any client would.
 
+use std::collections::HashSet;
 use std::sync::LazyLock;
 
 use regex_lite::Regex;
@@ -45,4 +46,13 @@ pub(super) fn middle([x, y, width, height]: Area) -> (f64, f64) {
 pub(super) fn letters(text: &str) -> String {
     let text = text.replace("\\n", "").replace("\\t", "").replace("\\u0040", "");
     text.chars().filter(|letter| letter.is_alphabetic()).flat_map(char::to_lowercase).collect()
+}
+
+/// The lines that only the first snapshot has, after `-`, and those that only the second has, after `+`.
+pub(super) fn difference([before, after]: &[String; 2]) -> String {
+    let only = |mark: char, one: &str, other: &str| {
+        let other: HashSet<_> = other.lines().collect();
+        one.lines().filter(|line| !other.contains(line)).map(|line| format!("{mark} {line}\n")).collect::<String>()
+    };
+    only('-', before, after) + &only('+', after, before)
 }

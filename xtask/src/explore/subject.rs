@@ -39,17 +39,24 @@ pub(super) struct Subject {
     fault: Option<Kind>,
     /// An action that a planted fault has answered before sending it.
     delayed: Option<Move>,
+    /// The result of the latest action that changes the page, as it came.
+    pub last_result: String,
     /// How many of the walk's actions ended in each way.
     pub endings: BTreeMap<String, usize>,
 }
 
 impl Subject {
     pub(super) fn new(client: Client, fault: Option<Kind>) -> Self {
-        Self { client, fault, delayed: None, endings: BTreeMap::new() }
+        Self { client, fault, delayed: None, last_result: String::new(), endings: BTreeMap::new() }
     }
 
     pub(super) fn call(&mut self, action: &impl Serialize) -> Result<Reply> {
-        Ok(serde_json::from_str(&self.client.send(action)?)?)
+        let result = self.client.send(action)?;
+        let reply: Reply = serde_json::from_str(&result)?;
+        if reply.text.is_empty() {
+            self.last_result = result;
+        }
+        Ok(reply)
     }
 
     /// For the actions that the walk needs in order to go on.

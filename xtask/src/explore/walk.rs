@@ -60,6 +60,8 @@ struct Walk<'a> {
     step: String,
     /// The latest action if it failed, since the recording then lacks it.
     failed: Option<String>,
+    /// The snapshots before and after the latest action.
+    snapshots: [String; 2],
     findings: Vec<Finding>,
 }
 
@@ -79,7 +81,16 @@ pub(super) fn run(program: &Program, plan: &Plan, fault: Option<Kind>) -> Result
     }
     subject.require(&json!({"action": "open", "url": plan.start.as_str()}))?;
     let witness = Witness::attach(port, &origin)?;
-    let mut walk = Walk { plan, subject, witness, recording, step: String::new(), failed: None, findings: Vec::new() };
+    let mut walk = Walk {
+        plan,
+        subject,
+        witness,
+        recording,
+        step: String::new(),
+        failed: None,
+        snapshots: Default::default(),
+        findings: Vec::new(),
+    };
     let upload = plan.upload.as_ref().and_then(|file| Some((file, file.file_name()?)));
     upload.map(|(file, name)| fs::copy(file, folder.path().join(name))).transpose()?;
     let upload = upload.map(|(_, name)| name.to_string_lossy().into_owned());
@@ -113,6 +124,8 @@ impl Walk<'_> {
         (self.step, self.failed) = (format!("open {url}"), None);
         // Only a fragment may differ, which would not load the page anew.
         self.subject.require(&json!({"action": "open", "url": "about:blank"}))?;
+        // A pointer that rests where the last action left it would raise tooltips on the new page.
+        self.witness.move_pointer((0.0, 0.0))?;
         let opened = self.subject.call(&json!({"action": "open", "url": url}))?;
         let is_dead_end = opened.error.is_some() || !opened.changes.contains(" @e");
         if is_dead_end && url != self.plan.start.as_str() {
@@ -144,6 +157,7 @@ impl Walk<'_> {
         let Reply { text: snapshot, url, .. } = self.subject.snapshot(false)?;
         let (exposed, screenshot) = (self.witness.accessibility()?, self.witness.screenshot()?);
         let again = self.witness.look()?;
+        self.snapshots = [std::mem::take(&mut self.snapshots[1]), snapshot.clone()];
         let is_still = look.document == again.document && look.texts == again.texts;
         let scene = Scene { url: url.unwrap_or_default(), snapshot, look, exposed, screenshot, is_still };
         if is_still {
@@ -289,7 +303,8 @@ impl Walk<'_> {
         let visit = recorded.iter().rposition(|line| line.starts_with(r#"{"action":"open""#)).unwrap_or(0);
         let steps = self.plan.setup.iter().chain(&recorded[visit..]).chain(&self.failed).cloned();
         let script = steps.chain([json!({"action": "snapshot"}).to_string()]).collect();
-        let finding = Finding { kind, evidence, step: self.step.clone(), script };
+        let account = format!("{}\n{}", self.subject.last_result, lines::difference(&self.snapshots));
+        let finding = Finding { kind, evidence, step: self.step.clone(), script, account };
         if let Some(folder) = &self.plan.out {
             finding.save(&folder.join(format!("{}-{}-{kind}.jsonl", self.plan.seed, self.findings.len() + 1)))?;
         }
