@@ -21,7 +21,7 @@ struct Library {
     others: &'static [&'static str],
 }
 
-const LIBRARIES: [Library; 10] = [
+const LIBRARIES: [Library; 11] = [
     Library { name: "cdp-wire", example: "exchange", ours: &[], others: &[] },
     Library { name: "cookies", example: "signed_in", ours: &[], others: &[TOKIO] },
     Library { name: "engine", example: "sign_up", ours: &[], others: &[TOKIO] },
@@ -29,6 +29,7 @@ const LIBRARIES: [Library; 10] = [
     Library { name: "policy", example: "guard", ours: &[], others: &[] },
     Library { name: "providers", example: "first_page", ours: &["cdp-wire"], others: &[TOKIO] },
     Library { name: "refs", example: "recycled_row", ours: &["snapshot"], others: &[] },
+    Library { name: "rows", example: "cards", ours: &["snapshot"], others: &[] },
     Library { name: "snapshot", example: "changes", ours: &[], others: &[] },
     Library { name: "targeting", example: "pick_row", ours: &["snapshot"], others: &[] },
     Library { name: "tools", example: "greet", ours: &[], others: &[TOKIO, JSON] },

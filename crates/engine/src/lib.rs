@@ -11,6 +11,7 @@ mod session;
 mod text;
 mod types;
 
+pub use files::TextFile;
 pub use page::capture::PageTree;
 #[cfg(feature = "ai")]
 #[doc(hidden)]
@@ -32,14 +33,15 @@ pub use tabwire_snapshot::{NodeId, Role, Tree};
 pub use tabwire_targeting::{Classifier, Purpose, ask};
 pub use types::{
     AdjustedField, Ask, AskUser, Asked, Aspect, Audit, Audited, Backends, Button, Call, CaptureMode, Click, Code,
-    Config, Console, ConsoleMessage, CookieConfig, CookieProfile, CookieSource, CookiesImported, DEFAULT_TIMEOUT,
-    Dialog, DialogPolicy, Download, DragTo, ElementState, Emulated, Emulation, Error, Evaluated, Extension, Failure,
-    FieldValue, Find, Found, Guards, HandOffConfig, HandOffState, HandOffStatus, HarSaved, HarStatus, HeapClass,
-    HeapSaved, HeapSummary, Image, ImageFormat, InvalidField, Issue, Level, LoadState, Locator, LoggedRequest,
-    MAX_TIMEOUT, Match, NewTab, Offset, Outbound, Outcome, Paper, Pdf, PdfSaved, Pick, Place, Progress, Read,
-    RequestDetail, RequestFilter, RequestId, Requests, Result, SaveAs, SavedFile, Screenshot, Scroll, Scrolled,
-    Snapshot, Source, Spot, Start, State, StateSaved, Status, StatusFilter, StorageImported, StoredContext, TabId,
-    TabInfo, Tabs, TextPage, TraceSaved, TraceSummary, VideoSaved, Wait,
+    Collect, Collected, Config, Console, ConsoleMessage, CookieConfig, CookieProfile, CookieSource, CookiesImported,
+    DEFAULT_TIMEOUT, Dialog, DialogPolicy, Download, DragTo, ElementState, Emulated, Emulation, Error, Evaluated,
+    Expect, ExpectedState, Extension, Failure, FieldValue, Find, Found, Guards, HandOffConfig, HandOffState,
+    HandOffStatus, HarSaved, HarStatus, HeapClass, HeapSaved, HeapSummary, Image, ImageFormat, InvalidField, Issue,
+    Level, LoadState, Locator, LoggedRequest, MAX_TIMEOUT, Match, Mock, More, NewTab, Offset, Outbound, Outcome,
+    PageTool, Paper, Pdf, PdfSaved, Pick, Place, Progress, Read, RequestBodies, RequestDetail, RequestFilter,
+    RequestId, Requests, Result, SaveAs, SavedFile, Screenshot, Scroll, Scrolled, SiteItem, Snapshot, Source, Spot,
+    Start, State, StateSaved, Status, StatusFilter, Stop, StorageArea, StorageImported, StoredContext, TabId, TabInfo,
+    Table, Tabs, TextPage, TraceSaved, TraceSummary, VideoSaved, Wait,
 };
 #[doc(hidden)]
 pub use types::{CallLog, Named, Trail, fallback_dir};

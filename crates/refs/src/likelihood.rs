@@ -48,6 +48,10 @@ pub(crate) fn likelihoods(
 ) -> Vec<RowLikelihood> {
     let mut likelihoods = vec![RowLikelihood::Alone; tree.node_count()];
     let mut children = Vec::new();
+    // The panels around the main content are built alike too.
+    let mut mains = tree.ids().filter(|id| tree.node(*id).role() == Role::Main);
+    let only_main = mains.next().filter(|_| mains.next().is_none());
+    let holds_main = |panel: &Node<'_>| only_main.is_some_and(|main| tree.contains(panel.id(), main));
     for parent in tree.ids().filter(|id| tree.node(*id).role() != Role::Toolbar) {
         children.clear();
         children.extend(tree.children(parent).map(|id| tree.node(id)).filter(|node| node.is_element()));
@@ -55,7 +59,7 @@ pub(crate) fn likelihoods(
         let is_only = |role: &Role| children.iter().filter(|child| child.role() == *role).count() == 1;
         let page_parts = PAGE_PARTS.map(|role| Some(role).filter(is_only));
         for (place, child) in children.iter().enumerate() {
-            if page_parts.contains(&Some(child.role())) && !is_row_by_tag(*child) {
+            if (page_parts.contains(&Some(child.role())) || holds_main(child)) && !is_row_by_tag(*child) {
                 continue;
             }
             let likelihood = rank(tree, *child, shapes[child.id().index()], kinship.shared_by(place));

@@ -206,8 +206,13 @@ impl<'a> Node<'a> {
         self.data.layout.as_ref().map(|layout| layout.style).unwrap_or_default()
     }
 
+    /// Whether it takes up a place in the layout, even if nothing of it can be seen, as an empty cell does.
+    pub fn is_rendered(self) -> bool {
+        self.data.rendered || self.is_visible()
+    }
+
     /// Whether text on either side of its edges belongs to different words.
-    pub(crate) fn separates_words(self) -> bool {
+    pub fn separates_words(self) -> bool {
         self.is_element() && (self.style().display != Display::Inline || self.tag() == "br")
     }
 
@@ -221,7 +226,7 @@ impl<'a> Node<'a> {
     }
 
     /// An attribute's value without the space around it, unless that leaves nothing.
-    pub(crate) fn filled(self, attribute: &str) -> Option<&'a str> {
+    pub fn filled(self, attribute: &str) -> Option<&'a str> {
         self.attribute(attribute).map(str::trim).filter(|value| !value.is_empty())
     }
 
@@ -230,15 +235,18 @@ impl<'a> Node<'a> {
         self.attribute(attribute).is_some_and(|value| value.trim().eq_ignore_ascii_case(keyword))
     }
 
-    pub(crate) fn children(self) -> impl Iterator<Item = Node<'a>> + Clone {
+    /// The nodes directly inside it.
+    pub fn children(self) -> impl Iterator<Item = Node<'a>> + Clone {
         self.tree.children(self.id).map(move |id| self.tree.node(id))
     }
 
-    pub(crate) fn descendants(self) -> impl DoubleEndedIterator<Item = Node<'a>> + Clone {
+    /// All nodes inside it, in document order.
+    pub fn descendants(self) -> impl DoubleEndedIterator<Item = Node<'a>> + Clone {
         self.tree.descendants(self.id).map(move |id| self.tree.node(id))
     }
 
-    pub(crate) fn parent(self) -> Option<Node<'a>> {
+    /// The node that it is directly inside.
+    pub fn parent(self) -> Option<Node<'a>> {
         self.data.parent.map(|id| self.tree.node(id))
     }
 

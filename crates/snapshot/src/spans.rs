@@ -8,8 +8,9 @@ const MAX_SPAN_COLUMN: usize = 48;
 pub(crate) const MAX_REPEATED_BYTES: usize = 80;
 
 /// What fills one column of one row.
-#[derive(Clone, Copy)]
-pub(crate) enum Slot<'a> {
+#[derive(Clone, Copy, Debug)]
+pub enum Slot<'a> {
+    /// A cell that begins here.
     Own(Node<'a>),
     /// A cell of an earlier row reaches down to here.
     Above(Node<'a>),
@@ -24,7 +25,8 @@ pub(crate) fn span(cell: Node<'_>, [native, aria]: [&str; 2]) -> usize {
 pub(crate) const ROW_SPAN: [&str; 2] = ["rowspan", "aria-rowspan"];
 pub(crate) const COLUMN_SPAN: [&str; 2] = ["colspan", "aria-colspan"];
 
-pub(crate) fn lay_out<'a>(rows: &[Vec<Node<'a>>]) -> Vec<Vec<Slot<'a>>> {
+/// For each row of cells, what fills each of its columns.
+pub fn lay_out<'a>(rows: &[Vec<Node<'a>>]) -> Vec<Vec<Slot<'a>>> {
     // For each column, how many more rows a cell from above fills, and with what.
     let mut carried = [(0, Slot::Empty); MAX_SPAN_COLUMN];
     let mut group = None;

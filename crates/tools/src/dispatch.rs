@@ -59,7 +59,7 @@ impl Tools {
         let (began, clock) = (jiff::Timestamp::now(), Instant::now());
         let (mut reply, tab) = self.answer(action.clone(), context).await;
         let entry = Entry { action, reply: &reply, tab, began, took: clock.elapsed() };
-        if let Err(error) = Box::pin(report.write(entry, &self.session, context.folders.clone())).await {
+        if let Err(error) = Box::pin(report.write(entry, &self.session, Call::new(context.folders.clone()))).await {
             reply.note(format!("this action is missing from the report: {error}"));
         }
         reply
@@ -94,6 +94,8 @@ impl Tools {
             call,
             delivery: context.delivery,
             recorder: self.recorder.clone(),
+            report: self.report.clone(),
+            caps,
         });
         // Catch panics, so that a bug fails one call instead of leaving its caller waiting for ever.
         let result = AssertUnwindSafe(work).catch_unwind().await;
@@ -164,7 +166,7 @@ impl Context {
         self
     }
 
-    /// Receives the progress of downloads.
+    /// Receives the progress of downloads and of `collect`.
     #[must_use]
     pub fn on_progress(mut self, sink: impl Fn(Progress) + Send + Sync + 'static) -> Self {
         self.progress = Some(Arc::new(sink));
@@ -185,7 +187,7 @@ impl Context {
         self
     }
 
-    /// Declares that a program reads the results, not a model. `evaluate` then truncates at 1,000,000 characters
+    /// Declares that a program reads the results, not a model. `evaluate` and `collect` then cut at 1,000,000 characters
     /// instead of 20,000.
     #[must_use]
     pub fn for_program(mut self) -> Self {

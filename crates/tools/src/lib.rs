@@ -29,6 +29,7 @@ pub use arguments::{Argument, Kind};
 pub use catalog::{Demands, actions};
 pub use describe::listing::{Listing, Offer, ToolSet, browse_tool};
 pub use dispatch::{Context, Tools, check};
+pub use recording::playwright_test;
 pub use reply::{Picture, Reply};
 pub use spec::{ActionInfo, Needs};
 pub use tabwire_engine::{AskUser, Code, Config, Error, Progress};

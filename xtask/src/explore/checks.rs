@@ -78,7 +78,9 @@ pub(super) fn pixel_difference(before: &[u8], after: &[u8], ignored: &[Area]) ->
 /// A text that came after the result, and was not there before the action either.
 pub(super) fn late_text<'a>(earlier: [&Look; 2], later: &'a Look) -> Option<&'a String> {
     let known: HashSet<_> = earlier.iter().flat_map(|look| &look.texts).map(|text| letters(text)).collect();
-    later.texts.iter().find(|text| is_telling(text) && !known.contains(&letters(text)))
+    // Only the viewport is looked at, so a scroll brings texts that were there all along.
+    let mut texts = later.texts.iter().filter(|_| later.scrolls == earlier[1].scrolls);
+    texts.find(|text| is_telling(text) && !known.contains(&letters(text)))
 }
 
 /// A line by which two snapshots differ, and which `changes` neither has nor says that it left out.

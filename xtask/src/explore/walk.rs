@@ -275,13 +275,20 @@ impl Walk<'_> {
             "stale_ref" if before.look.is_same_markup(now) => Kind::NeedlessStaleRef,
             "element_not_visible" | "element_not_found" | "element_covered" | "element_disabled" if is_unchanged => {
                 match self.area_of(control)? {
-                    Some(area) if self.witness.fills(area)? => Kind::UnusableRef,
+                    Some(area) if self.witness.fills(area)? && !self.is_shared(area)? => Kind::UnusableRef,
                     _ => return Ok(()),
                 }
             }
             _ => return Ok(()),
         };
         self.note(kind, format!("{}: {}", failure.code, failure.message))
+    }
+
+    /// Whether several controls have this box, so that the one which takes the pointer may be another.
+    fn is_shared(&mut self, area: Area) -> Result<bool> {
+        let placed = lines::controls(&self.subject.snapshot(true)?.text);
+        let is_there = |own: Area| own.iter().zip(area).all(|(own, other)| (own - other).abs() <= 2.0);
+        Ok(placed.iter().filter_map(|control| lines::area(&control.line)).filter(|own| is_there(*own)).count() > 1)
     }
 
     fn area_of(&mut self, control: Option<&Control>) -> Result<Option<Area>> {

@@ -11,6 +11,8 @@ function witness(tell) {
       if (event.isTrusted) tell(type);
     }, { capture: true, passive: true });
   }
+  // A new document learns of a pointer that rests only by this event.
+  addEventListener('pointerover', event => (pointer = [event.clientX, event.clientY]), true);
   addEventListener('scroll', () => (scrolls += 1), true);
   new MutationObserver(records => (mutations += records.length)).observe(document, { subtree: true, childList: true, attributes: true, characterData: true });
 

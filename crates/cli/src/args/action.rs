@@ -1,16 +1,26 @@
 //! An action as a subcommand. Values stay text: the actions coerce and check them as they do for any caller.
 
 use std::ffi::OsString;
+use std::{
+    fs::File,
+    io::{self, Read},
+    path::{Path, PathBuf},
+};
 
 use clap::{Arg, ArgAction, ArgMatches, Command};
 use serde_json::{Map, Value, json};
-use tabwire_engine::{Error, Result};
+use tabwire_engine::{Code, Error, Result};
 use tabwire_tools::{ActionInfo, Argument, Kind};
 
 use super::{invalid, setting_flag, switch};
+use crate::platform::decode;
 use crate::settings::{Flags, SETTINGS, Setting, Shape, split_names};
 
 const WORDS: &str = "words";
+/// The action whose code may come from a file, and the argument that names that file.
+const SCRIPT: &str = "script";
+const SCRIPT_FILE: &str = "file";
+const MAX_CODE_BYTES: u64 = 4 << 20;
 /// Of these, a lone word is the text or key, not the element.
 const WORK_ON_THE_FOCUS: [&str; 2] = ["type", "press"];
 
@@ -27,6 +37,11 @@ pub(super) fn subcommand(action: &'static ActionInfo) -> Command {
         let names: Vec<_> = action.positionals.iter().map(|name| kebab(name).to_uppercase()).collect();
         let words = Arg::new(WORDS).value_name(names.join(" ")).action(ArgAction::Append).allow_negative_numbers(true);
         command = command.arg(words.help("The same as the options of these names"));
+    }
+    if action.name == SCRIPT {
+        let file =
+            Arg::new(SCRIPT_FILE).value_name("FILE").value_parser(clap::value_parser!(PathBuf)).conflicts_with("code");
+        command = command.arg(file.help("A file with the code, or - for standard input"));
     }
     for (argument, setting) in overriding_arguments(action) {
         command = command.arg(setting_flag(setting).global(false).help(help(&argument)).display_order(0));
@@ -103,9 +118,30 @@ pub(super) fn read(name: &str, matches: &ArgMatches, flags: &mut Flags) -> Resul
             call.insert(setting.key.to_owned(), names.collect());
         }
     }
+    if let Some(file) = (name == SCRIPT).then(|| matches.get_one::<PathBuf>(SCRIPT_FILE)).flatten() {
+        call.insert("code".to_owned(), read_code(file)?.into());
+    }
     let words = matches.try_get_many::<String>(WORDS).ok().flatten();
     place_words(action, words.into_iter().flatten().cloned().collect(), &mut call)?;
     Ok(call.into())
+}
+
+fn read_code(file: &Path) -> Result<String> {
+    let input: io::Result<Box<dyn Read>> = if file == Path::new("-") {
+        Ok(Box::new(io::stdin()))
+    } else {
+        File::open(file).map(|file| Box::new(file) as _)
+    };
+    let mut bytes = Vec::new();
+    let code =
+        input.and_then(|input| input.take(MAX_CODE_BYTES + 1).read_to_end(&mut bytes)).and_then(|_| decode(&bytes));
+    if bytes.len() as u64 > MAX_CODE_BYTES {
+        return Err(Error::new(Code::LimitExceeded, format!("{} is larger than 4 MiB", file.display())));
+    }
+    code.map_err(|error| {
+        Error::new(Code::FileError, format!("cannot read {}: {error}", file.display()))
+            .hint("give a file, or the code itself after --code")
+    })
 }
 
 /// A single word stays a string, because it may be a JSON list, and only the action knows whether it expects a list.

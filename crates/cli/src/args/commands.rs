@@ -13,10 +13,13 @@ use tabwire_engine::Result;
 use super::{flag, invalid};
 use crate::commands::{ConfigOp, HOSTS, Scope, Utility};
 
-pub(super) const NAMES: [&str; 7] = ["setup", "skill", "doctor", "install", "config", "sessions", "completions"];
+pub(super) const NAMES: [&str; 8] =
+    ["export", "setup", "skill", "doctor", "install", "config", "sessions", "completions"];
 
 pub(super) fn subcommand(name: &'static str) -> Command {
     let command = Command::new(name);
+    let path =
+        |name: &'static str, shown: &'static str| Arg::new(name).value_name(shown).value_parser(value_parser!(PathBuf));
     let hosts = || HOSTS.iter().map(|host| PossibleValue::new(host.name).aliases(host.aliases));
     let host =
         || Arg::new("host").value_name("HOST").value_parser(PossibleValuesParser::new(hosts())).ignore_case(true);
@@ -40,6 +43,11 @@ pub(super) fn subcommand(name: &'static str) -> Command {
             .arg(flag("write", "Install it"))
             .arg(flag("project", "Install it in the working directory, not for the user").requires("write"))
             .arg(flag("overwrite", "Replace a copy that differs").requires("write")),
+        "export" => command
+            .about("Write a recorded script as a Playwright test")
+            .arg(path("script", "SCRIPT").required(true).help("A script that --record wrote"))
+            .arg(path("output", "TEST").help("The file to write, such as order.spec.ts; standard output by default"))
+            .arg(flag("overwrite", "Replace that file").requires("output")),
         "doctor" => command.about("Check the settings, the browser, the models, the keys and the keyring"),
         "install" => command
             .about("Download the newest Chrome for Testing, of the stable channel or of --channel")
@@ -80,6 +88,11 @@ pub(super) fn read(name: &str, matches: &ArgMatches) -> Result<Utility> {
             let (write, overwrite) = (matches.get_flag("write"), matches.get_flag("overwrite"));
             Utility::Skill { host: host(), scope: scope(), write, overwrite }
         }
+        "export" => Utility::Export {
+            script: matches.get_one("script").cloned().ok_or_else(|| invalid("the script is missing"))?,
+            output: matches.get_one("output").cloned(),
+            overwrite: matches.get_flag("overwrite"),
+        },
         "doctor" => Utility::Doctor,
         "install" => Utility::Install { mirror: matches.get_one("mirror").cloned() },
         "config" => Utility::Config(config_op(matches, scope())?),

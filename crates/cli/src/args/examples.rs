@@ -32,7 +32,21 @@ config set blockedDomains ads.example.com,tracker.example.com --project
 config set browserArgs -- --lang=de
 config unset viewport
 sessions
+export order.jsonl order.spec.ts
 completions bash
+collect --path books.csv
+collect '#orders' --columns Customer --columns Total --max-rows 5000
+script --code 'return (await browse({action: "collect"})).count'
+expect --text 'Thank you'
+expect 'checkbox "Gift wrap"' --state checked
+mock '*/api/stock' '{"left": 0}'
+mock --clear
+init-script 'window.isTest = true'
+cookies
+cookies set theme dark
+storage get --area session
+webmcp-list
+webmcp-call add_to_cart '{"sku": "A-1"}'
 open example.com
 open localhost:3000 --wait-until load
 snapshot --interactive

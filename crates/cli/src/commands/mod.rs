@@ -3,6 +3,7 @@
 pub(crate) mod action;
 mod config;
 mod doctor;
+mod export;
 mod hosts;
 mod install;
 mod report;
@@ -36,6 +37,11 @@ pub(crate) enum Utility {
         write: bool,
         overwrite: bool,
     },
+    Export {
+        script: PathBuf,
+        output: Option<PathBuf>,
+        overwrite: bool,
+    },
     Doctor,
     Install {
         mirror: Option<String>,
@@ -53,6 +59,7 @@ pub(crate) fn perform(utility: Utility, flags: &Flags, format: Format) -> Result
         }
         Utility::Skill { write: false, .. } => Report::of_text(skill::TEXT),
         Utility::Skill { host, scope, overwrite, .. } => skill::install(host, scope, overwrite)?,
+        Utility::Export { script, output, overwrite } => export::run(&script, output.as_deref(), overwrite)?,
         Utility::Doctor => doctor::run(flags)?,
         Utility::Install { mirror } => return install::run(mirror.as_deref(), flags, format),
         Utility::Config(op) => config::run(op, flags)?,

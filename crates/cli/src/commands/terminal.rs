@@ -31,17 +31,18 @@ fn prompt(question: &str) -> String {
     format!("{plain} [y/N] ")
 }
 
-/// A line on the terminal that shows a download's progress, and is erased on drop.
+/// A line on the terminal that shows a call's progress, and is erased on drop.
 #[derive(Default)]
 struct Meter {
     shown: bool,
 }
 
 impl Meter {
-    fn show(&mut self, Progress { done, total, .. }: Progress) {
+    fn show(&mut self, Progress { done, total, counts_rows, .. }: Progress) {
         if io::stderr().is_terminal() {
-            let total = total.map(|total| format!(" of {}", total >> 10)).unwrap_or_default();
-            self.shown = write!(io::stderr(), "\r{}{total} KiB", done >> 10).is_ok();
+            let (divisor, unit) = if counts_rows { (1, "rows") } else { (1024, "KiB") };
+            let total = total.map(|total| format!(" of {}", total / divisor)).unwrap_or_default();
+            self.shown = write!(io::stderr(), "\r{}{total} {unit}", done / divisor).is_ok();
         }
     }
 }

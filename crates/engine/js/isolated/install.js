@@ -19,6 +19,7 @@ function install(channel) {
     ...{ paneFor, paneState, wheelPoint, scrollPane, paneAtRest, noteScroll, scrollBack },
     ...{ leave, blankSpot, watchSubmit, endSubmitWatch, stepBeside, announceRelease, monthNames, selectWords },
     ...{ watchOwnSubmit, endOwnSubmitWatch, scrollList, sweepFor, wholeDocument, copyAll },
+    ...{ holdList, listPosition, scrollHeldList, releaseList, useStorage },
     ...{ select, annotate, shrink, secretBoxes },
     ...{ mayHaveHeard, contentType, guardPrompts, setClipboard, hoverPoint, fadeIn, showWholePage, endWholePage },
     ...{ takesFolder, folderArrives, watchFileDrag, fileDragState, saveBlob, ownBytes },

@@ -11,7 +11,7 @@ use crate::{
     artifacts::video::Ffmpeg,
     files::{Destination, Part},
     types::{
-        Call, Code, Emulation, Error, Extension, HarSaved, HarStatus, Result, SaveAs, TabId, TabInfo, TraceSaved,
+        Call, Code, Emulation, Error, Extension, HarSaved, HarStatus, Mock, Result, SaveAs, TabId, TabInfo, TraceSaved,
         VideoSaved,
     },
 };
@@ -22,6 +22,9 @@ use tabwire_cookies::Secret;
 pub(crate) trait Network: Any + Send + Sync {
     /// The requests that the log still has, oldest first, and how many older ones it has dropped.
     fn logged_requests(&self) -> (Vec<Arc<Exchange>>, usize);
+    /// The body of an exchange's response, if the browser still has it. `false` goes with one that is not text.
+    async fn response_body(&self, exchange: &Exchange) -> Option<(String, bool)>;
+
     async fn start_har(&self, call: &Call) -> Result<HarStatus>;
     /// Writes the HAR file. The recording ends only when the file is in place, so it continues after any failure.
     async fn save_har(&self, destination: Destination, call: &Call) -> Result<HarSaved>;
@@ -30,6 +33,29 @@ pub(crate) trait Network: Any + Send + Sync {
     fn har_folders(&self) -> Option<Folders>;
     /// Takes over the recording of a browser that has ended. False if there is none, or this browser cannot record it.
     fn continue_har_of(&self, ended: &dyn Network) -> bool;
+}
+
+/// Changes what pages get: answers in place of servers, and scripts before their own.
+#[async_trait]
+pub(crate) trait Overrides: Send + Sync {
+    fn mocks(&self) -> Vec<Mock>;
+
+    /// Changes the list of mocks, and has them take effect.
+    async fn change_mocks(&self, change: &(dyn for<'m> Fn(&'m mut Vec<Mock>) + Sync)) -> Result<()>;
+
+    /// Adds a script for every later document. Returns how many there are.
+    async fn add_init_script(&self, source: &str) -> Result<usize>;
+
+    async fn clear_init_scripts(&self);
+}
+
+/// Calls the tools that pages offer through WebMCP.
+#[async_trait]
+pub(crate) trait ToolCaller: Send + Sync {
+    /// Starts a call, and returns its id. The answer arrives in the tab's state.
+    async fn invoke_tool(&self, tab: TabId, frame: &str, name: &str, input: &serde_json::Value) -> Result<String>;
+
+    fn cancel_tool(&self, tab: TabId, frame: &str, invocation: &str);
 }
 
 /// Reads and writes the browser's cookies.

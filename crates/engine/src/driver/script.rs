@@ -24,6 +24,8 @@ pub(super) const HELPERS: &str = concat!(
     include_str!("../../js/isolated/widgets.js"),
     include_str!("../../js/isolated/windowed.js"),
     include_str!("../../js/isolated/words.js"),
+    include_str!("../../js/isolated/collect.js"),
+    include_str!("../../js/isolated/storage.js"),
     include_str!("../../js/isolated/arrival.js"),
     include_str!("../../js/isolated/spinners.js"),
     include_str!("../../js/isolated/canvas.js"),

@@ -16,6 +16,7 @@ use super::{
     state::{NavigationFailure, SharedState},
 };
 use crate::{
+    driver::capabilities::{Overrides, ToolCaller},
     input::{Input, Point},
     network::gate::ConnectionFailure,
     types::{Code, Error, ImageFormat, Login, Pdf, Result, TabId},
@@ -149,6 +150,14 @@ pub(crate) trait Driver: Send + Sync {
     fn network(&self) -> Result<&dyn Network> {
         Err(unsupported())
     }
+    fn overrides(&self) -> Result<&dyn Overrides> {
+        Err(unsupported())
+    }
+
+    fn tool_caller(&self) -> Result<&dyn ToolCaller> {
+        Err(unsupported())
+    }
+
     fn cookie_jar(&self) -> Result<&dyn CookieJar> {
         Err(unsupported())
     }

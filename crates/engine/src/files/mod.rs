@@ -3,6 +3,8 @@
 
 mod format;
 mod part;
+pub(crate) mod rows;
+mod text_file;
 
 use std::{
     fs,
@@ -12,6 +14,7 @@ use std::{
 
 use tabwire_policy::{Folders, PathError, safe_file_name};
 
+pub use self::text_file::TextFile;
 use crate::types::{Code, Error, Result, SaveAs, SavedFile};
 
 const MAX_NAMESAKES: u32 = 10_000;

@@ -46,6 +46,7 @@ pub(crate) fn logged(exchange: &Exchange, redactor: &Redactor, longest_url: usiz
         bytes: response.content.size,
         duration_ms: entry.time.round() as u64,
         cached: entry.from_cache.is_some(),
+        bodies: Default::default(),
     }
 }
 

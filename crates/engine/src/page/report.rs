@@ -47,13 +47,7 @@ impl<'a> Reporter<'a> {
 impl Reporter<'_> {
     /// Fills in the address, the title and `changes`.
     pub(crate) async fn describe_changes(&self, is_navigation: bool) -> Result<()> {
-        let since = self.waiter.effects().since;
-        if let Some(failure @ NavigationFailure::Failed { .. }) =
-            self.tab.state(|tab| tab.main.failure_since(since?))?
-        {
-            self.shown.lock().capture = None;
-            return Err(navigation_error(&*self.tab.driver, &failure));
-        }
+        self.check_navigation()?;
         let has_moved = self.describe_address(is_navigation)?;
         let needs_capture = {
             let effects = self.waiter.effects();
@@ -77,8 +71,23 @@ impl Reporter<'_> {
         Ok(())
     }
 
+    /// Fails if the input started a navigation that failed.
+    pub(crate) fn check_navigation(&self) -> Result<()> {
+        let since = self.waiter.effects().since;
+        let Some(failure @ NavigationFailure::Failed { .. }) = self.tab.state(|tab| tab.main.failure_since(since?))?
+        else {
+            return Ok(());
+        };
+        self.shown.lock().capture = None;
+        Err(navigation_error(&*self.tab.driver, &failure))
+    }
+
+    pub(crate) fn has_left_first_document(&self) -> bool {
+        self.start.as_ref().map(|(document, _)| *document) != self.tab.state(|tab| tab.main.document).ok()
+    }
+
     /// Fills in the URL and the HTTP status. Returns true if the tab has a new document or URL.
-    fn describe_address(&self, is_navigation: bool) -> Result<bool> {
+    pub(crate) fn describe_address(&self, is_navigation: bool) -> Result<bool> {
         let (document, url, status) = self.tab.state(|tab| {
             let status = tab.document_request().and_then(|request| Some(request.response.as_ref()?.status));
             (tab.main.document, tab.main.url.clone(), status)
@@ -205,6 +214,7 @@ impl Reporter<'_> {
         let Some(tab) = state.tabs.get_mut(&self.tab.id) else { return outcome };
         outcome.dialogs = std::mem::take(&mut tab.answered);
         outcome.pending_dialog = tab.pending_dialog.clone();
+        outcome.page_tools = tab.page_tools.take_new();
         outcome.copied = tab.copied.take().map(|text| shortened(&masks.redact(&text), MAX_COPIED_CHARS));
         outcome.console_errors = tab.console.take_new_errors(&masks);
 
@@ -215,8 +225,11 @@ impl Reporter<'_> {
         let tabs_changed =
             tab.opened_window.is_some_and(is_recent) || !outcome.new_tabs.is_empty() || !outcome.closed_tabs.is_empty();
         let has_downloads = outcome.downloads.iter().any(|download| download.tab_id.is_none());
-        let has_news =
-            has_downloads || outcome.copied.is_some() || !outcome.dialogs.is_empty() || !outcome.blocked.is_empty();
+        let has_news = has_downloads
+            || outcome.copied.is_some()
+            || !outcome.dialogs.is_empty()
+            || !outcome.blocked.is_empty()
+            || !outcome.page_tools.is_empty();
         outcome.no_effect &=
             !(wants_files || tabs_changed || has_news || outcome.path.is_some() || outcome.still_loading);
         if outcome.no_effect {

@@ -33,6 +33,7 @@ pub struct Session {
     ids: Arc<IdSource>,
     pub(crate) sequences: sequence::Sequences,
     pub(crate) hand_off: HandOff,
+    pub(crate) collections: super::collections::Collections,
     pub(crate) lifecycle: Arc<Mutex<Lifecycle>>,
     /// Held while a browser is started or closed.
     pub(crate) changing: tokio::sync::Mutex<Arriving>,
@@ -80,6 +81,7 @@ impl Session {
             hand_off: HandOff::new(&config.hand_off),
             common: Common { masks: Mutex::new(masks), refs: Mutex::default(), config },
             ids: Arc::default(),
+            collections: Default::default(),
             sequences: sequence::Sequences::default(),
             lifecycle: Arc::new(Mutex::new(lifecycle)),
             changing: tokio::sync::Mutex::default(),

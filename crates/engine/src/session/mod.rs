@@ -4,6 +4,7 @@
 pub(crate) mod ai;
 mod api;
 mod browser;
+mod collections;
 pub(crate) mod lifecycle;
 mod recordings;
 mod recovery;

@@ -28,10 +28,12 @@ pub const DEFAULT_TIMEOUT: Duration = Duration::from_secs(30);
 pub const MAX_TIMEOUT: Duration = Duration::from_secs(120);
 /// How long an element has to become ready, unless the call sets its own timeout.
 const ELEMENT_TIMEOUT: Duration = Duration::from_secs(4);
+/// The same for an expectation.
+const EXPECTATION_TIMEOUT: Duration = Duration::from_secs(5);
 /// Every wait ends this long before the call's deadline, which leaves time to report what the call was waiting for.
 const TIME_TO_REPORT: Duration = Duration::from_millis(400);
 
-/// How far a long transfer has come.
+/// How far a long transfer or collection has come.
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
 pub struct Progress {
@@ -39,12 +41,19 @@ pub struct Progress {
     pub done: u64,
     /// Bytes in all, if the server said.
     pub total: Option<u64>,
+    /// The figures count rows, and not bytes.
+    pub counts_rows: bool,
 }
 
 impl Progress {
     /// Progress of `done` bytes out of `total`.
     pub fn new(done: u64, total: Option<u64>) -> Self {
-        Self { done, total }
+        Self { done, total, counts_rows: false }
+    }
+
+    /// Progress of `done` rows out of `total`.
+    pub fn of_rows(done: u64, total: Option<u64>) -> Self {
+        Self { done, total, counts_rows: true }
     }
 }
 
@@ -203,7 +212,7 @@ impl Call {
         self
     }
 
-    /// Receives the progress of downloads.
+    /// Receives the progress of downloads and of `collect`.
     #[must_use]
     pub fn on_progress(mut self, sink: impl Fn(Progress) + Send + Sync + 'static) -> Self {
         self.progress = Some(Arc::new(sink));
@@ -258,8 +267,14 @@ impl Call {
         self.within(self.timeout.unwrap_or(ELEMENT_TIMEOUT))
     }
 
+    /// The deadline for an expectation that is checked from this moment on.
+    pub(crate) fn expectation_deadline(&self) -> Instant {
+        self.within(self.timeout.unwrap_or(EXPECTATION_TIMEOUT))
+    }
+
     /// Records what the call is waiting for, so that a timeout error can name it.
-    pub(crate) fn waiting_for(&self, what: impl Into<Cow<'static, str>>) {
+    #[doc(hidden)]
+    pub fn waiting_for(&self, what: impl Into<Cow<'static, str>>) {
         self.state.lock().waiting_for = what.into();
     }
 
@@ -285,9 +300,9 @@ impl Call {
         self.state.lock().input_sent
     }
 
-    pub(crate) fn report_progress(&self, done: u64, total: Option<u64>) {
+    pub(crate) fn report_progress(&self, progress: Progress) {
         if let Some(sink) = &self.progress {
-            sink(Progress { done, total });
+            sink(progress);
         }
     }
 
@@ -299,7 +314,8 @@ impl Call {
     }
 
     /// Runs `work` until it ends, the deadline passes or the caller cancels.
-    pub(crate) async fn bound<T>(&self, work: impl Future<Output = Result<T>>) -> Result<T> {
+    #[doc(hidden)]
+    pub async fn bound<T>(&self, work: impl Future<Output = Result<T>>) -> Result<T> {
         tokio::select! {
             biased;
             () = self.cancellation.cancelled() => Err(Error::new(Code::Cancelled, "the call was cancelled")),

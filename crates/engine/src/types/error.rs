@@ -92,6 +92,7 @@ codes! {
     OptionNotFound "option_not_found" 4 "No option has that value or label." "use one of the listed options",
     ChangeRefused "change_refused" 4 "The input was sent, and the page ignored or undid it." "read what changed for the reason",
     DialogPending "dialog_pending" 4 "A confirm or prompt dialog blocks the tab." "answer it with the dialog action",
+    ExpectationFailed "expectation_failed" 4 "The page did not come to be as expected." "compare what the message says is there with what was expected",
     ActFailed "act_failed" 4 "The chat model found nothing to do, or chose a step that it may not take." "take a snapshot and act on refs, or word the instruction more exactly",
     Timeout "timeout" 5 "The call ran out of time." "check the page with snapshot, or raise timeoutMs",
     Cancelled "cancelled" 5 "The caller cancelled the call." "check the page with snapshot before going on",

@@ -53,6 +53,18 @@ fn rows_that_differ_only_after_hundreds_of_texts_are_told_apart() {
 }
 
 #[test]
+fn the_panel_around_the_main_content_is_no_row() {
+    let panels = |text| {
+        let panel = |content: &str| format!("<div class='panel'>{content}<button>Close</button></div>");
+        format!("<div>{}{}</div>", panel(&format!("<div><main>{text}</main></div>")), panel("<div><p>Files</p></div>"))
+    };
+    let mut page = Page::new(&panels("Launcher"));
+    let refs = page.refs();
+    page.show(&panels("Privacy policy"), &[]);
+    assert_eq!(page.fates(&refs), "LL");
+}
+
+#[test]
 fn recycled_controls_are_stale() {
     check(BUTTON, "Void invoice 1001;Void invoice 1002", "Void invoice 1101;Void invoice 1102", None, "RR");
     check(BUTTON, "Void invoice 1001;Void invoice 1002", "Void invoice 1003;Void invoice 1002", None, "RL");

@@ -9,6 +9,8 @@ const WORKING: &str = "loading saving generating processing fetching uploading d
     загрузка завантаження 加载 正在 載入 読み込み 処理中 로딩 불러오는";
 /// Words that are a busy sign even without an ellipsis.
 const STATES: [&str; 3] = ["loading", "busy", "please wait"];
+/// These are a sign only in a status bar, since a table may have them as lasting values.
+const PASSING_STATES: [&str; 5] = ["connecting", "reconnecting", "initializing", "starting", "restarting"];
 
 /// Something visible that says that the page is working.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -55,7 +57,8 @@ fn is_busy_phrase(text: &str) -> bool {
     if !trails_off {
         // A status bar puts the state after the name of what has it.
         let last = words.rsplit(['|', ':']).next().unwrap_or_default().trim();
-        return STATES.iter().any(|state| state.eq_ignore_ascii_case(last));
+        let passing = PASSING_STATES.iter().filter(|_| words.contains('|'));
+        return STATES.iter().chain(passing).any(|state| state.eq_ignore_ascii_case(last));
     }
     let words = words.to_lowercase();
     let first = words.split(' ').next().unwrap_or_default();

@@ -110,6 +110,11 @@ pub(super) fn push_icon(text: &mut String, control: Node<'_>) -> bool {
     parts(control).find_map(icon).map(|icon| text.extend([" icon=", &icon])).is_some()
 }
 
+/// What the icon in an element stands for: its tooltip, or else its name in its icon set.
+pub fn icon_name(node: Node<'_>) -> Option<String> {
+    parts(node).find_map(tooltip).map(hint).or_else(|| parts(node).find_map(icon))
+}
+
 /// The text of a `label` that stands before a field without being tied to any.
 pub(crate) fn loose_label(field: Node<'_>) -> Option<String> {
     let tree = field.tree;

@@ -8,6 +8,8 @@ pub mod quote;
 mod run;
 mod walk;
 
+pub use hints::icon_name;
+
 use std::fmt::Write;
 
 use self::element::Extras;

@@ -3,11 +3,10 @@
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::{Map, Value};
-use tabwire_engine::{MAX_TIMEOUT, Mark, Result};
+use tabwire_engine::{MAX_TIMEOUT, Mark, Outcome, Result};
 use tabwire_policy::Tier;
 
 use crate::{
-    arguments::invalid,
     reply::{Output, Steps},
     spec::{Catalog, Entry, Group, Job, MetaAction, Needs, Replay, Run, Spec, entry},
 };
@@ -32,21 +31,13 @@ impl MetaAction for Batch {
     fn prepare(self, catalog: Catalog) -> Result<Job> {
         let mut steps = Vec::new();
         for (number, action) in (1..).zip(self.actions) {
-            steps.push(prepare_step(action, catalog).map_err(|mut error| {
+            steps.push(catalog.prepare_step(action).map_err(|mut error| {
                 error.message = format!("step {number}: {}; no step ran", error.message);
                 error
             })?);
         }
         Ok(Job::of_steps(steps, run_steps)?.usual_timeout(MAX_TIMEOUT))
     }
-}
-
-fn prepare_step(mut arguments: Map<String, Value>, catalog: Catalog) -> Result<(&'static str, Job)> {
-    let action = catalog.take_action(&mut arguments)?;
-    if !action.spec().can_be_step {
-        return Err(invalid(format!("{} cannot be a step", action.name)).hint("send it as a call of its own"));
-    }
-    Ok((action.name, action.prepare(arguments, catalog)?))
 }
 
 async fn run_steps(steps: Vec<(&'static str, Job)>, run: Run) -> Result<Output> {
@@ -64,12 +55,16 @@ async fn run_steps(steps: Vec<(&'static str, Job)>, run: Run) -> Result<Output> 
     Ok(conclude(report, mark, &run).await)
 }
 
-/// Adds the page's changes since `mark` to the report. The steps have already run, so a failure to capture the page
-/// becomes a note rather than an error.
-pub(super) async fn conclude(mut report: Steps, mark: Mark, run: &Run) -> Output {
-    match run.session.changes_since(mark, &run.call).await {
-        Ok(outcome) => report.outcome = outcome,
-        Err(error) => report.outcome.notes.push(format!("changes are unknown ({}); {}", error.code, error.hint)),
-    }
-    Output::Steps(report)
+/// Adds the page's changes since `mark` to the report.
+pub(super) async fn conclude(report: Steps, mark: Mark, run: &Run) -> Output {
+    Output::Steps(Steps { outcome: changes_since(mark, run).await, ..report })
+}
+
+/// The steps have already run, so a failure to capture the page becomes a note rather than an error.
+pub(super) async fn changes_since(mark: Mark, run: &Run) -> Outcome {
+    run.session.changes_since(mark, &run.call).await.unwrap_or_else(|error| {
+        let mut outcome = Outcome::default();
+        outcome.notes.push(format!("changes are unknown ({}); {}", error.code, error.hint));
+        outcome
+    })
 }

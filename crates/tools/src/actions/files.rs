@@ -30,6 +30,17 @@ pub(super) struct Destination {
     mkdir: bool,
 }
 
+impl Destination {
+    /// The file, for an action that returns its result unless it is given a path.
+    pub(super) fn if_given(self) -> Result<Option<engine::SaveAs>> {
+        match self.path {
+            None if self.overwrite || self.mkdir => Err(invalid("overwrite and mkdir go with path")),
+            None => Ok(None),
+            Some(_) => Ok(Some(self.into())),
+        }
+    }
+}
+
 impl From<Destination> for engine::SaveAs {
     fn from(destination: Destination) -> Self {
         let mut save = Self::default();

@@ -5,12 +5,14 @@ use serde::Deserialize;
 use tabwire_engine::{self as engine, Result};
 use tabwire_policy::Tier;
 
-use super::{Element, choices, chosen};
+use super::{Element, choices, chosen, files::Destination};
 use crate::{
     arguments::invalid,
-    reply::bound,
-    spec::{Action, Entry, Group, Job, Needs, OwnTool, Replay, SharedArguments, Spec, entry, job},
+    reply::{Report, bound, mask},
+    spec::{Action, Entry, Group, Job, Needs, OwnTool, Replay, SharedArguments, Spec, When, entry, job},
 };
+use serde_json::{Value, json};
+use tabwire_engine::{Code, Error, Redactor, SavedFile, TextFile};
 
 pub(super) const ACTIONS: &[Entry] =
     &[entry::<Snapshot>(), entry::<Read>(), entry::<Find>(), entry::<Evaluate>(), entry::<Console>()];
@@ -79,6 +81,8 @@ struct Read {
     max_chars: Option<usize>,
     /// The nextCursor of an earlier result, for its next page.
     cursor: Option<String>,
+    #[serde(flatten)]
+    destination: Destination,
 }
 
 impl Action for Read {
@@ -86,6 +90,7 @@ impl Action for Read {
         .shared(SharedArguments::TabAndTimeout)
         .positionals(&["selector"])
         .aliases(&["text", "gettext", "content", "markdown"])
+        .raises(&[(When::Given("path"), Tier::Write)])
         .remark("main text as Markdown")
         .own_tool(OwnTool::new("browse_read", &[], &["cursor"]));
 
@@ -94,7 +99,20 @@ impl Action for Read {
         read.scope = self.scope.optional()?;
         read.max_chars = self.max_chars;
         read.cursor = self.cursor;
-        job(move |run| async move { run.session.read(&read, &run.call).await })
+        let Some(save) = self.destination.if_given()? else {
+            return job(move |run| async move { run.session.read(&read, &run.call).await });
+        };
+        if read.cursor.is_some() || read.max_chars.is_some() {
+            return Err(invalid("path saves the whole text, so it takes neither cursor nor maxChars"));
+        }
+        read.max_chars = Some(usize::MAX >> 1);
+        job(move |run| async move {
+            let file = TextFile::check(&save, &["md", "markdown", "txt"], &run.call)?;
+            let page = run.session.read(&read, &run.call).await?;
+            let mut report = saved(&file.write(&run.session.redactor().redact(&page.text), "page.md")?);
+            report.note_if(page.still_loading, "the page is busy, so this may be about to change: wait with idle");
+            Ok(report)
+        })
     }
 }
 
@@ -157,6 +175,8 @@ struct Evaluate {
     /// Where the value is cut: by default 20000 in text, 1000000 with run and --json.
     #[schemars(range(min = 1, max = 5_000_000))]
     max_chars: Option<usize>,
+    #[serde(flatten)]
+    destination: Destination,
 }
 
 impl Action for Evaluate {
@@ -167,13 +187,46 @@ impl Action for Evaluate {
         .returns_script_values();
 
     fn prepare(self) -> Result<Job> {
-        let element = self.element.optional()?;
+        let (element, save) = (self.element.optional()?, self.destination.if_given()?);
         job(move |run| async move {
-            let evaluated = run.session.evaluate(&self.script, element.as_ref(), &run.call).await?;
+            let file = save.map(|save| TextFile::check(&save, &TEXT_EXTENSIONS, &run.call)).transpose()?;
+            let mut evaluated = run.session.evaluate(&self.script, element.as_ref(), &run.call).await?;
+            if let Some(file) = file {
+                let saved = save_value(file, evaluated.value, &run.session.script_redactor())?;
+                (evaluated.outcome.path, evaluated.outcome.bytes) = (Some(saved.path), Some(saved.bytes));
+                return Ok(evaluated.outcome.into());
+            }
             let max_chars = self.max_chars.unwrap_or(run.delivery.max_value_chars);
             Ok(bound::value(evaluated, max_chars, &run.session.script_redactor()))
         })
     }
+}
+
+const TEXT_EXTENSIONS: [&str; 10] = ["json", "jsonl", "txt", "md", "csv", "tsv", "html", "xml", "svg", "log"];
+
+/// A string is saved as it is, unless the file is JSON and the string is not.
+fn save_value(file: TextFile, value: Value, masks: &Redactor) -> Result<SavedFile> {
+    let mut result = json!({"value": value});
+    mask::result(&mut result, masks);
+    let is_json = |text: &str| serde_json::from_str::<serde::de::IgnoredAny>(text).is_ok();
+    match (&result["value"], file.extension()) {
+        (Value::String(text), extension) if extension != Some("json") || is_json(text) => file.write(text, "value.txt"),
+        (Value::Array(items), Some("jsonl")) => {
+            file.write(&items.iter().map(|item| format!("{item}\n")).collect::<String>(), "")
+        }
+        (value, None | Some("json" | "jsonl" | "txt" | "log")) => file.write(&format!("{value}\n"), "value.json"),
+        _ => Err(Error::new(
+            Code::InvalidArguments,
+            "the script has run, and its value is no string, so it fits only a .json file",
+        )
+        .hint("return the file's text, or use a path that ends in .json")),
+    }
+}
+
+fn saved(file: &SavedFile) -> Report {
+    let mut report = Report::of(file);
+    report.lead.push(format!("saved to {} ({})", file.path.display(), super::traffic::size(file.bytes)));
+    report
 }
 
 /// List the page's console messages and uncaught errors.

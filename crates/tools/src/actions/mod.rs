@@ -3,9 +3,11 @@
 mod ai;
 mod ask;
 mod batch;
+mod collect;
 mod cookies;
 mod debugging;
 mod emulate;
+mod expect;
 mod files;
 mod forms;
 mod gestures;
@@ -13,8 +15,13 @@ mod handoff;
 pub(crate) mod help;
 mod inspect;
 mod navigate;
+mod overrides;
+mod page_tools;
 mod pointer;
+#[cfg(feature = "script")]
+mod script;
 mod session;
+mod site_data;
 mod tabs;
 mod traffic;
 
@@ -27,9 +34,14 @@ use crate::{arguments::invalid, spec::Entry};
 /// Within a group, help and the manual keep the order that actions have here.
 pub(crate) const TOPICS: &[&[Entry]] = &[
     batch::ACTIONS,
+    #[cfg(feature = "script")]
+    script::ACTIONS,
     navigate::ACTIONS,
     inspect::ACTIONS,
+    collect::ACTIONS,
     ask::ACTIONS,
+    expect::ACTIONS,
+    page_tools::ACTIONS,
     files::ACTIONS,
     pointer::ACTIONS,
     forms::ACTIONS,
@@ -37,9 +49,11 @@ pub(crate) const TOPICS: &[&[Entry]] = &[
     tabs::ACTIONS,
     ai::ACTIONS,
     traffic::ACTIONS,
+    overrides::ACTIONS,
     emulate::ACTIONS,
     debugging::ACTIONS,
     cookies::ACTIONS,
+    site_data::ACTIONS,
     session::ACTIONS,
     help::ACTIONS,
     handoff::ACTIONS,

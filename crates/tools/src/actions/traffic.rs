@@ -8,9 +8,10 @@ use tabwire_policy::Tier;
 use super::files::Destination;
 use crate::{
     arguments::invalid,
-    reply::Report,
+    reply::{Report, bound},
     spec::{Action, Entry, Group, Job, Needs, Replay, SharedArguments, Spec, entry, job},
 };
+use tabwire_snapshot::quote;
 
 pub(super) const ACTIONS: &[Entry] = &[entry::<Requests>(), entry::<HarStart>(), entry::<HarStop>()];
 
@@ -75,6 +76,12 @@ struct Requests {
     limit: Option<usize>,
     /// In place of a list: one request, such as r12.
     id: Option<String>,
+    /// Add the bodies of the requests and their responses.
+    #[serde(default)]
+    bodies: bool,
+    /// With bodies: their size in all, 20000 by default.
+    #[schemars(range(min = 1, max = 5_000_000))]
+    max_chars: Option<usize>,
 }
 
 impl Action for Requests {
@@ -83,12 +90,22 @@ impl Action for Requests {
         .positionals(&["filter"]);
 
     fn prepare(self) -> Result<Job> {
+        if self.max_chars.is_some() && !self.bodies {
+            return Err(invalid("maxChars goes with bodies"));
+        }
+        let room = self.bodies.then(|| self.max_chars.unwrap_or(bound::USUAL_CHARS));
         if let Some(id) = self.id {
             if self.filter.is_some() || self.kind.is_some() || self.status.is_some() {
                 return Err(invalid("give id, or filter, type and status, but not both"));
             }
             let id = id.parse()?;
-            return job(move |run| async move { Ok(detail(&run.session.request(id)?)) });
+            return job(move |run| async move {
+                let mut found = run.session.request(id)?;
+                if let Some(room) = room {
+                    run.session.add_bodies(std::slice::from_mut(&mut found.request), room, &run.call).await?;
+                }
+                Ok(detail(&found))
+            });
         }
         let mut filter = engine::RequestFilter::default();
         filter.url = self.filter;
@@ -96,11 +113,15 @@ impl Action for Requests {
         filter.status = self.status.map(|status| status.parse()).transpose()?;
         filter.all_tabs = self.all_tabs;
         filter.limit = self.limit;
-        job(|run| async move {
+        job(move |run| async move {
             if filter.all_tabs && run.call.named_tab().is_some() {
                 return Err(invalid("give allTabs or tabId, but not both").hint("leave one of them out"));
             }
-            Ok(list(&run.session.requests(&filter, &run.call)?, filter.all_tabs))
+            let mut found = run.session.requests(&filter, &run.call)?;
+            if let Some(room) = room {
+                run.session.add_bodies(&mut found.requests, room, &run.call).await?;
+            }
+            Ok(list(&found, filter.all_tabs))
         })
     }
 }
@@ -163,7 +184,9 @@ fn saved(saved: &HarSaved) -> Report {
 
 fn list(found: &engine::Requests, with_tabs: bool) -> Report {
     let mut report = Report::of(found);
-    report.page.extend(found.requests.iter().map(|request| line(request, with_tabs)));
+    report.page.extend(
+        found.requests.iter().flat_map(|request| std::iter::once(line(request, with_tabs)).chain(body_lines(request))),
+    );
     if found.requests.is_empty() {
         report.notes.push("no requests".to_owned());
     }
@@ -182,10 +205,20 @@ fn detail(detail: &RequestDetail) -> Report {
     for (mark, headers) in [('>', &detail.request_headers), ('<', &detail.response_headers)] {
         report.page.extend(headers.iter().map(|(name, value)| format!("{mark} {name}: {value}")));
     }
+    report.page.extend(body_lines(&detail.request));
     if detail.omitted_headers > 0 {
         report.notes.push(format!("{} more headers", detail.omitted_headers));
     }
     report
+}
+
+fn body_lines(request: &LoggedRequest) -> impl Iterator<Item = String> {
+    let bodies = [(">", &request.bodies.request_body), ("<", &request.bodies.response_body)];
+    let marked = |(mark, body): (&str, &Option<String>)| {
+        let body = quote::escape_refs(body.as_ref()?);
+        Some(body.lines().map(|line| format!(" {mark} {line}")).collect::<Vec<_>>().join("\n"))
+    };
+    bodies.into_iter().filter_map(marked).chain(request.bodies.body_notes.iter().map(|note| format!(" ({note})")))
 }
 
 /// Such as `r7 POST 201 fetch 1.2kB 34ms https://example.com/api`.

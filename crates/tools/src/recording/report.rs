@@ -12,7 +12,7 @@ use base64::{Engine, engine::general_purpose::STANDARD};
 use jiff::Timestamp;
 use serde_json::Value;
 use tabwire_engine::{Call, Code, Error, Result, Session, TabId};
-use tabwire_policy::{Folders, Redactor, Secrets};
+use tabwire_policy::{Redactor, Secrets};
 
 use crate::reply::{Reply, mask};
 
@@ -67,8 +67,8 @@ impl ReportWriter {
         Ok(Self(Mutex::new(Page { file, entries: 0 })))
     }
 
-    pub(crate) async fn write(&self, entry: Entry<'_>, session: &Session, folders: Folders) -> io::Result<()> {
-        let call = entry.tab.into_iter().fold(Call::new(folders).timeout(THUMBNAIL_TIMEOUT), Call::tab);
+    pub(crate) async fn write(&self, entry: Entry<'_>, session: &Session, call: Call) -> io::Result<()> {
+        let call = entry.tab.into_iter().fold(call.timeout(THUMBNAIL_TIMEOUT), Call::tab);
         let picture = match session.thumbnail(&call).await {
             Ok(Some(jpeg)) => {
                 format!("<img alt=\"The page\" src=\"data:image/jpeg;base64,{}\">", STANDARD.encode(jpeg))

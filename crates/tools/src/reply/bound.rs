@@ -37,7 +37,7 @@ pub(crate) fn value(mut evaluated: Evaluated, max_chars: usize, masks: &Redactor
     Output::Value { evaluated, truncated: total_chars.is_some(), total_chars }
 }
 
-fn cut_value(value: &mut Value, max_chars: usize, masks: &Redactor) -> Option<usize> {
+pub(crate) fn cut_value(value: &mut Value, max_chars: usize, masks: &Redactor) -> Option<usize> {
     let json;
     let text = match &*value {
         Value::String(text) => text,
@@ -98,6 +98,16 @@ pub(crate) fn output(output: &mut Output, masks: &Redactor) {
                 }
             }
         }
+        Output::Script(script) => {
+            outcome(&mut script.outcome, masks);
+            script.error.iter_mut().for_each(|failure| error(failure, masks));
+        }
+        Output::Collected(collected) => {
+            outcome(&mut collected.outcome, masks);
+            matches(&mut collected.candidates, masks);
+            matches(&mut collected.other_lists, masks);
+            collected.failure.iter_mut().for_each(|failure| error(failure, masks));
+        }
         Output::Found(found) => matches(&mut found.matches, masks),
         Output::Ai(_) | Output::Report(_) | Output::Image(_) | Output::Console { .. } | Output::Help { .. } => {}
     }
@@ -122,6 +132,7 @@ fn outcome(outcome: &mut Outcome, masks: &Redactor) {
     shorten(&mut outcome.new_tabs, "new tabs", notes).for_each(|tab| clip(&mut tab.url, MAX_URL, masks));
     shorten(&mut outcome.downloads, "downloads", notes).for_each(|file| clip(&mut file.name, MAX_LABEL, masks));
     shorten(&mut outcome.blocked, "blocked hosts", notes).for_each(|host| clip(host, MAX_LABEL, masks));
+    shorten(&mut outcome.page_tools, "page tools", notes).for_each(|name| clip(name, MAX_LABEL, masks));
     shorten(&mut outcome.console_errors, "console errors", notes).for_each(|text| clip(text, MAX_LABEL, masks));
     shorten(&mut outcome.shown_briefly, "brief texts", notes).for_each(|text| clip(text, MAX_LABEL, masks));
     shorten(&mut outcome.adjusted, "adjusted fields", notes)

@@ -10,7 +10,7 @@ use tabwire_snapshot::{without_invisible, without_tag_characters};
 /// Fields whose values are always written by tabwire, never by a page.
 const OURS: [&str; 6] = ["action", "code", "hint", "state", "mimeType", "verdict"];
 /// Fields that hold a page's or a model's own JSON, where keys and numbers can be secrets too.
-const FREE_FORM: [&str; 2] = ["value", "data"];
+const FREE_FORM: [&str; 4] = ["value", "data", "rows", "inputSchema"];
 
 pub(crate) fn result(result: &mut Value, redactor: &Redactor) {
     let mut open = vec![(result, false)];
@@ -57,8 +57,7 @@ mod tests {
     use serde_json::json;
     use tabwire_engine::{Code, Error};
 
-    use super::super::result::Reply;
-    use super::*;
+    use super::{super::result::Reply, *};
 
     fn hiding(words: &[&str]) -> Redactor {
         let mut redactor = Redactor::default();

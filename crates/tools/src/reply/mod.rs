@@ -4,7 +4,8 @@ pub(crate) mod bound;
 pub(crate) mod mask;
 mod output;
 mod result;
+mod rows;
 mod text;
 
-pub(crate) use output::{Output, Report, Steps};
+pub(crate) use output::{Output, Report, Scripted, Steps};
 pub use result::{Picture, Reply};

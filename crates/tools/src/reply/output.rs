@@ -3,7 +3,7 @@
 use serde::Serialize;
 use serde_json::{Map, Value, json};
 use tabwire_engine::{
-    AiAnswer, Console, Consulted, Emulated, Error, Evaluated, Found, Image, Outcome, Status, Tabs, TextPage,
+    AiAnswer, Collected, Console, Consulted, Emulated, Error, Evaluated, Found, Image, Outcome, Status, Tabs, TextPage,
 };
 
 /// What an action returned. Each variant serializes to the fields of its result.
@@ -20,6 +20,8 @@ pub(crate) enum Output {
     Steps(Steps),
     Ai(AiAnswer),
     Emulated(Emulated),
+    Collected(Collected),
+    Script(Scripted),
     Value {
         #[serde(flatten)]
         evaluated: Evaluated,
@@ -75,12 +77,33 @@ impl Output {
         match self {
             Self::Outcome(outcome)
             | Self::Emulated(Emulated { outcome, .. })
+            | Self::Collected(Collected { outcome, .. })
             | Self::Tabs(Tabs { outcome, .. })
             | Self::Status(Status { outcome, .. })
             | Self::Value { evaluated: Evaluated { outcome, .. }, .. } => Some(outcome),
             _ => None,
         }
     }
+}
+
+/// What a `script` did.
+#[derive(Debug, Default, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub(crate) struct Scripted {
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) value: Option<Value>,
+    /// The length of a value that was cut.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) total_chars: Option<usize>,
+    pub(crate) steps: usize,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub(crate) log: Vec<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) failed_step: Option<usize>,
+    #[serde(skip)]
+    pub(crate) error: Option<Error>,
+    #[serde(flatten)]
+    pub(crate) outcome: Outcome,
 }
 
 fn is_zero(count: &usize) -> bool {
@@ -133,6 +156,8 @@ macro_rules! outputs {
 }
 
 outputs!(
+    Collected(Collected),
+    Script(Scripted),
     Asked(tabwire_engine::Asked),
     Ai(AiAnswer),
     Emulated(Emulated),

@@ -7,7 +7,11 @@ use serde_json::{Map, Value, json};
 use tabwire_engine::{Code, Error, Result};
 use tabwire_policy::Redactor;
 
-use super::{mask, output::Output, text};
+use super::{
+    mask,
+    output::{Output, Scripted},
+    text,
+};
 
 /// The result of one call, failed or not.
 #[derive(Debug)]
@@ -59,6 +63,7 @@ impl Reply {
     pub fn error_code(&self) -> Option<Code> {
         match self.result() {
             Ok(Output::Steps(steps)) => steps.failed.as_ref().map(|(_, error)| error.code),
+            Ok(Output::Script(script)) => script.error.as_ref().map(|error| error.code),
             Ok(_) => None,
             Err(error) => Some(error.code),
         }
@@ -146,6 +151,9 @@ pub(super) fn fields(result: Result<&Output, &Error>, with_pictures: bool) -> Ma
             Value::Object(step)
         });
         object.insert("results".into(), results.collect());
+    }
+    if let Output::Script(Scripted { error: Some(error), .. }) = output {
+        object = fields(Err(error), with_pictures);
     }
     if let Value::Object(own) = json!(output) {
         object.extend(own);

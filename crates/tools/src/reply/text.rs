@@ -9,8 +9,10 @@ use tabwire_snapshot::{quote, without_invisible};
 
 use super::{
     bound,
-    output::{Output, Steps},
+    output::{Output, Scripted, Steps},
+    rows,
 };
+use tabwire_engine::Collected;
 
 /// Enough of a `data:` URL to recognise it.
 const DATA_URL_CHARS: usize = 40;
@@ -78,6 +80,8 @@ impl Text {
                 self.lead.push(format!("emulating {}", if in_force == "{}" { "nothing" } else { &in_force }));
                 self.outcome(&emulated.outcome);
             }
+            Output::Collected(collected) => self.collected(collected),
+            Output::Script(script) => self.script(script),
             Output::Help { text } => self.lead.push(text.clone()),
             Output::Found(found) => {
                 let verdict = found.verdict.zip(found.classifier.as_ref());
@@ -102,17 +106,7 @@ impl Text {
                 self.tabs(&list.tabs, &list.outcome);
             }
             Output::Value { evaluated, total_chars, .. } => {
-                match &evaluated.value {
-                    Value::String(text) if quote::quote_imitations(text) != without_invisible(text) => {
-                        self.page.push(quoted(text));
-                    }
-                    Value::String(text) if total_chars.is_some() || reads_as_text(text) => self.page.push(text.clone()),
-                    value @ (Value::Null | Value::Bool(_) | Value::Number(_)) => self.lead.push(value.to_string()),
-                    value => self.page.push(json_line(value)),
-                }
-                if let Some(total) = total_chars {
-                    self.notes.push(format!("cut: the value has {total} characters; return less or raise maxChars"));
-                }
+                self.value(&evaluated.value, *total_chars);
                 self.outcome(&evaluated.outcome);
             }
             Output::Console { console, omitted } => {
@@ -126,6 +120,47 @@ impl Text {
                 self.note_if(console.dropped > 0, format!("{} older messages are no longer kept", console.dropped));
             }
         }
+    }
+
+    fn value(&mut self, value: &Value, total_chars: Option<usize>) {
+        match value {
+            Value::String(text) if quote::quote_imitations(text) != without_invisible(text) => {
+                self.page.push(quoted(text))
+            }
+            Value::String(text) if total_chars.is_some() || reads_as_text(text) => self.page.push(text.clone()),
+            Value::Null | Value::Bool(_) | Value::Number(_) => self.lead.push(value.to_string()),
+            _ => self.page.push(json_line(value)),
+        }
+        self.notes.extend(
+            total_chars.map(|total| format!("cut: the value has {total} characters; return less or raise maxChars")),
+        );
+    }
+
+    fn collected(&mut self, collected: &Collected) {
+        self.lead.push(rows::summary(collected));
+        self.outcome(&collected.outcome);
+        self.page.extend(rows::lines(collected));
+        self.page.extend(collected.candidates.iter().map(|control| format!("may give more: {}", match_line(control))));
+        self.page.extend(collected.other_lists.iter().map(|list| format!("another list: {}", match_line(list))));
+        self.page.extend(
+            collected.failure.iter().map(|error| format!("stopped by {}: {}", error.code, indented(&error.message))),
+        );
+        self.notes.extend(rows::advice(collected));
+        self.notes
+            .extend(collected.next_cursor.iter().map(|cursor| format!("more follows: cursor {}", quoted(cursor))));
+    }
+
+    fn script(&mut self, script: &Scripted) {
+        let ran = format!("{} step{} ran", script.steps, if script.steps == 1 { "" } else { "s" });
+        self.lead.push(match &script.error {
+            Some(error) => format!("error {}{}: {ran}", error.code, input_sent(error)),
+            None => format!("ok: {ran}"),
+        });
+        self.page.extend(script.log.iter().map(|line| format!("log: {}", indented(line))));
+        script.value.iter().for_each(|value| self.value(value, script.total_chars));
+        script.error.iter().for_each(|error| self.failure(error));
+        self.outcome(&script.outcome);
+        self.notes.extend(script.error.iter().map(|error| format!("hint: {}", error.hint)));
     }
 
     /// Adds a model's answer. It goes in the envelope, because a model that has read a page may repeat its
@@ -289,6 +324,10 @@ impl Text {
         self.notes.extend(
             picked.map(|(classifier, sure)| format!("picked by the {classifier} classifier, confidence {sure}")),
         );
+        self.note_if(
+            !outcome.page_tools.is_empty(),
+            "webmcp_list describes the page's tools, and webmcp_call runs one",
+        );
         self.note_if(outcome.no_effect, "no visible effect");
         self.note_if(!outcome.invalid.is_empty(), "not submitted: fields are invalid");
         self.note_if(outcome.value.is_some() || !outcome.adjusted.is_empty(), "the page altered the value");
@@ -323,6 +362,9 @@ impl Text {
         }
         page.extend(outcome.changes.iter().map(|changes| changes.trim_end_matches('\n').to_owned()));
         page.extend(outcome.copied.iter().map(|text| format!("copied {}", quoted(text))));
+        if !outcome.page_tools.is_empty() {
+            page.push(format!("page tools: {}", outcome.page_tools.iter().map(quoted).collect::<Vec<_>>().join(", ")));
+        }
         page.extend(outcome.focused.iter().map(|line| format!("focus on {line}")));
         page.extend(outcome.shown_briefly.iter().map(|text| format!("shown briefly: {}", quoted(text))));
         page.extend(outcome.console_errors.iter().map(|text| format!("console error: {}", indented(text))));

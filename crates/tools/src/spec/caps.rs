@@ -49,6 +49,10 @@ pub(crate) struct Caps {
 }
 
 impl Caps {
+    pub(crate) fn allows(self, tier: Tier) -> bool {
+        tier <= self.session.min(self.caller)
+    }
+
     pub(super) fn permit(self, requirements: &[Requirement]) -> Result<()> {
         let cap = self.session.min(self.caller);
         let applies = |requirement: &&Requirement| {

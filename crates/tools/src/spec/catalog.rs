@@ -11,6 +11,15 @@ use crate::arguments::{invalid, suggest};
 pub(crate) struct Catalog(pub(crate) &'static [&'static ActionInfo]);
 
 impl Catalog {
+    /// Checks an action that is to run as a step of another.
+    pub(crate) fn prepare_step(self, mut arguments: Map<String, Value>) -> Result<(&'static str, super::Job)> {
+        let action = self.take_action(&mut arguments)?;
+        if !action.spec().can_be_step {
+            return Err(invalid(format!("{} cannot be a step", action.name)).hint("send it as a call of its own"));
+        }
+        Ok((action.name, action.prepare(arguments, self)?))
+    }
+
     pub(crate) fn named(self, name: &str) -> Option<&'static ActionInfo> {
         self.0.iter().copied().find(|action| action.name == name)
     }

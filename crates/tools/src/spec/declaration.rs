@@ -61,6 +61,9 @@ pub(crate) enum When {
     Is(&'static str, &'static str),
     /// The argument is given, and has another value than this.
     IsNot(&'static str, &'static str),
+    /// The argument is given, and has none of these values.
+    IsNoneOf(&'static str, &'static [&'static str]),
+    Absent(&'static str),
 }
 
 /// The heading under which help and the manual list an action, in their order.
@@ -186,7 +189,7 @@ impl Spec {
         Self { can_be_step: false, ..self }
     }
 
-    /// Declares that the `actions` argument holds other actions, whose tiers and needs count as this action's.
+    /// Declares that it runs other actions, whose tiers count as its own. So do their needs, if `actions` lists them.
     pub(crate) const fn has_steps(self) -> Self {
         Self { has_steps: true, ..self }
     }
@@ -226,7 +229,11 @@ impl When {
     pub(crate) fn argument(self) -> Option<&'static str> {
         match self {
             Self::Always => None,
-            Self::Given(name) | Self::Is(name, _) | Self::IsNot(name, _) => Some(name),
+            Self::Given(name)
+            | Self::Is(name, _)
+            | Self::IsNot(name, _)
+            | Self::IsNoneOf(name, _)
+            | Self::Absent(name) => Some(name),
         }
     }
 
@@ -237,6 +244,8 @@ impl When {
             Self::Given(_) => given.is_some(),
             Self::Is(_, wanted) => given.is_some_and(|value| value == wanted),
             Self::IsNot(_, harmless) => given.is_some_and(|value| value != harmless),
+            Self::IsNoneOf(_, harmless) => given.is_some_and(|value| harmless.iter().all(|other| value != other)),
+            Self::Absent(_) => given.is_none(),
         }
     }
 }

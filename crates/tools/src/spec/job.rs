@@ -9,7 +9,7 @@ use tabwire_engine::{Call, Result, Session, TabId, Trail};
 use super::{ActionInfo, Caps, caps::Requirement};
 use crate::{
     arguments::Shared,
-    recording::{Recordable, Recorder},
+    recording::{Recordable, Recorder, ReportWriter},
     reply::{Output, bound},
 };
 
@@ -26,12 +26,21 @@ pub(crate) struct Run {
     pub(crate) call: Call,
     pub(crate) delivery: Delivery,
     pub(crate) recorder: Option<Arc<Recorder>>,
+    pub(crate) report: Option<Arc<ReportWriter>>,
+    pub(crate) caps: Caps,
 }
 
 impl Run {
     /// A copy of this context with another `call`, for running one step of a job.
     pub(crate) fn step(&self, call: Call) -> Self {
-        Self { session: self.session.clone(), call, delivery: self.delivery, recorder: self.recorder.clone() }
+        Self {
+            session: self.session.clone(),
+            call,
+            delivery: self.delivery,
+            recorder: self.recorder.clone(),
+            report: self.report.clone(),
+            caps: self.caps,
+        }
     }
 }
 

@@ -30,6 +30,7 @@ fn each_kind_of_sign_is_awaited_and_the_figure_comes_with_its_label() {
         "<div class=wheel></div>",
         "Counting crates…",
         "Clerk | Busy",
+        "Clerk | Connecting",
     ];
     for sign in signs {
         agent.open(&page_with(sign, 1200));

@@ -21,6 +21,7 @@ pub mod security;
 pub mod storage;
 pub mod target;
 pub mod tracing;
+pub mod web_mcp;
 
 events! {
     BrowserDownloadProgress(browser::DownloadProgress) = "Browser.downloadProgress",
@@ -72,4 +73,7 @@ events! {
     TargetTargetDestroyed(target::TargetDestroyed) = "Target.targetDestroyed",
     TargetTargetInfoChanged(target::TargetInfoChanged) = "Target.targetInfoChanged",
     TracingTracingComplete(tracing::TracingComplete) = "Tracing.tracingComplete",
+    WebMcpToolResponded(web_mcp::ToolResponded) = "WebMCP.toolResponded",
+    WebMcpToolsAdded(web_mcp::ToolsAdded) = "WebMCP.toolsAdded",
+    WebMcpToolsRemoved(web_mcp::ToolsRemoved) = "WebMCP.toolsRemoved",
 }

@@ -314,6 +314,27 @@ impl crate::protocol::Command for SetBypassServiceWorker {
     type Reply = crate::protocol::Empty;
 }
 
+/// `Network.setCacheDisabled`. Toggles ignoring cache for each request. If `true`, cache will not be used.
+#[derive(Clone, Debug, Default, PartialEq, serde::Serialize)]
+#[non_exhaustive]
+pub struct SetCacheDisabled {
+    /// Cache disabled state.
+    #[serde(rename = "cacheDisabled")]
+    pub cache_disabled: bool,
+}
+
+impl SetCacheDisabled {
+    /// Takes the required fields and leaves the rest unset.
+    pub fn new(cache_disabled: bool) -> Self {
+        Self { cache_disabled }
+    }
+}
+
+impl crate::protocol::Command for SetCacheDisabled {
+    const METHOD: &'static str = "Network.setCacheDisabled";
+    type Reply = crate::protocol::Empty;
+}
+
 /// `Network.setExtraHTTPHeaders`. Specifies whether to always send extra HTTP headers with the requests from this
 /// page.
 #[derive(Clone, Debug, Default, PartialEq, serde::Serialize)]

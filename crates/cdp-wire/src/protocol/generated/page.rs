@@ -842,6 +842,26 @@ impl crate::protocol::Command for Reload {
     type Reply = crate::protocol::Empty;
 }
 
+/// `Page.removeScriptToEvaluateOnNewDocument`. Removes given script from the list.
+#[derive(Clone, Debug, Default, PartialEq, serde::Serialize)]
+#[non_exhaustive]
+pub struct RemoveScriptToEvaluateOnNewDocument {
+    /// `identifier`.
+    pub identifier: ScriptIdentifier,
+}
+
+impl RemoveScriptToEvaluateOnNewDocument {
+    /// Takes the required fields and leaves the rest unset.
+    pub fn new(identifier: impl Into<ScriptIdentifier>) -> Self {
+        Self { identifier: identifier.into() }
+    }
+}
+
+impl crate::protocol::Command for RemoveScriptToEvaluateOnNewDocument {
+    const METHOD: &'static str = "Page.removeScriptToEvaluateOnNewDocument";
+    type Reply = crate::protocol::Empty;
+}
+
 /// `Page.resetNavigationHistory`. Resets navigation history for the current page.
 #[derive(Clone, Debug, Default, PartialEq, serde::Serialize)]
 #[non_exhaustive]

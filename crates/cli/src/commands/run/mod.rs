@@ -13,6 +13,7 @@ use tabwire_engine::{Code, Error, Result};
 use tokio::io::AsyncWriteExt;
 
 use super::terminal;
+use crate::platform::block_on;
 use crate::{
     output::{Format, Printed},
     platform::stdio,
@@ -20,6 +21,22 @@ use crate::{
     settings::Settings,
 };
 use script::Script;
+
+/// All the actions of a script file.
+pub(super) fn read_whole(file: &Path) -> Result<Vec<serde_json::Value>> {
+    let unreadable = |error| {
+        Error::new(Code::FileError, format!("cannot read {}: {error}", file.display()))
+            .hint("give a file with one action a line")
+    };
+    block_on(async {
+        let mut script = Script::new(Box::new(tokio::fs::File::open(file).await.map_err(unreadable)?), false);
+        let mut actions = Vec::new();
+        while let Some(action) = script.next().await.map_err(unreadable)? {
+            actions.push(action?);
+        }
+        Ok(actions)
+    })?
+}
 
 pub(crate) fn play(settings: &Settings, file: Option<PathBuf>, bail: bool) -> Result<ExitCode> {
     let file = file.filter(|file| file != Path::new("-"));

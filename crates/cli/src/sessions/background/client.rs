@@ -184,7 +184,9 @@ async fn exchange(
         match serde_json::from_str(&response) {
             Ok(Response::Done(printed)) => return Ok(printed),
             Ok(Response::Accepted { process }) => *accepted_by = Some(Some(process)),
-            Ok(Response::Progress { done, total }) => call.report(Progress::new(done, total)),
+            Ok(Response::Progress { done, total, counts_rows }) => {
+                call.report(if counts_rows { Progress::of_rows } else { Progress::new }(done, total));
+            }
             Ok(Response::Question(text)) => asking = Some(call.clone().ask(text).boxed()),
             Ok(Response::Alive) => {}
             // A process of another version may send unknown responses. Assume that the action may have run.

@@ -79,7 +79,9 @@ impl Connection {
             };
             match event {
                 Event::Done(printed) => return printed,
-                Event::Progress(Progress { done, total, .. }) => self.send(Response::Progress { done, total }).await,
+                Event::Progress(Progress { done, total, counts_rows, .. }) => {
+                    self.send(Response::Progress { done, total, counts_rows }).await
+                }
                 Event::Question(question) => {
                     self.send(Response::Question(question.text.clone())).await;
                     question.settle(async { serde_json::from_str(&self.receive().await?).ok().flatten() }).await;

@@ -81,6 +81,7 @@ enum Response {
     Progress {
         done: u64,
         total: Option<u64>,
+        counts_rows: bool,
     },
     /// A question for the user. The client answers `true`, `false`, or `null` if nobody can be asked.
     Question(String),

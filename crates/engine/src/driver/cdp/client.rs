@@ -16,6 +16,7 @@ use super::{
 };
 use crate::{
     driver::{
+        cdp::state::OverrideState,
         script::Scripts,
         state::SharedState,
         traits::{Capabilities, Driver},
@@ -41,6 +42,7 @@ pub(crate) struct Shared {
     /// The address at which the same browser can be reached again.
     pub(crate) redial: Option<Endpoint>,
     pub(crate) logins: Logins,
+    pub(crate) overrides: OverrideState,
     pub(crate) traffic: Traffic,
     pub(crate) origins: Origins,
     pub(crate) emulator: EmulationState,

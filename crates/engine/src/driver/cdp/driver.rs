@@ -21,8 +21,8 @@ use super::{
 use crate::{
     driver::{
         capabilities::{
-            CookieJar, Emulator, Extensions, HeapProfiler, Network, Screencast, TabReplacer, Tracer, UserTabs,
-            WebStorage,
+            CookieJar, Emulator, Extensions, HeapProfiler, Network, Overrides, Screencast, TabReplacer, ToolCaller,
+            Tracer, UserTabs, WebStorage,
         },
         script::Argument,
         state::{NavigationFailure, SharedState},
@@ -59,6 +59,14 @@ impl Driver for Cdp {
     }
 
     fn network(&self) -> Result<&dyn Network> {
+        Ok(self)
+    }
+
+    fn overrides(&self) -> Result<&dyn Overrides> {
+        Ok(self)
+    }
+
+    fn tool_caller(&self) -> Result<&dyn ToolCaller> {
         Ok(self)
     }
 

@@ -62,6 +62,7 @@ impl Cdp {
             routes: Mutex::default(),
             guard,
             interception: Default::default(),
+            overrides: Default::default(),
             redial,
             logins: Logins::new(config.outbound.logins.clone()),
             traffic: Traffic::default(),

@@ -4,6 +4,7 @@ mod browser;
 mod console;
 mod dialogs;
 mod news;
+mod page_tools;
 mod prompts;
 mod tab;
 

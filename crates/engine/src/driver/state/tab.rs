@@ -47,6 +47,7 @@ pub(crate) struct Tab {
     /// The tab was opened with a URL. Its first navigation may have begun before we subscribed to its events.
     pub expects_page: bool,
     pub chooser: Option<Chooser>,
+    pub page_tools: super::page_tools::PageTools,
     /// Prompts of the browser's own that no result has mentioned yet.
     pub prompts: Vec<super::Prompt>,
     /// What an input made the page copy, until a result has said it.
@@ -194,6 +195,7 @@ impl Tab {
             awaits_openerless: None,
             expects_page: false,
             chooser: None,
+            page_tools: Default::default(),
             prompts: Vec::new(),
             copied: None,
             lacks_accessibility: false,
@@ -240,6 +242,7 @@ impl Tab {
                 request.ended = Some(now);
             }
         }
+        self.page_tools.forget_frames(&emptied);
         emptied.split_off(1)
     }
 

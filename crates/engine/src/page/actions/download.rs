@@ -19,7 +19,7 @@ use crate::{
         run::Page,
         wait::{check_complete, too_large},
     },
-    types::{Code, Error, Locator, Outcome, Result},
+    types::{Code, Error, Locator, Outcome, Progress, Result},
 };
 
 /// How much of a file is searched for a sign-in form.
@@ -135,7 +135,7 @@ async fn fetch_to(page: &Page<'_>, url: &Url, destination: Destination) -> Resul
         }
         start.extend(chunk.iter().take(SNIFFED_BYTES - start.len()));
         part.write(&chunk)?;
-        page.tab.call.report_progress(bytes, length);
+        page.tab.call.report_progress(Progress::new(bytes, length));
     }
     if length.is_some_and(|length| bytes < length) {
         return Err(Error::new(Code::DownloadFailed, format!("the connection broke after {bytes} bytes")));

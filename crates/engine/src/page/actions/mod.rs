@@ -2,15 +2,18 @@
 
 pub(crate) mod ask;
 pub(crate) mod audit;
+pub(crate) mod collect;
 pub(crate) mod download;
 pub(crate) mod drag;
 pub(crate) mod emulate;
+pub(crate) mod expect;
 pub(crate) mod form;
 pub(crate) mod keyboard;
 mod login;
 #[cfg(feature = "ai")]
 pub(crate) mod model_view;
 pub(crate) mod navigate;
+pub(crate) mod page_tools;
 pub(crate) mod pdf;
 mod pdf_text;
 pub(crate) mod pointer;
@@ -19,6 +22,7 @@ pub(crate) mod read;
 mod reveal;
 pub(crate) mod screenshot;
 pub(crate) mod scroll;
+pub(crate) mod storage;
 pub(crate) mod thumbnail;
 pub(crate) mod upload;
 pub(crate) mod wait;

@@ -12,6 +12,7 @@ use crate::{
         run::Page,
         wait::is_busy,
     },
+    text::url_matches,
     types::{Code, ElementState, Error, LoadState, Locator, Outcome, Result, Wait},
 };
 use serde_json::Value;
@@ -21,17 +22,6 @@ use tabwire_snapshot::RenderOptions;
 const QUIET: Duration = Duration::from_millis(500);
 
 const LONG_POLL: Duration = Duration::from_secs(10);
-
-/// Whether an address holds `pattern`, or as a whole matches it when it has `*`.
-fn url_matches(url: &str, pattern: &str) -> bool {
-    let Some((first, others)) = pattern.split_once('*') else { return url.contains(pattern) };
-    let (middle, last) = others.rsplit_once('*').unwrap_or(("", others));
-    // A pattern without a scheme may start anywhere in the URL, for example at the host or the path.
-    let after_first =
-        if first.contains("://") { url.strip_prefix(first) } else { url.split_once(first).map(|(_, rest)| rest) };
-    let rest = middle.split('*').fold(after_first, |rest, piece| Some(rest?.split_once(piece)?.1));
-    rest.is_some_and(|rest| rest.ends_with(last))
-}
 
 pub(crate) async fn wait(page: Page<'_>, wait: &Wait) -> Result<Outcome> {
     let page = &page;

@@ -62,6 +62,16 @@ impl<'a> Capturer<'a> {
         }
     }
 
+    /// The page with masks in place of its secrets, without issuing refs. It is for looks of which the caller sees no
+    /// element.
+    pub(crate) async fn glance(&self) -> Result<Tree> {
+        let mut tree = Tree::build(self.tab.driver.capture(self.tab.id).await?.0);
+        self.tab.masks.lock().hide_passwords_in(&mut tree);
+        self.cache().outdate();
+        let redactor = self.tab.redactor();
+        Ok(tree.masked(&|text| redactor.find(text)).unwrap_or(tree))
+    }
+
     /// Takes a new capture.
     pub(crate) async fn fresh(&self) -> Result<Arc<PageCapture>> {
         let huge = self.cache().huge;

@@ -12,5 +12,5 @@ pub(crate) use capturer::Capturer;
 pub(crate) use cover::covered_shot;
 pub use page_capture::PageTree;
 pub(crate) use page_capture::{Element, PageCapture};
-pub(crate) use paging::{Content, Cursor, Shown};
+pub(crate) use paging::{Content, Cursor, Shown, parse_cursor};
 pub(crate) use viewport::{Area, Label, draw_marks, frame_shot, relative_to, viewport_jpeg};

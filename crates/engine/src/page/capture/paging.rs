@@ -18,6 +18,13 @@ const MAX_STORED: usize = 4;
 /// Names a tab, one of its stored texts and a place in that.
 pub(crate) type Cursor = tabwire_snapshot::Cursor<TabId>;
 
+pub(crate) fn parse_cursor(given: &str) -> Result<Cursor> {
+    given.parse().map_err(|_| {
+        Error::new(Code::InvalidArguments, format!("{given:?} is not a cursor"))
+            .hint("pass the nextCursor of the last page")
+    })
+}
+
 pub(crate) enum Content {
     Snapshot(Arc<Outline>),
     /// A diff, or Markdown.

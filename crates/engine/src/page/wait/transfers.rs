@@ -10,7 +10,7 @@ use crate::{
         traits::Driver,
     },
     files::Destination,
-    types::{Code, Download, Error, Result, TabId},
+    types::{Code, Download, Error, Progress, Result, TabId},
 };
 
 pub(crate) fn too_large() -> Error {
@@ -86,7 +86,7 @@ impl Waiter<'_> {
             let state = self.tab.driver.state();
             let Some((received, total)) = progress(&state.lock().transfers) else { return true };
             if reported.replace(received) != Some(received) {
-                self.tab.call.report_progress(received, total);
+                self.tab.call.report_progress(Progress::new(received, total));
             }
             if !state.holds_by(deadline, |state| progress(&state.transfers) != Some((received, total))).await {
                 return false;

@@ -94,6 +94,11 @@ impl<'a> Waiter<'a> {
         (effects.since, effects.unsettled) = (Some(since), Some(Instant::now()));
     }
 
+    /// Forgets the inputs so far, in a call whose next input has nothing to do with them.
+    pub(crate) fn start_afresh(&self) {
+        *self.effects.lock() = Effects::default();
+    }
+
     /// Has the next `settle` return at once.
     pub(crate) fn skip_settling(&self) {
         self.effects.lock().unsettled = None;
@@ -153,6 +158,15 @@ impl Waiter<'_> {
             )
         };
         try_join_all(self.count_as_armed(element)?.into_iter().map(arm)).await.map(drop)
+    }
+
+    /// Arms the top document and one more, for a scroll by script. No element counts as touched.
+    pub(crate) async fn arm_documents(&self, other: Option<DocumentId>) -> Result<()> {
+        self.arm(None).await?;
+        let Some(other) = other.filter(|other| !self.is_armed(*other)) else { return Ok(()) };
+        self.effects.lock().armed.push(other);
+        let arguments = vec![Argument::value(MAX_TIMER_MS), Argument::node_or_null(None)];
+        self.tab.call_script::<()>(other, "arm", arguments).await.map(drop)
     }
 
     /// Does the bookkeeping of `arm` without contacting the page, for a caller that arms the page itself. Returns the

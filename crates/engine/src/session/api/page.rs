@@ -12,9 +12,10 @@ use crate::{
     files::{self, Destination},
     page::{
         actions::{
-            ask, download, drag, form, keyboard, navigate, pointer, read, screenshot, scroll, thumbnail, upload, wait,
+            ask, download, drag, expect, form, keyboard, navigate, pointer, read, screenshot, scroll, thumbnail,
+            upload, wait,
         },
-        capture::{Cursor, PageCapture, PageTree},
+        capture::{PageCapture, PageTree, parse_cursor},
         run::Page,
     },
     secrets::keys,
@@ -24,9 +25,9 @@ use crate::{
         sequence::Mark,
     },
     types::{
-        Ask, Asked, Call, Click, Code, Console, DragTo, Error, Evaluated, FieldValue, Find, Found, Image, Level,
-        LoadState, Locator, Outcome, Read, Result, SaveAs, Screenshot, Scroll, Snapshot, Source, Spot, TabId, TextPage,
-        Wait, tab_gone,
+        Ask, Asked, Call, Click, Code, Console, DragTo, Error, Evaluated, Expect, FieldValue, Find, Found, Image,
+        Level, LoadState, Locator, Outcome, Read, Result, SaveAs, Screenshot, Scroll, Snapshot, Source, Spot, TabId,
+        TextPage, Wait, tab_gone,
     },
 };
 
@@ -179,6 +180,12 @@ impl Session {
         self.on_page(Route::to(element), call, |page| wait::wait(page, wait)).await
     }
 
+    /// Waits until the page is as expected, for 5 s unless the call has a timeout of its own.
+    pub async fn expect(&self, expected: &Expect, call: &Call) -> Result<Outcome> {
+        expected.check()?;
+        self.on_page(Route::to(&expected.element), call, |page| expect::expect(page, expected)).await
+    }
+
     /// Answers the pending `confirm` or `prompt`.
     pub async fn dialog(&self, accept: bool, prompt_text: Option<&str>, call: &Call) -> Result<Outcome> {
         self.check_typed(prompt_text.unwrap_or_default())?;
@@ -259,10 +266,7 @@ impl Session {
     }
 
     async fn next_page(&self, cursor: &str, max_chars: Option<usize>, call: &Call) -> Result<TextPage> {
-        let cursor: Cursor = cursor.parse().map_err(|_| {
-            Error::new(Code::InvalidArguments, format!("{cursor:?} is not a cursor"))
-                .hint("pass the nextCursor of the last page")
-        })?;
+        let cursor = parse_cursor(cursor)?;
         if self.running().is_none_or(|browser| browser.check_open(cursor.owner).is_err()) {
             return Err(Error::new(Code::StaleCursor, "the cursor is stale: its tab has closed"));
         }

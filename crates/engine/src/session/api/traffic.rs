@@ -1,14 +1,18 @@
-//! Recording the browser's traffic.
+//! Listing and recording the browser's traffic.
 
 use tabwire_providers::Tenancy;
 
 use crate::{
     driver::capabilities::no_har,
     files::Destination,
-    network::log::{MAX_HEADERS, MAX_LISTED_URL_CHARS, MAX_URL_CHARS, headers, logged, masked_url},
+    network::{
+        bodies,
+        log::{MAX_HEADERS, MAX_LISTED_URL_CHARS, MAX_URL_CHARS, headers, logged, masked_url},
+    },
     session::{browser::RecordingKind, lifecycle::Session},
     types::{
-        Call, Code, Error, HarSaved, HarStatus, RequestDetail, RequestFilter, RequestId, Requests, Result, SaveAs,
+        Call, Code, Error, HarSaved, HarStatus, LoggedRequest, RequestDetail, RequestFilter, RequestId, Requests,
+        Result, SaveAs,
     },
 };
 
@@ -69,6 +73,44 @@ impl Session {
         let omitted = matching.len().saturating_sub(filter.limit.unwrap_or(USUAL_LIMIT));
         let requests = matching.iter().skip(omitted).map(|it| logged(it, &redactor, MAX_LISTED_URL_CHARS)).collect();
         Ok(Requests { requests, omitted, dropped })
+    }
+
+    /// Adds their bodies to requests of the log, newest first, until they take up `max_chars`.
+    pub async fn add_bodies(&self, requests: &mut [LoggedRequest], max_chars: usize, call: &Call) -> Result<()> {
+        let Some(browser) = self.running() else { return Ok(()) };
+        let (network, redactor, mut room) = (browser.driver.network()?, self.redactor(), max_chars);
+        let (log, _) = network.logged_requests();
+        for request in requests.iter_mut().rev() {
+            let Some(exchange) = log.iter().find(|exchange| exchange.number == request.id.0) else { continue };
+            let (posted, content) = (&exchange.entry.request.post_data, &exchange.entry.response.content);
+            let mut notes = Vec::new();
+            let mut show = |which: &str, body: Option<(&str, bool)>, mime_type: &str, room: &mut usize| {
+                let (shown, note) = match body {
+                    _ if *room == 0 => (None, Some("left out for lack of room".to_owned())),
+                    None => (None, Some("too large, or no longer kept".to_owned())),
+                    Some((_, false)) => (None, Some("not text".to_owned())),
+                    Some((body, true)) => {
+                        let (text, cut) = bodies::shown(body, mime_type, &redactor, *room);
+                        (Some(text), cut)
+                    }
+                };
+                *room -= shown.as_ref().map_or(0, |text| text.chars().count());
+                notes.extend(note.map(|note| format!("{which} body: {note}")));
+                shown
+            };
+            if let Some(posted) = posted {
+                let body = Some((&*posted.text, posted.encoding.is_none())).filter(|(text, _)| !text.is_empty());
+                request.bodies.request_body = show("request", body, &posted.mime_type, &mut room);
+            }
+            if exchange.ask_for_body.is_some() || content.size > 0 {
+                let asked = async { Ok(if room > 0 { network.response_body(exchange).await } else { None }) };
+                let body = self.on_browser(&browser, call, asked).await?;
+                let body = body.as_ref().map(|(text, is_text)| (&**text, *is_text));
+                request.bodies.response_body = show("response", body, &content.mime_type, &mut room);
+            }
+            request.bodies.body_notes = notes;
+        }
+        Ok(())
     }
 
     /// One request of any tab, with its headers.

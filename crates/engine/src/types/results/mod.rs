@@ -16,4 +16,4 @@ pub use page::{
     Match, NewTab, Offset, Outcome, Pick, Scrolled, TextPage,
 };
 pub use status::{HandOffState, HandOffStatus, State, Status, StoredContext, TabId, TabInfo, Tabs};
-pub use traffic::{HarSaved, HarStatus, LoggedRequest, RequestDetail, RequestId, Requests};
+pub use traffic::{HarSaved, HarStatus, LoggedRequest, RequestBodies, RequestDetail, RequestId, Requests};

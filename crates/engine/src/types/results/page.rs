@@ -75,6 +75,9 @@ pub struct Outcome {
     /// What the page put on its clipboard.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub copied: Option<String>,
+    /// The names of the WebMCP tools that the page has begun to offer.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub page_tools: Vec<String>,
     /// The tab that opened the action's own tab, if that has closed.
     #[serde(skip)]
     pub(crate) opener: Option<TabId>,
@@ -117,6 +120,17 @@ pub struct Outcome {
 }
 
 impl Outcome {
+    /// Adds what another step did beside the page: its tabs, downloads, dialogs and blocked hosts.
+    #[doc(hidden)]
+    pub fn add_side_effects(&mut self, other: &Self) {
+        self.new_tabs.extend_from_slice(&other.new_tabs);
+        self.closed_tabs.extend_from_slice(&other.closed_tabs);
+        self.downloads.extend_from_slice(&other.downloads);
+        self.dialogs.extend_from_slice(&other.dialogs);
+        let new_hosts: Vec<_> = other.blocked.iter().filter(|host| !self.blocked.contains(host)).cloned().collect();
+        self.blocked.extend(new_hosts);
+    }
+
     /// Adds what the same call caused earlier, in another tab.
     pub(crate) fn add_earlier(&mut self, earlier: Self) {
         (self.element, self.confidence, self.classifier) = (earlier.element, earlier.confidence, earlier.classifier);

@@ -95,9 +95,28 @@ pub struct LoggedRequest {
     pub bytes: i64,
     /// How long it has taken.
     pub duration_ms: u64,
+    /// Its bodies, once `Session::add_bodies` has added them.
+    #[serde(flatten)]
+    pub bodies: RequestBodies,
     /// A cache answered.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub cached: bool,
+}
+
+/// The bodies of a request, masked and cut.
+#[derive(Clone, Debug, Default, Serialize)]
+#[serde(rename_all = "camelCase")]
+#[non_exhaustive]
+pub struct RequestBodies {
+    /// What was sent.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub request_body: Option<String>,
+    /// What came back.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub response_body: Option<String>,
+    /// Why a body is missing or cut.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub body_notes: Vec<String>,
 }
 
 /// One request with its headers.

@@ -84,6 +84,8 @@ const DISABLED_FEATURES: &[&str] = &[
 const ENABLED_FEATURES: &[&str] = &[
     // A screenshot waits for one new frame, not for three.
     "CDPScreenshotNewSurface",
+    // Pages can offer tools of their own.
+    "WebMCP",
 ];
 
 /// The restrictions of this machine that need extra browser flags.
@@ -171,7 +173,7 @@ mod tests {
             line(&LaunchOptions { args: args.map(Into::into).into(), ..LaunchOptions::default() }, Limits::default());
         let lists = |flag| line.iter().filter_map(|arg| arg.strip_prefix(flag)).collect::<Vec<_>>();
 
-        assert_eq!(lists("--enable-features="), ["CDPScreenshotNewSurface,D,Translate:x/1"]);
+        assert_eq!(lists("--enable-features="), ["CDPScreenshotNewSurface,D,Translate:x/1,WebMCP"]);
         let [disabled] = lists("--disable-features=")[..] else { panic!("not one list: {line:?}") };
         let count = |feature| disabled.split(',').filter(|entry| *entry == feature).count();
         assert_eq!(["A", "B", "C", "MediaRouter", "Translate"].map(count), [1, 1, 1, 1, 0]);

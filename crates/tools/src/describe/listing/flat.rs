@@ -11,6 +11,7 @@ const RARE: &[&str] = &[
     "allowedDomains",
     "blockedDomains",
     "clear",
+    "columns",
     "depth",
     "for",
     "format",

@@ -77,7 +77,7 @@ impl Cdp {
 
         let mut patterns = if self.shared.relies_on_resolver() { Vec::new() } else { self.shared.patterns() };
         let enable = if capabilities.tenancy == Tenancy::Whole {
-            self.shared.intercept([patterns, self.shared.login_patterns()].concat())
+            self.shared.intercept([patterns, self.shared.other_patterns()].concat())
         } else {
             // In a shared browser, the browser session intercepts only navigations. That is needed because a tab
             // without an opener requests its first page before its own session can intercept anything.
@@ -151,11 +151,14 @@ impl Shared {
 
     fn measures(&self) -> FilterSettings {
         let (guard, interception, tenancy) = (&self.guard, &self.interception, self.capabilities.tenancy);
-        let mut measures = FilterSettings::default();
+        // A cache or a service worker would answer before a mock could.
+        let has_mocks = self.has_mocks();
+        let mut measures =
+            FilterSettings { skips_cache: has_mocks, bypasses_service_workers: has_mocks, ..FilterSettings::default() };
         // A shared browser is intercepted per target. Intercepting on the browser session would also pause every
         // request of other people's tabs.
         if tenancy != Tenancy::Whole {
-            measures.intercepted = [self.patterns(), self.login_patterns()].concat();
+            measures.intercepted = [self.patterns(), self.other_patterns()].concat();
         }
         if !guard.gate.is_guarded() {
             return measures;
@@ -169,7 +172,8 @@ impl Shared {
         }
         // Without a browser context of our own, service workers are shared with other people's tabs. We cannot guard
         // them, so our pages bypass them.
-        measures.bypasses_service_workers = matches!(tenancy, Tenancy::Tabs | Tenancy::Guest);
+        let shares_service_workers = matches!(tenancy, Tenancy::Tabs | Tenancy::Guest);
+        measures.bypasses_service_workers |= shares_service_workers;
         let withheld: [(bool, &[&str]); 5] = [
             // Only a launch flag can force WebRTC through the proxy, so WebRTC stays only in a browser that we
             // launched.
@@ -178,7 +182,7 @@ impl Shared {
             // Network condition rules do not apply to the WebSockets of a shared worker.
             (needs_socket_rules, &["SharedWorker"]),
             (needs_socket_rules && lacks_socket_rules, &["WebSocket", "WebSocketStream"]),
-            (measures.bypasses_service_workers, &["serviceWorker"]),
+            (shares_service_workers, &["serviceWorker"]),
         ];
         measures.withheld = withheld.iter().filter(|(applies, _)| *applies).flat_map(|(_, it)| *it).copied().collect();
         measures
@@ -201,7 +205,7 @@ impl Shared {
             &mut target.measures,
             FilterSettings { conditions: target.conditions, ..self.measures() },
         );
-        let FilterSettings { intercepted, socket_rules, conditions, withheld, bypasses_service_workers } =
+        let FilterSettings { intercepted, socket_rules, conditions, withheld, bypasses_service_workers, skips_cache } =
             &target.measures;
         let is_document = matches!(kind, TargetKind::Page | TargetKind::Frame);
         // A dedicated worker's requests are paused on the session of its page.
@@ -224,8 +228,13 @@ impl Shared {
             // WebSockets either.
             replies.extend(Some(refusal_in(connection.send(session, &rules))).filter(|_| is_document));
         }
-        if *bypasses_service_workers && !told.bypasses_service_workers && is_document {
-            replies.push(refusal_in(connection.send(session, &network::SetBypassServiceWorker::new(true))));
+        if *bypasses_service_workers != told.bypasses_service_workers && is_document {
+            replies.push(refusal_in(
+                connection.send(session, &network::SetBypassServiceWorker::new(*bypasses_service_workers)),
+            ));
+        }
+        if *skips_cache != told.skips_cache && is_document {
+            replies.push(refusal_in(connection.send(session, &network::SetCacheDisabled::new(*skips_cache))));
         }
         if *withheld != told.withheld {
             let script = format!("({WITHHOLD})({})", serde_json::json!(withheld));
@@ -336,7 +345,7 @@ impl Shared {
         }
         let (connection, session) = (connection.clone(), session.cloned());
         self.judge(&paused.request.url.clone(), move |shared, stopped_host| match stopped_host {
-            None => drop(connection.send(session.as_ref(), &fetch::ContinueRequest::new(paused.request_id))),
+            None => shared.pass_request(&connection, session.as_ref(), paused),
             Some(host) => shared.stop(&connection, session.as_ref(), paused, host),
         });
     }

@@ -3,5 +3,6 @@
 pub(crate) mod fetch;
 mod interception;
 mod logins;
+mod overrides;
 pub(crate) mod requests;
 mod traffic;

@@ -99,6 +99,14 @@ impl Network for Cdp {
         (all, state.log.dropped())
     }
 
+    async fn response_body(&self, exchange: &Exchange) -> Option<(String, bool)> {
+        let (session, command) = exchange.ask_for_body.as_ref()?;
+        let reply = self.connection.send(Some(session), command).await.ok()?;
+        // For a body that it did not keep, Chromium can answer with an empty one.
+        (!reply.body.is_empty() || exchange.entry.response.content.size == 0)
+            .then_some((reply.body, !reply.base64_encoded))
+    }
+
     async fn start_har(&self, call: &Call) -> Result<HarStatus> {
         let spool = Spool::new().map_err(|error| {
             Error::new(Code::FileError, format!("cannot make a file in {}: {error}", std::env::temp_dir().display()))

@@ -10,3 +10,4 @@ mod input;
 mod printing;
 mod screenshot;
 mod upload;
+pub(crate) mod web_mcp;

@@ -34,4 +34,5 @@ pub(crate) struct FilterSettings {
     pub(crate) conditions: Conditions,
     pub(crate) withheld: Vec<&'static str>,
     pub(crate) bypasses_service_workers: bool,
+    pub(crate) skips_cache: bool,
 }

@@ -1,4 +1,4 @@
-//! The latest requests that have ended, without their bodies.
+//! The latest requests that have ended. The bodies of their responses stay with the browser.
 
 use std::{collections::VecDeque, sync::Arc};
 
@@ -8,6 +8,9 @@ const MAX_REQUESTS: usize = 1000;
 /// Limits the log's total size, since a page can make a single URL 2 MB long. Entries are evicted rather than
 /// truncated, because a truncated secret could not be masked.
 const MAX_BYTES: usize = 16 << 20;
+
+/// The largest body of a request that is kept.
+pub(super) const MAX_POSTED_BYTES: usize = 64 << 10;
 
 #[derive(Default)]
 pub(crate) struct Log {
@@ -20,13 +23,19 @@ fn bytes_of(exchange: &Exchange) -> usize {
     let (request, response) = (&exchange.entry.request, &exchange.entry.response);
     let headers = request.headers.iter().chain(&response.headers);
     let header_bytes: usize = headers.map(|header| size_of_val(header) + header.name.len() + header.value.len()).sum();
-    request.method.len() + request.url.len() + header_bytes
+    request.method.len()
+        + request.url.len()
+        + header_bytes
+        + request.post_data.as_ref().map_or(0, |posted| posted.text.len())
 }
 
 impl Log {
     pub(crate) fn add(&mut self, mut exchange: Exchange) {
         let (request, response) = (&mut exchange.entry.request, &mut exchange.entry.response);
-        (request.post_data, request.query_string) = (None, Vec::new());
+        request.query_string = Vec::new();
+        if let Some(posted) = request.post_data.as_mut().filter(|posted| posted.text.len() > MAX_POSTED_BYTES) {
+            posted.text = String::new();
+        }
         (request.cookies, response.cookies) = (Vec::new(), Vec::new());
         self.bytes += bytes_of(&exchange);
         self.exchanges.push_back(Arc::new(exchange));

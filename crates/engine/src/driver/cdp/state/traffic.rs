@@ -14,6 +14,9 @@ use super::{recording::Recording, request_log::Log};
 /// How many bytes of bodies the browser may buffer for each session until we fetch them.
 const BUFFER_BYTES: i64 = 100 << 20;
 
+/// The same while nothing is recorded, for `requests` to read from, and the most for one response.
+const LOG_BUFFER_BYTES: (i64, i64) = (16 << 20, 4 << 20);
+
 #[derive(Default)]
 pub(crate) struct Traffic(pub(crate) Mutex<State>);
 
@@ -39,10 +42,13 @@ impl State {
     }
 }
 
-/// Enables network events for a session. The browser is asked to buffer bodies only while a recording needs them.
+/// Enables network events for a session. The browser buffers more of the bodies while a recording needs them.
 pub(crate) fn enable(connection: &Connection, session: &SessionId, is_recording: bool) -> Pending<Empty> {
-    let (total, each, posted) =
-        if is_recording { (BUFFER_BYTES, MAX_BODY_BYTES, MAX_BODY_CHARS as i64) } else { (0, 0, 1) };
+    let (total, each, posted) = if is_recording {
+        (BUFFER_BYTES, MAX_BODY_BYTES, MAX_BODY_CHARS as i64)
+    } else {
+        (LOG_BUFFER_BYTES.0, LOG_BUFFER_BYTES.1, super::request_log::MAX_POSTED_BYTES as i64)
+    };
     let command = network::Enable::new().max_total_buffer_size(total).max_resource_buffer_size(each);
     // Durable bodies outlast a navigation. `configureDurableMessages` would lose those that a service worker makes.
     connection.send(Some(session), &command.max_post_data_size(posted).enable_durable_messages(is_recording))

@@ -25,6 +25,7 @@ use crate::{
     },
     types::TabId,
 };
+use tabwire_cdp_wire::protocol::web_mcp;
 
 /// How long we wait before repeating a request to close a tab. The browser can lose the request while the tab's first
 /// page is committing.
@@ -121,6 +122,10 @@ impl Shared {
         self.watch_traffic(connection, &session, kind, tab);
         self.guard_target(connection, &session, kind);
         self.emulate_in_target(connection, &session, kind, tab);
+        let is_own_tab = tab.and_then(|tab| self.state.tab(tab, |tab| !tab.is_user_tab)) == Some(true);
+        if is_own_tab && matches!(kind, TargetKind::Page | TargetKind::Frame) {
+            self.add_init_scripts(connection, &session);
+        }
     }
 
     /// Finds a new tab's opener. A link clicked with a modifier key reports none, so the tab that most recently asked
@@ -221,6 +226,7 @@ impl Shared {
         drop(connection.send(session, &on_new_document(&isolated).world_name(WORLD)));
         drop(connection.send(session, &log::Enable::new()));
         drop(connection.send(session, &inspector::Enable::new()));
+        drop(connection.send(session, &web_mcp::Enable::new()));
         // Chromium pauses workers and worklets regardless of the filter, so we must attach to them to resume them.
         drop(connection.send(session, &auto_attach(&["iframe", "worker", "worklet"])));
     }
@@ -228,6 +234,7 @@ impl Shared {
     pub(crate) fn detach(&self, session: &SessionId) {
         self.unwatch_traffic(session);
         self.unguard_target(session);
+        self.overrides.scripts.lock().copies.remove(session);
         let mut routes = self.routes.lock();
         routes.workers.remove(session);
         routes.helper_tabs.retain(|_, helper_tab| helper_tab.session != *session);

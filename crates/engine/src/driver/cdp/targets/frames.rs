@@ -15,7 +15,7 @@ use crate::{
         cdp::{
             client::Shared,
             network::requests,
-            page::{calls::WORLD, console},
+            page::{calls::WORLD, console, web_mcp},
             state::{Context, Drag, TabRoute},
         },
         state::{Chooser, Frame, PendingNavigation, Prompt, Tab, opens_app},
@@ -119,6 +119,11 @@ impl Shared {
                 console::note_exception(&mut tab.console, &thrown.exception_details)
             }
             Event::LogEntryAdded(added) => console::note_entry(&mut tab.console, &added.entry),
+            Event::WebMcpToolsAdded(added) => web_mcp::note_added(tab, added),
+            Event::WebMcpToolsRemoved(removed) => {
+                removed.tools.iter().for_each(|tool| tab.page_tools.remove(&tool.frame_id, &tool.name))
+            }
+            Event::WebMcpToolResponded(answered) => web_mcp::note_answer(tab, answered),
             event => requests::fold(tab, event),
         }
     }

@@ -1,0 +1,96 @@
+//! Reads what one cell holds.
+
+use tabwire_snapshot::{Node, Role, Toggle, icon_name};
+
+/// One value of a row.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Cell {
+    /// The same for the cells of one column, in every row and on every page.
+    pub column: u64,
+    /// The column's header, or a name that is derived from the markup. It may be empty, and need not be unique.
+    pub name: String,
+    /// Its text, a field's value, a checkbox's state or an icon's name.
+    pub text: String,
+    /// The `href` of its link, as the page wrote it.
+    pub link: Option<String>,
+}
+
+/// What the node shows, on one line. `skips` names the parts that belong to another cell.
+pub(crate) fn text_of(cell: Node<'_>, skips: impl Fn(Node<'_>) -> bool) -> String {
+    let (mut text, mut icons) = (String::new(), Vec::new());
+    let (mut skipped_until, mut block_ends) = (0, Vec::new());
+    for node in std::iter::once(cell).chain(cell.descendants()) {
+        let at = node.id().index();
+        if at < skipped_until {
+            continue;
+        }
+        while block_ends.pop_if(|end| *end <= at).is_some() {
+            text.push(' ');
+        }
+        if node.is_text() {
+            let is_space = node.text().starts_with(char::is_whitespace);
+            text.push_str(if node.is_visible() {
+                node.text()
+            } else if is_space {
+                " "
+            } else {
+                ""
+            });
+            continue;
+        }
+        let end = at + 1 + node.tree().descendants(node.id()).len();
+        if node.id() != cell.id() && skips(node) {
+            text.push(' ');
+            skipped_until = end;
+        } else if let Some(value) = value_of(node) {
+            text.extend([" ", value, " "]);
+            skipped_until = end;
+        } else if node.separates_words() || node.role() == Role::Deletion {
+            text.push(' ');
+            block_ends.push(end);
+        }
+        if node.is_visible() && !node.name().is_empty() && matches!(node.role(), Role::Img | Role::Button | Role::Link)
+        {
+            icons.push(node.name());
+        }
+    }
+    // An icon font draws its pictures as private characters.
+    text.retain(|sign| !('\u{e000}'..='\u{f8ff}').contains(&sign));
+    let text = tabwire_snapshot::without_invisible(&text).split_whitespace().collect::<Vec<_>>().join(" ");
+    let icon_of_control = || icon_name(cell.descendants().find(|part| part.is_operable())?);
+    icons.dedup();
+    match (&*text, icons.is_empty()) {
+        ("", true) => icon_name(cell).or_else(icon_of_control).unwrap_or_default(),
+        ("", false) => icons.join(", "),
+        _ => text,
+    }
+}
+
+/// What a field or checkbox holds. A password has no value in the tree.
+fn value_of(node: Node<'_>) -> Option<&str> {
+    if !node.is_visible() && !node.is_operable() {
+        return None;
+    }
+    match node.states().checked {
+        Some(Toggle::On) => Some("checked"),
+        Some(Toggle::Off) => Some("unchecked"),
+        Some(Toggle::Mixed) => Some("mixed"),
+        None if matches!(node.tag(), "input" | "select" | "textarea" | "progress" | "meter") => {
+            Some(if node.role() == Role::Button { node.name() } else { node.value().unwrap_or_default() })
+        }
+        None => None,
+    }
+    .filter(|_| {
+        node.tag() == "input" || node.states().checked.is_none() || node.tree().visible_text(node.id(), 1).is_empty()
+    })
+}
+
+/// The first link in the node that leads somewhere.
+pub(crate) fn link_in(cell: Node<'_>) -> Option<&str> {
+    let parts = std::iter::once(cell).chain(cell.descendants()).filter(|part| part.is_visible());
+    parts
+        .filter_map(Node::href)
+        .map(str::trim)
+        .find(|href| !matches!(*href, "" | "#") && !href.starts_with("javascript:"))
+}
