@@ -4,6 +4,7 @@ pub mod codecs;
 pub mod cookies;
 pub mod har;
 mod page;
+pub mod rows;
 pub mod selectors;
 pub mod snapshot_bytes;
 pub mod snapshot_structured;

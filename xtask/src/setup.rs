@@ -145,13 +145,16 @@ fn embedding_model() -> Result<()> {
 }
 
 pub(crate) fn browser() -> Result<()> {
-    let is_installed = || BROWSERS.into_iter().any(|browser| on_path(browser).is_some());
-    if env::var_os("CHROME_PATH").is_some_and(|path| !path.is_empty()) || is_installed() {
-        return Ok(());
+    if installed_browser().is_none() {
+        install("a browser", |manager| manager.browser)?;
     }
-    install("a browser", |manager| manager.browser)?;
-    ensure!(is_installed(), "no browser was found after the installation; set CHROME_PATH");
+    ensure!(installed_browser().is_some(), "no browser was found after the installation; set CHROME_PATH");
     Ok(())
+}
+
+pub(crate) fn installed_browser() -> Option<PathBuf> {
+    let chosen = env::var_os("CHROME_PATH").filter(|path| !path.is_empty());
+    chosen.map(PathBuf::from).or_else(|| BROWSERS.into_iter().find_map(on_path))
 }
 
 fn webdriver_programs() -> Result<()> {

@@ -109,13 +109,17 @@ impl Pattern {
 
 /// The pattern of the rows that the children of `parent` are or hold.
 pub(crate) fn pattern_in<'a>(census: &Census<'a>, parent: Node<'a>) -> Option<Pattern> {
-    let pattern = pattern_of_children(census, parent)?;
+    let Some(pattern) = pattern_of_children(census, parent) else { return pattern_of_only_row(census, parent) };
     Some(pattern_of_inner_cards(census, parent, pattern).unwrap_or(pattern))
 }
 
-/// The pattern of an element that is a list's only row.
-pub(crate) fn pattern_of_one(census: &Census<'_>, row: Node<'_>) -> Option<Pattern> {
-    Some(Pattern::of(census, row)).filter(|pattern| pattern.is_marked)
+/// One row is no repetition, so its markup must say what it is.
+fn pattern_of_only_row<'a>(census: &Census<'a>, list: Node<'a>) -> Option<Pattern> {
+    let mut parts = census.parts(list);
+    let row = parts.next().filter(|_| parts.next().is_none())?;
+    let pattern = Pattern::of(census, row);
+    let is_list = matches!(list.role(), Role::List | Role::Listbox | Role::Feed | Role::Tree) || is_called(list, "list results items");
+    (is_list && (pattern.is_marked || is_called(row, "item card result"))).then_some(pattern)
 }
 
 struct Kind {

@@ -15,7 +15,7 @@ const MAX_DEPTH: usize = 24;
 const MAX_CELLS: usize = 60;
 /// Words of classes that say how a part looks, and not what it is.
 const LOOKS: &str = "align auto between block body bold border bottom box btn center clearfix col column container content \
-    css dark end fixed flex float font full grid inline inner item items justify leading left light main medium middle muted \
+    black blue green gray grey orange red yellow css dark end fixed flex float font full grid inline inner item items justify leading left light main medium middle muted \
     primary pull relative right rounded row secondary semibold small start text top trailing truncate white wrap wrapper";
 const PROSE_WORDS: &str = "comment content description markdown message prose summary";
 const TAG_WORDS: &str = "badge chip label labels pill tag tags topic";
@@ -129,7 +129,9 @@ fn authored_name(node: Node<'_>) -> Option<String> {
         word.len() < 3 || word.split(['a', 'e', 'i', 'o', 'u']).any(|run| run.len() > 3 || run.len() == word.len())
     };
     let telling = |class: &str| {
-        let words = words(class);
+        let mut words = words(class);
+        // A list of labels is named after the labels.
+        words.pop_if(|last| is_among("list group wrapper container", last));
         let is_utility =
             words.iter().any(is_styling) || words.first().is_some_and(|it| is_among("text font align justify", it));
         words

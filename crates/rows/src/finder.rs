@@ -90,9 +90,9 @@ impl<'a> Finder<'a> {
         if let Some(best) = best {
             return Some(self.read(best.id, best.pattern));
         }
-        let only_row = self.census.parts(node).next().and_then(|row| cards::pattern_of_one(&self.census, row));
+        // A list without rows is no candidate.
         if is_table(node) || matches!(node.role(), Role::List | Role::Listbox | Role::Feed | Role::Tree) {
-            return Some(self.read(id, only_row));
+            return Some(self.read(id, None));
         }
         around.map(|list| self.read(list.id, list.pattern))
     }

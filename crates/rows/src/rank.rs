@@ -72,7 +72,7 @@ pub(crate) fn cards_score(census: &Census<'_>, cards: &[Card<'_>]) -> f64 {
         matches!(first.role(), Role::Paragraph | Role::Heading) || (!first.is_block() && first.role() != Role::Link);
     let kind = if is_prose { 0.05 } else { 1.0 };
     // Two of a kind are as often two halves of a layout.
-    let few = if contents.len() < 3 && !matches!(first.role(), Role::ListItem | Role::Article) { 0.3 } else { 1.0 };
+    let few = if contents.len() == 2 && !matches!(first.role(), Role::ListItem | Role::Article | Role::Term) { 0.3 } else { 1.0 };
     let sum: f64 = contents.iter().copied().map(worth).sum();
     sum * likeness * (1.0 - 0.7 * bare_links) * kind * few * evenness(&contents) * form_weight(&contents)
 }
@@ -82,6 +82,9 @@ pub(crate) fn cards_score(census: &Census<'_>, cards: &[Card<'_>]) -> f64 {
 pub(crate) fn regularity<'a>(census: &Census<'a>, cards: &[Card<'a>], pattern: &Pattern) -> f64 {
     let sample: Vec<_> =
         cards.iter().take(MAX_SAMPLED_ROWS).map(|card| fields::cells_of(census, card, pattern)).collect();
+    if sample.len() < 2 {
+        return 1.0;
+    }
     let mut counts: HashMap<u64, usize> = HashMap::new();
     sample.iter().flatten().for_each(|cell| *counts.entry(cell.column).or_default() += 1);
     // For each cell, the share of the other cards that have its column too.

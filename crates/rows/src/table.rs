@@ -11,6 +11,7 @@ use crate::list::Row;
 
 /// How far above a table the table with its headers is looked for. Libraries split them to keep the headers in view.
 const HEADER_REACH: usize = 3;
+const MAX_HEADER_NODES: usize = 5000;
 /// A cell that spans rows is repeated in each, unless it is so large that this would take too much memory.
 const MAX_REPEATED_CHARS: usize = 1000;
 
@@ -34,13 +35,22 @@ impl Line<'_> {
 }
 
 pub(crate) struct Table<'a> {
-    pub node: Node<'a>,
+        pub node: Node<'a>,
+    /// Its own, or those of a table just before it that has nothing else.
     headers: Vec<Line<'a>>,
     body: Vec<Line<'a>>,
 }
 
 impl<'a> Table<'a> {
     pub(crate) fn of(census: &Census<'a>, node: Node<'a>) -> Self {
+        let mut table = Self::alone(census, node);
+        if !table.has_headers() && let Some(apart) = table.headers_apart(census) {
+            table.headers = apart.headers;
+        }
+        table
+    }
+
+    fn alone(census: &Census<'a>, node: Node<'a>) -> Self {
         let (mut headers, mut body) = (Vec::new(), Vec::new());
         for line in lines(node) {
             // Long tables repeat their headers, and a grid with pinned columns draws them in parts.
@@ -84,8 +94,7 @@ impl<'a> Table<'a> {
 
     /// The rows that have content, and whether there are others, which may be waiting for theirs.
     pub(crate) fn read(&self, census: &Census<'a>) -> (Vec<Row>, bool) {
-        let apart = if self.has_headers() { None } else { self.headers_apart(census) };
-        let heads = heads(census, &apart.as_ref().unwrap_or(self).headers);
+        let heads = heads(census, &self.headers);
         let mut rows: Vec<Row> = Vec::new();
         let mut by_index: HashMap<usize, usize> = HashMap::new();
         for (line, slots) in self.body.iter().zip(lay_out(&self.body)) {
@@ -111,7 +120,8 @@ impl<'a> Table<'a> {
                 }
             }
         }
-        let drawn = rows.len();
+        rows.iter_mut().for_each(|row| separate(&mut row.cells));
+let drawn = rows.len();
         // An empty table says so in one cell across all its columns.
         let is_notice = matches!(&self.body[..], [only] if only.cells.len() == 1) && heads.len() > 1;
         rows.retain(|row| !is_notice && row.cells.iter().any(|cell| !cell.text.is_empty()));
@@ -123,10 +133,29 @@ impl<'a> Table<'a> {
     fn headers_apart(&self, census: &Census<'a>) -> Option<Self> {
         let tree = census.tree;
         let scope = tree.ancestors(self.node.id()).take(HEADER_REACH).last()?;
-        let earlier = tree.descendants(scope).take_while(|id| *id < self.node.id()).map(|id| tree.node(id));
-        let other = Self::of(census, earlier.filter(|node| is_table(*node)).last()?);
-        (other.body.is_empty() && census.chars_between(other.node.id(), self.node.id()) == 0).then_some(other)
+        let earlier = tree.ids().take(self.node.id().index()).rev().take_while(|id| *id > scope);
+        let other = earlier.take(MAX_HEADER_NODES).map(|id| tree.node(id)).find(|node| is_table(*node))?;
+        if tree.contains(other.id(), self.node.id()) || census.chars_between(other.id(), self.node.id()) > 0 {
+            return None;
+        }
+        Some(Self::alone(census, other)).filter(|other| other.body.is_empty())
     }
+}
+
+/// Where cells claim the same column, a copy is dropped and any other gets a column of its own.
+fn separate(cells: &mut Vec<Cell>) {
+    let mut seen: HashMap<u64, u64> = HashMap::new();
+    cells.retain_mut(|cell| {
+        let content = hash_of((&cell.text, &cell.link));
+        while let Some(known) = seen.get(&cell.column) {
+            if *known == content {
+                return false;
+            }
+            cell.column = hash_of((cell.column, seen.len()));
+        }
+        seen.insert(cell.column, content);
+        true
+    });
 }
 
 /// The table's own rows, without those of its footer.

@@ -1,6 +1,7 @@
 //! A new user's session in Gitea, from registering to deleting the repository, checked against the server's state.
 
 mod checks;
+mod export;
 mod gitea;
 mod steps;
 
@@ -27,6 +28,9 @@ pub(crate) struct Journey {
     /// Record each run, acting by ref, and then replay that script on another new Gitea.
     #[arg(long)]
     replay: bool,
+    /// Record each run, export it, and then run that test under Playwright on another new Gitea.
+    #[arg(long, conflicts_with = "replay")]
+    export: bool,
     #[command(flatten)]
     client: client::Options,
 }
@@ -39,6 +43,8 @@ impl Journey {
             println!("run {run} of {}", self.runs);
             let played = if self.replay {
                 record_and_replay(&program, &gitea)
+            } else if self.export {
+                export::record_and_export(&program, &gitea)
             } else {
                 play(&program, &gitea, Way::AsWritten).map(drop)
             };
