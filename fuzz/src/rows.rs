@@ -60,16 +60,30 @@ fn check(tree: &Tree, finder: &Finder<'_>, list: &List) {
         assert!(elements.insert(row.key), "a row came twice");
         assert!(tree.find(row.key).is_some_and(|id| tree.contains(list.id, id)), "a row is outside its list");
         assert!(row.cells.iter().all(|cell| !cell.text.contains('\n')), "a cell has several lines");
-        assert_eq!(row.cells.iter().map(|cell| cell.column).collect::<HashSet<_>>().len(), row.cells.len(), "two cells share a column");
+        assert_eq!(
+            row.cells.iter().map(|cell| cell.column).collect::<HashSet<_>>().len(),
+            row.cells.len(),
+            "two cells share a column"
+        );
         columns.add(row);
     }
     let names = columns.names();
-    assert_eq!(names.iter().map(|(_, name)| name).collect::<HashSet<_>>().len(), names.len(), "two columns share a name");
+    assert_eq!(
+        names.iter().map(|(_, name)| name).collect::<HashSet<_>>().len(),
+        names.len(),
+        "two columns share a name"
+    );
     let pager = finder.pager(list);
     for control in pager.next.map(Turn::id).into_iter().chain(pager.back).map(|id| tree.node(id)) {
         let is_in_form = tree.ancestors(control.id()).any(|outer| tree.node(outer).tag() == "form");
-        assert!(!(is_in_form && control.tag() == "button" && control.attribute("type").is_none()), "a submit is a pager");
-        assert!(list.rows.iter().filter_map(|row| tree.find(row.key)).all(|row| !tree.contains(row, control.id())), "a row has the pager");
+        assert!(
+            !(is_in_form && control.tag() == "button" && control.attribute("type").is_none()),
+            "a submit is a pager"
+        );
+        assert!(
+            list.rows.iter().filter_map(|row| tree.find(row.key)).all(|row| !tree.contains(row, control.id())),
+            "a row has the pager"
+        );
     }
     assert!(finder.rivals(list).all(|(other, _)| other != list.id));
 }

@@ -118,7 +118,8 @@ fn pattern_of_only_row<'a>(census: &Census<'a>, list: Node<'a>) -> Option<Patter
     let mut parts = census.parts(list);
     let row = parts.next().filter(|_| parts.next().is_none())?;
     let pattern = Pattern::of(census, row);
-    let is_list = matches!(list.role(), Role::List | Role::Listbox | Role::Feed | Role::Tree) || is_called(list, "list results items");
+    let is_list = matches!(list.role(), Role::List | Role::Listbox | Role::Feed | Role::Tree)
+        || is_called(list, "list results items");
     (is_list && (pattern.is_marked || is_called(row, "item card result"))).then_some(pattern)
 }
 

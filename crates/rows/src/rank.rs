@@ -72,7 +72,11 @@ pub(crate) fn cards_score(census: &Census<'_>, cards: &[Card<'_>]) -> f64 {
         matches!(first.role(), Role::Paragraph | Role::Heading) || (!first.is_block() && first.role() != Role::Link);
     let kind = if is_prose { 0.05 } else { 1.0 };
     // Two of a kind are as often two halves of a layout.
-    let few = if contents.len() == 2 && !matches!(first.role(), Role::ListItem | Role::Article | Role::Term) { 0.3 } else { 1.0 };
+    let few = if contents.len() == 2 && !matches!(first.role(), Role::ListItem | Role::Article | Role::Term) {
+        0.3
+    } else {
+        1.0
+    };
     let sum: f64 = contents.iter().copied().map(worth).sum();
     sum * likeness * (1.0 - 0.7 * bare_links) * kind * few * evenness(&contents) * form_weight(&contents)
 }

@@ -8,6 +8,7 @@ use tabwire_snapshot::{Node, Role};
 use crate::cell::{Cell, link_in, text_of};
 use crate::census::{Census, hash_of};
 use crate::list::Row;
+use crate::pager;
 
 /// How far above a table the table with its headers is looked for. Libraries split them to keep the headers in view.
 const HEADER_REACH: usize = 3;
@@ -35,7 +36,7 @@ impl Line<'_> {
 }
 
 pub(crate) struct Table<'a> {
-        pub node: Node<'a>,
+    pub node: Node<'a>,
     /// Its own, or those of a table just before it that has nothing else.
     headers: Vec<Line<'a>>,
     body: Vec<Line<'a>>,
@@ -44,7 +45,9 @@ pub(crate) struct Table<'a> {
 impl<'a> Table<'a> {
     pub(crate) fn of(census: &Census<'a>, node: Node<'a>) -> Self {
         let mut table = Self::alone(census, node);
-        if !table.has_headers() && let Some(apart) = table.headers_apart(census) {
+        if !table.has_headers()
+            && let Some(apart) = table.headers_apart(census)
+        {
             table.headers = apart.headers;
         }
         table
@@ -64,6 +67,7 @@ impl<'a> Table<'a> {
         // One cell across all the columns is the table's title.
         if body.iter().any(|line| line.cells.len() > 1) {
             headers.retain(|line| line.cells.len() > 1 || index_of(line.node).is_some());
+            body.retain(|line| line.cells.len() > 1 || !pager::is_only_a_pager(census, line.node));
         }
         Self { node, headers, body }
     }
@@ -121,7 +125,7 @@ impl<'a> Table<'a> {
             }
         }
         rows.iter_mut().for_each(|row| separate(&mut row.cells));
-let drawn = rows.len();
+        let drawn = rows.len();
         // An empty table says so in one cell across all its columns.
         let is_notice = matches!(&self.body[..], [only] if only.cells.len() == 1) && heads.len() > 1;
         rows.retain(|row| !is_notice && row.cells.iter().any(|cell| !cell.text.is_empty()));

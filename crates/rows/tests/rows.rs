@@ -11,7 +11,11 @@ fn tree(markup: &str) -> Tree {
         let (name, rest) = tag.split_once(' ').unwrap_or((tag, ""));
         let words: Vec<_> = rest.split('\'').collect();
         let pairs: Vec<_> = words.chunks_exact(2).map(|it| (it[0].trim().trim_end_matches('='), it[1])).collect();
-        if name.starts_with('/') { page.close() } else { page.open(2 * at, name, &pairs) };
+        if name.starts_with('/') {
+            page.close()
+        } else {
+            page.open(2 * at, name, &pairs)
+        };
         if !text.is_empty() {
             page.text(2 * at + 1, text);
         }
@@ -59,7 +63,9 @@ fn a_row_that_is_drawn_in_parts_is_one_row() {
     let part = |column: usize, texts: [&str; 3]| {
         let cell = |(row, text)| {
             let role = if row == 1 { "columnheader" } else { "gridcell" };
-            format!("<div role='row' aria-rowindex='{row}'><div role='{role}' aria-colindex='{column}'>{text}</div></div>")
+            format!(
+                "<div role='row' aria-rowindex='{row}'><div role='{role}' aria-colindex='{column}'>{text}</div></div>"
+            )
         };
         (1..).zip(texts).map(cell).collect::<String>()
     };
@@ -71,8 +77,12 @@ fn a_row_that_is_drawn_in_parts_is_one_row() {
 fn a_card_that_lacks_a_part_shifts_no_other() {
     let card = |name, badge| format!("<div class='card'><h3>{name}</h3>{badge}<p class='card__price'>€4</p></div>");
     let cards = [card("Plum", ""), card("Pear", "<p class='badge'>New</p>"), card("Quince", "")];
-    assert_eq!(main_list(&format!("<div>{}</div>", cards.concat())), "title|price|badge; Plum|€4|; Pear|€4|New; Quince|€4|");
-    let laid_out = format!("<div><div class='row'>{}{}</div><div class='row'>{}</div></div>", cards[0], cards[1], cards[2]);
+    assert_eq!(
+        main_list(&format!("<div>{}</div>", cards.concat())),
+        "title|price|badge; Plum|€4|; Pear|€4|New; Quince|€4|"
+    );
+    let laid_out =
+        format!("<div><div class='row'>{}{}</div><div class='row'>{}</div></div>", cards[0], cards[1], cards[2]);
     assert_eq!(main_list(&laid_out), "title|price|badge; Plum|€4|; Pear|€4|New; Quince|€4|");
 }
 
@@ -81,7 +91,11 @@ fn a_record_may_span_siblings_hold_replies_or_be_alone() {
     let terms = format!("<dl>{}</dl>", each("<dt>$</dt><dd>A $ is a fruit</dd>", &FRUIT[..2]));
     assert_eq!(main_list(&terms), "term|definition; Plum|A Plum is a fruit; Pear|A Pear is a fruit");
     let post = |name, replies| format!("<li class='post'><b>{name}</b><p>Agreed, and more</p>{replies}</li>");
-    let thread = format!("<ul>{}{}</ul>", post("Kim", format!("<ul>{}</ul>", post("Lou", String::new()))), post("Max", String::new()));
+    let thread = format!(
+        "<ul>{}{}</ul>",
+        post("Kim", format!("<ul>{}</ul>", post("Lou", String::new()))),
+        post("Max", String::new())
+    );
     assert_eq!(main_list(&thread), "text|text 2; Kim|Agreed, and more; Lou|Agreed, and more; Max|Agreed, and more");
     assert_eq!(main_list("<ul><li><h3>Plum</h3><p>Ripe in August</p></li></ul>"), "title|text; Plum|Ripe in August");
 }
@@ -93,7 +107,10 @@ fn menus_prose_and_forms_are_not_the_main_list() {
     let form = each("<div><label>$</label><input></input></div>", &FRUIT);
     let page = format!("<body>{menu}<div>{prose}</div><form>{form}</form>");
     assert_eq!(main_list(&page), "");
-    assert_eq!(main_list(&format!("{page}<ol>{}</ol>", each("<li>$ jam</li>", &FRUIT))), "text; Plum jam; Pear jam; Quince jam");
+    assert_eq!(
+        main_list(&format!("{page}<ol>{}</ol>", each("<li>$ jam</li>", &FRUIT))),
+        "text; Plum jam; Pear jam; Quince jam"
+    );
 }
 
 #[test]
@@ -114,7 +131,9 @@ fn pager(markup: &str) -> String {
     let finder = Finder::new(&page);
     let pager = finder.main().map(|list| finder.pager(&list)).unwrap_or_default();
     let name = |id| page.node(id).name().to_owned();
-    let next = pager.next.map(|turn| format!("{} {}", if matches!(turn, Turn::More(_)) { "more" } else { "next" }, name(turn.id())));
+    let next = pager
+        .next
+        .map(|turn| format!("{} {}", if matches!(turn, Turn::More(_)) { "more" } else { "next" }, name(turn.id())));
     let unsure = pager.unsure.iter().map(|id| format!("unsure {}", name(*id)));
     let parts = next.into_iter().chain(pager.back.map(|id| format!("back {}", name(id)))).chain(unsure);
     parts.chain(pager.total.map(|total| format!("total {total}"))).collect::<Vec<_>>().join(", ")
@@ -135,9 +154,22 @@ fn only_what_is_surely_a_pager_is_one() {
         ("<a href='/stock/6'>Next</a>", "unsure Next"),
         ("<form><button>Next page</button></form>", "unsure Next page"),
         ("<a href='/blog'>See more</a>", "unsure See more"),
-        ("<button>Next slide</button><button>Show more options</button><button>1</button><button>2</button>", ""),
+        ("<button>Next slide</button><button>Show more options</button><button>10</button><button>20</button>", ""),
+        ("<button>1</button><button>2</button>", "unsure 2"),
+        ("<p><b>1</b><a href='javascript:go(2)'>2</a></p>", "next 2"),
         ("<button aria-haspopup='menu'>More</button>", ""),
     ] {
         assert_eq!(pager(markup), expected, "{markup}");
     }
+}
+
+#[test]
+fn a_pager_in_the_last_row_is_no_record() {
+    let rows = each("<tr><td>$</td><td>ripe</td></tr>", &FRUIT);
+    let pager = "<tr><td colspan='2'><table><tr><td><span>1</span></td><td><a href='javascript:go(2)'>2</a></td></tr></table></td></tr>";
+    let tree = tree(&format!("<table><tr><th>Fruit</th><th>State</th></tr>{rows}{pager}</table>"));
+    let finder = Finder::new(&tree);
+    let list = finder.main().unwrap();
+    assert_eq!(written(&list), "Fruit|State; Plum|ripe; Pear|ripe; Quince|ripe");
+    assert_eq!(finder.pager(&list).next.map(|turn| tree.node(turn.id()).name()), Some("2"));
 }

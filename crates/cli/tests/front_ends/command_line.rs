@@ -105,3 +105,14 @@ fn start_attaches_to_what_the_user_typed_without_more_consent() {
     }
     assert!(browser.is_running());
 }
+
+#[test]
+fn a_script_file_runs_in_the_session() {
+    let (user, site) = (User::new(), Site::start());
+    user.text(&["open", &site.page("/", SEARCH_PAGE)]);
+    let job = "\u{feff}for (const word of ['a', 'b']) await browse({action: 'fill', selector: '#q', value: word, submit: true});\r\n\
+        return (await browse({action: 'evaluate', script: 'out.textContent'})).value;";
+    std::fs::write(user.path("job.js"), job).unwrap();
+    assert_eq!(user.json(&["script", "job.js"])["value"], "Results for b");
+    assert!(user.failure(&["script", "absent.js"], 6).contains("absent.js"));
+}

@@ -10,6 +10,7 @@ mod config;
 mod consent;
 mod cookies;
 mod doctor;
+mod export;
 mod files;
 mod guards;
 mod handoff;

@@ -13,7 +13,8 @@ const CAFE: &str = r#"<!doctype html><title>Café</title>
 <input id=who aria-label=Name><select id=size aria-label=Size><option>Small<option>Large</select>
 <input type=checkbox id=oat aria-label="Oat milk"><button>Order</button></form><p id=out></p>
 <form onsubmit="event.preventDefault()"><input type=search aria-label=Search></form>
-<button type=button>Menu</button><input type=file aria-label=Photo><a href=/receipt>Receipt</a>"#;
+<button type=button>Menu</button><input type=file aria-label=Photo><a href=/receipt>Receipt</a>
+<table><tr><th>Day<th>Hours<tr><td>Monday<td>9 to 5</table>"#;
 
 #[test]
 fn every_example_runs_in_a_shell() {
@@ -29,9 +30,8 @@ fn every_example_runs_in_a_shell() {
     let mut shell = user.program("sh");
     shell.env("TABWIRE_LEXICAL_ONLY", "true").args(["-exc", &blocks.replace("example.com", &url)]);
     let printed = succeeded(shell.output().unwrap());
-    for order in ["Thank you, Ada Lovelace: Large, true", "Thank you, Grace: Large, true"] {
-        assert!(printed.contains(order), "{printed}");
-    }
+    assert!(printed.contains("Thank you, Ada Lovelace: Large, true"), "{printed}");
+    assert_eq!(read(&user.path("rows.csv")), "Day,Hours\nMonday,9 to 5\n");
     assert_eq!(read(&user.path("receipt.pdf")), "%PDF-1.4");
     assert!(user.path("page.png").is_file() && !user.socket().exists());
 

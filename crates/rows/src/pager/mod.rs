@@ -62,7 +62,8 @@ pub(crate) fn find(census: &Census<'_>, list: &List, lists: &[Candidate]) -> Pag
     let controls = |nodes: &[Node<'_>]| {
         nodes.iter().filter(|node| is_pressable(**node)).take(MAX_CONTROLS).map(|it| it.id()).collect::<Vec<_>>()
     };
-    let read = |ids: Vec<NodeId>| ids.into_iter().filter_map(|id| control(census.tree.node(id))).collect::<Vec<_>>();
+    let read =
+        |ids: Vec<NodeId>| judge_numbers(ids.into_iter().filter_map(|id| control(census.tree.node(id))).collect());
     let (mut above, below) = (read(controls(&before)), read(controls(&after)));
     above.retain(|control| control.is_sure && control.kind != Kind::More);
     let text = |nodes: &[Node<'_>]| {
@@ -85,7 +86,9 @@ pub(crate) fn find(census: &Census<'_>, list: &List, lists: &[Candidate]) -> Pag
 fn surroundings<'a>(census: &Census<'a>, list: &List, lists: &[Candidate]) -> (Vec<Node<'a>>, Vec<Node<'a>>) {
     let tree = census.tree;
     let rows = || list.rows.iter().filter_map(|row| tree.find(row.key));
-    let (first, last) = (rows().min().unwrap_or(list.id), rows().max().unwrap_or(list.id));
+    // A row may hold others, as a comment holds its replies.
+    let last = rows().max_by_key(|row| row.index() + tree.descendants(*row).len());
+    let (first, last) = (rows().min().unwrap_or(list.id), last.unwrap_or(list.id));
     let is_rival = |other: &&Candidate| {
         let content = census.content(tree.node(other.id));
         let has_records =
@@ -151,9 +154,31 @@ fn control(node: Node<'_>) -> Option<Control<'_>> {
         Kind::More => (Kind::More, label.is_plain && !leads_away && node.states().expanded.is_none()),
         kind => (kind, label.is_plain || has_page_link || is_in_pager(node)),
     };
-    // A number, an arrow or a lone "More" on a link is most often something else.
-    let is_noise = matches!(kind, Kind::Number(_)) || (kind == Kind::More && !label.is_plain && leads_away);
+    // A lone "More" on a link is most often something else.
+    let is_noise = kind == Kind::More && !label.is_plain && leads_away;
     (is_sure || !is_noise).then_some(Control { node, kind, is_sure: is_sure && !submits(node) })
+}
+
+/// Nothing marks some pagers but their run of numbers. It is surely one if it has a gap for the page that is shown.
+fn judge_numbers(mut controls: Vec<Control<'_>>) -> Vec<Control<'_>> {
+    let all: Vec<_> = numbers(&controls).map(|(number, _)| number).collect();
+    let shown = plain_number(&controls);
+    controls.retain_mut(|control| {
+        let Kind::Number(own) = control.kind else { return true };
+        control.is_sure |= shown.is_some() && !submits(control.node);
+        control.is_sure || all.iter().chain(&shown).any(|other| other.abs_diff(own) == 1)
+    });
+    controls
+}
+
+/// Whether the element has nothing but a pager's controls and short texts. Some tables keep their pager in a row.
+pub(crate) fn is_only_a_pager(census: &Census<'_>, node: Node<'_>) -> bool {
+    let mut controls = node.descendants().filter(|part| part.is_visible() && is_pressable(*part)).peekable();
+    census.content(node).chars <= MAX_DISTANCE_CHARS / 3
+        && is_small(node)
+        && controls.peek().is_some()
+        && controls
+            .all(|part| words::label_of(part).is_some() || matches!(part.name(), "..." | "…") || is_in_pager(part))
 }
 
 fn submits(node: Node<'_>) -> bool {
@@ -180,19 +205,22 @@ pub fn is_disabled(control: Node<'_>) -> bool {
     control.states().disabled || has_class(control, "disabled inactive")
 }
 
+fn numbers<'a>(controls: &[Control<'a>]) -> impl Iterator<Item = (usize, Node<'a>)> {
+    controls.iter().filter_map(|it| if let Kind::Number(number) = it.kind { Some((number, it.node)) } else { None })
+}
+
 fn current_page(controls: &[Control<'_>]) -> Option<usize> {
-    let numbers = || {
-        controls.iter().filter_map(|it| if let Kind::Number(number) = it.kind { Some((number, it.node)) } else { None })
-    };
     let is_marked = |node: Node<'_>| {
         wrappers(node).take(2).any(|it| it.states().current)
             || has_class(node, "active current selected")
             || is_disabled(node)
     };
-    if let Some((number, _)) = numbers().find(|(_, node)| is_marked(*node)) {
-        return Some(number);
-    }
-    // Otherwise it is the one number that is no control.
+    numbers(controls).find(|(_, node)| is_marked(*node)).map(|(number, _)| number).or_else(|| plain_number(controls))
+}
+
+/// The one number in a run that is no control.
+fn plain_number(controls: &[Control<'_>]) -> Option<usize> {
+    let numbers = || numbers(controls);
     let plain = group_of(numbers().next()?.1)?.descendants().filter(|text| text.is_text() && text.is_visible());
     let plain =
         plain.filter(|text| wrappers(*text).all(|outer| !outer.role().is_control() && !outer.role().is_field()));

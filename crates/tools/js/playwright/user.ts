@@ -5,13 +5,17 @@ type Find = (within: Scope) => Locator;
 
 /** Matches a name whatever its case, and whatever signs or counts stand around it. */
 function named(name: string): RegExp {
-  const words = name.split(/\s+/).map(word => word.replace(/[.*+?^${}()|[\]\\/]/g, '\\$&'));
-  return new RegExp(`^[^a-z0-9]*${words.join('\\s*')}(?![a-z0-9])[^a-z]*$`, 'i');
+  // Quotes would end the selector that Playwright builds from the expression, so every sign is written as its code.
+  const words = name.split(/\s+/).map(word => word.replace(/[!-/:-@[-`{-~]/g, sign => `\\x${sign.charCodeAt(0).toString(16)}`));
+  return new RegExp(`^[^\\p{L}\\p{N}]*${words.join('\\s*')}(?![\\p{L}\\p{N}])\\P{L}*$`, 'iu');
 }
 
 /** The element that shows these words, or is labelled with them. */
 function text(within: Scope, words: string): Locator {
-  return within.getByText(named(words)).or(within.getByLabel(words, { exact: true }).and(within.locator(':not(input, select, textarea)')));
+  const labelled = within.getByLabel(words, { exact: true }).and(within.locator(':not(input, select, textarea)'));
+  // A dropdown holds its closed menu beside its own words, so its whole text does not match.
+  const withOwnText = within.locator(`text=${JSON.stringify(words)}`);
+  return within.getByText(named(words)).or(withOwnText).or(labelled);
 }
 
 /** A text field by its name. Playwright gives no role to some, such as a date field. */
@@ -59,7 +63,7 @@ class User {
     [this.page, this.tabs] = [page, [page]];
     const context = page.context();
     context.on('page', tab => this.tabs.push(tab));
-    context.on('request', request => ['document', 'fetch', 'xhr', 'script'].includes(request.resourceType()) && this.loading.add(request));
+    context.on('request', request => ['document', 'fetch', 'xhr'].includes(request.resourceType()) && this.loading.add(request));
     context.on('requestfinished', request => this.loading.delete(request));
     context.on('requestfailed', request => this.loading.delete(request));
     context.on('dialog', dialog => {
@@ -81,6 +85,7 @@ class User {
       await new Promise(resolve => setTimeout(resolve, 50));
     }
     this.loading.clear();
+    if (!this.page.isClosed()) await this.page.waitForLoadState('load', { timeout: 5000 }).catch(() => undefined);
   }
 
   /** The visible matches: those in an open dialog, or else those in the first frame that has any. */
@@ -153,18 +158,27 @@ class User {
     const control = await this.find(find, { orHidden: true });
     if (await control.evaluate(element => element.matches('select'))) await control.selectOption(values);
     else {
-      const options = (value: string): Find => it => ['option', 'menuitem', 'treeitem'].map(role => it.getByRole(role as 'option', { name: named(value) })).reduce((all, one) => all.or(one));
       await control.click();
       for (const value of values) {
         await this.settle();
-        if ((await (await this.matches(options(value))).count()) === 0) await control.click();
-        await (await this.find(options(value))).first().click();
+        if ((await this.option(control, value)) === undefined) await control.click();
+        await expect.poll(() => this.option(control, value), { message: `no option ${value}` }).toBeDefined();
+        await (await this.option(control, value))?.click();
       }
       await this.settle();
       // A list that takes several values stays open, and commits them when it is left.
-      if ((await (await this.matches(options(values.at(-1) ?? ''))).count()) > 0) await this.page.keyboard.press('Tab');
+      if (await this.option(control, values.at(-1) ?? '')) await this.page.keyboard.press('Tab');
     }
     await this.settle();
+  }
+
+  /** The visible option with this name. Some dropdowns give theirs no role, and keep them beside the control. */
+  private async option(control: Locator, name: string): Promise<Locator | undefined> {
+    const roles = ['option', 'menuitem', 'treeitem'] as const;
+    const byRole = await this.matches(it => roles.map(role => it.getByRole(role, { name: named(name) })).reduce((all, one) => all.or(one)));
+    const byText = text(control.locator('xpath=ancestor::*[position() <= 2]'), name).filter({ visible: true });
+    if ((await byRole.count()) > 0) return byRole.first();
+    return (await byText.count()) > 0 ? byText.last() : undefined;
   }
 
   async upload(find: Find, paths: string[]): Promise<void> {

@@ -21,7 +21,9 @@ pub(super) fn record_and_export(program: &Program, gitea: &Path) -> Result<()> {
     let script = fs::read_to_string(file)?;
     let (last, earlier) = STEPS.split_last().context("the journey has no steps")?;
     let lines: Vec<_> = script.lines().collect();
-    for (lines, steps) in [(&lines[..lines.len() - last.actions.len()], earlier), (&lines[..], std::slice::from_ref(last))] {
+    for (lines, steps) in
+        [(&lines[..lines.len() - last.actions.len()], earlier), (&lines[..], std::slice::from_ref(last))]
+    {
         let gitea = Gitea::start(gitea)?;
         // Playwright is found from the repository's own packages.
         let project = tempfile::tempdir_in(crate::root().join("target"))?;
@@ -38,11 +40,17 @@ fn run_exported(program: &Program, project: &Path, script: &str) -> Result<()> {
     fs::write(project.join("journey.jsonl"), script)?;
     fs::write(project.join(ATTACHMENT.name), ATTACHMENT.content)?;
     let launch = serde_json::json!({"executablePath": setup::installed_browser().context("no browser is installed")?, "args": [tabwire_testkit::OFFLINE_ARG]});
-    fs::write(project.join("playwright.config.js"), format!("export default {{ use: {{ launchOptions: {launch} }} }};"))?;
-    let exported = Command::new(&program.binary).current_dir(project).args(["export", "journey.jsonl", "journey.spec.ts"]).status()?;
+    fs::write(
+        project.join("playwright.config.js"),
+        format!("export default {{ use: {{ launchOptions: {launch} }} }};"),
+    )?;
+    let exported = Command::new(&program.binary)
+        .current_dir(project)
+        .args(["export", "journey.jsonl", "journey.spec.ts"])
+        .status()?;
     ensure!(exported.success(), "the export failed");
     let mut playwright = Command::new(crate::root().join("node_modules/.bin/playwright"));
-    playwright.current_dir(project).args(["test", "--reporter=line"]).env("PASSWORD", PASSWORD);
+    playwright.current_dir(project).args(["test", "--reporter=line", "--output=results"]).env("PASSWORD", PASSWORD);
     ensure!(playwright.status()?.success(), "the exported test failed");
     Ok(())
 }
