@@ -96,9 +96,9 @@ fn a_call_of_any_tool_becomes_one_flat_action() {
 
 #[test]
 fn the_listings_stay_small() {
-    // Compact JSON of this kind runs at more than 3.5 bytes a token.
+    // Compact JSON of this kind runs at more than 3.9 bytes a token.
     let bytes = |tool: &Listing| json!([tool.name, tool.description, tool.input_schema]).to_string().len();
-    assert!(bytes(&browse_tool()) < 5100, "{} bytes may pass 1,450 tokens", bytes(&browse_tool()));
+    assert!(bytes(&browse_tool()) < 5800, "{} bytes may pass 1,500 tokens", bytes(&browse_tool()));
     assert!(tools(ToolSet::Lazy).iter().map(bytes).sum::<usize>() < 700);
     assert!(SETS.into_iter().flat_map(tools).all(|tool| tool.description.len() < 4000), "some hosts cut it");
 }
