@@ -2,6 +2,8 @@
 
 use tabwire_snapshot::{Node, Role, Toggle, icon_name};
 
+const MAX_PEEKED: usize = 20;
+
 /// One value of a row.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -19,14 +21,14 @@ pub struct Cell {
 /// What the node shows, on one line. `skips` names the parts that belong to another cell.
 pub(crate) fn text_of(cell: Node<'_>, skips: impl Fn(Node<'_>) -> bool) -> String {
     let (mut text, mut icons) = (String::new(), Vec::new());
-    let (mut skipped_until, mut block_ends) = (0, Vec::new());
+    let (mut skipped_until, mut ends) = (0, Vec::new());
     for node in std::iter::once(cell).chain(cell.descendants()) {
         let at = node.id().index();
         if at < skipped_until {
             continue;
         }
-        while block_ends.pop_if(|end| *end <= at).is_some() {
-            text.push(' ');
+        while let Some((_, closing)) = ends.pop_if(|(end, _)| *end <= at) {
+            text.push_str(closing);
         }
         if node.is_text() {
             let is_space = node.text().starts_with(char::is_whitespace);
@@ -46,15 +48,24 @@ pub(crate) fn text_of(cell: Node<'_>, skips: impl Fn(Node<'_>) -> bool) -> Strin
         } else if let Some(value) = value_of(node) {
             text.extend([" ", value, " "]);
             skipped_until = end;
-        } else if node.separates_words() || node.role() == Role::Deletion {
+        } else if matches!(node.tag(), "del" | "s" | "strike") && shown(node).is_some() {
+            text.push_str(" ~~");
+            ends.push((end, "~~ "));
+        } else if node.tag() == "sup"
+            && text.ends_with(char::is_numeric)
+            && shown(node).is_some_and(|sign| sign.is_numeric() || "-−".contains(sign))
+        {
+            text.push('^');
+        } else if node.separates_words() {
             text.push(' ');
-            block_ends.push(end);
+            ends.push((end, " "));
         }
         if node.is_visible() && !node.name().is_empty() && matches!(node.role(), Role::Img | Role::Button | Role::Link)
         {
             icons.push(node.name());
         }
     }
+    text.extend(ends.into_iter().rev().map(|(_, closing)| closing));
     // An icon font draws its pictures as private characters.
     text.retain(|sign| !('\u{e000}'..='\u{f8ff}').contains(&sign));
     let text = tabwire_snapshot::without_invisible(&text).split_whitespace().collect::<Vec<_>>().join(" ");
@@ -65,6 +76,12 @@ pub(crate) fn text_of(cell: Node<'_>, skips: impl Fn(Node<'_>) -> bool) -> Strin
         ("", false) => icons.join(", "),
         _ => text,
     }
+}
+
+/// The first character that the node shows.
+fn shown(node: Node<'_>) -> Option<char> {
+    let texts = node.descendants().take(MAX_PEEKED).filter(|part| part.is_text() && part.is_visible());
+    texts.filter_map(|part| part.text().trim().chars().next()).next()
 }
 
 /// What a field or checkbox holds. A password has no value in the tree.

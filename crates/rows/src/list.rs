@@ -70,9 +70,13 @@ impl Row {
         self.index.zip(other.index).map_or((self.bounds.y - other.bounds.y).abs() < 2.0, |(own, other)| own == other)
     }
 
+    pub(crate) fn text_in(&self, column: u64) -> Option<&String> {
+        self.cells.iter().find(|cell| cell.column == column).map(|cell| &cell.text)
+    }
+
     /// For each column that both have, whether they agree in it.
-    pub(crate) fn agreement<'a>(&'a self, other: &'a Row) -> impl Iterator<Item = bool> + 'a {
-        let agrees = |own: &Cell| Some(other.cells.iter().find(|it| it.column == own.column)?.text == own.text);
+    fn agreement<'a>(&'a self, other: &'a Row) -> impl Iterator<Item = bool> + 'a {
+        let agrees = |own: &Cell| Some(*other.text_in(own.column)? == own.text);
         self.cells.iter().filter_map(agrees)
     }
 

@@ -3,16 +3,19 @@
 use std::collections::HashMap;
 
 use tabwire_snapshot::spans::{self, Slot};
-use tabwire_snapshot::{Node, Role};
+use tabwire_snapshot::{Node, Role, control::words};
 
 use crate::cell::{Cell, link_in, text_of};
-use crate::census::{Census, hash_of};
+use crate::census::{Census, hash_of, is_among};
 use crate::list::Row;
 use crate::pager;
 
 /// How far above a table the table with its headers is looked for. Libraries split them to keep the headers in view.
 const HEADER_REACH: usize = 3;
 const MAX_HEADER_NODES: usize = 5000;
+const SORT_SIGNS: &str = "▲▼△▽▴▾▵▿↑↓↕⇅⇵⬆⬇⬍🔼🔽\u{fe0e}\u{fe0f}";
+/// What the classes of a row call it if it sums up others.
+const TOTAL_WORDS: &str = "calcs footer subtotal subtotals total totals";
 /// A cell that spans rows is repeated in each, unless it is so large that this would take too much memory.
 const MAX_REPEATED_CHARS: usize = 1000;
 
@@ -45,7 +48,8 @@ pub(crate) struct Table<'a> {
 impl<'a> Table<'a> {
     pub(crate) fn of(census: &Census<'a>, node: Node<'a>) -> Self {
         let mut table = Self::alone(census, node);
-        if !table.has_headers()
+        // A library may keep a hidden copy of the headers with the rows, to size the columns.
+        if table.headers.iter().all(|line| census.content(line.node).texts == 0)
             && let Some(apart) = table.headers_apart(census)
         {
             table.headers = apart.headers;
@@ -162,7 +166,7 @@ fn separate(cells: &mut Vec<Cell>) {
     });
 }
 
-/// The table's own rows, without those of its footer.
+/// The table's own rows, without its footer and its totals.
 fn lines(table: Node<'_>) -> Vec<Line<'_>> {
     let mut lines: Vec<Line<'_>> = Vec::new();
     let mut open: Vec<_> = table.children().collect();
@@ -180,8 +184,17 @@ fn lines(table: Node<'_>) -> Vec<Line<'_>> {
             open[first..].reverse();
         }
     }
-    lines.retain(|line| !line.cells.is_empty());
+    lines.retain(|line| !line.cells.is_empty() && !is_total(line.node));
     lines
+}
+
+/// Only classes count, since a record's own name may be in a row's id or label.
+fn is_total(row: Node<'_>) -> bool {
+    let mut classes = row.attribute("class").unwrap_or_default().split_ascii_whitespace().map(words);
+    classes.any(|words| {
+        words.last().is_some_and(|last| is_among(TOTAL_WORDS, last))
+            && !words.iter().any(|word| is_among("has no with", word))
+    })
 }
 
 fn lay_out<'a>(lines: &[Line<'a>]) -> Vec<Vec<Slot<'a>>> {
@@ -220,6 +233,7 @@ fn heads(census: &Census<'_>, lines: &[Line<'_>]) -> HashMap<usize, Head> {
                     let has_text = census.content(cell).texts > 0;
                     let has_filter = cell.descendants().any(is_filter);
                     name = if has_text || !has_filter { text_of(cell, is_filter) } else { String::new() };
+                    name = name.trim_matches(|sign: char| sign.is_whitespace() || SORT_SIGNS.contains(sign)).to_owned();
                     selects_rows = !has_text && cell.descendants().any(|part| part.role() == Role::Checkbox);
                 }
                 Slot::Above(_) => name.clear(),

@@ -54,6 +54,9 @@ fn tables_keep_values_under_their_headers() {
     let apart = "<div><div><table><tr><th>Sum</th><th>Sum</th><th></th></tr></table></div>
         <div><table><tr><td>10</td><td>20</td><td>Edit</td></tr><tr><td>30</td><td>40</td><td>Edit</td></tr></table></div></div>";
     assert_eq!(main_list(apart), "Sum|Sum 2|column 3; 10|20|Edit; 30|40|Edit");
+    let marked = "<table><tr><th>Price <b>▲ ▼</b></th><th>Area</th></tr><tr aria-label='Total' class='has-footer'><td><s>10</s> 8</td><td>10<sup>2</sup>, 1<sup>st</sup></td></tr>
+        <tr class='row-subtotal'><td>8</td><td>100</td></tr></table>";
+    assert_eq!(main_list(marked), "Price|Area; ~~10~~ 8|10^2, 1st");
     let empty = "<table><tr><th>Town</th><th>Rain</th></tr><tr><td colspan='2'>No data</td></tr></table>";
     assert!(Finder::new(&tree(empty)).main().is_some_and(|list| list.rows.is_empty()));
 }

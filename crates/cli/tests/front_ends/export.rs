@@ -8,7 +8,7 @@ use tabwire_testkit::{OFFLINE_ARG, Site};
 use crate::support::User;
 
 const ORDER_PAGE: &str = r#"<!doctype html><meta charset=utf-8><title>Order</title>
-<form onsubmit="event.preventDefault(); if (confirm('Sure?')) out.textContent = [who.value, size.value, gift.checked]">
+<form onsubmit="event.preventDefault(); if (confirm('Sure?')) out.textContent = [who.value, size.value, gift.checked, document.cookie, localStorage.k]">
 <label>Buyer's "name" <input id=who></label><label>Size <select id=size><option>S<option>M</select></label>
 <label><input type=checkbox id=gift>Gift</label><button type=button>注文を消す</button><button>注文</button></form>
 <p role=status id=out></p>"#;
@@ -32,12 +32,16 @@ fn an_exported_session_passes_under_playwright_and_fails_once_the_page_is_wrong(
     let mut runner = user.talk(&["run", "--record", "order.jsonl"]);
     for action in [
         json!({"action": "open", "url": site.page("/", ORDER_PAGE)}),
+        json!({"action": "cookies", "op": "set", "name": "old", "value": "1"}),
+        json!({"action": "cookies", "op": "clear"}),
+        json!({"action": "cookies", "op": "set", "name": "theme", "value": "dark", "maxAge": 600}),
+        json!({"action": "storage", "op": "set", "name": "k", "value": "v"}),
         json!({"action": "fill", "selector": "#who", "value": name}),
         json!({"action": "select", "selector": "combobox \"Size\"", "values": ["M"]}),
         json!({"action": "check", "selector": "checkbox \"Gift\""}),
         json!({"action": "click", "selector": "button \"注文\""}),
         json!({"action": "dialog", "accept": true}),
-        json!({"action": "expect", "selector": "#out", "text": format!("{name},M,true")}),
+        json!({"action": "expect", "selector": "#out", "text": format!("{name},M,true,theme=dark,v")}),
     ] {
         let result = runner.ask(action);
         assert_eq!(result["ok"], true, "{result}");
@@ -46,7 +50,7 @@ fn an_exported_session_passes_under_playwright_and_fails_once_the_page_is_wrong(
     let passed = run_exported(&user);
     assert!(passed.status.success(), "{passed:?}");
 
-    site.page("/", &ORDER_PAGE.replace("gift.checked", "!gift.checked"));
+    site.page("/", ORDER_PAGE.replace("gift.checked", "!gift.checked"));
     let failed = run_exported(&user);
     assert!(!failed.status.success() && String::from_utf8_lossy(&failed.stdout).contains("M,false"), "{failed:?}");
 }

@@ -58,7 +58,7 @@ pub enum Stop {
     UnsurePager,
     /// The pager was not pressed, since the call may not send input.
     NotPermitted,
-    /// The pager gave no new rows.
+    /// The pager gave no new rows, or a request for more failed.
     NoProgress,
     /// Some rows could not be reached.
     RowsMissed,

@@ -194,6 +194,13 @@ class User {
     await file.saveAs(path ?? test.info().outputPath(file.suggestedFilename()));
   }
 
+  /** Removes the cookies that a site gets, or only those with this name. */
+  async clearCookies(site: URL, only?: string): Promise<void> {
+    const context = this.page.context();
+    const own = (await context.cookies()).filter(({ name, domain }) => name === (only ?? name) && `.${site.hostname}`.endsWith(domain.replace(/^\.?/, '.')));
+    await Promise.all(own.map(({ name, domain, path }) => context.clearCookies({ name, domain, path })));
+  }
+
   /** Goes on in a tab, counted from 1 in the order of opening. */
   async useTab(number: number): Promise<void> {
     await expect.poll(() => this.tabs.length).toBeGreaterThanOrEqual(number);

@@ -27,7 +27,7 @@ pub(super) fn advice(collected: &Collected) -> Option<String> {
         Stop::MoreNone => "there may be more rows: leave out more",
         Stop::UnsurePager => "a control may give more rows, and was not pressed: if it does, pass its selector as more",
         Stop::NotPermitted => "the list has other pages, and pressing its pager needs the tier write",
-        Stop::NoProgress => "the pager gave no new rows",
+        Stop::NoProgress => "the pager gave no new rows, or a request for more failed",
         Stop::RowsMissed => "some rows could not be reached",
         Stop::TotalDiffers => "the page states another number of rows",
         Stop::Busy => "the list was still loading: wait with idle, then collect again",

@@ -198,3 +198,30 @@ fn read_and_evaluate_save_to_a_path() {
     agent.fails("file_exists", json!({"action": "evaluate", "script": "log.push(1)", "path": "value.jsonl"}));
     assert_eq!(agent.log(), json!([]));
 }
+
+/// Tabulator draws its rows like this.
+#[test]
+fn no_row_is_lost_in_a_list_that_guesses_where_a_long_jump_lands() {
+    let agent = Agent::on(
+        "<div id=pane style='height: 200px; overflow: auto'><div id=all style='height: 2400px; position: relative'></div></div><script>
+        let before = 0, error = 0;
+        (pane.onscroll = () => { const top = pane.scrollTop, place = Math.floor(top / 20);
+          error = top - before > 200 && place < 80 ? 6 : 0; before = top;
+          all.innerHTML = Array.from({length: Math.min(16, 120 - place)}, (_, at) => place + at)
+            .map(n => `<div style='position: absolute; top: ${n * 20}px'><b>c${n + error + 1}</b> <i>Oslo</i></div>`).join('') })()</script>",
+    );
+    let result = collect(&agent, json!({}));
+    assert_ends(&result, 120, "end");
+    assert_eq!(first_column(&result), crates(120));
+}
+
+#[test]
+fn a_request_for_more_that_fails_is_not_the_end() {
+    let agent = Agent::new();
+    agent
+        .open(&paged(10, "<button onclick='this.remove(); fetch(`/absent`).then(it => it.text())'>Load more</button>"));
+    assert_ends(&collect(&agent, json!({})), 10, "noProgress");
+    let feed = "<div style='height: 200vh'></div><script>onscroll = () => scrollY > 99 && fetch(`/absent`).then(it => it.text())</script>";
+    agent.open(&paged(10, feed));
+    assert_ends(&collect(&agent, json!({})), 10, "noProgress");
+}

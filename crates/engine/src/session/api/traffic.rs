@@ -87,7 +87,7 @@ impl Session {
             let mut show = |which: &str, body: Option<(&str, bool)>, mime_type: &str, room: &mut usize| {
                 let (shown, note) = match body {
                     _ if *room == 0 => (None, Some("left out for lack of room".to_owned())),
-                    None => (None, Some("too large, or no longer kept".to_owned())),
+                    None => (None, Some("unread by the page, too large, or no longer kept".to_owned())),
                     Some((_, false)) => (None, Some("not text".to_owned())),
                     Some((body, true)) => {
                         let (text, cut) = bodies::shown(body, mime_type, &redactor, *room);

@@ -52,6 +52,7 @@ impl MetaAction for Script {
 
 impl Script {
     async fn run(self, catalog: Catalog, run: Run) -> Result<Scripted> {
+        let lines = self.code.lines().count();
         let mark = run.session.mark(&run.call).await?;
         let mut sandbox = Sandbox::start(self.code)?;
         let mut stepper =
@@ -67,7 +68,10 @@ impl Script {
                 result.value = Some(value);
             }
             Ok(Ending::Step(step)) => (result.failed_step, result.error) = (Some(step), stepper.failures.remove(&step)),
-            Ok(Ending::Thrown { message, stack }) => result.error = Some(sandbox::thrown(&message, &stack)),
+            Ok(Ending::Thrown { message, stack }) => result.error = Some(sandbox::thrown(&message, &stack, lines)),
+            Err(error) if error.code == Code::Timeout => {
+                result.error = Some(error.hint("end the script's loop sooner, or split the job into several scripts"));
+            }
             Err(error) => result.error = Some(error),
         }
         let is_out_of_time = result

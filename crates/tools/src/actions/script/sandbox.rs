@@ -121,7 +121,7 @@ fn run(
 }
 
 /// The error for what the code threw.
-pub(super) fn thrown(message: &str, stack: &str) -> Error {
+pub(super) fn thrown(message: &str, stack: &str, lines: usize) -> Error {
     // An engine that has no memory left for an error throws null.
     if message.contains("out of memory")
         || message.ends_with("null") && stack.is_empty()
@@ -135,8 +135,10 @@ pub(super) fn thrown(message: &str, stack: &str) -> Error {
     }
     let line =
         stack.split("<input>:").nth(1).and_then(|place| place.split([':', ')', '\n']).next()?.parse::<usize>().ok());
-    let place =
-        line.and_then(|line| line.checked_sub(HEADER_LINES)).map(|line| format!(" (line {line})")).unwrap_or_default();
+    let place = line
+        .and_then(|line| line.checked_sub(HEADER_LINES))
+        .map(|line| format!(" (line {})", line.min(lines)))
+        .unwrap_or_default();
     let error = Error::new(Code::ScriptError, format!("{message}{place}"));
     if message.starts_with("ReferenceError") {
         return error.hint(

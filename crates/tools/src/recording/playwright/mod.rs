@@ -63,7 +63,8 @@ pub fn playwright_test(title: &str, actions: &[Value]) -> Result<String> {
 
 fn unwritable(number: usize, action: &Value, why: &str) -> Error {
     let name = action["action"].as_str().unwrap_or("?");
-    let why = why.split(", expected one of").next().unwrap_or(why);
+    let why =
+        why.split(", expected one of").next().unwrap_or(why).replace("unknown field", "Playwright has no form for");
     Error::new(Code::Unsupported, format!("action {number} ({name}) cannot be exported: {why}"))
         .hint("take it out of the script, and write that step by hand")
 }

@@ -13,7 +13,9 @@ const READING: [&str; 10] =
     ["snapshot", "read", "find", "ask", "console", "requests", "tabs", "status", "help", "close"];
 
 pub(super) fn only_reads(action: &Value) -> bool {
-    action["action"].as_str().is_some_and(|name| READING.contains(&name)) && action["path"].is_null()
+    let name = action["action"].as_str().unwrap_or_default();
+    let only_lists = matches!(name, "cookies" | "storage") && action["op"] != "set" && action["op"] != "clear";
+    only_lists || (READING.contains(&name) && action["path"].is_null())
 }
 
 /// The arguments that can be exported. Any other is refused, so that none is dropped in silence.
@@ -57,6 +59,14 @@ pub(super) struct Step {
     headers: Option<BTreeMap<String, String>>,
     abort: bool,
     clear: bool,
+    op: Option<String>,
+    name: Option<String>,
+    area: Option<String>,
+    cookie_path: Option<String>,
+    max_age: Option<u64>,
+    http_only: bool,
+    secure: bool,
+    same_site: Option<String>,
     /// These tell tabwire how to wait and report, and mean nothing to Playwright.
     #[serde(rename = "fallback")]
     _fallback: Option<IgnoredAny>,
@@ -81,6 +91,10 @@ fn needed<'a>(argument: &'a Option<String>, name: &str) -> Written<&'a str> {
 /// A typed text, or the variable that holds it if it is a secret.
 fn typed(text: &str) -> String {
     Secrets::placeholder(text).map_or_else(|| literal(text), |name| format!("secret({})", literal(name)))
+}
+
+fn address(url: &str) -> Written<String> {
+    Ok(literal(tabwire_policy::address::parse(url).map_err(|error| error.to_string())?.as_str()))
 }
 
 fn list(texts: &[String]) -> String {
@@ -219,6 +233,8 @@ impl Step {
                     .chain(opened)
                     .collect());
             }
+            "cookies" => self.cookies()?,
+            "storage" => self.storage()?,
             "tab_select" => format!("await user.useTab({});", tab_number(needed(&self.tab_id, "tabId")?)?),
             "tab_close" => format!(
                 "await user.closeTab({});",
@@ -229,9 +245,33 @@ impl Step {
         Ok(vec![line])
     }
 
+    fn cookies(&self) -> Written<String> {
+        let site = format!("new URL({})", self.url.as_deref().map_or(Ok("user.page.url()".to_owned()), address)?);
+        if self.op.as_deref() != Some("set") {
+            let name = self.name.as_deref().map(literal).unwrap_or_default();
+            return Ok(format!("await user.clearCookies({site}, {name});"));
+        }
+        let attributes = options(json!({
+            "name": needed(&self.name, "name")?, "path": self.cookie_path.as_deref().unwrap_or("/"),
+            "httpOnly": self.http_only, "secure": self.secure, "sameSite": self.same_site,
+        }));
+        let expires = self.max_age.map_or("-1".to_owned(), |age| format!("Date.now() / 1000 + {age}"));
+        let cookie = format!("...{attributes}, value: {}, domain: {site}.hostname, expires: {expires}", self.value()?);
+        Ok(format!("await user.page.context().addCookies([{{ {cookie} }}]);"))
+    }
+
+    fn storage(&self) -> Written<String> {
+        let area = if self.area.as_deref() == Some("session") { "sessionStorage" } else { "localStorage" };
+        let call = match (self.op.as_deref(), self.name.as_deref().map(literal)) {
+            (Some("set"), Some(name)) => format!("value => {area}.setItem({name}, value), {}", self.value()?),
+            (_, Some(name)) => format!("() => {area}.removeItem({name})"),
+            (_, None) => format!("() => {area}.clear()"),
+        };
+        Ok(format!("await user.page.evaluate({call});"))
+    }
+
     fn goto(&self) -> Written<String> {
-        let url = tabwire_policy::address::parse(needed(&self.url, "url")?).map_err(|error| error.to_string())?;
-        Ok(format!("goto({})", literal(url.as_str())))
+        Ok(format!("goto({})", address(needed(&self.url, "url")?)?))
     }
 
     fn script(&self) -> Written<String> {

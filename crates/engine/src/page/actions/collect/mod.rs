@@ -17,7 +17,7 @@ use tokio::time::Instant;
 
 pub(crate) use self::harvest::Harvest;
 use self::{
-    sweep::Sweeper,
+    sweep::{Pace, Sweeper},
     view::{View, Viewer},
 };
 use super::read::scoped_capture;
@@ -45,7 +45,7 @@ pub(crate) async fn collect(page: Page<'_>, request: &Collect, harvest: &Mutex<H
             harvest,
             stitcher: Stitcher::default(),
             hides_columns: true,
-            may_leap: true,
+            pace: Pace::Leaps,
         };
         let mut collector = Collector { sweeper, request, flaw: None };
         page.tab.call.waiting_for("the rest of the rows");
@@ -279,6 +279,7 @@ impl<'p, 'a> Collector<'p, 'a> {
                 {
                     return Ok(Some(next));
                 }
+                _ if is_late && self.sweeper.viewer.has_failed_request()? => return Ok(None),
                 // The last press of "Show more" may bring nothing but the end.
                 Some(next)
                     if is_late && next.pager.next.is_none() && matches!(sheet.pager.next, Some(Turn::More(_))) =>

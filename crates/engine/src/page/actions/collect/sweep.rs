@@ -17,6 +17,9 @@ const BUSY_TIMEOUT: Duration = Duration::from_secs(5);
 const BUSY_PAUSE: Duration = Duration::from_millis(100);
 /// The share of its width by which a list is scrolled sideways. Pinned columns take some of the rest.
 const SIDE_STEP: f64 = 0.6;
+/// The share of its height by which a list is scrolled at the slowest pace.
+const STEP: f64 = 0.8;
+const MAX_STEPS_BACK: usize = 12;
 
 pub(super) struct Sweeper<'p, 'a> {
     pub viewer: Viewer<'p, 'a>,
@@ -24,8 +27,18 @@ pub(super) struct Sweeper<'p, 'a> {
     pub stitcher: Stitcher,
     /// Scrolling sideways has shown, or may yet show, more columns.
     pub hides_columns: bool,
-    /// The list keeps rows drawn above its window, and has not yet been caught with fewer.
-    pub may_leap: bool,
+    pub pace: Pace,
+}
+
+/// How far one scroll goes. It gets shorter each time that a list loses the last row that was taken.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Pace {
+    /// Past that row, as far as the list keeps rows drawn above its window.
+    Leaps,
+    /// To that row.
+    Strides,
+    /// By less than a window, since some lists only guess where a longer jump lands.
+    Steps,
 }
 
 impl Sweeper<'_, '_> {
@@ -88,32 +101,39 @@ impl Sweeper<'_, '_> {
 
     /// Scrolls on from a view whose rows have been taken, until no more come.
     pub(super) async fn run(&mut self, view: &mut View) -> Result<Option<Stop>> {
-        let (mut is_at_last_row, mut busy_since) = (false, None);
+        let (mut is_at_last_row, mut busy_since, mut has_failed) = (false, None, false);
+        let mut origin = self.viewer.position.origin;
         loop {
             let (Some(first), Some(last)) = (view.list.rows.first(), view.list.rows.last()) else { return Ok(None) };
             let position = self.viewer.position;
             // The last row stays drawn, so that the next view can be joined to it.
-            let careful = last.bounds.y - position.origin;
-            let drawn_above = position.top - (first.bounds.y - position.origin) - 2.0 * first.bounds.height;
-            let leap =
-                if self.may_leap && view.list.is_partial { drawn_above.clamp(0.0, position.height) } else { 0.0 };
-            let target = if is_at_last_row { FAR } else { (careful + leap).max(position.top) };
+            let careful = last.bounds.y - origin;
+            let drawn_above = position.top - (first.bounds.y - origin) - 2.0 * first.bounds.height;
+            let target = match self.pace {
+                _ if is_at_last_row => FAR,
+                Pace::Leaps if view.list.is_partial => careful + drawn_above.clamp(0.0, position.height),
+                Pace::Leaps | Pace::Strides => careful,
+                Pace::Steps => careful.min(position.top + position.height * STEP),
+            };
+            let target = target.max(position.top);
             let has_moved = self.viewer.scroll_to(Some(target), None).await?;
-            let (next, seam) = self.look_for_new_rows().await?;
+            let (mut next, mut seam) = self.look_for_new_rows().await?;
+            has_failed |= self.viewer.has_failed_request()?;
+            let is_lost = seam == Seam::Lost && !is_at_last_row;
+            if is_lost {
+                (next, seam) = self.turn_back(careful, target).await?;
+            }
             match (next, seam) {
                 (Some(mut next), Seam::At(first) | Seam::Changed(first)) if first < next.list.rows.len() => {
                     if next.list.has_blank_rows && has_hole(&next.list.rows[first.saturating_sub(1)..]) {
                         return Ok(Some(Stop::RowsMissed));
                     }
+                    origin = self.viewer.position.origin;
                     let stop = self.take(&mut next, first).await?;
-                    (*view, is_at_last_row, busy_since) = (next, false, None);
+                    (*view, is_at_last_row, busy_since, has_failed) = (next, false, None, false);
                     if stop.is_some() {
                         return Ok(stop);
                     }
-                }
-                (_, Seam::Lost) if leap > 0.0 && !is_at_last_row => {
-                    self.may_leap = false;
-                    self.viewer.scroll_to(Some(careful), None).await?;
                 }
                 // Far below the list, none of its rows may be drawn.
                 (Some(next), Seam::Lost) if !next.list.rows.is_empty() || !is_at_last_row => {
@@ -126,10 +146,39 @@ impl Sweeper<'_, '_> {
                     tokio::time::sleep(BUSY_PAUSE).await;
                 }
                 (None, _) => return Ok(Some(Stop::RowsMissed)),
-                _ if is_at_last_row || (!has_moved && target > position.top + 1.0) => return Ok(None),
+                // The last row that was taken is still below the window.
+                (Some(next), _)
+                    if !is_at_last_row && self.pace == Pace::Steps && has_moved && (is_lost || target < careful) =>
+                {
+                    (*view, origin) = (next, self.viewer.position.origin);
+                }
+                _ if is_at_last_row || (!has_moved && target > position.top + 1.0) => {
+                    return Ok(has_failed.then_some(Stop::NoProgress));
+                }
                 _ => is_at_last_row = true,
             }
         }
+    }
+
+    /// Slows down, and scrolls back until the last row that was taken is drawn again.
+    async fn turn_back(&mut self, careful: f64, tried: f64) -> Result<(Option<View>, Seam)> {
+        let mut found = (None, Seam::Lost);
+        if tried > careful && self.pace == Pace::Leaps {
+            self.pace = Pace::Strides;
+            self.viewer.scroll_to(Some(careful), None).await?;
+            found = self.look_for_new_rows().await?;
+        }
+        for _ in 0..MAX_STEPS_BACK {
+            let position = self.viewer.position;
+            if found.1 != Seam::Lost
+                || !self.viewer.scroll_to(Some(position.top - position.height * STEP), None).await?
+            {
+                break;
+            }
+            self.pace = Pace::Steps;
+            found = self.look_for_new_rows().await?;
+        }
+        Ok(found)
     }
 
     /// Looks at once, and only if that shows no new rows for certain, waits for the page and looks again.

@@ -131,10 +131,19 @@ impl<'p, 'a> Viewer<'p, 'a> {
 
     /// Whether the last scroll has asked a server for something.
     pub(super) fn has_requested(&self) -> Result<bool> {
+        self.has_request(|_| true)
+    }
+
+    /// Whether a request of the last scroll or press has failed, so that a lack of new rows is not the list's end.
+    pub(super) fn has_failed_request(&self) -> Result<bool> {
+        self.has_request(|request| request.response.as_ref().map_or(request.ended.is_some(), |it| it.status >= 400))
+    }
+
+    fn has_request(&self, fits: impl Fn(&Request) -> bool) -> Result<bool> {
         let since = self.page.waiter.effects().since;
         let is_caused = |request: &&Request| since.is_some_and(|since| request.began >= since);
-        let is_data = |request: &Request| matches!(request.kind, RequestKind::Fetch | RequestKind::Needed);
-        self.page.tab.state(|tab| tab.requests.iter().rev().take_while(is_caused).any(is_data))
+        let is_data = |request: &&Request| matches!(request.kind, RequestKind::Fetch | RequestKind::Needed);
+        self.page.tab.state(|tab| tab.requests.iter().rev().take_while(is_caused).filter(is_data).any(fits))
     }
 
     pub(super) async fn release(&mut self) -> Result<()> {
