@@ -56,6 +56,8 @@ fn work_that_shows_no_sign_is_awaited_too() {
         "indexedDB.open('stock').onupgradeneeded = ({target}) => { const crates = target.result.createObjectStore('crates');
           const add = key => key < 200 ? crates.put(1, key).onsuccess = () => add(key + 1) : finish(); add(0) }",
         "await new Blob(['x'.repeat(5e7)]).text(); finish()",
+        "const reply = await fetch(location); for (const until = Date.now() + 400; Date.now() < until;);
+          await reply.text(); await (await fetch(location)).text(); finish()",
         &socket,
     ];
     for work in works {

@@ -100,9 +100,7 @@ impl Caused<'_> {
     fn open(&self, tab: &Tab) -> Vec<(Instant, bool)> {
         let frame_timeout = if self.is_load { SIDE_TIMEOUT } else { WORK_TIMEOUT };
         let requests = self.requests(tab).filter(|request| request.ended.is_none()).map(|request| match request.kind {
-            RequestKind::Fetch if request.response.as_ref().is_some_and(|response| response.has_length) => {
-                (request.heard + UNREAD_BODY, false)
-            }
+            _ if is_unread(request) => (request.heard + UNREAD_BODY, false),
             RequestKind::Decoration | RequestKind::Stream => (request.began + SIDE_TIMEOUT, true),
             RequestKind::Document => (request.began + frame_timeout, true),
             _ => (request.began + WORK_TIMEOUT, true),
@@ -120,12 +118,23 @@ impl Caused<'_> {
         requests.chain(parsing.map(|committed| (committed + frame_timeout, true))).chain(leaving).collect()
     }
 
+    /// Whether the wait for an unread body ran out after `moment`. The page may only have been too busy to read it.
+    fn left_unread_after(&self, tab: &Tab, moment: Instant) -> bool {
+        self.requests(tab).any(|request| is_unread(request) && request.heard + UNREAD_BODY > moment)
+    }
+
     /// Whether a response or a frame arrived after `moment`, so that the page may still have to react to it.
     fn arrived_after(&self, tab: &Tab, moment: Instant) -> bool {
         let is_awaited_work = |request: &&Request| request.kind != RequestKind::Decoration;
         self.requests(tab).filter(is_awaited_work).any(|request| request.ended.is_some_and(|at| at > moment))
             || self.frames(tab).any(|frame| frame.parsed.is_some_and(|at| at > moment))
     }
+}
+
+fn is_unread(request: &Request) -> bool {
+    request.kind == RequestKind::Fetch
+        && request.ended.is_none()
+        && request.response.as_ref().is_some_and(|response| response.has_length)
 }
 
 impl Waiter<'_> {
@@ -173,7 +182,7 @@ impl Waiter<'_> {
             let has_news = self.tab.state(|tab| {
                 caused.arrived_after(tab, round) || is_about_to_leave(&tab.main) || tab.main.document != document
             })?;
-            if has_news && Instant::now() < cap {
+            if (has_news || self.tab.state(|tab| caused.left_unread_after(tab, round))?) && Instant::now() < cap {
                 continue;
             }
             if std::mem::take(&mut awaits_reaction)
