@@ -40,7 +40,7 @@ function trackActivity(channel, awaitsRequests = false) {
   /** @type {WeakSet<EventTarget>} */
   const heardPeers = new WeakSet();
   /**
-   * How often each callback has run, keyed by its delay and source text, so that timer loops can be recognised.
+   * How often in a row each callback has run, keyed by its delay and source text, so that timer loops can be recognised.
    * @type {Map<string, {rounds: number, began: number, at: number, loop: boolean}>}
    */
   const habits = new Map();
@@ -106,11 +106,13 @@ function trackActivity(channel, awaitsRequests = false) {
       const habit = habitOf(callback, delay);
       const caused = answersInput() || !(inBackground || habit.loop);
       const armedAs = arming;
+      const round = habit.rounds + 1;
       let key = '';
       /** @this {unknown} @param {unknown[]} given */
       args[0] = function (...given) {
         if (!repeats) pending.delete(key);
-        habit.rounds += 1;
+        // Timers that overlap are one round, since they share a helper such as a debouncer and are no loop.
+        habit.rounds = repeats || armedAs !== arming ? habit.rounds + 1 : Math.max(habit.rounds, round);
         habit.at = clock();
         inBackground = !caused || armedAs !== arming || repeats;
         turn += 1;

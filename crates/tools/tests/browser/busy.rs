@@ -58,6 +58,8 @@ fn work_that_shows_no_sign_is_awaited_too() {
         "await new Blob(['x'.repeat(5e7)]).text(); finish()",
         "const reply = await fetch(location); for (const until = Date.now() + 400; Date.now() < until;);
           await reply.text(); await (await fetch(location)).text(); finish()",
+        "const pause = () => new Promise(go => setTimeout(go, 450));
+          await Promise.all([pause(), pause(), pause()]); await pause(); finish()",
         &socket,
     ];
     for work in works {
