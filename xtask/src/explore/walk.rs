@@ -155,7 +155,9 @@ impl Walk<'_> {
     fn observe(&mut self) -> Result<Scene> {
         let look = self.witness.look()?;
         let Reply { text: snapshot, url, .. } = self.subject.snapshot(false)?;
-        let (exposed, screenshot) = (self.witness.accessibility()?, self.witness.screenshot()?);
+        // A text file has no controls, and a large one would keep Chromium at its accessibility tree for minutes.
+        let exposed = if look.markup { self.witness.accessibility()? } else { Vec::new() };
+        let screenshot = self.witness.screenshot()?;
         let again = self.witness.look()?;
         self.snapshots = [std::mem::take(&mut self.snapshots[1]), snapshot.clone()];
         let is_still = look.document == again.document && look.texts == again.texts;

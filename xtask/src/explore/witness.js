@@ -45,7 +45,8 @@ function witness(tell) {
   return {
     look() {
       const focus = document.activeElement === document.body ? null : document.activeElement;
-      return { document: performance.timeOrigin, mutations, scrolls, pointer, texts: texts(document), focus: focus && areaOf(focus.getBoundingClientRect()) };
+      const markup = /html|xml/.test(document.contentType);
+      return { document: performance.timeOrigin, markup, mutations, scrolls, pointer, texts: texts(document), focus: focus && areaOf(focus.getBoundingClientRect()) };
     },
     /** The box of an element that takes the pointer, or null. @param {Element} element */
     reach(element) {

@@ -35,6 +35,8 @@ const STATES: [&str; 6] = ["Checked", "Expanded", "Selected", "Pressed", "Disabl
 pub(super) struct Look {
     /// Differs from one document to the next.
     pub document: f64,
+    /// False for a text file or an image that the tab shows by itself.
+    pub markup: bool,
     pub mutations: usize,
     pub scrolls: usize,
     pub pointer: (f64, f64),

@@ -12,6 +12,8 @@
  * @property {string[] | null} internals The tags of the custom elements that have `ElementInternals`; null if unknown.
  */
 
+/** @typedef {{rounds: number, began: number, at: number, loop: boolean}} Habit */
+
 /**
  * @param {string} channel An event name that the page cannot guess.
  * @param {boolean} awaitsRequests For a driver that hears nothing of the network.
@@ -33,15 +35,17 @@ function trackActivity(channel, awaitsRequests = false) {
   const ANSWER_GAP_MS = 120;
   // Long work is often cut into slices that each set a timer of no length. Past the second limit, that is a poll.
   const [MAX_YIELD_MS, MAX_SLICED_WORK_MS] = [4, 1000];
+  // A loop may also put off its own timer in every round, so that counts as debouncing only for this long.
+  const MAX_DEBOUNCING_MS = 4000;
   const MAX_REMEMBERED = 200;
 
-  /** Caused work by key: its period if it repeats, and when to stop waiting. @type {Map<unknown, {beat: number, until: number, end?: number}>} */
+  /** Caused work by key: its period if it repeats, and when to stop waiting. @type {Map<unknown, {beat: number, until: number, end?: number, habit?: Habit}>} */
   const pending = new Map();
   /** @type {WeakSet<EventTarget>} */
   const heardPeers = new WeakSet();
   /**
    * How often in a row each callback has run, keyed by its delay and source text, so that timer loops can be recognised.
-   * @type {Map<string, {rounds: number, began: number, at: number, loop: boolean}>}
+   * @type {Map<string, Habit>}
    */
   const habits = new Map();
   /** @type {string[]} */
@@ -131,7 +135,7 @@ function trackActivity(channel, awaitsRequests = false) {
         // carets.
         if (delay <= (arming === 0 ? MAX_BEAT_AT_LOAD_MS : MAX_BEAT_MS)) pending.set(key, { beat: Math.max(delay, 1), until: Infinity });
       } else if (kind === 'idle') awaitIdle(key);
-      else if (delay <= longestDelay) pending.set(key, { beat: 0, until: Infinity });
+      else if (delay <= longestDelay) pending.set(key, { beat: 0, until: Infinity, habit: delay > 16 ? habit : undefined });
       else later = true;
       return id;
     });
@@ -140,7 +144,11 @@ function trackActivity(channel, awaitsRequests = false) {
   /** @param {string} name @param {string} kind */
   function watchCanceller(name, kind) {
     wrap(window, name, (cancel, self, args) => {
-      if (typeof args[0] === 'number') pending.delete(kind + args[0]);
+      const key = typeof args[0] === 'number' ? kind + args[0] : '';
+      const habit = pending.get(key)?.habit;
+      // A timer that is put off before it runs belongs to a debouncer, whose earlier runs were no rounds of a loop.
+      if (habit && clock() - habit.began < MAX_DEBOUNCING_MS) habit.rounds = 0;
+      pending.delete(key);
       return apply(cancel, self, args);
     });
   }

@@ -60,6 +60,8 @@ fn work_that_shows_no_sign_is_awaited_too() {
           await reply.text(); await (await fetch(location)).text(); finish()",
         "const pause = () => new Promise(go => setTimeout(go, 450));
           await Promise.all([pause(), pause(), pause()]); await pause(); finish()",
+        "let timer; const debounced = then => { clearTimeout(timer); timer = setTimeout(then, 200) };
+          for (let step = 0; step < 5; step++) await new Promise(go => { debounced(go); debounced(go) }); finish()",
         &socket,
     ];
     for work in works {
