@@ -7,7 +7,10 @@ services:
       dockerfile_inline: |
         FROM rust:1-bookworm AS build
         COPY Cargo.toml Cargo.lock /src/
+        COPY README.md /src/
+        COPY benches /src/benches
         COPY crates /src/crates
+        COPY fuzz /src/fuzz
         COPY xtask /src/xtask
         RUN cargo install --locked --path /src/crates/cli --root /usr/local
         FROM debian:bookworm-slim

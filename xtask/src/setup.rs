@@ -23,6 +23,8 @@ struct Manager {
     openssl: &'static [&'static str],
     /// A Secret Service and a session bus for it.
     keyring: &'static [&'static str],
+    /// A screen for a browser's window, and a way to press its buttons.
+    screen: &'static [&'static str],
 }
 
 const LINUX: Manager = Manager {
@@ -38,6 +40,7 @@ const LINUX: Manager = Manager {
     ffmpeg: &["ffmpeg"],
     openssl: &["openssl"],
     keyring: &["gnome-keyring", "dbus"],
+    screen: &["xvfb", "xdotool"],
 };
 
 const MANAGERS: [Manager; 7] = [
@@ -56,14 +59,22 @@ const MANAGERS: [Manager; 7] = [
         install: &["install", "-y"],
         ffmpeg: &["ffmpeg-free"],
         keyring: &["gnome-keyring", "dbus-daemon", "dbus-tools"],
+        screen: &["xorg-x11-server-Xvfb", "xdotool"],
         ..LINUX
     },
-    Manager { program: "pacman", install: &["-S", "--needed", "--noconfirm"], chromedriver: &["chromium"], ..LINUX },
+    Manager {
+        program: "pacman",
+        install: &["-S", "--needed", "--noconfirm"],
+        chromedriver: &["chromium"],
+        screen: &["xorg-server-xvfb", "xdotool"],
+        ..LINUX
+    },
     Manager {
         program: "zypper",
         install: &["--non-interactive", "install"],
         firefox: &["MozillaFirefox"],
         keyring: &["gnome-keyring", "dbus-1"],
+        screen: &["xorg-x11-server-Xvfb", "xdotool"],
         ..LINUX
     },
     Manager { program: "apk", install: &["add"], chromedriver: &["chromium-chromedriver"], ..LINUX },
@@ -80,6 +91,7 @@ const MANAGERS: [Manager; 7] = [
         ffmpeg: &["ffmpeg"],
         openssl: &["openssl"],
         keyring: &[],
+        screen: &[],
     },
     Manager {
         program: "winget",
@@ -94,6 +106,7 @@ const MANAGERS: [Manager; 7] = [
         ffmpeg: &["Gyan.FFmpeg"],
         openssl: &["ShiningLight.OpenSSL.Light"],
         keyring: &[],
+        screen: &[],
     },
 ];
 
@@ -124,6 +137,7 @@ pub(crate) fn all() -> Result<()> {
     browser()?;
     webdriver_programs()?;
     keyring()?;
+    screen()?;
     python_packages()?;
     node_packages()?;
     debugging_programs()?;
@@ -194,6 +208,13 @@ fn keyring() -> Result<()> {
     let programs = ["gnome-keyring-daemon", "dbus-run-session", "dbus-send"];
     if cfg!(target_os = "linux") && programs.into_iter().any(|program| on_path(program).is_none()) {
         install("GNOME Keyring", |manager| manager.keyring)?;
+    }
+    Ok(())
+}
+
+fn screen() -> Result<()> {
+    if cfg!(target_os = "linux") && ["Xvfb", "xdotool"].into_iter().any(|program| on_path(program).is_none()) {
+        install("Xvfb and xdotool", |manager| manager.screen)?;
     }
     Ok(())
 }

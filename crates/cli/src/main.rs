@@ -48,5 +48,6 @@ fn enter(Invocation { front_end, flags }: Invocation, format: Format) -> Result<
         FrontEnd::Utility(utility) => commands::perform(utility, &flags, format),
         FrontEnd::Background => background::serve(),
         FrontEnd::ProfileHost => profiles::serve(),
+        FrontEnd::EverydayHost => profiles::serve_everyday(),
     }
 }

@@ -13,14 +13,14 @@ mod dirs;
 mod http;
 mod model;
 
-#[cfg(feature = "attach")]
-pub use browser::attach::Attach;
 #[cfg(feature = "clouds")]
 pub use browser::cloud::{Cloud, CloudOptions, HttpBackend};
 #[cfg(feature = "endpoint")]
 pub use browser::endpoint::Endpoint;
 #[cfg(feature = "install")]
-pub use browser::launch::{InstallError, Installation, install_browser};
+pub use browser::launch::{InstallError, Installation, install_browser, install_browser_with_libraries};
+#[cfg(feature = "attach")]
+pub use browser::{approval::Approvals, attach::Attach, everyday::EverydayBrowser};
 pub use browser::{
     error::{ProviderError, ProviderErrorKind},
     launch::{

@@ -107,12 +107,12 @@ impl Outline {
         self.lines.is_empty()
     }
 
-    /// As many whole lines as fit in `max_chars`, starting at `from`: 0, or the `next` of an earlier page.
+    /// As many whole lines as fit in `max_bytes`, starting at `from`: 0, or the `next` of an earlier page.
     ///
     /// A line that fits no page is split over several. A page always holds at least one character.
-    pub fn page(&self, from: usize, max_chars: usize) -> Page {
+    pub fn page(&self, from: usize, max_bytes: usize) -> Page {
         let mut text = String::new();
-        let (mut start, mut room) = (0, max_chars.max(1));
+        let (mut start, mut room) = (0, max_bytes.max(1));
         for line in &self.lines {
             // Positions count the bytes of each line and one for its end. Indentation is not counted.
             let line_start = start;
@@ -123,7 +123,7 @@ impl Outline {
             let skip = line.text.ceil_char_boundary(from.saturating_sub(line_start));
             let rest = line.text.get(skip..).unwrap_or_default();
             let depth = if skip == 0 { line.depth.min(MAX_INDENT) } else { 0 };
-            let needed = usize::from(!text.is_empty()) + depth + rest.chars().take(room.saturating_add(1)).count();
+            let needed = usize::from(!text.is_empty()) + depth + rest.len();
             if needed > room && !text.is_empty() {
                 return Page { text, next: Some(line_start) };
             }
@@ -167,9 +167,12 @@ impl Outline {
     }
 }
 
-/// Where to cut `text` so that at most `max_chars` come first: after a space if there is one, to keep refs whole.
-fn split_point(text: &str, max_chars: usize) -> usize {
-    let Some((limit, _)) = text.char_indices().nth(max_chars) else { return text.len() };
+/// Where to cut `text` so that at most `max_bytes` come first: after a space if there is one, to keep refs whole.
+fn split_point(text: &str, max_bytes: usize) -> usize {
+    let limit = text.floor_char_boundary(max_bytes).max(text.ceil_char_boundary(1));
+    if limit == text.len() {
+        return limit;
+    }
     let after_space = text[..limit].rfind(' ').filter(|at| *at > limit / 2).map(|at| at + 1);
     after_space.unwrap_or_else(|| {
         let cut = cut_outside_refs(text, limit);
@@ -196,9 +199,9 @@ mod tests {
 
     #[test]
     fn a_split_line_makes_no_ref() {
-        let split = |text: &'static str, max_chars| text.split_at(split_point(text, max_chars));
-        for max_chars in [6, 9, 10] {
-            assert_eq!(split("robert@e2.example", max_chars), ("rober", "t@e2.example"), "{max_chars}");
+        let split = |text: &'static str, max_bytes| text.split_at(split_point(text, max_bytes));
+        for max_bytes in [6, 9, 10] {
+            assert_eq!(split("robert@e2.example", max_bytes), ("rober", "t@e2.example"), "{max_bytes}");
         }
         assert_eq!(split("tab @e12345", 8), ("tab ", "@e12345"));
         assert_eq!(split("@e12345", 4), ("@e12", "345"), "a page is never empty");

@@ -4,16 +4,16 @@ use std::{panic::AssertUnwindSafe, path::Path, sync::Arc, time::Instant};
 
 use futures::FutureExt;
 use serde_json::Value;
-use tabwire_engine::{AskUser, Call, Code, Config, Error, Progress, Result, Session, TabId};
-use tabwire_policy::{Folders, Tier};
-use tokio_util::sync::CancellationToken;
+use tabwire_engine::{Call, Code, Config, Error, Result, Session, TabId};
+use tabwire_policy::Tier;
 
 use crate::{
     arguments::invalid,
     catalog::catalog,
+    context::Context,
     recording::{Entry, Recorder, ReportWriter, SCRIPT_VERSION},
-    reply::{Reply, bound},
-    spec::{Caps, Delivery, Job, Run},
+    reply::Reply,
+    spec::{Caps, Job, Run},
 };
 
 /// A browser session that takes actions as JSON. Clones share the session, and calls may overlap.
@@ -22,18 +22,6 @@ pub struct Tools {
     session: Arc<Session>,
     recorder: Option<Arc<Recorder>>,
     report: Option<Arc<ReportWriter>>,
-}
-
-/// The context of a call: the folders that it may use, its tier limit, and its hooks for cancellation, progress and
-/// consent.
-#[derive(Clone)]
-pub struct Context {
-    folders: Folders,
-    cancellation: CancellationToken,
-    progress: Option<Arc<dyn Fn(Progress) + Send + Sync>>,
-    ask_user: Option<AskUser>,
-    delivery: Delivery,
-    allow: Tier,
 }
 
 impl Tools {
@@ -81,13 +69,7 @@ impl Tools {
         // Make the folders read-only at the `read` tier, because merely opening a page can start a download.
         let folders = context.folders.clone();
         let folders = if caps.session == Tier::Read { folders.read_only() } else { folders };
-        let mut call = Call::new(folders).cancellation(context.cancellation.clone());
-        if let Some(sink) = context.progress.clone() {
-            call = call.on_progress(move |progress| sink(progress));
-        }
-        if let Some(ask) = context.ask_user.clone() {
-            call = call.ask_user(ask);
-        }
+        let call = context.call(folders, self.session.config());
         let log = call.log().clone();
         let work = job.run(Run {
             session: self.session.clone(),
@@ -135,65 +117,6 @@ fn prepare(action: Value) -> Result<Job> {
     }
     crate::recording::check_whole(&arguments)?;
     catalog().take_action(&mut arguments)?.prepare(arguments, catalog())
-}
-
-impl Context {
-    /// Creates a context whose calls read and write files only in `folders`.
-    pub fn new(folders: Folders) -> Self {
-        let delivery = Delivery { save_screenshots: false, max_value_chars: bound::USUAL_CHARS };
-        Self {
-            folders,
-            cancellation: CancellationToken::new(),
-            progress: None,
-            ask_user: None,
-            delivery,
-            allow: Tier::Exec,
-        }
-    }
-
-    /// Refuses any action above `tier` with `not_permitted`. This can only lower the limit: it never raises an earlier
-    /// limit or the session's.
-    #[must_use]
-    pub fn allow(mut self, tier: Tier) -> Self {
-        self.allow = self.allow.min(tier);
-        self
-    }
-
-    /// Ends the call, with the code `cancelled`, when `token` is cancelled.
-    #[must_use]
-    pub fn cancellation(mut self, token: CancellationToken) -> Self {
-        self.cancellation = token;
-        self
-    }
-
-    /// Receives the progress of downloads and of `collect`.
-    #[must_use]
-    pub fn on_progress(mut self, sink: impl Fn(Progress) + Send + Sync + 'static) -> Self {
-        self.progress = Some(Arc::new(sink));
-        self
-    }
-
-    /// How to reach the person when an action needs their consent.
-    #[must_use]
-    pub fn ask_user(mut self, ask: AskUser) -> Self {
-        self.ask_user = Some(ask);
-        self
-    }
-
-    /// Saves a screenshot without `path` under a free name, for a caller that cannot take an image.
-    #[must_use]
-    pub fn save_screenshots(mut self) -> Self {
-        self.delivery.save_screenshots = true;
-        self
-    }
-
-    /// Declares that a program reads the results, not a model. `evaluate` and `collect` then cut at 1,000,000 characters
-    /// instead of 20,000.
-    #[must_use]
-    pub fn for_program(mut self) -> Self {
-        self.delivery.max_value_chars = 1_000_000;
-        self
-    }
 }
 
 #[cfg(test)]
@@ -244,7 +167,7 @@ mod tests {
         refused(json!({}), "action is missing");
         refused(json!({"action": "open"}), "url is missing");
         refused(json!({"action": "click", "selector": ""}), "selector is empty");
-        refused(json!({"action": "back", "timeoutMs": 120_001}), "timeoutMs must be: integer 1 to 120000");
+        refused(json!({"action": "back", "timeoutMs": 300_001}), "timeoutMs must be: integer 1 to 300000");
         refused(json!({"action": "back", "tabId": "first"}), r#""first" is not a tab id"#);
         refused(json!({"action": "click", "x": "NaN", "y": 1}), "x must be: number");
         refused(json!({"action": "screenshot", "format": "gif"}), "format must be: png | jpeg");
@@ -317,7 +240,8 @@ mod tests {
 
     #[tokio::test]
     async fn a_batch_with_one_bad_step_starts_nothing() {
-        let (tools, context) = (Tools::new(Config::default()), Context::new(Folders::new(".".into(), None, vec![])));
+        let (tools, context) =
+            (Tools::new(Config::default()), Context::new(tabwire_engine::Folders::new(".".into(), None, vec![])));
         for (step, message) in [
             (json!({"action": "fill", "value": "a"}), "step 2: selector is missing; no step ran"),
             (json!({"action": "close"}), "step 2: close cannot be a step; no step ran"),

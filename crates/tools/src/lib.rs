@@ -19,6 +19,7 @@
 mod actions;
 mod arguments;
 mod catalog;
+mod context;
 mod describe;
 mod dispatch;
 mod recording;
@@ -27,8 +28,9 @@ mod spec;
 
 pub use arguments::{Argument, Kind};
 pub use catalog::{Demands, actions};
+pub use context::Context;
 pub use describe::listing::{Listing, Offer, ToolSet, browse_tool};
-pub use dispatch::{Context, Tools, check};
+pub use dispatch::{Tools, check};
 pub use recording::playwright_test;
 pub use reply::{Picture, Reply};
 pub use spec::{ActionInfo, Needs};

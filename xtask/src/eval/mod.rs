@@ -2,6 +2,7 @@
 
 mod ask;
 pub(crate) mod client;
+mod hosts;
 mod journey;
 mod miniwob;
 pub(crate) mod names;
@@ -13,6 +14,8 @@ mod widgets;
 pub(crate) enum Eval {
     /// Score the local answerer on labelled questions about pages.
     Ask(ask::Ask),
+    /// Have the real Claude Code, Codex, Gemini CLI and pi fill in a form, with a scripted model.
+    Hosts(hosts::Hosts),
     /// Play ten steps on a new Gitea, and check each through its API.
     Journey(journey::Journey),
     /// Solve MiniWoB++ tasks from tabwire's results alone.
@@ -29,6 +32,7 @@ impl Eval {
     pub(crate) fn run(self) -> anyhow::Result<()> {
         match self {
             Eval::Ask(eval) => eval.run(),
+            Eval::Hosts(eval) => eval.run(),
             Eval::Journey(eval) => eval.run(),
             Eval::Miniwob(eval) => eval.run(),
             Eval::Names(eval) => eval.run(),

@@ -11,11 +11,14 @@ const ORDERS: &[(&str, &str)] = &[
     ("engine/src", "text types files input secrets network artifacts driver page session"),
     ("engine/src/driver", "state page_size inline_upload script capabilities traits cdp webdriver fake"),
     ("engine/src/driver/cdp", "failures state client streams page network storage devtools targets events link driver"),
-    ("engine/src/page", "navigation_error tab capture wait locate interact report run widgets actions"),
-    ("engine/src/session", "browser collections sequence lifecycle recordings unsaved recovery run api ai tests"),
+    ("engine/src/page", "navigation_error consent tab capture wait locate interact report run widgets actions"),
+    (
+        "engine/src/session",
+        "browser collections sequence live_view lifecycle recordings unsaved recovery run api ai tests",
+    ),
     ("providers/src", "dirs http browser model"),
     ("targeting/src", "text embedding target hosted ask"),
-    ("tools/src", "reply arguments recording spec actions catalog describe dispatch"),
+    ("tools/src", "reply arguments recording spec actions catalog describe context dispatch"),
     ("cli/src", "platform json output log edit profiles settings sessions mcp commands args"),
 ];
 

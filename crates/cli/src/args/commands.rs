@@ -28,6 +28,7 @@ pub(super) fn subcommand(name: &'static str) -> Command {
             .about("Print the entry that an MCP host needs, or merge it into the host's file")
             .arg(host().required(true).help("The host. Settings that are given as flags go into its entry"))
             .arg(flag("write", "Merge the entry into the file, and leave the rest of that as it is"))
+            .arg(flag("approve", "Let Codex or Gemini CLI call the tool without asking, as their unattended runs need"))
             .arg(flag("project", "Use the host's file in the working directory, not the user's"))
             .arg(
                 Arg::new("file")
@@ -51,7 +52,8 @@ pub(super) fn subcommand(name: &'static str) -> Command {
         "doctor" => command.about("Check the settings, the browser, the models, the keys and the keyring"),
         "install" => command
             .about("Download the newest Chrome for Testing, of the stable channel or of --channel")
-            .arg(Arg::new("mirror").long("mirror").value_name("URL").help("A server to use in place of Google's")),
+            .arg(Arg::new("mirror").long("mirror").value_name("URL").help("A server to use in place of Google's"))
+            .arg(flag("with-deps", "On Debian and Ubuntu, install the libraries that it needs too, with apt-get")),
         "config" => command
             .about("Show the settings and where they come from, or change one in a file")
             .arg(Arg::new("op").value_name("OP").value_parser(["show", "get", "set", "unset"]).help("show by default"))
@@ -83,6 +85,7 @@ pub(super) fn read(name: &str, matches: &ArgMatches) -> Result<Utility> {
             scope: scope(),
             file: matches.get_one("file").cloned(),
             write: matches.get_flag("write"),
+            approve: matches.get_flag("approve"),
         },
         "skill" => {
             let (write, overwrite) = (matches.get_flag("write"), matches.get_flag("overwrite"));
@@ -94,7 +97,9 @@ pub(super) fn read(name: &str, matches: &ArgMatches) -> Result<Utility> {
             overwrite: matches.get_flag("overwrite"),
         },
         "doctor" => Utility::Doctor,
-        "install" => Utility::Install { mirror: matches.get_one("mirror").cloned() },
+        "install" => {
+            Utility::Install { mirror: matches.get_one("mirror").cloned(), with_deps: matches.get_flag("with-deps") }
+        }
         "config" => Utility::Config(config_op(matches, scope())?),
         "sessions" => Utility::Sessions,
         _ => Utility::Completions(super::completions::completions(

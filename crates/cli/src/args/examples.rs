@@ -70,7 +70,7 @@ check @e6
 check @e6 false
 fill-form '[{"selector":"@e3","value":"Ada"},{"selector":"@e6","value":true}]' --submit
 press Enter
-press @e3 Control+A
+press @e3 ControlOrMeta+A
 scroll
 scroll --delta-y -400
 drag @e7 @e9 --place after

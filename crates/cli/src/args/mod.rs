@@ -16,6 +16,7 @@ use clap::{
 use serde_json::{Value, json};
 use tabwire_engine::{Code, Error, Result};
 
+use crate::profiles::EVERYDAY_HOST;
 use crate::{
     commands::Utility,
     mcp::DEFAULT_ADDRESS,
@@ -40,12 +41,17 @@ pub(crate) enum FrontEnd {
     Utility(Utility),
     Background,
     ProfileHost,
+    EverydayHost,
 }
 
 /// Finds the output format before the command line is parsed, so that a parse error is reported in that format too.
 pub(crate) fn format(words: &[OsString]) -> Format {
-    let mut before_literals = words.iter().take_while(|word| *word != "--");
-    if before_literals.any(|word| word == "--json") { Format::Json } else { Format::Text }
+    let has = |flag: &str| words.iter().take_while(|word| *word != "--").any(|word| word == flag);
+    match (has("--pretty"), has("--json")) {
+        (true, _) => Format::Pretty,
+        (false, true) => Format::Json,
+        (false, false) => Format::Text,
+    }
 }
 
 /// Parses the command line. For `--help` and `--version`, it prints the text and exits the process.
@@ -80,6 +86,7 @@ pub(crate) fn parse(words: Vec<OsString>) -> Result<Invocation> {
         "run" => FrontEnd::Run { file: matches.get_one("file").cloned(), bail: matches.get_flag("bail") },
         BACKGROUND => FrontEnd::Background,
         PROFILE_HOST => FrontEnd::ProfileHost,
+        EVERYDAY_HOST => FrontEnd::EverydayHost,
         _ if commands::NAMES.contains(&name) => FrontEnd::Utility(commands::read(name, matches)?),
         _ => FrontEnd::Action(action::read(&name.replace('-', "_"), matches, &mut flags)?),
     };
@@ -92,7 +99,8 @@ fn command(words: &[OsString]) -> Command {
     let names: Vec<_> = words.iter().map(|word| word.to_string_lossy().replace('-', "_")).collect();
     let is_named = |name: &str| names.iter().any(|word| word == name);
     let actions = tabwire_tools::actions();
-    let hidden = [BACKGROUND, PROFILE_HOST].into_iter().find(|name| words.iter().any(|word| word == name));
+    let hidden =
+        [BACKGROUND, PROFILE_HOST, EVERYDAY_HOST].into_iter().find(|name| words.iter().any(|word| word == name));
     let needs_all = hidden.is_none() && !other_commands().chain(actions.iter().map(|action| action.name)).any(is_named);
     let is_needed = |name: &str| needs_all || is_named(name);
     let others = other_commands().filter(|name| is_needed(name)).map(other_subcommand);
@@ -111,6 +119,7 @@ fn command(words: &[OsString]) -> Command {
         .subcommands(others.chain(actions).map(described))
         .subcommands(hidden.map(|name| Command::new(name).hide(true)))
         .arg(flag("json", "Print the result as JSON").global(true).display_order(900))
+        .arg(flag("pretty", "Print the result as indented JSON").global(true).display_order(901))
         .next_help_heading("Settings")
         .args(SETTINGS.iter().map(|setting| setting_flag(setting).hide(hides_settings && setting.key != "session")))
         .arg(flag("headed", "Show the browser's window").conflicts_with("headless").global(true).hide(hides_settings))

@@ -24,6 +24,9 @@ pub(crate) fn perform(action: Value, flags: &Flags, format: Format) -> Result<Pr
         Err(_) if !request.needs_session() || request.name() == "close" => Settings::load_without_files(flags)?,
         loaded => loaded?,
     };
+    if request.needs_browser() {
+        settings.check_enabled()?;
+    }
     let session = Arc::new(JoinedSession::new(settings, CancellationToken::new()));
     block_on(async { terminal::attend(session.start(request)).await })
 }

@@ -18,8 +18,23 @@ pub(crate) struct Host {
     /// Whether the host starts servers in the home folder and expands `${workspaceFolder}` in their arguments. Such a
     /// host must be told to pass the workspace.
     pub(super) needs_workspace: bool,
+    /// More fields of the entry, each with its value as JSON.
+    pub(super) fields: &'static [(&'static str, &'static str)],
+    /// The field that lets the host call the tool without asking, in the same form.
+    pub(super) approval: Option<(&'static str, &'static str)>,
+    pub(super) environment: Environment,
     mcp: Place,
     skills: Option<Place>,
+}
+
+/// Which of its variables a host passes on to a server.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Environment {
+    All,
+    /// A few, and those that the entry lists in `env_vars`.
+    Listed,
+    /// Those whose names look like secrets only if the entry has them in `env`.
+    AllButSecrets,
 }
 
 #[derive(Clone, Copy)]
@@ -51,6 +66,8 @@ enum Folder {
     Movable(&'static str, &'static str),
     /// The system's place for the settings of applications.
     Applications,
+    /// The folder that LM Studio's pointer file names, or else its usual one, or that of its older versions.
+    LmStudio,
 }
 
 const fn place(folder: Folder, user: &'static str, project: &'static str) -> Place {
@@ -67,11 +84,14 @@ const USUAL: Host = Host {
     servers: "mcpServers",
     names_transport: true,
     needs_workspace: false,
+    fields: &[],
+    approval: None,
+    environment: Environment::All,
     mcp: place(Folder::Home, "", ""),
     skills: Some(SHARED_SKILLS),
 };
 
-pub(crate) static HOSTS: [Host; 7] = [
+pub(crate) static HOSTS: [Host; 8] = [
     Host {
         name: "claude-code",
         aliases: &["claude"],
@@ -83,8 +103,21 @@ pub(crate) static HOSTS: [Host; 7] = [
         name: "codex",
         syntax: Syntax::Toml,
         servers: "mcp_servers",
+        // A call may wait for a person, or run many steps.
+        fields: &[("tool_timeout_sec", "330")],
+        approval: Some(("default_tools_approval_mode", r#""approve""#)),
+        environment: Environment::Listed,
         names_transport: false,
         mcp: place(Folder::Movable("CODEX_HOME", ".codex"), "config.toml", ".codex/config.toml"),
+        ..USUAL
+    },
+    Host {
+        name: "gemini",
+        aliases: &["gemini-cli"],
+        names_transport: false,
+        approval: Some(("trust", "true")),
+        environment: Environment::AllButSecrets,
+        mcp: place(Folder::Movable("GEMINI_CLI_HOME", ""), ".gemini/settings.json", ".gemini/settings.json"),
         ..USUAL
     },
     Host {
@@ -105,18 +138,22 @@ pub(crate) static HOSTS: [Host; 7] = [
         name: "lm-studio",
         aliases: &["lmstudio"],
         names_transport: false,
-        mcp: Place { folder: Folder::Home, user: ".lmstudio/mcp.json", project: None },
+        mcp: Place { folder: Folder::LmStudio, user: "mcp.json", project: None },
         skills: None,
         ..USUAL
     },
     Host {
         name: "pi",
+        // Otherwise pi lets only its scripts reach the tool.
+        fields: &[("exposure", r#""direct""#)],
         mcp: place(Folder::Movable("PI_CODING_AGENT_DIR", ".pi/agent"), "mcp.json", ".pi/mcp.json"),
         ..USUAL
     },
     Host {
         name: "omp",
         aliases: &["oh-my-pi"],
+        // Its usual limit is ours too, so its error would come in place of ours.
+        fields: &[("timeout", "330000")],
         mcp: place(OMP, "mcp.json", ".omp/mcp.json"),
         skills: Some(place(OMP, "skills", ".omp/skills")),
         ..USUAL
@@ -158,6 +195,12 @@ impl Folder {
                 Some(moved) => Some(working_dir()?.join(moved)),
                 None => under_home(usual),
             },
+            Self::LmStudio => {
+                let pointer = under_home(".lmstudio-home-pointer").and_then(|file| std::fs::read_to_string(file).ok());
+                let named = pointer.map(|text| PathBuf::from(text.trim())).filter(|folder| folder.is_absolute());
+                let (usual, older) = (under_home(".lmstudio"), under_home(".cache/lm-studio"));
+                named.or([usual.clone(), older].into_iter().flatten().find(|folder| folder.is_dir())).or(usual)
+            }
             Self::Applications if cfg!(target_os = "macos") => under_home("Library/Application Support"),
             Self::Applications => etcetera::choose_base_strategy().ok().map(|folders| folders.config_dir()),
         };

@@ -26,12 +26,16 @@ struct Fields {
 }
 
 /// Downloads and installs the browser. A signal drops the download's future, which removes the partial files.
-pub(super) fn run(mirror: Option<&str>, flags: &Flags, format: Format) -> Result<ExitCode> {
+pub(super) fn run(mirror: Option<&str>, with_deps: bool, flags: &Flags, format: Format) -> Result<ExitCode> {
     let settings = Settings::load(flags)?;
     let (mut bar, mut installation) = (None, None);
     let advance = |received, total| bar.get_or_insert_with(|| start_bar(total)).set_position(received);
     let work = async {
-        installation = Some(install_browser(&settings.config.launch, mirror, advance).await.map_err(explain)?);
+        let installed = match with_deps {
+            true => tabwire_providers::install_browser_with_libraries(&settings.config.launch, mirror, advance).await,
+            false => install_browser(&settings.config.launch, mirror, advance).await,
+        };
+        installation = Some(installed.map_err(explain)?);
         Ok(())
     };
     let status = block_on(until_signal(work, &CancellationToken::new()))?;
@@ -44,10 +48,8 @@ pub(super) fn run(mirror: Option<&str>, flags: &Flags, format: Format) -> Result
         true => format!("installed Chrome for Testing {version} at {path}"),
         false => format!("Chrome for Testing {version} is up to date at {path}"),
     };
-    let note = match &settings.config.launch.browser_path {
-        Some(other) => Some(format!("it is not used while browserPath or CHROME_PATH names {}", other.display())),
-        None => is_new.then(|| "tabwire doctor checks that it starts".to_owned()),
-    };
+    let other = settings.config.launch.browser_path.as_ref().map(|other| other.display());
+    let note = other.map(|other| format!("it is not used while browserPath or CHROME_PATH names {other}"));
     Ok(Report::new(&Fields { version, path, changed: is_new }, text).notes(note).print(format))
 }
 
@@ -61,7 +63,11 @@ fn start_bar(total: Option<u64>) -> ProgressBar {
 }
 
 fn explain(error: InstallError) -> Error {
-    let (code, hint) = match error {
+    let (code, hint) = match &error {
+        InstallError::Start(failure) => {
+            (Code::LaunchFailed, failure.hint.as_deref().unwrap_or("nothing was installed; use the system's Chromium"))
+        }
+        InstallError::Libraries(_) => (Code::LaunchFailed, "--with-deps needs Debian or Ubuntu, and root or sudo"),
         InstallError::Unsupported => (Code::Unsupported, "install Chromium with the system's package manager"),
         InstallError::Mirror => (Code::InvalidArguments, "correct --mirror"),
         InstallError::Storage(_) => (Code::FileError, "make room, or set TABWIRE_HOME to a folder of your own"),

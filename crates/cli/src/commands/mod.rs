@@ -30,6 +30,7 @@ pub(crate) enum Utility {
         scope: Scope,
         file: Option<PathBuf>,
         write: bool,
+        approve: bool,
     },
     Skill {
         host: Option<&'static Host>,
@@ -45,6 +46,7 @@ pub(crate) enum Utility {
     Doctor,
     Install {
         mirror: Option<String>,
+        with_deps: bool,
     },
     Config(ConfigOp),
     Sessions,
@@ -54,14 +56,14 @@ pub(crate) enum Utility {
 
 pub(crate) fn perform(utility: Utility, flags: &Flags, format: Format) -> Result<ExitCode> {
     let report = match utility {
-        Utility::Setup { host, scope, file, write } => {
-            setup::run(host, &file.map_or_else(|| host.mcp_file(scope), Ok)?, scope, write, flags)?
+        Utility::Setup { host, scope, file, write, approve } => {
+            setup::run(host, &file.map_or_else(|| host.mcp_file(scope), Ok)?, scope, write, approve, flags)?
         }
         Utility::Skill { write: false, .. } => Report::of_text(skill::TEXT),
         Utility::Skill { host, scope, overwrite, .. } => skill::install(host, scope, overwrite)?,
         Utility::Export { script, output, overwrite } => export::run(&script, output.as_deref(), overwrite)?,
         Utility::Doctor => doctor::run(flags)?,
-        Utility::Install { mirror } => return install::run(mirror.as_deref(), flags, format),
+        Utility::Install { mirror, with_deps } => return install::run(mirror.as_deref(), with_deps, flags, format),
         Utility::Config(op) => config::run(op, flags)?,
         Utility::Sessions => sessions::list(flags)?,
         Utility::Completions(script) => Report::of_text(&script),

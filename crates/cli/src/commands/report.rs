@@ -64,8 +64,7 @@ impl Report {
         let printed = |output, status| Printed { output, status, images: vec![], structured: None, error_code: None };
         if format != Format::Text {
             let status = self.error.as_ref().map_or(0, |error| error.code.exit_status());
-            return printed(crate::json::printable(serde_json::to_string(&self).unwrap_or_default()), status)
-                .print(format);
+            return printed(format.json(&self), status).print(format);
         }
         let status = printed(self.text, 0).print(format);
         self.notes.iter().chain(&self.aside).for_each(|note| _ = writeln!(io::stderr(), "{note}"));

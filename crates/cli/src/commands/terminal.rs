@@ -4,11 +4,13 @@ use std::io::{self, IsTerminal, Write};
 
 use tabwire_tools::Progress;
 
+use crate::sessions::query::{Answer, Query};
 use crate::{
     output::Printed,
     platform::terminal,
     sessions::call::{Event, Running},
 };
+use tabwire_engine::Consent;
 
 pub(crate) async fn attend(mut call: Running) -> Printed {
     let mut meter = Meter::default();
@@ -18,17 +20,29 @@ pub(crate) async fn attend(mut call: Running) -> Printed {
             Event::Progress(progress) => meter.show(progress),
             Event::Question(question) => {
                 meter = Meter::default();
-                let prompt = prompt(&question.text);
-                question.settle(terminal::ask(prompt)).await;
+                if let Query::Consent(asked) = &question.query {
+                    let (typed, may_remember) =
+                        (terminal::ask(prompt(&asked.text, asked.may_remember)), asked.may_remember);
+                    question.settle(async { Some(Answer::Consent(consent(&typed.await?, may_remember))) }).await;
+                }
             }
+            Event::Notice(notice) => crate::sessions::process::print_notes(&[notice]),
         }
     }
 }
 
 /// Removes control characters, because a question may quote an action's arguments, which could redraw the prompt.
-fn prompt(question: &str) -> String {
+fn prompt(question: &str, may_remember: bool) -> String {
     let plain: String = question.chars().map(|c| if c.is_control() { ' ' } else { c }).collect();
-    format!("{plain} [y/N] ")
+    format!("{plain} [y/N{}] ", if may_remember { "/always" } else { "" })
+}
+
+fn consent(typed: &str, may_remember: bool) -> Consent {
+    match &*typed.trim().to_lowercase() {
+        "y" | "yes" => Consent::Yes,
+        "a" | "always" if may_remember => Consent::Always,
+        _ => Consent::No,
+    }
 }
 
 /// A line on the terminal that shows a call's progress, and is erased on drop.
@@ -59,6 +73,6 @@ impl Drop for Meter {
 mod tests {
     #[test]
     fn a_question_cannot_move_the_cursor() {
-        assert_eq!(super::prompt("Import a\r\x1b[2Kb?"), "Import a  [2Kb? [y/N] ");
+        assert_eq!(super::prompt("Import a\r\x1b[2Kb?", false), "Import a  [2Kb? [y/N] ");
     }
 }

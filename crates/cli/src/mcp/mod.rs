@@ -1,10 +1,10 @@
 //! `tabwire mcp`: the actions as MCP tools, over standard input and output or over HTTP.
 
-mod consent;
 mod http;
 mod lines;
 mod message;
 mod notices;
+mod questions;
 mod skim;
 mod toolbox;
 
@@ -29,9 +29,9 @@ use crate::{
     },
     settings::Settings,
 };
-use consent::{Elicitation, Waiting};
 use lines::Lines;
 use notices::Notices;
+use questions::{Channel, Waiting};
 use toolbox::Toolbox;
 
 pub(crate) use http::{DEFAULT_ADDRESS, serve_http};
@@ -76,11 +76,12 @@ impl Server {
             match event {
                 Event::Done(printed) => return Ok(result(printed)),
                 Event::Progress(progress) => notices.transferred(progress).await,
-                Event::Question(question) => match Elicitation::offered_by(request).filter(|_| self.may_elicit) {
-                    Some(Elicitation::ByRequest) => {
-                        _ = request.ct.run_until_cancelled(consent::ask(question, request)).await
+                Event::Notice(notice) => notices.announce(notice).await,
+                Event::Question(question) => match Channel::of(&question.query, request, self.may_elicit) {
+                    Some(Channel::ByRequest) => {
+                        _ = request.ct.run_until_cancelled(notices.beat_during(questions::ask(question, request))).await
                     }
-                    Some(Elicitation::ByResult) => return Ok(self.waiting.put_aside(call, question)?.into()),
+                    Some(Channel::ByResult) => return Ok(self.waiting.put_aside(call, question)?.into()),
                     None => drop(question),
                 },
             }
@@ -99,16 +100,18 @@ fn result(printed: Printed) -> CallToolResponse {
 
 impl ServerHandler for Server {
     fn get_info(&self) -> ServerConfig {
-        ServerConfig::new(ServerCapabilities::builder().enable_tools().build())
-            .with_server_info(Implementation::new("tabwire", env!("CARGO_PKG_VERSION")))
+        let mut info = ServerConfig::new(ServerCapabilities::builder().enable_tools().build())
+            .with_server_info(Implementation::new("tabwire", env!("CARGO_PKG_VERSION")));
+        info.instructions = self.toolbox.instructions();
+        info
     }
 
     async fn list_tools(
         &self,
         _: Option<PaginatedRequestParams>,
-        _: RequestContext<RoleServer>,
+        request: RequestContext<RoleServer>,
     ) -> Result<ListToolsResult, ErrorData> {
-        Ok(ListToolsResult::with_all_items(self.toolbox.list()))
+        Ok(ListToolsResult::with_all_items(self.toolbox.list(self.toolbox.traits_of(&request))))
     }
 
     /// rmcp routes a `tools/call` with malformed parameters here, as if its method were unknown.
@@ -130,11 +133,12 @@ impl ServerHandler for Server {
         call: CallToolRequestParams,
         request: RequestContext<RoleServer>,
     ) -> Result<CallToolResponse, ErrorData> {
-        let tool = self.toolbox.named(&call.name)?;
+        let host = self.toolbox.traits_of(&request);
+        let tool = self.toolbox.named(&call.name, host)?;
         let running = match &call.request_state {
             Some(state) => self.waiting.take_up(state, call.input_responses).await,
             None => {
-                let request = tool.request(call.arguments.unwrap_or_default(), self.format);
+                let request = tool.request(call.arguments.unwrap_or_default(), self.format, host);
                 request.map(|request| self.session.clone().start(request))
             }
         };

@@ -14,11 +14,13 @@ pub(super) struct Notices<'a> {
     began: Instant,
     done: f64,
     total: Option<f64>,
+    /// What the call is waiting for the user to do.
+    awaited: Option<String>,
 }
 
 impl<'a> Notices<'a> {
     pub(super) fn new(request: &'a RequestContext<RoleServer>) -> Self {
-        Self { request, began: Instant::now(), done: 0.0, total: None }
+        Self { request, began: Instant::now(), done: 0.0, total: None, awaited: None }
     }
 
     /// Awaits `work`, and sends a progress notification every `KEEP_ALIVE_INTERVAL` until it finishes.
@@ -28,10 +30,16 @@ impl<'a> Notices<'a> {
             match tokio::time::timeout(KEEP_ALIVE_INTERVAL, &mut work).await {
                 Ok(result) => return result,
                 Err(_) => {
-                    self.send(0.0, Some(format!("still working after {} s", self.began.elapsed().as_secs()))).await
+                    let working = || format!("still working after {} s", self.began.elapsed().as_secs());
+                    self.send(0.0, Some(self.awaited.clone().unwrap_or_else(working))).await
                 }
             }
         }
+    }
+
+    pub(super) async fn announce(&mut self, notice: String) {
+        self.awaited = Some(notice);
+        self.send(0.0, self.awaited.clone()).await;
     }
 
     pub(super) async fn transferred(&mut self, progress: Progress) {

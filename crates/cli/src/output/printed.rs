@@ -14,6 +14,8 @@ use tabwire_tools::{Context, Folders, Picture, Reply};
 pub(crate) enum Format {
     Text,
     Json,
+    /// Indented JSON.
+    Pretty,
     /// One line of JSON, as `tabwire run` prints it.
     Line,
     /// Text and images for a model.
@@ -23,12 +25,18 @@ pub(crate) enum Format {
 }
 
 impl Format {
+    pub(crate) fn json(self, value: &impl Serialize) -> String {
+        let text =
+            if self == Self::Pretty { serde_json::to_string_pretty(value) } else { serde_json::to_string(value) };
+        crate::json::printable(text.unwrap_or_default())
+    }
+
     /// The context of a call whose result is given in this format.
     pub(crate) fn context(self, folders: Folders) -> Context {
         let context = Context::new(folders);
         match self {
             Self::Text => context.save_screenshots(),
-            Self::Json => context.save_screenshots().for_program(),
+            Self::Json | Self::Pretty => context.save_screenshots().for_program(),
             Self::Line => context.for_program(),
             Self::Mcp | Self::McpStructured => context,
         }
@@ -60,7 +68,7 @@ impl Printed {
     pub(crate) fn new(reply: &Reply, format: Format) -> Self {
         let output = match format {
             Format::Text | Format::Mcp | Format::McpStructured => reply.to_text(),
-            Format::Json | Format::Line => crate::json::printable(reply.to_json().to_string()),
+            Format::Json | Format::Pretty | Format::Line => format.json(&reply.to_json()),
         };
         let pictures = if matches!(format, Format::Mcp | Format::McpStructured) { reply.pictures() } else { vec![] };
         let image = |picture: Picture| Image { mime_type: picture.mime_type.to_owned(), base64: picture.base64 };

@@ -1,8 +1,8 @@
-//! Asks the person at the terminal a yes-or-no question.
+//! Asks the person at the terminal a question.
 
-/// Returns the answer, or `None` if there is no terminal. It reads `/dev/tty`, because standard input may be a script.
+/// Returns the line that they type, or `None` if there is no terminal. It reads `/dev/tty`, because standard input may be a script.
 #[cfg(unix)]
-pub(crate) async fn ask(prompt: String) -> Option<bool> {
+pub(crate) async fn ask(prompt: String) -> Option<String> {
     use std::{
         fs::File,
         io::{self, IsTerminal, Read, Write},
@@ -24,7 +24,7 @@ pub(crate) async fn ask(prompt: String) -> Option<bool> {
     let mut line = [0; 4096];
     loop {
         match terminal.read(&mut line) {
-            Ok(length) => return Some(matches!(&*line[..length].trim_ascii().to_ascii_lowercase(), b"y" | b"yes")),
+            Ok(length) => return Some(String::from_utf8_lossy(&line[..length]).into_owned()),
             Err(error) if error.kind() == io::ErrorKind::WouldBlock => tokio::time::sleep(POLL).await,
             Err(_) => return None,
         }
@@ -32,6 +32,6 @@ pub(crate) async fn ask(prompt: String) -> Option<bool> {
 }
 
 #[cfg(not(unix))]
-pub(crate) async fn ask(_prompt: String) -> Option<bool> {
+pub(crate) async fn ask(_prompt: String) -> Option<String> {
     None
 }

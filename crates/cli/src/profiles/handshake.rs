@@ -18,8 +18,7 @@ const MAX_LINE_BYTES: u64 = 1 << 20;
 #[derive(Serialize, Deserialize)]
 pub(super) struct Hello<T> {
     pub(super) version: u32,
-    #[serde(rename = "wish")]
-    pub(super) launch: T,
+    pub(super) wish: T,
 }
 
 /// The browser that a client would launch.
@@ -27,6 +26,7 @@ pub(super) struct Hello<T> {
 pub(super) struct LaunchRequest {
     pub(super) profile: String,
     home: Option<OsString>,
+    user_data_dir: Option<OsString>,
     executable: OsString,
     headless: bool,
     args: Vec<String>,
@@ -38,15 +38,28 @@ pub(super) struct LaunchRequest {
 #[derive(Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub(super) enum Answer {
-    Welcome { pid: u32, scratch_dir: OsString },
+    Welcome {
+        pid: u32,
+        scratch_dir: OsString,
+    },
+    /// A welcome to a browser that the host did not launch.
+    Admitted,
     Refused(Refusal),
 }
 
 #[derive(Serialize, Deserialize)]
 pub(super) struct Refusal {
     in_use: bool,
+    approval: Option<Approval>,
     message: String,
     hint: Option<String>,
+}
+
+#[derive(Serialize, Deserialize)]
+enum Approval {
+    Pending,
+    Declined,
+    Failed,
 }
 
 impl LaunchRequest {
@@ -55,6 +68,7 @@ impl LaunchRequest {
         Ok(Self {
             profile: profile.to_owned(),
             home: options.home.clone().map(Into::into),
+            user_data_dir: options.user_data_dir.clone().map(Into::into),
             executable: std::path::absolute(&executable).unwrap_or(executable).into(),
             headless: options.headless,
             args: options.args.clone(),
@@ -67,6 +81,7 @@ impl LaunchRequest {
     pub(super) fn options(&self) -> LaunchOptions {
         let mut options = LaunchOptions::default();
         options.home = self.home.clone().map(Into::into);
+        options.user_data_dir = self.user_data_dir.clone().map(Into::into);
         options.browser_path = Some(self.executable.clone().into());
         options.headless = self.headless;
         options.args.clone_from(&self.args);
@@ -100,13 +115,30 @@ impl LaunchRequest {
 
 impl From<ProviderError> for Refusal {
     fn from(error: ProviderError) -> Self {
-        Self { in_use: error.kind == ProviderErrorKind::ProfileInUse, message: error.message, hint: error.hint }
+        let approval = match error.kind {
+            ProviderErrorKind::AwaitsApproval => Some(Approval::Pending),
+            ProviderErrorKind::Declined => Some(Approval::Declined),
+            ProviderErrorKind::AttachFailed => Some(Approval::Failed),
+            _ => None,
+        };
+        Self {
+            in_use: error.kind == ProviderErrorKind::ProfileInUse,
+            approval,
+            message: error.message,
+            hint: error.hint,
+        }
     }
 }
 
 impl From<Refusal> for ProviderError {
     fn from(refusal: Refusal) -> Self {
-        let kind = if refusal.in_use { ProviderErrorKind::ProfileInUse } else { ProviderErrorKind::LaunchFailed };
+        let kind = match refusal.approval {
+            Some(Approval::Pending) => ProviderErrorKind::AwaitsApproval,
+            Some(Approval::Declined) => ProviderErrorKind::Declined,
+            Some(Approval::Failed) => ProviderErrorKind::AttachFailed,
+            None if refusal.in_use => ProviderErrorKind::ProfileInUse,
+            None => ProviderErrorKind::LaunchFailed,
+        };
         let mut error = Self::new(kind, refusal.message);
         error.hint = refusal.hint;
         error

@@ -16,12 +16,14 @@ use crate::platform::{
     block_on,
     daemon::{self, BlockingStream, Listener, Stream},
 };
+use serde::de::DeserializeOwned;
+use tabwire_cdp_wire::client::Hub;
 
 const HANDSHAKE_TIMEOUT: Duration = Duration::from_secs(30);
 /// The pause after a failed `accept`. The likely cause is a lack of file descriptors, which ends when a client leaves.
-const ACCEPT_PAUSE: Duration = Duration::from_millis(100);
+pub(super) const ACCEPT_PAUSE: Duration = Duration::from_millis(100);
 
-struct Client {
+pub(super) struct Client {
     tenant: Tenant,
     /// A second handle on the client's socket. The client's `release` returns only once this handle is closed.
     _socket: BlockingStream,
@@ -30,9 +32,15 @@ struct Client {
 /// Runs the profile host. No signal handler is needed: when this process dies, the DevTools pipe closes and the browser
 /// shuts down cleanly.
 pub(crate) fn serve() -> Result<ExitCode> {
+    run(host)
+}
+
+/// Runs a host on the socket that this process was started with.
+pub(super) fn run(host: impl AsyncFnOnce(Listener)) -> Result<ExitCode> {
     block_on(async {
         let listener = daemon::inherited_listener().map_err(|_| {
-            Error::new(Code::InvalidArguments, "tabwire starts this process itself").hint("use --profile NAME")
+            Error::new(Code::InvalidArguments, "tabwire starts this process itself")
+                .hint("use --profile NAME or --auto-connect")
         })?;
         // Standard error is the host's log.
         eprintln!("tabwire {}, process {}", env!("CARGO_PKG_VERSION"), std::process::id());
@@ -51,8 +59,10 @@ async fn host(listener: Listener) {
         Err(error) => return refuse(first, error).await,
     };
 
+    let answer = Answer::Welcome { pid: browser.process.pid(), scratch_dir: browser.process.scratch_dir().into() };
     let mut arrivals = FuturesUnordered::new();
-    let mut clients: FuturesUnordered<_> = welcome(first, &browser).await.map(Client::gone).into_iter().collect();
+    let mut clients: FuturesUnordered<_> =
+        welcome(first, &browser.hub, &answer).await.map(Client::gone).into_iter().collect();
     let mut last = None;
     while !clients.is_empty() {
         tokio::select! {
@@ -62,7 +72,7 @@ async fn host(listener: Listener) {
             Some(arrival) = arrivals.next() => {
                 let Some((stream, later)) = arrival else { continue };
                 match request.check(&later) {
-                    Ok(()) => clients.extend(welcome(stream, &browser).await.map(Client::gone)),
+                    Ok(()) => clients.extend(welcome(stream, &browser.hub, &answer).await.map(Client::gone)),
                     Err(error) => refuse(stream, error).await,
                 }
             }
@@ -80,17 +90,20 @@ async fn host(listener: Listener) {
 
 async fn launch(request: &LaunchRequest) -> Result<(NamedProfile, HostedBrowser), ProviderError> {
     let options = request.options();
-    let profile = NamedProfile::open(options.home.as_deref(), &request.profile)?;
+    let profile = match &options.user_data_dir {
+        Some(folder) => NamedProfile::in_folder(folder)?,
+        None => NamedProfile::open(options.home.as_deref(), &request.profile)?,
+    };
     let browser = HostedBrowser::start(profile.launch(&options).await?).await?;
     Ok((profile, browser))
 }
 
-async fn read_hello(mut stream: Stream) -> Option<(Stream, LaunchRequest)> {
+pub(super) async fn read_hello<Wish: DeserializeOwned>(mut stream: Stream) -> Option<(Stream, Wish)> {
     let hello: Hello<Value> = tokio::time::timeout(HANDSHAKE_TIMEOUT, handshake::read(&mut stream)).await.ok()?.ok()?;
-    match serde_json::from_value(hello.launch) {
+    match serde_json::from_value(hello.wish) {
         Ok(request) if hello.version == VERSION => Some((stream, request)),
         _ => {
-            let message = format!("the profile is open in tabwire {}", env!("CARGO_PKG_VERSION"));
+            let message = format!("the browser is held by tabwire {}", env!("CARGO_PKG_VERSION"));
             let error = ProviderError::new(ProviderErrorKind::ProfileInUse, message);
             refuse(stream, error.hint("close the sessions of that version first")).await;
             None
@@ -98,20 +111,19 @@ async fn read_hello(mut stream: Stream) -> Option<(Stream, LaunchRequest)> {
     }
 }
 
-async fn welcome(mut stream: Stream, browser: &HostedBrowser) -> Option<Client> {
+pub(super) async fn welcome(mut stream: Stream, hub: &Hub, answer: &Answer) -> Option<Client> {
     let socket = daemon::duplicate(&stream).ok()?;
-    let answer = Answer::Welcome { pid: browser.process.pid(), scratch_dir: browser.process.scratch_dir().into() };
-    handshake::write(&mut stream, &answer).await.ok()?;
-    Some(Client { tenant: browser.hub.admit(stream), _socket: socket })
+    handshake::write(&mut stream, answer).await.ok()?;
+    Some(Client { tenant: hub.admit(stream), _socket: socket })
 }
 
-async fn refuse(mut stream: Stream, error: ProviderError) {
+pub(super) async fn refuse(mut stream: Stream, error: ProviderError) {
     eprintln!("refused a client: {error}");
     let _ = handshake::write(&mut stream, &Answer::Refused(error.into())).await;
 }
 
 impl Client {
-    async fn gone(mut self) -> Self {
+    pub(super) async fn gone(mut self) -> Self {
         self.tenant.gone().await;
         self
     }

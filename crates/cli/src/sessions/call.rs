@@ -4,12 +4,14 @@ use std::{sync::Arc, time::Duration};
 
 use futures::FutureExt;
 use serde_json::Value;
-use tabwire_engine::{Code, DEFAULT_TIMEOUT, Error, MAX_TIMEOUT};
+use tabwire_engine::{Code, Error, MAX_TIMEOUT};
 use tabwire_tools::{Demands, Folders, Needs, Progress, Tier, Tools};
 use tokio::sync::{mpsc, oneshot};
 use tokio_util::sync::CancellationToken;
 
+use super::query::{Answer, HostModel, Query};
 use crate::output::{Format, Printed, progress};
+use serde::{Deserialize, Serialize};
 
 /// The destination of a front end's actions, such as a session in this process or in a background process.
 pub(crate) trait Dispatch: Send + Sync {
@@ -23,12 +25,21 @@ pub(crate) struct ActionRequest {
     pub(crate) allow: Tier,
     /// Added to the result if the action succeeds.
     pub(crate) success_note: Option<String>,
+    pub(crate) host: HostTraits,
+}
+
+/// What an MCP host can do and take.
+#[derive(Clone, Copy, Default, Serialize, Deserialize)]
+pub(crate) struct HostTraits {
+    /// The size of a page of results that it passes on whole, if that is less than usual.
+    pub(crate) result_bytes: Option<usize>,
+    pub(crate) lends_model: bool,
 }
 
 impl ActionRequest {
     /// Creates a request whose tier is limited only by the session's settings.
     pub(crate) fn new(action: Value, format: Format) -> Self {
-        Self { action, format, allow: Tier::Exec, success_note: None }
+        Self { action, format, allow: Tier::Exec, success_note: None, host: HostTraits::default() }
     }
 
     pub(crate) fn name(&self) -> &str {
@@ -53,10 +64,10 @@ impl ActionRequest {
     }
 
     /// The timeout that the action names, or else the usual one.
-    pub(crate) fn timeout(&self) -> Duration {
+    pub(crate) fn timeout(&self, usual: Duration) -> Duration {
         let given = &self.action["timeoutMs"];
         let milliseconds = given.as_u64().or_else(|| given.as_str()?.trim().parse().ok());
-        milliseconds.map_or(DEFAULT_TIMEOUT, Duration::from_millis).min(MAX_TIMEOUT)
+        milliseconds.map_or(usual, Duration::from_millis).min(MAX_TIMEOUT)
     }
 
     /// Whether the session ends when this action succeeds.
@@ -66,9 +77,16 @@ impl ActionRequest {
 
     /// Runs the action in this process.
     pub(crate) async fn run(self, tools: &Tools, folders: Folders, handle: &CallHandle) -> Printed {
-        let asker = handle.clone();
+        let (asker, teller) = (handle.clone(), handle.clone());
         let context = self.format.context(folders).allow(self.allow).cancellation(handle.cancel.clone());
-        let context = context.ask_user(Arc::new(move |question| asker.clone().ask(question).boxed()));
+        let ask = move |question| asker.clone().ask(Query::Consent(question)).map(|answer| answer?.consent()).boxed();
+        let mut context = context.ask_consent(Arc::new(ask)).on_notice(Arc::new(move |notice| teller.notify(notice)));
+        if let Some(bytes) = self.host.result_bytes {
+            context = context.result_bytes(bytes);
+        }
+        if self.host.lends_model {
+            context = context.chat_model(Arc::new(HostModel(handle.clone())));
+        }
         let name = self.action["action"].as_str().unwrap_or_default().to_owned();
         let work = async {
             let mut reply = progress::call(tools, self.action, context, |progress| handle.report(progress)).await;
@@ -85,19 +103,21 @@ impl ActionRequest {
 
 pub(crate) enum Event {
     Progress(Progress),
+    /// What the call is waiting for the user to do.
+    Notice(String),
     Question(Question),
     Done(Printed),
 }
 
-/// A yes-or-no question for the user. Dropping it unanswered tells the call that nobody can be asked.
+/// A question for the user or the host's model. Dropping it unanswered tells the call that nobody can be asked.
 pub(crate) struct Question {
-    pub(crate) text: String,
-    answer: oneshot::Sender<Option<bool>>,
+    pub(crate) query: Query,
+    answer: oneshot::Sender<Option<Answer>>,
 }
 
 impl Question {
     /// Passes on the answer, unless the call gives up first.
-    pub(crate) async fn settle(mut self, answer: impl Future<Output = Option<bool>>) {
+    pub(crate) async fn settle(mut self, answer: impl Future<Output = Option<Answer>>) {
         let answer = tokio::select! {
             answer = answer => answer,
             () = self.answer.closed() => return,
@@ -118,9 +138,13 @@ impl CallHandle {
         let _ = self.events.send(Event::Progress(progress));
     }
 
-    pub(crate) async fn ask(self, text: String) -> Option<bool> {
+    pub(crate) fn notify(&self, notice: String) {
+        let _ = self.events.send(Event::Notice(notice));
+    }
+
+    pub(crate) async fn ask(self, query: Query) -> Option<Answer> {
         let (answer, answered) = oneshot::channel();
-        self.events.send(Event::Question(Question { text, answer })).ok()?;
+        self.events.send(Event::Question(Question { query, answer })).ok()?;
         answered.await.ok().flatten()
     }
 }

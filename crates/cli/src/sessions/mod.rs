@@ -6,3 +6,4 @@ pub(crate) mod call;
 pub(crate) mod joined;
 pub(crate) mod own;
 pub(crate) mod process;
+pub(crate) mod query;

@@ -34,7 +34,7 @@ impl Settings {
     /// The configuration for a local browser that has a temporary profile and can reach no host.
     pub(crate) fn offline_config(&self) -> Config {
         let mut config = self.config.clone();
-        config.backends.profile = None;
+        (config.backends.profile, config.launch.user_data_dir) = (None, None);
         // These guards need a proxy, which is switched off below. An offline browser does not need them anyway.
         (config.fence, config.guards.deny_private_network) = (Config::default().fence, false);
         config.launch.args.retain(|arg| !arg.trim_start_matches('-').starts_with("host-resolver-rules"));

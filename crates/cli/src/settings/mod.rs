@@ -10,6 +10,7 @@ mod shown;
 #[cfg(test)]
 mod tests;
 mod topics;
+mod variables;
 
 use std::{
     env,
@@ -40,10 +41,12 @@ pub(crate) use load::{
 pub(crate) use setting::{Binding, Setting, Shape};
 pub(crate) use shown::holds_credential;
 pub(crate) use topics::{SETTINGS, sessions::IdleLimits};
+pub(crate) use variables::variables_read;
 
 pub(crate) const PROJECT_FILE: &str = "tabwire.toml";
 const USER_FILE: &str = "config.toml";
-const STATE_FOLDERS: [&str; 5] = ["sessions", "profiles", "saved-profiles", "clouds", "browsers"];
+const STATE_FOLDERS: [&str; 7] =
+    ["consent", "everyday", "sessions", "profiles", "saved-profiles", "clouds", "browsers"];
 
 /// The settings given on the command line, each with its values.
 pub(crate) type Flags = Vec<(&'static Setting, Vec<OsString>)>;
@@ -134,7 +137,8 @@ impl Settings {
         // Last, since a cascade wraps the local classifier.
         self.hosted.install(&mut config).map_err(|error| Error::new(Code::InvalidArguments, error.to_string()))?;
         backends::install(self, &mut config)?;
-        profiles::install(&mut config);
+        profiles::install(self, &mut config)?;
+        topics::consent::install(self, &mut config);
         webdriver::install(self, &mut config)?;
         sessions::install(self, &mut config)?;
         Ok(config)
@@ -156,7 +160,13 @@ impl Settings {
         let state = self.state_dir().into_iter().flat_map(|dir| STATE_FOLDERS.map(|name| dir.join(name)));
         let users = [self.config.launch.home.clone(), None].into_iter().filter_map(user_file);
         let named = self.choices.get(CONFIG).and_then(|choice| choice.values.first()).map(PathBuf::from);
-        state.chain(users).chain(named).chain(self.sessions.http_token_file.clone()).chain(crate::log::file()).collect()
+        state
+            .chain(self.config.launch.user_data_dir.clone())
+            .chain(users)
+            .chain(named)
+            .chain(self.sessions.http_token_file.clone())
+            .chain(crate::log::file())
+            .collect()
     }
 
     /// Where state is kept between commands.

@@ -167,7 +167,8 @@ fn a_project_only_tightens_the_guards() {
 fn only_these_settings_are_open_to_a_project() {
     let open: Vec<_> = SETTINGS.iter().filter(|setting| setting.files == Files::Any).map(|it| it.key).collect();
     let harmless = "channel headless viewport capture dialogPolicy dialogTimeout allowedDomains blockedDomains \
-                    maxDownloadBytes lexicalOnly idleTimeout allowedUrls blockedUrls privateNetwork allow restrictEvaluate";
+                    maxDownloadBytes lexicalOnly timeout resultBytes idleTimeout allowedUrls blockedUrls \
+                    privateNetwork allow restrictEvaluate siteConsent enabled";
     assert_eq!(open.join(" "), harmless, "a project must not name a program, an endpoint or a key");
 }
 

@@ -3,6 +3,7 @@ use std::fs;
 use serde_json::{Value, json};
 use tabwire_testkit::{DebuggableBrowser, Site, refused_url};
 
+use crate::support::eventually;
 use crate::support::{SEARCH_PAGE, User, ref_of, succeeded};
 
 #[test]
@@ -115,4 +116,20 @@ fn a_script_file_runs_in_the_session() {
     std::fs::write(user.path("job.js"), job).unwrap();
     assert_eq!(user.json(&["script", "job.js"])["value"], "Results for b");
     assert!(user.failure(&["script", "absent.js"], 6).contains("absent.js"));
+}
+
+#[test]
+fn the_smaller_choices_of_timeout_output_and_retention() {
+    let user = User::new();
+    let mut agent = user.talk(&["run", "--timeout", "3"]);
+    eventually("the browser is up", || agent.ask(json!({"action": "start"}))["ok"] == true);
+    let late = agent.ask(json!({"action": "evaluate", "script": "new Promise(done => setTimeout(done, 20000))"}));
+    assert_eq!(late["error"]["code"], "timeout");
+    let shot = agent.ask(json!({"action": "screenshot", "path": "a.png", "show": true, "timeoutMs": 300_000}));
+    assert!(user.path("a.png").exists() && shot.to_string().contains("iVBORw0KGgo"));
+
+    user.text(&["start"]);
+    assert_eq!(user.json(&["session", "retain"])["state"], "retained");
+    assert_eq!(user.text(&["session", "reclaim", "--pretty"]).lines().nth(2), Some(r#"  "state": "active","#));
+    assert!(!user.home.join("sessions/default.retained").exists());
 }

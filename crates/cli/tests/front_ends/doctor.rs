@@ -117,7 +117,7 @@ fn a_missing_or_failing_browser_gets_its_remedy() {
     fs::set_permissions(user.path("browser"), Permissions::from_mode(0o755)).unwrap();
     let (status, report) = doctor();
     assert_eq!((status, &report["error"]["code"]), (3, &json!("launch_failed")));
-    assert_check(&report, "launch", "failed", "libnss3.so; install the library");
+    assert_check(&report, "launch", "failed", "libnss3.so; run tabwire install --with-deps");
     let args = read(&user.path("browser.args"));
     let rules = args.lines().rfind(|arg| arg.starts_with("--host-resolver-rules=")).unwrap();
     assert!(rules.ends_with("MAP * ~NOTFOUND") && args.contains("\n--no-proxy-server\n"), "it must be offline: {args}");

@@ -122,7 +122,7 @@ fn retain_needs_a_session_key_and_a_browser() {
     let refusal = user.talk(&["run"]).ask(json!({"action": "session", "op": "retain"}))["error"].take();
     assert!(refusal["code"] == "unsupported" && refusal["hint"].as_str().unwrap().contains("--session"), "{refusal}");
     assert!(user.failure(&["session", "retain"], 3).contains("nothing to retain"));
-    assert!(user.failure(&["session", "keep"], 2).contains("retain | status | release"));
+    assert!(user.failure(&["session", "keep"], 2).contains("retain | reclaim | status | release"));
     assert!(!user.socket().exists());
 }
 

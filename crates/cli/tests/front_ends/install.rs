@@ -46,7 +46,7 @@ fn archive(entries: &[Entry<'_>]) -> Vec<u8> {
     zip.finish().unwrap().into_inner()
 }
 
-const BROWSER: Entry<'static> = Entry::File("chrome", 0o755, "#!/bin/sh\n");
+const BROWSER: Entry<'static> = Entry::File("chrome", 0o755, "#!/bin/sh\nexec \"$REAL_BROWSER\" \"$@\"\n");
 
 struct Scene {
     user: User,
@@ -57,6 +57,8 @@ impl Scene {
     fn new() -> Self {
         let mut user = newcomer().0;
         user.variables.push(("CHROME_PATH", String::new()));
+        user.variables.push(("REAL_BROWSER", crate::everyday::chromium()));
+
         Self { user, site: Site::start() }
     }
 
@@ -72,7 +74,7 @@ impl Scene {
     }
 
     fn install(&self) -> Command {
-        self.user.tabwire(&["install", "--mirror", &self.site.url("/cft/")])
+        self.user.tabwire(&["install", "--mirror", &self.site.url("/cft/"), "--browser-env-pass", "REAL_BROWSER"])
     }
 
     fn shelf(&self) -> PathBuf {
@@ -104,7 +106,7 @@ fn the_hint_leads_to_a_browser_that_is_then_used() {
     assert_eq!(["chrome", "data"].map(|name| build.join(name).metadata().unwrap().mode() & 0o7777), [0o755, 0o640]);
     assert_eq!(fs::read_link(build.join("data")).unwrap(), PathBuf::from("Current/data"));
     assert_eq!(user.text(&["evaluate", "6 * 7"]), "42\n");
-    assert_eq!(read(&build.join("chrome.runs")), "\n");
+    assert_eq!(read(&build.join("chrome.runs")), "\n\n");
 
     let again = result(&mut scene.install()).1;
     assert_eq!(
@@ -212,4 +214,28 @@ fn two_at_once_both_succeed() {
     let printed = both.map(|child| succeeded(child.wait_with_output().unwrap()));
     assert_eq!(printed.iter().filter(|result| result.contains(r#""changed":true"#)).count(), 1);
     assert_eq!(names_in(&scene.shelf()), [VERSION]);
+}
+
+#[test]
+fn a_browser_that_does_not_start_is_not_kept_and_with_deps_installs_its_list() {
+    let mut scene = Scene::new();
+    let (tools, ready) = (scene.user.path("bin"), scene.user.path("installed"));
+    let needy = format!(
+        "#!/bin/sh\n[ -e '{}' ] && exec \"$REAL_BROWSER\" \"$@\"\necho error while loading shared libraries >&2",
+        ready.display()
+    );
+    let list = Entry::File("deb.deps", 0o644, "libnss3 (>= 2:3.35)\nlibgtk-3-0 | libgtk-4-1\n");
+    scene.publish(VERSION, archive(&[Entry::File("chrome", 0o755, &needy), list]));
+    let (status, refusal) = result(&mut scene.install());
+    assert!(status == 3 && refusal["error"]["hint"].as_str().unwrap().contains("--with-deps"), "{refusal}");
+    assert_eq!(names_in(&scene.shelf()), [""; 0]);
+
+    // A stand-in, since a test must not change the system.
+    for name in ["apt-get", "sudo"] {
+        crate::newcomer::write(&tools.join(name), format!("#!/bin/sh\necho \"$@\" > '{}'", ready.display()));
+        fs::set_permissions(tools.join(name), std::os::unix::fs::PermissionsExt::from_mode(0o700)).unwrap();
+    }
+    scene.user.variables.push(("PATH", format!("{}:{}", tools.display(), std::env::var("PATH").unwrap())));
+    assert_eq!(result(scene.install().arg("--with-deps")).0, 0);
+    assert!(read(&ready).ends_with("-- libnss3 (>= 2:3.35), libgtk-3-0 | libgtk-4-1\n"));
 }

@@ -20,9 +20,14 @@ fn program() -> String {
     fs::canonicalize(env!("CARGO_BIN_EXE_tabwire")).unwrap().display().to_string()
 }
 
+/// Leaves out the long list in an entry of Codex, which has a test of its own.
+fn without_variables(text: &str) -> String {
+    text.split_inclusive('\n').filter(|line| !line.starts_with("env_vars")).collect()
+}
+
 fn parsed(file: &Path) -> Value {
     match file.extension().unwrap() == "toml" {
-        true => toml::from_str(&read(file)).unwrap(),
+        true => toml::from_str(&without_variables(&read(file))).unwrap(),
         false => serde_json::from_str(&read(file)).unwrap(),
     }
 }
@@ -34,14 +39,25 @@ fn each_host_gets_its_entry_in_its_own_file() {
     let plain = json!({"command": program(), "args": ["mcp"]});
     let typed = json!({"type": "stdio", "command": program(), "args": ["mcp"]});
     let editor = json!({"type": "stdio", "command": program(), "args": ["mcp", WORKSPACE]});
+    let with = |entry: &Value, name: &str, value: Value| {
+        let mut entry = entry.clone();
+        entry[name] = value;
+        entry
+    };
     for (host, users, projects, servers, entry) in [
         ("claude-code", ".claude.json", ".mcp.json", "mcpServers", &typed),
-        ("codex", ".codex/config.toml", ".codex/config.toml", "mcp_servers", &plain),
+        (
+            "codex",
+            ".codex/config.toml",
+            ".codex/config.toml",
+            "mcp_servers",
+            &with(&plain, "tool_timeout_sec", json!(330)),
+        ),
         ("Cursor", ".cursor/mcp.json", ".cursor/mcp.json", "mcpServers", &editor),
         ("vscode", &format!("{applications}/Code/User/mcp.json"), ".vscode/mcp.json", "servers", &editor),
         ("lmstudio", ".lmstudio/mcp.json", "", "mcpServers", &plain),
-        ("pi", ".pi/agent/mcp.json", ".pi/mcp.json", "mcpServers", &typed),
-        ("omp", ".omp/agent/mcp.json", ".omp/mcp.json", "mcpServers", &typed),
+        ("pi", ".pi/agent/mcp.json", ".pi/mcp.json", "mcpServers", &with(&typed, "exposure", json!("direct"))),
+        ("omp", ".omp/agent/mcp.json", ".omp/mcp.json", "mcpServers", &with(&typed, "timeout", json!(330_000))),
     ] {
         let (file, printed) = (home.join(users), user.text(&["setup", host]));
         assert!(!file.exists());
@@ -107,24 +123,24 @@ fn the_rest_of_a_file_stays_as_it_was() {
         (
             "pi",
             r#"{"mcpServers": {"tabwire": {"enabled": false}}}"#,
-            r#"{"mcpServers": {"tabwire": {"enabled": false, "args": ["mcp"], "command": "US"}}}"#,
+            r#"{"mcpServers": {"tabwire": {"enabled": false, "args": ["mcp"], "command": "US", "exposure": "direct"}}}"#,
         ),
         (
             "codex",
             "\u{feff}model = 'x' # mine\r\n\r\n[mcp_servers.a]\r\ncommand='a'\r\n\r\n# last\r\n[tui]\r\nx = 1",
             "\u{feff}model = 'x' # mine\r\n\r\n[mcp_servers.a]\r\ncommand='a'\r\n\r\n[mcp_servers.tabwire]\r\n\
-             command = \"US\"\r\nargs = [\"mcp\"]\r\n\r\n# last\r\n[tui]\r\nx = 1",
+             command = \"US\"\r\nargs = [\"mcp\"]\r\ntool_timeout_sec = 330\r\n\r\n# last\r\n[tui]\r\nx = 1",
         ),
         (
             "codex",
             "[mcp_servers.tabwire]\n  command = 'tabwire' # why\n  args = ['mcp', '--headed']\n  env = { A = 'b' }\n",
-            "[mcp_servers.tabwire]\n  command = \"US\" # why\n  args = ['mcp', '--headed']\n  env = { A = 'b' }\n",
+            "[mcp_servers.tabwire]\n  command = \"US\" # why\n  args = ['mcp', '--headed']\n  env = { A = 'b' }\ntool_timeout_sec = 330\n",
         ),
     ] {
         write(&user.path("file"), before);
         for changed in [true, false] {
             assert_eq!(user.json(&["setup", host, "--write", "--file", "file"])["changed"], changed);
-            assert_eq!(read(&user.path("file")), after.replace("US", &program()));
+            assert_eq!(without_variables(&read(&user.path("file"))), after.replace("US", &program()));
         }
     }
     assert_eq!(names_in(&user.path("")), ["file"]);

@@ -36,7 +36,7 @@ fn every_example_runs_in_a_shell() {
     assert!(user.path("page.png").is_file() && !user.socket().exists());
 
     let in_prose: Vec<_> = skill.split('`').filter_map(|code| code.strip_prefix("tabwire ")).collect();
-    assert_eq!(in_prose, ["dialog accept", "dialog dismiss", "doctor"]);
+    assert_eq!(in_prose, ["dialog accept", "dialog dismiss", "doctor", "live-view --wait"]);
     for line in &in_prose[..2] {
         assert!(user.failure(&line.split(' ').collect::<Vec<_>>(), 2).starts_with("error no_dialog"));
     }

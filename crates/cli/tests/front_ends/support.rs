@@ -144,6 +144,10 @@ impl Conversation {
         serde_json::from_str(&self.lines.recv_timeout(TIMEOUT).expect("an answer")).unwrap()
     }
 
+    pub(crate) fn try_receive(&mut self) -> Option<Value> {
+        self.lines.try_recv().ok().map(|line| serde_json::from_str(&line).unwrap())
+    }
+
     #[track_caller]
     pub(crate) fn ask(&mut self, message: Value) -> Value {
         self.send(&message);

@@ -115,7 +115,7 @@ impl Driver for FakeDriver {
     }
 
     fn capabilities(&self) -> Capabilities {
-        Capabilities { tenancy: Tenancy::Whole, is_local: false, takes_proxy: false }
+        Capabilities { tenancy: Tenancy::Whole, is_local: false, reads_our_files: false, takes_proxy: false }
     }
 
     async fn ping(&self, _: Option<TabId>) -> Result<()> {

@@ -202,8 +202,10 @@ pub(super) fn print_refused(why: &str) -> Error {
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Capabilities {
     pub tenancy: Tenancy,
-    /// The browser runs on this machine, so it can read our files and reach our loopback.
+    /// The browser runs on this machine, so it can reach our loopback.
     pub is_local: bool,
+    /// A file can be given to the browser by its path.
+    pub reads_our_files: bool,
     /// The browser's traffic can be routed through our proxy, because we launched the browser or create its context.
     pub takes_proxy: bool,
 }

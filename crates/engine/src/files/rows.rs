@@ -75,13 +75,13 @@ impl RowSpool {
         from: u64,
         columns: &[Column],
         max_rows: usize,
-        max_chars: usize,
+        max_bytes: usize,
     ) -> Result<(Table, Option<u64>)> {
         let mut table = Table { columns: names(columns), rows: Vec::new() };
-        let mut chars = 0;
+        let mut bytes = 0;
         let next = self.read(from, columns, |row| {
-            chars += row.iter().map(|text| text.chars().count() + " | ".len()).sum::<usize>();
-            let fits = table.rows.is_empty() || (chars <= max_chars && table.rows.len() < max_rows);
+            bytes += row.iter().map(|text| text.len() + " | ".len()).sum::<usize>();
+            let fits = table.rows.is_empty() || (bytes <= max_bytes && table.rows.len() < max_rows);
             table.rows.extend(fits.then_some(row));
             Ok(fits)
         });

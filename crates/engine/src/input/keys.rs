@@ -43,8 +43,13 @@ pub(crate) struct Stroke {
     /// What it types.
     pub text: Option<String>,
     pub modifiers: Modifiers,
-    /// The editing command that macOS would derive from it.
-    pub command: Option<&'static str>,
+}
+
+impl Stroke {
+    /// The editing command that the browser's system would derive from this stroke, and that has to be sent with it.
+    pub(crate) fn command(&self, platform: Platform) -> Option<&'static str> {
+        mac::command(&self.code, self.modifiers).filter(|_| platform == Platform::Mac)
+    }
 }
 
 /// Whose shortcuts apply.
@@ -107,14 +112,17 @@ pub(crate) fn chord(spelling: &str, platform: Platform) -> Result<Vec<Input>> {
         let down = Input::KeyDown(Stroke { modifiers: held.modifiers.with(bit), ..stroke.clone() });
         return Ok(held.around([down, Input::KeyUp(Stroke { modifiers: held.modifiers, ..stroke })]));
     }
-    let mut stroke = layout::stroke(name, held.modifiers).ok_or_else(|| {
+    let stroke = layout::stroke(name, held.modifiers).ok_or_else(|| {
         Error::new(Code::InvalidArguments, format!("{name:?} is not a key"))
-            .hint("name one key, such as Enter, Escape, ArrowDown, a or Control+A; use type for text")
+            .hint("name one key, such as Enter, Escape, ArrowDown, a or ControlOrMeta+A; use type for text")
     })?;
-    if platform == Platform::Mac {
-        stroke.command = mac::command(&stroke.code, stroke.modifiers);
-    }
+
     Ok(held.around(down_and_up(stroke)))
+}
+
+/// The events of a chord that is the same on every system.
+pub(crate) fn fixed_chord(spelling: &str) -> Result<Vec<Input>> {
+    chord(spelling, Platform::Other)
 }
 
 /// The events of each character of a text. What no key types goes in as an input method would commit it.
@@ -161,7 +169,7 @@ mod tests {
 
     #[test]
     fn macos_gets_editing_commands() {
-        let command = |spelling| downs(spelling, Platform::Mac).pop().unwrap().command;
+        let command = |spelling| downs(spelling, Platform::Mac).pop().unwrap().command(Platform::Mac);
         assert_eq!(command("ControlOrMeta+A"), Some("selectAll"));
         assert_eq!(command("Alt+Shift+ArrowLeft"), Some("moveWordLeftAndModifySelection"));
         assert_eq!(command("Meta+Shift+Z"), Some("redo"));

@@ -108,5 +108,5 @@ fn character(name: &str, mut modifiers: Modifiers, is_shortcut: bool) -> Option<
     }
     let key = if modifiers.has(Modifiers::SHIFT) { shifted } else { plain }.to_string();
     let location = if code.starts_with("Numpad") { 3 } else { 0 };
-    Some(Stroke { text: Some(key.clone()), key, code, key_code, location, modifiers, command: None })
+    Some(Stroke { text: Some(key.clone()), key, code, key_code, location, modifiers })
 }

@@ -6,6 +6,7 @@
 
 pub(crate) mod actions;
 pub(crate) mod capture;
+pub(crate) mod consent;
 mod interact;
 pub(crate) mod locate;
 mod navigation_error;

@@ -139,19 +139,24 @@ impl Reporter<'_> {
         let (mut seen, effects, mut outcome) = (self.shown.lock(), self.waiter.effects(), self.tab.outcome());
         let shown = std::mem::replace(&mut seen.capture, self.tab.call.wants_changes.then(|| Arc::clone(capture)));
         let is_same_document = |other: &&Arc<PageCapture>| other.document() == capture.document();
-        let baseline = shown.as_ref().filter(is_same_document).or(effects.before.as_ref().filter(is_same_document));
-        let diff = |old: &PageCapture| tabwire_snapshot::diff(old.outline(), capture.outline(), Some(CHANGES_CHARS));
-        let changes = match baseline {
-            Some(baseline) => diff(baseline),
-            None => tabwire_snapshot::arrival(
-                shown.as_ref().map(|shown| &**shown.outline()),
-                capture.outline(),
-                Some(CHANGES_CHARS),
-            ),
+        // A page that came between two calls, by itself or by a person's hand, is as new to the caller as any other.
+        let baseline = shown.as_ref().or(effects.before.as_ref()).filter(is_same_document);
+        if shown.as_ref().is_some_and(|shown| !is_same_document(&shown)) && outcome.url.is_none() {
+            outcome.url = self.tab.state(|tab| tab.main.url.clone()).ok();
+            outcome.title = Some(capture.tree.title().to_owned());
+        }
+        let describe = |baseline: Option<&Arc<PageCapture>>, chars| match baseline {
+            Some(old) => tabwire_snapshot::diff(old.outline(), capture.outline(), Some(chars)),
+            None => tabwire_snapshot::arrival(shown.as_ref().map(|it| &**it.outline()), capture.outline(), Some(chars)),
         };
+        let mut changes = describe(baseline, CHANGES_CHARS);
+        // Hosts measure a result in bytes, of which a character of most scripts has two or three.
+        if changes.len() > self.tab.call.page_bytes() {
+            changes = describe(baseline, self.tab.call.page_bytes() / 3);
+        }
         let is_unchanged = effects.before.as_ref().filter(is_same_document).is_some_and(|before| match baseline {
             Some(baseline) if Arc::ptr_eq(baseline, before) => changes.is_empty(),
-            _ => diff(before).is_empty(),
+            _ => describe(Some(before), CHANGES_CHARS).is_empty(),
         });
         outcome.changes = Some(changes).filter(|changes| self.tab.call.wants_changes && !changes.is_empty());
         outcome.shown_briefly = shown_briefly(&effects, capture, is_unchanged);

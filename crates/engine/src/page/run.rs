@@ -9,6 +9,7 @@ use tabwire_targeting::Purpose;
 
 use super::{
     capture::{CaptureCache, Capturer, PageCapture, Shown},
+    consent::Consents,
     interact::{HeldDrag, Interactor},
     locate::Finder,
     report::Reporter,
@@ -26,6 +27,7 @@ pub(crate) struct Common {
     pub config: Config,
     pub refs: Mutex<RefTable>,
     pub masks: Mutex<Masks>,
+    pub consents: Consents,
 }
 
 /// What the steps keep for a tab from one call to the next.
@@ -80,9 +82,12 @@ impl<'a> Page<'a> {
         common: &'a Common,
         memory: &TabMemory,
         purpose: Option<Purpose>,
+        consents: Option<&'a Consents>,
         call: &'a Call,
     ) -> Self {
-        let tab = Arc::new(TabHandle::new(driver, tab, &common.config, &common.masks, call));
+        let mut tab = TabHandle::new(driver, tab, &common.config, &common.masks, call);
+        tab.consents = consents;
+        let tab = Arc::new(tab);
         let captures = Arc::new(Capturer::new(Arc::clone(&tab), &common.refs, Arc::clone(&memory.captures)));
         let finder = Arc::new(Finder::new(Arc::clone(&captures), purpose));
         let waiter = Arc::new(Waiter::new(Arc::clone(&captures), Arc::clone(&memory.shown)));

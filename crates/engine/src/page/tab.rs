@@ -9,8 +9,10 @@ use tabwire_refs::TabKey;
 use tabwire_snapshot::{DocumentId, NodeKey};
 use tokio::time::Instant;
 
+use super::consent::{Consents, SiteUse};
 use crate::{
     driver::{script::Argument, state::Tab, traits::Driver},
+    input::Platform,
     secrets::Masks,
     types::{Call, Code, Config, Error, Outcome, Result, TabId, tab_gone},
 };
@@ -23,6 +25,8 @@ pub(crate) struct TabHandle<'a> {
     pub config: &'a Config,
     pub masks: &'a Mutex<Masks>,
     pub call: &'a Call,
+    /// Set if the call acts, and the person has to agree to each site that it acts on.
+    pub consents: Option<&'a Consents>,
     outcome: Mutex<Outcome>,
 }
 
@@ -44,11 +48,23 @@ impl<'a> TabHandle<'a> {
     ) -> Self {
         driver.state().lock().busy.push(id);
         driver.state().tab(id, |tab| tab.folders = Some(call.folders.clone()));
-        Self { id, is_selected, driver, config, masks, call, outcome: Mutex::default() }
+        Self { id, is_selected, driver, config, masks, call, consents: None, outcome: Mutex::default() }
     }
 
     pub(crate) fn key(&self) -> TabKey {
         TabKey(self.id.0)
+    }
+
+    /// Whose shortcuts apply.
+    pub(crate) fn platform(&self) -> Platform {
+        self.driver.state().lock().platform()
+    }
+
+    /// Fails if the call acts, and the person does not agree to that on the site of this document.
+    pub(crate) async fn obtain_consent(&self, document: DocumentId) -> Result<()> {
+        let Some(consents) = self.consents else { return Ok(()) };
+        let address = self.state(|tab| tab.frame_of(document).map(|frame| frame.url.clone()))?;
+        consents.obtain(SiteUse::Act, &address.ok_or_else(vanished)?, self.call).await
     }
 
     /// Reads or changes what is known of the tab. It fails if the tab has closed.

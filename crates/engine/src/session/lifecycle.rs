@@ -12,12 +12,13 @@ use url::Url;
 
 use super::{
     browser::{Acquired, BROWSER_TIMEOUT, Browser, BrowserChoice, BrowserSlot, HandOff, Lifecycle, acquire, keep},
+    live_view::LiveView,
     sequence,
 };
 use crate::{
     driver::state::IdSource,
     network::rules::checked_address,
-    page::{run::Common, wait::save_finished},
+    page::{consent::Consents, run::Common, wait::save_finished},
     secrets::Masks,
     types::{Call, Code, Config, Error, LoadState, Outcome, Result, Start, State, Status, session_lost},
 };
@@ -33,6 +34,7 @@ pub struct Session {
     ids: Arc<IdSource>,
     pub(crate) sequences: sequence::Sequences,
     pub(crate) hand_off: HandOff,
+    pub(crate) live_view: LiveView,
     pub(crate) collections: super::collections::Collections,
     pub(crate) lifecycle: Arc<Mutex<Lifecycle>>,
     /// Held while a browser is started or closed.
@@ -73,13 +75,15 @@ impl Session {
             has_lost_browser: false,
             notes: config.backends.notes.clone(),
         };
+        let consents = Consents::new(config.guards.site_consent.clone());
         let mut masks = Masks::new(&config);
         let endpoints = config.backends.endpoints.values().chain(&config.backends.attach);
         masks.hide(endpoints.flat_map(Endpoint::secrets).collect::<Vec<_>>().iter().map(String::as_str), CREDENTIAL);
         masks.hide(config.outbound.secrets().iter().map(String::as_str), CREDENTIAL);
         Self {
             hand_off: HandOff::new(&config.hand_off),
-            common: Common { masks: Mutex::new(masks), refs: Mutex::default(), config },
+            common: Common { masks: Mutex::new(masks), refs: Mutex::default(), consents, config },
+            live_view: LiveView::default(),
             ids: Arc::default(),
             collections: Default::default(),
             sequences: sequence::Sequences::default(),
@@ -188,7 +192,9 @@ impl Session {
     /// Gives the browser back: one that was launched here ends, and in an attached one only our tabs close.
     /// Recordings, and downloads that have finished, are saved first.
     pub async fn close(&self) -> Status {
+        self.live_view.close();
         let mut status = self.give_back().await;
+        self.common.consents.forget_answers().await;
         status.outcome.notes.splice(..0, self.take_notes());
         let mut lifecycle = self.lifecycle.lock();
         lifecycle.has_lost_browser = false;
@@ -319,16 +325,38 @@ impl Session {
             None => {}
         }
         call.waiting_for("the browser to start");
+        let is_start = replace == Replace::Always;
         if arriving.is_none() {
-            let mut config = self.config().clone();
-            let lifecycle = self.lifecycle.lock();
-            self.hand_off
-                .check_may_acquire(&*lifecycle.choice.provider(&config.backends)?, replace == Replace::Always)?;
-            config.fence = lifecycle.fence.clone();
-            *arriving = Some(tokio::spawn(acquire::acquire(lifecycle.choice.clone(), config, Arc::clone(&self.ids))));
+            let provider = self.lifecycle.lock().choice.provider(&self.config().backends)?;
+            self.hand_off.check_may_acquire(&*provider, is_start)?;
+            *arriving = Some(self.begin_acquiring(is_start));
         }
-        self.receive(arriving).await?;
+        match self.receive(arriving).await {
+            Err(pending) if acquire::awaits_approval(&pending) => self.await_approval(arriving, call, pending).await?,
+            received => received?,
+        }
         self.running().ok_or_else(session_lost)
+    }
+
+    fn begin_acquiring(&self, is_explicit: bool) -> JoinHandle<Result<Acquired>> {
+        let (mut config, lifecycle) = (self.config().clone(), self.lifecycle.lock());
+        config.fence = lifecycle.fence.clone();
+        tokio::spawn(acquire::acquire(lifecycle.choice.clone(), config, Arc::clone(&self.ids), is_explicit))
+    }
+
+    /// Waits while the browser asks its user about us. It gives up just before the call does, and fails with `pending`.
+    async fn await_approval(&self, arriving: &mut Arriving, call: &Call, pending: Error) -> Result<()> {
+        call.notify(&pending.message);
+        let answered = async {
+            loop {
+                *arriving = Some(self.begin_acquiring(false));
+                match self.receive(arriving).await {
+                    Err(error) if acquire::awaits_approval(&error) => {}
+                    received => return received,
+                }
+            }
+        };
+        tokio::time::timeout_at(call.last_moment(), answered).await.unwrap_or(Err(pending))
     }
 
     /// Waits for the browser that is being acquired, if any, and installs it as the session's browser.

@@ -6,6 +6,7 @@ mod api;
 mod browser;
 mod collections;
 pub(crate) mod lifecycle;
+mod live_view;
 mod recordings;
 mod recovery;
 mod run;

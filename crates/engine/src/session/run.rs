@@ -12,11 +12,24 @@ use super::{
 };
 use crate::{
     page::{
+        actions::wait,
+        consent::{Consents, SiteUse},
         locate::{check_target, leading_ref},
         run::Page,
     },
-    types::{Call, Locator, Result, TabId},
+    types::{Call, Locator, Outcome, Result, TabId},
 };
+
+/// What an action does to its page.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+enum Effect {
+    #[default]
+    Reads,
+    /// It leaves, reloads or restyles the page.
+    Disturbs,
+    /// It sends input, runs a script, or reads what only a script could.
+    Acts,
+}
 
 /// How an action gets to its page.
 #[derive(Default)]
@@ -25,6 +38,7 @@ pub(super) struct Route<'a> {
     locators: Vec<&'a Locator>,
     tab: Option<TabId>,
     purpose: Option<Purpose>,
+    effect: Effect,
     /// The action opens a new page, so it may replace a browser or a tab that has ended.
     may_start: bool,
     /// The action may run on a page that the guards refuse, since it leads away from there.
@@ -48,7 +62,17 @@ impl<'a> Route<'a> {
 
     /// For an action that leaves the page, or frees it from a dialog.
     pub(super) fn leaving() -> Self {
-        Self { leaves_page: true, ..Self::default() }
+        Self { leaves_page: true, ..Self::disturbing() }
+    }
+
+    /// For an action that disturbs the page without input, such as a reload.
+    pub(super) fn disturbing() -> Self {
+        Self { effect: Effect::Disturbs, ..Self::default() }
+    }
+
+    /// For an action that sends input or runs a script.
+    pub(super) fn acting(self) -> Self {
+        Self { effect: Effect::Acts, ..self }
     }
 
     /// Says which kind of element the locators should mean.
@@ -75,9 +99,24 @@ impl<'a> Visit<'a> {
         Ok(turn)
     }
 
-    pub(crate) fn page(&self, purpose: Option<Purpose>) -> Page<'a> {
-        let tab = (self.tab, self.browser.selected() == Some(self.tab));
-        Page::new(Arc::clone(&self.browser.driver), tab, &self.session.common, &self.slot.memory, purpose, self.call)
+    pub(super) fn page(&self, route: &Route<'_>) -> Page<'a> {
+        let (driver, tab) = (Arc::clone(&self.browser.driver), (self.tab, self.browser.selected() == Some(self.tab)));
+        let consents = self.session.consents_in(&self.browser).filter(|_| route.effect == Effect::Acts);
+        Page::new(driver, tab, &self.session.common, &self.slot.memory, route.purpose, consents, self.call)
+    }
+
+    /// Fails unless the person agrees to what the action would do on the tab's site. In our own tabs, reading and
+    /// navigating need no consent.
+    async fn obtain_consent(&self, effect: Effect) -> Result<()> {
+        let Some(consents) = self.session.consents_in(&self.browser) else { return Ok(()) };
+        let tab = self.browser.driver.state().tab(self.tab, |tab| (tab.is_user_tab, tab.main.url.clone()));
+        match (effect, tab) {
+            (Effect::Reads, Some((true, url))) => consents.obtain(SiteUse::Read, &url, self.call).await,
+            (Effect::Disturbs, Some((true, url))) | (Effect::Acts, Some((_, url))) => {
+                consents.obtain(SiteUse::Act, &url, self.call).await
+            }
+            _ => Ok(()),
+        }
     }
 
     /// Fails if the tab's current URL is not allowed. A page can navigate by itself, and the fence can be narrowed
@@ -142,6 +181,7 @@ impl Session {
         action: &(dyn Fn(Page<'a>) -> BoxFuture<'a, Result<T>> + Sync),
     ) -> Result<T> {
         loop {
+            let has_waited = route.effect != Effect::Reads && self.live_view.await_hand_back(call).await?;
             let visit = match route.tab {
                 Some(tab) => self.visit_tab(Some(tab), route.may_start, call).await?,
                 None if route.may_start => self.visit_tab(call.tab, true, call).await?,
@@ -151,13 +191,47 @@ impl Session {
                 // The `Page` is dropped before the mutex is released, so its remote objects are freed before the next
                 // call starts.
                 let _turn = visit.turn().await?;
-                visit.guarded(action(visit.page(route.purpose)), route.leaves_page).await
+                visit.obtain_consent(route.effect).await?;
+                visit.guarded(action(visit.page(&route)), route.leaves_page).await
             };
+            // One of the user's tabs may have moved to a site that the agent may not read.
+            visit.obtain_consent(Effect::Reads).await.map_err(|mut refusal| {
+                refusal.input_sent = call.input_sent().then_some(true);
+                refusal
+            })?;
             match result {
                 Ok(result) => return Ok(result),
+                // The action was meant for the page as it was before the person took over.
+                Err(mut error) if has_waited && error.outcome.is_none() && !visit.browser.has_ended() => {
+                    error.outcome = self.show_anew(visit.tab, call).await.ok();
+                    return Err(error);
+                }
                 Err(error) => self.recover(&visit.browser, visit.tab, call, error).await?,
             }
         }
+    }
+
+    /// Where a tab is now, and what has changed in it since the caller last saw it.
+    pub(super) fn show_anew<'a>(&'a self, tab: TabId, call: &'a Call) -> BoxFuture<'a, Result<Outcome>> {
+        Box::pin(self.on_page(Route::to_tab(tab), call, wait::show_anew))
+    }
+
+    pub(super) fn consents_in(&self, browser: &Browser) -> Option<&Consents> {
+        self.common.consents.in_browser(browser.lease.is_everyday)
+    }
+
+    /// Checks that a tab which a call names is open. If it is one of the user's, this attaches to it first.
+    pub(super) async fn reach(&self, browser: &Browser, tab: TabId, call: &Call) -> Result<TabId> {
+        if let (Err(_), Some(user_tabs)) = (browser.check_open(tab), browser.driver.user_tabs()) {
+            let (target, url) = user_tabs.find_user_tab(tab).await?;
+            // The user opened this page without the guards, so its URL has to be checked before we attach.
+            self.address(&url)?;
+            if let Some(consents) = self.consents_in(browser) {
+                consents.obtain(SiteUse::Read, &url, call).await?;
+            }
+            user_tabs.adopt_user_tab(&target).await?;
+        }
+        browser.check_open(tab)
     }
 
     /// Visits the tab that the first ref among `locators` is in, else the call's tab, else the selected one.
@@ -189,12 +263,13 @@ impl Session {
         call.bound(async {
             let browser = self.browser(call, is_fresh_start).await?;
             let tab = match tab {
-                Some(tab) => browser.reach(tab, |url| self.address(url)).await?,
+                Some(tab) => self.reach(&browser, tab, call).await?,
                 None => self.selected_for(&browser, call, is_fresh_start).await?,
             };
             *browser.latest.lock() = Some((tab, call.folders.clone()));
             call.log().set_tab(tab);
-            Ok(Visit { session: self, call, slot: self.slot(&browser, tab), browser, tab })
+            let visit = Visit { session: self, call, slot: self.slot(&browser, tab), browser, tab };
+            visit.obtain_consent(Effect::Reads).await.map(|()| visit)
         })
         .await
     }

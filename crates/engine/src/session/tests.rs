@@ -46,7 +46,13 @@ impl BrowserProvider for Paid {
 fn session(redial_failures: impl IntoIterator<Item = RedialError>) -> (Session, Arc<FakeDriver>, Arc<Paid>) {
     let (session, driver, provider) = (Session::new(Config::default()), FakeDriver::new(), Arc::new(Paid::default()));
     driver.browser.redial_failures.lock().extend(redial_failures);
-    let lease = LeaseInfo { provider: provider.clone(), id: "1".to_owned(), resumed: false, expires_at: None };
+    let lease = LeaseInfo {
+        provider: provider.clone(),
+        id: "1".to_owned(),
+        resumed: false,
+        is_everyday: false,
+        expires_at: None,
+    };
     session.install(Browser::new(driver.clone(), lease));
     (session, driver, provider)
 }

@@ -16,7 +16,7 @@ impl Session {
         if browser.is_lost() || !(browser.lease.provider.is_free() || is_attached) {
             return false;
         }
-        has_any(&browser) || browser.is_downloading() || browser.has_unsent_input().await
+        self.live_view.is_taken() || has_any(&browser) || browser.is_downloading() || browser.has_unsent_input().await
     }
 
     /// Closes the browser although no caller has asked for it. The next result tells what became of its work.

@@ -10,22 +10,28 @@ use std::{
     time::Duration,
 };
 
-use futures::future::BoxFuture;
+use futures::FutureExt;
 use parking_lot::Mutex;
 use tabwire_policy::Folders;
+use tabwire_providers::ChatModel;
 use tokio::time::Instant;
 use tokio_util::sync::CancellationToken;
 
 use super::{
     error::{Code, Error, Result},
+    person::{AskConsent, AskUser, Consent, ConsentQuestion, Notify, Patience},
     results::TabId,
     trail::Trail,
 };
 
 /// How long a call may take unless it asks otherwise.
 pub const DEFAULT_TIMEOUT: Duration = Duration::from_secs(30);
+/// How long a call of many steps, or one that waits for a person, may take unless it asks otherwise.
+pub const LONG_TIMEOUT: Duration = Duration::from_secs(120);
 /// The longest that a call may ask for.
-pub const MAX_TIMEOUT: Duration = Duration::from_secs(120);
+pub const MAX_TIMEOUT: Duration = Duration::from_secs(300);
+/// The size of one page of a long result, unless the call asks otherwise.
+pub(crate) const RESULT_BYTES: usize = 20_000;
 /// How long an element has to become ready, unless the call sets its own timeout.
 const ELEMENT_TIMEOUT: Duration = Duration::from_secs(4);
 /// The same for an expectation.
@@ -58,9 +64,6 @@ impl Progress {
 }
 
 type ProgressSink = Arc<dyn Fn(Progress) + Send + Sync>;
-
-/// Puts a yes-or-no question to the person, never to the model. `None` if nobody could be asked.
-pub type AskUser = Arc<dyn Fn(String) -> BoxFuture<'static, Option<bool>> + Send + Sync>;
 
 /// The warnings of a call and its steps, and the tab that they used. Clones share the same log, so the caller can read
 /// it after the call has ended.
@@ -108,7 +111,15 @@ pub struct Call {
     outer_deadline: Option<Instant>,
     cancellation: CancellationToken,
     progress: Option<ProgressSink>,
-    ask_user: Option<AskUser>,
+    ask_user: Option<AskConsent>,
+    notify: Option<Notify>,
+    /// The model of the `ai_*` actions, if the session has none.
+    pub(crate) chat: Option<Arc<dyn ChatModel>>,
+    usual_timeout: Duration,
+    result_bytes: usize,
+    patience: Arc<Mutex<Patience>>,
+    /// How much of `patience` was spent before this call began.
+    earlier_patience: Duration,
     state: Mutex<State>,
     log: CallLog,
 }
@@ -145,6 +156,12 @@ impl Call {
             cancellation: CancellationToken::new(),
             progress: None,
             ask_user: None,
+            notify: None,
+            chat: None,
+            usual_timeout: DEFAULT_TIMEOUT,
+            result_bytes: RESULT_BYTES,
+            patience: Arc::default(),
+            earlier_patience: Duration::ZERO,
             state: Mutex::default(),
             log: CallLog::default(),
         }
@@ -165,6 +182,7 @@ impl Call {
     /// reports no `changes`, and its deadline is never later than this call's.
     #[doc(hidden)]
     pub fn step(&self) -> Self {
+        let earlier_patience = self.patience.lock().total();
         Self {
             id: self.id,
             tab: self.tab,
@@ -173,6 +191,12 @@ impl Call {
             cancellation: self.cancellation.clone(),
             progress: self.progress.clone(),
             ask_user: self.ask_user.clone(),
+            notify: self.notify.clone(),
+            chat: self.chat.clone(),
+            usual_timeout: self.usual_timeout,
+            result_bytes: self.result_bytes,
+            patience: Arc::clone(&self.patience),
+            earlier_patience,
             log: self.log.clone(),
             ..Self::new(self.folders.clone())
         }
@@ -182,6 +206,33 @@ impl Call {
     #[must_use]
     pub fn timeout(mut self, timeout: Duration) -> Self {
         self.timeout = Some(timeout.min(MAX_TIMEOUT));
+        self
+    }
+
+    /// Sets the timeout that applies if the call names none. The wait for an element stays as short as usual.
+    #[must_use]
+    pub fn usual_timeout(mut self, timeout: Duration) -> Self {
+        self.usual_timeout = timeout.min(MAX_TIMEOUT);
+        self
+    }
+
+    /// Sets the size of one page of a long result, for a request that names none.
+    #[must_use]
+    pub fn result_bytes(mut self, bytes: usize) -> Self {
+        self.result_bytes = bytes;
+        self
+    }
+
+    /// The size of one page of a long result.
+    #[doc(hidden)]
+    pub fn page_bytes(&self) -> usize {
+        self.result_bytes
+    }
+
+    /// Lends the `ai_*` actions a model, which they use if the session has none of its own.
+    #[must_use]
+    pub fn chat_model(mut self, model: Arc<dyn ChatModel>) -> Self {
+        self.chat = Some(model);
         self
     }
 
@@ -221,9 +272,27 @@ impl Call {
 
     /// How to reach the person when an action needs their consent.
     #[must_use]
-    pub fn ask_user(mut self, ask: AskUser) -> Self {
+    pub fn ask_user(self, ask: AskUser) -> Self {
+        let consent = |yes: Option<bool>| yes.map(|yes| if yes { Consent::Yes } else { Consent::No });
+        self.ask_consent(Arc::new(move |question| ask(question.text).map(consent).boxed()))
+    }
+
+    /// As [`ask_user`](Self::ask_user), for a front end that can also offer to remember the answer.
+    #[must_use]
+    pub fn ask_consent(mut self, ask: AskConsent) -> Self {
         self.ask_user = Some(ask);
         self
+    }
+
+    /// How to tell the person that the call is waiting for them.
+    #[must_use]
+    pub fn on_notice(mut self, notify: Notify) -> Self {
+        self.notify = Some(notify);
+        self
+    }
+
+    pub(crate) fn notify(&self, notice: &str) {
+        self.notify.iter().for_each(|notify| notify(notice.to_owned()));
     }
 
     pub(crate) fn can_ask_user(&self) -> bool {
@@ -234,7 +303,25 @@ impl Call {
     pub(crate) async fn consent(&self, question: String) -> Result<Option<bool>> {
         let Some(ask) = &self.ask_user else { return Ok(None) };
         self.waiting_for("the user's answer");
-        self.bound(async { Ok(ask(question).await) }).await
+        let answer = self.bound(async { Ok(ask(ConsentQuestion { text: question, may_remember: false }).await) }).await;
+        Ok(answer?.map(|answer| answer != Consent::No))
+    }
+
+    /// As `consent`, for a question that comes in the middle of a short action. The call's clock stands still while
+    /// the person thinks, for [`LONG_TIMEOUT`] at most.
+    pub(crate) async fn lasting_consent(&self, question: ConsentQuestion) -> Result<Option<Consent>> {
+        struct Waiting<'a>(&'a Mutex<Patience>);
+        impl Drop for Waiting<'_> {
+            fn drop(&mut self) {
+                self.0.lock().set_waiting(false);
+            }
+        }
+        let Some(ask) = &self.ask_user else { return Ok(None) };
+        self.waiting_for("the user's answer");
+        self.patience.lock().set_waiting(true);
+        let _waiting = Waiting(&self.patience);
+        self.bound(async { tokio::time::timeout(LONG_TIMEOUT, ask(question)).await.map_err(|_| self.timed_out()) })
+            .await
     }
 
     /// Records in `trail` a lasting selector for each element that this call uses, so that the call can be replayed.
@@ -246,8 +333,9 @@ impl Call {
     }
 
     pub(crate) fn deadline(&self) -> Instant {
-        let own = self.started + self.timeout.unwrap_or(DEFAULT_TIMEOUT);
-        self.outer_deadline.map_or(own, |outer| outer.min(own))
+        let own = self.started + self.timeout.unwrap_or(self.usual_timeout);
+        let patience = self.patience.lock().total().saturating_sub(self.earlier_patience);
+        self.outer_deadline.map_or(own, |outer| outer.min(own)) + patience
     }
 
     /// The latest time at which a wait may end. It is shortly before the deadline, so that the call can still explain
@@ -320,7 +408,17 @@ impl Call {
             biased;
             () = self.cancellation.cancelled() => Err(Error::new(Code::Cancelled, "the call was cancelled")),
             result = work => result,
-            () = tokio::time::sleep_until(self.deadline()) => Err(self.timed_out()),
+            () = self.expiry() => Err(self.timed_out()),
+        }
+    }
+
+    /// Resolves at the deadline, which moves while a person is asked.
+    async fn expiry(&self) {
+        loop {
+            tokio::time::sleep_until(self.deadline()).await;
+            if Instant::now() >= self.deadline() {
+                return;
+            }
         }
     }
 }

@@ -106,9 +106,10 @@ codes! {
     SecretRefused "secret_refused" 7 "The text is a key, or the named secret is not declared, has no value, or is for other domains." "use it on its own site",
     EvaluateRefused "evaluate_refused" 7 "The script uses what the guards keep from scripts." "use the other actions, such as snapshot, read and click",
     NotPermitted "not_permitted" 7 "The action's tier is above the one that is allowed." "use an action of an allowed tier, or ask the user to raise --allow",
-    AttachNeedsConsent "attach_needs_consent" 7 "Only the user may choose the address of a browser to attach to." "use a named endpoint, or ask the user to pass --allow-attach",
+    AttachNeedsConsent "attach_needs_consent" 7 "Only the user may choose the address of a browser to attach to, or let tabwire into their own." "use a named endpoint, or ask the user to pass --allow-attach",
+    SiteNeedsConsent "site_needs_consent" 7 "The user has not agreed to the use of this site in their browser." "go on without that site, or ask the user",
     ImportNeedsUser "import_needs_user" 7 "The user has not agreed to the import of cookies." "ask the user to pass --allow-cookie-import, or to run the import in a terminal",
-    LiveViewNeedsUser "live_view_needs_user" 7 "The live view could not be opened for the user." "ask the user to open the session in the service's dashboard",
+    LiveViewNeedsUser "live_view_needs_user" 7 "The live view could not be opened for the user." "ask the user to set --viewer, or to run tabwire live-view in a terminal; a cloud also has a dashboard",
     PathRefused "path_refused" 7 "The path is outside the allowed folders, is hidden, or is a private key." "use a path under the working directory or the output folder",
 }
 
@@ -207,6 +208,7 @@ impl From<ProviderError> for Error {
             ProviderErrorKind::Unsupported => Code::Unsupported,
             ProviderErrorKind::NotFound => Code::BrowserNotFound,
             ProviderErrorKind::AttachFailed | ProviderErrorKind::Gone => Code::AttachFailed,
+            ProviderErrorKind::AwaitsApproval | ProviderErrorKind::Declined => Code::AttachNeedsConsent,
             ProviderErrorKind::ProfileInUse => Code::ProfileInUse,
             ProviderErrorKind::ContextNotFound => Code::ContextNotFound,
             ProviderErrorKind::ContextProfile => Code::ContextProfile,

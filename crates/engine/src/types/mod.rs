@@ -10,16 +10,20 @@ mod locator;
 mod mock;
 mod options;
 mod page_tool;
+mod person;
 mod request_filter;
 mod results;
 mod site_data;
 mod trail;
 
-pub use call::{AskUser, Call, CallLog, DEFAULT_TIMEOUT, MAX_TIMEOUT, Progress, fallback_dir};
+pub(crate) use call::RESULT_BYTES;
+pub use call::{Call, CallLog, DEFAULT_TIMEOUT, LONG_TIMEOUT, MAX_TIMEOUT, Progress, fallback_dir};
 pub(crate) use collect::Record;
 pub use collect::{Collect, Collected, More, Stop, Table};
 pub(crate) use config::Login;
-pub use config::{Backends, CaptureMode, Config, CookieConfig, DialogPolicy, Guards, HandOffConfig, Outbound};
+pub use config::{
+    Backends, CaptureMode, Config, CookieConfig, DialogPolicy, Guards, HandOffConfig, Outbound, SiteConsent,
+};
 pub use emulation::{Aspect, Emulated, Emulation};
 pub(crate) use emulation::{Conditions, Device, unknown_timezone};
 pub use error::{Code, Error, Failure, Result};
@@ -32,6 +36,8 @@ pub use options::{
     Pdf, Place, Read, SaveAs, Screenshot, Scroll, Snapshot, Source, Start, Wait,
 };
 pub use page_tool::PageTool;
+pub(crate) use person::LIVE_VIEW_PATH;
+pub use person::{AskConsent, AskUser, Consent, ConsentQuestion, Notify};
 pub(crate) use request_filter::Wanted;
 pub use request_filter::{RequestFilter, StatusFilter};
 pub use results::{

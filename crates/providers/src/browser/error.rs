@@ -29,6 +29,10 @@ pub enum ProviderErrorKind {
     LaunchFailed,
     /// The endpoint could not be reached, or refused us.
     AttachFailed,
+    /// The browser is asking its user whether to let us in. The request stays pending, so the caller may try again.
+    AwaitsApproval,
+    /// The browser's user did not let us in.
+    Declined,
     /// The endpoint answered that the browser is no longer there.
     Gone,
     /// Another browser has the profile open.
@@ -52,6 +56,12 @@ impl ProviderError {
         Self::new(ProviderErrorKind::Unsupported, format!("the {name} back end cannot {what}"))
     }
 
+    /// A browser did not start. `report` is its [`failure_report`](crate::BrowserProcess::failure_report).
+    pub fn of_launch(report: String) -> Self {
+        let hint = super::launch::remedy_for(&report).map(str::to_owned);
+        Self { hint, ..Self::new(ProviderErrorKind::LaunchFailed, report) }
+    }
+
     /// Adds the next step.
     #[must_use]
     pub fn hint(self, hint: impl Into<String>) -> Self {
@@ -63,7 +73,7 @@ impl From<LaunchError> for ProviderError {
     fn from(error: LaunchError) -> Self {
         let kind = match error {
             LaunchError::NotFound { .. } => ProviderErrorKind::NotFound,
-            LaunchError::ProfileName { .. } => ProviderErrorKind::Invalid,
+            LaunchError::ProfileName { .. } | LaunchError::TwoProfiles => ProviderErrorKind::Invalid,
             LaunchError::ProfileInUse { .. } => ProviderErrorKind::ProfileInUse,
             _ => ProviderErrorKind::LaunchFailed,
         };

@@ -22,6 +22,10 @@ pub struct Order {
     /// Extra flags that route the browser through the caller's filtering proxy. They apply only to a browser that is
     /// launched for this caller alone.
     pub args_if_alone: Vec<String>,
+    /// The guards hold only with `args_if_alone`, so a persistent profile must not be shared meanwhile.
+    pub must_be_alone: bool,
+    /// The caller asked for a browser in so many words, so a user who has declined may be asked again.
+    pub is_explicit: bool,
     /// The name of a persistent profile.
     pub profile: Option<String>,
     /// The id or name of a context that the service stores.
@@ -61,6 +65,8 @@ pub struct Lease {
     pub tenancy: Tenancy,
     /// Whether an earlier process retained it, so that its pages must be left as they are.
     pub resumed: bool,
+    /// Whether it is the browser that a person uses every day, with all their logins.
+    pub is_everyday: bool,
     /// When the provider ends it by itself.
     pub expires_at: Option<SystemTime>,
     /// The id of its main process, if that runs on this machine.
@@ -81,6 +87,7 @@ impl Lease {
             link,
             tenancy,
             resumed: false,
+            is_everyday: false,
             expires_at: None,
             pid: None,
             scratch_dir: None,

@@ -37,6 +37,11 @@ pub trait BrowserProvider: fmt::Debug + Send + Sync {
         Err(ProviderError::unsupported(self.name(), "keep a browser for a later process"))
     }
 
+    /// Undoes [`retain`](Self::retain). The browser runs on, and ends with its lease again.
+    async fn reclaim(&self, _lease: &str) -> Result<(), ProviderError> {
+        Ok(())
+    }
+
     /// Gives the browser back. It succeeds for a browser that has gone already.
     async fn release(&self, lease: &str) -> Result<(), ProviderError>;
 

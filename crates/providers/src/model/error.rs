@@ -8,7 +8,7 @@ use tabwire_targeting::{ClassifierError, ask::AskError};
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Phase {
-    /// Nothing was sent: a key or an address is missing or unusable.
+    /// A key, an address or the account is missing or unusable.
     Setup,
     /// The request did not arrive, or was refused.
     Request,

@@ -38,13 +38,15 @@ async fn clients_keep_to_their_own_tabs_which_close_when_they_go() {
             _ => None,
         });
         let leaving = [popup.await, one.target.clone()];
-        let before = two.all_tabs().await;
-        assert!(leaving.iter().all(|tab| before.contains(tab)));
+        let (own, others) = (one.all_tabs().await, two.all_tabs().await);
+        assert!(leaving.iter().all(|tab| own.contains(tab) && !others.contains(tab)));
 
         one.connection.close();
         leaver.gone().await;
-        let after = two.all_tabs().await;
-        assert!(after.contains(&two.target) && !leaving.iter().any(|tab| after.contains(tab)));
+        for tab in leaving.iter().chain([&two.target]) {
+            let is_open = two.connection.send(None, &target::ActivateTarget::new(tab)).await.is_ok();
+            assert_eq!(is_open, *tab == two.target);
+        }
 
         let unanswered = two.send(&runtime::Evaluate::new("new Promise(() => {})").await_promise(true));
         browser.process.shutdown().await;

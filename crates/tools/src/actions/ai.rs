@@ -3,7 +3,7 @@
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::{Map, Value, json};
-use tabwire_engine::{Acting, Error, Locator, MAX_TIMEOUT, ReplySchema, Result};
+use tabwire_engine::{Acting, Error, LONG_TIMEOUT, Locator, ReplySchema, Result};
 use tabwire_policy::Tier;
 
 use crate::{
@@ -49,12 +49,13 @@ impl MetaAction for Act {
         .never_a_step();
 
     fn prepare(self, catalog: Catalog) -> Result<Job> {
-        Ok(job(move |run| act(self, catalog, run))?.usual_timeout(MAX_TIMEOUT))
+        Ok(job(move |run| act(self, catalog, run))?.usual_timeout(LONG_TIMEOUT))
     }
 }
 
 async fn act(arguments: Act, catalog: Catalog, run: Run) -> Result<Output> {
-    let mut acting = run.session.ai_act(&arguments.task.instruction, arguments.max_steps.unwrap_or(USUAL_STEPS))?;
+    let mut acting =
+        run.session.ai_act(&arguments.task.instruction, arguments.max_steps.unwrap_or(USUAL_STEPS), &run.call)?;
     let mark = run.session.mark(&run.call).await?;
     let mut report = Steps::default();
     report.failed = follow(&mut acting, catalog, &run, &mut report.done).await.err();
@@ -108,7 +109,7 @@ impl Action for Observe {
     fn prepare(self) -> Result<Job> {
         let (instruction, scope) = (self.task.instruction, self.scope.selector.map(Locator::from));
         let work = |run: Run| async move { run.session.ai_observe(&instruction, scope.as_ref(), &run.call).await };
-        Ok(job(work)?.usual_timeout(MAX_TIMEOUT))
+        Ok(job(work)?.usual_timeout(LONG_TIMEOUT))
     }
 }
 
@@ -133,7 +134,7 @@ impl Action for Extract {
         let schema = ReplySchema::new(&self.schema.into())?;
         let work =
             |run: Run| async move { run.session.ai_extract(&instruction, &schema, scope.as_ref(), &run.call).await };
-        Ok(job(work)?.usual_timeout(MAX_TIMEOUT))
+        Ok(job(work)?.usual_timeout(LONG_TIMEOUT))
     }
 }
 
@@ -151,6 +152,6 @@ impl Action for AnalyzeScreenshot {
 
     fn prepare(self) -> Result<Job> {
         let work = |run: Run| async move { run.session.ai_analyze_screenshot(&self.task.instruction, &run.call).await };
-        Ok(job(work)?.usual_timeout(MAX_TIMEOUT))
+        Ok(job(work)?.usual_timeout(LONG_TIMEOUT))
     }
 }

@@ -3,7 +3,7 @@
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::{Map, Value};
-use tabwire_engine::{MAX_TIMEOUT, Mark, Outcome, Result};
+use tabwire_engine::{LONG_TIMEOUT, Mark, Outcome, Result};
 use tabwire_policy::Tier;
 
 use crate::{
@@ -36,7 +36,7 @@ impl MetaAction for Batch {
                 error
             })?);
         }
-        Ok(Job::of_steps(steps, run_steps)?.usual_timeout(MAX_TIMEOUT))
+        Ok(Job::of_steps(steps, run_steps)?.usual_timeout(LONG_TIMEOUT))
     }
 }
 

@@ -2,7 +2,7 @@
 
 use schemars::JsonSchema;
 use serde::Deserialize;
-use tabwire_engine::{self as engine, MAX_TIMEOUT, More, Result};
+use tabwire_engine::{self as engine, LONG_TIMEOUT, More, Result};
 use tabwire_policy::Tier;
 
 use super::{Element, files::Destination};
@@ -31,7 +31,7 @@ struct Collect {
     urls: bool,
     #[serde(flatten)]
     destination: Destination,
-    /// The size of one page of rows: by default 20000 in text, 1000000 with run, --json and script.
+    /// The size of one page of rows, in bytes: by default 20000 in text, 1000000 with run, --json and script.
     #[schemars(range(min = 1, max = 5_000_000))]
     max_chars: Option<usize>,
     /// The nextCursor of an earlier result, for its next page.
@@ -59,9 +59,10 @@ impl Action for Collect {
                 Some("none") => More::None,
                 Some(selector) => More::Control(selector.into()),
             };
-            collect.max_chars = self.max_chars.or(Some(run.delivery.max_value_chars));
+            collect.max_chars =
+                self.max_chars.or(run.delivery.is_for_program.then_some(crate::reply::bound::PROGRAM_CHARS));
             run.session.collect(&collect, &run.call).await
         });
-        Ok(work?.usual_timeout(MAX_TIMEOUT))
+        Ok(work?.usual_timeout(LONG_TIMEOUT))
     }
 }

@@ -6,7 +6,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::json;
 use tabwire_engine::{
-    CookieProfile, CookieSource, CookiesImported, MAX_TIMEOUT, Result, StateSaved,
+    CookieProfile, CookieSource, CookiesImported, LONG_TIMEOUT, Result, StateSaved,
     logins::{self, Domains},
 };
 use tabwire_policy::Tier;
@@ -123,7 +123,7 @@ impl Action for CookieImport {
         };
         let work = job(|run| async move { Ok(imported(&run.session.cookie_import(&source, &run.call).await?)) });
         // Allow time for the user to answer the consent question, and then a prompt from their keyring.
-        Ok(work?.usual_timeout(MAX_TIMEOUT))
+        Ok(work?.usual_timeout(LONG_TIMEOUT))
     }
 }
 

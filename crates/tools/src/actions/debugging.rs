@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use tabwire_engine::{self as engine, Extension, MAX_TIMEOUT, Result, SavedFile, TraceSummary};
+use tabwire_engine::{self as engine, Extension, LONG_TIMEOUT, Result, SavedFile, TraceSummary};
 use tabwire_policy::Tier;
 
 use super::{choices, files::Destination, traffic::size};
@@ -147,7 +147,7 @@ impl Action for TraceStop {
             report.note_if(trace.truncated, "cut: the browser's buffer filled up before the end");
             Ok(report)
         });
-        Ok(stop?.usual_timeout(MAX_TIMEOUT))
+        Ok(stop?.usual_timeout(LONG_TIMEOUT))
     }
 }
 
@@ -177,7 +177,7 @@ impl Action for HeapSnapshot {
             report.notes.push("the file holds all that the page does, unmasked".to_owned());
             Ok(report)
         });
-        Ok(take?.usual_timeout(MAX_TIMEOUT))
+        Ok(take?.usual_timeout(LONG_TIMEOUT))
     }
 }
 
@@ -223,7 +223,7 @@ impl Action for RecordStop {
             report.note_if(video.truncated, "cut: it ended early, at the limit on frames or on a full disk");
             Ok(report)
         });
-        Ok(stop?.usual_timeout(MAX_TIMEOUT))
+        Ok(stop?.usual_timeout(LONG_TIMEOUT))
     }
 }
 
@@ -267,7 +267,7 @@ impl Action for Audit {
             report.notes.extend(audited.notes.iter().cloned());
             Ok(report)
         });
-        Ok(audit?.usual_timeout(MAX_TIMEOUT))
+        Ok(audit?.usual_timeout(LONG_TIMEOUT))
     }
 }
 

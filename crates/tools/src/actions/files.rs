@@ -10,6 +10,7 @@ use tabwire_policy::Tier;
 use super::{Element, choices};
 use crate::{
     arguments::invalid,
+    reply::Output,
     spec::{Action, Entry, Group, Job, Needs, OwnTool, Replay, SharedArguments, Spec, When, entry, job},
 };
 
@@ -63,6 +64,9 @@ struct Screenshot {
     /// Draw refs on the image.
     #[serde(default)]
     annotate: bool,
+    /// With path: return the image as well.
+    #[serde(default)]
+    show: bool,
     /// By default the path's extension decides, and else it is png.
     format: Option<ImageFormat>,
     #[serde(flatten)]
@@ -89,9 +93,10 @@ impl Action for Screenshot {
             return Err(invalid("give fullPage or selector, but not both"));
         }
         let destination = self.destination;
-        job(|run| async move {
+        job(move |run| async move {
             screenshot.save = (destination.path.is_some() || run.delivery.save_screenshots).then(|| destination.into());
-            run.session.screenshot(&screenshot, &run.call).await
+            let image = run.session.screenshot(&screenshot, &run.call).await?;
+            Ok(Output::Image { is_shown: self.show || image.path.is_none(), image })
         })
     }
 }

@@ -75,7 +75,7 @@ impl Action for Type {
 struct Press {
     #[serde(flatten)]
     element: Element,
-    /// Such as Enter, ArrowDown or Control+A.
+    /// Such as Enter, ArrowDown or ControlOrMeta+A, which selects all on any system.
     #[schemars(length(min = 1))]
     key: String,
     /// How many times.
@@ -87,7 +87,7 @@ impl Action for Press {
     const SPEC: Spec = Spec::new("press", Group::Input, Tier::Write, Needs::OpenPage, Replay::Recorded)
         .positionals(&["selector", "key"])
         .aliases(&["key", "presskey", "keypress"])
-        .remark("Enter, Control+A")
+        .remark("Enter, ControlOrMeta+A")
         .own_tool(OwnTool::new("browse_press", &["key"], &[]));
 
     fn prepare(self) -> Result<Job> {

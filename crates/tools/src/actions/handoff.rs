@@ -15,7 +15,8 @@ pub(super) const ACTIONS: &[Entry] = &[entry::<Session>()];
 /// Keep the live page for a later process, such as while a person signs in. It needs --session NAME.
 #[derive(Deserialize, JsonSchema)]
 struct Session {
-    /// retain keeps the browser until expiresAt and never extends that; release closes it. status by default.
+    /// retain keeps the browser until expiresAt and never extends that; reclaim ends the retention and keeps the
+    /// browser; release closes it. status by default.
     op: Option<Op>,
 }
 
@@ -23,6 +24,7 @@ struct Session {
 #[serde(rename_all = "lowercase")]
 enum Op {
     Retain,
+    Reclaim,
     Status,
     Release,
 }
@@ -40,6 +42,7 @@ impl Action for Session {
         job(|run| async move {
             let status = match self.op.unwrap_or(Op::Status) {
                 Op::Retain => run.session.retain(&run.call).await?,
+                Op::Reclaim => run.session.reclaim(&run.call).await?,
                 Op::Status => run.session.hand_off_status().await,
                 Op::Release => run.session.release(&run.call).await?,
             };

@@ -41,7 +41,7 @@ struct Snapshot {
     /// Show each line's place in the viewport: box=x,y,width,height.
     #[serde(default)]
     boxes: bool,
-    /// The size of one page of output: 20000 by default.
+    /// The size of one page of output, in bytes: 20000 by default.
     #[schemars(range(min = 1, max = 5_000_000))]
     max_chars: Option<usize>,
     /// The nextCursor of an earlier result, for its next page.
@@ -196,8 +196,7 @@ impl Action for Evaluate {
                 (evaluated.outcome.path, evaluated.outcome.bytes) = (Some(saved.path), Some(saved.bytes));
                 return Ok(evaluated.outcome.into());
             }
-            let max_chars = self.max_chars.unwrap_or(run.delivery.max_value_chars);
-            Ok(bound::value(evaluated, max_chars, &run.session.script_redactor()))
+            Ok(bound::value(evaluated, run.value_size(self.max_chars), &run.session.script_redactor()))
         })
     }
 }
@@ -252,7 +251,7 @@ impl Action for Console {
     fn prepare(self) -> Result<Job> {
         job(move |run| async move {
             let console = run.session.console(chosen(self.level), self.clear, &run.call).await?;
-            Ok(bound::console(console, self.max_chars.unwrap_or(bound::USUAL_CHARS), &run.session.redactor()))
+            Ok(bound::console(console, self.max_chars.unwrap_or(run.call.page_bytes()), &run.session.redactor()))
         })
     }
 }

@@ -33,7 +33,7 @@ impl Action for WebmcpList {
         job(|run| async move {
             let mut tools = run.session.page_tools(&run.call).await?;
             tools.retain(|tool| self.name.as_ref().is_none_or(|name| tool.name == *name));
-            let (mut room, mut is_cut) = (bound::USUAL_CHARS, false);
+            let (mut room, mut is_cut) = (run.call.page_bytes(), false);
             for tool in &mut tools {
                 bound::clip(&mut tool.name, MAX_NAME_CHARS, &run.session.redactor());
                 let size = json!(tool).to_string().len();
@@ -88,7 +88,7 @@ impl Action for WebmcpCall {
             let input = Value::Object(self.input.unwrap_or_default());
             check_input(tool, &input)?;
             let answered = run.session.call_page_tool(tool, &input, &run.call).await?;
-            Ok(bound::value(answered, run.delivery.max_value_chars, &run.session.redactor()))
+            Ok(bound::value(answered, run.value_size(None), &run.session.redactor()))
         })
     }
 }

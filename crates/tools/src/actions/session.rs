@@ -142,19 +142,31 @@ impl Action for ContextCreate {
     }
 }
 
-/// Show the cloud's browser to the user, who can then sign in or solve a CAPTCHA.
+/// Show the browser to the user, who can take it over to sign in or solve a CAPTCHA. Input waits until they hand it back.
 #[derive(Deserialize, JsonSchema)]
-struct LiveView {}
+struct LiveView {
+    /// Wait until the user has taken over and handed back, and say what changed. timeoutMs is then 120000 by default.
+    #[serde(default)]
+    wait: bool,
+}
 
 impl Action for LiveView {
-    const SPEC: Spec = Spec::new("live_view", Group::Cloud, Tier::Write, Needs::OpenPage, Replay::Skipped)
-        .shared(SharedArguments::Timeout);
+    const SPEC: Spec = Spec::new("live_view", Group::Browser, Tier::Write, Needs::OpenPage, Replay::Skipped)
+        .shared(SharedArguments::TabAndTimeout)
+        .rarely_used();
 
     fn prepare(self) -> Result<Job> {
+        if self.wait {
+            let work = job(|run| async move { run.session.await_user(&run.call).await });
+            return Ok(work?.usual_timeout(engine::LONG_TIMEOUT));
+        }
         job(|run| async move {
             run.session.live_view(&run.call).await?;
             let mut report = Report::default();
             report.lead.push("the live view is open in the user's browser".to_owned());
+            report
+                .notes
+                .push("tell the user what to do there; live_view with wait returns when they hand back".to_owned());
             Ok(report)
         })
     }

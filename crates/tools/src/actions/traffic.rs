@@ -8,7 +8,7 @@ use tabwire_policy::Tier;
 use super::files::Destination;
 use crate::{
     arguments::invalid,
-    reply::{Report, bound},
+    reply::Report,
     spec::{Action, Entry, Group, Job, Needs, Replay, SharedArguments, Spec, entry, job},
 };
 use tabwire_snapshot::quote;
@@ -93,7 +93,7 @@ impl Action for Requests {
         if self.max_chars.is_some() && !self.bodies {
             return Err(invalid("maxChars goes with bodies"));
         }
-        let room = self.bodies.then(|| self.max_chars.unwrap_or(bound::USUAL_CHARS));
+        let room = move |call: &engine::Call| self.bodies.then(|| self.max_chars.unwrap_or(call.page_bytes()));
         if let Some(id) = self.id {
             if self.filter.is_some() || self.kind.is_some() || self.status.is_some() {
                 return Err(invalid("give id, or filter, type and status, but not both"));
@@ -101,7 +101,7 @@ impl Action for Requests {
             let id = id.parse()?;
             return job(move |run| async move {
                 let mut found = run.session.request(id)?;
-                if let Some(room) = room {
+                if let Some(room) = room(&run.call) {
                     run.session.add_bodies(std::slice::from_mut(&mut found.request), room, &run.call).await?;
                 }
                 Ok(detail(&found))
@@ -118,7 +118,7 @@ impl Action for Requests {
                 return Err(invalid("give allTabs or tabId, but not both").hint("leave one of them out"));
             }
             let mut found = run.session.requests(&filter, &run.call)?;
-            if let Some(room) = room {
+            if let Some(room) = room(&run.call) {
                 run.session.add_bodies(&mut found.requests, room, &run.call).await?;
             }
             Ok(list(&found, filter.all_tabs))

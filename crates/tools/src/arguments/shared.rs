@@ -10,8 +10,8 @@ use tabwire_engine::{Code, Error};
 pub(crate) struct Shared {
     /// The tab, such as t2. By default the selected one.
     pub(crate) tab_id: Option<String>,
-    /// How long the call may take: 30000 by default.
-    #[schemars(range(min = 1, max = 120_000))]
+    /// How long the call may take: 30000 by default, unless the action or the setting timeout says otherwise.
+    #[schemars(range(min = 1, max = 300_000))]
     pub(crate) timeout_ms: Option<u64>,
     /// false leaves out what changed on the page.
     pub(crate) changes: Option<bool>,

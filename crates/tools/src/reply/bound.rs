@@ -6,13 +6,29 @@ use tabwire_policy::Redactor;
 
 use super::output::Output;
 
-/// The size limit of a result when the call gives no `maxChars`.
-pub(crate) const USUAL_CHARS: usize = 20_000;
+/// Where a value for a program is cut, when the call gives no `maxChars`.
+pub(crate) const PROGRAM_CHARS: usize = 1_000_000;
 const MAX_URL: usize = 4000;
 const MAX_MESSAGE: usize = 4000;
 const MAX_LABEL: usize = 500;
 const MAX_EVENTS: usize = 20;
 const MAX_OPTIONS: usize = 300;
+
+/// How much of a value is kept.
+#[derive(Clone, Copy)]
+pub(crate) enum Size {
+    Chars(usize),
+    Bytes(usize),
+}
+
+impl Size {
+    fn head(self, text: &str) -> &str {
+        match self {
+            Self::Chars(chars) => head(text, chars),
+            Self::Bytes(bytes) => &text[..text.floor_char_boundary(bytes)],
+        }
+    }
+}
 
 /// The first `chars` characters.
 pub(crate) fn head(text: &str, chars: usize) -> &str {
@@ -32,12 +48,12 @@ pub(crate) fn clip(text: &mut String, chars: usize, masks: &Redactor) {
 }
 
 /// Truncates a script's value. A value over the limit becomes a string: the start of its text, or of its JSON.
-pub(crate) fn value(mut evaluated: Evaluated, max_chars: usize, masks: &Redactor) -> Output {
-    let total_chars = cut_value(&mut evaluated.value, max_chars, masks);
+pub(crate) fn value(mut evaluated: Evaluated, size: Size, masks: &Redactor) -> Output {
+    let total_chars = cut_value(&mut evaluated.value, size, masks);
     Output::Value { evaluated, truncated: total_chars.is_some(), total_chars }
 }
 
-pub(crate) fn cut_value(value: &mut Value, max_chars: usize, masks: &Redactor) -> Option<usize> {
+pub(crate) fn cut_value(value: &mut Value, size: Size, masks: &Redactor) -> Option<usize> {
     let json;
     let text = match &*value {
         Value::String(text) => text,
@@ -47,8 +63,8 @@ pub(crate) fn cut_value(value: &mut Value, max_chars: usize, masks: &Redactor) -
         }
         _ => return None,
     };
-    let total = Some(text.chars().count()).filter(|total| *total > max_chars)?;
-    *value = head(&masks.redact(text), max_chars).into();
+    let total = (size.head(text).len() < text.len()).then(|| text.chars().count())?;
+    *value = size.head(&masks.redact(text)).into();
     Some(total)
 }
 
@@ -59,7 +75,7 @@ pub(crate) fn console(mut console: Console, max_chars: usize, masks: &Redactor) 
     for message in console.messages.iter_mut().rev() {
         clip(&mut message.text, (max_chars / 5).max(MAX_LABEL).min(max_chars), masks);
         clip(&mut message.source, MAX_LABEL, masks);
-        used += PER_MESSAGE + message.text.chars().count() + message.source.chars().count();
+        used += PER_MESSAGE + message.text.len() + message.source.len();
         if used > max_chars && kept > 0 {
             break;
         }
@@ -109,7 +125,7 @@ pub(crate) fn output(output: &mut Output, masks: &Redactor) {
             collected.failure.iter_mut().for_each(|failure| error(failure, masks));
         }
         Output::Found(found) => matches(&mut found.matches, masks),
-        Output::Ai(_) | Output::Report(_) | Output::Image(_) | Output::Console { .. } | Output::Help { .. } => {}
+        Output::Ai(_) | Output::Report(_) | Output::Image { .. } | Output::Console { .. } | Output::Help { .. } => {}
     }
 }
 
@@ -190,7 +206,7 @@ mod tests {
             (json!([10, 20]), json!("[10,"), Some(7)),
             (json!(1234567), json!(1234567), None),
         ] {
-            assert_eq!((cut_value(&mut value, 4, &Redactor::default()), value), (total, left));
+            assert_eq!((cut_value(&mut value, Size::Chars(4), &Redactor::default()), value), (total, left));
         }
     }
 

@@ -14,7 +14,13 @@ pub(crate) enum Output {
     Page(TextPage),
     Found(Found),
     Asked(tabwire_engine::Asked),
-    Image(Image),
+    Image {
+        #[serde(flatten)]
+        image: Image,
+        /// The picture goes into the result, whether or not it is in a file.
+        #[serde(skip)]
+        is_shown: bool,
+    },
     Tabs(Tabs),
     Status(Status),
     Steps(Steps),
@@ -165,7 +171,6 @@ outputs!(
     Outcome(Outcome),
     Page(TextPage),
     Found(Found),
-    Image(Image),
     Tabs(Tabs),
     Status(Status)
 );

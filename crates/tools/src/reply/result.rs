@@ -118,7 +118,7 @@ impl Reply {
 
 fn picture(output: &Output) -> Option<Picture> {
     match output {
-        Output::Image(image) if image.path.is_none() => {
+        Output::Image { image, is_shown: true } => {
             Some(Picture { mime_type: image.mime_type, base64: STANDARD.encode(&image.data) })
         }
         _ => None,

@@ -97,7 +97,7 @@ impl Text {
                 self.note_if(asked.still_loading, BUSY);
                 self.note_if(asked.truncated, "cut: the answers come from a part of the page");
             }
-            Output::Image(image) => {
+            Output::Image { image, .. } => {
                 let saved = image.path.as_ref().map(|path| format!(" saved to {}", path.display()));
                 self.lead.push(format!("{}x{}{}", image.width, image.height, saved.unwrap_or_default()));
             }

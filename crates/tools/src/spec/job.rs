@@ -10,14 +10,15 @@ use super::{ActionInfo, Caps, caps::Requirement};
 use crate::{
     arguments::Shared,
     recording::{Recordable, Recorder, ReportWriter},
-    reply::{Output, bound},
+    reply::{Output, bound, bound::Size},
 };
 
 /// How the front end wants large results, such as screenshots and script values, to be delivered.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Delivery {
     pub(crate) save_screenshots: bool,
-    pub(crate) max_value_chars: usize,
+    /// A program reads the results, so values are cut much later than for a model.
+    pub(crate) is_for_program: bool,
 }
 
 /// The session, call and options that a job runs with.
@@ -31,6 +32,12 @@ pub(crate) struct Run {
 }
 
 impl Run {
+    /// Where a value is cut: at the `maxChars` that the call gives, or else at what suits its reader.
+    pub(crate) fn value_size(&self, max_chars: Option<usize>) -> Size {
+        let for_program = self.delivery.is_for_program.then_some(bound::PROGRAM_CHARS);
+        max_chars.or(for_program).map_or(Size::Bytes(self.call.page_bytes()), Size::Chars)
+    }
+
     /// A copy of this context with another `call`, for running one step of a job.
     pub(crate) fn step(&self, call: Call) -> Self {
         Self {
@@ -49,6 +56,8 @@ pub(crate) struct Job {
     work: Box<dyn FnOnce(Run) -> BoxFuture<'static, Result<Output>> + Send>,
     tab: Option<TabId>,
     timeout: Option<Duration>,
+    /// The timeout that applies unless the caller names one, or the settings name a longer one.
+    usual_timeout: Option<Duration>,
     changes: Option<bool>,
     /// The action and its checked arguments.
     source: Option<(&'static ActionInfo, Map<String, Value>)>,
@@ -62,7 +71,15 @@ where
     T: Into<Output>,
 {
     let work = Box::new(|run| work(run).map(|result| result.map(Into::into)).boxed());
-    Ok(Job { work, tab: None, timeout: None, changes: None, source: None, requirements: Vec::new() })
+    Ok(Job {
+        work,
+        tab: None,
+        timeout: None,
+        usual_timeout: None,
+        changes: None,
+        source: None,
+        requirements: Vec::new(),
+    })
 }
 
 impl Job {
@@ -83,14 +100,15 @@ impl Job {
 
     /// The timeout that applies unless the caller names one.
     pub(crate) fn usual_timeout(self, timeout: Duration) -> Self {
-        Self { timeout: Some(timeout), ..self }
+        Self { usual_timeout: Some(timeout), ..self }
     }
 
     pub(super) fn with(self, shared: Shared) -> Result<Self> {
         Ok(Self {
             work: self.work,
             tab: shared.tab_id.map(|id| id.parse()).transpose()?,
-            timeout: shared.timeout_ms.map(Duration::from_millis).or(self.timeout),
+            timeout: shared.timeout_ms.map(Duration::from_millis),
+            usual_timeout: self.usual_timeout,
             changes: shared.changes,
             source: self.source,
             requirements: self.requirements,
@@ -113,12 +131,14 @@ impl Job {
         if let Some(tab) = self.tab {
             run.call = run.call.tab(tab);
         }
-        if let Some(timeout) = self.timeout {
+        if let Some(timeout) = self.timeout.or(self.usual_timeout.map(|usual| usual.max(run.session.config().timeout)))
+        {
             run.call = run.call.timeout(timeout);
         }
         if let Some(changes) = self.changes {
             run.call = run.call.changes(changes);
         }
+        let summary = self.source.as_ref().map(|(action, arguments)| summary(action, arguments));
         let recording = run
             .recorder
             .clone()
@@ -131,6 +151,15 @@ impl Job {
         let tab = run.call.named_tab();
         let (session, log) = (Arc::clone(&run.session), run.call.log().clone());
         let mut result = (self.work)(run).await;
+        if let Some(summary) = summary {
+            session.note_action(&match &mut result {
+                Ok(output) => output
+                    .outcome_mut()
+                    .and_then(|it| it.element.as_ref())
+                    .map_or(summary.clone(), |it| format!("{summary}: {it}")),
+                Err(error) => format!("{summary}: {}", error.code),
+            });
+        }
         if let Some((recorder, (action, arguments))) = recording {
             let note = match &result {
                 Ok(_) => {
@@ -157,6 +186,12 @@ impl Job {
         }
         result
     }
+}
+
+/// The action and what it is aimed at, for a person who watches. What is typed is left out.
+fn summary(action: &ActionInfo, arguments: &Map<String, Value>) -> String {
+    let aim = ["selector", "target", "url"].into_iter().find_map(|name| arguments.get(name)?.as_str());
+    format!("{} {}", action.name, aim.unwrap_or_default()).trim_end().to_owned()
 }
 
 fn recordable(action: &ActionInfo, mut arguments: Map<String, Value>, tab: Option<TabId>) -> Recordable {

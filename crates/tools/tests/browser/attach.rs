@@ -16,7 +16,7 @@ fn tabs(agent: &Agent) -> Vec<Value> {
 }
 
 /// Waits for a user tab whose URL ends with `ending`, and returns its id.
-fn their_tab(agent: &Agent, ending: &str) -> Value {
+pub(crate) fn their_tab(agent: &Agent, ending: &str) -> Value {
     let is_it = |tab: &Value| tab["foreign"] == true && text(&tab["url"]).ends_with(ending);
     let found = (0..1000).find_map(|_| tabs(agent).into_iter().find(is_it));
     found.unwrap()["id"].take()
@@ -169,4 +169,32 @@ fn an_attached_browser_that_idled_out_is_not_replaced_by_a_local_one() {
     agent.runtime.block_on(agent.tools.session().close_idle(std::time::Duration::from_secs(1)));
     agent.fails("session_lost", json!({"action": "open", "url": "about:blank"}));
     assert_eq!(agent.ok(json!({"action": "start"}))["backend"], "attach");
+}
+
+#[test]
+fn a_page_from_the_back_forward_cache_works_with_its_frames() {
+    let browser = DebuggableBrowser::start();
+    let agent = attached_to(&browser.http_url());
+    let button = |name| format!("<button onclick='this.textContent += ` done`'>{name}</button>");
+    let cacheable =
+        |path, html: String| agent.site.route(path, move |_| Response::html(&html).header("Cache-Control", "private"));
+    cacheable("/near", button("Near"));
+    cacheable("/far", button("Far"));
+    cacheable("/next", "<h1>Next</h1><button onclick='history.back()'>Return</button>".to_owned());
+    let frames = format!("<iframe src=/near></iframe><iframe src='{}'></iframe>", agent.site.cross_url("/far"));
+    agent.ok(json!({"action": "open", "url": cacheable("/", format!("<a href=/next>On</a>{frames}"))}));
+    agent.js("window.log = []; addEventListener('pageshow', event => log.push(event.persisted))");
+    agent.click("text=On");
+    for back in [json!({"action": "back"}), json!({"action": "click", "selector": "text=Return"})] {
+        let arrived = agent.ok(back);
+        assert_lacks(&arrived, "stillLoading");
+        for name in ["Near", "Far"] {
+            assert_has(&arrived["changes"], name);
+            assert_has(&agent.click(&agent.ref_of(name))["changes"], "done");
+        }
+        assert_eq!(agent.log()[0], true);
+        let forward = agent.ok(json!({"action": "forward"}));
+        assert_has(&forward["changes"], "Next");
+        assert_lacks(&forward, "stillLoading");
+    }
 }

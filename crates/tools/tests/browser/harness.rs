@@ -1,6 +1,8 @@
 //! A session, a site of its own and a scratch folder, driven synchronously.
 
 use std::path::Path;
+use tabwire_engine::Endpoint;
+use tabwire_testkit::DebuggableBrowser;
 
 use serde_json::{Value, json};
 use tabwire_testkit::{OFFLINE_ARG, Site};
@@ -20,6 +22,7 @@ pub(crate) struct Agent {
     pub context: Context,
     pub runtime: Runtime,
     folder: TempDir,
+    _attached: Option<DebuggableBrowser>,
 }
 
 impl Agent {
@@ -31,10 +34,13 @@ impl Agent {
         let folder = tempfile::tempdir().unwrap();
         let mut config = Config::default();
         config.launch.args.push(OFFLINE_ARG.to_owned());
+        // With this variable, each test that would launch a browser attaches to one with Chromium's default flags.
+        let attached = std::env::var_os("TEST_ATTACHED").map(|_| DebuggableBrowser::start());
+        config.backends.attach = attached.as_ref().map(|it| Endpoint::new(&it.http_url(), Vec::new()).unwrap());
         configure(&mut config);
         let runtime = tokio::runtime::Builder::new_multi_thread().worker_threads(1).enable_all().build().unwrap();
         let context = Context::new(Folders::new(folder.path().canonicalize().unwrap(), None, Vec::new()));
-        Self { site: Site::start(), tools: Tools::new(config), context, runtime, folder }
+        Self { site: Site::start(), tools: Tools::new(config), context, runtime, folder, _attached: attached }
     }
 
     /// An agent on a page with this body.

@@ -41,6 +41,7 @@ mod sandbox;
 mod scripts;
 mod secrets;
 mod sight;
+mod site_consent;
 mod site_data;
 mod tabs;
 mod targets;

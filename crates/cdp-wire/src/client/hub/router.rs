@@ -3,9 +3,10 @@
 //! Each client has a root session on the browser target, which its commands without a session are sent through. The
 //! hub's own commands have negative ids, so that they can use a client's sessions too.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
-use serde_json::json;
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
 
 use super::owners::{Attachment, Owners, TenantId};
 use super::queue::Queue;
@@ -38,8 +39,17 @@ struct Client {
     root: Option<SessionId>,
     /// Its unanswered commands that make something, by id.
     creating: HashMap<i32, Creation>,
+    /// The ids of its unanswered commands that list the targets.
+    listing: HashSet<i32>,
     /// Its last `Browser.setDownloadBehavior` for the default context.
     download_behavior: Option<Vec<u8>>,
+}
+
+/// The reply to `Target.getTargets`. Its entries are passed on whole, with the fields that we do not know.
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Listing {
+    target_infos: Vec<Value>,
 }
 
 enum Creation {
@@ -143,6 +153,7 @@ impl Router {
         }
         match method {
             target::CreateTarget::METHOD => drop(client.creating.insert(id, Creation::Tab)),
+            target::GetTargets::METHOD => drop(client.listing.insert(id)),
             target::CreateBrowserContext::METHOD => drop(client.creating.insert(id, Creation::Context)),
             browser::SetDownloadBehavior::METHOD if names_no_context(&command) => {
                 client.download_behavior = Some(frame.to_vec());
@@ -164,7 +175,7 @@ impl Router {
             (Some(..0), _) => false,
             (Some(id), _) if is_root => {
                 self.note_creation(tenant, id, &message);
-                true
+                !self.answer_listing(tenant, id, &message)
             }
             (None, Some("Target.attachedToTarget")) => {
                 message.body().is_some_and(|attached| self.note_attachment(tenant, session, attached))
@@ -226,6 +237,16 @@ impl Router {
             }
             None => {}
         }
+    }
+
+    /// Passes on a list of targets without those of other clients. Returns false if `reply` is no such list.
+    fn answer_listing(&mut self, tenant: TenantId, id: i32, reply: &Address) -> bool {
+        let is_listing = self.clients.get_mut(&tenant).is_some_and(|client| client.listing.remove(&id));
+        let Some(mut listed) = is_listing.then(|| reply.body::<Listing>()).flatten() else { return false };
+        let owner = |info: &Value| self.owners.of(&target::TargetInfo::deserialize(info).ok()?);
+        listed.target_infos.retain(|info| owner(info).is_none_or(|owner| owner == tenant));
+        self.deliver(tenant, self.codec.encode(&json!({ "id": id, "result": listed })).ok());
+        true
     }
 
     /// Records a target, and returns the client that owns it.
@@ -319,7 +340,7 @@ impl Router {
 }
 
 fn names_no_context(command: &Address) -> bool {
-    #[derive(serde::Deserialize)]
+    #[derive(Deserialize)]
     #[serde(rename_all = "camelCase")]
     struct Scope {
         browser_context_id: Option<String>,

@@ -2,6 +2,85 @@
 
 //! The `Network` domain.
 
+/// `Network.emulateNetworkConditions`. Activates emulation of network conditions. This command is deprecated in
+/// favor of the emulateNetworkConditionsByRule and overrideNetworkState commands, which can be used together to
+/// the same effect.
+#[derive(Clone, Debug, Default, PartialEq, serde::Serialize)]
+#[non_exhaustive]
+pub struct EmulateNetworkConditions {
+    /// True to emulate internet disconnection.
+    pub offline: bool,
+    /// Minimum latency from request sent to response headers received (ms).
+    pub latency: f64,
+    /// Maximal aggregated download throughput (bytes/sec). -1 disables download throttling.
+    #[serde(rename = "downloadThroughput")]
+    pub download_throughput: f64,
+    /// Maximal aggregated upload throughput (bytes/sec). -1 disables upload throttling.
+    #[serde(rename = "uploadThroughput")]
+    pub upload_throughput: f64,
+    /// Connection type if known.
+    #[serde(rename = "connectionType", skip_serializing_if = "Option::is_none")]
+    pub connection_type: Option<ConnectionType>,
+    /// WebRTC packet loss (percent, 0-100). 0 disables packet loss emulation, 100 drops all the packets.
+    #[serde(rename = "packetLoss", skip_serializing_if = "Option::is_none")]
+    pub packet_loss: Option<f64>,
+    /// WebRTC packet queue length (packet). 0 removes any queue length limitations.
+    #[serde(rename = "packetQueueLength", skip_serializing_if = "Option::is_none")]
+    pub packet_queue_length: Option<i64>,
+    /// WebRTC packetReordering feature.
+    #[serde(rename = "packetReordering", skip_serializing_if = "Option::is_none")]
+    pub packet_reordering: Option<bool>,
+}
+
+impl EmulateNetworkConditions {
+    /// Takes the required fields and leaves the rest unset.
+    pub fn new(offline: bool, latency: f64, download_throughput: f64, upload_throughput: f64) -> Self {
+        Self {
+            offline,
+            latency,
+            download_throughput,
+            upload_throughput,
+            connection_type: None,
+            packet_loss: None,
+            packet_queue_length: None,
+            packet_reordering: None,
+        }
+    }
+
+    /// Sets `connectionType`.
+    #[must_use]
+    pub fn connection_type(mut self, connection_type: ConnectionType) -> Self {
+        self.connection_type = Some(connection_type);
+        self
+    }
+
+    /// Sets `packetLoss`.
+    #[must_use]
+    pub fn packet_loss(mut self, packet_loss: f64) -> Self {
+        self.packet_loss = Some(packet_loss);
+        self
+    }
+
+    /// Sets `packetQueueLength`.
+    #[must_use]
+    pub fn packet_queue_length(mut self, packet_queue_length: i64) -> Self {
+        self.packet_queue_length = Some(packet_queue_length);
+        self
+    }
+
+    /// Sets `packetReordering`.
+    #[must_use]
+    pub fn packet_reordering(mut self, packet_reordering: bool) -> Self {
+        self.packet_reordering = Some(packet_reordering);
+        self
+    }
+}
+
+impl crate::protocol::Command for EmulateNetworkConditions {
+    const METHOD: &'static str = "Network.emulateNetworkConditions";
+    type Reply = crate::protocol::Empty;
+}
+
 /// `Network.emulateNetworkConditionsByRule`. Activates emulation of network conditions for individual requests
 /// using URL match patterns. Unlike the deprecated Network.emulateNetworkConditions this method does not affect
 /// `navigator` state. Use Network.overrideNetworkState to explicitly modify `navigator` behavior.

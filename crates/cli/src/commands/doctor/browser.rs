@@ -11,16 +11,11 @@ use crate::settings::Settings;
 const TITLE: &str = "tabwire-doctor";
 const CLOSE_TIMEOUT: Duration = Duration::from_secs(10);
 
-/// Messages that a failing browser prints on standard error, each with its remedy.
-const CURES: [(&str, &str); 4] = [
-    ("error while loading shared libraries", "install the library that it names; the chromium package brings them all"),
-    ("No usable sandbox", "install Chrome or Chromium from a system package, or allow this one user namespaces"),
-    ("Failed to move to new namespace", "allow user namespaces here, as in the container's seccomp profile"),
-    ("Missing X server", "run with --headless, or set DISPLAY"),
-];
-
 pub(super) async fn check(settings: &Settings) -> [(&'static str, Result<Finding>); 2] {
     let (found, launch) = match settings.remote_backend() {
+        _ if settings.auto_connects() => {
+            (everyday(settings).await, Ok(Finding::Skipped("doctor does not make your browser ask")))
+        }
         Some(remote) => (remote.map(Finding::Fine), Ok(Finding::Skipped("doctor contacts no other browser"))),
         None => match find(settings) {
             Ok(found) => (Ok(Finding::Fine(found)), launch(settings).await),
@@ -28,6 +23,12 @@ pub(super) async fn check(settings: &Settings) -> [(&'static str, Result<Finding
         },
     };
     [("browser", found), ("launch", launch)]
+}
+
+async fn everyday(settings: &Settings) -> Result<Finding> {
+    let launch = &settings.config.launch;
+    let port = tabwire_providers::EverydayBrowser::find(launch.channel, launch.user_data_dir.as_deref()).await?.port();
+    Ok(Finding::Fine(format!("your running browser, at port {port}")))
 }
 
 fn find(settings: &Settings) -> Result<String> {
@@ -55,6 +56,6 @@ async fn launch(settings: &Settings) -> Result<Finding> {
         }
         Err(error) => error,
     };
-    let cure = CURES.iter().find(|(symptom, _)| failure.message.contains(symptom)).map(|(_, cure)| *cure);
-    Err(Error::new(failure.code, redactor.redact(&failure.message)).hint(cure.unwrap_or(&failure.hint)))
+
+    Err(Error::new(failure.code, redactor.redact(&failure.message)).hint(&failure.hint))
 }

@@ -39,6 +39,7 @@ pub(super) fn read_whole(file: &Path) -> Result<Vec<serde_json::Value>> {
 }
 
 pub(crate) fn play(settings: &Settings, file: Option<PathBuf>, bail: bool) -> Result<ExitCode> {
+    settings.check_enabled()?;
     let file = file.filter(|file| file != Path::new("-"));
     let unreadable = |error: io::Error| {
         let name = file.as_deref().unwrap_or(Path::new("standard input")).display();

@@ -5,13 +5,17 @@ use std::{env, fs, path::Path};
 use tabwire_engine::{Code, Error, Result};
 
 use super::NAME;
+use crate::{commands::hosts::Environment, settings::Settings};
 use crate::{
     commands::hosts::{Host, Scope},
     platform::internal,
     settings::{self, Flags, Setting, Shape},
 };
+use serde_json::Value;
 
 const SERVE: &str = "mcp";
+/// The words by which Gemini CLI takes a variable for a secret.
+const SECRET_WORDS: [&str; 9] = ["AUTH", "CERT", "CREDENTIAL", "CREDS", "KEY", "PASSW", "PRIVATE", "SECRET", "TOKEN"];
 /// The workspace is passed as an argument, because Cursor ignores an entry's `cwd`.
 const WORKSPACE: &str = "--workspace";
 
@@ -20,6 +24,10 @@ pub(super) struct Entry {
     /// The settings that `setup` was given as flags, one value each.
     flags: Vec<(&'static Setting, String)>,
     needs_workspace: bool,
+    /// More fields, each with its path inside the entry. One that the entry has already keeps its value.
+    pub(super) fields: Vec<(Vec<String>, Value)>,
+    /// The variables to list in `env_vars`.
+    pub(super) listed_variables: Vec<String>,
 }
 
 /// The entry that is already in a host's file. A missing entry has no command and no arguments.
@@ -32,7 +40,7 @@ pub(super) struct Existing {
 }
 
 impl Entry {
-    pub(super) fn of_this_program(host: &Host, flags: &Flags, scope: Scope) -> Result<Self> {
+    pub(super) fn of_this_program(host: &Host, flags: &Flags, scope: Scope, approve: bool) -> Result<Self> {
         let text = |value: std::ffi::OsString| {
             value.into_string().map_err(|value| {
                 Error::new(Code::InvalidArguments, format!("{} is not UTF-8", value.display()))
@@ -51,7 +59,10 @@ impl Entry {
             command: text(link.unwrap_or(program).into())?,
             flags: Vec::new(),
             needs_workspace: host.needs_workspace,
+            fields: Vec::new(),
+            listed_variables: Vec::new(),
         };
+        entry.add_fields(host, flags, approve)?;
         for (setting, mut values) in settings::portable(flags)? {
             if setting.key == "record" {
                 return Err(Error::new(Code::InvalidArguments, "a server with --record starts only once")
@@ -69,6 +80,35 @@ impl Entry {
             }
         }
         Ok(entry)
+    }
+
+    fn add_fields(&mut self, host: &Host, flags: &Flags, approve: bool) -> Result<()> {
+        if approve && host.approval.is_none() {
+            return Err(Error::new(
+                Code::Unsupported,
+                format!("an entry of {} cannot approve its own tool", host.name),
+            )
+            .hint("leave --approve out, and allow the tool in the host"));
+        }
+        for (name, json) in host.fields.iter().copied().chain(host.approval.filter(|_| approve)) {
+            self.fields.push((vec![name.to_owned()], serde_json::from_str(json).unwrap_or_default()));
+        }
+        let variables = settings::variables_read(Settings::load(flags).ok().as_ref());
+        match host.environment {
+            Environment::All => {}
+            Environment::Listed => self.listed_variables = variables,
+            Environment::AllButSecrets => {
+                // A key is passed on only if it is there now, but a guard must arrive whenever it is set.
+                let is_needed = |name: &String| name.starts_with("TABWIRE_") || env::var_os(name).is_some();
+                let withheld = variables
+                    .into_iter()
+                    .filter(|name| SECRET_WORDS.iter().any(|word| name.to_uppercase().contains(word)));
+                for name in withheld.filter(is_needed) {
+                    self.fields.push((vec!["env".to_owned(), name.clone()], format!("${name}").into()));
+                }
+            }
+        }
+        Ok(())
     }
 
     /// Returns the arguments that `existing` lacks, or the reason why that entry must not be changed.

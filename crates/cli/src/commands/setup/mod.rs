@@ -29,14 +29,15 @@ struct Fields {
     changed: Option<bool>,
 }
 
-pub(super) fn run(host: &Host, file: &Path, scope: Scope, write: bool, flags: &Flags) -> Result<Report> {
-    let entry = Entry::of_this_program(host, flags, scope)?;
+pub(super) fn run(host: &Host, file: &Path, scope: Scope, write: bool, approve: bool, flags: &Flags) -> Result<Report> {
+    let entry = Entry::of_this_program(host, flags, scope, approve)?;
     let warning = check_settings(flags)?;
     let path = std::path::absolute(file).unwrap_or_else(|_| file.to_owned()).display().to_string();
     let mut replaced = None;
     let mut merge = |text: &str| {
         let merged = match host.syntax {
-            Syntax::Json => merge_json(text, host, &entry),
+            Syntax::Json => merge_json(text, host, &entry)
+                .and_then(|(text, command)| Ok((add_json_fields(text, host, &entry)?, command))),
             Syntax::Toml => merge_toml(text, host, &entry),
         };
         let (text, command) = merged.map_err(|problem| edit::left_alone(file, &problem))?;
@@ -103,12 +104,36 @@ fn merge_json(text: &str, host: &Host, entry: &Entry) -> Merged {
     Ok((text, existing.command))
 }
 
+fn path_of<'a>(host: &Host, field: &'a [String]) -> Vec<&'a str> {
+    [host.servers, NAME].into_iter().chain(field.iter().map(String::as_str)).collect()
+}
+
+fn add_json_fields(text: String, host: &Host, entry: &Entry) -> Result<String, String> {
+    entry.fields.iter().try_fold(text, |text, (field, value)| {
+        let (document, path) = (Document::parse(&text)?, path_of(host, field));
+        if document.get(&path).is_some() { Ok(text.clone()) } else { document.put(&path, value.clone()) }
+    })
+}
+
+/// Adds those of `items` to a list of the entry that it lacks.
+fn extend_toml(root: &mut toml_edit::Item, host: &Host, name: &str, items: &[String]) -> Result<(), String> {
+    let Some(list) = root.get(host.servers).and_then(|it| it.get(NAME)?.get(name)) else {
+        return edit::toml::put(root, &[host.servers, NAME, name], &items.to_vec().into());
+    };
+    let list = list.as_array().ok_or(format!("the {name} of its entry {NAME} are not a list"))?;
+    let is_new = |item: &&String| name == "args" || list.iter().all(|old| old.as_str() != Some(item));
+    let new: Vec<_> = items.iter().filter(is_new).collect();
+    let list = root.get_mut(host.servers).and_then(|it| it.get_mut(NAME)?.get_mut(name)?.as_array_mut());
+    list.into_iter().for_each(|list| new.iter().for_each(|item| list.push(item.as_str())));
+    Ok(())
+}
+
 fn merge_toml(text: &str, host: &Host, entry: &Entry) -> Merged {
     let mut command = None;
     let text = edit::toml::edit(text, |root| {
         let field = |name: &str| root.get(host.servers)?.get(NAME)?.get(name);
         let items = |list: &toml_edit::Array| list.iter().map(|item| item.as_str().map(str::to_owned)).collect();
-        let has_args = field("args").is_some();
+
         let existing = Existing {
             command: field("command").and_then(|it| it.as_str()).map(str::to_owned),
             args: field("args").map_or(Some(Vec::new()), |args| args.as_array().and_then(items)),
@@ -119,12 +144,18 @@ fn merge_toml(text: &str, host: &Host, entry: &Entry) -> Merged {
             edit::toml::put(root, &[host.servers, NAME, "command"], &entry.command.as_str().into())?;
         }
         command = existing.command;
-        if !has_args {
-            return edit::toml::put(root, &[host.servers, NAME, "args"], &missing.into());
+        extend_toml(root, host, "args", &missing)?;
+        for (field, value) in &entry.fields {
+            let path = path_of(host, field);
+            if path.iter().try_fold(&*root, |item, name| item.get(name)).is_none() {
+                edit::toml::put(root, &path, &toml::Value::try_from(value).map_err(|error| error.to_string())?)?;
+            }
         }
-        let list = root.get_mut(host.servers).and_then(|it| it.get_mut(NAME)?.get_mut("args")?.as_array_mut());
-        list.into_iter().for_each(|list| missing.iter().for_each(|word| list.push(word.as_str())));
-        Ok(())
+        if entry.listed_variables.is_empty() {
+            Ok(())
+        } else {
+            extend_toml(root, host, "env_vars", &entry.listed_variables)
+        }
     })?;
     Ok((text, command))
 }

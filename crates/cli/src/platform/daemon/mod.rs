@@ -114,3 +114,15 @@ impl OwnSocket {
         let _ = fs::remove_file(&self.path);
     }
 }
+
+/// What to do about a socket that cannot be used.
+pub(crate) fn remedy(error: &io::Error) -> &'static str {
+    /// `EPERM` and `EROFS`, which a sandbox gives. The rights of a folder give `EACCES`.
+    const OF_A_SANDBOX: [i32; 2] = [1, 30];
+    match error.raw_os_error() {
+        Some(code) if cfg!(unix) && OF_A_SANDBOX.contains(&code) => {
+            "a sandbox forbids it: run tabwire outside the sandbox, or use its MCP server, which tabwire setup adds"
+        }
+        _ => "set TABWIRE_HOME to a folder of your own",
+    }
+}

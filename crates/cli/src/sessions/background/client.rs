@@ -16,6 +16,7 @@ use super::{
     BACKGROUND, Caller, Client, HEARTBEAT, Request, Response, SETTINGS_VARIABLE, VERSION, binding_flags,
     ending::Ending, eviction, files::SessionFiles, line, used_process_ended,
 };
+use crate::sessions::query::Answer;
 use crate::{
     output::Printed,
     platform::daemon::{self, BlockingStream},
@@ -25,8 +26,8 @@ use crate::{
 
 /// How often to send a request. A process that is shutting down does not answer, and the next attempt starts a new one.
 const ATTEMPTS: usize = 5;
-/// Longer than any call may take.
-const TIMEOUT: Duration = MAX_TIMEOUT.saturating_add(Duration::from_secs(30));
+/// Longer than any call may take, with its waits for a person's answers.
+const TIMEOUT: Duration = MAX_TIMEOUT.saturating_mul(3);
 /// Once a call's time is up, a process that has been silent for this long is taken to be frozen.
 const MAX_SILENCE: Duration = HEARTBEAT.saturating_mul(5);
 
@@ -62,7 +63,7 @@ pub(crate) async fn send(
     let files = SessionFiles::of(settings)?;
     let expects_process = client.used_process.is_some() && action.needs_earlier_pages();
     let (working_dir, choices) = (settings.working_dir.clone().into(), settings.choices.clone());
-    let caller = Caller { working_dir, choices, client, allow: action.allow.to_string() };
+    let caller = Caller { working_dir, choices, client, allow: action.allow.to_string(), host: action.host };
     let (version, json) = (VERSION.to_owned(), action.action.clone());
     let request = line(&Request { version, action: json, format: action.format, caller, probe: None });
     let lost = |what: &str| {
@@ -71,7 +72,7 @@ pub(crate) async fn send(
             format!("the background process {what}; its log is {}", files.daemon.log().display()),
         )
     };
-    let deadline = Instant::now() + action.timeout();
+    let deadline = Instant::now() + action.timeout(settings.config.timeout);
     for _ in 0..ATTEMPTS {
         let (stream, is_new) = match files.daemon.connect().map_err(|error| files.unusable(&error))? {
             Some(stream) => (stream, false),
@@ -168,7 +169,7 @@ async fn exchange(
     let give_up = || deadline.max(Instant::now() + MAX_SILENCE);
     tokio::time::timeout_at(give_up(), writer.write_all(request)).await??;
     let mut lines = BufReader::with_capacity(1 << 16, reader).lines();
-    let mut asking: Option<BoxFuture<'_, Option<bool>>> = None;
+    let mut asking: Option<BoxFuture<'_, Option<Answer>>> = None;
     loop {
         // While a person is asked, the process waits for the answer and sends no heartbeat.
         let silence_ends = if asking.is_some() { give_up() + MAX_TIMEOUT } else { give_up() };
@@ -187,7 +188,8 @@ async fn exchange(
             Ok(Response::Progress { done, total, counts_rows }) => {
                 call.report(if counts_rows { Progress::of_rows } else { Progress::new }(done, total));
             }
-            Ok(Response::Question(text)) => asking = Some(call.clone().ask(text).boxed()),
+            Ok(Response::Notice(notice)) => call.notify(notice),
+            Ok(Response::Question(query)) => asking = Some(call.clone().ask(query).boxed()),
             Ok(Response::Alive) => {}
             // A process of another version may send unknown responses. Assume that the action may have run.
             Ok(Response::Idle(_) | Response::ProcessStatus(_)) | Err(_) => _ = accepted_by.get_or_insert(None),

@@ -82,8 +82,9 @@ impl Connection {
                 Event::Progress(Progress { done, total, counts_rows, .. }) => {
                     self.send(Response::Progress { done, total, counts_rows }).await
                 }
+                Event::Notice(notice) => self.send(Response::Notice(notice)).await,
                 Event::Question(question) => {
-                    self.send(Response::Question(question.text.clone())).await;
+                    self.send(Response::Question(question.query.clone())).await;
                     question.settle(async { serde_json::from_str(&self.receive().await?).ok().flatten() }).await;
                 }
             }

@@ -45,7 +45,7 @@ impl SessionFiles {
                 .hint("use tabwire run or tabwire mcp, without --session");
         }
         Error::new(Code::LaunchFailed, format!("cannot use {}: {error}", self.daemon.socket().display()))
-            .hint("set TABWIRE_HOME to a folder of your own")
+            .hint(crate::platform::daemon::remedy(error))
     }
 
     pub(super) fn flags(&self) -> PathBuf {

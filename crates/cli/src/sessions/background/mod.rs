@@ -16,6 +16,7 @@ mod status;
 use serde::{Deserialize, Serialize};
 use tabwire_engine::{Code, Error};
 
+use super::{call::HostTraits, query::Query};
 use crate::{
     output::{Format, Printed},
     settings::Choices,
@@ -61,6 +62,8 @@ struct Caller {
     client: Client,
     /// The highest tier that the action may have.
     allow: String,
+    #[serde(default)]
+    host: HostTraits,
 }
 
 /// One process that sends actions.
@@ -83,8 +86,9 @@ enum Response {
         total: Option<u64>,
         counts_rows: bool,
     },
-    /// A question for the user. The client answers `true`, `false`, or `null` if nobody can be asked.
-    Question(String),
+    Notice(String),
+    /// The client answers with a line of its own, which is `null` if nobody can be asked.
+    Question(Query),
     /// A heartbeat, by which a client tells a long call from a frozen process.
     Alive,
     Done(Printed),

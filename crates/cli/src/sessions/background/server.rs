@@ -184,6 +184,7 @@ impl Server {
         if std::mem::replace(&mut *self.last_client.lock(), caller.client.id.clone()) != caller.client.id {
             session.client_changed();
         }
+        request.host = caller.host;
         request.allow = caller.allow.parse().map_err(|error| internal("the client's tier is unknown", &error))?;
         let choices = self.settings.choices.clone().overlaid(caller.choices);
         Ok(Settings::from_choices(choices, caller.working_dir.into())?.folders())

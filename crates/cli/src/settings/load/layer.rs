@@ -36,7 +36,7 @@ pub(crate) fn flags(flags: &Flags, working_dir: &Path) -> Result<Choices> {
 pub(crate) fn variables(lookup: &dyn Fn(&str) -> Option<OsString>, working_dir: &Path) -> Result<Choices> {
     let mut layer = Choices::default();
     for setting in SETTINGS.iter().copied() {
-        let customary = (setting.shape == Shape::Program).then(|| "CHROME_PATH".to_owned());
+        let customary = (setting.key == "browserPath").then(|| "CHROME_PATH".to_owned());
         let mut names = [setting.variable()].into_iter().chain(customary);
         let found = names.find_map(|name| Some((lookup(&name).filter(|value| !value.is_empty())?, name)));
         if let Some((value, name)) = found {

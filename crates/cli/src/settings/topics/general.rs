@@ -1,5 +1,6 @@
 //! The settings of the browser, its files and its models.
 
+use std::time::Duration;
 use std::{ffi::OsString, path::PathBuf};
 
 use tabwire_engine::{CaptureMode, Code, DialogPolicy, Error, Result};
@@ -9,9 +10,11 @@ use crate::settings::{
     Settings,
     setting::{Binding, Files, Setting, Shape, name_of, one_of, project_fault, seconds, text, texts},
 };
+use tabwire_engine::MAX_TIMEOUT;
 
 pub(crate) const HOME: &str = "home";
 pub(crate) const CONFIG: &str = "config";
+pub(crate) const RESULT_BYTES: &str = "resultBytes";
 const CAPTURE_MODES: [(&str, CaptureMode); 2] = [("dom", CaptureMode::Dom), ("ax", CaptureMode::Ax)];
 const DIALOG_POLICIES: [(&str, DialogPolicy); 3] = [
     ("must_respond", DialogPolicy::MustRespond),
@@ -189,6 +192,22 @@ pub(super) static SETTINGS: &[Setting] = &[
         Ok(())
     })
     .help("Environment variables to withhold from the browser, by name"),
+    Setting::new("timeout", "timeout", "SECONDS", Shape::Number, |settings, values| {
+        let timeout = seconds(values).ok().filter(|timeout| (Duration::from_secs(1)..=MAX_TIMEOUT).contains(timeout));
+        settings.config.timeout = timeout.ok_or("it must be a number of seconds from 1 to 300")?;
+        Ok(())
+    })
+    .help("How long a call may take unless it gives timeoutMs")
+    .files(Files::Any)
+    .library_default(|config| config.timeout.as_secs().to_string()),
+    Setting::new(RESULT_BYTES, "result-bytes", "BYTES", Shape::Number, |settings, values| {
+        let bytes = text(values).parse().ok().filter(|bytes| (1000..=5_000_000).contains(bytes));
+        settings.config.result_bytes = bytes.ok_or("it must be a whole number from 1000 to 5000000")?;
+        Ok(())
+    })
+    .help("The size of one page of a long result; lower by default in an MCP host that is known to cut it")
+    .files(Files::Any)
+    .library_default(|config| config.result_bytes.to_string()),
     Setting::new("idleTimeout", "idle-timeout", "SECONDS", Shape::Number, |settings, values| {
         settings.idle_timeout = seconds(values)?;
         Ok(())

@@ -1,6 +1,7 @@
 //! Every setting, by topic.
 
 pub(crate) mod backends;
+pub(crate) mod consent;
 mod cookies;
 mod emulation;
 pub(crate) mod general;
@@ -20,7 +21,7 @@ use super::setting::Setting;
 pub(super) static TABLES: [&[&[Setting]]; 5] = [
     &[general::SETTINGS],
     &[emulation::SETTINGS],
-    &[guards::SETTINGS, cookies::SETTINGS],
+    &[guards::SETTINGS, consent::SETTINGS, cookies::SETTINGS],
     &[backends::SETTINGS, profiles::SETTINGS, webdriver::SETTINGS],
     &[sessions::SETTINGS],
 ];

@@ -7,6 +7,7 @@ use tabwire_policy::{Folders, PathError};
 use tabwire_tools::ToolSet;
 use url::{Origin, Url};
 
+use crate::settings::setting::refuse_if_looser;
 use crate::settings::{
     Settings,
     setting::{Files, Setting, Shape, one_of, seconds, text, texts},
@@ -48,6 +49,14 @@ pub(super) static SETTINGS: &[Setting] = &[
     .help("The tools that MCP lists: core, full, lazy, split or tiers")
     .default("core")
     .per_command(),
+    Setting::new("enabled", "enabled", "BOOL", Shape::Switch, |settings, values| {
+        settings.sessions.is_enabled = text(values) == "true";
+        Ok(())
+    })
+    .help("With false, MCP lists no tool and no action reaches a browser")
+    .default("true")
+    .project_may_tighten(|project, user| refuse_if_looser(project.sessions.is_enabled && !user.sessions.is_enabled))
+    .per_command(),
     Setting::new("httpTokenFile", "http-token-file", "FILE", Shape::Path, |settings, values| {
         settings.sessions.http_token_file = values.first().map(PathBuf::from);
         Ok(())
@@ -74,6 +83,7 @@ pub(crate) struct Sessions {
     pub(crate) unsaved_timeout: Duration,
     pub(crate) max_sessions: usize,
     pub(crate) tool_set: ToolSet,
+    pub(crate) is_enabled: bool,
     pub(crate) report: Option<PathBuf>,
     pub(crate) http_token_file: Option<PathBuf>,
     pub(crate) http_hosts: Vec<String>,
@@ -98,6 +108,22 @@ impl Settings {
         IdleLimits { usual: self.idle_timeout, with_unsaved_work: self.sessions.unsaved_timeout }
     }
 
+    /// Fails if the settings have switched tabwire off.
+    pub(crate) fn check_enabled(&self) -> Result<()> {
+        match self.choices.get("enabled").filter(|_| !self.sessions.is_enabled) {
+            Some(choice) => {
+                Err(Error::new(Code::NotPermitted, format!("tabwire is switched off by {}", choice.origin))
+                    .hint("go on without a browser, or ask the user to set enabled"))
+            }
+            None => Ok(()),
+        }
+    }
+
+    /// Whether the user has chosen the size of a result, so that no host's usual size applies.
+    pub(crate) fn names_result_bytes(&self) -> bool {
+        self.choices.get(super::general::RESULT_BYTES).is_some()
+    }
+
     /// Whether the user named a session, rather than leaving it at the default.
     pub(crate) fn names_session(&self) -> bool {
         self.choices.get("session").is_some()
@@ -108,8 +134,12 @@ impl Settings {
         let (backends, rank) = (&self.config.backends, |key| self.choices.get(key).map(|choice| choice.rank));
         let window = if self.config.launch.headless { "headless" } else { "visible" };
         match (backends.default.as_str(), &backends.profile) {
+            _ if self.auto_connects() => "the user's own, with their logins".to_owned(),
             _ if rank("cdpUrl") > rank("backend") => "attached to a running Chromium, with its logins".to_owned(),
             ("local", Some(profile)) => format!("{window} Chromium, profile {profile}, which keeps logins"),
+            ("local", None) if self.config.launch.user_data_dir.is_some() => {
+                format!("{window} Chromium, which keeps logins")
+            }
             ("local", None) => format!("{window} Chromium, not the user's own"),
             ("firefox", _) => format!("{window} Firefox, not the user's own"),
             (backend, _) => format!("remote, from {backend}"),
@@ -137,6 +167,8 @@ impl Settings {
             (self.record.is_some(), "record"),
             (self.sessions.report.is_some(), "report"),
             (config.backends.profile.is_some(), "profile"),
+            (config.launch.user_data_dir.is_some(), "userDataDir"),
+            (self.auto_connects(), "autoConnect"),
             (config.backends.context_id.is_some(), "contextId"),
             (config.backends.attach.is_some(), "cdpUrl"),
             (super::backends::adopts(self), "httpBackend.adopt"),

@@ -164,7 +164,9 @@ impl Driver for Cdp {
     async fn navigate(&self, tab: TabId, url: &Url) -> Result<NavigationStart> {
         let reply = self.connection.send(Some(&self.session(tab)?), &page::Navigate::new(url.as_str())).await;
         Ok(match reply {
-            Ok(reply) if reply.is_download == Some(true) => NavigationStart::Download,
+            Ok(reply) if reply.is_download.unwrap_or_else(|| self.was_downloaded(tab, &reply)) => {
+                NavigationStart::Download
+            }
             Ok(reply) => reply
                 .error_text
                 .filter(|text| !text.is_empty() && text != requests::EMPTY_ERROR_PAGE)
@@ -231,6 +233,7 @@ impl Driver for Cdp {
     }
 
     async fn evaluate(&self, tab: TabId, script: &str, element: Option<NodeKey>) -> Result<serde_json::Value> {
+        self.note_front_tabs();
         self.evaluate_script(tab, script, element).await
     }
 

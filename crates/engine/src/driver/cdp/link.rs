@@ -7,13 +7,13 @@ use std::{
 };
 
 use async_trait::async_trait;
-use futures::future::join_all;
+use futures::future::{OptionFuture, join_all};
 use parking_lot::Mutex;
 use tabwire_cdp_wire::{
     client::{CallError, Connection, Transport},
     protocol::{browser, target},
 };
-use tabwire_providers::{BrowserProcess, Endpoint, Tenancy};
+use tabwire_providers::{BrowserProcess, Endpoint, ProviderError, Tenancy};
 
 use super::{
     client::{Cdp, Shared},
@@ -28,12 +28,16 @@ use crate::{
         state::{IdSource, SharedState},
         traits::{Capabilities, Driver, Link},
     },
+    input::Platform,
     network::{guard::RequestGuard, logins::Logins},
     types::{Code, Config, Error, Result},
 };
 
 /// How long we wait for our tabs to close when we leave a shared browser.
 const CLOSE_TABS_TIMEOUT: Duration = Duration::from_secs(3);
+
+/// The oldest major version that tabwire has been run against.
+const OLDEST_CHROMIUM: u32 = 131;
 
 /// A browser that has been acquired, and the terms of its use.
 pub(crate) struct ConnectOptions {
@@ -54,6 +58,7 @@ impl Cdp {
         let capabilities = Capabilities {
             tenancy,
             is_local,
+            reads_our_files: is_local && !config.launch.is_confined(),
             takes_proxy: process.is_some() || (is_local && tenancy == Tenancy::Context),
         };
         let fence = config.fence.clone();
@@ -78,12 +83,21 @@ impl Cdp {
             config,
         });
         let mut driver = Self::on(transport, shared, pid);
-        driver.process = Mutex::new(process);
-        driver.product = match driver.handshake().await {
-            Ok(product) => product,
-            Err(error) => return Err(driver.handshake_error(error).await),
+        let refusal = OptionFuture::from(process.as_ref().map(BrowserProcess::refuses_debugging));
+        let greeted = tokio::select! {
+            greeted = driver.handshake() => greeted,
+            Some(()) = refusal => Err(CallError::Closed),
         };
-        if let Err(error) = driver.enforce(fence).await {
+        driver.product = match greeted {
+            Ok(product) => product,
+            Err(error) => return Err(driver.handshake_error(error, process).await),
+        };
+        driver.process = Mutex::new(process);
+        let prepared = async {
+            check_version(&driver.product)?;
+            driver.enforce(fence).await
+        };
+        if let Err(error) = prepared.await {
             driver.shut_down().await;
             return Err(error);
         }
@@ -110,6 +124,8 @@ impl Cdp {
         let Capabilities { is_local, tenancy, .. } = self.shared.capabilities;
         let has_window = if is_local { !self.shared.config.launch.headless } else { tenancy == Tenancy::Guest };
         self.state().lock().is_attended = has_window && !version.user_agent.contains("Headless");
+        let platform = if version.user_agent.contains("Macintosh") { Platform::Mac } else { Platform::Other };
+        self.state().lock().remote_platform = (!is_local).then_some(platform);
         let downloads = self.download_behavior().map(|command| self.connection.send(None, &command));
         let kinds: &[&str] = match self.shared.capabilities.tenancy {
             Tenancy::Whole | Tenancy::Context => &["page", "service_worker", "shared_worker"],
@@ -124,10 +140,11 @@ impl Cdp {
         Ok(version.product)
     }
 
-    async fn handshake_error(&self, error: CallError) -> Error {
-        let process = self.process.lock().take();
+    async fn handshake_error(&self, error: CallError, process: Option<BrowserProcess>) -> Error {
         match process {
-            Some(process) if self.is_disconnected() => Error::new(Code::LaunchFailed, process.failure_report().await),
+            Some(process) if self.is_disconnected() || matches!(error, CallError::Closed) => {
+                ProviderError::of_launch(process.failure_report().await).into()
+            }
             _ => {
                 let code = if self.shared.capabilities.is_local { Code::LaunchFailed } else { Code::AttachFailed };
                 Error::new(code, format!("the browser refused its set-up: {error}"))
@@ -180,6 +197,18 @@ impl Cdp {
             }
         };
         let _ = tokio::time::timeout(CLOSE_TABS_TIMEOUT, leaving).await;
+    }
+}
+
+/// Refuses an old browser by its `product`, such as `Chrome/119.0.6045.0`. A program with other numbers passes.
+fn check_version(product: &str) -> Result<()> {
+    let is_chromium = ["Chrome/", "HeadlessChrome/", "Edg/"].iter().any(|name| product.starts_with(name));
+    match super::state::major_version(product).filter(|_| is_chromium) {
+        Some(major) if major < OLDEST_CHROMIUM => {
+            let message = format!("this browser is Chromium {major}, and tabwire needs {OLDEST_CHROMIUM} or later");
+            Err(Error::new(Code::Unsupported, message).hint("update the browser, or run tabwire install"))
+        }
+        _ => Ok(()),
     }
 }
 

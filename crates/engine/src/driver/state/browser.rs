@@ -17,7 +17,7 @@ use super::{
     news::{Blocked, ClosedTab, Transfer},
     tab::Tab,
 };
-use crate::types::TabId;
+use crate::{input::Platform, types::TabId};
 
 /// The last tab is replaced before it is closed, so there must be room for two tabs.
 const MIN_TAB_LIMIT: usize = 2;
@@ -55,6 +55,8 @@ pub(crate) struct BrowserState {
     pub ended: bool,
     /// A person can see the browser's window, and its clipboard is theirs.
     pub is_attended: bool,
+    /// The system that the browser runs on, if it may be another than ours.
+    pub remote_platform: Option<Platform>,
     /// What a page last copied because of an input.
     pub clipboard: String,
     pub tabs: BTreeMap<TabId, Tab>,
@@ -80,6 +82,10 @@ pub(super) struct LeftOut {
 }
 
 impl BrowserState {
+    pub(crate) fn platform(&self) -> Platform {
+        self.remote_platform.unwrap_or(Platform::LOCAL)
+    }
+
     /// Whether another tab may open. User tabs and tabs that are being closed as surplus do not count.
     pub(crate) fn has_room_for_tab(&self, limit: usize) -> bool {
         self.tabs.values().filter(|tab| !tab.is_user_tab && !tab.surplus).count() < limit.max(MIN_TAB_LIMIT)

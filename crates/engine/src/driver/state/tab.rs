@@ -46,6 +46,10 @@ pub(crate) struct Tab {
     pub awaits_openerless: Option<Instant>,
     /// The tab was opened with a URL. Its first navigation may have begun before we subscribed to its events.
     pub expects_page: bool,
+    /// The browser announces that a navigation has started. Before Chromium 134, only its request shows that.
+    pub hears_navigation_starts: bool,
+    /// The latest navigation of the top frame goes through the history.
+    pub is_traversing: bool,
     pub chooser: Option<Chooser>,
     pub page_tools: super::page_tools::PageTools,
     /// Prompts of the browser's own that no result has mentioned yet.
@@ -194,6 +198,8 @@ impl Tab {
             opened_window: None,
             awaits_openerless: None,
             expects_page: false,
+            hears_navigation_starts: false,
+            is_traversing: false,
             chooser: None,
             page_tools: Default::default(),
             prompts: Vec::new(),

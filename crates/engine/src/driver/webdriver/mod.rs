@@ -161,7 +161,7 @@ impl Driver for WebDriver {
 
     fn capabilities(&self) -> Capabilities {
         let is_local = self.shared.download_dir.is_some();
-        Capabilities { tenancy: Tenancy::Whole, is_local, takes_proxy: self.proxy.is_some() }
+        Capabilities { tenancy: Tenancy::Whole, is_local, reads_our_files: is_local, takes_proxy: self.proxy.is_some() }
     }
 
     async fn ping(&self, tab: Option<TabId>) -> Result<()> {

@@ -2,7 +2,7 @@
 
 use crate::{
     driver::script::Argument,
-    input::{Input, Platform, keys},
+    input::{Input, keys},
     page::{
         capture::Element,
         interact::{Caret, Need},
@@ -18,7 +18,7 @@ fn is_character(key: &str) -> bool {
 
 pub(crate) async fn press(page: Page<'_>, locator: Option<&Locator>, key: &str, repeat: u32) -> Result<Outcome> {
     let page = &page;
-    let chord = keys::chord(key, Platform::LOCAL)?;
+    let chord = keys::chord(key, page.tab.platform())?;
     page.act(async {
         page.waiter.expect_reaction(true);
         page.waiter.expect_submit();
@@ -128,7 +128,7 @@ fn strokes_for(page: &Page<'_>, field: Option<&Field>, text: &str) -> Result<Vec
             .hint("leave it out; to send the text, give submit:true"));
         }
         Some(field) if field.element.node().tag() == "textarea" => vec![Input::Text("\n".to_owned())],
-        Some(_) => keys::chord("Shift+Enter", Platform::LOCAL)?,
+        Some(_) => keys::fixed_chord("Shift+Enter")?,
     };
     let text = text.replace("\r\n", "\n");
     let lines = text.split(['\n', '\r']).map(|line| keys::typing(line).collect::<Vec<_>>());

@@ -154,6 +154,10 @@ pub(crate) async fn arrive(page: &Page<'_>, began: Instant, until: LoadState) ->
     let has_started = |tab: &Tab| has_moved(tab) || tab.main.is_navigating() || was_tried(tab);
     page.tab.holds_by(page.tab.call.within(NOTICE_TIMEOUT), has_started).await;
     page.waiter.await_commit().await?;
+    // A page from the back-forward cache needs no request, and a busy browser announces it late.
+    if !page.tab.state(|tab| was_tried(tab))? {
+        page.tab.holds_by(page.tab.call.within(NOTICE_TIMEOUT), has_moved).await;
+    }
     if !page.tab.state(|tab| has_moved(tab))? {
         return Err(stayed(page, began));
     }

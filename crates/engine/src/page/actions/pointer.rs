@@ -1,7 +1,7 @@
 //! `click` and `hover`.
 
 use crate::{
-    input::{HeldKeys, Input, Platform, Point},
+    input::{HeldKeys, Input, Point},
     page::{
         interact::{Gesture, Need, Then},
         run::Page,
@@ -11,7 +11,7 @@ use crate::{
 
 pub(crate) async fn click(page: Page<'_>, spot: &Spot, click: &Click) -> Result<Outcome> {
     let page = &page;
-    let held = HeldKeys::parse(click.modifiers.iter().map(String::as_str), Platform::LOCAL)?;
+    let held = HeldKeys::parse(click.modifiers.iter().map(String::as_str), page.tab.platform())?;
     let gesture = Gesture { button: click.button, count: click.click_count.unwrap_or(1).max(1), held };
     let repeat = click.repeat.unwrap_or(1);
     page.act(async {

@@ -225,6 +225,20 @@ pub(crate) async fn catch_up(page: Page<'_>, baseline: Option<Arc<PageCapture>>)
     .await
 }
 
+/// Like `catch_up`, with the address and the title, for a page that someone else has been using.
+pub(crate) async fn show_anew(page: Page<'_>) -> Result<Outcome> {
+    let page = &page;
+    if page.tab.state(|tab| tab.pending_dialog.is_none())? {
+        page.observe(async {
+            page.waiter.await_commit().await?;
+            page.waiter.await_parsing().await?;
+            page.report.describe_changes(true).await
+        })
+        .await?;
+    }
+    Ok(page.report.take_outcome().await)
+}
+
 /// Waits for what a pop-up did to its opener since `since`, and reports it.
 pub(crate) async fn after_pop_up(page: Page<'_>, since: Instant) -> Result<Outcome> {
     let page = &page;

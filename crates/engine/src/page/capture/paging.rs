@@ -12,7 +12,6 @@ use crate::{
     types::{Code, Error, Result, TabId, TextPage},
 };
 
-const DEFAULT_CHARS: usize = 20_000;
 const MAX_STORED: usize = 4;
 
 /// Names a tab, one of its stored texts and a place in that.
@@ -33,10 +32,10 @@ pub(crate) enum Content {
 
 impl Content {
     /// Masks a text before it is split into pages, because a secret that spans two pages could not be recognised.
-    fn masked(self, redactor: &Redactor, max_chars: usize) -> Self {
+    fn masked(self, redactor: &Redactor, max_bytes: usize) -> Self {
         let whole = match &self {
-            Self::Snapshot(outline) if outline.page(0, max_chars).next.is_some() => Cow::Owned(outline.to_string()),
-            Self::Text(text) if text.len() > max_chars => Cow::Borrowed(text.as_str()),
+            Self::Snapshot(outline) if outline.page(0, max_bytes).next.is_some() => Cow::Owned(outline.to_string()),
+            Self::Text(text) if text.len() > max_bytes => Cow::Borrowed(text.as_str()),
             _ => return self,
         };
         if let Cow::Owned(masked) = redactor.redact(&whole) { Self::Text(masked) } else { self }
@@ -51,7 +50,7 @@ struct Text {
     title: String,
     revision: u64,
     /// The page size, which also applies to later pages unless a call gives another.
-    max_chars: usize,
+    max_bytes: usize,
 }
 
 /// What the caller has been shown of a tab.
@@ -80,15 +79,15 @@ impl Shown {
 }
 
 impl Text {
-    fn page(&self, tab: TabId, from: usize, max_chars: Option<usize>) -> TextPage {
-        let max_chars = max_chars.unwrap_or(self.max_chars);
+    fn page(&self, tab: TabId, from: usize, max_bytes: Option<usize>) -> TextPage {
+        let max_bytes = max_bytes.unwrap_or(self.max_bytes);
         let (text, next) = match &self.content {
             Content::Snapshot(outline) => {
-                let page = outline.page(from, max_chars);
+                let page = outline.page(from, max_bytes);
                 (page.text, page.next)
             }
             Content::Text(text) => {
-                let (text, next) = markdown::page(text, from, max_chars);
+                let (text, next) = markdown::page(text, from, max_bytes);
                 (text.to_owned(), next)
             }
         };
@@ -112,11 +111,11 @@ impl Shown {
         tab: &TabHandle<'_>,
         capture: &PageCapture,
         content: Content,
-        max_chars: Option<usize>,
+        max_bytes: Option<usize>,
     ) -> Result<TextPage> {
         let url = tab.state(|tab| tab.main.url.clone())?;
-        let max_chars = max_chars.unwrap_or(DEFAULT_CHARS);
-        let content = content.masked(&tab.redactor(), max_chars);
+        let max_bytes = max_bytes.unwrap_or(tab.call.page_bytes());
+        let content = content.masked(&tab.redactor(), max_bytes);
 
         let text = Text {
             id: tab.driver.state().ids.cursor(),
@@ -125,7 +124,7 @@ impl Shown {
             url,
             title: capture.tree.title().to_owned(),
             revision: self.revision,
-            max_chars,
+            max_bytes,
         };
         let page = text.page(tab.id, 0, None);
         if page.truncated {
@@ -135,7 +134,7 @@ impl Shown {
         Ok(page)
     }
 
-    pub(crate) fn next_page(&self, tab: &TabHandle<'_>, cursor: Cursor, max_chars: Option<usize>) -> Result<TextPage> {
+    pub(crate) fn next_page(&self, tab: &TabHandle<'_>, cursor: Cursor, max_bytes: Option<usize>) -> Result<TextPage> {
         let (document, url) = tab.state(|tab| (tab.main.document, tab.main.url.clone()))?;
 
         let stale = |why: &str| Error::new(Code::StaleCursor, format!("the cursor is stale: {why}"));
@@ -150,6 +149,6 @@ impl Shown {
         if text.revision != self.revision {
             return Err(stale("an action has changed the page"));
         }
-        Ok(text.page(tab.id, cursor.from, max_chars))
+        Ok(text.page(tab.id, cursor.from, max_bytes))
     }
 }

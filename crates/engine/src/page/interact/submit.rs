@@ -5,7 +5,7 @@ use serde::Deserialize;
 use super::{delivery::Then, interactor::Interactor, pointer::Gesture};
 use crate::{
     driver::script::{Argument, Handle},
-    input::{Platform, keys},
+    input::keys,
     page::capture::Element,
     types::{Code, Error, Result},
 };
@@ -41,7 +41,7 @@ impl Interactor<'_> {
     /// Sends the form of `field`: by Enter if `by_enter`, and by its submit button if Enter did nothing. Without a
     /// field, Enter goes to wherever the focus is.
     pub(crate) async fn submit(&self, field: Option<&Element>, mut by_enter: bool) -> Result<()> {
-        let enter = keys::chord("Enter", Platform::LOCAL)?;
+        let enter = keys::fixed_chord("Enter")?;
         self.waiter.expect_submit();
         self.set_more_follows(false);
         let Some(field) = field else { return self.send(&enter).await };

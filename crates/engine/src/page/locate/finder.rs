@@ -161,6 +161,8 @@ impl Finder<'_> {
                         let message = format!("another element is now in the place of {locator}");
                         return Err(Error::new(Code::ElementNotFound, message));
                     }
+                    // The element may be in a frame of another site than the tab's.
+                    self.tab.obtain_consent(element.key().document).await?;
                     self.leave_trail(locator, &element).await?;
                     return Ok(element);
                 }

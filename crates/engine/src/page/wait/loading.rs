@@ -82,9 +82,10 @@ impl Waiter<'_> {
         let Some(committed) = committed.filter(|at| *at >= since) else { return Ok(true) };
         self.tab.call.waiting_for("the page to load");
         let is_replaced = |tab: &Tab| tab.main.document != document || tab.main.is_navigating();
+        let is_loaded = |tab: &Tab| tab.main.loaded && tab.unsurveyed == 0;
         let limit = |at: Instant| at.min(self.tab.call.last_moment());
         self.tab.holds_by(limit(committed + WORK_TIMEOUT), |tab| tab.main.parsed.is_some() || is_replaced(tab)).await;
         let Some(parsed) = self.tab.state(|tab| tab.main.parsed)? else { return Ok(false) };
-        Ok(self.tab.holds_by(limit(parsed + SIDE_TIMEOUT), |tab| tab.main.loaded || is_replaced(tab)).await)
+        Ok(self.tab.holds_by(limit(parsed + SIDE_TIMEOUT), |tab| is_loaded(tab) || is_replaced(tab)).await)
     }
 }

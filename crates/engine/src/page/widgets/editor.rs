@@ -10,7 +10,7 @@ use super::{
 };
 use crate::{
     driver::script::Argument,
-    input::{Platform, keys},
+    input::keys,
     page::{
         capture::Element,
         interact::{Caret, Then},
@@ -70,7 +70,7 @@ impl Widget for CodeEditor {
 /// brackets in typed text but leave a paste unchanged.
 async fn replace_all(page: &Page<'_>, field: &Field, text: &str, prefers_paste: bool) -> Result<Change> {
     let element = page.input.focus(&field.locator, Caret::All).await?;
-    page.input.send_keys(&element, &keys::chord("ControlOrMeta+A", Platform::LOCAL)?, Then::Continue).await?;
+    page.input.send_keys(&element, &keys::chord("ControlOrMeta+A", page.tab.platform())?, Then::Continue).await?;
     let was_pasted = if prefers_paste && !text.is_empty() {
         page.tab.call_on(element.key(), "paste", vec![Argument::value(text)]).await?.ok_or_else(vanished)?
     } else {

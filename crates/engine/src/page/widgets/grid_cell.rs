@@ -10,6 +10,7 @@ use super::{
     widget::{Change, Wanted, Widget},
 };
 use crate::{
+    input::keys,
     page::{capture::Element, interact::Gesture, run::Page},
     types::{Code, Error, Result},
 };
@@ -80,7 +81,7 @@ async fn open_editor(page: &Page<'_>, cell: &Element) -> Result<Option<Element>>
         let Some(id) = as_drawn_now(&capture, cell).filter(|_| editor_in(&capture, cell).is_none()) else { break };
         capture = if is_by_key {
             page.waiter.arm(Some(&element(&capture, id))).await?;
-            page.input.send(&moves::chord("F2")?).await?;
+            page.input.send(&keys::fixed_chord("F2")?).await?;
             moves::settled(page).await?
         } else {
             moves::click_with(page, &element(&capture, id), &Gesture { count: 2, ..Gesture::plain() }).await?

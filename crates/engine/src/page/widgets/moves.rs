@@ -7,7 +7,7 @@ use tokio::time::Instant;
 
 use crate::{
     driver::script::Argument,
-    input::{Input, Platform, Point, keys},
+    input::{Input, Point, keys},
     page::{
         capture::{Element, PageCapture},
         interact::{Caret, Gesture, Then},
@@ -83,13 +83,9 @@ pub(super) async fn hover(page: &Page<'_>, target: &Element) -> Result<Capture> 
     settled(page).await
 }
 
-pub(super) fn chord(key: &str) -> Result<Vec<Input>> {
-    keys::chord(key, Platform::LOCAL)
-}
-
 pub(super) async fn press(page: &Page<'_>, field: &Element, key: &str) -> Result<Capture> {
     page.input.focus_part(field, Caret::End).await?;
-    page.input.send_keys(field, &chord(key)?, Then::Settle).await?;
+    page.input.send_keys(field, &keys::fixed_chord(key)?, Then::Settle).await?;
     settled(page).await
 }
 
@@ -99,7 +95,7 @@ pub(super) async fn retype(page: &Page<'_>, field: &Element, text: &str) -> Resu
     let events = match text {
         // Backspace in an empty field would remove the chip before it.
         "" if super::field::held_by(page, field).await?.is_none_or(|held| held.is_empty()) => Vec::new(),
-        "" => chord("Backspace")?,
+        "" => keys::fixed_chord("Backspace")?,
         _ => keys::typing(text).flatten().collect(),
     };
     if !events.is_empty() {
@@ -161,7 +157,7 @@ pub(super) async fn close_popup(
             Way::Escape if has_left => press(page, &own, "Escape").await?,
             Way::Escape => {
                 page.waiter.arm(Some(&own)).await?;
-                page.input.send(&chord("Escape")?).await?;
+                page.input.send(&keys::fixed_chord("Escape")?).await?;
                 settled(page).await?
             }
             Way::ClickBeside => {

@@ -6,12 +6,12 @@ use tabwire_snapshot::{NodeId, Tree};
 
 use super::{
     field::{Field, has_native_picker, held_by},
-    moves::chord,
     slider::step_to,
     widget::{Change, Wanted, Widget},
 };
 use crate::{
     driver::script::Argument,
+    input::keys,
     page::{
         capture::Element,
         interact::{Caret, Need, Then},
@@ -62,7 +62,7 @@ async fn slide(page: &Page<'_>, range: Element, value: &str) -> Result<Change> {
     let step: Option<LastStep> =
         page.tab.call_on(range.key(), "stepBeside", vec![Argument::value(value)]).await?.flatten();
     if let Some(step) = &step {
-        page.input.send_keys(&range, &chord(&step.key)?, Then::Continue).await?;
+        page.input.send_keys(&range, &keys::fixed_chord(&step.key)?, Then::Continue).await?;
     }
     let wanted = step.map(|step| step.wanted);
     // A slider that handles the keys itself has stepped from its own value, and is taken the rest of the way by keys.

@@ -6,12 +6,12 @@ use tabwire_snapshot::{NodeId, Role, Tree};
 use super::{
     dates::type_segment,
     field::{Field, not_editable},
-    moves::{self, chord},
+    moves::{self},
     picker::{as_number, wrong_format},
     widget::{Change, Wanted, Widget},
 };
 use crate::{
-    input::{Input, Modifiers, Point},
+    input::{Input, Modifiers, Point, keys},
     page::{
         capture::Element,
         interact::{Caret, HeldDrag, Then},
@@ -119,7 +119,7 @@ impl Slide<'_, '_> {
 
     /// Presses a key some times, and returns how far the value moved.
     async fn press(&mut self, key: &str, times: f64) -> Result<f64> {
-        let events = std::iter::repeat_n(chord(key)?, times as usize).flatten().collect::<Vec<_>>();
+        let events = std::iter::repeat_n(keys::fixed_chord(key)?, times as usize).flatten().collect::<Vec<_>>();
         self.page.input.send_keys(self.thumb, &events, Then::Continue).await?;
         let mut next = value_of(self.page, self.thumb).await?.ok_or_else(vanished)?;
         if next == self.now {

@@ -7,13 +7,12 @@ use super::{
     choice::{choose, take_suggestion},
     field::{Field, held_by, is_text_field, read_value},
     moves,
-    picker::as_number,
-    picker::check_format,
+    picker::{as_number, check_format},
     secrets::conceal,
     widget::{Change, Wanted, Widget},
 };
 use crate::{
-    input::{Input, Platform, keys},
+    input::{Input, keys},
     page::{
         capture::{Element, PageCapture},
         interact::{Caret, Then},
@@ -115,5 +114,5 @@ pub(crate) fn offers_values(node: Node<'_>) -> bool {
 
 /// The input that replaces a selection with `value`.
 pub(crate) fn replacement(value: &str) -> Result<Vec<Input>> {
-    if value.is_empty() { keys::chord("Backspace", Platform::LOCAL) } else { Ok(vec![Input::Text(value.to_owned())]) }
+    if value.is_empty() { keys::fixed_chord("Backspace") } else { Ok(vec![Input::Text(value.to_owned())]) }
 }

@@ -62,8 +62,8 @@ enum Status {
 
 impl Session {
     /// Begins to follow an instruction in `max_steps` actions at most. Nothing is touched yet.
-    pub fn ai_act<'a>(&'a self, instruction: &'a str, max_steps: usize) -> Result<Acting<'a>> {
-        let model = Consultation::begin(self)?;
+    pub fn ai_act<'a>(&'a self, instruction: &'a str, max_steps: usize, call: &Call) -> Result<Acting<'a>> {
+        let model = Consultation::begin(self, call)?;
         Ok(Acting { session: self, model, instruction, max_steps, tab: None, taken: Vec::new(), is_complete: false })
     }
 }

@@ -41,9 +41,9 @@ pub(crate) struct Consultation<'s> {
 }
 
 impl<'s> Consultation<'s> {
-    pub(crate) fn begin(session: &'s Session) -> Result<Self> {
-        let model =
-            session.config().chat.clone().ok_or_else(|| Error::new(Code::AiNotConfigured, "no chat model is set"))?;
+    pub(crate) fn begin(session: &'s Session, call: &Call) -> Result<Self> {
+        let model = session.config().chat.as_ref().or(call.chat.as_ref()).cloned();
+        let model = model.ok_or_else(|| Error::new(Code::AiNotConfigured, "no chat model is set"))?;
         let consulted = Consulted { model: model.name().to_owned(), usage: Usage::default(), truncated: false };
         Ok(Self { session, model, consulted })
     }

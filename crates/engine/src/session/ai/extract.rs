@@ -115,7 +115,7 @@ impl Session {
         scope: Option<&Locator>,
         call: &Call,
     ) -> Result<AiAnswer> {
-        let mut model = Consultation::begin(self)?;
+        let mut model = Consultation::begin(self, call)?;
         let model_view = self.model_view(scope, true, call).await?;
         // The schema is also put in the prompt, because local servers enforce it without showing it to the model.
         let mut request = ChatRequest::new(SYSTEM, format!("Schema: {}\n\nInstruction: {instruction}", schema.asked));

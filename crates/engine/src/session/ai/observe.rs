@@ -68,7 +68,7 @@ struct Observed {
 impl Session {
     /// The actions that fit an instruction, none of which is run.
     pub async fn ai_observe(&self, instruction: &str, scope: Option<&Locator>, call: &Call) -> Result<AiAnswer> {
-        let mut model = Consultation::begin(self)?;
+        let mut model = Consultation::begin(self, call)?;
         let model_view = self.model_view(scope, false, call).await?;
         let mut request =
             ChatRequest::new(format!("{OBSERVE}\n{}", step::GUIDE), format!("Instruction: {instruction}"));
@@ -84,7 +84,7 @@ impl Session {
 
     /// A chat model's answer about a screenshot of the viewport.
     pub async fn ai_analyze_screenshot(&self, instruction: &str, call: &Call) -> Result<AiAnswer> {
-        let mut model = Consultation::begin(self)?;
+        let mut model = Consultation::begin(self, call)?;
         if !model.sees_images() {
             return Err(Error::new(Code::VisualUnsupported, "the chat model reads only text")
                 .hint("use extract, or ask the user to set a model that takes images"));

@@ -12,7 +12,6 @@ use crate::{
     types::{Call, Code, Collect, Collected, Error, Outcome, Result, Stop, TabId},
 };
 
-const USUAL_CHARS: usize = 20_000;
 /// How many rows a result shows of those that went to a file.
 const PREVIEW_ROWS: usize = 3;
 
@@ -21,14 +20,15 @@ impl Session {
     ///
     /// After a failure or at the deadline, the rows so far are returned, and `complete` is false.
     pub async fn collect(&self, request: &Collect, call: &Call) -> Result<Collected> {
-        let max_chars = request.max_chars.unwrap_or(USUAL_CHARS);
+        let max_chars = request.max_chars.unwrap_or(call.page_bytes());
         if let Some(cursor) = &request.cursor {
             return self.collections.page(parse_cursor(cursor)?, max_chars);
         }
         let file = request.save.as_ref().map(|save| TextFile::check(save, &rows::EXTENSIONS, call)).transpose()?;
         let harvest = Mutex::new(Harvest::new(request)?);
-        let ended =
-            self.on_page(Route::to(&request.list), call, |page| collect::collect(page, request, &harvest)).await;
+        let ended = self
+            .on_page(Route::to(&request.list).acting(), call, |page| collect::collect(page, request, &harvest))
+            .await;
         let mut harvest = harvest.into_inner();
         let columns = harvest.columns(request)?;
         let (stopped_by, outcome, failure) = match ended {
@@ -66,5 +66,8 @@ impl Session {
 }
 
 fn is_final(error: &Error) -> bool {
-    matches!(error.code, Code::DomainBlocked | Code::UrlRefused | Code::Cancelled | Code::InvalidArguments)
+    matches!(
+        error.code,
+        Code::DomainBlocked | Code::SiteNeedsConsent | Code::UrlRefused | Code::Cancelled | Code::InvalidArguments
+    )
 }

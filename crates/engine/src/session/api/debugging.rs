@@ -42,7 +42,7 @@ impl Session {
             // The value must not contain an API key, because a user agent is sent to every site.
             keys::check_text(&self.common.masks.lock().keys, value)?;
         }
-        self.on_page(Route::default(), call, |page| emulate::emulate(page, reset, changes)).await
+        self.on_page(Route::disturbing(), call, |page| emulate::emulate(page, reset, changes)).await
     }
 
     /// Prints the page.
@@ -67,7 +67,7 @@ impl Session {
     /// Writes the JavaScript heap of the tab's process to a file that only its owner can read.
     pub async fn heap_snapshot(&self, save: &SaveAs, call: &Call) -> Result<HeapSaved> {
         let destination = Destination::check(&call.folders, save)?.fitting("page.heapsnapshot")?;
-        self.on_page(Route::default(), call, |page| profiling::heap_snapshot(page, destination.clone())).await
+        self.on_page(Route::default().acting(), call, |page| profiling::heap_snapshot(page, destination.clone())).await
     }
 
     /// Starts a video of a tab. `save` applies unless [`record_stop`](Self::record_stop) names a path.

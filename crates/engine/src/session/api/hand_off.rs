@@ -50,6 +50,16 @@ impl Session {
         Ok(self.hand_off_status().await)
     }
 
+    /// Ends a retention and keeps the browser, which is then an ordinary one again: it ends with its idle time.
+    pub async fn reclaim(&self, call: &Call) -> Result<HandOffStatus> {
+        if self.hand_off_status().await.state == HandOffState::Retained {
+            let browser = call.bound(self.browser(call, false)).await?;
+            call.bound(async { Ok(browser.lease.provider.reclaim(&browser.lease.id).await?) }).await?;
+            self.hand_off.enter(Phase::Plain);
+        }
+        Ok(self.hand_off_status().await)
+    }
+
     /// Where the session stands. It starts nothing, and gives back a retained browser whose time is up.
     pub async fn hand_off_status(&self) -> HandOffStatus {
         let retention = self.hand_off.retention();

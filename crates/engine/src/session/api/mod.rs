@@ -7,6 +7,8 @@ mod cookie_profiles;
 mod cookies;
 mod debugging;
 mod hand_off;
+#[cfg(feature = "live-view")]
+mod live_view;
 mod overrides;
 mod page;
 mod page_tools;

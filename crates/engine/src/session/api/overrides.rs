@@ -1,10 +1,12 @@
 //! Mocks, and scripts that run before each page. Both last until they are cleared or their browser ends.
 
+use std::sync::Arc;
+
 use futures::FutureExt;
 
 use crate::{
     secrets::keys,
-    session::lifecycle::Session,
+    session::{browser::Browser, lifecycle::Session},
     types::{Call, Code, Error, Mock, Result},
 };
 
@@ -29,7 +31,7 @@ impl Session {
             mocks.retain(|old| !is_replaced(old));
             mocks.push(mock.clone());
         };
-        let browser = call.bound(self.browser(call, false)).await?;
+        let browser = self.browser_for_all_sites(call).await?;
         self.on_browser(&browser, call, browser.driver.overrides()?.change_mocks(&change)).await?;
         self.mocks()
     }
@@ -50,7 +52,7 @@ impl Session {
     /// Runs a script in every later document of tabwire's tabs, before the page's own. Returns how many are in force.
     pub async fn add_init_script(&self, script: &str, call: &Call) -> Result<usize> {
         self.check_injected(script)?;
-        let browser = call.bound(self.browser(call, false)).await?;
+        let browser = self.browser_for_all_sites(call).await?;
         self.on_browser(&browser, call, browser.driver.overrides()?.add_init_script(script)).await
     }
 
@@ -59,6 +61,16 @@ impl Session {
         let Some(browser) = self.running() else { return Ok(()) };
         let overrides = browser.driver.overrides()?;
         self.on_browser(&browser, call, overrides.clear_init_scripts().map(Ok)).await
+    }
+
+    /// The browser, unless each site in it needs consent: a mock or a script would reach sites that have none.
+    async fn browser_for_all_sites(&self, call: &Call) -> Result<Arc<Browser>> {
+        let browser = call.bound(self.browser(call, false)).await?;
+        match self.consents_in(&browser) {
+            Some(_) => Err(Error::new(Code::SiteNeedsConsent, "this would reach every site, and each needs consent")
+                .hint("use a browser that tabwire launches, or ask the user to set siteConsent to false")),
+            None => Ok(browser),
+        }
     }
 
     /// A page may run what it is given, so that passes the same checks as a script does.

@@ -68,7 +68,7 @@ impl Session {
 
     /// Loads the page again, also in a tab that has crashed.
     pub async fn reload(&self, call: &Call) -> Result<Outcome> {
-        self.on_page(Route::default(), call, |page| navigate::reload(page)).await
+        self.on_page(Route::disturbing(), call, |page| navigate::reload(page)).await
     }
 
     /// Clicks an element or a point. A string is a selector, such as `"@e4"`.
@@ -83,7 +83,7 @@ impl Session {
     /// Moves the pointer onto an element or a point.
     pub async fn hover(&self, spot: impl Into<Spot>, call: &Call) -> Result<Outcome> {
         let spot = &spot.into();
-        self.on_page(Route::to(locator_of(spot)), call, |page| pointer::hover(page, spot)).await
+        self.on_page(Route::to(locator_of(spot)).acting(), call, |page| pointer::hover(page, spot)).await
     }
 
     /// Replaces what a field holds, then presses Enter if `submit`.
@@ -104,7 +104,7 @@ impl Session {
 
     /// Selects some words in a field, an editor or a paragraph.
     pub async fn select_text(&self, element: &Locator, words: &str, call: &Call) -> Result<Outcome> {
-        self.on_page(Route::to([element]), call, |page| keyboard::select_text(page, element, words)).await
+        self.on_page(Route::to([element]).acting(), call, |page| keyboard::select_text(page, element, words)).await
     }
 
     /// Replaces the selection of a select, listbox or dropdown. Each value is an option's value, or else its label.
@@ -144,8 +144,10 @@ impl Session {
 
     /// Scrolls a pane, or an element into view.
     pub async fn scroll(&self, scroll: &Scroll, call: &Call) -> Result<Outcome> {
-        self.on_page(Route::to(scroll.at.as_ref().and_then(locator_of)), call, |page| scroll::scroll(page, scroll))
-            .await
+        self.on_page(Route::to(scroll.at.as_ref().and_then(locator_of)).acting(), call, |page| {
+            scroll::scroll(page, scroll)
+        })
+        .await
     }
 
     /// Drags an element.
@@ -157,7 +159,7 @@ impl Session {
     pub async fn drag_from(&self, from: impl Into<Spot>, to: &DragTo, call: &Call) -> Result<Outcome> {
         let from = &from.into();
         let destination = if let DragTo::Element(locator, _) = to { Some(locator) } else { None };
-        self.on_page(Route::to(locator_of(from).into_iter().chain(destination)), call, |page| {
+        self.on_page(Route::to(locator_of(from).into_iter().chain(destination)).acting(), call, |page| {
             drag::drag(page, from, to)
         })
         .await
@@ -166,8 +168,10 @@ impl Session {
     /// Gives files or a folder to a file input, to the chooser that an element opens, or to a drop zone.
     pub async fn upload(&self, element: &Locator, paths: &[PathBuf], call: &Call) -> Result<Outcome> {
         let paths = paths.iter().map(|path| files::uploadable(&call.folders, path)).collect::<Result<Vec<_>>>()?;
-        self.on_page(Route::to([element]).purpose(Purpose::Upload), call, |page| upload::upload(page, element, &paths))
-            .await
+        self.on_page(Route::to([element]).purpose(Purpose::Upload).acting(), call, |page| {
+            upload::upload(page, element, &paths)
+        })
+        .await
     }
 
     /// Waits for a condition, and says what has changed since the caller last saw the page.
@@ -177,7 +181,8 @@ impl Session {
             Wait::Script(script) => self.config().guards.check_script(script).map(|()| None)?,
             _ => None,
         };
-        self.on_page(Route::to(element), call, |page| wait::wait(page, wait)).await
+        let route = if matches!(wait, Wait::Script(_)) { Route::default().acting() } else { Route::to(element) };
+        self.on_page(route, call, |page| wait::wait(page, wait)).await
     }
 
     /// Waits until the page is as expected, for 5 s unless the call has a timeout of its own.
@@ -198,7 +203,7 @@ impl Session {
         let url = match source {
             Source::Element(element) => {
                 return self
-                    .on_page(Route::to([element]).purpose(Purpose::Click), call, |page| {
+                    .on_page(Route::to([element]).purpose(Purpose::Click).acting(), call, |page| {
                         download::download_by_click(page, element, destination.clone())
                     })
                     .await;
@@ -252,7 +257,7 @@ impl Session {
         Run: Future<Output = Result<Outcome>> + Send + 'a,
     {
         let began = Instant::now();
-        let outcome = self.on_page(route, call, action).await?;
+        let outcome = self.on_page(route.acting(), call, action).await?;
         let Some(opener) = outcome.opener.filter(|_| call.wants_changes) else { return Ok(outcome) };
         // The input has worked, whatever becomes of the opener.
         Ok(match self.on_page(Route::to_tab(opener), call, |page| wait::after_pop_up(page, began)).await {
@@ -319,7 +324,7 @@ impl Session {
     /// Runs an expression, or a function that gets the element, in the page's own world.
     pub async fn evaluate(&self, script: &str, element: Option<&Locator>, call: &Call) -> Result<Evaluated> {
         self.config().guards.check_script(script)?;
-        self.on_page(Route::to(element), call, |page| read::evaluate(page, script, element)).await
+        self.on_page(Route::to(element).acting(), call, |page| read::evaluate(page, script, element)).await
     }
 
     /// The tab's console messages of level `least` and above. It answers even while the tab is busy.
@@ -362,7 +367,7 @@ impl Session {
         let _turn = visit.turn().await?;
         visit.check_guarded()?;
         visit.check_current_url()?;
-        let picture = thumbnail::thumbnail(visit.page(None)).await?;
+        let picture = thumbnail::thumbnail(visit.page(&Route::default())).await?;
         visit.check_current_url().map(|()| Some(picture))
     }
 

@@ -19,6 +19,6 @@ impl Session {
     /// tool's schema.
     pub async fn call_page_tool(&self, tool: &PageTool, input: &Value, call: &Call) -> Result<Evaluated> {
         keys::check_text(&self.common.masks.lock().keys, &input.to_string())?;
-        self.on_page(Route::default(), call, |page| page_tools::call(page, tool, input)).await
+        self.on_page(Route::default().acting(), call, |page| page_tools::call(page, tool, input)).await
     }
 }

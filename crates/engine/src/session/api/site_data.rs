@@ -71,7 +71,7 @@ impl Session {
     /// The items that the origin of the call's tab has stored.
     pub async fn storage(&self, area: StorageArea, with_values: bool, call: &Call) -> Result<Vec<SiteItem>> {
         self.check_values(with_values)?;
-        let items = self.on_page(Route::default(), call, |page| storage::storage(page, area, None)).await?;
+        let items = self.on_page(Route::default().acting(), call, |page| storage::storage(page, area, None)).await?;
         let items: Vec<(String, Secret)> = items.into_iter().map(|(key, value)| (key, value.into())).collect();
         self.hide_secrets_of(&jar_of(items.clone()), with_values);
         Ok(items.iter().map(|(key, value)| self.item(key, value, with_values)).collect())
@@ -82,14 +82,14 @@ impl Session {
         self.check_stored(value)?;
         self.hide_secrets_of(&jar_of(vec![(key.to_owned(), value.into())]), true);
         let change = Some(Change { key: Some(key), value: Some(value) });
-        self.on_page(Route::default(), call, |page| storage::storage(page, area, change)).await.map(drop)
+        self.on_page(Route::default().acting(), call, |page| storage::storage(page, area, change)).await.map(drop)
     }
 
     /// Removes one item, or else all. Returns how many went.
     pub async fn clear_storage(&self, area: StorageArea, key: Option<&str>, call: &Call) -> Result<usize> {
-        let before = self.on_page(Route::default(), call, |page| storage::storage(page, area, None)).await?;
+        let before = self.on_page(Route::default().acting(), call, |page| storage::storage(page, area, None)).await?;
         let change = Some(Change { key, value: None });
-        let after = self.on_page(Route::default(), call, |page| storage::storage(page, area, change)).await?;
+        let after = self.on_page(Route::default().acting(), call, |page| storage::storage(page, area, change)).await?;
         Ok(before.len().saturating_sub(after.len()))
     }
 

@@ -76,9 +76,12 @@ impl Session {
     /// Selects a tab, and shows what has changed in it since the caller last saw it.
     pub async fn tab_select(&self, tab: TabId, call: &Call) -> Result<Tabs> {
         let browser = call.bound(self.browser(call, false)).await?;
-        browser.select(self.on_browser(&browser, call, browser.reach(tab, |url| self.address(url))).await?);
+        browser.select(self.on_browser(&browser, call, self.reach(&browser, tab, call)).await?);
         self.sequences.select(call, tab);
-        self.on_browser(&browser, call, browser.driver.bring_to_front(tab)).await?;
+        // Which tab is in front of their everyday browser is the user's choice alone.
+        if !browser.lease.is_everyday {
+            self.on_browser(&browser, call, browser.driver.bring_to_front(tab)).await?;
+        }
         *browser.latest.lock() = Some((tab, call.folders.clone()));
         let tabs = browser.list_tabs().await;
         let is_free = tabs.iter().any(|info| info.id == tab && info.responsive)
@@ -93,12 +96,18 @@ impl Session {
 
     /// Closes a tab, by default the selected one, whatever its page is doing.
     pub async fn tab_close(&self, tab: Option<TabId>, call: &Call) -> Result<Tabs> {
+        self.live_view.await_hand_back(call).await?;
         let browser = call.bound(self.browser(call, false)).await?;
         self.on_browser(&browser, call, async {
             let tab = match tab.or(call.tab) {
-                Some(tab) => browser.reach(tab, |url| self.address(url)).await?,
+                Some(tab) => tab,
                 None => self.selected_for(&browser, call, false).await?,
             };
+            if browser.lease.is_everyday && browser.list_tabs().await.iter().any(|it| it.id == tab && it.foreign) {
+                return Err(Error::new(Code::NotPermitted, format!("tab {tab} is the user's own"))
+                    .hint("leave it open, or ask the user to close it"));
+            }
+            self.reach(&browser, tab, call).await?;
             // A browser exits when its last tab closes, so an empty tab is opened first.
             if browser.driver.state().lock().tabs.values().filter(|tab| !tab.surplus).count() == 1 {
                 browser.new_tab().await?;

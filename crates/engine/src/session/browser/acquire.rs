@@ -17,6 +17,7 @@ use crate::{
     network::guard::RequestGuard,
     types::{Code, Config, Error, Result},
 };
+use tabwire_providers::{ProviderError, ProviderErrorKind};
 
 /// How long an acquired browser has to accept our connection and provide its first tab.
 const SET_UP_TIMEOUT: Duration = Duration::from_secs(60);
@@ -30,16 +31,28 @@ pub(crate) struct Acquired {
 
 /// Gets a browser from its provider and connects to it. On failure a new lease is released again. The future must run
 /// to completion, because dropping it could leak the lease.
-pub(crate) async fn acquire(choice: BrowserChoice, mut config: Config, ids: Arc<IdSource>) -> Result<Acquired> {
+pub(crate) async fn acquire(
+    choice: BrowserChoice,
+    mut config: Config,
+    ids: Arc<IdSource>,
+    is_explicit: bool,
+) -> Result<Acquired> {
     let provider = choice.provider(&config.backends)?;
     config.launch.headless = choice.headless;
     let guard = RequestGuard::new(&config).await?;
     let mut order = choice.order(&config);
-    order.args_if_alone = guard.launch_args();
+    (order.args_if_alone, order.is_explicit) = (guard.launch_args(), is_explicit);
 
     let mut leased = provider.acquire(&order).await?;
-    let lease = LeaseInfo { provider, id: leased.id.clone(), resumed: leased.resumed, expires_at: leased.expires_at };
+    let lease = LeaseInfo {
+        provider,
+        id: leased.id.clone(),
+        resumed: leased.resumed,
+        is_everyday: leased.is_everyday,
+        expires_at: leased.expires_at,
+    };
     let (secrets, notes) = (std::mem::take(&mut leased.secrets), std::mem::take(&mut leased.notes));
+    config.guards.site_consent.is_required.get_or_insert(leased.is_everyday);
     let set_up = async {
         let browser = Browser::new(drive(leased, guard, config, ids).await?, lease.clone());
         let prepared = async {
@@ -86,4 +99,10 @@ async fn drive(lease: Lease, guard: RequestGuard, config: Config, ids: Arc<IdSou
     };
     let options = ConnectOptions { transport, process, tenancy, pid, scratch_dir, guard, redial };
     Ok(Arc::new(Cdp::connect(options, config, ids).await?))
+}
+
+/// Whether `acquire` failed only because the browser's user has yet to let us in.
+pub(crate) fn awaits_approval(error: &Error) -> bool {
+    let cause = std::error::Error::source(error).and_then(|cause| cause.downcast_ref::<ProviderError>());
+    cause.is_some_and(|cause| cause.kind == ProviderErrorKind::AwaitsApproval)
 }

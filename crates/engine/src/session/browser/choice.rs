@@ -94,7 +94,9 @@ impl BrowserChoice {
     pub(crate) fn provider(&self, backends: &Backends) -> Result<Arc<dyn BrowserProvider>> {
         match &self.source {
             #[cfg(feature = "attach")]
-            BrowserSource::Running(endpoint) => Ok(Arc::new(tabwire_providers::Attach::new(endpoint.clone()))),
+            BrowserSource::Running(endpoint) => {
+                Ok(Arc::new(tabwire_providers::Attach::new(endpoint.clone()).sharing(backends.approvals.clone())))
+            }
             #[cfg(not(feature = "attach"))]
             BrowserSource::Running(_) => Err(Error::new(Code::Unsupported, "this build cannot attach to a browser")
                 .hint("build with the feature attach")),
@@ -109,6 +111,7 @@ impl BrowserChoice {
         order.launch = config.launch.clone();
         (order.launch.headless, order.launch.window) = (self.headless, config.viewport);
         order.profile = self.profile.clone();
+        order.must_be_alone = config.guards.deny_private_network || config.outbound.proxy.is_some();
         order.context_id = self.context_id.clone();
         order.proxy_country = self.proxy_country.clone();
         order.session_key = config.hand_off.session_key.clone();

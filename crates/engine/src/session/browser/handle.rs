@@ -173,5 +173,6 @@ pub(crate) struct LeaseInfo {
     pub provider: Arc<dyn BrowserProvider>,
     pub id: String,
     pub resumed: bool,
+    pub is_everyday: bool,
     pub expires_at: Option<SystemTime>,
 }

@@ -8,7 +8,7 @@ use super::handle::Browser;
 use crate::{
     driver::traits::Driver,
     files::Destination,
-    types::{Call, Code, MAX_TIMEOUT, Result, SaveAs},
+    types::{Call, Code, LONG_TIMEOUT, Result, SaveAs},
 };
 
 #[derive(Clone, Copy)]
@@ -59,7 +59,7 @@ impl RecordingKind {
     /// lost.
     pub(crate) async fn save_unasked(self, browser: &Browser) -> Option<String> {
         let driver = &*browser.driver;
-        let call = Call::new(self.folders(driver).await?).timeout(MAX_TIMEOUT);
+        let call = Call::new(self.folders(driver).await?).timeout(LONG_TIMEOUT);
         let mut saved = call.bound(self.save(driver, &SaveAs::default(), &call)).await;
         if saved.as_ref().is_err_and(|error| error.code != Code::Timeout) && self.is_in(browser) {
             // The path given at the start may have been taken or removed since, so try a free name in the output

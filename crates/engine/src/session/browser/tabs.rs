@@ -5,7 +5,6 @@ use std::time::Duration;
 use futures::future::join_all;
 use tabwire_providers::Tenancy;
 use tokio::time::Instant;
-use url::Url;
 
 use super::handle::Browser;
 use crate::{
@@ -88,17 +87,6 @@ impl Browser {
 
     pub(crate) fn check_open(&self, tab: TabId) -> Result<TabId> {
         self.driver.state().tab(tab, |_| tab).ok_or_else(|| tab_gone(tab))
-    }
-
-    /// Like `check_open`, for a tab that a call names. If that is a user tab, this attaches to it first.
-    pub(crate) async fn reach(&self, tab: TabId, check_address: impl Fn(&str) -> Result<Url>) -> Result<TabId> {
-        if let (Err(_), Some(user_tabs)) = (self.check_open(tab), self.driver.user_tabs()) {
-            let (target, url) = user_tabs.find_user_tab(tab).await?;
-            // The user opened this page without the guards, so its URL has to be checked before we attach.
-            check_address(&url)?;
-            user_tabs.adopt_user_tab(&target).await?;
-        }
-        self.check_open(tab)
     }
 
     pub(crate) async fn is_responsive(&self, tab: TabId) -> bool {

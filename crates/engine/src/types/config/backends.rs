@@ -11,6 +11,8 @@ pub struct Backends {
     /// The provider that is used unless `start` names another.
     pub default: String,
     pub(crate) providers: BTreeMap<String, Arc<dyn BrowserProvider>>,
+    #[cfg(feature = "attach")]
+    pub(crate) approvals: tabwire_providers::Approvals,
     /// Running browsers that `start` can attach to by name.
     pub endpoints: BTreeMap<String, Endpoint>,
     /// A running browser to attach to unless `start` names something else.
@@ -42,6 +44,8 @@ impl Default for Backends {
         Self {
             default: local.name().to_owned(),
             providers: BTreeMap::from([(local.name().to_owned(), local)]),
+            #[cfg(feature = "attach")]
+            approvals: Default::default(),
             endpoints: BTreeMap::new(),
             attach: None,
             allow_attach: false,

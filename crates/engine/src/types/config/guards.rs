@@ -1,6 +1,6 @@
 //! The security settings other than the domain fence.
 
-use tabwire_policy::Tier;
+use tabwire_policy::{Fence, Tier};
 
 /// The security settings other than the domain fence. Start from `Default` and assign the fields you need.
 #[derive(Clone, Debug, Default)]
@@ -14,7 +14,24 @@ pub struct Guards {
     pub allow_link_local: bool,
     /// Refuse scripts that name cookies, storage or network primitives. It is no sandbox.
     pub restrict_evaluate: bool,
+    /// Whether the person is asked before the agent first uses a site.
+    pub site_consent: SiteConsent,
     pub(crate) keys: Configured,
+}
+
+/// Consent by site: the first input on a site, and the first read of one of the user's own tabs there, is put to the
+/// person. Start from `Default`.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct SiteConsent {
+    /// Whether it applies. By default it does in the user's everyday browser, and in no other.
+    pub is_required: Option<bool>,
+    /// The sites that need no question: those whose hosts this fence allows.
+    pub granted: Option<Fence>,
+    /// The sites that count as agreed to if nobody can be asked.
+    pub granted_unattended: Option<Fence>,
+    /// The file that keeps the answers which the person wants remembered.
+    pub file: Option<std::path::PathBuf>,
 }
 
 /// API keys from the settings, as pairs of name and value. `Debug` prints only the names.

@@ -8,7 +8,7 @@ mod outbound;
 mod session;
 
 pub use backends::Backends;
-pub use guards::Guards;
+pub use guards::{Guards, SiteConsent};
 pub(crate) use outbound::Login;
 pub use outbound::Outbound;
 pub use session::{CaptureMode, Config, CookieConfig, DialogPolicy, HandOffConfig};

@@ -64,6 +64,10 @@ pub struct Config {
     pub answerer: Arc<dyn tabwire_targeting::ask::Answerer>,
     /// Who picks the element that a target means. By default the local ranker without its model.
     pub classifier: Arc<dyn tabwire_targeting::Classifier>,
+    /// The timeout that `tabwire-tools` gives a call which names none.
+    pub timeout: Duration,
+    /// The size of one page of a long result in `tabwire-tools`, for a call which names none.
+    pub result_bytes: usize,
     /// The largest file that is downloaded.
     pub max_download_bytes: u64,
     /// How many tabs may be open at once, 2 at least. A page's further windows are closed as they open.
@@ -100,6 +104,8 @@ impl Default for Config {
             #[cfg(not(feature = "local-ask"))]
             answerer: Arc::new(super::no_answerer::NoAnswerer),
             classifier: Arc::new(tabwire_targeting::Local::lexical()),
+            timeout: crate::types::DEFAULT_TIMEOUT,
+            result_bytes: crate::types::RESULT_BYTES,
             max_download_bytes: 512 << 20,
             max_tabs: 100,
             guards: Guards::default(),

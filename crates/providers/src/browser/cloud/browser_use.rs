@@ -72,6 +72,7 @@ impl Service for BrowserUse {
     fn plan(&self, order: &Order, label: &str) -> Result<Plan, ProviderError> {
         order.check_fields(self.name(), &["proxyCountry"])?;
         let mut body = self.create.clone();
+        service::leave_captchas(&mut body);
         service::table(&mut body, "metadata")?.insert(LABEL_KEY.to_owned(), label.into());
         if let Some(country) = service::country(order)? {
             if body.contains_key("customProxy") {

@@ -25,6 +25,11 @@ pub(super) trait Service: Send + Sync {
     /// Checks the order and sends nothing. `label` is a new UUID, by which [`find`](Self::find) knows the browser.
     fn plan(&self, order: &Order, label: &str) -> Result<Plan, ProviderError>;
 
+    /// Fails if a new browser would end one that is in use.
+    async fn check_room(&self) -> Result<(), ProviderError> {
+        Ok(())
+    }
+
     async fn create(&self, plan: &Plan, label: &str) -> Result<Session, Fault>;
 
     /// Looks a browser up by its label, after the reply to its create request was lost.
@@ -140,6 +145,11 @@ pub(super) fn table<'a>(
 ) -> Result<&'a mut Map<String, Value>, ProviderError> {
     let malformed = || ProviderError::new(ProviderErrorKind::Invalid, format!("create.{key} must be a table"));
     body.entry(key).or_insert_with(|| Map::new().into()).as_object_mut().ok_or_else(malformed)
+}
+
+/// Keeps a service from solving CAPTCHAs, as it does by default, unless the user's own parameters say otherwise.
+pub(super) fn leave_captchas(parameters: &mut Map<String, Value>) {
+    parameters.entry("solveCaptchas").or_insert(false.into());
 }
 
 /// Refuses `proxyCountry` where it would take traffic off a proxy that the settings chose.

@@ -46,6 +46,11 @@ struct SessionReply {
     timeout: Option<f64>,
 }
 
+#[derive(Deserialize)]
+struct SessionList {
+    sessions: Vec<SessionReply>,
+}
+
 impl From<SessionReply> for Session {
     fn from(reply: SessionReply) -> Self {
         // A self-hosted server reports 0 for no limit.
@@ -99,6 +104,20 @@ impl Service for Steel {
         Ok(Plan { body: body.into(), ..Plan::default() })
     }
 
+    /// A server of one's own, which takes no key, has one browser, and a create replaces the session in it.
+    async fn check_room(&self) -> Result<(), ProviderError> {
+        if self.key.is_some() {
+            return Ok(());
+        }
+        // A server that cannot list its sessions is left to answer the create itself.
+        let listed = self.api.get::<SessionList>(self.sessions.clone()).await.map(|list| list.sessions);
+        if listed.unwrap_or_default().iter().all(|session| session.status.as_deref() != Some("live")) {
+            return Ok(());
+        }
+        Err(ProviderError::new(ProviderErrorKind::LaunchFailed, "the Steel server has one browser, and it is in use")
+            .hint("close the other session first, or release it in Steel"))
+    }
+
     async fn create(&self, plan: &Plan, _label: &str) -> Result<Session, Fault> {
         self.api.create::<SessionReply>(self.sessions.clone(), &plan.body).await.map(Session::from)
     }
@@ -115,6 +134,10 @@ impl Service for Steel {
     }
 
     async fn release(&self, id: &Id) -> Result<(), Fault> {
+        // A server of one's own releases its current session whatever the id, and that may be another's by now.
+        if self.key.is_none() && self.get(id.as_str()).await?.has_ended {
+            return Ok(());
+        }
         let url = under(&self.sessions, &[id.as_str(), "release"]);
         self.api.send(Method::POST, url, Some(&json!({})), Repeat::Harmless).await.map(drop)
     }

@@ -5,6 +5,7 @@ use std::{io, time::Duration};
 use tabwire_cdp_wire::client::{ConnectError, Connector, Transport};
 
 use super::{Endpoint, discovery};
+use crate::browser::{everyday::EverydayBrowser, launch::LaunchOptions};
 use crate::{
     browser::error::{ProviderError, ProviderErrorKind},
     http,
@@ -26,6 +27,32 @@ impl Endpoint {
         let mut found = Self::new(url.as_str(), if is_same_server { self.headers.clone() } else { Vec::new() })?;
         found.secrets.extend_from_slice(&self.secrets);
         Ok(Self { names_a_session: self.names_a_session, ..found })
+    }
+
+    /// The WebSocket of a browser on this machine that asks its user about each connection, if this is one. Such a
+    /// browser is known by having no `/json/version`.
+    pub(crate) async fn opted_in(&self, launch: &LaunchOptions) -> Option<Self> {
+        const SOCKET: &str = "/devtools/browser";
+        let path = self.url.path();
+        let is_plain = self.is_loopback() && self.headers.is_empty() && self.url.query().is_none();
+        // A gateway may take nothing but WebSockets, so a `ws` address is not asked without a reason.
+        let is_users = async || {
+            let found = EverydayBrowser::find(launch.channel, launch.user_data_dir.as_deref()).await;
+            found.is_ok_and(|browser| Some(browser.port()) == self.url.port())
+        };
+        let socket = match self.url.scheme() {
+            "http" if is_plain && path == "/" => SOCKET,
+            "ws" if is_plain && (path == SOCKET || is_users().await) => {
+                if path == "/" {
+                    SOCKET
+                } else {
+                    path
+                }
+            }
+            _ => return None,
+        };
+        let at = |scheme, path| Self::new(&format!("{scheme}://{}{path}", self.url.authority()), Vec::new()).ok();
+        discovery::is_absent(&at("http", "/")?).await.then(|| at("ws", socket))?
     }
 
     /// Opens a connection.

@@ -21,22 +21,29 @@ struct Version {
     web_socket_debugger_url: String,
 }
 
-/// The WebSocket address as the server sees it.
-pub(crate) async fn advertised(endpoint: &Endpoint) -> Result<Url, ProviderError> {
-    let failed = |error: HttpError| endpoint.failed(&error.to_string());
+async fn ask_version(endpoint: &Endpoint) -> Result<reqwest::Response, ProviderError> {
     let mut url = endpoint.url.clone();
     let prefix = endpoint.url.path().trim_end_matches('/');
     url.set_path(&format!("{}{PATH}", prefix.strip_suffix(PATH).unwrap_or(prefix)));
-
     // Bypass any proxy, as the WebSocket does. Otherwise discovery could succeed for a host that cannot be dialled.
-    let client = http::client_builder(&url).and_then(|builder| Ok(builder.no_proxy().build()?)).map_err(failed)?;
-    let request = endpoint.headers.iter().fold(client.get(url), |request, (name, value)| request.header(name, value));
-    let response = match request.timeout(TIMEOUT).send().await {
-        Ok(response) if response.status().is_success() => response,
-        Ok(response) => return Err(endpoint.refused(response.status().as_u16())),
-        Err(error) => return Err(unreached(endpoint, error)),
-    };
-    let body = http::read_bounded(response, MAX_REPLY).await.map_err(failed)?;
+    let client = http::client_builder(&url).and_then(|builder| Ok(builder.no_proxy().build()?));
+    let request = client.map_err(|error| endpoint.failed(&error.to_string()))?.get(url);
+    let request = endpoint.headers.iter().fold(request, |request, (name, value)| request.header(name, value));
+    request.timeout(TIMEOUT).send().await.map_err(|error| unreached(endpoint, error))
+}
+
+/// Whether the server answers with an empty 404. A web server that is no browser sends a page with it.
+pub(super) async fn is_absent(endpoint: &Endpoint) -> bool {
+    ask_version(endpoint).await.is_ok_and(|reply| reply.status() == 404 && reply.content_length() == Some(0))
+}
+
+/// The WebSocket address as the server sees it.
+pub(crate) async fn advertised(endpoint: &Endpoint) -> Result<Url, ProviderError> {
+    let response = ask_version(endpoint).await?;
+    if !response.status().is_success() {
+        return Err(endpoint.refused(response.status().as_u16()));
+    }
+    let body = http::read_bounded(response, MAX_REPLY).await.map_err(|error| endpoint.failed(&error.to_string()))?;
     let url = serde_json::from_slice(&body).ok().and_then(|it: Version| Url::parse(&it.web_socket_debugger_url).ok());
     url.filter(|url| matches!(url.scheme(), "ws" | "wss"))
         .ok_or_else(|| endpoint.failed("its /json/version names no WebSocket, so it is not a DevTools server"))

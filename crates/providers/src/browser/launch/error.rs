@@ -40,6 +40,9 @@ pub enum LaunchError {
         /// The text.
         name: String,
     },
+    /// Both a named profile and a folder of the user's own are chosen.
+    #[error("a profile cannot be combined with userDataDir")]
+    TwoProfiles,
     /// Another browser has the persistent profile open.
     #[error("the profile {name} is open in {holder}")]
     ProfileInUse {
@@ -96,6 +99,8 @@ impl LaunchError {
             }
             Self::ProfileFormat { .. } => "update tabwire, or use another profile".into(),
             Self::NoHome => "set TABWIRE_HOME".into(),
+            Self::TwoProfiles => "leave one of them out".into(),
+            Self::ReservedFlag { flag } if flag == "--user-data-dir" => "use the setting --user-data-dir".into(),
             _ => return None,
         })
     }
@@ -111,4 +116,37 @@ fn not_found(requested: Option<&PathBuf>, channel: Channel) -> String {
         (None, Channel::Stable) => "could not find Chrome, Chromium, Edge or Brave".into(),
         (None, channel) => format!("could not find the {channel} channel of Chrome, Edge or Brave"),
     }
+}
+
+/// What a failing browser prints on standard error, each with its remedy.
+const REMEDIES: [(&str, &str); 8] = [
+    (
+        "error while loading shared libraries",
+        "run tabwire install --with-deps, or install the library that it names; the chromium package brings them all",
+    ),
+    (
+        "No usable sandbox",
+        "this system denies that browser its sandbox: install Chrome or Chromium from a system package, or allow it \
+         user namespaces in AppArmor or the container's seccomp profile",
+    ),
+    ("Failed to move to new namespace", "allow user namespaces here, as in the container's seccomp profile"),
+    ("Missing X server", "run with --headless, or set DISPLAY; tabwire setup has an MCP host pass it on"),
+    (
+        "disallowed by the system admin",
+        "a policy forbids driving this browser: ask the administrator, or set --browser-path to one that it does not cover",
+    ),
+    ("requires a non-default data directory", "Chrome's everyday profile is reached only with --auto-connect"),
+    (
+        "SingletonLock: Permission denied",
+        "a snap cannot use that folder: choose one in the home folder that is not hidden",
+    ),
+    (
+        "Operation not permitted",
+        "a sandbox, such as an agent's, may forbid it: run outside that, or use the MCP server",
+    ),
+];
+
+/// The remedy for a browser whose [report](super::BrowserProcess::failure_report) this is, if one is known.
+pub(crate) fn remedy_for(report: &str) -> Option<&'static str> {
+    REMEDIES.iter().find(|(symptom, _)| report.contains(symptom)).map(|(_, remedy)| *remedy)
 }

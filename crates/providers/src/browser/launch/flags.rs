@@ -15,6 +15,7 @@ const FLAGS: &[&str] = &[
     "--disable-client-side-phishing-detection",
     "--disable-component-update",
     "--disable-domain-reliability",
+    "--disable-edgeupdater",
     "--disable-field-trial-config",
     "--disable-sync",
     "--metrics-recording-only",
@@ -42,6 +43,10 @@ const FLAGS: &[&str] = &[
     // Load less at startup.
     "--disable-component-extensions-with-background-pages",
     "--disable-default-apps",
+    // On Windows a browser may otherwise start itself anew, which loses the pipe, or crash in its profiler.
+    "--disable-stack-profiler",
+    "--do-not-de-elevate",
+    "--edge-skip-compat-layer-relaunch",
     // Screenshots have the page's own colours.
     "--force-color-profile=srgb",
 ];
@@ -63,6 +68,17 @@ pub(super) const PERSISTENT_FLAGS: &[&str] = &[
     "--restore-last-session",
 ];
 
+/// The flags that are left out on a folder of the user's own, by their start. With another password store the browser
+/// would discard the cookies that it cannot decrypt, and the others keep extensions and accounts from being updated.
+const UNFIT_FOR_OWN_FOLDER: &[&str] = &[
+    "--disable-background-networking",
+    "--disable-component-extensions-with-background-pages",
+    "--disable-default-apps",
+    "--gaia-config-contents",
+    "--password-store",
+    "--use-mock-keychain",
+];
+
 const DISABLED_FEATURES: &[&str] = &[
     // These features make background requests.
     "AutofillServerCommunication",
@@ -70,8 +86,13 @@ const DISABLED_FEATURES: &[&str] = &[
     "NetworkTimeServiceQuerying",
     "OptimizationHints",
     "Translate",
-    // This feature would load the HTTPS version of an address instead of the one that was requested.
+    // These would load the HTTPS version of an address instead of the one that was requested.
+    "HttpsFirstBalancedModeAutoEnable",
     "HttpsUpgrades",
+    // Chrome on macOS clones itself at each start, and leaves the clone behind when it is killed.
+    "MacAppCodeSignClone",
+    // Edge would ask for a sign-in.
+    "msForceBrowserSignIn",
     // Holds back a new document's first frame, and drops input meanwhile.
     "PaintHolding",
     // Builds a new frame and compositor for each document of the same site.
@@ -117,7 +138,8 @@ pub(super) fn command_line(options: &LaunchOptions, user_data_dir: &Path, limits
     let (width, height) = options.window;
 
     let mut line = vec![profile, pipe.into(), format!("--window-size={width},{height}").into()];
-    line.extend(FLAGS.iter().map(Into::into));
+    let is_unfit = |flag: &str| UNFIT_FOR_OWN_FOLDER.iter().any(|start| flag.starts_with(start));
+    line.extend(FLAGS.iter().filter(|flag| options.user_data_dir.is_none() || !is_unfit(flag)).map(Into::into));
     if options.headless {
         line.extend(HEADLESS_FLAGS.iter().map(Into::into));
     }

@@ -35,7 +35,7 @@ impl HelperProcess {
         options: &LaunchOptions,
         arguments: impl FnOnce(&Path) -> Vec<OsString>,
     ) -> Result<Self, LaunchError> {
-        let profile = Profile::create(options.home.as_deref())?;
+        let profile = Profile::create(options.home.as_deref(), super::Snap::behind(program).as_ref())?;
         let spawn = || -> io::Result<_> {
             let (reader, writer) = io::pipe()?;
             let child = tied_to_us(program)

@@ -14,6 +14,7 @@ mod options;
 mod owned_dir;
 mod process;
 mod profile;
+mod snap;
 mod stderr;
 #[cfg_attr(unix, path = "unix.rs")]
 #[cfg_attr(windows, path = "windows.rs")]
@@ -33,13 +34,15 @@ use named::claim::Claim;
 use profile::Profile;
 
 pub use error::LaunchError;
+pub(crate) use error::remedy_for;
 #[cfg(feature = "webdriver")]
 pub(crate) use helper_process::HelperProcess;
 #[cfg(feature = "install")]
-pub use install::{InstallError, Installation, install_browser};
+pub use install::{InstallError, Installation, install_browser, install_browser_with_libraries};
 pub use named::NamedProfile;
 pub use options::{Channel, LaunchOptions, UnknownChannel};
 pub use process::BrowserProcess;
+pub(crate) use snap::Snap;
 
 /// A browser that has been started, and the pipe to it.
 #[derive(Debug)]
@@ -59,12 +62,12 @@ pub struct Launched {
 /// # Errors
 /// If there is no browser, an argument is reserved, the profile cannot be made, or the executable cannot be run.
 pub async fn launch(options: &LaunchOptions) -> Result<Launched, LaunchError> {
-    launch_on(None, options).await
+    launch_on(options.user_data_dir.as_deref().map(NamedProfile::in_folder).transpose()?, options).await
 }
 
 async fn launch_on(named: Option<NamedProfile>, options: &LaunchOptions) -> Result<Launched, LaunchError> {
     let options = options.clone();
-    let started = tokio::task::spawn_blocking(move || start(named.as_ref(), &options)).await;
+    let started = tokio::task::spawn_blocking(move || start(named, &options)).await;
     started.unwrap_or(Err(LaunchError::Interrupted))
 }
 
@@ -82,18 +85,27 @@ pub fn find_browser(options: &LaunchOptions) -> Result<PathBuf, LaunchError> {
     Host { platform: Platform::CURRENT, environment: &environment, exists: &|path| path.is_file() }.find(options)
 }
 
-fn start(named: Option<&NamedProfile>, options: &LaunchOptions) -> Result<Launched, LaunchError> {
+impl LaunchOptions {
+    /// Whether the browser is a snap, which cannot read most of the files that we can.
+    pub fn is_confined(&self) -> bool {
+        find_browser(self).is_ok_and(|executable| Snap::behind(&executable).is_some())
+    }
+}
+
+fn start(named: Option<NamedProfile>, options: &LaunchOptions) -> Result<Launched, LaunchError> {
     flags::check(&options.args)?;
     let executable = find_browser(options)?;
-    let claim = named.map(Claim::take).transpose()?;
-    let profile = Profile::create(options.home.as_deref())?.keeping(claim);
+    let snap = Snap::behind(&executable);
+    let named = named.map(|named| named.within_reach_of(snap.as_ref()));
+    let claim = named.as_ref().map(Claim::take).transpose()?;
+    let profile = Profile::create(options.home.as_deref(), snap.as_ref())?.keeping(claim);
     if options.headless {
         profile.keep_from_other_apps()?;
     }
 
     let mut command = Command::new(&executable);
     command
-        .args(if named.is_some() { flags::PERSISTENT_FLAGS } else { &[] })
+        .args(if named.is_some_and(|named| !named.is_users_own()) { flags::PERSISTENT_FLAGS } else { &[] })
         .args(flags::command_line(options, &profile.user_data_dir(), system::limits()))
         .env_clear()
         .envs(Environment::current().for_browser(Platform::CURRENT, options))

@@ -20,6 +20,8 @@ pub struct LaunchOptions {
     pub window: (u32, u32),
     /// Keeps temporary profiles under this folder's `profiles`, instead of in the system's temporary folder.
     pub home: Option<PathBuf>,
+    /// A user data folder of the user's own, in place of a temporary profile. It is never cleared or removed.
+    pub user_data_dir: Option<PathBuf>,
     /// More environment variables for the browser to inherit, by name. A final `*` matches any ending.
     pub env_pass: Vec<String>,
     /// Environment variables to withhold, in the same form. This wins over `env_pass` and the defaults.
@@ -37,6 +39,7 @@ impl Default for LaunchOptions {
             args: Vec::new(),
             window: (1280, 720),
             home: None,
+            user_data_dir: None,
             env_pass: Vec::new(),
             env_remove: Vec::new(),
             codec: Codec::Cbor,

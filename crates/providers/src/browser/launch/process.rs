@@ -15,6 +15,7 @@ const EXIT_GRACE: Duration = Duration::from_secs(2);
 /// How long a browser gets to write a persistent profile to disk.
 pub(super) const SAVE_GRACE: Duration = Duration::from_secs(20);
 pub(super) const EXIT_POLL: Duration = Duration::from_millis(5);
+const REFUSAL_POLL: Duration = Duration::from_millis(100);
 
 /// Owns a launched browser and its temporary profile.
 ///
@@ -87,6 +88,13 @@ impl BrowserProcess {
         let mut report = vec![format!("{} {ending}", self.executable.display())];
         report.extend(self.stderr.lines());
         report.join("\n")
+    }
+
+    /// Resolves if the browser says that it will not be driven, as under a policy. It then runs on, and never answers.
+    pub async fn refuses_debugging(&self) {
+        while !self.stderr.lines().iter().any(|line| line.starts_with("DevTools remote debugging")) {
+            tokio::time::sleep(REFUSAL_POLL).await;
+        }
     }
 
     /// Ends the browser and removes its temporary files.

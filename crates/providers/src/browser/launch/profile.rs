@@ -6,6 +6,7 @@ use std::{
     thread::{self, JoinHandle},
 };
 
+use super::snap::Snap;
 use super::{
     error::LaunchError,
     named::claim::Claim,
@@ -29,24 +30,27 @@ pub(super) struct Profile {
     dir: OwnedDir,
     /// Stands in as the browser's temporary folder when the path of `dir` is too long.
     short_dir: Option<OwnedDir>,
+    /// The browser has a `/tmp` of its own, and would not find ours there.
+    is_confined: bool,
     sweep: Option<JoinHandle<()>>,
     /// A named profile, which stands in for the user data folder in `dir`.
     claim: Option<Claim>,
 }
 
 impl Profile {
-    pub(super) fn create(home: Option<&Path>) -> Result<Self, LaunchError> {
+    pub(super) fn create(home: Option<&Path>, snap: Option<&Snap>) -> Result<Self, LaunchError> {
         let failed_in = |parent: &Path| {
             let parent = parent.to_owned();
             |source| LaunchError::Profile { parent, source }
         };
+        let home = snap.map(Snap::shared_dir).or_else(|| home.map(Path::to_owned));
         let parent = home.map_or_else(std::env::temp_dir, |home| home.join("profiles"));
         let dir = OwnedDir::create(&parent).map_err(failed_in(&parent))?;
-        let mut profile = Self { dir, short_dir: None, sweep: None, claim: None };
+        let mut profile = Self { dir, short_dir: None, is_confined: snap.is_some(), sweep: None, claim: None };
         profile.populate().map_err(failed_in(&parent))?;
 
         let mut parents = vec![parent];
-        if cfg!(unix) && profile.dir.path().as_os_str().len() > MAX_TEMP_PATH {
+        if cfg!(unix) && snap.is_none() && profile.dir.path().as_os_str().len() > MAX_TEMP_PATH {
             let short = Path::new(SHORT_PARENT);
             profile.short_dir = Some(OwnedDir::create(short).map_err(failed_in(short))?);
             parents.push(short.into());
@@ -87,7 +91,11 @@ impl Profile {
 
     /// Environment variables that redirect the browser's temporary files and crash dumps into this profile's folders.
     pub(super) fn variables(&self) -> impl Iterator<Item = (&'static str, PathBuf)> {
-        let temp = self.short_dir.as_ref().unwrap_or(&self.dir).path();
+        let temp = if self.is_confined {
+            Path::new(SHORT_PARENT)
+        } else {
+            self.short_dir.as_ref().unwrap_or(&self.dir).path()
+        };
         let temp = ["TMPDIR", "MAC_CHROMIUM_TMPDIR", "TEMP", "TMP"].map(|name| (name, temp.to_owned()));
         temp.into_iter().chain([("BREAKPAD_DUMP_LOCATION", self.dir.path().join("crashes"))])
     }

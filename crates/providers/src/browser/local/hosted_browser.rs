@@ -5,7 +5,7 @@ use std::time::Duration;
 use tabwire_cdp_wire::client::Hub;
 
 use crate::browser::{
-    error::{ProviderError, ProviderErrorKind},
+    error::ProviderError,
     launch::{BrowserProcess, Launched},
 };
 
@@ -28,12 +28,16 @@ impl HostedBrowser {
     /// With the browser's last words, if it ends instead, or if it stays silent for a minute.
     pub async fn start(launched: Launched) -> Result<Self, ProviderError> {
         let browser = Self { hub: Hub::start(launched.transport), process: launched.process };
-        if let Ok(Ok(())) = tokio::time::timeout(START_LIMIT, browser.hub.ready()).await {
+        let has_answered = tokio::select! {
+            answer = tokio::time::timeout(START_LIMIT, browser.hub.ready()) => matches!(answer, Ok(Ok(()))),
+            () = browser.process.refuses_debugging() => false,
+        };
+        if has_answered {
             return Ok(browser);
         }
         let report = browser.process.failure_report().await;
         browser.close().await;
-        Err(ProviderError::new(ProviderErrorKind::LaunchFailed, report))
+        Err(ProviderError::of_launch(report))
     }
 
     /// Hangs up on the clients, and waits until the browser has ended.

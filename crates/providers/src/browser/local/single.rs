@@ -29,8 +29,11 @@ impl BrowserProvider for Local {
         order.check_fields(self.name(), &["profile"])?;
         let mut options = order.launch.clone();
         options.args.extend_from_slice(&order.args_if_alone);
-        let launched = match &order.profile {
-            Some(name) => NamedProfile::open(options.home.as_deref(), name)?.launch(&options).await?,
+        // An extension of a persistent profile could set a proxy of its own, which would win over ours.
+        let is_persistent = order.profile.is_some() || options.user_data_dir.is_some();
+        options.args.extend((is_persistent && order.must_be_alone).then(|| "--disable-extensions".to_owned()));
+        let launched = match NamedProfile::chosen(order.profile.as_deref(), &options)? {
+            Some(profile) => profile.launch(&options).await?,
             None => crate::browser::launch::launch(&options).await?,
         };
         let (pid, scratch_dir) = (launched.process.pid(), launched.process.scratch_dir().to_owned());

@@ -18,6 +18,7 @@ use super::{
     geckodriver,
     server::{forget, session_id},
 };
+use crate::browser::launch::Snap;
 use crate::browser::{
     error::{ProviderError, ProviderErrorKind},
     launch::HelperProcess,
@@ -72,6 +73,11 @@ fn through_proxy(host: &str, port: u16) -> [(&'static str, Value); 12] {
     ]
 }
 
+/// The command of a snap is a wrapper, which geckodriver refuses.
+fn unwrapped(firefox: PathBuf) -> PathBuf {
+    Snap::behind(&firefox).map_or(firefox, |snap| format!("/snap/{}/current/usr/lib/firefox/firefox", snap.name).into())
+}
+
 impl Firefox {
     /// Starts nothing yet.
     pub fn new(options: FirefoxOptions) -> Self {
@@ -82,11 +88,12 @@ impl Firefox {
     fn binary(&self) -> Result<Option<PathBuf>, ProviderError> {
         let Some(chosen) = &self.options.binary else {
             // Beside Debian's firefox-esr, `firefox` is a script, which geckodriver refuses.
-            return Ok(["firefox-esr", "firefox"].into_iter().find_map(|name| geckodriver::locate(Path::new(name))));
+            let found = ["firefox-esr", "firefox"].into_iter().find_map(|name| geckodriver::locate(Path::new(name)));
+            return Ok(found.map(unwrapped));
         };
         let missing = format!("there is no Firefox at {}", chosen.display());
         let missing = ProviderError::new(ProviderErrorKind::NotFound, missing).hint("check firefoxPath");
-        geckodriver::locate(chosen).map(Some).ok_or(missing)
+        geckodriver::locate(chosen).map(unwrapped).map(Some).ok_or(missing)
     }
 
     fn capabilities(&self, order: &Order, downloads: &Path) -> Result<Capabilities, ProviderError> {

@@ -19,7 +19,7 @@ const VENDOR: Vendor = Vendor {
 };
 
 const HEADERS: &[(&str, &str)] = &[("anthropic-version", "2026-10-21")];
-const DIALECT: Dialect = Dialect { optional_properties: true, limits: &[] };
+const DIALECT: Dialect = Dialect { max_optional_properties: 24, recursion: false, limits: &[] };
 const INPUT_TOKENS: usize = 64_000;
 const OUTPUT_TOKENS: usize = 8192;
 const TIMEOUT: Duration = Duration::from_secs(120);
@@ -82,18 +82,22 @@ impl ChatModel for Anthropic {
             json!({"type": "image", "source": {"type": "base64", "media_type": "image/jpeg", "data": base64_of(jpeg)}})
         });
         let content: Vec<_> = image.into_iter().chain([json!({"type": "text", "text": request.prompt})]).collect();
-        let mut body = json!({
+        let body = json!({
             "model": self.model,
             "max_tokens": OUTPUT_TOKENS,
             "system": request.system,
             "messages": [{"role": "user", "content": content}],
         });
-        // This API has no lenient mode, so a schema that it cannot enforce is left to the prompt.
-        if let Some(schema) = request.schema.as_ref().and_then(|schema| DIALECT.restate(schema)) {
-            body["output_config"] = json!({"format": {"type": "json_schema", "schema": schema}});
-        }
-        let post = Post { path: "/v1/messages", headers: HEADERS, body, timeout: TIMEOUT, resend: Resend::Once };
-        self.service.post(post, read).await
+        let post = |schema: Option<serde_json::Value>| {
+            let mut body = body.clone();
+            // This API has no lenient mode, so a schema that it cannot enforce is left to the prompt.
+            if let Some(schema) = schema {
+                body["output_config"] = json!({"format": {"type": "json_schema", "schema": schema}});
+            }
+            let post = Post { path: "/v1/messages", headers: HEADERS, body, timeout: TIMEOUT, resend: Resend::Once };
+            self.service.post(post, read)
+        };
+        DIALECT.enforcing(request, post).await
     }
 }
 

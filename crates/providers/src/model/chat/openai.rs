@@ -13,7 +13,8 @@ use crate::model::{
 };
 
 const TIMEOUT: Duration = Duration::from_secs(120);
-const STRICT: Dialect = Dialect { optional_properties: false, limits: &["minimum", "maximum", "minItems", "maxItems"] };
+const STRICT: Dialect =
+    Dialect { max_optional_properties: 0, recursion: true, limits: &["minimum", "maximum", "minItems", "maxItems"] };
 
 /// Who serves the chat completions API.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -108,7 +109,7 @@ impl OpenAi {
         }
     }
 
-    fn body(&self, request: &ChatRequest) -> Value {
+    fn body(&self, request: &ChatRequest, strict: Option<Value>) -> Value {
         let content = match &request.image {
             None => json!(request.prompt),
             Some(jpeg) => json!([
@@ -126,7 +127,6 @@ impl OpenAi {
             body["temperature"] = 0.into();
         }
         if let Some(schema) = &request.schema {
-            let strict = STRICT.restate(schema);
             let format =
                 json!({"name": "reply", "strict": strict.is_some(), "schema": strict.as_ref().unwrap_or(schema)});
             body["response_format"] = json!({"type": "json_schema", "json_schema": format});
@@ -150,8 +150,11 @@ impl ChatModel for OpenAi {
     }
 
     async fn complete(&self, request: &ChatRequest) -> Result<ChatReply, ModelError> {
-        let (path, body) = ("/chat/completions", self.body(request));
-        self.service.post(Post { path, headers: &[], body, timeout: TIMEOUT, resend: Resend::Once }, read).await
+        let post = |strict| {
+            let (path, body) = ("/chat/completions", self.body(request, strict));
+            self.service.post(Post { path, headers: &[], body, timeout: TIMEOUT, resend: Resend::Once }, read)
+        };
+        STRICT.enforcing(request, post).await
     }
 }
 

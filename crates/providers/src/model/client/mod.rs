@@ -90,8 +90,9 @@ impl Service {
             let response = sent.map_err(|error| self.broken(error.into(), None))?;
             let status = response.status();
             if !status.is_success() {
-                // The body is never read: services echo the request in it, page text included.
-                return Err(self.refused(status, response.headers()));
+                let wait = retry_after(response.headers());
+                let body = http::read_bounded(response, MAX_REPLY_BYTES).await.unwrap_or_default();
+                return Err(self.refused(status, wait, &body));
             }
             let reply = http::read_bounded(response, MAX_REPLY_BYTES).await;
             let reply = reply.map_err(|error| self.broken(error, Some(status)))?;
@@ -113,9 +114,14 @@ impl Service {
         }
     }
 
-    fn refused(&self, status: StatusCode, headers: &HeaderMap) -> AttemptError {
+    /// The `body` is never quoted: services echo the request in it, page text included.
+    fn refused(&self, status: StatusCode, wait: Option<Duration>, body: &[u8]) -> AttemptError {
         let error = |problem| self.error(Phase::Request, problem).with_status(status.into());
         match status.as_u16() {
+            _ if says_unpaid(body) => {
+                let problem = "the account has no credit left; ask the user to check its billing";
+                AttemptError::Final(self.error(Phase::Setup, problem).with_status(status.into()))
+            }
             401..=403 => {
                 let refusal = error("the key or the account was refused, so this session sends it no more requests");
                 AttemptError::Final(self.locked_out.get_or_init(|| refusal).clone())
@@ -125,8 +131,8 @@ impl Service {
             413 => AttemptError::Final(error("the input is too large for it")),
             // llama.cpp's answer when the model is of the wrong kind, which no retry changes.
             501 => AttemptError::Final(error("the model cannot take this kind of question, or an image")),
-            429 => AttemptError::Passing(error("it gets too many requests"), retry_after(headers)),
-            408 | 500..=599 => AttemptError::Passing(error("the service has a fault"), retry_after(headers)),
+            429 => AttemptError::Passing(error("it gets too many requests"), wait),
+            408 | 500..=599 => AttemptError::Passing(error("the service has a fault"), wait),
             _ => AttemptError::Final(error("it refused the request; check the model's name and its input limit")),
         }
     }
@@ -136,6 +142,14 @@ impl std::fmt::Debug for Service {
     fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         formatter.debug_tuple("Service").field(&self.name).finish()
     }
+}
+
+/// Whether an error's body says that the account is out of money, which OpenAI sends as 429 and Anthropic as 400.
+fn says_unpaid(body: &[u8]) -> bool {
+    let body: Value = serde_json::from_slice(body).unwrap_or_default();
+    let word = |field: &str| body["error"][field].as_str().unwrap_or_default();
+    [word("type"), word("code")].iter().any(|word| matches!(*word, "insufficient_quota" | "billing_error"))
+        || word("message").starts_with("Your credit balance is too low")
 }
 
 fn retry_after(headers: &HeaderMap) -> Option<Duration> {

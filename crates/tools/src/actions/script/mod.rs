@@ -8,7 +8,7 @@ use futures::{FutureExt, StreamExt};
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::{Value, json};
-use tabwire_engine::{Code, Error, MAX_TIMEOUT, Outcome, Result};
+use tabwire_engine::{Code, Error, LONG_TIMEOUT, Outcome, Result};
 use tabwire_policy::Tier;
 
 use self::sandbox::{Ending, Event, Sandbox};
@@ -23,7 +23,7 @@ pub(super) const ACTIONS: &[Entry] = &[entry::<Script>()];
 
 const MAX_STEPS: usize = 1000;
 /// A step's result goes to the code and not to a model, so it is cut late.
-const STEP_DELIVERY: Delivery = Delivery { save_screenshots: false, max_value_chars: 1_000_000 };
+const STEP_DELIVERY: Delivery = Delivery { save_screenshots: false, is_for_program: true };
 
 /// Run JavaScript in a sandbox that can only `await browse({action, …})`, for loops and conditions over actions. It
 /// returns what the code returns, and timeoutMs is 120000 by default.
@@ -46,7 +46,7 @@ impl MetaAction for Script {
         .never_a_step();
 
     fn prepare(self, catalog: Catalog) -> Result<Job> {
-        Ok(job(move |run| self.run(catalog, run))?.usual_timeout(MAX_TIMEOUT))
+        Ok(job(move |run| self.run(catalog, run))?.usual_timeout(LONG_TIMEOUT))
     }
 }
 
@@ -60,11 +60,10 @@ impl Script {
         let ended = stepper.serve(&mut sandbox).await;
         let mut result = Scripted { steps: stepper.steps, log: sandbox.into_log(), ..Scripted::default() };
         let masks = run.session.redactor();
-        result.log.iter_mut().for_each(|line| bound::clip(line, bound::USUAL_CHARS / 4, &masks));
+        result.log.iter_mut().for_each(|line| bound::clip(line, run.call.page_bytes() / 4, &masks));
         match ended {
             Ok(Ending::Value(mut value)) => {
-                result.total_chars =
-                    bound::cut_value(&mut value, self.max_chars.unwrap_or(run.delivery.max_value_chars), &masks);
+                result.total_chars = bound::cut_value(&mut value, run.value_size(self.max_chars), &masks);
                 result.value = Some(value);
             }
             Ok(Ending::Step(step)) => (result.failed_step, result.error) = (Some(step), stepper.failures.remove(&step)),

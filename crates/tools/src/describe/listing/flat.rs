@@ -19,6 +19,7 @@ const RARE: &[&str] = &[
     "loadState",
     "mkdir",
     "modifiers",
+    "show",
     "toX",
     "toY",
     "visual",
@@ -46,6 +47,12 @@ pub(super) fn schema(
             let shape = shape(argument.schema);
             shape::widen(properties.entry(argument.name).or_insert_with(|| shape.clone()), &shape);
         }
+    }
+    if let Some(steps) = properties.get_mut("actions") {
+        steps["items"] = shape::any_action().into();
+    }
+    if actions.iter().any(|action| action.arguments().any(|argument| !is_listed(action, argument.name))) {
+        properties.insert(shape::MORE.to_owned(), json!({"type": "string"}));
     }
     shape::object(properties, &["action"])
 }
@@ -81,7 +88,7 @@ pub(super) fn signatures(actions: &[&ActionInfo], tier: Tier) -> String {
         lines.push_str(&group.iter().map(|action| signature(action, tier)).collect::<Vec<_>>().join("; "));
     }
     if !named.is_empty() {
-        lines.push_str("\nSee help first: ");
+        lines.push_str("\nSee help first; unlisted keys go as JSON in arguments:  ");
         lines.push_str(&named.iter().map(|action| action.name).collect::<Vec<_>>().join(", "));
     }
     lines
@@ -90,9 +97,7 @@ pub(super) fn signatures(actions: &[&ActionInfo], tier: Tier) -> String {
 pub(super) fn signature(action: &ActionInfo, tier: Tier) -> String {
     // The introduction says that target goes wherever selector does.
     let has_selector = action.own_arguments().any(|own| own.name == "selector");
-    let is_listed = |name: &&str| {
-        !(RARE.contains(name) || (*name == "target" && has_selector)) && action.spec().tier_with(name) <= tier
-    };
+    let is_listed = |name: &&str| is_in_schema(action, name, tier) && !(*name == "target" && has_selector);
     let names: Vec<_> = action.own_arguments().map(|own| own.name).filter(is_listed).collect();
     let arguments = if names.is_empty() { String::new() } else { format!("({})", names.join(",")) };
     match action.spec().remark {

@@ -75,8 +75,7 @@ enum Route {
     AsGiven,
     /// The `action` argument is given without its `ai_` prefix.
     Ai,
-    /// The action's own arguments are inside `arguments`.
-    Nested,
+
     Only(&'static str),
 }
 
@@ -156,14 +155,12 @@ impl Offer {
     }
 
     fn nested(&self, description: &str) -> Listing {
-        let properties = [("action", json!({"type": "string"})), ("arguments", json!({"type": "object"}))];
-        let properties = properties.into_iter().map(|(name, schema)| (name.to_owned(), schema)).collect();
         Listing {
             name: "browse",
             description: description.to_owned(),
-            input_schema: shape::object(properties, &["action"]),
+            input_schema: shape::any_action(),
             tier: self.allow,
-            route: Route::Nested,
+            route: Route::AsGiven,
         }
     }
 
@@ -191,6 +188,7 @@ impl Offer {
 impl Listing {
     /// The action for [`Tools::call`](crate::Tools::call) that a call of this tool stands for.
     pub fn action(&self, mut arguments: Map<String, Value>) -> Result<Value, Error> {
+        flatten(&mut arguments)?;
         let given = arguments.get("action").filter(|given| !given.is_null());
         match self.route {
             Route::AsGiven => {}
@@ -208,7 +206,6 @@ impl Listing {
                 return Err(invalid(format!("{} takes no action", self.name)).hint("other actions belong to browse"));
             }
             Route::Only(action) => drop(arguments.insert("action".to_owned(), action.into())),
-            Route::Nested => flatten(&mut arguments)?,
         }
         Ok(arguments.into())
     }
@@ -224,20 +221,21 @@ impl Listing {
 /// Moves what is in `arguments` up beside `action`.
 fn flatten(call: &mut Map<String, Value>) -> Result<(), Error> {
     let refusal =
-        |message: String| invalid(message).hint(r#"such as {"action":"open","arguments":{"url":"a.example"}}"#);
+        |message: String| invalid(message).hint(r#"such as {"action":"help","arguments":"{\"topic\":\"click\"}"}"#);
     let inner = match call.shift_remove("arguments") {
         None | Some(Value::Null) => Some(Map::new()),
+        Some(Value::String(text)) if text.trim().is_empty() => Some(Map::new()),
         Some(Value::Object(inner)) => Some(inner),
         Some(Value::String(text)) => crate::arguments::parse(&text).ok(),
         Some(_) => None,
     };
-    for (name, value) in inner.ok_or_else(|| refusal("arguments must be an object".to_owned()))? {
+    for (name, value) in inner.ok_or_else(|| refusal("arguments must be an object, or one as JSON text".to_owned()))? {
         if call.get(&name).is_some_and(|outer| !outer.is_null() && *outer != value) {
             return Err(refusal(format!("{} is given twice", crate::arguments::quote(&name))));
         }
         call.insert(name, value);
     }
-    // A model also nests the arguments of a batch's steps, since the tool's description teaches that form.
+    // The steps of a batch take `arguments` too.
     if let Some(Value::Array(steps)) = call.get_mut("actions") {
         steps.iter_mut().filter_map(Value::as_object_mut).try_for_each(flatten)?;
     }

@@ -9,6 +9,16 @@ pub(super) fn object(properties: Map<String, Value>, required: &[&str]) -> Map<S
     root.into_iter().map(|(key, value)| (key.to_owned(), value)).collect()
 }
 
+/// The argument that takes any others as JSON text. Some hosts let a model write no key that a schema lacks, and some
+/// APIs refuse an object without properties.
+pub(super) const MORE: &str = "arguments";
+
+/// The schema of any action: the commonest arguments, and the rest in `MORE`.
+pub(super) fn any_action() -> Map<String, Value> {
+    let names = ["action", "url", "selector", "value", MORE];
+    object(names.into_iter().map(|name| (name.to_owned(), json!({"type": "string"}))).collect(), &["action"])
+}
+
 /// Reduces a schema to a single type, without descriptions or limits, because some model APIs accept nothing more.
 pub(super) fn shape(schema: &Value) -> Value {
     // Those APIs also need every key to be declared, so a map becomes a list of objects with a `name` field.
@@ -18,6 +28,10 @@ pub(super) fn shape(schema: &Value) -> Value {
         return json!({"type": "array", "items": items});
     }
     let mut shape = json!({"type": schema["type"].get(0).unwrap_or(&schema["type"])});
+    if shape["type"] == "object" && schema.get("properties").is_none() {
+        // Any argument can be sent as JSON text.
+        return json!({"type": "string"});
+    }
     if let Some(choices) = schema.get("enum") {
         shape["enum"] = choices.clone();
     }

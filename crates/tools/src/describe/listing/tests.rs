@@ -23,6 +23,7 @@ fn the_core_schema_is_exact_for_every_everyday_action() {
         assert!(tool.description.contains(unprefixed(action)));
         for argument in action.arguments().filter(|_| action.spec().is_everyday) {
             match tool.input_schema["properties"].get(argument.name) {
+                Some(steps) if argument.name == "actions" => assert_eq!(steps["items"], json!(shape::any_action())),
                 Some(listed) => {
                     let (mut listed, own) = (listed.clone(), shape::shape(argument.schema));
                     if let Some(Value::Object(keys)) = listed.pointer_mut("/items/properties") {
@@ -87,10 +88,21 @@ fn a_call_of_any_tool_becomes_one_flat_action() {
     assert_eq!(called(ToolSet::Core, "browse_ai", json!({"action": "act"})), Ok(json!({"action": "ai_act"})));
     for (name, arguments, message) in [
         ("browse_back", json!({"action": "evaluate"}), "browse_back takes no action"),
-        ("browse", json!({"action": "open", "arguments": [1]}), "arguments must be an object"),
+        ("browse", json!({"action": "open", "arguments": [1]}), "arguments must be an object, or one as JSON text"),
         ("browse", json!({"action": "open", "arguments": {"action": "click"}}), r#""action" is given twice"#),
     ] {
         assert_eq!(called(ToolSet::Split, name, arguments).unwrap_err(), message);
+    }
+}
+
+#[test]
+fn no_schema_has_an_object_without_properties() {
+    for tool in SETS.into_iter().flat_map(tools) {
+        let schema = json!(tool.input_schema).to_string();
+        assert!(
+            !schema.contains(r#""type":"object"}"#) && !schema.contains(r#""type":"object","description""#),
+            "{schema}"
+        );
     }
 }
 

@@ -213,10 +213,14 @@ impl Shared {
             replies.push(refusal_in(connection.send(session, &self.intercept(intercepted.clone()))));
         }
         let (latency, down, up) = conditions.figures();
-        if *conditions != told.conditions {
+        let lacks_rules = self.interception.lacks_socket_rules.load(Ordering::Relaxed);
+        if *conditions != told.conditions && lacks_rules {
+            let for_all = network::EmulateNetworkConditions::new(conditions.offline, latency, down, up);
+            replies.extend(Some(refusal_in(connection.send(session, &for_all))).filter(|_| is_document));
+        } else if *conditions != told.conditions {
             drop(connection.send(session, &network::OverrideNetworkState::new(conditions.offline, latency, down, up)));
         }
-        if *socket_rules != told.socket_rules || *conditions != told.conditions {
+        if !lacks_rules && (*socket_rules != told.socket_rules || *conditions != told.conditions) {
             let rule = |(pattern, passes): &(String, bool)| {
                 network::NetworkConditions::new(pattern, latency, down, up).offline(!passes || conditions.offline)
             };

@@ -14,15 +14,21 @@ use tokio::time::Instant;
 
 use crate::{
     driver::{
-        cdp::client::Shared,
-        state::{NavigationFailure, Prompt, Request, RequestKind, Response, Tab, Transfer, TransferState, opens_app},
+        cdp::client::{Cdp, Shared},
+        state::{
+            NavigationFailure, PendingNavigation, Prompt, Request, RequestKind, Response, Tab, Transfer, TransferState,
+            opens_app,
+        },
     },
     text::shortened,
+    types::TabId,
 };
+use tabwire_cdp_wire::protocol::page;
 
 /// Chromium's error for a response with an error status and an empty body. The server did respond, so this counts as a
 /// loaded page, like any other 404.
 pub(crate) const EMPTY_ERROR_PAGE: &str = "net::ERR_HTTP_RESPONSE_CODE_FAILURE";
+const ABORTED: &str = "net::ERR_ABORTED";
 const MAX_URL_CHARS: usize = 2000;
 
 pub(crate) fn fold(tab: &mut Tab, event: Event) {
@@ -75,6 +81,14 @@ fn note_sent(tab: &mut Tab, sent: network::RequestWillBeSent) {
         Some(ResourceType::EventSource) => RequestKind::Stream,
         _ => RequestKind::Aside,
     };
+    if kind == RequestKind::Document
+        && !tab.hears_navigation_starts
+        && let Some(frame) = sent.frame_id.as_deref().and_then(|frame| tab.frame_mut(frame))
+        && frame.loader != sent.loader_id
+    {
+        let (url, loader) = (url.clone(), Some(sent.loader_id));
+        frame.leaving = Some(PendingNavigation { url, since: Instant::now(), loader, same_document: false });
+    }
     if kind == RequestKind::Document || !url.starts_with("data:") {
         let (id, frame, now) = (sent.request_id, sent.frame_id.unwrap_or_default(), Instant::now());
         tab.add_request(Request { id, frame, url, is_get, kind, began: now, response: None, heard: now, ended: None });
@@ -86,7 +100,7 @@ fn note_failed(tab: &mut Tab, failed: network::LoadingFailed) {
     request.ended.get_or_insert_with(Instant::now);
     let (frame, url) = (request.frame.clone(), request.url.clone());
     let Some(frame) = tab.frame_mut(&frame).filter(|_| failed.kind == ResourceType::Document) else { return };
-    if failed.error_text == "net::ERR_ABORTED" {
+    if failed.error_text == ABORTED {
         // An aborted navigation (a 204, a download or a stop) commits no error page, so the navigation ends here.
         frame.leaving.take_if(|leaving| leaving.loader.as_ref() == Some(&failed.request_id));
     } else if failed.error_text != EMPTY_ERROR_PAGE {
@@ -156,5 +170,13 @@ impl Shared {
         let mut command = browser::CancelDownload::new(id);
         command.browser_context_id = self.context.get().cloned();
         drop(connection.send(None, &command));
+    }
+}
+
+impl Cdp {
+    /// For an older browser, which does not say so: a navigation that was aborted although content came is a download.
+    pub(crate) fn was_downloaded(&self, tab: TabId, reply: &page::NavigateReply) -> bool {
+        let status = |tab: &mut Tab| Some(tab.request_mut(reply.loader_id.as_ref()?)?.response.as_ref()?.status);
+        reply.error_text.as_deref() == Some(ABORTED) && self.shared.state.tab(tab, status) == Some(Some(200))
     }
 }

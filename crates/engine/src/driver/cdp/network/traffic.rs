@@ -42,8 +42,13 @@ impl Shared {
         _kind: TargetKind,
         tab: Option<TabId>,
     ) {
+        // The user may take their tab to any site, and the log would show it without their consent.
+        let is_private = self.config.guards.site_consent.is_required == Some(true)
+            && tab.and_then(|tab| self.state.tab(tab, |tab| tab.is_user_tab)) == Some(true);
         let mut state = self.traffic.0.lock();
-        state.watched.insert(session.clone(), tab.map(|tab| tab.to_string()));
+        if !is_private {
+            state.watched.insert(session.clone(), tab.map(|tab| tab.to_string()));
+        }
         drop(enable(connection, session, state.recording.is_some()));
     }
 

@@ -22,7 +22,7 @@ use crate::{
         },
         traits::Driver,
     },
-    input::{Input, Modifiers, Point, Stroke},
+    input::{Input, Modifiers, Platform, Point, Stroke},
     types::{Button, Result, TabId},
 };
 
@@ -53,12 +53,12 @@ fn key(kind: KeyKind, stroke: &Stroke) -> DispatchKeyEvent {
         .is_keypad(stroke.location == 3)
 }
 
-fn key_down(stroke: &Stroke) -> DispatchKeyEvent {
+fn key_down(stroke: &Stroke, platform: Platform) -> DispatchKeyEvent {
     let mut event = match &stroke.text {
         Some(text) => key(KeyKind::KeyDown, stroke).text(text).unmodified_text(text),
         None => key(KeyKind::RawKeyDown, stroke),
     };
-    event.commands = stroke.command.map(|command| vec![command.to_owned()]);
+    event.commands = stroke.command(platform).map(|command| vec![command.to_owned()]);
     event
 }
 
@@ -81,6 +81,9 @@ impl Cdp {
     pub(crate) async fn send_input(&self, tab: TabId, events: &[Input]) -> Result<()> {
         let session = self.session(tab)?;
         self.shared.routes.lock().may_have_signed_in = true;
+        if events.iter().any(|event| matches!(event, Input::Press { .. } | Input::KeyDown(_))) {
+            self.note_front_tabs();
+        }
         let is_key = |event: &Input| matches!(event, Input::KeyDown(_) | Input::KeyUp(_) | Input::Text(_));
         let view = if events.iter().all(is_key) { None } else { self.device_view(tab).await? };
         let moved = view.map(|view| events.iter().map(|event| on_screen(event, &view)).collect::<Vec<_>>());
@@ -113,7 +116,10 @@ impl Cdp {
             Input::Wheel { at, by } => {
                 mouse(MouseKind::MouseWheel, at, Modifiers::NONE, None, false).delta_x(by.x).delta_y(by.y)
             }
-            Input::KeyDown(ref stroke) => return self.connection.send(session, &key_down(stroke)),
+            Input::KeyDown(ref stroke) => {
+                let platform = self.state().lock().platform();
+                return self.connection.send(session, &key_down(stroke, platform));
+            }
             Input::KeyUp(ref stroke) => return self.connection.send(session, &key(KeyKind::KeyUp, stroke)),
             Input::Text(ref text) => return self.connection.send(session, &InsertText::new(text)),
         };

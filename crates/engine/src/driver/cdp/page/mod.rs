@@ -6,6 +6,7 @@ mod capture;
 pub(crate) mod console;
 mod emulation;
 mod evaluate;
+mod front;
 mod input;
 mod printing;
 mod screenshot;

@@ -24,7 +24,7 @@ const COPY: i64 = 1;
 
 impl Cdp {
     pub(crate) async fn give_files(&self, tab: TabId, input: NodeKey, files: &[PathBuf]) -> Result<()> {
-        if !self.shared.capabilities.is_local {
+        if !self.shared.capabilities.reads_our_files {
             return self.upload_inline(tab, input, read_all(files).await?).await;
         }
         let route = self.frame_route(tab, input.document).ok_or_else(gone)?;
@@ -41,7 +41,7 @@ impl Cdp {
         at: Point,
         files: &[PathBuf],
     ) -> Result<bool> {
-        if !self.shared.capabilities.is_local {
+        if !self.shared.capabilities.reads_our_files {
             return Ok(false);
         }
         let kind = match step {

@@ -10,6 +10,7 @@ use tabwire_snapshot::NodeKey;
 use tokio::sync::mpsc;
 
 use crate::types::TabId;
+use tabwire_cdp_wire::{client::Pending, protocol::target::GetTargetsReply};
 
 #[derive(Default)]
 pub(crate) struct Routes {
@@ -27,6 +28,8 @@ pub(crate) struct Routes {
     pub surplus_downloads: HashSet<String>,
     /// Input or cookies have been sent to the browser, so it may be signed in to a site.
     pub may_have_signed_in: bool,
+    /// When we last asked which tabs the user has in front, and the reply.
+    pub front_tabs: Option<(tokio::time::Instant, Pending<GetTargetsReply>)>,
 }
 
 impl Routes {

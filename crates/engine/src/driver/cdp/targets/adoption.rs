@@ -22,7 +22,7 @@ use crate::{
         state::BrowserState,
         traits::Driver,
     },
-    types::{Error, Result, TabId, TabInfo, session_lost, tab_gone},
+    types::{Error, LIVE_VIEW_PATH, Result, TabId, TabInfo, session_lost, tab_gone},
 };
 
 /// Limits the wait for frame trees, because a page that is busy or shows a dialog does not reply.
@@ -206,7 +206,8 @@ impl UserTabs for Cdp {
         routes.user_tabs.retain(|known, _| targets.iter().any(|info| info.target_id == *known));
         let state = self.state().lock();
         targets.retain(|info| is_tab(info) && info.url != *HELPER_TAB_URL && tab_of(&state, &info.target_id).is_none());
-        targets.retain(|info| !routes.wanted.contains(&info.target_id));
+        // The address of a live view is the person's key to it, whichever session it shows.
+        targets.retain(|info| !routes.wanted.contains(&info.target_id) && !info.url.contains(LIVE_VIEW_PATH));
         let describe = |info: target::TargetInfo| TabInfo {
             id: *routes.user_tabs.entry(info.target_id).or_insert_with(|| self.state().ids.tab()),
             url: info.url,

@@ -84,6 +84,9 @@ impl Shared {
                 let is_pop_up =
                     attached.waiting_for_debugger && (info.opener_id.is_some() || info.url != "about:blank");
 
+                if is_pop_up {
+                    self.restore_front_tab(connection);
+                }
                 let opener = self.opener_of(info.opener_id.as_deref(), is_pop_up);
                 let id = self.add_tab(&session, info.target_id.clone(), opener, claim, is_pop_up);
                 match claim {

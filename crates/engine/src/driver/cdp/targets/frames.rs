@@ -16,7 +16,7 @@ use crate::{
             client::Shared,
             network::requests,
             page::{calls::WORLD, console, web_mcp},
-            state::{Context, Drag, TabRoute},
+            state::{Context, Drag, SessionRoute, TabRoute},
         },
         state::{Chooser, Frame, PendingNavigation, Prompt, Tab, opens_app},
     },
@@ -34,6 +34,9 @@ struct Origin<'a> {
 
 impl Shared {
     pub(crate) fn handle_tab_event(self: &Arc<Self>, connection: &Connection, session: &SessionId, event: Event) {
+        if matches!(&event, Event::PageFrameNavigated(navigated) if is_restored(navigated)) {
+            self.survey_tab_of(connection, session);
+        }
         let routes = &mut *self.routes.lock();
         let Some(session_route) = routes.sessions.get_mut(session) else { return };
         match &event {
@@ -53,6 +56,16 @@ impl Shared {
         });
     }
 
+    /// Asks each process of the session's tab for its frames. A page from the back-forward cache announces none.
+    fn survey_tab_of(self: &Arc<Self>, connection: &Connection, top: &SessionId) {
+        let Some(tab) = self.routes.lock().tab_of(top) else { return };
+        let is_inner = |(session, route): (&SessionId, &SessionRoute)| {
+            (route.tab == tab && session != top).then(|| session.clone())
+        };
+        let inner: Vec<_> = self.routes.lock().sessions.iter().filter_map(is_inner).collect();
+        std::iter::once(top).chain(&inner).for_each(|session| self.survey(connection, session, tab, false));
+    }
+
     fn fold(self: &Arc<Self>, origin: Origin<'_>, event: Event) {
         let Origin { connection, session, tab, route, .. } = origin;
         match event {
@@ -65,6 +78,14 @@ impl Shared {
             Event::PageFrameDetached(detached) if detached.reason != page::FrameDetachedReason::Swap => {
                 remove(tab, route, &detached.frame_id);
             }
+            Event::PageFrameNavigated(navigated) if is_restored(&navigated) => {
+                // The script contexts of its frames were announced before this event, and it does not load again.
+                let mut announced = route.frames.clone();
+                announced.retain(|_, frame| frame.page_world.is_some() || frame.session != *session);
+                self.commit(tab, route, session, navigated.frame);
+                route.frames.extend(announced);
+                (tab.main.parsed, tab.main.loaded) = (tab.main.committed, true);
+            }
             Event::PageFrameNavigated(navigated) => self.commit(tab, route, session, navigated.frame),
             Event::PageFrameRequestedNavigation(asked) => note_asked(tab, asked),
             Event::PageFrameStartedNavigating(started) => note_started(tab, started),
@@ -76,13 +97,7 @@ impl Shared {
                     (frame.url, frame.moved) = (moved.url, Some(Instant::now()));
                 }
             }
-            Event::PageFrameStoppedLoading(stopped) => {
-                if let Some(frame) = tab.frame_mut(&stopped.frame_id) {
-                    frame.leaving.take_if(|leaving| leaving.loader.is_some());
-                    frame.parsed.get_or_insert_with(Instant::now);
-                    frame.loaded = true;
-                }
-            }
+            Event::PageFrameStoppedLoading(stopped) => note_stopped(tab, &stopped.frame_id),
             Event::PageLifecycleEvent(step) => match tab.frame_mut(&step.frame_id) {
                 Some(frame) if frame.loader != step.loader_id => {}
                 Some(frame) if step.name == "DOMContentLoaded" => frame.parsed = Some(Instant::now()),
@@ -196,6 +211,23 @@ pub(crate) fn remove(tab: &mut Tab, route: &mut TabRoute, frame: &str) {
     }
 }
 
+fn is_restored(navigated: &page::FrameNavigated) -> bool {
+    navigated.kind == page::NavigationType::BackForwardCacheRestore
+}
+
+fn note_stopped(tab: &mut Tab, frame: &str) {
+    let is_top = tab.main.id == frame;
+    let may_be_restored = is_top && std::mem::take(&mut tab.is_traversing);
+    let Some(frame) = tab.frame_mut(frame) else { return };
+    let ended = frame.leaving.take_if(|leaving| leaving.loader.is_some());
+    // The loading of a page from the back-forward cache stops before that page is announced.
+    if let Some(ended) = ended.filter(|_| may_be_restored) {
+        frame.leaving = Some(PendingNavigation { since: Instant::now(), loader: None, ..ended });
+    }
+    frame.parsed.get_or_insert_with(Instant::now);
+    frame.loaded = true;
+}
+
 fn note_asked(tab: &mut Tab, asked: page::FrameRequestedNavigation) {
     if asked.disposition != page::ClientNavigationDisposition::CurrentTab {
         tab.opened_window = Some(Instant::now());
@@ -207,8 +239,12 @@ fn note_asked(tab: &mut Tab, asked: page::FrameRequestedNavigation) {
 }
 
 fn note_started(tab: &mut Tab, started: page::FrameStartedNavigating) {
-    use page::FrameStartedNavigatingNavigationType::{HistorySameDocument, SameDocument};
+    use page::FrameStartedNavigatingNavigationType::{HistoryDifferentDocument, HistorySameDocument, SameDocument};
     let same_document = matches!(started.navigation_type, SameDocument | HistorySameDocument);
+    tab.hears_navigation_starts = true;
+    if tab.main.id == started.frame_id {
+        tab.is_traversing = started.navigation_type == HistoryDifferentDocument;
+    }
     if opens_app(&started.url) {
         tab.note_prompt(Prompt::AppUnstopped);
     }

@@ -8,7 +8,7 @@ use super::{
     recognise::is_described_as_tags,
 };
 use crate::{
-    input::{HeldKeys, Platform},
+    input::HeldKeys,
     page::{
         capture::Element,
         interact::Gesture,
@@ -132,7 +132,7 @@ impl Chooser<'_, '_> {
             }
             // In a list that acts like a file manager's, a plain click replaces the selection.
             let modifiers = (self.list.is_inline && round > 0).then_some("ControlOrMeta");
-            let gesture = Gesture { held: HeldKeys::parse(modifiers, Platform::LOCAL)?, ..Gesture::plain() };
+            let gesture = Gesture { held: HeldKeys::parse(modifiers, self.page.tab.platform())?, ..Gesture::plain() };
             for value in values {
                 self.add(value, values.len() > 1, &gesture).await?;
             }

@@ -327,14 +327,15 @@ impl<'p, 'a> Dater<'p, 'a> {
                 } else if manner == Typing::WithoutSeparators {
                     moves::retype(page, input, "").await?;
                     // A mask places the caret a moment after each key.
-                    let strokes: Vec<_> = std::iter::once(moves::chord("Home")?).chain(keys::typing(&digits)).collect();
+                    let strokes: Vec<_> =
+                        std::iter::once(keys::fixed_chord("Home")?).chain(keys::typing(&digits)).collect();
                     for keys in strokes {
                         page.input.send_keys(input, &keys, Then::Settle).await?;
                     }
                     moves::settled(page).await?
                 } else {
                     // Some pickers read their field only when a key is let go.
-                    let events = [replacement(&text)?, moves::chord("End")?].concat();
+                    let events = [replacement(&text)?, keys::fixed_chord("End")?].concat();
                     page.input.send_keys(input, &events, Then::Settle).await?;
                     moves::settled(page).await?
                 };

@@ -83,6 +83,7 @@ impl Service for Browserbase {
     fn plan(&self, order: &Order, label: &str) -> Result<Plan, ProviderError> {
         let (mut body, mut notes) = (self.create.clone(), Vec::new());
         body.entry(KEEP_ALIVE).or_insert(true.into());
+        service::leave_captchas(service::table(&mut body, BROWSER_SETTINGS)?);
         service::table(&mut body, "userMetadata")?.insert(LABEL_KEY.to_owned(), label.into());
         if let Some(country) = service::country(order)? {
             if body.get("proxies").is_some_and(Value::is_array) {

@@ -65,6 +65,7 @@ impl Rental {
             (None, Some(session), _) => self.adopt(session, &turn, wanted, adopted_before).await,
             (None, None, Some(error)) => Err(error),
             (None, None, None) => {
+                self.service.check_room().await?;
                 let entry = turn.add(Record { created_at: Moment::now(), ..wanted })?;
                 drop(turn);
                 self.create(entry, plan).await

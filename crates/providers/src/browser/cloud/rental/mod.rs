@@ -123,6 +123,13 @@ impl BrowserProvider for Rental {
         Ok(granted.into())
     }
 
+    async fn reclaim(&self, lease: &str) -> Result<(), ProviderError> {
+        let mut all = self.held.lock().await;
+        let Rented { entry, .. } = all.get_mut(lease).ok_or_else(|| self.not_held())?;
+        let granted = entry.record.retained_until.take();
+        entry.save().inspect_err(|_| entry.record.retained_until = granted)
+    }
+
     async fn release(&self, lease: &str) -> Result<(), ProviderError> {
         let held = self.held.lock().await.remove(lease);
         let entry = match held {

@@ -19,6 +19,7 @@ const journeys = {
       proxies: [{ type: 'browserbase', geolocation: { country: 'GB' } }],
       browserSettings: {
         riskPolicyId: 'policy',
+        solveCaptchas: false,
         allowedDomains: ['shop.test'],
         context: { id: context.id, persist: true },
       },
@@ -41,7 +42,7 @@ const journeys = {
     const { browsers } = new BrowserUse({ apiKey, baseUrl: url });
     // Only the client of the previous version can list and read.
     const { browsers: earlier } = new BrowserUseV3({ apiKey, baseUrl: url });
-    const { id } = await browsers.create({ timeout: 15, proxyCountryCode: 'uk', metadata: { tabwire: label } });
+    const { id } = await browsers.create({ timeout: 15, solveCaptchas: false, proxyCountryCode: 'uk', metadata: { tabwire: label } });
     await earlier.list({ filterBy: 'active', pageSize: 100, pageNumber: 1 });
     await earlier.get(id);
     return browsers.stop(id);

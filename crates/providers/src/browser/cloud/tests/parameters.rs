@@ -66,3 +66,33 @@ async fn browserless_takes_its_parameters_in_the_query_and_ends_with_the_link() 
     drop(lease);
     scene.tally_becomes((1, 1)).await;
 }
+
+#[tokio::test]
+async fn no_cloud_solves_captchas_unless_its_user_says_so() {
+    for (kind, create, solves) in [
+        (Kind::Browserbase, json!({}), false),
+        (Kind::BrowserUse, json!({}), false),
+        (Kind::BrowserUse, json!({"solveCaptchas": true}), true),
+    ] {
+        let scene = Scene::new(kind);
+        use_one(&*scene.process_with(KEY, &create), &Order::default()).await;
+        assert!(scene.service.requests()[0].text().contains(&format!(r#""solveCaptchas":{solves}"#)), "{kind:?}");
+    }
+}
+
+#[tokio::test]
+async fn a_steel_server_of_ones_own_never_loses_another_clients_session() {
+    use tabwire_testkit::{Response, Site};
+    let (site, state) = (Site::start(), tempfile::tempdir().unwrap());
+    let serve = |path, body: Value| site.route(path, move |_| Response::ok("application/json", body.to_string()));
+    let steel =
+        Cloud::Steel.provider(CloudOptions { url: Some(site.url("")), ..CloudOptions::new(state.path()) }).unwrap();
+    serve("/v1/sessions", json!({"id": "ours", "status": "live", "websocketUrl": "ws://127.0.0.1:1/", "sessions": []}));
+    let lease = steel.acquire(&Order::default()).await.unwrap();
+
+    serve("/v1/sessions", json!({"sessions": [{"id": "theirs", "status": "live"}]}));
+    serve("/v1/sessions/ours", json!({"id": "ours", "status": "released"}));
+    steel.release(&lease.id).await.unwrap();
+    assert_says(&refusal(&*steel, &Order::default()).await, "in use");
+    assert_eq!(site.requests().iter().filter(|request| request.method == "POST").count(), 1);
+}

@@ -1,5 +1,6 @@
 //! Downloads Chrome for Testing to where the search for a browser looks first.
 
+mod libraries;
 mod source;
 mod unpack;
 
@@ -13,6 +14,7 @@ use super::{
     options::LaunchOptions,
     owned_dir::{self, OwnedDir},
 };
+use crate::browser::{error::ProviderError, local::HostedBrowser};
 use source::Mirror;
 
 /// The version before the newest stays, since a browser may be running from it.
@@ -44,6 +46,12 @@ pub enum InstallError {
     /// A file did not arrive, or is not what it should be.
     #[error("{0}")]
     Download(String),
+    /// The system's packages for the browser could not be installed.
+    #[error("{0}")]
+    Libraries(String),
+    /// The browser arrived, and does not start on this machine.
+    #[error("the downloaded browser does not start here: {0}")]
+    Start(ProviderError),
     /// The folder of downloaded browsers cannot be written.
     #[error("the browser cannot be stored: {0}")]
     Storage(#[from] io::Error),
@@ -54,6 +62,8 @@ pub enum InstallError {
 /// `advance` gets the bytes that have arrived, and the archive's size if it is known. A build appears whole or not at
 /// all, whoever else is installing, and dropping the future leaves nothing. Files are written on the calling thread.
 ///
+/// It is started once before it is kept, since it would be used in place of the system's browser from then on.
+///
 /// # Errors
 /// See [`InstallError`].
 pub async fn install_browser(
@@ -61,12 +71,36 @@ pub async fn install_browser(
     mirror: Option<&str>,
     advance: impl FnMut(u64, Option<u64>),
 ) -> Result<Installation, InstallError> {
+    install(options, mirror, advance, false).await
+}
+
+/// As [`install_browser`], and installs the system packages that the browser needs with `apt-get`.
+///
+/// # Errors
+/// See [`InstallError`].
+pub async fn install_browser_with_libraries(
+    options: &LaunchOptions,
+    mirror: Option<&str>,
+    advance: impl FnMut(u64, Option<u64>),
+) -> Result<Installation, InstallError> {
+    install(options, mirror, advance, true).await
+}
+
+async fn install(
+    options: &LaunchOptions,
+    mirror: Option<&str>,
+    advance: impl FnMut(u64, Option<u64>),
+    with_libraries: bool,
+) -> Result<Installation, InstallError> {
     let platform = installed::platform().ok_or(InstallError::Unsupported)?;
     let source = Mirror::new(mirror)?;
     let installed = InstalledBuilds::of(options).ok_or_else(|| io::Error::other("there is no home folder"))?;
     owned_dir::sweep(&installed.0);
     let version = source.newest(options.channel).await?;
     if let Some((version, executable)) = installed.builds().pop().filter(|(present, _)| *present >= version) {
+        if with_libraries {
+            libraries::install_for(&executable).await?;
+        }
         return Ok(Installation { version: version.to_string(), executable, is_new: false });
     }
 
@@ -78,7 +112,11 @@ pub async fn install_browser(
     let unpacked = stage.path().join(stage.path().file_name().unwrap_or_default());
     unpack::unpack(archive, &unpacked).await?;
     let no_browser = || InstallError::Download("the archive has no browser in it".to_owned());
-    installed::executable_in(&unpacked).ok_or_else(no_browser)?;
+    let fetched = installed::executable_in(&unpacked).ok_or_else(no_browser)?;
+    if with_libraries {
+        libraries::install_for(&fetched).await?;
+    }
+    try_out(fetched, options).await.map_err(InstallError::Start)?;
 
     let build = installed.0.join(version.to_string());
     let is_new = put_in_place(&unpacked, &build)?;
@@ -88,6 +126,13 @@ pub async fn install_browser(
     }
     let executable = installed::executable_in(&build).ok_or_else(no_browser)?;
     Ok(Installation { version: version.to_string(), executable, is_new })
+}
+
+async fn try_out(executable: PathBuf, options: &LaunchOptions) -> Result<(), ProviderError> {
+    let options =
+        LaunchOptions { browser_path: Some(executable), headless: true, user_data_dir: None, ..options.clone() };
+    HostedBrowser::start(super::launch(&options).await?).await?.close().await;
+    Ok(())
 }
 
 /// Moves an unpacked build to its final folder. Returns false if another process installed the same version first.

@@ -36,7 +36,10 @@ impl Claim {
         if let Some(holder) = singleton::holder(&claim.user_data_dir, last_pid.parse().ok()) {
             return Err(in_use(holder));
         }
-        prepare(&claim.user_data_dir).map_err(failed)?;
+        // The settings and the open tabs in a folder of the user's own are theirs.
+        if !profile.is_users_own() {
+            prepare(&claim.user_data_dir).map_err(failed)?;
+        }
         Ok(claim)
     }
 
@@ -61,6 +64,7 @@ impl Drop for Claim {
 }
 
 fn prepare(user_data_dir: &Path) -> io::Result<()> {
+    crate::browser::launch::system::create_private_dir(user_data_dir)?;
     write_preferences(user_data_dir)?;
     // The flag that keeps session cookies also reopens the last tabs, which would load before any guard is set.
     for entry in fs::read_dir(user_data_dir.join("Default"))? {

@@ -12,6 +12,7 @@ use std::{
     path::{Path, PathBuf},
 };
 
+use super::snap::Snap;
 use super::{Launched, error::LaunchError, options::LaunchOptions, system};
 use crate::dirs::state_dir;
 
@@ -25,6 +26,7 @@ const FORMAT: &str = "version = 1\n";
 pub struct NamedProfile {
     name: String,
     dir: PathBuf,
+    user_data_dir: PathBuf,
 }
 
 impl NamedProfile {
@@ -48,14 +50,52 @@ impl NamedProfile {
         Self::check_name(name)?;
         let home = home.map(Path::to_owned).or_else(state_dir).ok_or(LaunchError::NoHome)?;
         let parent = home.join(FOLDER);
-        let failed = |source| LaunchError::Profile { parent: parent.clone(), source };
-        let profile = Self { name: name.to_owned(), dir: std::path::absolute(parent.join(name)).map_err(failed)? };
+        let dir = std::path::absolute(parent.join(name)).map_err(|source| LaunchError::Profile { parent, source })?;
+        Self { name: name.to_owned(), user_data_dir: dir.join("browser"), dir }.prepared()
+    }
+
+    /// A user data folder of the user's own. Our files go into a folder inside it.
+    ///
+    /// # Errors
+    /// As [`open`](Self::open).
+    pub fn in_folder(folder: &Path) -> Result<Self, LaunchError> {
+        let failed = |source| LaunchError::Profile { parent: folder.to_owned(), source };
+        let user_data_dir = std::path::absolute(folder).map_err(failed)?;
+        Self { name: folder.display().to_string(), dir: user_data_dir.join("tabwire"), user_data_dir }.prepared()
+    }
+
+    /// The profile that `name` or the options' `user_data_dir` chooses, if either does.
+    ///
+    /// # Errors
+    /// As [`open`](Self::open), and if both do.
+    pub fn chosen(name: Option<&str>, options: &LaunchOptions) -> Result<Option<Self>, LaunchError> {
+        match (name, &options.user_data_dir) {
+            (Some(_), Some(_)) => Err(LaunchError::TwoProfiles),
+            (Some(name), None) => Self::open(options.home.as_deref(), name).map(Some),
+            (None, folder) => folder.as_deref().map(Self::in_folder).transpose(),
+        }
+    }
+
+    fn prepared(self) -> Result<Self, LaunchError> {
+        let parent = self.dir.parent().unwrap_or(&self.dir);
+        let failed = |source| LaunchError::Profile { parent: parent.to_owned(), source };
         #[cfg(unix)]
-        ownership::check(&profile, rustix::process::geteuid().as_raw())?;
-        system::create_private_dir(&profile.dir).map_err(failed)?;
-        match profile.mark().map_err(failed)? {
-            true => Ok(profile),
-            false => Err(LaunchError::ProfileFormat { dir: profile.dir }),
+        ownership::check(&self, rustix::process::geteuid().as_raw())?;
+        system::create_private_dir(&self.dir).map_err(failed)?;
+        match self.mark().map_err(failed)? {
+            true => Ok(self),
+            false => Err(LaunchError::ProfileFormat { dir: self.dir }),
+        }
+    }
+
+    pub(super) fn is_users_own(&self) -> bool {
+        self.dir.parent() == Some(&self.user_data_dir)
+    }
+
+    pub(super) fn within_reach_of(self, snap: Option<&Snap>) -> Self {
+        match snap.filter(|_| !self.is_users_own()) {
+            Some(snap) => Self { user_data_dir: snap.place_for(&self.user_data_dir), ..self },
+            None => self,
         }
     }
 
@@ -71,7 +111,7 @@ impl NamedProfile {
 
     /// The browser's own part of the folder.
     pub fn user_data_dir(&self) -> PathBuf {
-        self.dir.join("browser")
+        self.user_data_dir.clone()
     }
 
     /// As [`launch`](super::launch), on this profile. The browser is asked to quit, and given time to, before it is

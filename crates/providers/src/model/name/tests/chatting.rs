@@ -54,3 +54,30 @@ async fn a_reply_that_was_cut_off_or_refused_is_discarded() {
         assert_eq!(result.err().map(|error| error.phase), (!is_kept).then_some(Phase::Reply), "{reply}");
     }
 }
+
+#[tokio::test]
+async fn a_refused_schema_is_given_up_and_an_empty_account_is_named() {
+    let request = asking_for(json!({"type": "object", "properties": {}}));
+    let refusing = |status, error: Value| {
+        let site = tabwire_testkit::Site::start();
+        for path in ["/chat/completions", "/v1/messages"] {
+            let body = json!({"error": error}).to_string();
+            site.route(path, move |_| Response::ok("application/json", body.clone()).status(status));
+        }
+        site
+    };
+    for (name, status, error, requests) in [
+        ("openai:m", 400, json!({"type": "invalid_request_error"}), 2),
+        ("anthropic:m", 400, json!({"type": "invalid_request_error"}), 2),
+        ("openai:m", 429, json!({"code": "insufficient_quota"}), 1),
+        ("anthropic:m", 400, json!({"message": "Your credit balance is too low to access the API."}), 1),
+    ] {
+        let (site, mut access) = (refusing(status, error), access(&Models::start()));
+        access.url = Some(site.url(""));
+        let error = named(name).chat(&access).unwrap().complete(&request).await.err().unwrap();
+        assert_eq!((error.needs_user(), error.message.contains("no credit")), (requests == 1, requests == 1));
+        let is_enforced = |text: String| text.contains("output_config") || text.contains(r#""strict":true"#);
+        let sent: Vec<_> = site.requests().iter().map(|request| is_enforced(request.text())).collect();
+        assert_eq!(sent, [true, false][..requests], "{name}");
+    }
+}
