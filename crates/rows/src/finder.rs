@@ -64,8 +64,12 @@ impl<'a> Finder<'a> {
     pub fn rivals(&self, list: &List) -> impl Iterator<Item = (NodeId, usize)> {
         let (tree, own) = (self.census.tree, list.id);
         let least = self.candidates().first().map_or(0.0, |best| best.score / 4.0).max(MIN_SCORE);
-        let strong = self.candidates().iter().take_while(move |other| other.score >= least);
-        strong
+        // A short list that is built like this one is another section of the same content.
+        let is_rival =
+            move |other: &&Candidate| other.score >= least || self.paths[other.id.index()] == self.paths[own.index()];
+        self.candidates()
+            .iter()
+            .filter(is_rival)
             .filter(move |other| !tree.contains(own, other.id) && !tree.contains(other.id, own))
             .map(|other| (other.id, other.rows))
     }

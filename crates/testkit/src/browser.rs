@@ -37,6 +37,8 @@ impl DebuggableBrowser {
                 .args(["--remote-debugging-port=0", &format!("--user-data-dir={}", profile.path().display())])
                 .args(arguments)
                 .env("TMPDIR", profile.path().join("tmp"))
+                // Its downloads go under its home.
+                .env("HOME", profile.path())
                 .stdin(Stdio::null())
                 .stdout(Stdio::null())
                 .stderr(Stdio::piped())

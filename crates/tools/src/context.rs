@@ -1,6 +1,6 @@
 //! What a front end gives each call.
 
-use std::sync::Arc;
+use std::{sync::Arc, time::Duration};
 
 use tabwire_engine::{AskConsent, AskUser, Call, ChatModel, Config, Folders, Notify, Progress, Tier};
 use tokio_util::sync::CancellationToken;
@@ -19,6 +19,7 @@ pub struct Context {
     notify: Option<Notify>,
     chat: Option<Arc<dyn ChatModel>>,
     result_bytes: Option<usize>,
+    usual_timeout: Option<Duration>,
     pub(crate) delivery: Delivery,
     pub(crate) allow: Tier,
 }
@@ -36,6 +37,7 @@ impl Context {
             notify: None,
             chat: None,
             result_bytes: None,
+            usual_timeout: None,
             delivery,
             allow: Tier::Exec,
         }
@@ -98,8 +100,16 @@ impl Context {
         self
     }
 
+    /// Sets the timeout of a call that names none, in place of the session's.
+    #[must_use]
+    pub fn usual_timeout(mut self, timeout: Duration) -> Self {
+        self.usual_timeout = Some(timeout);
+        self
+    }
+
     pub(crate) fn call(&self, folders: Folders, config: &Config) -> Call {
-        let mut call = Call::new(folders).cancellation(self.cancellation.clone()).usual_timeout(config.timeout);
+        let mut call = Call::new(folders).cancellation(self.cancellation.clone());
+        call = call.usual_timeout(self.usual_timeout.unwrap_or(config.timeout));
         call = call.result_bytes(self.result_bytes.unwrap_or(config.result_bytes));
         if let Some(sink) = self.progress.clone() {
             call = call.on_progress(move |progress| sink(progress));

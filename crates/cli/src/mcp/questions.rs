@@ -101,7 +101,8 @@ fn consent(reply: ElicitResult) -> Answer {
     Answer::Consent(match reply.action {
         ElicitationAction::Accept if reply.content.is_some_and(|form| form[REMEMBER] == true) => Consent::Always,
         ElicitationAction::Accept => Consent::Yes,
-        _ => Consent::No,
+        ElicitationAction::Decline => Consent::No,
+        _ => Consent::Dismissed,
     })
 }
 

@@ -26,6 +26,8 @@ pub(crate) struct ActionRequest {
     /// Added to the result if the action succeeds.
     pub(crate) success_note: Option<String>,
     pub(crate) host: HostTraits,
+    /// The caller's setting `timeout`, if the session is another process's.
+    pub(crate) usual_timeout: Option<Duration>,
 }
 
 /// What an MCP host can do and take.
@@ -39,7 +41,7 @@ pub(crate) struct HostTraits {
 impl ActionRequest {
     /// Creates a request whose tier is limited only by the session's settings.
     pub(crate) fn new(action: Value, format: Format) -> Self {
-        Self { action, format, allow: Tier::Exec, success_note: None, host: HostTraits::default() }
+        Self { action, format, allow: Tier::Exec, success_note: None, host: HostTraits::default(), usual_timeout: None }
     }
 
     pub(crate) fn name(&self) -> &str {
@@ -84,6 +86,7 @@ impl ActionRequest {
         if let Some(bytes) = self.host.result_bytes {
             context = context.result_bytes(bytes);
         }
+        context = self.usual_timeout.into_iter().fold(context, tabwire_tools::Context::usual_timeout);
         if self.host.lends_model {
             context = context.chat_model(Arc::new(HostModel(handle.clone())));
         }

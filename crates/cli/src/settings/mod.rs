@@ -40,7 +40,7 @@ pub(crate) use load::{
 };
 pub(crate) use setting::{Binding, Setting, Shape};
 pub(crate) use shown::holds_credential;
-pub(crate) use topics::{SETTINGS, sessions::IdleLimits};
+pub(crate) use topics::{SETTINGS, profiles::RIVALS, sessions::IdleLimits};
 pub(crate) use variables::variables_read;
 
 pub(crate) const PROJECT_FILE: &str = "tabwire.toml";

@@ -129,6 +129,7 @@ fn the_smaller_choices_of_timeout_output_and_retention() {
     assert!(user.path("a.png").exists() && shot.to_string().contains("iVBORw0KGgo"));
 
     user.text(&["start"]);
+    user.failure(&["evaluate", "new Promise(done => setTimeout(done, 20000))", "--timeout", "1"], 5);
     assert_eq!(user.json(&["session", "retain"])["state"], "retained");
     assert_eq!(user.text(&["session", "reclaim", "--pretty"]).lines().nth(2), Some(r#"  "state": "active","#));
     assert!(!user.home.join("sessions/default.retained").exists());

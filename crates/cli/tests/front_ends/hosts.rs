@@ -128,6 +128,9 @@ fn an_entry_passes_on_the_variables_that_its_host_would_withhold() {
         (Some(9), Some("approve"))
     );
 
+    user.text(&["setup", "codex", "--write", "--auto-connect"]);
+    assert!(user.failure(&["setup", "codex", "--write", "--profile", "work"], 6).contains("rules out --profile"));
+
     setup("gemini");
     let entry =
         &serde_json::from_str::<Value>(&read(&home.join(".gemini/settings.json"))).unwrap()["mcpServers"]["tabwire"];

@@ -62,13 +62,22 @@ fn a_person_signs_in_while_the_agent_waits_and_the_agent_goes_on() {
     let went_on = agent.receive();
     assert!(went_on["changes"].as_str().unwrap().contains("Your account"), "{went_on}");
     assert!(went_on["notes"].to_string().contains("clicked 1 time, typed and handed it back"), "{went_on}");
-    assert_eq!(ok(&mut agent, json!({"action": "live_view", "wait": true}))["url"], site.url("/account"));
+    assert_eq!(went_on["url"], site.url("/account"));
+    assert_eq!(agent.ask(json!({"action": "live_view", "wait": true, "timeoutMs": 500}))["error"]["code"], "timeout");
 
-    // Closing the view hands back too.
+    // Dialogs are in no picture, so the view draws them.
+    ok(
+        &mut agent,
+        json!({"action": "evaluate", "script": "void (onkeydown = () => alert(`Got ${prompt('Code?', '7')}`))"}),
+    );
+    agent.send(&json!({"action": "live_view", "wait": true}));
     ok(&mut person, json!({"action": "click", "selector": "button \"Take over\""}));
-    ok(&mut person, json!({"action": "wait", "text": "You are in control"}));
+    ok(&mut person, json!({"action": "press", "key": "x"}));
+    ok(&mut person, json!({"action": "wait", "text": "Code?"}));
+    ok(&mut person, json!({"action": "press", "key": "Enter"}));
+    ok(&mut person, json!({"action": "wait", "text": "The page says: Got 7"}));
     ok(&mut person, json!({"action": "open", "url": "about:blank"}));
-    assert!(ok(&mut agent, json!({"action": "reload"}))["notes"].to_string().contains("closed the view"));
+    assert!(agent.receive()["notes"].to_string().contains("closed the view"));
 }
 
 #[test]

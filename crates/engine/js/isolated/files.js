@@ -38,9 +38,12 @@ function saveBlob(href) {
   Object.assign(native(document).createElement('a'), { href, download: '' }).click();
 }
 
-/** The bytes of the document itself in base64, for a `blob:` or `data:` address. Null if they are gone. @param {number} maxBytes */
-async function ownBytes(maxBytes) {
-  const blob = await fetch(location.href).then(response => response.blob()).catch(() => null);
+/**
+ * The bytes of a `blob:` or `data:` address in base64, by default the document's own. Null if they are gone.
+ * @param {number} maxBytes
+ */
+async function ownBytes(maxBytes, href = location.href) {
+  const blob = await fetch(href).then(response => response.blob()).catch(() => null);
   if (!blob) return null;
   const reader = new FileReader();
   reader.readAsDataURL(blob.slice(0, maxBytes));

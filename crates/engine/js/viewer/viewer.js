@@ -5,7 +5,8 @@
  * @property {boolean} isTaken
  * @property {{id: string, url: string, isShown: boolean}[]} tabs
  * @property {string[]} actions
- * @property {{message: string, takesText: boolean} | null} dialog
+ * @property {{message: string, text: string | null} | null} dialog
+ * @property {string[]} alerts
  * @property {string | null} picture
  */
 
@@ -23,6 +24,7 @@ function runViewer() {
   const control = part('control', HTMLButtonElement);
   const status = part('status', HTMLElement);
   const answer = part('answer', HTMLInputElement);
+  const dialog = part('dialog', HTMLElement);
   const isMac = /Mac|iPhone|iPad/.test(navigator.userAgent);
   let isTaken = false;
   let listedTabs = '';
@@ -68,9 +70,25 @@ function runViewer() {
     }
     const lines = scene.actions.map(textContent => Object.assign(document.createElement('li'), { textContent }));
     part('actions', HTMLElement).replaceChildren(...lines.toReversed());
-    part('dialog', HTMLElement).hidden = !scene.dialog;
-    part('question', HTMLElement).textContent = scene.dialog?.message ?? '';
-    answer.hidden = !scene.dialog?.takesText;
+    part('alerts', HTMLElement).textContent = scene.alerts.map(alert => `The page says: ${alert}`).join('\n');
+    showDialog(scene.dialog);
+  }
+
+  /** @param {LiveScene['dialog']} asked */
+  function showDialog(asked) {
+    if (dialog.hidden === !asked) return;
+    dialog.hidden = !asked;
+    part('question', HTMLElement).textContent = asked?.message ?? '';
+    answer.hidden = typeof asked?.text !== 'string';
+    answer.value = asked?.text ?? '';
+    if (isTaken) (!asked ? keys : answer.hidden ? part('accept', HTMLElement) : answer).focus();
+    if (isTaken && !answer.hidden) answer.select();
+  }
+
+  /** @param {boolean} accept */
+  function answerDialog(accept) {
+    if (!isTaken) setTaken(true);
+    void send({ type: 'answerDialog', accept, text: answer.value });
   }
 
   async function watch() {
@@ -122,19 +140,23 @@ function runViewer() {
     if (isTaken) void send({ type: 'wheel', at: pointOf(event), by: { x: event.deltaX, y: event.deltaY } });
   }, { passive: false });
 
-  /** @param {string} type @param {KeyboardEvent} event */
+    /**
+   * Keys are sent whatever the scene says, since a late scene would make the first ones vanish. The server drops those
+   * that come while the agent is in control.
+   * @param {string} type @param {KeyboardEvent} event
+   */
   function sendKey(type, event) {
     const held = heldIn(event);
     const isPaste = (held.shortcut && event.key.toLowerCase() === 'v') || (held.shift && event.key === 'Insert');
     // A paste and an input method put their text into the field, which `input` then sends.
-    if (!isTaken || isPaste || event.isComposing || ['Dead', 'Process', 'Unidentified'].includes(event.key)) return;
+    if (isPaste || event.isComposing || ['Dead', 'Process', 'Unidentified'].includes(event.key)) return;
     event.preventDefault();
     const text = held.shortcut ? null : event.key === 'Enter' ? '\r' : /^.$/u.test(event.key) ? event.key : null;
     void send({ type, key: event.key, code: event.code, keyCode: event.keyCode & 255, location: event.location, text, keys: held });
   }
 
   function sendText() {
-    if (isTaken && keys.value) void send({ type: 'text', text: keys.value });
+    if (keys.value) void send({ type: 'text', text: keys.value });
     keys.value = '';
   }
 
@@ -144,14 +166,10 @@ function runViewer() {
   keys.addEventListener('compositionend', sendText);
   control.addEventListener('click', () => setTaken(!isTaken));
   tabs.addEventListener('change', () => send({ type: 'showTab', tab: tabs.value }));
-  for (const id of ['accept', 'dismiss']) {
-    part(id, HTMLElement).addEventListener('click', () => {
-      if (!isTaken) setTaken(true);
-      void send({ type: 'answerDialog', accept: id === 'accept', text: answer.value });
-      answer.value = '';
-    });
-  }
-  addEventListener('pagehide', () => navigator.sendBeacon('gestures', JSON.stringify([{ type: 'leave' }])));
+  for (const id of ['accept', 'dismiss']) part(id, HTMLElement).addEventListener('click', () => answerDialog(id === 'accept'));
+  dialog.addEventListener('keydown', ({ key, target }) => {
+    if (key === 'Escape' || (key === 'Enter' && target === answer)) answerDialog(key === 'Enter');
+  });
   watch().catch(() => {
     status.textContent = 'The session has ended';
     control.disabled = true;

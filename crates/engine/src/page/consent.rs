@@ -66,6 +66,10 @@ impl Consents {
         if !answers.contains_key(&key) {
             let text = format!("Let the agent {what}, where you may be signed in?");
             let answer = match call.lasting_consent(ConsentQuestion { text, may_remember: file.is_some() }).await? {
+                Some(Consent::Dismissed) => {
+                    let message = format!("the user closed the question about {} without an answer", key.1);
+                    return Err(Error::new(Code::SiteNeedsConsent, message));
+                }
                 Some(answer) => answer,
                 None if covers(&self.settings.granted_unattended) => return Ok(()),
                 None => return Err(unattended(&key.1)),

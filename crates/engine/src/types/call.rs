@@ -216,6 +216,12 @@ impl Call {
         self
     }
 
+    /// The timeout that applies if the call names none.
+    #[doc(hidden)]
+    pub fn unnamed_timeout(&self) -> Duration {
+        self.usual_timeout
+    }
+
     /// Sets the size of one page of a long result, for a request that names none.
     #[must_use]
     pub fn result_bytes(mut self, bytes: usize) -> Self {
@@ -304,7 +310,7 @@ impl Call {
         let Some(ask) = &self.ask_user else { return Ok(None) };
         self.waiting_for("the user's answer");
         let answer = self.bound(async { Ok(ask(ConsentQuestion { text: question, may_remember: false }).await) }).await;
-        Ok(answer?.map(|answer| answer != Consent::No))
+        Ok(answer?.map(|answer| matches!(answer, Consent::Yes | Consent::Always)))
     }
 
     /// As `consent`, for a question that comes in the middle of a short action. The call's clock stands still while

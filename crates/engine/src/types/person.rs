@@ -30,6 +30,8 @@ pub struct ConsentQuestion {
 pub enum Consent {
     /// They decline.
     No,
+    /// They closed the question without an answer, so it may be put again.
+    Dismissed,
     /// They agree, for this session.
     Yes,
     /// They agree, and do not want to be asked again.

@@ -131,8 +131,7 @@ impl Job {
         if let Some(tab) = self.tab {
             run.call = run.call.tab(tab);
         }
-        if let Some(timeout) = self.timeout.or(self.usual_timeout.map(|usual| usual.max(run.session.config().timeout)))
-        {
+        if let Some(timeout) = self.timeout.or(self.usual_timeout.map(|usual| usual.max(run.call.unnamed_timeout()))) {
             run.call = run.call.timeout(timeout);
         }
         if let Some(changes) = self.changes {

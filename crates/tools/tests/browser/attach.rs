@@ -198,3 +198,12 @@ fn a_page_from_the_back_forward_cache_works_with_its_frames() {
         assert_lacks(&forward, "stillLoading");
     }
 }
+
+#[test]
+fn a_file_that_the_page_makes_is_saved_from_an_attached_browser_too() {
+    let browser = DebuggableBrowser::start();
+    let agent = attached_to(&browser.http_url());
+    agent.open("<a download=rows.csv>Export</a><script>document.querySelector('a').href = URL.createObjectURL(new Blob(['a,b']))</script>");
+    agent.ok(json!({"action": "download", "selector": "a"}));
+    assert_eq!(std::fs::read_to_string(agent.folder().join("downloads/rows.csv")).unwrap(), "a,b");
+}

@@ -225,3 +225,18 @@ fn a_request_for_more_that_fails_is_not_the_end() {
     agent.open(&paged(10, feed));
     assert_ends(&collect(&agent, json!({})), 10, "noProgress");
 }
+
+#[test]
+fn a_short_section_that_is_built_like_the_list_is_named() {
+    let agent = Agent::new();
+    let section = |title: &str, count: usize| {
+        let items: String =
+            crates(count).iter().map(|name| format!("<li><a href=/{name}>{title} {name}</a>")).collect();
+        format!("<h2>{title}</h2><ul>{items}</ul>")
+    };
+    let page = format!("<main>{}{}</main>", section("Apples", 200), section("Pears", 4));
+    agent.ok(json!({"action": "open", "url": agent.page("/", &page)}));
+    let result = collect(&agent, json!({}));
+    assert_ends(&result, 200, "end");
+    assert_eq!(result["otherLists"].as_array().map(Vec::len), Some(1), "{}", result["otherLists"]);
+}

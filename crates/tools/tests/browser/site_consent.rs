@@ -36,6 +36,8 @@ fn each_site_is_asked_about_once_and_a_frame_is_a_site_of_its_own() {
         agent.click("text=Count");
         agent.click_fails("site_needs_consent", &pay);
     }
+    agent.ok(json!({"action": "press", "key": "Tab"}));
+    agent.fails("site_needs_consent", json!({"action": "press", "key": "Enter"}));
     assert_eq!((agent.log(), questions.lock().unwrap().len()), (json!([1, 1]), 2));
     agent.ok(json!({"action": "open", "url": agent.site.cross_url("/bank")}));
     for action in [

@@ -129,6 +129,17 @@ impl Entry {
             if present.contains(&value.as_str()) {
                 continue;
             }
+            let is_rival = |other: &&&Setting| {
+                settings::RIVALS.iter().any(|pair| pair.contains(&other.key) && pair.contains(&setting.key))
+                    && other.key != setting.key
+                    && values_in(args, other).iter().any(|value| *value != "false")
+            };
+            if let Some(rival) = settings::SETTINGS.iter().find(is_rival) {
+                return Err(format!(
+                    "its entry {NAME} has --{}, which rules out --{}; remove that first",
+                    rival.flag, setting.flag
+                ));
+            }
             let adds_up = matches!(setting.shape, Shape::Arguments | Shape::Secrets);
             if !adds_up && !present.is_empty() {
                 return Err(format!("its entry {NAME} has another value of --{}; change it there", setting.flag));

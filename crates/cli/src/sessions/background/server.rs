@@ -187,7 +187,9 @@ impl Server {
         request.host = caller.host;
         request.allow = caller.allow.parse().map_err(|error| internal("the client's tier is unknown", &error))?;
         let choices = self.settings.choices.clone().overlaid(caller.choices);
-        Ok(Settings::from_choices(choices, caller.working_dir.into())?.folders())
+        let settings = Settings::from_choices(choices, caller.working_dir.into())?;
+        request.usual_timeout = Some(settings.config.timeout);
+        Ok(settings.folders())
     }
 
     fn understand(&self, version: &str, request: &ActionRequest, caller: Value) -> Result<Caller, String> {

@@ -197,7 +197,8 @@ pub(super) static SETTINGS: &[Setting] = &[
         settings.config.timeout = timeout.ok_or("it must be a number of seconds from 1 to 300")?;
         Ok(())
     })
-    .help("How long a call may take unless it gives timeoutMs")
+    .help("How long a call may take unless it gives timeoutMs, up to 300")
+    .per_command()
     .files(Files::Any)
     .library_default(|config| config.timeout.as_secs().to_string()),
     Setting::new(RESULT_BYTES, "result-bytes", "BYTES", Shape::Number, |settings, values| {

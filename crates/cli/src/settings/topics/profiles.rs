@@ -18,6 +18,15 @@ use crate::{
 const AUTO_CONNECT: &str = "autoConnect";
 const USER_DATA_DIR: &str = "userDataDir";
 
+/// The pairs of settings that choose different browsers, and so cannot come from one source.
+pub(crate) const RIVALS: [[&str; 2]; 5] = [
+    [AUTO_CONNECT, "backend"],
+    [AUTO_CONNECT, "cdpUrl"],
+    [AUTO_CONNECT, "profile"],
+    [USER_DATA_DIR, "profile"],
+    ["backend", "cdpUrl"],
+];
+
 pub(super) static SETTINGS: &[Setting] = &[
     Setting::new("profile", "profile", "NAME", Shape::Word, |settings, values| {
         let name = text(values);
@@ -55,11 +64,13 @@ pub(crate) fn install(settings: &Settings, config: &mut Config) -> Result<()> {
     if daemon::IS_SUPPORTED {
         config.backends.add(Arc::new(SharedProfiles::default()));
     }
-    if let Some(wish) = choice(AUTO_CONNECT).filter(|_| settings.auto_connects()) {
-        let is_beside = |key: &&str| settings.choices.get(key).is_some_and(|rival| rival.rank == wish.rank);
-        if let Some(rival) = ["backend", "cdpUrl", "profile"].into_iter().find(is_beside) {
-            return Err(layer::fault(&wish.origin, &format!("set either it or {rival}, not both")));
+    for [key, rival] in RIVALS {
+        let given = choice(key).filter(|given| text(&given.values) != "false");
+        if let Some((given, _)) = given.zip(choice(rival)).filter(|(given, other)| given.rank == other.rank) {
+            return Err(layer::fault(&given.origin, &format!("set either it or {rival}, not both")));
         }
+    }
+    if settings.auto_connects() {
         config.backends.add(Arc::new(Everyday::new(settings.state_dir()?.join("everyday"))));
         (config.backends.default, config.backends.attach) = (Everyday::NAME.to_owned(), None);
         config.backends.profile = None;
@@ -68,6 +79,11 @@ pub(crate) fn install(settings: &Settings, config: &mut Config) -> Result<()> {
         && ["backend", "cdpUrl"].into_iter().filter_map(choice).all(|rival| rival.rank <= folder.rank)
     {
         return Err(layer::fault(&folder.origin, "it applies only to the back end local, and to autoConnect"));
+    } else if let Some((folder, profile)) = choice(USER_DATA_DIR).zip(choice("profile")) {
+        match folder.rank > profile.rank {
+            true => config.backends.profile = None,
+            false => config.launch.user_data_dir = None,
+        }
     }
     Ok(())
 }

@@ -9,7 +9,7 @@ use super::login::without_login;
 use crate::{
     driver::{
         script::Argument,
-        state::{BrowserState, Request, Tab, Transfer},
+        state::{BrowserState, Request, Tab, Transfer, TransferState},
         traits::{Driver, Fetched},
     },
     files::Destination,
@@ -21,9 +21,11 @@ use crate::{
     },
     types::{Code, Error, Locator, Outcome, Progress, Result},
 };
+use base64::{Engine, engine::general_purpose::STANDARD};
 
 /// How much of a file is searched for a sign-in form.
 const SNIFFED_BYTES: usize = 256 << 10;
+const MAX_BLOB_BYTES: u64 = 32 << 20;
 const BLOB_TIMEOUT: Duration = Duration::from_secs(3);
 const SIGN_IN_WORDS: [&str; 7] = ["login", "log-in", "signin", "sign-in", "sign_in", "sso", "authorize"];
 
@@ -228,6 +230,13 @@ async fn claim_transfer(page: &Page<'_>, id: &str, destination: Destination) -> 
         return Err(page.tab.call.timed_out());
     }
     let transfer = claim.take().ok_or_else(|| Error::new(Code::DownloadFailed, "the browser was closed first"))?;
+    if let Some(bytes) = blob_kept_elsewhere(page, &transfer).await? {
+        let mut part = destination.begin()?;
+        part.write(&bytes)?;
+        report_saved(page, part.finish(&transfer.name)?, bytes.len() as u64);
+        page.tab.note("the browser also keeps a copy in its own folder");
+        return Ok(());
+    }
     check_complete(&transfer)?;
     let mut start = Vec::new();
     let _ =
@@ -238,6 +247,19 @@ async fn claim_transfer(page: &Page<'_>, id: &str, destination: Destination) -> 
     }
     report_saved(page, destination.adopt(transfer.file, transfer.name).await?, transfer.received);
     Ok(())
+}
+
+/// The bytes of a file that the page made, in a browser whose downloads we cannot reach. They have no address that could
+/// be downloaded instead, so they are read from the page, if it still has them.
+async fn blob_kept_elsewhere(page: &Page<'_>, transfer: &Transfer) -> Result<Option<Vec<u8>>> {
+    if transfer.state != TransferState::Elsewhere || !transfer.url.starts_with("blob:") {
+        return Ok(None);
+    }
+    let limit = page.tab.config.max_download_bytes.min(MAX_BLOB_BYTES);
+    let arguments = vec![Argument::value(limit + 1), Argument::value(&transfer.url)];
+    let document = page.tab.state(|tab| tab.main.document)?;
+    let text: Option<Option<String>> = page.tab.call_script(document, "ownBytes", arguments).await?;
+    Ok(text.flatten().and_then(|text| STANDARD.decode(text).ok()).filter(|bytes| bytes.len() as u64 <= limit))
 }
 
 async fn why_no_download(page: &Page<'_>, began: Instant) -> Result<Error> {

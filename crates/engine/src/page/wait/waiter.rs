@@ -150,6 +150,10 @@ impl Waiter<'_> {
     /// Arms the element's document and its ancestors: they start to record the mutations and timers that the next input
     /// causes.
     pub(crate) async fn arm(&self, element: Option<&Element>) -> Result<()> {
+        // The focus or a point may be in a frame of another site, although the call names no element there.
+        if let Some(element) = element {
+            self.tab.obtain_consent(element.key().document).await?;
+        }
         let arm = |(document, near)| {
             self.tab.call_script::<()>(
                 document,

@@ -23,17 +23,26 @@ impl Session {
             }
             let text = format!("To watch the agent's browser and take it over, open {address} and then say yes.");
             match call.lasting_consent(ConsentQuestion { text, may_remember: false }).await? {
-                Some(Consent::No) => Err(Error::new(Code::LiveViewNeedsUser, "the user did not open the live view")
-                    .hint("ask the user how they want to go on")),
+                Some(Consent::No | Consent::Dismissed) => {
+                    Err(Error::new(Code::LiveViewNeedsUser, "the user did not open the live view")
+                        .hint("ask the user how they want to go on"))
+                }
                 Some(_) => Ok(()),
-                None => Err(Error::new(Code::LiveViewNeedsUser, "no browser could be opened on the user's desktop")),
+                None => Err(match &self.config().backends.viewer {
+                    Some(viewer) => Error::new(
+                        Code::LiveViewNeedsUser,
+                        format!("the viewer {} did not run, or failed", viewer.display()),
+                    )
+                    .hint("ask the user to check the setting viewer"),
+                    None => Error::new(Code::LiveViewNeedsUser, "no browser could be opened on the user's desktop"),
+                }),
             }
         })
         .await
     }
 
     /// Opens the live view, waits until the user has taken the browser over and handed it back, and says what changed.
-    /// It returns at once if they have done so since the last such wait.
+    /// It returns at once if they have done so, and the agent has not acted since.
     pub async fn await_user(&self, call: &Call) -> Result<Outcome> {
         if !self.live_view.has_visit() {
             self.live_view(call).await?;

@@ -12,8 +12,7 @@ use crate::{
 pub(super) enum Gesture {
     TakeOver,
     HandBack,
-    /// The view is being closed.
-    Leave,
+
     ShowTab {
         tab: String,
     },

@@ -31,7 +31,7 @@ pub(crate) struct LiveView {
 struct Control {
     /// The person has taken over.
     is_taken: bool,
-    /// The tab in which they last handed back, until a call has waited for that.
+    /// The tab in which they last handed back, until the agent has gone on.
     handed_back: Option<TabId>,
     /// When the view last asked for a picture.
     last_look: Option<tokio::time::Instant>,
@@ -48,11 +48,14 @@ impl LiveView {
 
     /// Waits for as long as the person has taken over. Returns whether they had.
     pub(crate) async fn await_hand_back(&self, call: &Call) -> Result<bool> {
-        if !self.is_taken() {
-            return Ok(false);
+        let is_taken = self.is_taken();
+        if is_taken {
+            call.notify("the agent waits for you to hand the browser back, in the live view");
+            self.until(call, |control| !control.is_taken).await?;
         }
-        call.notify("the agent waits for you to hand the browser back, in the live view");
-        self.until(call, |control| !control.is_taken).await.map(|()| true)
+        // The agent goes on, so a later wait for the person is for their next visit.
+        self.control.send_if_modified(|control| control.handed_back.take().is_some());
+        Ok(is_taken)
     }
 
     async fn until(&self, call: &Call, holds: impl FnMut(&Control) -> bool) -> Result<()> {
@@ -88,7 +91,7 @@ impl LiveView {
         tab: Option<TabId>,
     ) -> Result<Option<String>> {
         if !self.is_taken() {
-            self.control.send_modify(|control| control.pinned = tab);
+            self.control.send_modify(|control| (control.pinned, control.handed_back) = (tab, None));
         }
         let mut served = self.served.lock();
         let (address, _) = match &mut *served {
@@ -98,7 +101,7 @@ impl LiveView {
         Ok((!self.control.borrow().is_watched()).then(|| address.clone()))
     }
 
-    /// Waits until the person has taken over and handed back, unless they have since the last such wait. Returns the tab
+    /// Waits until the person has taken over and handed back, unless they have and the agent has not gone on since. Returns the tab
     /// that they ended in.
     pub(crate) async fn await_visit(&self, call: &Call) -> Result<Option<TabId>> {
         self.until(call, |control| !control.is_taken && control.handed_back.is_some()).await?;

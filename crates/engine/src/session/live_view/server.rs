@@ -76,7 +76,7 @@ pub(super) fn start(stage: Stage) -> Result<(String, DropGuard)> {
     tokio::spawn(serving.into_future());
     tokio::spawn(ended.clone().run_until_cancelled_owned(async move {
         loop {
-            tokio::time::sleep(MAX_HOLD).await;
+            tokio::time::sleep(MAX_HOLD / 2).await;
             stage.hand_back_if_unwatched();
         }
     }));
@@ -105,6 +105,14 @@ async fn scene(State(stage): State<Arc<Stage>>, RawQuery(query): RawQuery) -> Re
         version: String,
         scene: Option<Scene>,
     }
+    /// The server drops a request whose client has gone.
+    struct Held<'a>(Option<&'a Stage>);
+    impl Drop for Held<'_> {
+        fn drop(&mut self) {
+            self.0.inspect(|stage| stage.note_hang_up());
+        }
+    }
+    let mut held = Held(Some(&stage));
     let query = query.unwrap_or_default();
     let given = |name: &str| query.split('&').find_map(|pair| pair.strip_prefix(name)?.strip_prefix('='));
     let (mut changes, give_up) = (stage.control.subscribe(), Instant::now() + MAX_HOLD);
@@ -117,6 +125,7 @@ async fn scene(State(stage): State<Arc<Stage>>, RawQuery(query): RawQuery) -> Re
         }
         let _ = timeout(STILL_PAUSE, changes.changed()).await;
     };
+    held.0.take();
     ([(header::CONTENT_TYPE, "application/json")], serde_json::to_vec(&update).unwrap_or_default()).into_response()
 }
 

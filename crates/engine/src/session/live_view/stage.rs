@@ -36,6 +36,8 @@ pub(super) struct Stage {
 struct Visit {
     clicks: usize,
     has_typed: bool,
+    /// How many of the tab's answered dialogs came before the person's latest click or key.
+    earlier_dialogs: usize,
     /// The tabs that the view has shown or could have. A later one is a pop-up that the person has just opened.
     newest_tab: Option<TabId>,
 }
@@ -47,6 +49,8 @@ pub(super) struct Scene {
     tabs: Vec<ShownTab>,
     actions: Vec<String>,
     dialog: Option<ShownDialog>,
+    /// The alerts that the person's latest click or key raised. They have been answered, and the picture never has them.
+    alerts: Vec<String>,
     /// A JPEG in base64.
     picture: Option<String>,
 }
@@ -63,7 +67,8 @@ struct ShownTab {
 #[serde(rename_all = "camelCase")]
 struct ShownDialog {
     message: String,
-    takes_text: bool,
+    /// What the field of a prompt starts with.
+    text: Option<String>,
 }
 
 impl Scene {
@@ -103,6 +108,7 @@ impl Stage {
             Scene { is_taken: control.is_taken, actions: control.actions.clone().into(), ..Scene::default() }
         };
         let Some((browser, shown)) = self.shown() else { return scene };
+        let earlier_dialogs = self.visit.lock().earlier_dialogs;
         {
             let state = browser.driver.state().lock();
             let describe = |(id, tab): (&TabId, &Tab)| ShownTab {
@@ -112,8 +118,12 @@ impl Stage {
             };
             scene.tabs = state.tabs.iter().map(describe).collect();
             let dialog = state.tabs.get(&shown).and_then(|tab| tab.pending_dialog.clone());
-            scene.dialog =
-                dialog.map(|Dialog { kind, message, .. }| ShownDialog { message, takes_text: kind == "prompt" });
+            scene.dialog = dialog.map(|Dialog { kind, message, default_value, .. }| ShownDialog {
+                message,
+                text: (kind == "prompt").then_some(default_value),
+            });
+            let answered = state.tabs.get(&shown).filter(|_| scene.is_taken).into_iter().flat_map(|tab| &tab.answered);
+            scene.alerts = answered.skip(earlier_dialogs).map(|alert| alert.message.clone()).collect();
         }
         if with_picture && scene.dialog.is_none() {
             browser.driver.screencast().iter().for_each(|screencast| screencast.keep_drawing(shown));
@@ -132,18 +142,16 @@ impl Stage {
                 self.control.send_modify(|control| (control.is_taken, control.pinned) = (true, Some(tab)));
             }
             (Gesture::HandBack, _) => self.hand_back("handed it back"),
-            (Gesture::Leave, _) => {
-                self.control.send_modify(|control| control.last_look = None);
-                self.hand_back_if_unwatched();
-            }
             (Gesture::ShowTab { tab }, _) => self.control.send_modify(|control| control.pinned = tab.parse().ok()),
             (Gesture::AnswerDialog { accept, text }, Some((browser, tab))) if is_taken => {
                 let _ = timeout(PAGE_TIMEOUT, browser.driver.answer_dialog(tab, accept, Some(&text))).await;
             }
             (Gesture::Device(event), Some((browser, tab))) if is_taken => {
                 let input = event.into_input(browser.driver.state().lock().platform());
-                {
+                if matches!(input, Input::Press { .. } | Input::KeyDown(_) | Input::Text(_)) {
+                    let answered = browser.driver.state().tab(tab, |tab| tab.answered.len());
                     let mut visit = self.visit.lock();
+                    visit.earlier_dialogs = answered.unwrap_or_default();
                     visit.clicks += usize::from(matches!(input, Input::Press { .. }));
                     visit.has_typed |= matches!(input, Input::KeyDown(_) | Input::Text(_));
                 }
@@ -151,6 +159,11 @@ impl Stage {
             }
             _ => {}
         }
+    }
+
+    /// Notes that a view has hung up. One that is merely reloaded asks again before the next check.
+    pub(super) fn note_hang_up(&self) {
+        self.control.send_modify(|control| control.last_look = None);
     }
 
     /// Lets the agent go on if the person has closed the view without handing back.
@@ -167,10 +180,12 @@ impl Stage {
         let tab = self.shown().map_or(TabId(0), |(_, tab)| tab);
         let Visit { clicks, has_typed, .. } = std::mem::take(&mut *self.visit.lock());
         let typed = if has_typed { ", typed" } else { "" };
-        let note = format!(
-            "the user took the browser over, clicked {clicks} time{}{typed} and {how} in tab {tab}",
-            if clicks == 1 { "" } else { "s" }
-        );
+        let clicked = match clicks {
+            0 => String::new(),
+            1 => ", clicked 1 time".to_owned(),
+            _ => format!(", clicked {clicks} times"),
+        };
+        let note = format!("the user took the browser over{clicked}{typed} and {how} in tab {tab}");
         // The note goes first, so that the call which has waited finds it.
         self.lifecycle.lock().notes.push(note);
         self.control

@@ -98,6 +98,7 @@ impl LaunchError {
                 format!("take it back with: sudo chown -R {user} '{}'", dir.to_string_lossy().replace('\'', r"'\''"))
             }
             Self::ProfileFormat { .. } => "update tabwire, or use another profile".into(),
+            Self::Profile { .. } => "check that it is a folder, and that you may write in it".into(),
             Self::NoHome => "set TABWIRE_HOME".into(),
             Self::TwoProfiles => "leave one of them out".into(),
             Self::ReservedFlag { flag } if flag == "--user-data-dir" => "use the setting --user-data-dir".into(),

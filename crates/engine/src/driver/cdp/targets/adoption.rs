@@ -22,7 +22,7 @@ use crate::{
         state::BrowserState,
         traits::Driver,
     },
-    types::{Error, LIVE_VIEW_PATH, Result, TabId, TabInfo, session_lost, tab_gone},
+    types::{Code, Error, LIVE_VIEW_PATH, Result, TabId, TabInfo, session_lost, tab_gone},
 };
 
 /// Limits the wait for frame trees, because a page that is busy or shows a dialog does not reply.
@@ -176,9 +176,12 @@ impl Cdp {
             let target = created.await.map_err(failure::<target::CreateTarget>)?.target_id;
             let is_claimed = tab_of(&shared.state.lock(), &target).is_some();
             // In a shared browser the tab was announced before we knew its id, so we detached from it and must attach
-            // again.
-            if !is_claimed && matches!(shared.capabilities.tenancy, Tenancy::Tabs | Tenancy::Guest) {
-                attach(&shared, &connection, &target).await?;
+            // again. Under a policy it was not announced at all.
+            if !is_claimed && attach(&shared, &connection, &target).await.is_err() && !connection.is_closed() {
+                drop(connection.send(None, &target::CloseTarget::new(&target)));
+                return Err(Error::new(Code::LaunchFailed, "the browser lets no program drive its tabs").hint(
+                    "a policy such as DeveloperToolsAvailability forbids it: ask the administrator, or use another browser",
+                ));
             }
             Ok::<_, Error>(target)
         });
