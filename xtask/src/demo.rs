@@ -20,6 +20,9 @@ pub(crate) struct Demo {
     /// Build with optimisations, which takes longer.
     #[arg(long)]
     release: bool,
+    /// Run this program instead of building one.
+    #[arg(long, conflicts_with = "release")]
+    binary: Option<PathBuf>,
     /// Fail unless the README shows this very transcript.
     #[arg(long)]
     check: bool,
@@ -31,7 +34,7 @@ pub(crate) struct Demo {
 impl Demo {
     pub(crate) fn run(self) -> Result<()> {
         setup::browser()?;
-        let binary = build(if self.release { "release" } else { "dev" })?;
+        let binary = self.binary.map_or_else(|| build(if self.release { "release" } else { "dev" }), Ok)?;
         let session = format!("demo-{}", std::process::id());
         let transcript = RefCell::new(String::new());
         let tabwire = |shown: &str, words: &[&str]| -> Result<String> {

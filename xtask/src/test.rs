@@ -12,6 +12,9 @@ pub(crate) const CARGO_TEST: [&str; 6] =
 pub(crate) struct Test {
     /// Run only the tests whose names contain one of these.
     filters: Vec<String>,
+    /// Run only the browser tests, on browsers that tabwire attaches to and that have Chromium's default flags.
+    #[arg(long)]
+    attached: bool,
     /// How many tests run at once. Each may start a browser.
     #[arg(long, default_value_t = 2)]
     threads: u16,
@@ -21,7 +24,11 @@ impl Test {
     pub(crate) fn run(self) -> Result<()> {
         setup::all()?;
         let mut cargo = shell::cargo();
-        cargo.args(CARGO_TEST).args(["--no-fail-fast", "--"]);
+        cargo.args(CARGO_TEST);
+        if self.attached {
+            cargo.env("TEST_ATTACHED", "1").args(["--test", "browser"]);
+        }
+        cargo.args(["--no-fail-fast", "--"]);
         shell::run(cargo.arg(format!("--test-threads={}", self.threads)).args(self.filters))
     }
 }

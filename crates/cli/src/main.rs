@@ -16,7 +16,7 @@ mod settings;
 
 use std::process::ExitCode;
 
-use tabwire_engine::Result;
+use tabwire_engine::{Code, Error, Result};
 
 use args::{FrontEnd, Invocation};
 use commands::{action, run};
@@ -42,6 +42,10 @@ fn enter(Invocation { front_end, flags }: Invocation, format: Format) -> Result<
         FrontEnd::Mcp { structured, http: None, .. } => mcp::serve(&Settings::load(&flags)?, structured),
         FrontEnd::Mcp { structured, http: Some(address), .. } => {
             mcp::serve_http(&Settings::load(&flags)?, &address, structured)
+        }
+        FrontEnd::Run { .. } if format == Format::Pretty => {
+            Err(Error::new(Code::InvalidArguments, "run prints each result on one line, so it takes no --pretty")
+                .hint("leave the flag out, and indent the lines with a program such as jq"))
         }
         FrontEnd::Run { file, bail } => run::play(&Settings::load(&flags)?, file, bail),
         FrontEnd::Action(action) => Ok(action::perform(action, &flags, format)?.print(format)),

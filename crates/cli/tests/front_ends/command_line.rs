@@ -131,6 +131,7 @@ fn the_smaller_choices_of_timeout_output_and_retention() {
     user.text(&["start"]);
     user.failure(&["evaluate", "new Promise(done => setTimeout(done, 20000))", "--timeout", "1"], 5);
     assert_eq!(user.json(&["session", "retain"])["state"], "retained");
+    assert_eq!(user.tabwire(&["run", "--pretty"]).output().unwrap().status.code(), Some(2));
     assert_eq!(user.text(&["session", "reclaim", "--pretty"]).lines().nth(2), Some(r#"  "state": "active","#));
     assert!(!user.home.join("sessions/default.retained").exists());
 }

@@ -70,6 +70,14 @@ fn a_fresh_home_and_an_empty_path_are_fine_for_root_and_for_others() {
 }
 
 #[test]
+fn being_switched_off_is_a_warning() {
+    let user = User::new();
+    write(&user.path("tabwire.toml"), "enabled = false");
+    let output = user.tabwire(&NO_BROWSER).arg("--json").output().unwrap();
+    assert_check(&serde_json::from_slice(&output.stdout).unwrap(), "settings", "warning", "switched off");
+}
+
+#[test]
 fn broken_settings_fail_one_check_and_the_others_still_run() {
     let (mut user, _) = newcomer();
     write(

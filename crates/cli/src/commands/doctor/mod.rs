@@ -79,7 +79,11 @@ fn sources(flags: &Flags) -> Result<Finding> {
         error.hint("correct it, by hand or with tabwire config set or unset; the other checks left its source out")
     };
     let (listed, places) = (settings::list(flags).map_err(with_remedy)?, Places::of(flags)?);
-    Settings::load(flags)?.complete_config()?;
+    let loaded = Settings::load(flags)?;
+    if let Err(off) = loaded.check_enabled() {
+        return Ok(Finding::Warning(off.message.clone(), "set enabled to true there, or no host is offered a tool"));
+    }
+    loaded.complete_config()?;
     let mut keys: BTreeMap<String, Vec<&str>> = BTreeMap::new();
     for setting in &listed {
         setting.origins.iter().for_each(|origin| keys.entry(origin.clone()).or_default().push(&setting.key));
