@@ -26,6 +26,7 @@ function runViewer() {
   const answer = part('answer', HTMLInputElement);
   const dialog = part('dialog', HTMLElement);
   const isMac = /Mac|iPhone|iPad/.test(navigator.userAgent);
+    /** What the latest scene says. It may lag, so it never decides whether a key or a press is sent. */
   let isTaken = false;
   let listedTabs = '';
   /** @type {({type: string} & Record<string, unknown>)[]} */
@@ -48,15 +49,13 @@ function runViewer() {
 
   /** @param {boolean} wanted */
   function setTaken(wanted) {
-    isTaken = wanted;
     void send({ type: wanted ? 'takeOver' : 'handBack' });
     if (wanted) keys.focus();
   }
 
   /** @param {LiveScene} scene */
   function show(scene) {
-    // While gestures are on their way, the scene may be older than what the person has just chosen.
-    if (!isSending) isTaken = scene.isTaken;
+    isTaken = scene.isTaken;
     const hasBrowser = scene.tabs.length > 0;
     document.body.classList.toggle('taken', scene.isTaken);
     status.textContent = !hasBrowser ? 'No browser is running' : scene.isTaken ? 'You are in control; the agent waits' : 'The agent is in control';
@@ -87,7 +86,7 @@ function runViewer() {
 
   /** @param {boolean} accept */
   function answerDialog(accept) {
-    if (!isTaken) setTaken(true);
+    setTaken(true);
     void send({ type: 'answerDialog', accept, text: answer.value });
   }
 
@@ -121,8 +120,7 @@ function runViewer() {
   const sendButton = (type, event) => send({ type, at: pointOf(event), button: event.button, count: Math.min(event.detail, 3), keys: heldIn(event) });
   picture.addEventListener('mousedown', event => {
     event.preventDefault();
-    if (!isTaken) setTaken(true);
-    keys.focus();
+    setTaken(true);
     heldButton = event.button;
     void sendButton('press', event);
   });
@@ -132,7 +130,7 @@ function runViewer() {
     heldButton = null;
   });
   addEventListener('mousemove', event => {
-    if (isTaken && (event.target === picture || heldButton !== null)) void send({ type: 'move', at: pointOf(event), held: heldButton, keys: heldIn(event) });
+    if (heldButton !== null || (isTaken && event.target === picture)) void send({ type: 'move', at: pointOf(event), held: heldButton, keys: heldIn(event) });
   });
   picture.addEventListener('contextmenu', event => event.preventDefault());
   picture.addEventListener('wheel', event => {
@@ -140,11 +138,7 @@ function runViewer() {
     if (isTaken) void send({ type: 'wheel', at: pointOf(event), by: { x: event.deltaX, y: event.deltaY } });
   }, { passive: false });
 
-    /**
-   * Keys are sent whatever the scene says, since a late scene would make the first ones vanish. The server drops those
-   * that come while the agent is in control.
-   * @param {string} type @param {KeyboardEvent} event
-   */
+    /** The server drops keys that come while the agent is in control. @param {string} type @param {KeyboardEvent} event */
   function sendKey(type, event) {
     const held = heldIn(event);
     const isPaste = (held.shortcut && event.key.toLowerCase() === 'v') || (held.shift && event.key === 'Insert');

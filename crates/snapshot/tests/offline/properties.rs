@@ -103,18 +103,19 @@ proptest! {
     #![proptest_config(seeded(200))]
 
     #[test]
-    fn pages_hold_everything_once_and_keep_to_their_size(page in any_page(), max_chars in 0..120_usize) {
+    fn pages_hold_everything_once_and_keep_to_their_size(page in any_page(), max_bytes in 0..120_usize) {
         let (mut pages, mut from) = (Vec::new(), Some(0));
         while let Some(at) = from {
-            let next = page.page(at, max_chars);
+            let next = page.page(at, max_bytes);
             prop_assert!(next.next.is_none_or(|next| next > at));
-            prop_assert!(next.text.trim_start().chars().count() <= max_chars.max(1));
+            let text = next.text.trim_start();
+            prop_assert!(text.len() <= max_bytes || text.chars().count() == 1);
             from = next.next;
             pages.push(next.text);
         }
         let whole = page.to_string();
         prop_assert_eq!(pages.concat().replace('\n', ""), whole.replace('\n', ""));
-        if whole.lines().all(|line| line.chars().count() <= max_chars) {
+        if whole.lines().all(|line| line.len() <= max_bytes) {
             prop_assert_eq!(pages.join("\n"), whole);
         }
     }

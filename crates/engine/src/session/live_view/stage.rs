@@ -147,6 +147,10 @@ impl Stage {
                 let _ = timeout(PAGE_TIMEOUT, browser.driver.answer_dialog(tab, accept, Some(&text))).await;
             }
             (Gesture::Device(event), Some((browser, tab))) if is_taken => {
+                // A page that shows a dialog takes no input, and the answer would queue behind the attempt.
+                if browser.driver.state().tab(tab, |tab| tab.pending_dialog.is_some()) == Some(true) {
+                    return;
+                }
                 let input = event.into_input(browser.driver.state().lock().platform());
                 if matches!(input, Input::Press { .. } | Input::KeyDown(_) | Input::Text(_)) {
                     let answered = browser.driver.state().tab(tab, |tab| tab.answered.len());
