@@ -161,8 +161,11 @@ function runViewer() {
   control.addEventListener('click', () => setTaken(!isTaken));
   tabs.addEventListener('change', () => send({ type: 'showTab', tab: tabs.value }));
   for (const id of ['accept', 'dismiss']) part(id, HTMLElement).addEventListener('click', () => answerDialog(id === 'accept'));
-  dialog.addEventListener('keydown', ({ key, target }) => {
-    if (key === 'Escape' || (key === 'Enter' && target === answer)) answerDialog(key === 'Enter');
+  dialog.addEventListener('keydown', event => {
+    if (event.key !== 'Escape' && (event.key !== 'Enter' || event.target !== answer)) return;
+    // The focus goes back to the page, which would otherwise get this key's line break.
+    event.preventDefault();
+    answerDialog(event.key === 'Enter');
   });
   watch().catch(() => {
     status.textContent = 'The session has ended';
