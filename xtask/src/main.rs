@@ -1,6 +1,7 @@
 //! Development tasks for the tabwire workspace.
 
 mod bench;
+mod clients;
 mod codegen;
 mod demo;
 mod dist;
@@ -32,8 +33,10 @@ enum Task {
     Tidy,
     /// Regenerate docs/actions.md.
     Docs,
-    /// Build the release archive for this machine, in target/dist.
-    Dist,
+    /// Generate the typed parts of the Python and TypeScript clients.
+    Clients(clients::Clients),
+    /// Build this machine's release archive, wheel and npm packages, in target/dist.
+    Dist(dist::Dist),
     /// Package every crate, and run the example of each library from a project outside the workspace.
     Packages,
     /// Generate the protocol types of cdp-wire from the pinned DevTools protocol.
@@ -56,7 +59,8 @@ fn main() -> anyhow::Result<()> {
         Task::Setup => setup::all(),
         Task::Tidy => tidy::run(),
         Task::Docs => docs::run(),
-        Task::Dist => dist::run(),
+        Task::Clients(task) => task.run(),
+        Task::Dist(task) => task.run(),
         Task::Packages => packages::run(),
         Task::Codegen(task) => task.run(),
         Task::Eval(task) => task.run(),

@@ -220,7 +220,7 @@ fn screen() -> Result<()> {
 }
 
 /// The official MCP client, and the checkers of the page-side scripts.
-fn node_packages() -> Result<()> {
+pub(crate) fn node_packages() -> Result<()> {
     if on_path("node").is_none() || on_path(shell::NPM).is_none() {
         install("Node.js", |manager| manager.node)?;
     }
@@ -254,19 +254,20 @@ fn debugging_programs() -> Result<()> {
     Ok(fs::write(installed, WANTED)?)
 }
 
-/// The official MCP client, and TypeSafe's SDK, which checks the stand-in for its service. They need Python 3.11 or later.
+/// The official MCP client, TypeSafe's SDK, which checks the stand-in for its service, and the checkers of Python code.
+/// They need Python 3.11 or later.
 fn python_packages() -> Result<()> {
-    const WANTED: &str = "mcp==2.4.1 typesafe-sdk==0.7.6";
-    let (system, own) = if cfg!(windows) { ("python", "Scripts/python.exe") } else { ("python3", "bin/python") };
+    const WANTED: &str = "mcp==2.4.1 typesafe-sdk==0.7.6 mypy==2.5.0 ruff==0.17.8";
+    let own = if cfg!(windows) { "Scripts/python.exe" } else { "bin/python" };
     let folder = crate::root().join("target/python");
     let installed = folder.join("installed.txt");
     if folder.join(own).is_file() && fs::read_to_string(&installed).is_ok_and(|it| it == WANTED) {
         return Ok(());
     }
-    if shell::output(Command::new(system).args(["-c", "import ensurepip, venv"])).is_err() {
+    if shell::output(Command::new(shell::PYTHON).args(["-c", "import ensurepip, venv"])).is_err() {
         install("Python", |manager| manager.python)?;
     }
-    shell::run(Command::new(system).args(["-m", "venv", "--clear"]).arg(&folder))?;
+    shell::run(Command::new(shell::PYTHON).args(["-m", "venv", "--clear"]).arg(&folder))?;
     shell::run(Command::new(folder.join(own)).args(["-m", "pip", "install", "--quiet"]).args(WANTED.split(' ')))?;
     Ok(fs::write(installed, WANTED)?)
 }

@@ -4,6 +4,7 @@ mod http;
 mod lines;
 mod message;
 mod notices;
+mod programs;
 mod questions;
 mod skim;
 mod toolbox;
@@ -18,6 +19,7 @@ use rmcp::{
     },
     service::{RequestContext, ServerInitializeError},
 };
+use serde_json::json;
 use tabwire_engine::{Code, Error, Result};
 
 use crate::{
@@ -44,14 +46,15 @@ struct Server {
     /// Whether consent may be asked through the client. It is false when the client's user may be on another machine.
     may_elicit: bool,
     waiting: Waiting,
+    /// Why a program's own actions are refused, if they are.
+    serves_programs: Result<()>,
 }
 
 pub(crate) fn serve(settings: &Settings, structured: bool) -> Result<ExitCode> {
     process::with_session(settings, async |session, ending| {
-        match Server::new(session, Toolbox::new(settings), structured)
-            .serve_with_ct(Lines::new(stdio::open()), ending)
-            .await
-        {
+        let mut server = Server::new(session, Toolbox::new(settings), structured);
+        server.serves_programs = settings.check_enabled();
+        match server.serve_with_ct(Lines::new(stdio::open()), ending).await {
             Ok(server) => server.waiting().await.map(drop).map_err(|error| internal("MCP failed", &error)),
             Err(ServerInitializeError::ConnectionClosed(_)) => Ok(()),
             Err(error) => Err(internal("the MCP client did not open the conversation", &error)),
@@ -64,7 +67,16 @@ impl Server {
         // Structured results are opt-in: several hosts show the model the JSON instead of the text, which costs several
         // times as many tokens.
         let format = if structured { Format::McpStructured } else { Format::Mcp };
-        Self { session, toolbox: Arc::new(toolbox), format, may_elicit: true, waiting: Waiting::default() }
+        let serves_programs =
+            Err(Error::new(Code::Unsupported, "this method is served only on standard input").hint("use tools/call"));
+        Self {
+            session,
+            toolbox: Arc::new(toolbox),
+            format,
+            may_elicit: true,
+            waiting: Waiting::default(),
+            serves_programs,
+        }
     }
 
     async fn attend(&self, mut call: Running, request: &RequestContext<RoleServer>) -> Result<CallToolResponse> {
@@ -114,18 +126,23 @@ impl ServerHandler for Server {
         Ok(ListToolsResult::with_all_items(self.toolbox.list(self.toolbox.traits_of(&request))))
     }
 
-    /// rmcp routes a `tools/call` with malformed parameters here, as if its method were unknown.
     async fn on_custom_request(
         &self,
-        request: CustomRequest,
-        _: RequestContext<RoleServer>,
+        CustomRequest { method, params, .. }: CustomRequest,
+        request: RequestContext<RoleServer>,
     ) -> Result<CustomResult, ErrorData> {
-        Err(match request.method.as_str() {
+        match method.as_str() {
+            programs::ACT => Ok(CustomResult(json!(match self.serves_programs.clone() {
+                Ok(()) => programs::act(self.session.clone(), params.unwrap_or_default(), &request.ct).await,
+                Err(error) => programs::Acted::refusal(error),
+            }))),
+            programs::DESCRIBE => Ok(CustomResult(json!(programs::describe()))),
+            // rmcp routes a `tools/call` with malformed parameters here, as if its method were unknown.
             "tools/call" => {
-                ErrorData::invalid_params("tools/call takes a string as name, and an object as arguments", None)
+                Err(ErrorData::invalid_params("tools/call takes a string as name, and an object as arguments", None))
             }
-            _ => ErrorData::new(ErrorCode::METHOD_NOT_FOUND, request.method, None),
-        })
+            _ => Err(ErrorData::new(ErrorCode::METHOD_NOT_FOUND, method, None)),
+        }
     }
 
     async fn call_tool(

@@ -5,6 +5,7 @@
 
 mod backends;
 mod background;
+mod clients;
 mod command_line;
 mod config;
 mod consent;
