@@ -14,11 +14,11 @@ use super::{LICENSE, VERSION, copy_licenses, program_name};
 use crate::shell;
 
 /// The systems that a release is built on: Rust's names, then those of Node.js.
-const PLATFORMS: [((&str, &str), (&str, &str)); 4] = [
-    (("linux", "x86_64"), ("linux", "x64")),
-    (("linux", "aarch64"), ("linux", "arm64")),
-    (("macos", "aarch64"), ("darwin", "arm64")),
-    (("windows", "x86_64"), ("win32", "x64")),
+const PLATFORMS: [[&str; 4]; 4] = [
+    ["linux", "x86_64", "linux", "x64"],
+    ["linux", "aarch64", "linux", "arm64"],
+    ["macos", "aarch64", "darwin", "arm64"],
+    ["windows", "x86_64", "win32", "x64"],
 ];
 
 pub(super) fn build(binary: &Path, folder: &Path) -> Result<[PathBuf; 2]> {
@@ -30,11 +30,11 @@ pub(super) fn build(binary: &Path, folder: &Path) -> Result<[PathBuf; 2]> {
     fs::copy(source.join("README.md"), launcher.path().join("README.md"))?;
     let mut manifest: Value = serde_json::from_str(&fs::read_to_string(source.join("package.json"))?)?;
     manifest["version"] = VERSION.into();
-    let optional = PLATFORMS.map(|(_, (os, cpu))| (format!("tabwire-{os}-{cpu}"), Value::from(VERSION)));
+    let optional = PLATFORMS.map(|[.., os, cpu]| (format!("tabwire-{os}-{cpu}"), Value::from(VERSION)));
     manifest["optionalDependencies"] = Map::from_iter(optional).into();
 
-    let own = PLATFORMS.into_iter().find(|(rust, _)| *rust == (OS, ARCH));
-    let (_, (os, cpu)) = own.with_context(|| format!("there is no npm package for {OS} on {ARCH}"))?;
+    let own = PLATFORMS.into_iter().find(|names| names[..2] == [OS, ARCH]);
+    let [.., os, cpu] = own.with_context(|| format!("there is no npm package for {OS} on {ARCH}"))?;
     fs::copy(binary, program.path().join(program_name()))?;
     let mut of_program = json!({
         "name": format!("tabwire-{os}-{cpu}"),
