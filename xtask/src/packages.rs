@@ -21,12 +21,13 @@ struct Library {
     others: &'static [&'static str],
 }
 
-const LIBRARIES: [Library; 11] = [
+const LIBRARIES: [Library; 12] = [
     Library { name: "cdp-wire", example: "exchange", ours: &[], others: &[] },
     Library { name: "cookies", example: "signed_in", ours: &[], others: &[TOKIO] },
     Library { name: "engine", example: "sign_up", ours: &[], others: &[TOKIO] },
     Library { name: "har", example: "redirect", ours: &["cdp-wire"], others: &[JSON] },
     Library { name: "policy", example: "guard", ours: &[], others: &[] },
+    Library { name: "private", example: "token", ours: &[], others: &[] },
     Library { name: "providers", example: "first_page", ours: &["cdp-wire"], others: &[TOKIO] },
     Library { name: "refs", example: "recycled_row", ours: &["snapshot"], others: &[] },
     Library { name: "rows", example: "cards", ours: &["snapshot"], others: &[] },

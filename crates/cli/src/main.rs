@@ -25,6 +25,10 @@ use sessions::background;
 use settings::Settings;
 
 fn main() -> ExitCode {
+    platform::start(program)
+}
+
+fn program() -> ExitCode {
     let words: Vec<_> = std::env::args_os().skip(1).collect();
     let format = args::format(&words);
     match args::parse(words).and_then(|invocation| enter(invocation, format)) {

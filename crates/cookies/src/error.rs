@@ -25,6 +25,14 @@ pub enum Error {
     /// That browser, or with `None` every browser, has no profile with a cookie store.
     #[error("there is no {} profile on this machine", .0.map_or("browser", Browser::as_str))]
     NotInstalled(Option<Browser>),
+    /// The system does not let this program read a browser's folder, as macOS does until the user allows it.
+    #[error("the system does not let this program read the folder of {browser}, {}", folder.display())]
+    Forbidden {
+        /// Whose folder it is.
+        browser: Browser,
+        /// The folder.
+        folder: std::path::PathBuf,
+    },
     /// No profile has this name.
     #[cfg(feature = "stores")]
     #[error("there is no profile {name:?}, only {}", list(known))]

@@ -1,6 +1,7 @@
 //! One user's cookie stores: listing them, choosing one, and decrypting it.
 
 use std::{collections::HashMap, fmt, sync::Arc};
+use std::{fs, io::ErrorKind, path::PathBuf};
 
 use parking_lot::Mutex;
 
@@ -46,7 +47,7 @@ impl Stores {
         let browsers = Browser::ALL.into_iter().filter(|it| browser.is_none_or(|browser| browser == *it));
         let known: Vec<_> = browsers.flat_map(|browser| profile::find(&self.computer, browser)).collect();
         if known.is_empty() {
-            return Err(Error::NotInstalled(browser));
+            return Err(self.forbidden(browser).next().unwrap_or(Error::NotInstalled(browser)));
         }
         let Some(name) = profile else { return Ok(known) };
         let is_alike = |text: &str| text.to_lowercase() == name.trim().to_lowercase();
@@ -54,7 +55,24 @@ impl Stores {
         let is_id = known.iter().any(|it| it.id == name);
         let is_meant = |it: &&Profile| if is_id { it.id == name } else { is_alike(&it.id) || is_alike(&it.name) };
         let meant: Vec<_> = known.iter().filter(is_meant).cloned().collect();
-        if meant.is_empty() { Err(Error::UnknownProfile { name: name.to_owned(), known }) } else { Ok(meant) }
+        if meant.is_empty() {
+            return Err(self
+                .forbidden(browser)
+                .next()
+                .unwrap_or(Error::UnknownProfile { name: name.to_owned(), known }));
+        }
+        Ok(meant)
+    }
+
+    /// An [`Error::Forbidden`] for each folder whose profiles cannot be listed, of one browser or of all. It blocks.
+    pub fn forbidden(&self, browser: Option<Browser>) -> impl Iterator<Item = Error> {
+        let is_refused =
+            |folder: &PathBuf| fs::read_dir(folder).is_err_and(|it| it.kind() == ErrorKind::PermissionDenied);
+        let browsers = Browser::ALL.into_iter().filter(move |it| browser.is_none_or(|browser| browser == *it));
+        browsers.flat_map(move |browser| {
+            let folders = self.computer.roots(browser).into_iter().filter(is_refused);
+            folders.map(move |folder| Error::Forbidden { browser, folder })
+        })
     }
 
     /// The one of those [`profiles`](Self::profiles) that has live cookies for `domains`. Nothing is decrypted, and no
@@ -75,7 +93,8 @@ impl Stores {
         if signed_in.len() > 1 {
             return Err(Error::Ambiguous(signed_in));
         }
-        signed_in.pop().ok_or_else(|| unreadable.unwrap_or(Error::NotFound(candidates)))
+        let hidden = || self.forbidden(browser).next().filter(|_| profile.is_none());
+        signed_in.pop().ok_or_else(|| unreadable.or_else(hidden).unwrap_or(Error::NotFound(candidates)))
     }
 
     /// The profile's live cookies for `domains`, decrypted in memory. A keyring is opened only if one of them needs it,

@@ -2,14 +2,17 @@
 
 mod downloads;
 mod links;
+mod windows;
 
-use std::ffi::OsStr;
-use std::fs;
-use std::io::{self, ErrorKind};
-use std::path::{Path, PathBuf, is_separator};
+use std::{
+    ffi::OsStr,
+    fs,
+    io::{self, ErrorKind},
+    path::{Path, PathBuf, is_separator},
+};
 
 use crate::private_key::is_private_key;
-use links::{Resolved, resolve};
+use links::{Resolved, resolve, resolve_near};
 
 /// The folders under which files may be read and written.
 ///
@@ -196,7 +199,9 @@ impl Folders {
         let root = |dir: Resolved| {
             let entries = fs::read_dir(&dir.path).into_iter().flatten().flatten();
             let hidden = entries.filter(|entry| self.hides(&entry.file_name()) && entry.path().is_symlink());
-            let targets = hidden.filter_map(|link| Some((link.path(), resolve(&link.path()).ok()?.path)));
+            let targets = hidden.filter_map(|link| {
+                Some((link.path(), resolve_near(&link.path(), [dir.path.as_path()].into_iter()).ok()?.path))
+            });
             let hidden_links =
                 targets.filter(|(_, target)| target.starts_with(&dir.path) && *target != dir.path).collect();
             Root { dir, hidden_links }
@@ -209,7 +214,12 @@ impl Folders {
         let io_error = |source| PathError::Io { path: path.into(), source };
         let is_redirected = !self.allows_working_dir && !is_inside(&self.working_dir.join(path), roots);
         let start = if is_redirected { &self.output_dir } else { &self.working_dir };
-        let Resolved { path: resolved, mut links } = resolve(&start.join(path)).map_err(io_error)?;
+        let Resolved { path: resolved, mut links } = match resolve_among(&start.join(path), roots) {
+            Err(error) if error.kind() == ErrorKind::HostUnreachable => {
+                return Err(PathError::Outside { path: path.into() });
+            }
+            found => found.map_err(io_error)?,
+        };
         // Checked first, so that an error does not tell what exists elsewhere.
         if !roots.iter().any(|root| resolved.starts_with(&root.dir.path)) {
             return Err(PathError::Outside { path: path.into() });
@@ -274,8 +284,12 @@ struct Root {
     hidden_links: Vec<(PathBuf, PathBuf)>,
 }
 
+fn resolve_among(path: &Path, roots: &[Root]) -> io::Result<Resolved> {
+    resolve_near(path, roots.iter().map(|root| root.dir.path.as_path()))
+}
+
 fn is_inside(path: &Path, roots: &[Root]) -> bool {
-    resolve(path).is_ok_and(|resolved| roots.iter().any(|root| resolved.path.starts_with(&root.dir.path)))
+    resolve_among(path, roots).is_ok_and(|resolved| roots.iter().any(|root| resolved.path.starts_with(&root.dir.path)))
 }
 
 /// Whether `inner` is `outer` or is below it, once links are resolved.

@@ -18,15 +18,16 @@ const LAYERS: &[(&str, &[&str])] = &[
     ("cli", &["tools"]),
     ("tools", &["engine"]),
     ("engine", &["providers", "refs", "rows", "har", "cookies", "policy"]),
-    ("providers", &["targeting", "policy"]),
+    ("providers", &["targeting", "policy", "private"]),
     ("targeting", &["snapshot"]),
     ("refs", &["snapshot"]),
     ("rows", &["snapshot"]),
     ("snapshot", &["cdp-wire"]),
     ("har", &["cdp-wire"]),
-    ("cookies", &["cdp-wire", "policy"]),
+    ("cookies", &["cdp-wire", "policy", "private"]),
     ("cdp-wire", &[]),
     ("policy", &[]),
+    ("private", &[]),
     ("testkit", &[]),
 ];
 

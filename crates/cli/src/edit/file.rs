@@ -38,7 +38,7 @@ pub(crate) fn update(path: &Path, readers: Readers, mut change: impl FnMut(&str)
     let folder = file.parent().unwrap_or(&file);
     fs::create_dir_all(folder).map_err(failed)?;
     // Lock the folder, where the system allows it, so that concurrent commands do not overwrite each other's change.
-    let _turn = File::open(folder).and_then(|folder| folder.lock().map(|()| folder));
+    let _turn = crate::platform::files::take_turn(folder);
     let Some(text) = changed()? else { return Ok(false) };
     replace(&file, folder, &text, readers).map(|()| true).map_err(failed)
 }
@@ -72,10 +72,13 @@ fn replace(file: &Path, folder: &Path, text: &str, readers: Readers) -> io::Resu
     if old.as_ref().is_some_and(|old| old.permissions().readonly()) {
         return Err(io::Error::other("it is read-only"));
     }
-    let mut draft = match readers {
-        Readers::Usual if old.is_none() => tempfile::Builder::new().make_in(folder, |path| File::create_new(path))?,
-        _ => tempfile::NamedTempFile::new_in(folder)?,
+    // A draft gets the mode of the file that it replaces only later. Windows has no mode, so there it follows that file.
+    let is_private = match old {
+        Some(_) => cfg!(unix) || tabwire_private::is_private(file)?,
+        None => readers == Readers::Owner,
     };
+    let create = |path: &Path| if is_private { tabwire_private::create_new(path) } else { File::create_new(path) };
+    let mut draft = tempfile::Builder::new().make_in(folder, create)?;
     draft.write_all(text.as_bytes())?;
     if let Some(old) = old {
         crate::platform::files::copy_owner(&old, draft.as_file())?;

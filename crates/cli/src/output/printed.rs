@@ -54,7 +54,6 @@ pub(crate) struct Printed {
     pub(crate) structured: Option<serde_json::Value>,
     /// Known only in the process that ran the action.
     #[serde(skip)]
-    #[cfg_attr(not(unix), expect(dead_code, reason = "only the background process reads it"))]
     pub(crate) error_code: Option<Code>,
 }
 

@@ -1,46 +1,29 @@
-//! Files and folders that only their owner may read.
+//! The rights and locks of files.
 
 use std::{
-    fs::{self, DirBuilder, File, Metadata, OpenOptions},
+    env,
+    fs::{self, File, Metadata},
     io::{self, ErrorKind},
     path::Path,
 };
 
-pub(crate) fn create_private_folder(folder: &Path) -> io::Result<()> {
-    let mut builder = DirBuilder::new();
-    #[cfg(unix)]
-    std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
-    builder.recursive(true).create(folder)
-}
-
-/// Makes a folder inaccessible to other users. This fails for an accessible folder that another user owns, which is
-/// intended: that user could be listening on a socket in it.
-#[cfg(unix)]
-pub(super) fn keep_private(folder: &Path) -> io::Result<()> {
-    use std::os::unix::fs::PermissionsExt;
-
-    if fs::metadata(folder)?.permissions().mode() & 0o077 == 0 {
-        return Ok(());
-    }
-    fs::set_permissions(folder, fs::Permissions::from_mode(0o700))
-}
-
-#[cfg(not(unix))]
-pub(super) fn keep_private(_folder: &Path) -> io::Result<()> {
-    Ok(())
-}
-
-/// Opens a file to which several processes may append.
+/// Opens a private file to which several processes may append.
 pub(crate) fn append_private(path: &Path) -> io::Result<File> {
-    let mut options = OpenOptions::new();
-    #[cfg(unix)]
-    std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
-    let file = options.create(true).append(true).open(path)?;
-    #[cfg(unix)]
-    if file.metadata()?.is_file() {
-        file.set_permissions(std::os::unix::fs::PermissionsExt::from_mode(0o600))?;
+    let file = tabwire_private::open(File::options().append(true), path)?;
+    if file.metadata().is_ok_and(|opened| opened.is_file()) {
+        tabwire_private::restrict(path)?;
     }
     Ok(file)
+}
+
+/// Waits until no other command edits a file in `folder`, and keeps them out while the result lives.
+pub(crate) fn take_turn(folder: &Path) -> io::Result<File> {
+    // Windows cannot lock a folder, so there all of a user's commands share one file.
+    let lock = match cfg!(windows) {
+        true => tabwire_private::open(File::options().write(true), &env::temp_dir().join("tabwire-edit.lock"))?,
+        false => File::open(folder)?,
+    };
+    lock.lock().map(|()| lock)
 }
 
 pub(crate) fn remove_if_present(file: &Path) -> io::Result<()> {

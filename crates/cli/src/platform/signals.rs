@@ -19,11 +19,19 @@ pub(crate) fn end_signal() -> io::Result<impl Future<Output = u8>> {
     })
 }
 
-#[cfg(not(unix))]
+/// Windows has no signals, so each of its events gets the number of the signal that means the same.
+#[cfg(windows)]
 pub(crate) fn end_signal() -> io::Result<impl Future<Output = u8>> {
-    let mut interrupt = tokio::signal::windows::ctrl_c()?;
+    use tokio::signal::windows::{ctrl_break, ctrl_c, ctrl_close, ctrl_shutdown};
+
+    let (mut close, mut interrupt, mut stop, mut shutdown) =
+        (ctrl_close()?, ctrl_c()?, ctrl_break()?, ctrl_shutdown()?);
     Ok(async move {
-        interrupt.recv().await;
-        2
+        tokio::select! {
+            _ = close.recv() => 1,
+            _ = interrupt.recv() => 2,
+            _ = stop.recv() => 15,
+            _ = shutdown.recv() => 15,
+        }
     })
 }

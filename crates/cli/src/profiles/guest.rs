@@ -11,10 +11,10 @@ use parking_lot::Mutex;
 use serde::Serialize;
 use tabwire_cdp_wire::{client::Transport, codec::Codec};
 use tabwire_providers::{Lease, Link, ProviderError, ProviderErrorKind, Tenancy};
-use tokio::{io::AsyncWriteExt, time::timeout};
+use tokio::time::timeout;
 
 use super::handshake::{self, Answer, Hello, VERSION};
-use crate::platform::daemon::{self, BlockingStream, Daemon, Stream};
+use crate::platform::daemon::{self, Daemon, Duplicate, Stream};
 
 /// How often to try the handshake. A host that is shutting down does not answer, and the next attempt starts a new one.
 const ATTEMPTS: usize = 20;
@@ -27,7 +27,7 @@ const CLOSING_TIMEOUT: Duration = Duration::from_secs(40);
 #[derive(Debug, Default)]
 pub(super) struct Stays {
     /// A second handle on the socket of each lease.
-    sockets: Mutex<HashMap<String, BlockingStream>>,
+    sockets: Mutex<HashMap<String, Duplicate>>,
     last_lease: AtomicU64,
 }
 
@@ -47,7 +47,7 @@ impl Stays {
             (_, Answer::Refused(refusal)) => return Err(refusal.into()),
         };
         let id = format!("stay-{}", self.last_lease.fetch_add(1, Ordering::Relaxed) + 1);
-        let socket = daemon::duplicate(&stream).map_err(|error| host.unusable(&error))?;
+        let socket = Duplicate::of(&stream).map_err(|error| host.unusable(&error))?;
         self.sockets.lock().insert(id.clone(), socket);
         // Dropping the write half shuts down writing on the socket, even though a second handle is still open.
         let (reader, writer) = stream.into_split();
@@ -60,12 +60,7 @@ impl Stays {
     pub(super) async fn end(&self, lease: &str) -> Result<(), ProviderError> {
         let Some(socket) = self.sockets.lock().remove(lease) else { return Ok(()) };
         // An error means that the host has gone, and the browser with it.
-        let hung_up = async {
-            let mut socket = daemon::into_async(socket)?;
-            socket.shutdown().await?;
-            tokio::io::copy(&mut socket, &mut tokio::io::sink()).await
-        };
-        timeout(CLOSING_TIMEOUT, hung_up).await.map(drop).map_err(|_| {
+        timeout(CLOSING_TIMEOUT, socket.hang_up()).await.map(drop).map_err(|_| {
             ProviderError::new(ProviderErrorKind::LaunchFailed, "the browser's host did not confirm the close")
         })
     }

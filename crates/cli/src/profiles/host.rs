@@ -14,7 +14,7 @@ use super::{
 };
 use crate::platform::{
     block_on,
-    daemon::{self, BlockingStream, Listener, Stream},
+    daemon::{self, Duplicate, Listener, Stream},
 };
 use serde::de::DeserializeOwned;
 use tabwire_cdp_wire::client::Hub;
@@ -26,7 +26,7 @@ pub(super) const ACCEPT_PAUSE: Duration = Duration::from_millis(100);
 pub(super) struct Client {
     tenant: Tenant,
     /// A second handle on the client's socket. The client's `release` returns only once this handle is closed.
-    _socket: BlockingStream,
+    _socket: Duplicate,
 }
 
 /// Runs the profile host. No signal handler is needed: when this process dies, the DevTools pipe closes and the browser
@@ -112,7 +112,7 @@ pub(super) async fn read_hello<Wish: DeserializeOwned>(mut stream: Stream) -> Op
 }
 
 pub(super) async fn welcome(mut stream: Stream, hub: &Hub, answer: &Answer) -> Option<Client> {
-    let socket = daemon::duplicate(&stream).ok()?;
+    let socket = Duplicate::of(&stream).ok()?;
     handshake::write(&mut stream, answer).await.ok()?;
     Some(Client { tenant: hub.admit(stream), _socket: socket })
 }

@@ -45,8 +45,10 @@ pub(crate) use variables::variables_read;
 
 pub(crate) const PROJECT_FILE: &str = "tabwire.toml";
 const USER_FILE: &str = "config.toml";
-const STATE_FOLDERS: [&str; 7] =
-    ["consent", "everyday", "sessions", "profiles", "saved-profiles", "clouds", "browsers"];
+/// The folder for the copy of this program that `setup` may make.
+pub(crate) const PROGRAM_FOLDER: &str = "bin";
+const STATE_FOLDERS: [&str; 8] =
+    [PROGRAM_FOLDER, "consent", "everyday", "sessions", "profiles", "saved-profiles", "clouds", "browsers"];
 
 /// The settings given on the command line, each with its values.
 pub(crate) type Flags = Vec<(&'static Setting, Vec<OsString>)>;

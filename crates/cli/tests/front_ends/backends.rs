@@ -2,7 +2,6 @@
 
 use std::fs;
 
-use rustix::process::Signal;
 use serde_json::{Value, json};
 use tabwire_testkit::{
     Response, Site,
@@ -10,7 +9,10 @@ use tabwire_testkit::{
     refused_url,
 };
 
-use crate::support::{User, eventually, signal};
+use crate::{
+    processes::{Signal, signal},
+    support::{User, eventually},
+};
 
 /// The services whose browsers keep running after their connection closes.
 const RENTALS: [Kind; 4] = [Kind::Browserbase, Kind::Steel, Kind::BrowserUse, Kind::Fleet];
@@ -76,6 +78,7 @@ fn a_kill_during_the_create_blocks_another_until_its_browser_is_found() {
     assert_eq!(service.tally(), (2, 2));
 }
 
+#[cfg(unix)]
 #[test]
 fn a_process_that_is_asked_to_end_waits_for_its_create_and_releases_it() {
     let (user, service) = customer(Kind::BrowserUse);
@@ -95,7 +98,7 @@ fn a_retained_page_outlives_the_process_that_rented_it() {
     assert_eq!(user.json(&["session", "retain"])["state"], "retained");
     let first = user.background_pid();
     signal(first, Signal::KILL);
-    eventually("it has gone", || !crate::support::is_running(first));
+    eventually("it has gone", || !crate::processes::is_running(first));
 
     assert_eq!(user.json(&["start"])["resumed"], true);
     assert_eq!((&user.json(&["evaluate", "++count"])["value"], service.tally()), (&json!(42), (1, 0)));

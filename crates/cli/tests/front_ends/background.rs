@@ -1,15 +1,11 @@
-use std::{
-    fs,
-    io::{BufRead, BufReader, Write},
-    os::unix::{fs::PermissionsExt, net::UnixStream},
-    process::Stdio,
-};
+use std::{fs, process::Stdio};
 
-use rustix::process::Signal;
-use serde_json::{Value, json};
 use tabwire_testkit::Site;
 
-use crate::support::{SEARCH_PAGE, User, eventually, is_running, signal, succeeded};
+use crate::{
+    processes::{Signal, is_running, signal},
+    support::{NOT_A_BROWSER, SEARCH_PAGE, User, assert_private, eventually, succeeded},
+};
 
 #[test]
 fn commands_that_need_no_browser_start_no_process() {
@@ -31,8 +27,8 @@ fn racing_commands_get_one_private_process_even_in_a_deep_home() {
     let mut counts = racers.map(|racer| succeeded(racer.wait_with_output().unwrap()));
     counts.sort();
     assert_eq!(counts.concat(), "1\n2\n3\n4\n5\n");
-    let mode = |path| fs::metadata(path).unwrap().permissions().mode() & 0o777;
-    assert_eq!((mode(user.socket()), mode(user.home.join("sessions"))), (0o600, 0o700));
+    assert_private(&user.socket());
+    assert_private(&user.home.join("sessions"));
 }
 
 #[test]
@@ -92,12 +88,20 @@ fn a_call_is_cancelled_when_its_command_goes_away() {
 fn a_failed_launch_does_not_bind_the_next_command() {
     let user = User::new();
     assert!(user.failure(&["--browser-path", "./absent", "snapshot"], 3).starts_with("error browser_not_found"));
-    assert!(user.failure(&["--browser-path", "/usr/bin/false", "snapshot"], 3).starts_with("error launch_failed"));
+    assert!(user.failure(&["--browser-path", NOT_A_BROWSER, "snapshot"], 3).starts_with("error launch_failed"));
     assert_eq!(user.text(&["evaluate", "1"]), "1\n");
 }
 
+#[cfg(unix)]
 #[test]
 fn another_version_is_refused_and_can_still_close() {
+    use std::{
+        io::{BufRead, BufReader, Write},
+        os::unix::net::UnixStream,
+    };
+
+    use serde_json::{Value, json};
+
     let user = User::new();
     user.text(&["start"]);
     let ask = |action: &str| -> Value {

@@ -20,7 +20,7 @@ fn run_tests(mut tests: Command) {
 #[test]
 fn the_python_client_passes_its_tests() {
     let user = User::new();
-    let mut python = user.program(&format!("{ROOT}/target/python/bin/python"));
+    let mut python = user.program(&crate::support::python());
     python.arg(format!("{ROOT}/clients/python/test_browser.py"));
     run_tests(python);
 }
@@ -28,7 +28,8 @@ fn the_python_client_passes_its_tests() {
 #[test]
 fn the_typescript_client_passes_its_tests() {
     let user = User::new();
-    let mut compiler = user.program(&format!("{ROOT}/node_modules/.bin/tsc"));
+    let mut compiler =
+        user.program(&format!("{ROOT}/node_modules/.bin/tsc{}", if cfg!(windows) { ".cmd" } else { "" }));
     succeeded(compiler.args(["--project", &format!("{ROOT}/clients/typescript"), "--outDir", "lib"]).output().unwrap());
     for file in ["package.json", "browser.test.mjs"] {
         fs::copy(format!("{ROOT}/clients/typescript/{file}"), user.path(file)).unwrap();

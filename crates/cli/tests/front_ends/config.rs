@@ -1,6 +1,6 @@
 //! `tabwire config`.
 
-use std::{os::unix::fs::MetadataExt, process::Stdio};
+use std::process::Stdio;
 
 use serde_json::json;
 
@@ -65,7 +65,7 @@ fn what_is_set_is_read_back_and_reaches_the_browser() {
         }
         assert_eq!(user.json(&["config", "get", key])["value"], value, "{}", read(&file));
     }
-    assert_eq!(file.metadata().unwrap().mode() & 0o777, 0o600);
+    crate::support::assert_private(&file);
     assert_eq!(user.text(&["evaluate", "innerWidth"]), "640\n");
     let absent = result(user.tabwire(&["config", "set", "browserPath", "/none"]).env_remove("CHROME_PATH")).1;
     assert_eq!(absent["notes"], json!(["there is no browser at /none"]));

@@ -14,7 +14,10 @@ use rustix::process::{Pid, Signal, kill_process_group};
 use serde_json::{Value, json};
 use tabwire_testkit::{OFFLINE_ARG, Response, Site, refused_url};
 
-use crate::support::{User, eventually, signal};
+use crate::{
+    processes::signal,
+    support::{User, eventually},
+};
 
 /// Chromium writes its cookies out every 30 seconds, or after 512 changes.
 const CHURN: &str = "<script>for (let n = 0; n < 600; n++) document.cookie = `churn=${n}; max-age=9999`</script>";
@@ -222,4 +225,28 @@ fn a_project_cannot_consent_for_the_user() {
     let desk = Desk::new();
     fs::write(desk.user.path("tabwire.toml"), "allowCookieImport = true").unwrap();
     assert!(desk.user.failure(&["cookie-import", "localhost"], 2).contains("allowCookieImport"));
+}
+
+#[test]
+fn a_browser_folder_that_cannot_be_read_is_not_taken_for_no_browser() {
+    use std::os::unix::fs::PermissionsExt;
+
+    let (user, home) = crate::newcomer::newcomer();
+    let (program, folder) = (home.with_file_name("tabwire"), home.join(".config/chromium"));
+    crate::newcomer::write(&folder.join("Default/Cookies"), "");
+    // Root can read anything, so it runs a copy of the program as another user.
+    assert!(Command::new("cp").arg(env!("CARGO_BIN_EXE_tabwire")).arg(&program).status().unwrap().success());
+    let set_mode = |path, mode| fs::set_permissions(path, fs::Permissions::from_mode(mode)).unwrap();
+    set_mode(home.parent().unwrap(), 0o755);
+    set_mode(&folder, 0o000);
+    crate::newcomer::write(&user.path("script"), r#"{"action": "cookie_profiles"}"#);
+    let mut command = user.program(program.to_str().unwrap());
+    if rustix::process::geteuid().is_root() {
+        command.uid(65534).gid(65534);
+    }
+    let output = command.args(["run", "script"]).output().unwrap();
+    set_mode(&folder, 0o700);
+    let reply: Value = serde_json::from_slice(&output.stdout).unwrap();
+    assert!(reply["error"]["message"].as_str().is_some_and(|it| it.contains("folder of chromium")), "{reply}");
+    assert!(reply["error"]["hint"].as_str().unwrap().contains("Privacy & Security"));
 }

@@ -1,5 +1,6 @@
 //! `tabwire doctor`, on healthy and on broken machines.
 
+#[cfg(unix)]
 use std::{
     fs::{self, Permissions},
     os::unix::{fs::PermissionsExt, process::CommandExt},
@@ -7,12 +8,16 @@ use std::{
 };
 
 use serde_json::{Value, json};
-use tabwire_testkit::{OFFLINE_ARG, Site, refused_url};
+use tabwire_testkit::{Site, refused_url};
 
+#[cfg(unix)]
+use crate::newcomer::read;
 use crate::{
-    newcomer::{newcomer, read, result, write},
+    newcomer::{newcomer, result, write},
     support::User,
 };
+#[cfg(unix)]
+use tabwire_testkit::OFFLINE_ARG;
 
 /// Arguments for `doctor` that name a remote browser, so that it skips the slow launch check.
 const NO_BROWSER: [&str; 3] = ["doctor", "--cdp-url", "http://127.0.0.1:1"];
@@ -33,6 +38,7 @@ fn assert_check(report: &Value, name: &str, status: &str, text: &str) {
     assert!(check.starts_with(status) && check.contains(text), "{name} is {check}");
 }
 
+#[cfg(unix)]
 #[test]
 fn a_fresh_home_and_an_empty_path_are_fine_for_root_and_for_others() {
     let (user, home) = newcomer();
@@ -110,6 +116,7 @@ fn broken_settings_fail_one_check_and_the_others_still_run() {
     assert_check(&report, "settings", "failed", "TABWIRE_HEADLESS");
 }
 
+#[cfg(unix)]
 #[test]
 fn a_missing_or_failing_browser_gets_its_remedy() {
     let (user, _) = newcomer();

@@ -8,13 +8,13 @@ use std::{
     process::{Child, Command, Stdio},
 };
 
-use rustix::process::Signal;
 use serde_json::{Value, json};
 use tabwire_testkit::{OFFLINE_ARG, Site};
 
 use crate::{
     newcomer::{newcomer, result, write},
-    support::{Conversation, User, eventually, signal, succeeded},
+    processes::{Signal, signal},
+    support::{Conversation, User, eventually, succeeded},
 };
 
 /// A screen, and on it the user's browser with one tab.

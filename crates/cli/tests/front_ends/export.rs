@@ -1,6 +1,10 @@
 //! Recorded scripts, as tests under the real Playwright.
 
-use std::{fs, os::unix::fs::symlink, process::Output};
+#[cfg(unix)]
+use std::os::unix::fs::symlink;
+#[cfg(windows)]
+use std::os::windows::fs::symlink_dir as symlink;
+use std::{fs, process::Output};
 
 use serde_json::json;
 use tabwire_testkit::{OFFLINE_ARG, Site};
@@ -15,7 +19,7 @@ const ORDER_PAGE: &str = r#"<!doctype html><meta charset=utf-8><title>Order</tit
 
 fn run_exported(user: &User) -> Output {
     user.text(&["export", "order.jsonl", "order.spec.ts", "--overwrite"]);
-    user.program("node_modules/.bin/playwright").args(["test", "--reporter=line"]).output().unwrap()
+    user.program("node").args(["node_modules/@playwright/test/cli.js", "test", "--reporter=line"]).output().unwrap()
 }
 
 #[test]

@@ -2,20 +2,21 @@
 
 use std::fs;
 
-use rustix::process::Signal;
 use serde_json::json;
 use tabwire_testkit::{Response, Site};
 
 use crate::{
     mcp::{handshake, structured},
     newcomer::{names_in, newcomer, read, write},
-    support::{User, signal},
+    processes::{Signal, signal},
+    support::User,
 };
 
 #[test]
 fn in_the_home_folder_a_folder_of_our_own_is_used_and_named() {
     let (mut user, site) = (User::new(), Site::start());
-    user.variables.push(("HOME", user.path("").display().to_string()));
+    let home = user.path("").display().to_string();
+    user.variables.extend([("HOME", home.clone()), ("USERPROFILE", home)]);
     let own = user.home.join("files").display().to_string();
     write(&user.path("Documents/taxes.txt"), "mine");
     assert!(user.text(&["status"]).contains(&own));

@@ -80,6 +80,7 @@ fn a_planted_secret_is_in_no_result_log_or_error_of_any_action() {
         ("PIN", named),
         ("OPENAI_API_KEY", Models::KEY.to_owned()),
         ("HOME", home.clone()),
+        ("USERPROFILE", home.clone()),
         ("XDG_CONFIG_HOME", home),
     ];
 
@@ -205,7 +206,7 @@ fn a_guard_flag_does_not_lapse_with_its_process() {
 #[test]
 fn a_back_end_that_failed_is_not_forgotten_with_its_process() {
     let user = User::new();
-    user.failure(&["start", "--browser-path", "/bin/false", "--allowed-domains", "example.test"], 3);
+    user.failure(&["start", "--browser-path", crate::support::NOT_A_BROWSER, "--allowed-domains", "example.test"], 3);
     assert!(user.failure(&["open", "about:blank"], 3).contains("session_lost"));
     user.text(&["close"]);
     user.text(&["open", "about:blank"]);

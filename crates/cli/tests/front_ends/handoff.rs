@@ -2,7 +2,6 @@
 
 use std::process::Stdio;
 
-use rustix::process::Signal;
 use serde_json::json;
 use tabwire_testkit::{
     Site,
@@ -11,7 +10,8 @@ use tabwire_testkit::{
 
 use crate::{
     mcp,
-    support::{SEARCH_PAGE, User, eventually, is_running, ref_of, signal, succeeded},
+    processes::{Signal, end, is_running, signal},
+    support::{SEARCH_PAGE, User, eventually, ref_of, succeeded},
 };
 
 const COUNTER_PAGE: &str = "<!doctype html><title>Scan</title><button onclick='clicks++'>Done</button>
@@ -60,14 +60,14 @@ fn a_counter_keeps_running_across_a_hand_off_between_two_processes() {
 fn a_retained_remote_browser_outlasts_the_background_process() {
     let (mut user, site, cloud) = (User::new(), Site::start(), StandIn::start(Kind::Steel));
     user.variables.push(("TABWIRE_STEEL", cloud.settings(clouds::KEY).to_string()));
-    let end_process = |how| {
+    let end_process = |how: fn(u64)| {
         let background = user.background_pid();
-        signal(background, how);
+        how(background);
         eventually("the background process exits", || !is_running(background));
     };
     user.text(&["start", "--backend", "steel", &site.page("/", COUNTER_PAGE)]);
     let expires_at = user.json(&["session", "retain"])["expiresAt"].take();
-    for how in [Signal::TERM, Signal::KILL] {
+    for how in [end, |pid| signal(pid, Signal::KILL)] {
         end_process(how);
         let ticks = counts_on(&site);
         let waiting = json!({"ok": true, "state": "retained", "expiresAt": expires_at, "resumed": false});
@@ -78,7 +78,7 @@ fn a_retained_remote_browser_outlasts_the_background_process() {
         assert_eq!(user.json(&["session", "retain"])["expiresAt"], expires_at);
         assert_eq!(user.json(&["evaluate", &format!("ticks >= {ticks}")])["value"], true);
     }
-    end_process(Signal::TERM);
+    end_process(end);
     assert_eq!(cloud.tally(), (1, 0));
     user.text(&["close"]);
     assert_eq!(cloud.tally(), (1, 1));

@@ -2,14 +2,16 @@
 
 use std::fs;
 
-use rustix::process::Signal;
 use serde_json::{Value, json};
 use tabwire_testkit::{Response, Site};
 
+#[cfg(unix)]
+use crate::processes::{Signal, signal};
 use crate::{
     http_server::{HttpServer, response, result},
     mcp,
-    support::{SEARCH_PAGE, User, eventually, is_running, signal, succeeded},
+    processes::is_running,
+    support::{SEARCH_PAGE, User, eventually, succeeded},
 };
 
 const FORM_PAGE: &str = "<!doctype html><title>Join</title><form method=post action=/join>
@@ -185,6 +187,7 @@ fn an_idle_handle_ends_and_a_failed_start_leaves_none() {
     eventually("its browser is closed", || user.profiles().is_empty());
 }
 
+#[cfg(unix)]
 #[test]
 fn a_signal_answers_the_running_call_and_closes_every_browser() {
     let (user, site) = (User::new(), Site::start());

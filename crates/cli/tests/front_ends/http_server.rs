@@ -7,12 +7,11 @@ use std::{
     thread,
 };
 
-use rustix::process::Signal;
 use serde_json::{Value, json};
 
 use crate::{
     mcp,
-    support::{TIMEOUT, User, signal},
+    support::{TIMEOUT, User},
 };
 
 pub(crate) struct HttpServer {
@@ -83,7 +82,7 @@ impl HttpServer {
 impl Drop for HttpServer {
     fn drop(&mut self) {
         if matches!(self.child.try_wait(), Ok(None)) {
-            signal(self.child.id().into(), Signal::TERM);
+            crate::processes::end(self.child.id().into());
             let _ = self.child.wait();
         }
     }

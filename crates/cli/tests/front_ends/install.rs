@@ -10,14 +10,14 @@ use std::{
     process::{Command, Stdio},
 };
 
-use rustix::process::Signal;
 use serde_json::{Value, json};
 use tabwire_testkit::{Response, Site, refused_url};
 use zip::{CompressionMethod, ZipWriter, write::SimpleFileOptions};
 
 use crate::{
     newcomer::{names_in, newcomer, read, result},
-    support::{User, eventually, signal, succeeded},
+    processes::{Signal, signal},
+    support::{User, eventually, succeeded},
 };
 
 const PLATFORM: &str = if cfg!(target_arch = "aarch64") { "linux-arm64" } else { "linux64" };

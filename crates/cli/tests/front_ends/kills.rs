@@ -5,13 +5,13 @@
 
 use std::fs;
 
-use rustix::process::Signal;
 use serde_json::{Value, json};
 use tabwire_testkit::Site;
 
 use crate::{
     http_server::{HttpServer, result},
-    support::{SEARCH_PAGE, User, eventually, is_running, signal},
+    processes::{Signal, is_running, signal},
+    support::{SEARCH_PAGE, User, eventually},
 };
 
 fn endless_call() -> Value {

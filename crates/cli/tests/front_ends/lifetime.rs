@@ -1,9 +1,11 @@
-use rustix::process::Signal;
 use serde_json::json;
 
+#[cfg(unix)]
+use crate::processes::{Signal, signal};
 use crate::{
     mcp,
-    support::{Conversation, User, eventually, is_running, signal},
+    processes::is_running,
+    support::{Conversation, User, eventually},
 };
 
 /// Starts `run` or `mcp` with a browser, and gives the browser's process id.
@@ -27,6 +29,7 @@ fn the_end_of_input_closes_the_browser_and_removes_its_profile() {
     }
 }
 
+#[cfg(unix)]
 #[test]
 fn a_signal_closes_the_browser_and_removes_its_profile() {
     for (front_end, sent, status) in [("run", Signal::INT, 130), ("mcp", Signal::TERM, 143)] {

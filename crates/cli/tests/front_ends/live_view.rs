@@ -1,5 +1,8 @@
 //! The live view of a headless browser. A second browser plays the person.
 
+// The viewer is a shell script.
+#![cfg(unix)]
+
 use std::{
     fs,
     io::{Read, Write},

@@ -1,7 +1,5 @@
 //! `TABWIRE_LOG`.
 
-use std::{fs, os::unix::fs::MetadataExt};
-
 use serde_json::json;
 use tabwire_testkit::Site;
 
@@ -33,7 +31,7 @@ fn every_interface_logs_its_calls_to_a_private_file_with_secrets_masked() {
     }
     assert!(log.contains("Page.navigate") && log.contains("${WORD} [password] forged"), "{log}");
     assert!(!log.contains("Zq7") && !log.contains("typed-word"), "{log}");
-    assert_eq!(fs::metadata(&file).unwrap().mode() & 0o777, 0o600);
+    crate::support::assert_private(&file);
 }
 
 #[test]

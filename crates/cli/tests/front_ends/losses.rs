@@ -1,15 +1,19 @@
 //! However a session ends, its work is kept or the caller is told.
 
-use std::{fs, process::Stdio};
+use std::fs;
 
-use rustix::process::Signal;
 use serde_json::{Value, json};
 use tabwire_testkit::Site;
 
+#[cfg(unix)]
+use crate::processes::{Signal, signal};
 use crate::{
     http_server::HttpServer,
-    support::{SEARCH_PAGE, User, eventually, is_running, signal},
+    processes::is_running,
+    support::{SEARCH_PAGE, User, eventually},
 };
+#[cfg(unix)]
+use std::process::Stdio;
 
 const SIGNED_IN: &str = "<script>document.cookie = 'sid=1'</script>";
 
@@ -58,6 +62,7 @@ fn a_recording_outlasts_the_idle_limit_and_the_next_command_hears_where_it_went(
     assert_eq!(user.text(&["status"]), "not_started\n");
 }
 
+#[cfg(unix)]
 #[test]
 fn a_signal_saves_the_recording_of_the_background_process() {
     let (user, site) = (User::new(), Site::start());
@@ -110,6 +115,7 @@ fn close_says_which_guards_it_lifts_and_a_refused_release_lifts_none() {
     assert!(user.json(&["close"])["notes"].to_string().contains("this lifts --allow"));
 }
 
+#[cfg(unix)]
 #[test]
 fn a_command_gives_up_on_a_frozen_process_which_then_does_not_run_it() {
     let (user, site) = (User::new(), Site::start());

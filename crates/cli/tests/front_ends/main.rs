@@ -1,6 +1,5 @@
 //! The built program, used through its three front ends, on a real browser.
 
-#![cfg(unix)]
 #![allow(clippy::expect_used, clippy::panic, clippy::unwrap_used, reason = "helpers fail the test that called them")]
 
 mod backends;
@@ -32,6 +31,7 @@ mod messages;
 mod models;
 mod newcomer;
 mod official_python;
+mod processes;
 mod profiles;
 mod readme;
 mod report;

@@ -2,9 +2,11 @@
 
 use serde_json::{Value, json};
 
+#[cfg(target_os = "linux")]
+use crate::mcp::browse;
 use crate::{
     http_server::{HttpServer, response},
-    mcp::{browse, handshake, request},
+    mcp::{handshake, request},
     newcomer::write,
     support::User,
 };

@@ -22,7 +22,10 @@ pub(crate) fn newcomer() -> (User, PathBuf) {
     let keys = std::env::vars_os().filter_map(|(name, _)| name.into_string().ok());
     let keys = keys.filter(|name| name.ends_with("_KEY") || name.ends_with("_TOKEN")).map(|name| &*name.leak());
     user.variables.extend(MOVED_FOLDERS.split(' ').chain(keys).map(|name| (name, String::new())));
-    user.variables.push(("HOME", home.display().to_string()));
+    for (name, folder) in [("APPDATA", ".config"), ("LOCALAPPDATA", ".local/state")] {
+        user.variables.push((name, home.join(folder).display().to_string()));
+    }
+    user.variables.extend(["HOME", "USERPROFILE"].map(|name| (name, home.display().to_string())));
     user.variables.push(("DBUS_SESSION_BUS_ADDRESS", format!("unix:path={}/no-bus", home.display())));
     (user, home)
 }

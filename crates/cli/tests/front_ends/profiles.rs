@@ -2,17 +2,18 @@
 
 use std::{
     fs,
-    os::unix::fs::PermissionsExt,
     path::PathBuf,
     sync::{Arc, Barrier},
     thread,
 };
 
-use rustix::process::Signal;
 use serde_json::{Value, json};
 use tabwire_testkit::{Response, Site};
 
-use crate::support::{Conversation, User, eventually, is_running, signal};
+use crate::{
+    processes::{Signal, is_running, signal},
+    support::{Conversation, User, eventually},
+};
 
 /// `/in` signs in with a session cookie, and the title of `/me` is the cookies that the server got.
 fn site() -> Site {
@@ -79,7 +80,7 @@ fn processes_share_the_browser_and_its_cookies_but_not_their_tabs() {
     }
     let browser = one.receive()["browserPid"].as_u64().unwrap();
     assert_eq!(two.receive()["browserPid"], browser);
-    assert_eq!(fs::metadata(folder(&user).join("host.sock")).unwrap().permissions().mode() & 0o777, 0o600);
+    crate::support::assert_private(&folder(&user).join("host.sock"));
 
     title_of(&mut one, &site.url("/in"));
     assert_eq!(title_of(&mut two, &site.url("/me")), "login=42");

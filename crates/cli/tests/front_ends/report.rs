@@ -1,6 +1,6 @@
 //! `--report`, read back in the browser.
 
-use std::{fs, os::unix::fs::PermissionsExt};
+use std::fs;
 
 use serde_json::{Value, json};
 use tabwire_testkit::Site;
@@ -47,7 +47,7 @@ fn a_report_shows_each_action_as_text_with_a_picture() {
     }
     assert!(entries[1]["text"].as_str().unwrap().contains(MARKUP), "{}", entries[1]);
     assert_eq!(entries.iter().map(|entry| &entry["width"]).collect::<Vec<_>>(), [0, 640, 640, 640, 0]);
-    assert_eq!(fs::metadata(user.path("report.html")).unwrap().permissions().mode() & 0o777, 0o600);
+    crate::support::assert_private(&user.path("report.html"));
 }
 
 #[test]

@@ -1,9 +1,13 @@
-use std::{fs, os::unix::fs::symlink};
+use std::fs;
 
 use serde_json::{Value, json};
-use tabwire_testkit::{Site, refused_url};
+use tabwire_testkit::Site;
 
-use crate::support::{SEARCH_PAGE, User};
+#[cfg(unix)]
+use crate::support::SEARCH_PAGE;
+use crate::support::User;
+#[cfg(unix)]
+use tabwire_testkit::refused_url;
 
 #[track_caller]
 fn assert_fails(result: &Value, code: &str) {
@@ -42,8 +46,11 @@ fn a_file_runs_to_its_last_line_whatever_the_results() {
     assert!(user.failure(&["run", "absent.jsonl"], 6).contains("cannot read absent.jsonl"));
 }
 
+#[cfg(unix)]
 #[test]
 fn the_call_after_each_failure_to_reach_a_page_works() {
+    use std::os::unix::fs::symlink;
+
     let (user, site) = (User::new(), Site::start());
     let (browser, good) = (user.path("chromium"), json!({"action": "open", "url": site.page("/", SEARCH_PAGE)}));
     let mut runner = user.talk(&["run", "--browser-path", "./chromium"]);
@@ -142,6 +149,7 @@ fn an_array_runs_whole_or_not_at_all() {
     assert!(result["error"]["message"].as_str().unwrap().starts_with("line 5 is not JSON"), "{result}");
 }
 
+#[cfg(unix)]
 #[test]
 fn an_action_that_cannot_be_recorded_leaves_no_part_of_its_line() {
     let user = User::new();

@@ -2,13 +2,13 @@
 
 use std::process::Stdio;
 
-use rustix::process::Signal;
 use serde_json::{Value, json};
 use tabwire_testkit::Site;
 
 use crate::{
     newcomer::{names_in, write},
-    support::{SEARCH_PAGE, User, eventually, is_running, signal},
+    processes::{Signal, is_running, signal},
+    support::{SEARCH_PAGE, User, eventually},
 };
 
 #[test]

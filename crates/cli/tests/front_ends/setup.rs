@@ -1,10 +1,8 @@
 //! `tabwire setup`, on hosts' files as people keep them.
 
-use std::{
-    fs::{self, Permissions},
-    os::unix::fs::{MetadataExt, PermissionsExt, symlink},
-    path::Path,
-};
+#[cfg(unix)]
+use std::os::unix::fs::{MetadataExt, PermissionsExt, symlink};
+use std::{fs, path::Path};
 
 use serde_json::{Value, json};
 
@@ -17,7 +15,7 @@ use crate::{
 const WORKSPACE: &str = "--workspace=${workspaceFolder}";
 
 fn program() -> String {
-    fs::canonicalize(env!("CARGO_BIN_EXE_tabwire")).unwrap().display().to_string()
+    crate::support::real(env!("CARGO_BIN_EXE_tabwire")).display().to_string()
 }
 
 /// Leaves out the long list in an entry of Codex, which has a test of its own.
@@ -66,7 +64,7 @@ fn each_host_gets_its_entry_in_its_own_file() {
             assert_eq!(user.json(&["setup", host, "--write"]), json!({"ok": true, "path": file, "changed": changed}));
         }
         assert_eq!((read(&file), parsed(&file)), (printed, json!({servers: {"tabwire": entry}})));
-        assert_eq!(file.metadata().unwrap().mode() & 0o777, 0o600);
+        crate::support::assert_private(&file);
         if projects.is_empty() {
             assert!(user.failure(&["setup", host, "--project"], 2).starts_with("error unsupported"));
         } else {
@@ -146,6 +144,7 @@ fn the_rest_of_a_file_stays_as_it_was() {
     assert_eq!(names_in(&user.path("")), ["file"]);
 }
 
+#[cfg(unix)]
 #[test]
 fn a_link_stays_a_link_and_the_file_keeps_its_mode_and_owner() {
     let (user, home) = newcomer();
@@ -155,7 +154,7 @@ fn a_link_stays_a_link_and_the_file_keeps_its_mode_and_owner() {
     assert!(link.is_symlink() && real.is_file());
 
     write(&real, "{}");
-    fs::set_permissions(&real, Permissions::from_mode(0o640)).unwrap();
+    fs::set_permissions(&real, fs::Permissions::from_mode(0o640)).unwrap();
     // Only root can give a file away.
     let _ = std::os::unix::fs::chown(&real, Some(65534), Some(65534));
     let before = real.metadata().unwrap();
@@ -166,6 +165,7 @@ fn a_link_stays_a_link_and_the_file_keeps_its_mode_and_owner() {
     assert_ne!(after.ino(), before.ino(), "a reader must never see half a file");
 }
 
+#[cfg(unix)]
 #[test]
 fn a_link_on_the_path_is_preferred_and_its_name_stays_text() {
     let (user, home) = newcomer();
@@ -175,6 +175,34 @@ fn a_link_on_the_path_is_preferred_and_its_name_stays_text() {
     for (host, file, servers) in [("pi", "a.json", "mcpServers"), ("codex", "a.toml", "mcp_servers")] {
         succeeded(user.tabwire(&["setup", host, "--write", "--file", file]).env("PATH", &bin).output().unwrap());
         assert_eq!(parsed(&user.path(file))[servers]["tabwire"]["command"], json!(bin.join("tabwire")));
+    }
+}
+
+#[test]
+fn an_entry_outlasts_the_cache_or_the_version_folder_that_setup_ran_from() {
+    let (user, home) = newcomer();
+    let versioned = format!(".pnpm/tabwire@{}", env!("CARGO_PKG_VERSION"));
+    write(&home.join("tagged/CACHEDIR.TAG"), "Signature: 8a477f597d28d172789f06886806bc55");
+    write(&home.join("venv/CACHEDIR.TAG"), "Signature: 8a477f597d28d172789f06886806bc55");
+    write(&home.join("venv/pyvenv.cfg"), "");
+    for (folder, is_copied) in [("npm/_npx/1f", true), ("tagged", true), (&versioned, true), ("venv", false)] {
+        let (folder, name) = (home.join(folder), format!("tabwire{}", std::env::consts::EXE_SUFFIX));
+        let installed = folder.join("bin").join(&name);
+        fs::create_dir_all(folder.join("bin")).unwrap();
+        // Another process makes the copy, since a child that another test starts could inherit our handle to it.
+        let copy = "require('fs').copyFileSync(...process.argv.slice(1))";
+        succeeded(user.program("node").args(["-e", copy, &program()]).arg(&installed).output().unwrap());
+        let mut setup = user.program(installed.to_str().unwrap());
+        setup.args(["setup", "pi", "--write", "--file", "a.json"]).env("PATH", folder.join("bin"));
+        succeeded(setup.output().unwrap());
+        let entry = parsed(&user.path("a.json"))["mcpServers"]["tabwire"]["command"].take();
+        assert_eq!(Path::new(entry.as_str().unwrap()) != installed, is_copied, "{entry}");
+        if is_copied {
+            fs::remove_dir_all(folder).unwrap();
+        }
+        assert!(
+            succeeded(user.program(entry.as_str().unwrap()).arg("--version").output().unwrap()).contains("tabwire")
+        );
     }
 }
 
@@ -205,7 +233,9 @@ fn a_file_that_is_not_understood_is_left_alone() {
         assert_eq!(fs::read(&file).unwrap(), content);
     }
     write(&file, "{}");
-    fs::set_permissions(&file, Permissions::from_mode(0o444)).unwrap();
+    let mut rights = file.metadata().unwrap().permissions();
+    rights.set_readonly(true);
+    fs::set_permissions(&file, rights).unwrap();
     assert!(user.failure(&["setup", "cursor", "--write", "--file", "file"], 6).contains("read-only"));
     assert!(user.failure(&["setup", "cursor", "--write", "--file", "."], 6).contains("not a regular file"));
     assert_eq!((read(&file), names_in(&user.path(""))), ("{}".to_owned(), vec!["file".to_owned()]));

@@ -1,6 +1,6 @@
 //! Files as each version of their format stored them. They must open for ever, so the fixtures are never edited.
 
-use std::{fs, os::unix::fs::DirBuilderExt, path::Path};
+use std::{fs, path::Path};
 
 use serde_json::json;
 use tabwire_testkit::{Response, Site};
@@ -11,7 +11,7 @@ use crate::support::User;
 fn restore(name: &str, to: &Path, site: &Site) -> String {
     let text = fs::read_to_string(Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/stored").join(name)).unwrap();
     let text = text.replace("{site}", site.url("").trim_end_matches('/'));
-    fs::DirBuilder::new().recursive(true).mode(0o700).create(to.parent().unwrap()).unwrap();
+    tabwire_private::create_dir_all(to.parent().unwrap()).unwrap();
     fs::write(to, &text).unwrap();
     text
 }

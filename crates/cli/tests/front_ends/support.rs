@@ -10,7 +10,6 @@ use std::{
     time::{Duration, Instant},
 };
 
-use rustix::process::{Pid, Signal};
 use serde_json::Value;
 use tabwire_testkit::OFFLINE_ARG;
 
@@ -36,7 +35,7 @@ impl User {
 
     pub(crate) fn with_home(home: &str) -> Self {
         let scratch = tempfile::tempdir().unwrap();
-        let user = Self { home: scratch.path().canonicalize().unwrap().join(home), scratch, variables: Vec::new() };
+        let user = Self { home: real(scratch.path()).join(home), scratch, variables: Vec::new() };
         fs::create_dir_all(&user.home).unwrap();
         fs::create_dir(user.path("")).unwrap();
         user
@@ -44,7 +43,7 @@ impl User {
 
     /// A path under the working directory.
     pub(crate) fn path(&self, name: &str) -> PathBuf {
-        self.scratch.path().canonicalize().unwrap().join("work").join(name)
+        real(self.scratch.path()).join("work").join(name)
     }
 
     pub(crate) fn program(&self, program: &str) -> Command {
@@ -144,6 +143,7 @@ impl Conversation {
         serde_json::from_str(&self.lines.recv_timeout(TIMEOUT).expect("an answer")).unwrap()
     }
 
+    #[cfg(unix)]
     pub(crate) fn try_receive(&mut self) -> Option<Value> {
         self.lines.try_recv().ok().map(|line| serde_json::from_str(&line).unwrap())
     }
@@ -169,7 +169,7 @@ impl Conversation {
 impl Drop for Conversation {
     fn drop(&mut self) {
         if matches!(self.child.try_wait(), Ok(None)) {
-            signal(self.child.id().into(), Signal::TERM);
+            crate::processes::end(self.child.id().into());
             let _ = self.child.wait();
         }
     }
@@ -196,18 +196,24 @@ pub(crate) fn ref_of<'a>(text: &'a str, label: &str) -> &'a str {
     words.find(|word| word.starts_with("@e")).unwrap_or_else(|| panic!("no ref for {label} in {text}"))
 }
 
-pub(crate) fn signal(pid: u64, signal: Signal) {
-    rustix::process::kill_process(as_pid(pid), signal).unwrap();
+#[track_caller]
+pub(crate) fn assert_private(path: &Path) {
+    assert!(tabwire_private::is_private(path).unwrap(), "others can open {path:?}");
 }
 
-/// A process that has exited and has not been reaped does not count.
-pub(crate) fn is_running(pid: u64) -> bool {
-    let is_zombie = fs::read_to_string(format!("/proc/{pid}/stat")).is_ok_and(|stat| stat.contains(") Z "));
-    !is_zombie && rustix::process::test_kill_process(as_pid(pid)).is_ok()
+/// The path as the program will report it: on Unix without links, and on Windows without the `\\?\` prefix.
+pub(crate) fn real(path: impl AsRef<Path>) -> PathBuf {
+    path.as_ref().canonicalize().unwrap().to_str().unwrap().trim_start_matches(r"\\?\").into()
 }
 
-fn as_pid(pid: u64) -> Pid {
-    Pid::from_raw(pid.try_into().unwrap()).unwrap()
+/// A program that exits at once, and so is no browser.
+pub(crate) const NOT_A_BROWSER: &str =
+    if cfg!(windows) { r"C:\Windows\System32\hostname.exe" } else { "/usr/bin/false" };
+
+/// The Python that has the official MCP client.
+pub(crate) fn python() -> String {
+    let program = if cfg!(windows) { "Scripts/python.exe" } else { "bin/python" };
+    format!("{}/../../target/python/{program}", env!("CARGO_MANIFEST_DIR"))
 }
 
 fn entries(folder: &Path) -> Vec<PathBuf> {

@@ -4,11 +4,13 @@
 
 use std::{fs, path::Path};
 
-use rustix::process::Signal;
 use serde_json::json;
 use tabwire_testkit::{Site, refused_url};
 
-use crate::support::{SEARCH_PAGE, User, eventually, is_running, signal};
+use crate::{
+    processes::{Signal, is_running, signal},
+    support::{SEARCH_PAGE, User, eventually},
+};
 
 fn firefox_user() -> User {
     let mut user = User::new();

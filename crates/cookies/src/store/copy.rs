@@ -52,10 +52,7 @@ pub(super) fn read_copy<T>(database: &Path, read: impl Fn(&Connection) -> rusqli
 }
 
 fn read_once<T>(database: &Path, read: impl Fn(&Connection) -> rusqlite::Result<T>) -> Result<T, CopyError> {
-    let mut builder = tempfile::Builder::new();
-    #[cfg(unix)]
-    builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o700));
-    let folder = builder.prefix("tabwire-cookies-").tempdir()?;
+    let folder = tabwire_private::temp_dir("tabwire-cookies-", &std::env::temp_dir())?;
     let copy = folder.path().join("store");
     let before = stamps(database);
     for suffix in SUFFIXES {

@@ -10,7 +10,7 @@ use std::{
 };
 
 use parking_lot::Mutex;
-use tempfile::TempDir;
+use tabwire_private::TempDir;
 
 use super::programs;
 use crate::{
@@ -126,10 +126,7 @@ fn unwritable(error: io::Error) -> Error {
 
 impl FrameStore {
     pub(crate) fn new((width, height): (u32, u32)) -> Result<Self> {
-        let mut builder = tempfile::Builder::new();
-        #[cfg(unix)]
-        builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o700));
-        let folder = builder.prefix("tabwire-video-").tempdir().map_err(unwritable)?;
+        let folder = tabwire_private::temp_dir("tabwire-video-", &std::env::temp_dir()).map_err(unwritable)?;
         // Codecs want even sides.
         let side = |side: u32| (side * MAX_SIDE / width.max(height).max(MAX_SIDE)).max(1).next_multiple_of(2);
         Ok(Self { folder, size: (side(width), side(height)), frames: Mutex::default() })

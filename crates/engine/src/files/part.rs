@@ -17,11 +17,12 @@ const LOCK_TIMEOUT: Duration = Duration::from_secs(60);
 /// A file without a name, on the file system of `folder`, which need not exist yet.
 pub(super) fn create(folder: &Path, is_private: bool) -> io::Result<File> {
     let file = tempfile::tempfile_in(folder.ancestors().find(|folder| folder.exists()).unwrap_or(folder))?;
-    #[cfg(unix)]
+    // Linux gives this very file its name later. Elsewhere it is copied.
+    #[cfg(target_os = "linux")]
     if is_private {
         file.set_permissions(std::os::unix::fs::PermissionsExt::from_mode(0o600))?;
     }
-    #[cfg(not(unix))]
+    #[cfg(not(target_os = "linux"))]
     let _ = is_private;
     Ok(file)
 }
@@ -38,13 +39,8 @@ pub(super) fn stage(file: &mut File, folder: &Path, is_private: bool) -> io::Res
     if let Ok(linked) = builder.make_in(folder, |path| link(file, path)) {
         return Ok(linked);
     }
-    // A temporary file is readable only by its owner by default, so an ordinary file needs the usual mode, less the
-    // umask.
-    #[cfg(unix)]
-    builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(if is_private { 0o600 } else { 0o666 }));
-    #[cfg(not(unix))]
-    let _ = is_private;
-    let mut copy = builder.tempfile_in(folder)?;
+    let create = |path: &Path| if is_private { tabwire_private::create_new(path) } else { File::create_new(path) };
+    let mut copy = builder.make_in(folder, create)?;
     // A failure is harmless: without file locks, `remove_abandoned` cannot lock this file either, and so leaves it
     // alone.
     let _ = copy.as_file().try_lock();

@@ -61,6 +61,17 @@ pub(crate) enum Platform {
 
 impl Platform {
     pub(crate) const LOCAL: Self = if cfg!(target_os = "macos") { Self::Mac } else { Self::Other };
+
+    /// The platform that a WebDriver server means by a `platformName`.
+    #[cfg(feature = "webdriver")]
+    pub(crate) fn named(name: &str) -> Self {
+        let name = name.to_ascii_lowercase();
+        if ["mac", "os x", "darwin", "ios"].iter().any(|apple| name.starts_with(apple)) {
+            Self::Mac
+        } else {
+            Self::Other
+        }
+    }
 }
 
 /// Modifier keys that go down before some input and come up after it.
@@ -140,6 +151,13 @@ pub(crate) fn typing(text: &str) -> impl Iterator<Item = Vec<Input>> {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[cfg(feature = "webdriver")]
+    #[test]
+    fn shortcuts_are_those_of_the_system_that_the_server_names() {
+        assert_eq!(["mac", "macOS 15", "MAC", "Mac OS X", "iOS"].map(Platform::named), [Platform::Mac; 5]);
+        assert_eq!(["linux", "windows", "Windows 11", "any"].map(Platform::named), [Platform::Other; 4]);
+    }
 
     fn downs(spelling: &str, platform: Platform) -> Vec<Stroke> {
         let events = chord(spelling, platform).unwrap().into_iter();

@@ -108,10 +108,7 @@ fn is_remembered(file: &Path, wanted: &str) -> bool {
 
 fn remember(file: &Path, line: &str) -> io::Result<()> {
     file.parent().map(fs::create_dir_all).transpose()?;
-    let mut options = fs::File::options();
-    #[cfg(unix)]
-    std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
-    let mut open = options.create(true).read(true).append(true).open(file)?;
+    let mut open = tabwire_private::open(fs::File::options().read(true).append(true), file)?;
     open.lock()?;
     let before = match io::read_to_string(&open)? {
         text if text.is_empty() => format!("{HEADER}\n"),

@@ -150,3 +150,24 @@ fn a_name_from_a_site_stays_away_from_a_project() {
         assert_eq!(folders.download_dir(&work.join(folder), name), work.join(expected));
     }
 }
+
+#[cfg(windows)]
+#[test]
+fn shares_devices_and_other_spellings_are_refused() {
+    let (_dir, root, folders) = scratch();
+    // The name cannot resolve, and the error shows that it was not even tried.
+    for path in [r"\\host.invalid\share\a", "//host.invalid/share/a", r"\\?\UNC\host.invalid\share\a", r"\\.\pipe\a"] {
+        let error = resolve_near(Path::new(path), folders.roots().collect::<Vec<_>>().into_iter()).err().unwrap();
+        assert_eq!(error.kind(), ErrorKind::HostUnreachable, "{path}");
+        assert!(matches!(folders.readable(Path::new(path)), Err(PathError::Outside { .. })), "{path}");
+        assert!(matches!(folders.writable(Path::new(path)), Err(PathError::Outside { .. })), "{path}");
+    }
+    let folders = folders.reserving(&[], &["own.toml"]);
+    for path in ["own.toml.", "own.toml::$DATA", "OWN.TOML", "nul"] {
+        assert!(folders.writable(Path::new(path)).is_err(), "{path}");
+    }
+    let file = root.join("work").join("a.txt");
+    for spelling in [file.display().to_string().to_uppercase(), format!(r"\\?\{}", file.display())] {
+        assert_eq!(folders.readable(Path::new(&spelling)).unwrap(), file);
+    }
+}

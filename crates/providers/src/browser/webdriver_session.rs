@@ -13,6 +13,8 @@ pub struct WebDriverSession {
     pub bidi: Option<BidiLink>,
     /// The browser's name and version.
     pub product: String,
+    /// The system that the browser runs on, as the server names it, such as `linux` or `mac`.
+    pub platform: Option<String>,
     /// The id of the browser's main process, if we started it.
     pub pid: Option<u32>,
     /// The folder that downloads go to, if we started the browser. It can then read this machine's files.

@@ -4,7 +4,7 @@ use tabwire_cdp_wire::client::{CallError, Connection, Transport};
 use tabwire_cdp_wire::protocol::{Event, browser, runtime, target};
 use tabwire_cdp_wire::{Codec, Command};
 use tabwire_providers::{
-    BrowserProvider, HostedBrowser, Lease, LeaseStatus, Link, Order, ProviderErrorKind, SharedBrowser, Tenancy, launch,
+    BrowserProvider, HostedBrowser, LeaseStatus, Link, Order, ProviderErrorKind, SharedBrowser, Tenancy, launch,
 };
 use tabwire_testkit::Site;
 use tokio::io::{AsyncReadExt, AsyncWriteExt, DuplexStream};
@@ -149,7 +149,7 @@ async fn a_shared_browser_lasts_from_the_first_lease_to_the_last() {
 #[tokio::test]
 async fn a_shared_browser_that_has_died_is_replaced() {
     let shared = SharedBrowser::default();
-    let Lease { id, link, pid, .. } = shared.acquire(&order()).await.unwrap();
+    let tabwire_providers::Lease { id, link, pid, .. } = shared.acquire(&order()).await.unwrap();
     let connection = Connection::start(channel(link), |_, _| {});
     crate::support::kill(pid.unwrap());
     eventually("the client to hear of it", || connection.is_closed().then_some(())).await;

@@ -51,11 +51,8 @@ impl ReportWriter {
             Error::new(Code::FileError, format!("cannot write {}: {error}", path.display()))
                 .hint("name a file in a folder that exists")
         };
-        let mut options = OpenOptions::new();
         // The file is private, because it may show pages on which the user was signed in.
-        #[cfg(unix)]
-        std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
-        let mut file = options.create(true).read(true).append(true).open(path).map_err(unwritable)?;
+        let mut file = tabwire_private::open(OpenOptions::new().read(true).append(true), path).map_err(unwritable)?;
         let mut start = Vec::new();
         (&file).take(SIGNATURE.len() as u64).read_to_end(&mut start).map_err(unwritable)?;
         if start.is_empty() {

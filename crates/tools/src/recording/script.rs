@@ -42,11 +42,8 @@ impl Recorder {
             Error::new(Code::FileError, format!("cannot write {}: {error}", path.display()))
                 .hint("name a file in a folder that exists")
         };
-        let mut options = OpenOptions::new();
         // The file is private, because it holds all typed text that was not recognised as a secret.
-        #[cfg(unix)]
-        std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
-        let file = options.create(true).append(true).open(path).map_err(unwritable)?;
+        let file = tabwire_private::open(OpenOptions::new().append(true), path).map_err(unwritable)?;
         if file.metadata().map_err(unwritable)?.len() > 0 {
             return Err(Error::new(Code::FileExists, format!("{} holds a script already", path.display()))
                 .hint("record to another file, or remove this one"));

@@ -100,9 +100,6 @@ fn sources(flags: &Flags) -> Result<Finding> {
 
 /// Checks that the state folder is writable. A missing folder is not created; its nearest existing ancestor is tested.
 fn state_folder(settings: &Settings) -> Result<Finding> {
-    if cfg!(not(unix)) {
-        return Ok(Finding::Skipped("this system keeps no sessions between commands"));
-    }
     let sessions = settings.sessions_dir()?;
     let nearest = sessions.ancestors().find(|folder| folder.exists()).unwrap_or(Path::new("."));
     tempfile::tempfile_in(nearest).map_err(|error| {

@@ -1,6 +1,6 @@
 //! Builds the command that an MCP host should run, and merges it with the host's existing entry.
 
-use std::{env, fs, path::Path};
+use std::{env, path::Path};
 
 use tabwire_engine::{Code, Error, Result};
 
@@ -8,7 +8,6 @@ use super::NAME;
 use crate::{commands::hosts::Environment, settings::Settings};
 use crate::{
     commands::hosts::{Host, Scope},
-    platform::internal,
     settings::{self, Flags, Setting, Shape},
 };
 use serde_json::Value;
@@ -40,23 +39,15 @@ pub(super) struct Existing {
 }
 
 impl Entry {
-    pub(super) fn of_this_program(host: &Host, flags: &Flags, scope: Scope, approve: bool) -> Result<Self> {
+    pub(super) fn new(program: &Path, host: &Host, flags: &Flags, scope: Scope, approve: bool) -> Result<Self> {
         let text = |value: std::ffi::OsString| {
             value.into_string().map_err(|value| {
                 Error::new(Code::InvalidArguments, format!("{} is not UTF-8", value.display()))
                     .hint("a host's file holds only text; use another path")
             })
         };
-        let program = env::current_exe().map_err(|error| internal("cannot tell where this program is", &error))?;
-        // Prefer a link on `PATH`: a package manager keeps its link across upgrades, but removes the versioned folder.
-        let path = env::var_os("PATH").unwrap_or_default();
-        let links = env::split_paths(&path).filter(|dir| dir.is_absolute());
-        let real = fs::canonicalize(&program).ok();
-        let is_us = |link: &std::path::PathBuf| real.is_some() && fs::canonicalize(link).ok() == real;
-        let link = links.map(|dir| dir.join(format!("{NAME}{}", env::consts::EXE_SUFFIX))).find(is_us);
-
         let mut entry = Self {
-            command: text(link.unwrap_or(program).into())?,
+            command: text(program.into())?,
             flags: Vec::new(),
             needs_workspace: host.needs_workspace,
             fields: Vec::new(),

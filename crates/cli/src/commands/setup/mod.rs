@@ -1,6 +1,7 @@
 //! `tabwire setup`: tabwire's entry in an MCP host's file.
 
 mod entry;
+mod program;
 
 use std::path::Path;
 
@@ -17,6 +18,7 @@ use crate::{
     settings::{Flags, Settings},
 };
 use entry::{Entry, Existing};
+use program::Program;
 
 const NAME: &str = "tabwire";
 
@@ -30,8 +32,10 @@ struct Fields {
 }
 
 pub(super) fn run(host: &Host, file: &Path, scope: Scope, write: bool, approve: bool, flags: &Flags) -> Result<Report> {
-    let entry = Entry::of_this_program(host, flags, scope, approve)?;
+    let program = Program::locate(|| Settings::salvage(flags)?.state_dir())?;
+    let entry = Entry::new(&program.path, host, flags, scope, approve)?;
     let warning = check_settings(flags)?;
+    let copied = program.put_in_place()?;
     let path = std::path::absolute(file).unwrap_or_else(|_| file.to_owned()).display().to_string();
     let mut replaced = None;
     let mut merge = |text: &str| {
@@ -47,6 +51,7 @@ pub(super) fn run(host: &Host, file: &Path, scope: Scope, write: bool, approve: 
     if !write {
         let (text, note) = (merge("")?, format!("this belongs in {path}; --write puts it there"));
         return Ok(Report::new(&Fields { path, text: Some(text.clone()), changed: None }, text.trim_end())
+            .notes(copied)
             .notes(warning)
             .aside(note));
     }
@@ -56,7 +61,7 @@ pub(super) fn run(host: &Host, file: &Path, scope: Scope, write: bool, approve: 
         false => format!("{path} has the entry already"),
     };
     let note = replaced.map(|command| format!("the entry ran {command} before"));
-    Ok(Report::new(&Fields { path, text: None, changed: Some(changed) }, text).notes(note).notes(warning))
+    Ok(Report::new(&Fields { path, text: None, changed: Some(changed) }, text).notes(note).notes(copied).notes(warning))
 }
 
 /// Refuses an entry that names a settings file which cannot be loaded. Any other reason why the server would not start

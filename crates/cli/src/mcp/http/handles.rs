@@ -321,7 +321,7 @@ fn with_handle(mut printed: Printed, handle: String) -> Printed {
 }
 
 fn create_private(folder: &Path) -> Result<()> {
-    crate::platform::files::create_private_folder(folder).map_err(|error| {
+    tabwire_private::create_dir_all(folder).map_err(|error| {
         Error::new(Code::FileError, format!("cannot make the session's folder {}: {error}", folder.display()))
             .hint("ask the server's operator to give it a writable --output-dir")
     })

@@ -1,10 +1,11 @@
 //! Finds or starts a background copy of this program, and connects to it over a socket that only its owner can open.
 //!
 //! A session's background process and a profile's host both work this way. The process that starts one binds the
-//! socket and hands it over, so the socket takes connections before the new process is ready for them.
+//! socket and hands it over, so the socket takes connections before the new process is ready for them. On Windows the
+//! socket is a named pipe.
 
 #[cfg_attr(unix, path = "unix.rs")]
-#[cfg_attr(not(unix), path = "unsupported.rs")]
+#[cfg_attr(windows, path = "windows/mod.rs")]
 mod system;
 
 use std::{
@@ -14,9 +15,7 @@ use std::{
     process::Stdio,
 };
 
-pub(crate) use system::{
-    BlockingStream, IS_SUPPORTED, Listener, ReadHalf, Stream, WriteHalf, duplicate, inherited_listener,
-};
+pub(crate) use system::{Dialed, Duplicate, Listener, ReadHalf, Stream, WriteHalf, inherited_listener, into_async};
 
 use super::files;
 
@@ -54,8 +53,9 @@ impl Daemon {
     }
 
     /// Connects to the daemon. Returns `None` if nothing listens, even if a dead process left its socket file behind.
-    pub(crate) fn connect(&self) -> io::Result<Option<BlockingStream>> {
-        match files::keep_private(&self.folder).and_then(|()| system::connect(&self.socket())) {
+    pub(crate) fn connect(&self) -> io::Result<Option<Dialed>> {
+        // Restricting fails for an open folder of another user, who could be listening on a socket in it.
+        match tabwire_private::restrict(&self.folder).and_then(|()| system::connect(&self.socket())) {
             Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::ConnectionRefused) => Ok(None),
             other => other.map(Some),
         }
@@ -63,40 +63,30 @@ impl Daemon {
 
     /// Blocks until the lock is free.
     pub(crate) fn lock(&self) -> io::Result<StartLock> {
-        if !IS_SUPPORTED {
-            return Err(ErrorKind::Unsupported.into());
-        }
-        files::create_private_folder(&self.folder)?;
-        files::keep_private(&self.folder)?;
-        let file = File::create(self.folder.join(self.lock_file))?;
+        tabwire_private::create_dir_all(&self.folder)?;
+        tabwire_private::restrict(&self.folder)?;
+        let file = tabwire_private::open(File::options().write(true), &self.folder.join(self.lock_file))?;
         file.lock()?;
         Ok(StartLock { _file: file })
     }
 
     /// Runs `tabwire SUBCOMMAND` on a new socket, and connects to it. The caller has seen that nothing listens.
-    pub(crate) fn start(&self, _: &StartLock, subcommand: &str, env: &[(&str, &str)]) -> io::Result<BlockingStream> {
+    pub(crate) fn start(&self, _: &StartLock, subcommand: &str, env: &[(&str, &str)]) -> io::Result<Dialed> {
         files::remove_if_present(&self.socket())?;
-        let mut command = system::command_listening_on(&self.socket())?;
-        let stream = system::connect(&self.socket())?;
+        let (mut command, stream) = system::listen(&self.socket())?;
         command.arg(subcommand).envs(env.iter().copied()).stdout(Stdio::null()).stderr(File::create(self.log())?);
-        let mut child = command.spawn()?;
+        let mut child = system::detach(command)?;
         // Reap the child, so that it does not become a zombie if it exits before this process.
         std::thread::Builder::new().name("daemon-reaper".into()).spawn(move || child.wait())?;
         Ok(stream)
     }
 }
 
-/// Hands a connection to the async runtime.
-pub(crate) fn into_async(stream: BlockingStream) -> io::Result<Stream> {
-    stream.set_nonblocking(true)?;
-    Stream::from_std(stream)
-}
-
 /// Identifies the socket file that this daemon was started with. If that file is deleted, another daemon may bind the
 /// same path, and its socket must be left alone.
 pub(crate) struct OwnSocket {
     path: PathBuf,
-    file_id: Option<u64>,
+    file_id: Option<system::FileId>,
 }
 
 impl OwnSocket {

@@ -19,7 +19,7 @@ use super::{
 use crate::sessions::query::Answer;
 use crate::{
     output::Printed,
-    platform::daemon::{self, BlockingStream},
+    platform::daemon::{self, Dialed},
     sessions::call::{ActionRequest, CallHandle},
     settings::Settings,
 };
@@ -114,7 +114,7 @@ pub(crate) async fn send(
 
 enum Start {
     Connected {
-        stream: BlockingStream,
+        stream: Dialed,
         is_new: bool,
     },
     /// The action was meant for the pages of a session that has ended.
@@ -159,7 +159,7 @@ fn start_and_connect(
 /// Sends the request and reads responses until the result arrives. `accepted_by` becomes `Some` as soon as the action
 /// may have run, and holds the process's id if that is known.
 async fn exchange(
-    stream: BlockingStream,
+    stream: Dialed,
     request: &[u8],
     deadline: Instant,
     call: &CallHandle,

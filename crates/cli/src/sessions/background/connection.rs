@@ -47,7 +47,11 @@ impl Connection {
     }
 
     async fn try_send(&mut self, response: Response) -> bool {
-        matches!(tokio::time::timeout(TRANSFER_TIMEOUT, self.writer.write_all(&line(&response))).await, Ok(Ok(())))
+        let sent = async {
+            self.writer.write_all(&line(&response)).await?;
+            self.writer.flush().await
+        };
+        matches!(tokio::time::timeout(TRANSFER_TIMEOUT, sent).await, Ok(Ok(())))
     }
 
     /// Sends heartbeats until `work` is done.

@@ -5,7 +5,7 @@ use std::{cmp::Reverse, io, time::Duration};
 use tabwire_engine::Result;
 
 use super::{Probe, Response, files::SessionFiles, probe::ask};
-use crate::{platform::daemon::BlockingStream, sessions::own::all_sessions_busy};
+use crate::{platform::daemon::Dialed, sessions::own::all_sessions_busy};
 
 /// Refuses a new session unless enough others could be evicted. Nothing is evicted yet, because the start may fail.
 pub(super) fn check_room(files: &SessionFiles, max_sessions: usize) -> Result<()> {
@@ -19,7 +19,7 @@ pub(super) fn make_room(files: &SessionFiles, max_sessions: usize, has_failed: b
     let _only_evictor = files.daemon.lock()?;
     let (excess, evictable) = survey(files, max_sessions)?;
     // A session that has become busy since the survey refuses the eviction, and the next candidate is tried.
-    let evict = |files: &&SessionFiles| connect(files).is_none_or(|stream| probe(&stream, Probe::Evict).is_some());
+    let evict = |files: &&SessionFiles| connect(files).is_none_or(|stream| probe(stream, Probe::Evict).is_some());
     has_failed.then_some(files).into_iter().chain(&evictable).filter(evict).take(excess).for_each(drop);
     Ok(())
 }
@@ -31,18 +31,18 @@ fn survey(files: &SessionFiles, max_sessions: usize) -> io::Result<(usize, Vec<S
         return Ok((0, Vec::new()));
     }
     let mut running: Vec<_> =
-        others.into_iter().filter_map(|other| Some((probe(&connect(&other)?, Probe::Idleness), other))).collect();
+        others.into_iter().filter_map(|other| Some((probe(connect(&other)?, Probe::Idleness), other))).collect();
     running.sort_by_key(|(idle, _)| Reverse(*idle));
     let excess = (running.len() + 1).saturating_sub(max_sessions);
     Ok((excess, running.into_iter().filter_map(|(idle, other)| idle.map(|_| other)).collect()))
 }
 
-fn connect(files: &SessionFiles) -> Option<BlockingStream> {
+fn connect(files: &SessionFiles) -> Option<Dialed> {
     files.daemon.connect().ok().flatten()
 }
 
 /// Sends a probe and returns the session's idle time, or `None` if the session must not be evicted or does not answer.
-fn probe(stream: &BlockingStream, probe: Probe) -> Option<Duration> {
+fn probe(stream: Dialed, probe: Probe) -> Option<Duration> {
     match ask(stream, probe) {
         Some(Response::Idle(idle)) => idle,
         _ => None,

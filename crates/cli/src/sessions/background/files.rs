@@ -1,9 +1,6 @@
 //! The socket, log and records of a session's background process.
 
-use std::{
-    io::{self, ErrorKind},
-    path::PathBuf,
-};
+use std::{io, path::PathBuf};
 
 use tabwire_engine::{Code, Error};
 
@@ -40,10 +37,6 @@ impl SessionFiles {
     }
 
     pub(super) fn unusable(&self, error: &io::Error) -> Error {
-        if error.kind() == ErrorKind::Unsupported {
-            return Error::new(Code::Unsupported, "this system cannot keep a browser between commands")
-                .hint("use tabwire run or tabwire mcp, without --session");
-        }
         Error::new(Code::LaunchFailed, format!("cannot use {}: {error}", self.daemon.socket().display()))
             .hint(crate::platform::daemon::remedy(error))
     }

@@ -6,7 +6,6 @@ use tabwire_engine::{Config, Result};
 use tabwire_providers::NamedProfile;
 
 use crate::{
-    platform::daemon,
     profiles::{Everyday, SharedProfiles},
     settings::{
         Settings,
@@ -57,13 +56,10 @@ impl Settings {
     }
 }
 
-/// Lets several processes share a profile, or the everyday browser. On a system without daemons, a profile serves one
-/// session at a time.
+/// Lets several processes share a profile, or the everyday browser.
 pub(crate) fn install(settings: &Settings, config: &mut Config) -> Result<()> {
     let choice = |key| settings.choices.get(key);
-    if daemon::IS_SUPPORTED {
-        config.backends.add(Arc::new(SharedProfiles::default()));
-    }
+    config.backends.add(Arc::new(SharedProfiles::default()));
     for [key, rival] in RIVALS {
         let given = choice(key).filter(|given| text(&given.values) != "false");
         if let Some((given, _)) = given.zip(choice(rival)).filter(|(given, other)| given.rank == other.rank) {

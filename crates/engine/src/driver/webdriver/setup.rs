@@ -17,6 +17,7 @@ use crate::{
         state::{IdSource, SharedState},
         traits::Driver,
     },
+    input::Platform,
     network::{guard::RequestGuard, logins::Logins, proxy::proxy_unusable},
     types::{CaptureMode, Code, Config, Error, Result},
 };
@@ -39,7 +40,7 @@ pub(crate) async fn connect(
         let why = "WebDriver takes neither the settings for emulation nor extraHeaders and ignoreCertificateErrors";
         return Err(Error::new(Code::Unsupported, why).hint("use a Chromium back end, or WebDriver's own capabilities"));
     }
-    let WebDriverSession { client, bidi, product, pid, download_dir, is_proxied, .. } = session;
+    let WebDriverSession { client, bidi, product, platform, pid, download_dir, is_proxied, .. } = session;
     let (outgoing, incoming) = bidi.map(|link| (link.outgoing, link.incoming)).unzip();
     let (gate, proxy) = guard.into_parts();
     let shared = Arc::new_cyclic(|this| Shared {
@@ -60,6 +61,7 @@ pub(crate) async fn connect(
         holds_challenges: Default::default(),
         config,
     });
+    shared.state.lock().remote_platform = platform.as_deref().map(Platform::named);
     let mut driver = WebDriver { shared: Arc::clone(&shared), product, pid, proxy: None, tasks: Vec::new() };
     if let Some(incoming) = incoming {
         driver.tasks.push(tokio::spawn(Arc::clone(&shared).listen(incoming)));

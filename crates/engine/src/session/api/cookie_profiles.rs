@@ -7,7 +7,7 @@ use tabwire_cookies::{Browser as BrowserKind, Domains, Error as CookieError};
 use super::cookies::blocking;
 use crate::{
     session::lifecycle::Session,
-    types::{Call, CookieProfile, Result},
+    types::{Call, CookieProfile, Error, Result},
 };
 
 impl Session {
@@ -36,7 +36,13 @@ impl Session {
                     cookies: counted.ok().flatten(),
                 }
             };
-            Ok(profiles.into_iter().map(describe).collect())
+            let hidden = stores.forbidden(browser).filter_map(|refusal| {
+                let CookieError::Forbidden { browser, .. } = refusal else { return None };
+                let refusal = Error::from(refusal);
+                let error = Some(format!("{}; {}", refusal.message, refusal.hint));
+                Some(CookieProfile { browser, profile: String::new(), name: String::new(), error, cookies: None })
+            });
+            Ok(profiles.into_iter().map(describe).chain(hidden).collect())
         })
         .await
     }

@@ -22,6 +22,10 @@ impl From<CookieError> for Error {
                 "ask the user to sign in there, or name another profile or a file; \
                  a browser takes up to 30 s to store a new login",
             ),
+            CookieError::Forbidden { .. } => with(Code::FileError).hint(
+                "ask the user to allow it for the terminal or editor that runs tabwire (on macOS, under Privacy & \
+                 Security in System Settings), or to export a cookie file",
+            ),
             CookieError::Unreadable { .. } => {
                 with(Code::FileError).hint("ask the user to close that browser, or to export a cookie file")
             }

@@ -49,7 +49,8 @@ impl Retention {
     pub(crate) fn write(&self, file: &Path) -> Result<()> {
         let stored = Stored { version: FORMAT_VERSION, expires_at: self.expires_at(), backend: self.backend.clone() };
         let replace = || -> std::io::Result<()> {
-            let mut draft = tempfile::NamedTempFile::new_in(file.parent().unwrap_or(file))?;
+            let mut draft =
+                tempfile::Builder::new().make_in(file.parent().unwrap_or(file), tabwire_private::create_new)?;
             draft.write_all(&serde_json::to_vec(&stored)?)?;
             draft.persist(file).map(drop).map_err(|failure| failure.error)
         };

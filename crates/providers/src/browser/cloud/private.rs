@@ -23,24 +23,14 @@ struct Versioned<T> {
     content: T,
 }
 
-pub(super) fn make_folder(path: &Path) -> io::Result<()> {
-    let mut builder = fs::DirBuilder::new();
-    #[cfg(unix)]
-    std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
-    builder.recursive(true).create(path)
-}
-
 pub(super) fn open_for_locking(path: &Path) -> io::Result<File> {
-    let mut options = File::options();
-    #[cfg(unix)]
-    std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
-    options.write(true).create(true).truncate(false).open(path)
+    tabwire_private::open(File::options().write(true), path)
 }
 
 /// Replaces the file whole, and returns once it is on the disk.
 pub(super) fn write(path: &Path, content: &impl Serialize) -> io::Result<()> {
     let folder = path.parent().unwrap_or(path);
-    let mut file = tempfile::NamedTempFile::new_in(folder)?;
+    let mut file = tempfile::Builder::new().make_in(folder, tabwire_private::create_new)?;
     file.write_all(&serde_json::to_vec_pretty(&Versioned { version: VERSION, content })?)?;
     file.as_file().sync_all()?;
     file.persist(path)?;

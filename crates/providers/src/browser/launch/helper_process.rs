@@ -4,7 +4,7 @@ use std::{
     ffi::OsString,
     io,
     path::{Path, PathBuf},
-    process::{Child, Command, Stdio},
+    process::{Child, Stdio},
     time::Duration,
 };
 
@@ -24,6 +24,7 @@ const EXIT_GRACE: Duration = Duration::from_secs(2);
 #[derive(Debug)]
 pub(crate) struct HelperProcess {
     child: Child,
+    tree: system::Tree,
     output: Tail,
     profile: Profile,
 }
@@ -38,19 +39,22 @@ impl HelperProcess {
         let profile = Profile::create(options.home.as_deref(), super::Snap::behind(program).as_ref())?;
         let spawn = || -> io::Result<_> {
             let (reader, writer) = io::pipe()?;
-            let child = tied_to_us(program)
-                .args(arguments(&profile.user_data_dir()))
-                .env_clear()
-                .envs(Environment::current().for_browser(Platform::CURRENT, options))
-                .envs(profile.variables())
-                .stdin(Stdio::piped())
-                .stdout(writer.try_clone()?)
-                .stderr(writer)
-                .spawn()?;
-            Ok((child, Tail::follow(reader)))
+            let log = writer.try_clone()?;
+            let (child, tree) = system::spawn_helper(program, |command| {
+                command
+                    .args(arguments(&profile.user_data_dir()))
+                    .env_clear()
+                    .envs(Environment::current().for_browser(Platform::CURRENT, options))
+                    .envs(profile.variables())
+                    .stdin(Stdio::piped())
+                    .stdout(log)
+                    .stderr(writer);
+            })?;
+            Ok((child, tree, Tail::follow(reader)))
         };
-        let (child, output) = spawn().map_err(|source| LaunchError::Spawn { executable: program.into(), source })?;
-        Ok(Self { child, output, profile })
+        let (child, tree, output) =
+            spawn().map_err(|source| LaunchError::Spawn { executable: program.into(), source })?;
+        Ok(Self { child, tree, output, profile })
     }
 
     /// The last lines that it and its children wrote.
@@ -68,25 +72,9 @@ impl HelperProcess {
     }
 }
 
-/// Builds a command that cannot outlive this process. The program does not watch its parent, so a shell in its process
-/// group waits for our end of its standard input to close, and then kills the group.
-#[cfg(unix)]
-fn tied_to_us(program: &Path) -> Command {
-    use std::os::unix::process::CommandExt;
-    const WATCH: &str = r#"exec 3<&0; (read -r _ <&3; kill -9 0) >/dev/null 2>&1 & exec "$@" 3<&- </dev/null"#;
-    let mut command = Command::new("/bin/sh");
-    command.args(["-c", WATCH, "sh"]).arg(program).process_group(0);
-    command
-}
-
-#[cfg(not(unix))]
-fn tied_to_us(program: &Path) -> Command {
-    Command::new(program)
-}
-
 impl Drop for HelperProcess {
     fn drop(&mut self) {
-        system::kill_tree(&mut self.child);
+        self.tree.kill(&mut self.child);
         let _ = self.child.wait();
         // The end of the shared output shows that no process is left that could write to the folder.
         self.output.wait_for_end(EXIT_GRACE);

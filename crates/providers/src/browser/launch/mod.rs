@@ -31,6 +31,7 @@ use discovery::Host;
 use environment::{Environment, Platform};
 use installed::InstalledBuilds;
 use named::claim::Claim;
+use process::Ending;
 use profile::Profile;
 
 pub use error::LaunchError;
@@ -113,8 +114,9 @@ fn start(named: Option<NamedProfile>, options: &LaunchOptions) -> Result<Launche
         .stdin(Stdio::null())
         .stdout(Stdio::null())
         .stderr(Stdio::piped());
-    let (child, transport, pipe) = system::spawn(command, options.codec)
+    let ending = if profile.claim().is_some() { Ending::Orderly } else { Ending::Killed };
+    let (spawned, transport) = system::spawn(command, options.codec, ending)
         .map_err(|source| LaunchError::Spawn { executable: executable.clone(), source })?;
-    tracing::debug!(pid = child.id(), executable = %executable.display(), "launched a browser");
-    Ok(Launched { transport, process: BrowserProcess::adopt(child, pipe, executable, profile) })
+    tracing::debug!(pid = spawned.child.id(), executable = %executable.display(), "launched a browser");
+    Ok(Launched { transport, process: BrowserProcess::adopt(spawned, executable, profile) })
 }

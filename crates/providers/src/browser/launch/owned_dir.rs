@@ -26,10 +26,8 @@ pub(super) struct OwnedDir {
 impl OwnedDir {
     pub(super) fn create(parent: &Path) -> io::Result<Self> {
         fs::create_dir_all(parent)?;
-        let mut builder = tempfile::Builder::new();
-        system::make_private(builder.prefix(PREFIX));
         // The browser wants absolute paths, for downloads among other things.
-        let dir = builder.tempdir_in(std::path::absolute(parent)?)?;
+        let dir = tabwire_private::temp_dir(PREFIX, &std::path::absolute(parent)?)?;
         // Lock the file before giving it its final name, or a sweep could take the lock first and delete the folder.
         let unnamed = dir.path().join("owner.new");
         let lock = File::create(&unnamed)?;

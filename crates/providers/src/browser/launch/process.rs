@@ -17,6 +17,22 @@ pub(super) const SAVE_GRACE: Duration = Duration::from_secs(20);
 pub(super) const EXIT_POLL: Duration = Duration::from_millis(5);
 const REFUSAL_POLL: Duration = Duration::from_millis(100);
 
+/// A browser that has just been started.
+pub(super) struct Spawned {
+    pub(super) child: Child,
+    pub(super) tree: system::Tree,
+    pub(super) pipe: system::Pipe,
+}
+
+/// How a browser ends if this process is killed.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Ending {
+    /// With us, where the system can see to that.
+    Killed,
+    /// By itself, when its pipe closes. A browser that is killed loses the cookies of its last half minute.
+    Orderly,
+}
+
 /// Owns a launched browser and its temporary profile.
 ///
 /// Dropping it kills the browser's processes and removes the profile, which blocks for some tens of milliseconds.
@@ -30,11 +46,12 @@ pub struct BrowserProcess {
     scratch_dir: PathBuf,
     stderr: Tail,
     pipe: system::Pipe,
+    tree: system::Tree,
     profile: Profile,
 }
 
 impl BrowserProcess {
-    pub(super) fn adopt(mut child: Child, pipe: system::Pipe, executable: PathBuf, profile: Profile) -> Self {
+    pub(super) fn adopt(Spawned { mut child, tree, pipe }: Spawned, executable: PathBuf, profile: Profile) -> Self {
         if let Some(claim) = profile.claim() {
             claim.note_browser(Some(child.id()));
         }
@@ -45,6 +62,7 @@ impl BrowserProcess {
             profile_dir: profile.user_data_dir(),
             scratch_dir: profile.scratch_dir(),
             pipe,
+            tree,
             profile,
         }
     }
@@ -116,7 +134,7 @@ impl Drop for BrowserProcess {
             // Wait for the helper processes too, because one of them writes the cookies.
             self.stderr.wait_for_end(EXIT_GRACE);
         }
-        system::kill_tree(child);
+        self.tree.kill(child);
         let _ = child.wait();
         // The browser's helpers share its stderr. Once that ends, none is left to write to the profile.
         self.stderr.wait_for_end(EXIT_GRACE);

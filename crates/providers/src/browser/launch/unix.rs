@@ -1,18 +1,13 @@
 //! The system calls of a launch, on Linux and macOS.
 
 use std::{
-    fs::{self, DirBuilder, Metadata, Permissions},
+    fs::Metadata,
     io,
     net::Shutdown,
     os::{
         fd::AsFd,
-        unix::{
-            fs::{DirBuilderExt, MetadataExt, PermissionsExt},
-            net::UnixStream,
-            process::CommandExt,
-        },
+        unix::{fs::MetadataExt, net::UnixStream, process::CommandExt},
     },
-    path::Path,
     process::{Child, Command},
 };
 
@@ -20,7 +15,10 @@ use command_fds::{CommandFdExt, FdMapping};
 use rustix::process::{Pid, Signal, WaitId, WaitIdOptions, geteuid, kill_process_group, waitid};
 use tabwire_cdp_wire::{Codec, client::Transport};
 
-use super::flags::Limits;
+use super::{
+    flags::Limits,
+    process::{Ending, Spawned},
+};
 
 const BROWSER_READS: i32 = 3;
 const BROWSER_WRITES: i32 = 4;
@@ -48,14 +46,14 @@ impl Pipe {
 
 /// Starts the browser. `command` is taken by value because it holds the browser's ends of the pipes, and our ends would
 /// never see end of file while it is alive.
-pub(super) fn spawn(mut command: Command, codec: Codec) -> io::Result<(Child, Transport, Pipe)> {
+pub(super) fn spawn(mut command: Command, codec: Codec, _: Ending) -> io::Result<(Spawned, Transport)> {
     let (writer, browser_reads) = channel(BROWSER_READS)?;
     let (reader, browser_writes) = channel(BROWSER_WRITES)?;
     // In a group of its own, the browser can be killed with its helpers, and a terminal's Ctrl-C reaches only us.
     command.process_group(0).fd_mappings(vec![browser_reads, browser_writes]).map_err(io::Error::other)?;
     let pipe = Pipe(writer.as_fd().try_clone_to_owned()?.into());
     // Use a write half, because dropping it shuts down writing even though the socket has a second handle.
-    Ok((command.spawn()?, Transport::pipe(reader, writer.into_split().1, codec), pipe))
+    Ok((Spawned { child: command.spawn()?, tree: Tree, pipe }, Transport::pipe(reader, writer.into_split().1, codec)))
 }
 
 /// Sockets have larger buffers than pipes, so a big reply takes fewer reads.
@@ -65,7 +63,7 @@ fn channel(child_fd: i32) -> io::Result<(tokio::net::UnixStream, FdMapping)> {
     Ok((ours.try_into()?, FdMapping { parent_fd: theirs.into(), child_fd }))
 }
 
-/// Leaves the child unreaped, so that its id cannot pass to another process before [`kill_tree`] uses it.
+/// Leaves the child unreaped, so that its id cannot pass to another process before [`Tree::kill`] uses it.
 pub(super) fn peek_exit(child: &mut Child) -> Option<String> {
     let options = WaitIdOptions::EXITED | WaitIdOptions::NOHANG | WaitIdOptions::NOWAIT;
     let status = waitid(WaitId::Pid(Pid::from_child(child)), options).ok()??;
@@ -75,19 +73,26 @@ pub(super) fn peek_exit(child: &mut Child) -> Option<String> {
     }
 }
 
-pub(super) fn kill_tree(child: &mut Child) {
-    let _ = kill_process_group(Pid::from_child(child), Signal::KILL);
-    // A wrapper may have moved it to another group.
-    let _ = child.kill();
+/// A child and all that it starts, which is its process group.
+#[derive(Debug)]
+pub(super) struct Tree;
+
+impl Tree {
+    pub(super) fn kill(&self, child: &mut Child) {
+        let _ = kill_process_group(Pid::from_child(child), Signal::KILL);
+        // A wrapper may have moved it to another group.
+        let _ = child.kill();
+    }
 }
 
-pub(super) fn make_private(builder: &mut tempfile::Builder) {
-    builder.permissions(Permissions::from_mode(0o700));
-}
-
-pub(super) fn create_private_dir(dir: &Path) -> io::Result<()> {
-    DirBuilder::new().recursive(true).mode(0o700).create(dir)?;
-    fs::set_permissions(dir, Permissions::from_mode(0o700))
+/// Starts a program that cannot outlive this process. It does not watch its parent, so a shell in its process group
+/// waits for our end of its standard input to close, and then kills the group.
+#[cfg(feature = "webdriver")]
+pub(super) fn spawn_helper(program: &std::path::Path, prepare: impl FnOnce(&mut Command)) -> io::Result<(Child, Tree)> {
+    const WATCH: &str = r#"exec 3<&0; (read -r _ <&3; kill -9 0) >/dev/null 2>&1 & exec "$@" 3<&- </dev/null"#;
+    let mut command = Command::new("/bin/sh");
+    prepare(command.args(["-c", WATCH, "sh"]).arg(program).process_group(0));
+    Ok((command.spawn()?, Tree))
 }
 
 pub(super) fn is_ours(metadata: &Metadata) -> bool {

@@ -91,6 +91,7 @@ pub(super) fn secrets(asked: &Capabilities) -> Vec<String> {
 pub(super) struct Granted {
     pub browser_name: String,
     pub browser_version: String,
+    pub platform_name: Option<String>,
     /// A server without BiDi may repeat the `true` that was asked for.
     web_socket_url: Value,
     #[serde(rename = "se:cdp")]

@@ -152,7 +152,15 @@ impl Server {
             Some(url) => BidiLink::open(url).await,
             None => None,
         };
-        WebDriverSession { client, bidi, product: granted.product(), pid: None, download_dir: None, is_proxied: false }
+        WebDriverSession {
+            client,
+            bidi,
+            product: granted.product(),
+            platform: granted.platform_name.clone(),
+            pid: None,
+            download_dir: None,
+            is_proxied: false,
+        }
     }
 }
 

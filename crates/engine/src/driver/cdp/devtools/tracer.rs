@@ -15,7 +15,6 @@ use tabwire_cdp_wire::{
 };
 use tabwire_policy::Folders;
 use tabwire_providers::Tenancy;
-use tempfile::NamedTempFile;
 use tokio::{sync::oneshot, task::JoinHandle};
 
 use crate::{
@@ -116,7 +115,10 @@ impl Cdp {
                 () = shared.state.until(is_gone) => return Err(trace_lost()),
             };
             let mut stream = Stream::new(&connection, session, completed.stream.ok_or_else(trace_lost)?);
-            let mut file = NamedTempFile::with_prefix("tabwire-trace-").map_err(unwritable)?;
+            let mut file = tempfile::Builder::new()
+                .prefix("tabwire-trace-")
+                .make(tabwire_private::create_new)
+                .map_err(unwritable)?;
             while let Some(chunk) = stream.chunk().await? {
                 file.write_all(&chunk).map_err(unwritable)?;
             }

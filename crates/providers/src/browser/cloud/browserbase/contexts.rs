@@ -68,7 +68,7 @@ impl Contexts {
     /// Checks in advance for anything that would make [`add`](Self::add) fail after the service has created the
     /// context.
     pub(super) fn prepare(&self, name: Option<&str>, profile: Option<&str>) -> Result<(), ProviderError> {
-        private::make_folder(&self.folder).map_err(|error| private::unusable(&self.folder, &error))?;
+        tabwire_private::create_dir_all(&self.folder).map_err(|error| private::unusable(&self.folder, &error))?;
         let Some(name) = name else { return Ok(()) };
         let invalid = |problem: String| ProviderError::new(ProviderErrorKind::Invalid, problem);
         if !(1..=MAX_NAME_CHARS).contains(&name.chars().count()) || name.contains(char::is_control) {

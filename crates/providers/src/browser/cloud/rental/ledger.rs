@@ -118,7 +118,7 @@ impl Ledger {
 
     pub(super) async fn turn(&self, timeout: Duration) -> Result<LedgerLock<'_>, ProviderError> {
         let waiting = async {
-            private::make_folder(&self.folder)?;
+            tabwire_private::create_dir_all(&self.folder)?;
             loop {
                 match Lock::take(&self.folder.join("turn.lock"))? {
                     Some(lock) => return Ok(LedgerLock { folder: &self.folder, _lock: lock }),

@@ -5,6 +5,7 @@ mod source;
 mod unpack;
 
 use std::{
+    ffi::OsString,
     fs, io,
     path::{Path, PathBuf},
 };
@@ -116,6 +117,7 @@ async fn install(
     if with_libraries {
         libraries::install_for(&fetched).await?;
     }
+    open_to_sandbox(&fetched).await?;
     try_out(fetched, options).await.map_err(InstallError::Start)?;
 
     let build = installed.0.join(version.to_string());
@@ -126,6 +128,18 @@ async fn install(
     }
     let executable = installed::executable_in(&build).ok_or_else(no_browser)?;
     Ok(Installation { version: version.to_string(), executable, is_new })
+}
+
+/// On Windows, the browser's own setup program lets its sandboxed processes read its folder.
+async fn open_to_sandbox(executable: &Path) -> io::Result<()> {
+    let setup = executable.with_file_name("setup.exe");
+    if cfg!(windows) && setup.is_file() {
+        let mut flag = OsString::from("--configure-browser-in-directory=");
+        flag.push(executable.parent().unwrap_or(executable));
+        // Its exit status is not 0 even when it succeeds. The trial that follows shows whether it has.
+        tokio::process::Command::new(setup).arg(flag).kill_on_drop(true).output().await?;
+    }
+    Ok(())
 }
 
 async fn try_out(executable: PathBuf, options: &LaunchOptions) -> Result<(), ProviderError> {

@@ -64,7 +64,7 @@ impl Drop for Claim {
 }
 
 fn prepare(user_data_dir: &Path) -> io::Result<()> {
-    crate::browser::launch::system::create_private_dir(user_data_dir)?;
+    super::make_private(user_data_dir)?;
     write_preferences(user_data_dir)?;
     // The flag that keeps session cookies also reopens the last tabs, which would load before any guard is set.
     for entry in fs::read_dir(user_data_dir.join("Default"))? {

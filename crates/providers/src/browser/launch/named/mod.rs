@@ -13,7 +13,7 @@ use std::{
 };
 
 use super::snap::Snap;
-use super::{Launched, error::LaunchError, options::LaunchOptions, system};
+use super::{Launched, error::LaunchError, options::LaunchOptions};
 use crate::dirs::state_dir;
 
 const FOLDER: &str = "saved-profiles";
@@ -81,7 +81,7 @@ impl NamedProfile {
         let failed = |source| LaunchError::Profile { parent: parent.to_owned(), source };
         #[cfg(unix)]
         ownership::check(&self, rustix::process::geteuid().as_raw())?;
-        system::create_private_dir(&self.dir).map_err(failed)?;
+        make_private(&self.dir).map_err(failed)?;
         match self.mark().map_err(failed)? {
             true => Ok(self),
             false => Err(LaunchError::ProfileFormat { dir: self.dir }),
@@ -137,6 +137,11 @@ impl NamedProfile {
             format => Ok(format?.trim_ascii() == FORMAT.trim().as_bytes()),
         }
     }
+}
+
+fn make_private(dir: &Path) -> io::Result<()> {
+    tabwire_private::create_dir_all(dir)?;
+    tabwire_private::restrict(dir)
 }
 
 #[cfg(test)]
