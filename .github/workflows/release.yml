@@ -13,16 +13,22 @@ jobs:
     strategy:
       fail-fast: false
       matrix:
-        # The oldest Ubuntu on offer, so that the program runs with an old glibc.
-        os: [ubuntu-22.04, ubuntu-22.04-arm, macos-latest, windows-latest]
+        os: [ubuntu-22.04, ubuntu-22.04-arm, macos-latest, macos-15-intel, windows-latest]
     runs-on: ${{ matrix.os }}
+    defaults:
+      run:
+        shell: bash
     steps:
       - uses: actions/checkout@v4
+      - uses: actions/setup-python@v5
+        with:
+          python-version: "3.13"
       - run: rustup update stable --no-self-update
-      - run: cargo xtask dist
-      - run: cargo xtask demo --release
-        # Windows has no background process yet, and Ubuntu on Arm has no browser.
-        if: matrix.os == 'ubuntu-22.04' || matrix.os == 'macos-latest'
+      # Ubuntu on Arm has no browser to try the packages with.
+      - run: cargo xtask dist --repository "$GITHUB_REPOSITORY" ${{ matrix.os != 'ubuntu-22.04-arm' && '--trial' || '' }}
+      - name: Leave the files that are the same for all systems to one of them
+        if: matrix.os != 'ubuntu-22.04'
+        run: rm -f target/dist/{server.json,Dockerfile} target/dist/tabwire-[0-9]*.tgz
       - uses: actions/upload-artifact@v4
         with:
           name: ${{ matrix.os }}

@@ -77,13 +77,17 @@ fn order(tabwire: &dyn Fn(&str, &[&str]) -> Result<String>) -> Result<()> {
 
 /// Builds the program with a cargo profile, and asks cargo where it is.
 pub(crate) fn build(profile: &str) -> Result<PathBuf> {
+    built_by(shell::cargo().arg("build"), profile)
+}
+
+/// Builds tabwire with `cargo build`, or a command that takes the same options.
+pub(crate) fn built_by(cargo: &mut Command, profile: &str) -> Result<PathBuf> {
     #[derive(Deserialize)]
     struct Artifact {
         executable: Box<Path>,
     }
 
-    let mut cargo = shell::cargo();
-    cargo.args(["build", "--locked", "--package", "tabwire", "--message-format=json-render-diagnostics"]);
+    cargo.args(["--locked", "--package", "tabwire", "--message-format=json-render-diagnostics"]);
     let messages = shell::output(cargo.args(["--profile", profile]))?;
     let artifact = messages.lines().rev().find_map(|line| serde_json::from_str::<Artifact>(line).ok());
     Ok(artifact.context("cargo built no program")?.executable.into())

@@ -3,6 +3,7 @@
 mod bench;
 mod clients;
 mod codegen;
+mod cross;
 mod demo;
 mod dist;
 mod docs;
@@ -31,11 +32,13 @@ enum Task {
     Setup,
     /// Check which crate uses which, and the lockfiles.
     Tidy,
+    /// Run clippy for macOS and Windows.
+    Cross,
     /// Regenerate docs/actions.md.
     Docs,
     /// Generate the typed parts of the Python and TypeScript clients.
     Clients(clients::Clients),
-    /// Build this machine's release archive, wheel and npm packages, in target/dist.
+    /// Build this machine's packages, in target/dist.
     Dist(dist::Dist),
     /// Package every crate, and run the example of each library from a project outside the workspace.
     Packages,
@@ -58,6 +61,7 @@ fn main() -> anyhow::Result<()> {
         Task::Test(task) => task.run(),
         Task::Setup => setup::all(),
         Task::Tidy => tidy::run(),
+        Task::Cross => cross::run(),
         Task::Docs => docs::run(),
         Task::Clients(task) => task.run(),
         Task::Dist(task) => task.run(),

@@ -242,34 +242,45 @@ fn debugging_programs() -> Result<()> {
         install("OpenSSL", |manager| manager.openssl)?;
     }
     // The last major version that runs on Node.js 20.
-    const WANTED: &str = "lighthouse@12.2.3";
-    let folder = crate::root().join("target/lighthouse");
+    node_program("lighthouse", "lighthouse@12.2.3").map(drop)
+}
+
+/// Installs an npm package in a folder of its own under `target`, and returns its program `name`.
+pub(crate) fn node_program(name: &str, wanted: &str) -> Result<PathBuf> {
+    let folder = crate::root().join("target").join(name);
     let installed = folder.join("installed.txt");
-    if fs::read_to_string(&installed).is_ok_and(|it| it == WANTED) {
-        return Ok(());
+    if !fs::read_to_string(&installed).is_ok_and(|it| it == wanted) {
+        fs::create_dir_all(&folder)?;
+        let options =
+            ["install", "--ignore-scripts", "--no-audit", "--no-fund", "--no-save", "--loglevel=error", wanted];
+        shell::run(Command::new(shell::NPM).args(options).arg("--prefix").arg(&folder))?;
+        fs::write(installed, wanted)?;
     }
-    fs::create_dir_all(&folder)?;
-    let options = ["install", "--ignore-scripts", "--no-audit", "--no-fund", "--no-save", "--loglevel=error", WANTED];
-    shell::run(Command::new(shell::NPM).args(options).arg("--prefix").arg(&folder))?;
-    Ok(fs::write(installed, WANTED)?)
+    Ok(folder.join("node_modules/.bin").join(format!("{name}{}", if cfg!(windows) { ".cmd" } else { "" })))
 }
 
 /// The official MCP client, TypeSafe's SDK, which checks the stand-in for its service, and the checkers of Python code.
 /// They need Python 3.11 or later.
 fn python_packages() -> Result<()> {
-    const WANTED: &str = "mcp==2.4.1 typesafe-sdk==0.7.6 mypy==2.5.0 ruff==0.17.8";
-    let own = if cfg!(windows) { "Scripts/python.exe" } else { "bin/python" };
-    let folder = crate::root().join("target/python");
-    let installed = folder.join("installed.txt");
-    if folder.join(own).is_file() && fs::read_to_string(&installed).is_ok_and(|it| it == WANTED) {
-        return Ok(());
+    python_environment("python", "mcp==2.4.1 typesafe-sdk==0.7.6 mypy==2.5.0 ruff==0.17.8").map(drop)
+}
+
+/// A virtual environment under `target` with these packages. Returns the folder of its programs.
+pub(crate) fn python_environment(name: &str, wanted: &str) -> Result<PathBuf> {
+    let folder = crate::root().join("target").join(name);
+    let (programs, installed) =
+        (folder.join(if cfg!(windows) { "Scripts" } else { "bin" }), folder.join("installed.txt"));
+    let python = programs.join(format!("python{}", env::consts::EXE_SUFFIX));
+    if python.is_file() && fs::read_to_string(&installed).is_ok_and(|it| it == wanted) {
+        return Ok(programs);
     }
     if shell::output(Command::new(shell::PYTHON).args(["-c", "import ensurepip, venv"])).is_err() {
         install("Python", |manager| manager.python)?;
     }
     shell::run(Command::new(shell::PYTHON).args(["-m", "venv", "--clear"]).arg(&folder))?;
-    shell::run(Command::new(folder.join(own)).args(["-m", "pip", "install", "--quiet"]).args(WANTED.split(' ')))?;
-    Ok(fs::write(installed, WANTED)?)
+    shell::run(Command::new(python).args(["-m", "pip", "install", "--quiet"]).args(wanted.split(' ')))?;
+    fs::write(installed, wanted)?;
+    Ok(programs)
 }
 
 fn install(what: &str, packages: fn(&Manager) -> &'static [&'static str]) -> Result<()> {
@@ -292,7 +303,7 @@ fn install(what: &str, packages: fn(&Manager) -> &'static [&'static str]) -> Res
     shell::run(command().args(manager.install).args(packages(manager)))
 }
 
-fn on_path(program: &str) -> Option<PathBuf> {
+pub(crate) fn on_path(program: &str) -> Option<PathBuf> {
     let candidates = |dir: PathBuf| [dir.join(program), dir.join(format!("{program}{}", env::consts::EXE_SUFFIX))];
     env::split_paths(&env::var_os("PATH")?).flat_map(candidates).find(|file| file.is_file())
 }

@@ -37,6 +37,11 @@ pub(crate) fn output(command: &mut Command) -> Result<String> {
     Ok(String::from_utf8(output.stdout)?)
 }
 
+/// Rust's name for this machine.
+pub(crate) fn host_tuple() -> Result<String> {
+    Ok(output(Command::new("rustc").args(["--print", "host-tuple"]))?.trim().to_owned())
+}
+
 fn spell(command: &Command) -> String {
     let program = std::path::Path::new(command.get_program()).file_name();
     program.into_iter().chain(command.get_args()).map(|word| word.to_string_lossy()).collect::<Vec<_>>().join(" ")

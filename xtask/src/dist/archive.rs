@@ -13,8 +13,7 @@ use super::{VERSION, copy_licenses, program_name};
 use crate::shell;
 
 pub(super) fn build(binary: &Path, folder: &Path) -> Result<PathBuf> {
-    let host = shell::output(Command::new("rustc").args(["--print", "host-tuple"]))?;
-    let name = format!("tabwire-{VERSION}-{}", host.trim());
+    let name = format!("tabwire-{VERSION}-{}", shell::host_tuple()?);
 
     let stage = tempfile::tempdir()?;
     let content = stage.path().join(&name);

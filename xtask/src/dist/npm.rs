@@ -1,27 +1,18 @@
 //! Builds two npm packages: the launcher with the TypeScript client, and the program for this platform.
 
 use std::{
-    env::consts::{ARCH, OS},
     fs,
     path::{Path, PathBuf},
     process::Command,
 };
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use serde_json::{Map, Value, json};
 
-use super::{LICENSE, VERSION, copy_licenses, program_name};
+use super::{LICENSE, PLATFORMS, VERSION, copy_licenses, node_platform, program_name};
 use crate::shell;
 
-/// The systems that a release is built on: Rust's names, then those of Node.js.
-const PLATFORMS: [[&str; 4]; 4] = [
-    ["linux", "x86_64", "linux", "x64"],
-    ["linux", "aarch64", "linux", "arm64"],
-    ["macos", "aarch64", "darwin", "arm64"],
-    ["windows", "x86_64", "win32", "x64"],
-];
-
-pub(super) fn build(binary: &Path, folder: &Path) -> Result<[PathBuf; 2]> {
+pub(super) fn build(binary: &Path, folder: &Path, server_name: &str) -> Result<[PathBuf; 2]> {
     let (launcher, program) = (tempfile::tempdir()?, tempfile::tempdir()?);
     let source = crate::root().join("clients/typescript");
     let mut compile = Command::new(shell::NPM);
@@ -30,11 +21,11 @@ pub(super) fn build(binary: &Path, folder: &Path) -> Result<[PathBuf; 2]> {
     fs::copy(source.join("README.md"), launcher.path().join("README.md"))?;
     let mut manifest: Value = serde_json::from_str(&fs::read_to_string(source.join("package.json"))?)?;
     manifest["version"] = VERSION.into();
+    manifest["mcpName"] = server_name.into();
     let optional = PLATFORMS.map(|[.., os, cpu]| (format!("tabwire-{os}-{cpu}"), Value::from(VERSION)));
     manifest["optionalDependencies"] = Map::from_iter(optional).into();
 
-    let own = PLATFORMS.into_iter().find(|names| names[..2] == [OS, ARCH]);
-    let [.., os, cpu] = own.with_context(|| format!("there is no npm package for {OS} on {ARCH}"))?;
+    let [os, cpu] = node_platform()?;
     fs::copy(binary, program.path().join(program_name()))?;
     let mut of_program = json!({
         "name": format!("tabwire-{os}-{cpu}"),

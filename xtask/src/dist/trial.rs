@@ -10,10 +10,10 @@ use std::{
 use anyhow::{Context, Result, ensure};
 use tabwire_testkit::{OFFLINE_ARG, Site};
 
-use super::VERSION;
+use super::{VERSION, program_name};
 use crate::{setup, shell};
 
-pub(super) fn run(wheel: &Path, npm: &[PathBuf]) -> Result<()> {
+pub(super) fn run(wheel: &Path, npm: &[PathBuf], bundle: &Path) -> Result<()> {
     setup::browser()?;
     let (site, scratch) = (Site::start(), tempfile::tempdir()?);
     let (first, second) = (site.page("/", "<a href=/next>Onward</a>"), site.page("/next", "<h1>Arrived</h1>"));
@@ -52,5 +52,10 @@ pub(super) fn run(wheel: &Path, npm: &[PathBuf]) -> Result<()> {
     };
     timed("the npm packages", in_scratch("install").args(npm))?;
     try_program(in_scratch("exec").args(["--", "tabwire"]))?;
-    try_example("typescript", "example.mjs", Path::new("node"))
+    try_example("typescript", "example.mjs", Path::new("node"))?;
+
+    let (mcpb, unpacked) = (setup::node_program("mcpb", "@anthropic-ai/mcpb@2.1.2")?, scratch.path().join("bundle"));
+    shell::run(Command::new(&mcpb).arg("unpack").arg(bundle).arg(&unpacked))?;
+    shell::run(Command::new(&mcpb).arg("validate").arg(unpacked.join("manifest.json")))?;
+    try_program(&mut Command::new(unpacked.join("server").join(program_name())))
 }

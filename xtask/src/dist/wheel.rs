@@ -3,18 +3,16 @@
 use std::{
     env::consts::{ARCH, OS},
     fs,
-    io::Write,
     path::{Path, PathBuf},
 };
 
 use anyhow::{Context, Result, bail};
 use base64::{Engine, prelude::BASE64_URL_SAFE_NO_PAD};
 use ring::digest::{SHA256, digest};
-use zip::{CompressionMethod, ZipWriter, write::SimpleFileOptions};
 
-use super::{LICENSE, LICENSE_FILES, VERSION, program_name};
+use super::{DESCRIPTION, LICENSE, LICENSE_FILES, VERSION, program_name, write_zip};
 
-pub(super) fn build(binary: &Path, folder: &Path) -> Result<PathBuf> {
+pub(super) fn build(binary: &Path, folder: &Path, server_name: &str) -> Result<PathBuf> {
     let (program, source) = (fs::read(binary)?, crate::root().join("clients/python"));
     let tag = format!("py3-none-{}", platform(&program)?);
     let (info, script) =
@@ -33,8 +31,8 @@ pub(super) fn build(binary: &Path, folder: &Path) -> Result<PathBuf> {
     }
     let metadata = format!(
         "Metadata-Version: 2.4\nName: tabwire\nVersion: {VERSION}\n\
-         Summary: A browser for AI agents: MCP server, command line and client.\nLicense-Expression: {LICENSE}\n{}\
-         Requires-Python: >=3.11\nDescription-Content-Type: text/markdown\n\n{}",
+         Summary: {DESCRIPTION}\nLicense-Expression: {LICENSE}\n{}\
+         Requires-Python: >=3.11\nDescription-Content-Type: text/markdown\n\n{}\n<!-- mcp-name: {server_name} -->\n",
         LICENSE_FILES.map(|name| format!("License-File: {name}\n")).concat(),
         fs::read_to_string(source.join("README.md"))?,
     );
@@ -48,13 +46,7 @@ pub(super) fn build(binary: &Path, folder: &Path) -> Result<PathBuf> {
     files.push((format!("{info}/RECORD"), record.into()));
 
     let path = folder.join(format!("tabwire-{VERSION}-{tag}.whl"));
-    let mut wheel = ZipWriter::new(fs::File::create(&path)?);
-    let options = SimpleFileOptions::default().compression_method(CompressionMethod::Deflated);
-    for (name, bytes) in files {
-        wheel.start_file(&name, options.unix_permissions(if name == script { 0o755 } else { 0o644 }))?;
-        wheel.write_all(&bytes)?;
-    }
-    wheel.finish()?;
+    write_zip(&path, files, &script)?;
     Ok(path)
 }
 
@@ -73,7 +65,7 @@ fn platform(program: &[u8]) -> Result<String> {
 }
 
 /// The highest minor version among the names, such as `GLIBC_2.34`, that the program asks the loader for.
-fn glibc_needed(program: &[u8]) -> Option<u32> {
+pub(super) fn glibc_needed(program: &[u8]) -> Option<u32> {
     let minor = |name: &[u8]| str::from_utf8(name.strip_prefix(b"GLIBC_2.")?).ok()?.split('.').next()?.parse().ok();
     program.split(|byte| *byte == 0).filter_map(minor).max()
 }
