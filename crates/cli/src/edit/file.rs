@@ -85,5 +85,5 @@ fn replace(file: &Path, folder: &Path, text: &str, readers: Readers) -> io::Resu
         draft.as_file().set_permissions(old.permissions())?;
     }
     draft.as_file().sync_all()?;
-    draft.persist(file).map(drop).map_err(|failure| failure.error)
+    crate::platform::files::put_in_place(draft.into_temp_path(), file)
 }

@@ -5,7 +5,11 @@ use std::{
     fs::{self, File, Metadata},
     io::{self, ErrorKind},
     path::Path,
+    thread,
+    time::{Duration, Instant},
 };
+
+use tempfile::TempPath;
 
 /// Opens a private file to which several processes may append.
 pub(crate) fn append_private(path: &Path) -> io::Result<File> {
@@ -24,6 +28,21 @@ pub(crate) fn take_turn(folder: &Path) -> io::Result<File> {
         false => File::open(folder)?,
     };
     lock.lock().map(|()| lock)
+}
+
+/// Renames a draft over `file`. Windows refuses that while any program has the file open, if only to read it.
+pub(crate) fn put_in_place(mut draft: TempPath, file: &Path) -> io::Result<()> {
+    const PATIENCE: Duration = Duration::from_secs(5);
+    const PAUSE: Duration = Duration::from_millis(10);
+    let deadline = Instant::now() + PATIENCE;
+    loop {
+        let Err(refusal) = draft.persist(file) else { return Ok(()) };
+        if !cfg!(windows) || refusal.error.kind() == ErrorKind::NotFound || Instant::now() > deadline {
+            return Err(refusal.error);
+        }
+        draft = refusal.path;
+        thread::sleep(PAUSE);
+    }
 }
 
 pub(crate) fn remove_if_present(file: &Path) -> io::Result<()> {

@@ -50,7 +50,7 @@ fn what_is_set_is_read_back_and_reaches_the_browser() {
         ("Viewport", &["640x480"][..], json!("640x480")),
         ("lexical-only", &["yes"], json!(true)),
         ("dialogTimeout", &["1.5"], json!(1.5)),
-        ("outputDir", &["a \"b\\"], json!(user.path("a \"b\\"))),
+        ("outputDir", &["a \"b\\c"], json!(user.path("a \"b\\c"))),
         ("blockedDomains", &["b.test,a.test", "c.test"], json!(["a.test", "b.test", "c.test"])),
         ("allowedFolders", &["[]"], json!([])),
         ("firefoxPrefs.ui.zoom", &["2"], json!(2)),

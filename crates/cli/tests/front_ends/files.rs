@@ -24,7 +24,10 @@ fn in_the_home_folder_a_folder_of_our_own_is_used_and_named() {
     for path in ["Documents/taxes.txt", user.path("Documents/taxes.txt").to_str().unwrap()] {
         assert!(user.failure(&["upload", "input", path], 7).contains(&own));
     }
-    assert_eq!(user.json(&["screenshot", "shot.png"])["path"], format!("{own}/shot.png"));
+    assert_eq!(
+        user.json(&["screenshot", "shot.png"])["path"],
+        serde_json::json!(user.home.join("files").join("shot.png"))
+    );
     user.text(&["upload", "input", "shot.png"]);
     user.text(&["upload", "input", "Documents/taxes.txt", "--allowed-folder", "Documents"]);
     assert_eq!(names_in(&user.path("")).into_iter().filter(|name| !name.starts_with('.')).count(), 1);

@@ -19,6 +19,7 @@ fn help_ends_with_examples_and_lists_the_settings_once() {
     assert_eq!(user.text(&["help", "setup"]), user.text(&["setup", "--help"]));
 }
 
+#[cfg_attr(windows, ignore = "it needs a POSIX shell")]
 #[test]
 fn bash_completes_commands_flags_hosts_and_keys() {
     let user = User::new();

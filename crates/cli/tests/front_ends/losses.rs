@@ -132,6 +132,7 @@ fn a_command_gives_up_on_a_frozen_process_which_then_does_not_run_it() {
     assert_eq!(user.text(&["evaluate", "clicks"]), "0\n");
 }
 
+#[cfg_attr(windows, ignore = "the file of a running program cannot be removed")]
 #[test]
 fn a_program_whose_file_was_replaced_still_starts_its_helpers() {
     let user = User::new();

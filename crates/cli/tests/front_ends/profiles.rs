@@ -60,7 +60,7 @@ fn host_of(user: &User) -> u64 {
 
 #[test]
 fn a_login_survives_a_restart() {
-    let (user, site) = (User::with_home(&"a home too deep for a socket ".repeat(4)), site());
+    let (user, site) = (User::with_home(&"a home too deep for a socket;".repeat(4)), site());
     user.text(&["open", &site.url("/in"), "--profile", "work"]);
     let (browser, host) = (user.json(&["status"])["browserPid"].as_u64().unwrap(), host_of(&user));
     user.text(&["close"]);
@@ -89,7 +89,8 @@ fn processes_share_the_browser_and_its_cookies_but_not_their_tabs() {
         assert_eq!(tabs.as_array().unwrap().iter().map(|tab| &tab["url"]).collect::<Vec<_>>(), [&site.url(path)]);
     }
 
-    for (setting, says) in [("--headed", "headless true, not false"), ("--browser-path=false", "browserPath /")] {
+    let other = format!("--browser-path={}", crate::support::NOT_A_BROWSER);
+    for (setting, says) in [("--headed", "headless true, not false"), (&other, "browserPath ")] {
         let refused = user.talk(&["run", "--profile", "work", setting]).ask(json!({"action": "start"}));
         assert_eq!(refused["error"]["code"], "profile_in_use", "{refused}");
         assert!(refused["error"]["message"].as_str().unwrap().contains(says), "{refused}");

@@ -5,6 +5,7 @@ use crate::{
     support::succeeded,
 };
 
+#[cfg_attr(windows, ignore = "it needs a POSIX shell")]
 #[test]
 fn the_first_commands_set_a_newcomer_up() {
     let (mut user, home) = newcomer();

@@ -57,7 +57,7 @@ fn each_host_gets_its_entry_in_its_own_file() {
         ("pi", ".pi/agent/mcp.json", ".pi/mcp.json", "mcpServers", &with(&typed, "exposure", json!("direct"))),
         ("omp", ".omp/agent/mcp.json", ".omp/mcp.json", "mcpServers", &with(&typed, "timeout", json!(330_000))),
     ] {
-        let (file, printed) = (home.join(users), user.text(&["setup", host]));
+        let (file, printed) = (home.join(crate::support::native(users)), user.text(&["setup", host]));
         assert!(!file.exists());
         assert_eq!(user.json(&["setup", host]), json!({"ok": true, "path": file, "text": printed}));
         for changed in [true, false] {
@@ -138,7 +138,9 @@ fn the_rest_of_a_file_stays_as_it_was() {
         write(&user.path("file"), before);
         for changed in [true, false] {
             assert_eq!(user.json(&["setup", host, "--write", "--file", "file"])["changed"], changed);
-            assert_eq!(without_variables(&read(&user.path("file"))), after.replace("US", &program()));
+            let quoted =
+                if host == "codex" { toml::Value::from(program()).to_string() } else { json!(program()).to_string() };
+            assert_eq!(without_variables(&read(&user.path("file"))), after.replace("\"US\"", &quoted));
         }
     }
     assert_eq!(names_in(&user.path("")), ["file"]);

@@ -16,6 +16,7 @@ const CAFE: &str = r#"<!doctype html><title>Café</title>
 <button type=button>Menu</button><input type=file aria-label=Photo><a href=/receipt>Receipt</a>
 <table><tr><th>Day<th>Hours<tr><td>Monday<td>9 to 5</table>"#;
 
+#[cfg_attr(windows, ignore = "it needs a POSIX shell")]
 #[test]
 fn every_example_runs_in_a_shell() {
     let ((mut user, _), site) = (newcomer(), Site::start());
@@ -53,7 +54,7 @@ fn it_is_installed_where_the_host_looks_and_an_edit_is_not_lost() {
         (&["codex", "--project"], user.path(".agents/skills")),
         (&[], home.join(".agents/skills")),
     ] {
-        let file = folder.join("tabwire/SKILL.md");
+        let file: std::path::PathBuf = folder.join("tabwire/SKILL.md").components().collect();
         for changed in [true, false] {
             let result = user.json(&[&["skill", "--write"], words].concat());
             assert_eq!(result, json!({"ok": true, "path": file, "changed": changed}));

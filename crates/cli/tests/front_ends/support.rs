@@ -43,7 +43,7 @@ impl User {
 
     /// A path under the working directory.
     pub(crate) fn path(&self, name: &str) -> PathBuf {
-        real(self.scratch.path()).join("work").join(name)
+        real(self.scratch.path()).join("work").join(native(name))
     }
 
     pub(crate) fn program(&self, program: &str) -> Command {
@@ -204,6 +204,11 @@ pub(crate) fn assert_private(path: &Path) {
 /// The path as the program will report it: on Unix without links, and on Windows without the `\\?\` prefix.
 pub(crate) fn real(path: impl AsRef<Path>) -> PathBuf {
     path.as_ref().canonicalize().unwrap().to_str().unwrap().trim_start_matches(r"\\?\").into()
+}
+
+/// A path with this system's separators.
+pub(crate) fn native(path: &str) -> String {
+    path.replace('/', std::path::MAIN_SEPARATOR_STR)
 }
 
 /// A program that exits at once, and so is no browser.

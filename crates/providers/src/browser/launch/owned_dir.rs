@@ -20,7 +20,7 @@ const UNLOCKED_GRACE: Duration = Duration::from_secs(60 * 60);
 #[derive(Debug)]
 pub(super) struct OwnedDir {
     path: PathBuf,
-    _lock: File,
+    lock: Option<File>,
 }
 
 impl OwnedDir {
@@ -33,7 +33,7 @@ impl OwnedDir {
         let lock = File::create(&unnamed)?;
         lock.lock()?;
         fs::rename(unnamed, dir.path().join(LOCK))?;
-        Ok(Self { path: dir.keep(), _lock: lock })
+        Ok(Self { path: dir.keep(), lock: Some(lock) })
     }
 
     pub(super) fn path(&self) -> &Path {
@@ -43,7 +43,7 @@ impl OwnedDir {
 
 impl Drop for OwnedDir {
     fn drop(&mut self) {
-        remove(&self.path);
+        remove(&self.path, self.lock.take());
     }
 }
 
@@ -57,16 +57,16 @@ pub(super) fn sweep(parent: &Path) {
         let Some(metadata) = entry.metadata().ok().filter(|it| it.is_dir() && system::is_ours(it)) else { continue };
         let is_old = || metadata.modified().is_ok_and(|time| time.elapsed().is_ok_and(|age| age > UNLOCKED_GRACE));
         match File::options().write(true).open(entry.path().join(LOCK)) {
-            Ok(lock) if lock.try_lock().is_ok() => remove(&entry.path()),
-            Err(error) if error.kind() == io::ErrorKind::NotFound && is_old() => remove(&entry.path()),
+            Ok(lock) if lock.try_lock().is_ok() => remove(&entry.path(), Some(lock)),
+            Err(error) if error.kind() == io::ErrorKind::NotFound && is_old() => remove(&entry.path(), None),
             _ => {}
         }
     }
 }
 
 /// The lock file goes last, so that the next sweep finishes a removal that failed or was cut short.
-fn remove(dir: &Path) {
-    let attempt = || -> io::Result<()> {
+fn remove(dir: &Path, mut lock: Option<File>) {
+    let mut attempt = || -> io::Result<()> {
         for entry in fs::read_dir(dir)? {
             let entry = entry?;
             if entry.file_type()?.is_dir() {
@@ -75,6 +75,8 @@ fn remove(dir: &Path) {
                 fs::remove_file(entry.path())?;
             }
         }
+        // Windows may keep an open file, and with it the folder.
+        drop(lock.take());
         fs::remove_dir_all(dir)
     };
     // A process that is just dying may add one last file.
