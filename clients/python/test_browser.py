@@ -79,6 +79,37 @@ class Blocking(unittest.TestCase):
             ran = subprocess.run([sys.executable, "-c", script], cwd=sys.path[0], capture_output=True, timeout=120)
             self.assertEqual((ran.returncode, ran.stderr), (0, b""))
 
+    @unittest.skipUnless(hasattr(os, "fork"), "only Unix forks")
+    def test_a_forked_child_neither_holds_the_browser_nor_ends_it(self):
+        browser = tabwire.Browser(binary=PROGRAM)
+        browser.open(SITE)
+        (tried, has_tried), (released, release) = os.pipe(), os.pipe()
+        if (child := os.fork()) == 0:
+            try:
+                os.close(release)
+                self.assertRaises(tabwire.TabwireError, browser.snapshot)
+                browser.close()
+                os.write(has_tried, b"!")
+                os.read(released, 1)
+            finally:
+                os._exit(0)
+        os.close(has_tried)
+        self.assertEqual(os.read(tried, 1), b"!")
+        self.assertIn("Saved", browser.click("button")["changes"])
+        browser.close()
+        # A program that had to be killed has another status.
+        self.assertEqual(browser._connection._process.returncode, 0)
+        os.close(release)
+        os.waitpid(child, 0)
+
+    def test_a_malformed_call_is_a_result(self):
+        with tabwire.Browser(binary=PROGRAM) as browser:
+            for arguments in ["[]", "null", "[" * 100_000]:
+                self.assertRegex(browser.dispatch("browse", arguments).text, "not (a )?JSON")
+            with self.assertRaises(tabwire.TabwireError) as refusal:
+                browser.evaluate("1" * 20_000_000)
+            self.assertEqual(refusal.exception.code, "limit_exceeded")
+
 
 class Async(unittest.IsolatedAsyncioTestCase):
     async def test_cancelling_a_task_stops_its_action(self):

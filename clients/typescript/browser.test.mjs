@@ -43,6 +43,15 @@ test('a bad start names its cause', async () => {
   await assert.rejects(Browser.start({ binary, allow: '' }), TypeError);
 });
 
+test('a value reaches the action as it was given, or is refused', async context => {
+  const browser = await started(context);
+  assert.equal((await browser.open(new URL(site))).url, new URL(site).href);
+  await assert.rejects(browser.scroll({ deltaY: NaN }), TypeError);
+  await assert.rejects(browser.evaluate(() => 1), /script is a function/);
+  await assert.rejects(browser.evaluate('1'.repeat(20_000_000)), { code: 'limit_exceeded' });
+  for (const input of ['[]', 'null']) assert.match((await browser.dispatch('browse', input)).text, /not a JSON object\nhint: /);
+});
+
 test('a signal stops the action', async context => {
   const [browser, control] = [await started(context), new AbortController()];
   await browser.open(site);

@@ -4,6 +4,8 @@ from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from typing import Generic, Literal, TypeVar
 
+from ._settings import StrPath
+
 R = TypeVar("R")
 
 
@@ -129,7 +131,7 @@ class Actions(ABC, Generic[R]):
         fallback: str | None = None,
         max_chars: int | None = None,
         cursor: str | None = None,
-        path: str | None = None,
+        path: StrPath | None = None,
         overwrite: bool | None = None,
         mkdir: bool | None = None,
         tab_id: str | None = None,
@@ -189,7 +191,7 @@ class Actions(ABC, Generic[R]):
         more: str | None = None,
         max_rows: int | None = None,
         urls: bool | None = None,
-        path: str | None = None,
+        path: StrPath | None = None,
         overwrite: bool | None = None,
         mkdir: bool | None = None,
         max_chars: int | None = None,
@@ -238,7 +240,7 @@ class Actions(ABC, Generic[R]):
 
     def screenshot(
         self,
-        path: str | None = None,
+        path: StrPath | None = None,
         *,
         selector: str | None = None,
         target: str | None = None,
@@ -593,7 +595,7 @@ class Actions(ABC, Generic[R]):
     def upload(
         self,
         selector: str | None = None,
-        paths: Sequence[str] | None = None,
+        paths: Sequence[StrPath] | None = None,
         *,
         target: str | None = None,
         visual: bool | None = None,
@@ -619,7 +621,7 @@ class Actions(ABC, Generic[R]):
     def download(
         self,
         selector: str | None = None,
-        path: str | None = None,
+        path: StrPath | None = None,
         *,
         target: str | None = None,
         visual: bool | None = None,
@@ -785,7 +787,7 @@ class Actions(ABC, Generic[R]):
         visual: bool | None = None,
         fallback: str | None = None,
         max_chars: int | None = None,
-        path: str | None = None,
+        path: StrPath | None = None,
         overwrite: bool | None = None,
         mkdir: bool | None = None,
         tab_id: str | None = None,
@@ -1044,7 +1046,7 @@ class Actions(ABC, Generic[R]):
 
     def har_stop(
         self,
-        path: str | None = None,
+        path: StrPath | None = None,
         *,
         overwrite: bool | None = None,
         mkdir: bool | None = None,
@@ -1142,7 +1144,7 @@ class Actions(ABC, Generic[R]):
 
     def pdf(
         self,
-        path: str | None = None,
+        path: StrPath | None = None,
         *,
         overwrite: bool | None = None,
         mkdir: bool | None = None,
@@ -1170,7 +1172,7 @@ class Actions(ABC, Generic[R]):
 
     def trace_start(
         self,
-        path: str | None = None,
+        path: StrPath | None = None,
         *,
         overwrite: bool | None = None,
         mkdir: bool | None = None,
@@ -1190,7 +1192,7 @@ class Actions(ABC, Generic[R]):
 
     def trace_stop(
         self,
-        path: str | None = None,
+        path: StrPath | None = None,
         *,
         overwrite: bool | None = None,
         mkdir: bool | None = None,
@@ -1208,7 +1210,7 @@ class Actions(ABC, Generic[R]):
 
     def heap_snapshot(
         self,
-        path: str | None = None,
+        path: StrPath | None = None,
         *,
         overwrite: bool | None = None,
         mkdir: bool | None = None,
@@ -1228,7 +1230,7 @@ class Actions(ABC, Generic[R]):
 
     def record_start(
         self,
-        path: str | None = None,
+        path: StrPath | None = None,
         *,
         overwrite: bool | None = None,
         mkdir: bool | None = None,
@@ -1248,7 +1250,7 @@ class Actions(ABC, Generic[R]):
 
     def record_stop(
         self,
-        path: str | None = None,
+        path: StrPath | None = None,
         *,
         overwrite: bool | None = None,
         mkdir: bool | None = None,
@@ -1266,7 +1268,7 @@ class Actions(ABC, Generic[R]):
 
     def audit(
         self,
-        path: str | None = None,
+        path: StrPath | None = None,
         *,
         lighthouse: bool | None = None,
         overwrite: bool | None = None,
@@ -1289,7 +1291,7 @@ class Actions(ABC, Generic[R]):
     def extensions(
         self,
         op: Literal["list", "load", "remove"] | None = None,
-        path: str | None = None,
+        path: StrPath | None = None,
         *,
         id: str | None = None,
         timeout_ms: int | None = None,
@@ -1342,7 +1344,7 @@ class Actions(ABC, Generic[R]):
 
     def state_save(
         self,
-        path: str | None = None,
+        path: StrPath | None = None,
         *,
         overwrite: bool | None = None,
         mkdir: bool | None = None,

@@ -30,8 +30,10 @@ class _Client:
     def _call_tool(self, name: str, arguments: Mapping[str, object] | str) -> Reply:
         try:
             parsed = json.loads(arguments or "{}") if isinstance(arguments, str) else arguments
+            if not isinstance(parsed, Mapping):
+                raise TabwireError("invalid_arguments", "the arguments are not a JSON object", "call again")
             return self._connection.request("tools/call", {"name": name, "arguments": parsed})
-        except ValueError as error:
+        except (ValueError, RecursionError) as error:
             raise TabwireError("invalid_arguments", f"the arguments are not JSON: {error}", "call again") from error
 
 

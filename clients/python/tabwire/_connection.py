@@ -5,7 +5,9 @@ import itertools
 import json
 import os
 import subprocess
+import sys
 import threading
+import weakref
 from collections.abc import Mapping
 from concurrent.futures import Future, InvalidStateError
 from typing import Any, TypeAlias
@@ -17,6 +19,8 @@ Reply: TypeAlias = Future[dict[str, Any]]
 # How long the program may take to close its browser and finish its recordings.
 _CLOSE_SECONDS = 60
 _INTERNAL_ERROR = -32603
+_TOO_LARGE = "limit_exceeded: "
+_connections: "weakref.WeakSet[Connection]" = weakref.WeakSet()
 
 
 class Connection:
@@ -30,6 +34,8 @@ class Connection:
         self._open: dict[int, Reply] = {}
         self._ending: TabwireError | None = None
         self._writing = threading.RLock()
+        self._is_inherited = False
+        _connections.add(self)
         threading.Thread(target=self._read, name="tabwire", daemon=True).start()
         client = {"name": "tabwire-python", "version": "1"}
         self.greeting = self.request(
@@ -38,6 +44,8 @@ class Connection:
         self._write({"method": "notifications/initialized"})
 
     def request(self, method: str, params: Mapping[str, object]) -> Reply:
+        if self._is_inherited:
+            raise TabwireError("session_lost", "this Browser is the parent process's", "make a new one after a fork")
         number, reply = next(self._ids), Reply()
         self._open[number] = reply
         reply.add_done_callback(lambda _: self._forget(number, reply))
@@ -53,6 +61,8 @@ class Connection:
 
     def close(self) -> None:
         """Stops what is running, and returns once the program and its browser have ended."""
+        if self._is_inherited:
+            return
         ending = self._ending = self._ending or TabwireError("session_lost", "this Browser is closed", "make a new one")
         for reply in list(self._open.values()):
             _settle(reply, ending)
@@ -63,6 +73,13 @@ class Connection:
         except subprocess.TimeoutExpired:
             self._process.kill()
             self._process.wait()
+
+    def disown(self) -> None:
+        """Lets go of the program's input in a forked child. The program ends only when nobody holds that any more."""
+        self._is_inherited = True
+        # A thread that the child lacks may hold the file's lock, so the descriptor is replaced under it.
+        with contextlib.suppress(ValueError), open(os.devnull, "wb") as nowhere:
+            os.dup2(nowhere.fileno(), self._input.fileno(), inheritable=False)
 
     def _forget(self, number: int, reply: Reply) -> None:
         if self._open.pop(number, None) and (reply.cancelled() or self._ending):
@@ -95,6 +112,15 @@ class Connection:
                     _settle(self._open.popitem()[1], ending)
 
 
+def _disown_all() -> None:
+    for connection in _connections:
+        connection.disown()
+
+
+if sys.platform != "win32":
+    os.register_at_fork(after_in_child=_disown_all)
+
+
 def _settle(reply: Reply, outcome: dict[str, Any] | TabwireError) -> None:
     with contextlib.suppress(InvalidStateError):
         if isinstance(outcome, TabwireError):
@@ -106,6 +132,8 @@ def _settle(reply: Reply, outcome: dict[str, Any] | TabwireError) -> None:
 def _rpc_error(error: dict[str, Any]) -> TabwireError:
     if error["code"] == _INTERNAL_ERROR:
         return TabwireError("internal", error["message"], "try again, and report it if it stays")
+    if error["message"].startswith(_TOO_LARGE):
+        return TabwireError("limit_exceeded", error["message"].removeprefix(_TOO_LARGE), "send less in one call")
     return TabwireError("invalid_arguments", error["message"], "correct the call")
 
 

@@ -80,6 +80,6 @@ def tool_result(reply: dict[str, Any]) -> ToolResult:
 
 def refused_call(error: TabwireError) -> ToolResult:
     """Puts a fault in a model's call into words that it can learn from. Any other fault is the program's to handle."""
-    if error.code != "invalid_arguments":
+    if error.code not in ("invalid_arguments", "limit_exceeded"):
         raise error
     return ToolResult(f"error {error}", is_error=True)

@@ -10,8 +10,16 @@ import { type Failure, TabwireError } from './results.js';
 /** How long the program may take to close its browser and finish its recordings. */
 const CLOSE_MS = 60_000;
 const INTERNAL_ERROR = -32603;
+const TOO_LARGE = 'limit_exceeded: ';
 
 type Message = { ok: false; error: Failure } | { id?: number; result?: unknown; error?: { code: number; message: string } };
+
+/** Refuses what `JSON.stringify` would drop or turn into null, since the action would then run with a default. */
+function exactly(name: string, value: unknown): unknown {
+  const isLost = typeof value === 'function' || typeof value === 'symbol' || (typeof value === 'number' && !Number.isFinite(value));
+  if (isLost) throw new TypeError(`${name} is ${typeof value === 'number' ? value : `a ${typeof value}`}, which cannot be sent as JSON`);
+  return value;
+}
 
 /** Any number of requests may be open at once. */
 export class Connection {
@@ -56,7 +64,7 @@ export class Connection {
   }
 
   send(message: object): void {
-    this.#program.stdin.write(`${JSON.stringify({ jsonrpc: '2.0', ...message })}\n`);
+    this.#program.stdin.write(`${JSON.stringify({ jsonrpc: '2.0', ...message }, exactly)}\n`);
   }
 
   /** Stops what is running, and resolves once the program and its browser have ended. */
@@ -96,8 +104,12 @@ export class Connection {
     if ('ok' in message) return this.#end(message.error);
     const request = this.#open.get(message.id ?? 0);
     if (!message.error) return request?.resolve(message.result);
-    const [code, hint] =
-      message.error.code === INTERNAL_ERROR ? ['internal', 'try again, and report it if it stays'] : ['invalid_arguments', 'correct the call'];
-    request?.reject(new TabwireError({ code, message: message.error.message, hint }));
+    request?.reject(new TabwireError(failureOf(message.error)));
   }
+}
+
+function failureOf({ code, message }: { code: number; message: string }): Failure {
+  if (code === INTERNAL_ERROR) return { code: 'internal', message, hint: 'try again, and report it if it stays' };
+  if (message.startsWith(TOO_LARGE)) return { code: 'limit_exceeded', message: message.slice(TOO_LARGE.length), hint: 'send less in one call' };
+  return { code: 'invalid_arguments', message, hint: 'correct the call' };
 }

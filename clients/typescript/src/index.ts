@@ -1,5 +1,7 @@
 // A browser for AI agents. Each `Browser` starts the tabwire program, and sends it actions.
 
+/// <reference lib="esnext.disposable" preserve="true" />
+
 import { Actions } from './actions.js';
 import { Connection } from './connection.js';
 import { installed, spell } from './program.js';
@@ -18,6 +20,11 @@ export interface Options extends Settings {
 }
 
 type Content = { type: 'text'; text: string } | { type: 'image'; mimeType: string; data: string };
+
+/** False for an array, and for a value that stands for text, such as a `URL`. */
+function isPlainObject(value: unknown): value is object {
+  return typeof value === 'object' && value !== null && !Array.isArray(value) && !('toJSON' in value);
+}
 
 /** A browser with a method for each action. */
 export class Browser extends Actions {
@@ -62,14 +69,16 @@ export class Browser extends Actions {
   async dispatch(name: string, input: unknown, { signal }: Abortable = {}): Promise<ToolResult> {
     try {
       const call = { name, arguments: typeof input === 'string' ? (JSON.parse(input || '{}') as unknown) : input };
+      if (call.arguments !== undefined && !isPlainObject(call.arguments)) throw new SyntaxError('the arguments are not a JSON object');
       const { content, isError } = await this.#connection.request<{ content: Content[]; isError: boolean }>('tools/call', call, signal);
       const text = content.flatMap(part => (part.type === 'text' ? [part.text] : [])).join('\n');
       const images = content.flatMap(part => (part.type === 'image' ? [{ mimeType: part.mimeType, data: part.data }] : []));
       return { text, isError, images };
     } catch (error) {
-      const isModelsFault = error instanceof SyntaxError || (error instanceof TabwireError && error.code === 'invalid_arguments');
-      if (!isModelsFault) throw error;
-      return { text: `error invalid_arguments: ${error.message}`, isError: true, images: [] };
+      const fault = error instanceof SyntaxError ? { code: 'invalid_arguments', message: error.message, hint: 'call again' } : error;
+      const { code, message, hint } = (fault ?? {}) as Failure;
+      if (code !== 'invalid_arguments' && code !== 'limit_exceeded') throw error;
+      return { text: `error ${code}: ${message}\nhint: ${hint}`, isError: true, images: [] };
     }
   }
 
@@ -84,11 +93,11 @@ export class Browser extends Actions {
 
   protected act(action: string, positionals: string[], given: unknown[]): Promise<Result> {
     const last = given.at(-1);
-    const hasOptions = typeof last === 'object' && last !== null && !Array.isArray(last);
+    const hasOptions = isPlainObject(last);
     const { signal, ...named }: Abortable = hasOptions ? last : {};
     const values = hasOptions ? given.slice(0, -1) : given;
     if (values.slice(positionals.length).some(value => value !== undefined)) {
-      return Promise.reject(new TypeError(`${action} takes only [${positionals.join(', ')}] by position; name the rest in an object`));
+      return Promise.reject(new TypeError(`${action} takes ${positionals.length ? `only ${positionals.join(', ')}` : 'nothing'} by position; name the rest in an object`));
     }
     const placed = values.flatMap((value, at) => (value === undefined ? [] : [[positionals[at], value] as const]));
     return this.call({ ...named, ...Object.fromEntries(placed), action }, { signal });

@@ -14,7 +14,9 @@ function fail(error: unknown): void {
 
 try {
   const program = spawn(installed(), process.argv.slice(2), { stdio: 'inherit' });
-  for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP'] as const) process.on(signal, () => program.kill(signal));
+  // On Windows the console tells the program too, and passing a signal on would kill it before it has closed its browser.
+  const passOn = (signal: NodeJS.Signals): boolean => process.platform !== 'win32' && program.kill(signal);
+  for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP'] as const) process.on(signal, passOn);
   program.on('error', fail);
   program.on('exit', (status, signal) => {
     process.exitCode = signal ? 128 + constants.signals[signal] : (status ?? 1);

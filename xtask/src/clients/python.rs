@@ -12,6 +12,8 @@ const ACTIONS_HEAD: &str = r#"from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from typing import Generic, Literal, TypeVar
 
+from ._settings import StrPath
+
 R = TypeVar("R")
 
 
@@ -43,7 +45,9 @@ pub(super) fn actions(actions: &[Action]) -> String {
 
 fn method(Action { name, positionals, schema }: &Action) -> String {
     let parameter = |argument: &str, of: &Schema, is_required: bool| {
-        format!("{}: {}{}", identifier(argument), annotation(of), if is_required { "" } else { " | None = None" })
+        let is_file = matches!(argument, "path" | "paths");
+        let annotation = if is_file { annotation(of).replace("str", "StrPath") } else { annotation(of) };
+        format!("{}: {annotation}{}", identifier(argument), if is_required { "" } else { " | None = None" })
     };
     let mut parameters = vec!["self".to_owned()];
     // Python allows no required parameter after an optional one, so the program reports those that are missing.

@@ -28,5 +28,11 @@ pub(super) fn install(host: Option<&Host>, scope: Scope, overwrite: bool) -> Res
             .hint("add --overwrite to replace it")),
     })?;
     let text = if changed { format!("wrote {path}") } else { format!("{path} is up to date") };
-    Ok(Report::new(&Fields { path, changed }, text))
+    let report = Report::new(&Fields { path, changed }, text);
+    if super::setup::is_on_path() {
+        return Ok(report);
+    }
+    Ok(report.aside(
+        "the skill runs tabwire, which the agent's shell will not find: install it, or add it to PATH".to_owned(),
+    ))
 }

@@ -61,6 +61,10 @@ fn it_is_installed_where_the_host_looks_and_an_edit_is_not_lost() {
         }
         assert_eq!(read(&file), skill);
     }
+    for (search_path, is_remarked_on) in [(String::new(), true), (path_with_tabwire(), false)] {
+        let output = user.tabwire(&["skill", "--write"]).env("PATH", search_path).output().unwrap();
+        assert_eq!(String::from_utf8(output.stderr).unwrap().contains("add it to PATH"), is_remarked_on);
+    }
     let file = home.join(".agents/skills/tabwire/SKILL.md");
     write(&file, "mine");
     assert!(user.failure(&["skill", "--write"], 6).contains("--overwrite"));

@@ -19,6 +19,7 @@ use crate::{
 };
 use entry::{Entry, Existing};
 use program::Program;
+pub(super) use program::is_on_path;
 
 const NAME: &str = "tabwire";
 

@@ -45,6 +45,15 @@ impl Program {
     }
 }
 
+/// Whether a later shell will find a `tabwire`. Under `npx` or `uvx`, one is on `PATH` for this command alone.
+pub(crate) fn is_on_path() -> bool {
+    let has_it =
+        |dir: &PathBuf| ["", env::consts::EXE_SUFFIX].iter().any(|end| dir.join(format!("{NAME}{end}")).is_file());
+    env::split_paths(&env::var_os("PATH").unwrap_or_default())
+        .filter(has_it)
+        .any(|dir| !dir.ancestors().any(is_transient))
+}
+
 /// Whether a package manager may remove this folder, because it is a cache or is named for one version.
 fn is_transient(folder: &Path) -> bool {
     let name = folder.file_name().unwrap_or_default().to_string_lossy();
