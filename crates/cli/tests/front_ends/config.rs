@@ -68,7 +68,10 @@ fn what_is_set_is_read_back_and_reaches_the_browser() {
     crate::support::assert_private(&file);
     assert_eq!(user.text(&["evaluate", "innerWidth"]), "640\n");
     let absent = result(user.tabwire(&["config", "set", "browserPath", "/none"]).env_remove("CHROME_PATH")).1;
-    assert_eq!(absent["notes"], json!(["there is no browser at /none"]));
+    assert_eq!(
+        absent["notes"],
+        json!([format!("there is no browser at {}", std::path::absolute("/none").unwrap().display())])
+    );
     user.text(&["config", "set", "browserArgs", "--", "--lang=de", "--a=b, c"]);
     assert!(read(&file).contains(r#"browserArgs = ["--lang=de", "--a=b, c"]"#));
 }

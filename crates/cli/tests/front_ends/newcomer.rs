@@ -58,5 +58,5 @@ pub(crate) fn names_in(folder: &Path) -> Vec<String> {
 /// A `PATH` on which the built program comes first.
 pub(crate) fn path_with_tabwire() -> String {
     let folder = Path::new(env!("CARGO_BIN_EXE_tabwire")).parent().unwrap();
-    format!("{}:{}", folder.display(), std::env::var("PATH").unwrap())
+    format!("{}{}{}", folder.display(), if cfg!(windows) { ';' } else { ':' }, std::env::var("PATH").unwrap())
 }
