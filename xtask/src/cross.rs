@@ -1,6 +1,6 @@
 //! Runs clippy for macOS and Windows, tests included, from Linux.
 
-use std::{env, fs, path::Path, process::Command};
+use std::{fs, path::Path, process::Command};
 
 use anyhow::{Result, ensure};
 
@@ -58,9 +58,7 @@ fn from_conda_forge(toolchain: &Path) -> Result<Command> {
         shell::run(create.arg(format!("rust={RUST}")).args(libraries))?;
         fs::write(installed, RUST)?;
     }
-    let search_path = env::var_os("PATH").unwrap_or_default();
-    let mut cargo = Command::new(programs.join("cargo"));
-    cargo.env("PATH", env::join_paths([programs].into_iter().chain(env::split_paths(&search_path)))?);
+    let mut cargo = shell::from_folder(&programs, "cargo")?;
     cargo.env_remove("CARGO").env_remove("RUSTC").env_remove("LD_LIBRARY_PATH");
     Ok(cargo)
 }

@@ -1,6 +1,6 @@
 //! Builds the program so that it runs on older systems than this one.
 
-use std::{env, fs, path::PathBuf, process::Command};
+use std::{fs, path::PathBuf};
 
 use anyhow::{Result, ensure};
 
@@ -25,12 +25,8 @@ pub(super) fn build() -> Result<PathBuf> {
         );
     }
     // Zig links against any version of glibc, whatever this machine has.
-    let programs = setup::python_environment("zig", ZIG)?;
-    let search_path = env::var_os("PATH").unwrap_or_default();
-    let mut zigbuild = Command::new(programs.join("cargo-zigbuild"));
-    zigbuild
-        .env("CARGO_TARGET_DIR", folder)
-        .env("PATH", env::join_paths([programs].into_iter().chain(env::split_paths(&search_path)))?);
+    let mut zigbuild = shell::from_folder(&setup::python_environment("zig", ZIG)?, "cargo-zigbuild")?;
+    zigbuild.env("CARGO_TARGET_DIR", folder);
     let binary = demo::built_by(zigbuild.args(["zigbuild", "--target", &format!("{host}.2.{OLDEST_GLIBC}")]), "dist")?;
     let needed = glibc_needed(&fs::read(&binary)?).unwrap_or_default();
     ensure!(needed <= OLDEST_GLIBC, "the program needs glibc 2.{needed}");
