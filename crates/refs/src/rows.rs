@@ -62,10 +62,15 @@ impl Rows {
         self.known.len() + self.missing.len()
     }
 
+    /// From now on, a change in a touched row comes later than the first capture after its action.
+    pub(crate) fn note_no_action(&mut self) {
+        self.touched.values_mut().for_each(|touch| touch.late = true);
+    }
+
     /// Marks every element that contains an acted-on node as touched. An action outside a row's list clears that row's
     /// mark, unless the action is in something that has appeared since, such as the row's menu or dialog.
     fn note_action(&mut self, tree: &Tree, acted_on: &[NodeKey]) {
-        self.touched.values_mut().for_each(|touch| touch.late = true);
+        self.note_no_action();
         if acted_on.is_empty() {
             return;
         }

@@ -114,6 +114,15 @@ impl RefTable {
         assigned
     }
 
+    /// Like [`observe`](Self::observe), for a tab whose tree is the one last observed and has not been acted on.
+    pub fn observe_unchanged(&mut self, tab: TabKey) {
+        self.captures += 1;
+        if let Some(state) = self.tabs.get_mut(&tab) {
+            state.captured = self.captures;
+            state.rows.note_no_action();
+        }
+    }
+
     fn make_room_for(&mut self, tab: TabKey) {
         while self.ledger.live.len() > self.max_live {
             let others = self.tabs.iter().filter(|(other, _)| **other != tab);

@@ -150,6 +150,8 @@ impl TreeBuilder {
             controls: Default::default(),
             passwords: Vec::new(),
             by_key: Default::default(),
+            hints: Default::default(),
+            facts: Default::default(),
         };
         Self { tree, open: Vec::new() }
     }
@@ -178,6 +180,10 @@ impl TreeBuilder {
         let end = self.tree.nodes.len() as u32;
         self.change(|data| data.end = end);
         self.open.pop();
+    }
+
+    pub(crate) fn open_id(&self) -> Option<NodeId> {
+        self.open.last().copied()
     }
 
     pub(crate) fn current(&mut self) -> Option<&mut Data> {

@@ -20,21 +20,25 @@ impl Rect {
     }
 
     /// The right edge.
+    #[inline]
     pub fn right(self) -> f64 {
         self.x + self.width
     }
 
     /// The bottom edge.
+    #[inline]
     pub fn bottom(self) -> f64 {
         self.y + self.height
     }
 
     /// Width times height.
+    #[inline]
     pub fn area(self) -> f64 {
         self.width * self.height
     }
 
     /// What both boxes cover. It has no area if they do not meet.
+    #[inline]
     pub fn intersection(self, other: Rect) -> Rect {
         let (x, y) = (self.x.max(other.x), self.y.max(other.y));
         let (right, bottom) = (self.right().min(other.right()), self.bottom().min(other.bottom()));
@@ -42,6 +46,7 @@ impl Rect {
     }
 
     /// The smallest box that covers both.
+    #[inline]
     pub fn union(self, other: Rect) -> Rect {
         let (x, y) = (self.x.min(other.x), self.y.min(other.y));
         Rect::new(x, y, self.right().max(other.right()) - x, self.bottom().max(other.bottom()) - y)

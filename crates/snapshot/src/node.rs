@@ -13,7 +13,7 @@ pub(crate) enum Kind {
 }
 
 /// A node as the tree stores it: what was captured, then what was worked out from that.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Data {
     pub key: NodeKey,
     pub kind: Kind,
@@ -21,15 +21,21 @@ pub(crate) struct Data {
     /// One past the last descendant.
     pub end: u32,
     pub document: u32,
+    /// The number by which an update names it. It is 0 for a document, and for a node that a script cannot reach.
+    pub serial: u32,
     pub tag: Str,
     /// A text node's text, or a list item's marker.
     pub text: Str,
     pub attributes: (u32, u32),
+    /// What a field held when it was captured, even if that is a password.
+    pub captured_value: Option<Str>,
     pub value: Option<Str>,
     /// The text of a placeholder that is drawn beside a field, and is not its attribute.
     pub placeholder: Option<NodeId>,
     pub layout: Option<Layout>,
     pub generated: bool,
+    /// It is the text of an `::after`.
+    pub trails: bool,
     /// What generated content gives a name in place of its text: the part of `content` after the slash.
     pub alternative: Option<Str>,
     pub in_shadow: bool,
@@ -62,6 +68,31 @@ pub(crate) struct Data {
     pub means_its_label: bool,
 }
 
+impl Data {
+    /// The node without what the analysis has worked out.
+    #[inline]
+    pub(crate) fn as_captured(&self) -> Self {
+        Self {
+            value: self.captured_value,
+            placeholder: None,
+            password: false,
+            role: Role::default(),
+            name: Str::default(),
+            states: States::default(),
+            visible: false,
+            shows_content: false,
+            rendered: false,
+            operable: false,
+            holds_controls: false,
+            lent_to: None,
+            undrawn: false,
+            spins: false,
+            means_its_label: false,
+            ..*self
+        }
+    }
+}
+
 /// A view of one node of a [`Tree`].
 #[derive(Clone, Copy)]
 pub struct Node<'a> {
@@ -72,11 +103,13 @@ pub struct Node<'a> {
 
 impl<'a> Node<'a> {
     /// Its place in the tree.
+    #[inline]
     pub fn id(self) -> NodeId {
         self.id
     }
 
     /// The tree that it is in.
+    #[inline]
     pub fn tree(self) -> &'a Tree {
         self.tree
     }
@@ -87,48 +120,57 @@ impl<'a> Node<'a> {
     }
 
     /// Its identity.
+    #[inline]
     pub fn key(self) -> NodeKey {
         self.data.key
     }
 
     /// Its role: [`Role::Text`] for text, [`Role::Document`] for a document, [`Role::Generic`] when it has none.
+    #[inline]
     pub fn role(self) -> Role {
         self.data.role
     }
 
     /// Its accessible name on one line, or `""`. Plain cells and rows are not named after their content.
+    #[inline]
     pub fn name(self) -> &'a str {
         self.tree.strings.get(self.data.name)
     }
 
     /// An element's tag in lower case, or `""`.
+    #[inline]
     pub fn tag(self) -> &'a str {
         self.tree.strings.get(self.data.tag)
     }
 
     /// A field's current value; for a native select, the labels of the chosen options. A password field has none.
+    #[inline]
     pub fn value(self) -> Option<&'a str> {
         self.data.value.map(|value| self.tree.strings.get(value))
     }
 
     /// A text node's text with its white space as written, or `""`.
+    #[inline]
     pub fn text(self) -> &'a str {
         if self.is_text() { self.tree.strings.get(self.data.text) } else { "" }
     }
 
     /// The value of an attribute, whose name is given in lower case.
+    #[inline]
     pub fn attribute(self, name: &str) -> Option<&'a str> {
         let strings = &self.tree.strings;
         self.attribute_pairs().iter().find(|(key, _)| strings.get(*key) == name).map(|(_, value)| strings.get(*value))
     }
 
     /// Every attribute, as name and value.
+    #[inline]
     pub fn attributes(self) -> impl Iterator<Item = (&'a str, &'a str)> {
         let strings = &self.tree.strings;
         self.attribute_pairs().iter().map(|(name, value)| (strings.get(*name), strings.get(*value)))
     }
 
     /// A link's target as written. It is relative to the [base URL](crate::Document::base_url) of its document.
+    #[inline]
     pub fn href(self) -> Option<&'a str> {
         match self.tag() {
             "a" | "area" => self.attribute("href").or_else(|| self.attribute("xlink:href")),
@@ -137,31 +179,37 @@ impl<'a> Node<'a> {
     }
 
     /// Its states.
+    #[inline]
     pub fn states(self) -> States {
         self.data.states
     }
 
     /// Its box relative to the top left corner of its own document, if it has one.
+    #[inline]
     pub fn bounds(self) -> Option<Rect> {
         self.data.layout.as_ref().map(|layout| layout.bounds)
     }
 
     /// Whether it is an element.
+    #[inline]
     pub fn is_element(self) -> bool {
         self.data.kind == Kind::Element
     }
 
     /// Whether it is text.
+    #[inline]
     pub fn is_text(self) -> bool {
         self.data.kind == Kind::Text
     }
 
     /// Whether it is a document.
+    #[inline]
     pub fn is_document(self) -> bool {
         self.data.kind == Kind::Document
     }
 
     /// Whether it is the text of a `::before` or `::after`, which the DOM has no node for.
+    #[inline]
     pub fn is_generated(self) -> bool {
         self.data.generated
     }
@@ -169,6 +217,7 @@ impl<'a> Node<'a> {
     /// Whether a person could see it, or something inside it, after scrolling. Being covered does not count.
     ///
     /// An option of a visible native select is visible. White space between words may not be.
+    #[inline]
     pub fn is_visible(self) -> bool {
         self.data.shows_content
     }
@@ -178,6 +227,7 @@ impl<'a> Node<'a> {
     /// They are visible, but for hidden checkboxes, radios and file inputs that are worked through a visible label or
     /// lie transparent over what is drawn for them. Scrollable panes count; the options of a closed
     /// native select do not.
+    #[inline]
     pub fn is_operable(self) -> bool {
         self.data.operable
     }
@@ -193,6 +243,7 @@ impl<'a> Node<'a> {
     }
 
     /// Whether it is laid out as a block, a table row or a cell rather than within a line.
+    #[inline]
     pub fn is_block(self) -> bool {
         self.is_element() && !matches!(self.style().display, Display::Inline | Display::InlineBox)
     }
@@ -202,16 +253,19 @@ impl<'a> Node<'a> {
         self.style().keeps_white_space
     }
 
+    #[inline]
     pub(crate) fn style(self) -> Style {
         self.data.layout.as_ref().map(|layout| layout.style).unwrap_or_default()
     }
 
     /// Whether it takes up a place in the layout, even if nothing of it can be seen, as an empty cell does.
+    #[inline]
     pub fn is_rendered(self) -> bool {
         self.data.rendered || self.is_visible()
     }
 
     /// Whether text on either side of its edges belongs to different words.
+    #[inline]
     pub fn separates_words(self) -> bool {
         self.is_element() && (self.style().display != Display::Inline || self.tag() == "br")
     }
@@ -221,6 +275,7 @@ impl<'a> Node<'a> {
         if self.tag() == "input" { input_type(self.attribute("type")) } else { "" }
     }
 
+    #[inline]
     pub(crate) fn has(self, attribute: &str) -> bool {
         self.attribute(attribute).is_some()
     }
@@ -236,20 +291,24 @@ impl<'a> Node<'a> {
     }
 
     /// The nodes directly inside it.
+    #[inline]
     pub fn children(self) -> impl Iterator<Item = Node<'a>> + Clone {
         self.tree.children(self.id).map(move |id| self.tree.node(id))
     }
 
     /// All nodes inside it, in document order.
+    #[inline]
     pub fn descendants(self) -> impl DoubleEndedIterator<Item = Node<'a>> + Clone {
         self.tree.descendants(self.id).map(move |id| self.tree.node(id))
     }
 
     /// The node that it is directly inside.
+    #[inline]
     pub fn parent(self) -> Option<Node<'a>> {
         self.data.parent.map(|id| self.tree.node(id))
     }
 
+    #[inline]
     fn attribute_pairs(self) -> &'a [(Str, Str)] {
         let (start, end) = self.data.attributes;
         self.tree.attributes.get(start as usize..end as usize).unwrap_or_default()

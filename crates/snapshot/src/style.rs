@@ -89,6 +89,8 @@ pub(crate) struct Style {
     pub paints_text: bool,
     /// A negative `z-index`.
     pub sunk: bool,
+    /// Its `z-index`, which is 0 for `auto`.
+    pub height: i32,
     pub pointer_cursor: bool,
     pub ignores_pointer: bool,
     pub keeps_white_space: bool,

@@ -4,6 +4,8 @@ use std::collections::HashMap;
 use std::sync::OnceLock;
 
 use crate::Rect;
+use crate::analysis::Hints;
+use crate::capture::{Capture, Numbering};
 use crate::node::{Data, Kind, Node};
 use crate::strings::{Str, Strings};
 use crate::text::Collapser;
@@ -34,6 +36,7 @@ pub struct NodeId(pub(crate) u32);
 
 impl NodeId {
     /// The node's position in document order, below [`Tree::node_count`]: an index for side tables.
+    #[inline]
     pub fn index(self) -> usize {
         self.0 as usize
     }
@@ -56,6 +59,7 @@ pub struct Document {
     pub(crate) root: u32,
     /// The size of what can be scrolled to, where known.
     pub(crate) content_size: Option<(f64, f64)>,
+    pub(crate) numbering: Numbering,
 }
 
 /// Every element, text and document node of a page's flat tree, hidden ones too.
@@ -78,6 +82,10 @@ pub struct Tree {
     pub(crate) passwords: Vec<(NodeId, Str)>,
     /// Sorted on first use, since most trees are only rendered.
     pub(crate) by_key: OnceLock<Vec<(NodeKey, NodeId)>>,
+    /// What the analysis was given beside the nodes, which an update carries over.
+    pub(crate) hints: Hints,
+    /// The capture without its parts.
+    pub(crate) facts: Capture,
 }
 
 impl Tree {
@@ -87,16 +95,19 @@ impl Tree {
     }
 
     /// How many nodes there are.
+    #[inline]
     pub fn node_count(&self) -> usize {
         self.nodes.len()
     }
 
     /// Every node, in document order.
+    #[inline]
     pub fn ids(&self) -> impl DoubleEndedIterator<Item = NodeId> + ExactSizeIterator + Clone + use<> {
         (0..self.nodes.len() as u32).map(NodeId)
     }
 
     /// The node at `id`. An id from a larger tree gives an empty, invisible node.
+    #[inline]
     pub fn node(&self, id: NodeId) -> Node<'_> {
         static MISSING: OnceLock<Data> = OnceLock::new();
         let data = self.nodes.get(id.index()).unwrap_or_else(|| MISSING.get_or_init(Data::default));
@@ -115,11 +126,13 @@ impl Tree {
     }
 
     /// The node's parent. A frame's document has its `iframe` as parent.
+    #[inline]
     pub fn parent(&self, id: NodeId) -> Option<NodeId> {
         self.node(id).data.parent
     }
 
     /// The node's children, in order.
+    #[inline]
     pub fn children(&self, id: NodeId) -> impl Iterator<Item = NodeId> + Clone + '_ {
         let end = self.node(id).data.end;
         let within = move |at: u32| (at < end).then_some(NodeId(at));
@@ -132,6 +145,7 @@ impl Tree {
     }
 
     /// Everything inside the node, in document order, across frames. The node is not among them.
+    #[inline]
     pub fn descendants(
         &self,
         id: NodeId,
@@ -140,6 +154,7 @@ impl Tree {
     }
 
     /// Whether `id` is `ancestor` itself or inside it. Takes constant time.
+    #[inline]
     pub fn contains(&self, ancestor: NodeId, id: NodeId) -> bool {
         ancestor <= id && id.0 < self.node(ancestor).data.end
     }

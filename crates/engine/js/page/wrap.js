@@ -27,6 +27,17 @@ function after(owner, name, note) {
   });
 }
 
+/**
+ * Calls `note` after a property has been read or written.
+ * @param {object} owner @param {string} name @param {'get' | 'set'} access @param {(self: any, args: any[]) => unknown} note
+ */
+function afterAccess(owner, name, access, note) {
+  const property = Object.getOwnPropertyDescriptor(owner, name);
+  if (!property?.[access]) return;
+  after(property, access, note);
+  Object.defineProperty(owner, name, property);
+}
+
 /** Sends the isolated world a message. False if that world has cancelled it. @param {string} name @param {unknown} detail */
 function tellIsolated(name, detail) {
   return SAVED.apply(SAVED.dispatch, SAVED.performance, [new SAVED.CustomEvent(name, { detail, cancelable: true })]);

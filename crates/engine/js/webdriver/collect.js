@@ -33,17 +33,6 @@ function isPaintedBox({ content, display, backgroundImage, backgroundColor }) {
   return content !== 'none' && content !== 'normal' && display !== 'none' && (backgroundImage !== 'none' || backgroundColor !== 'rgba(0, 0, 0, 0)');
 }
 
-/**
- * A script cannot measure a pseudo-element, so this is the area in which one of its size may lie.
- * @param {CSSStyleDeclaration} style @param {Box} box @returns {Box}
- */
-function generatedArea(style, box) {
-  if (style.position === 'fixed') return { x: 0, y: 0, width: innerWidth, height: innerHeight };
-  const spare = (/** @type {string} */ size, /** @type {number} */ own) => Math.max(0, (parseFloat(size) || 0) - own);
-  const [x, y] = [spare(style.width, box.width), spare(style.height, box.height)];
-  return { x: box.x - x, y: box.y - y, width: box.width + 2 * x, height: box.height + 2 * y };
-}
-
 /** What the browser's accessibility tree would add to the DOM, in its form; or null. @param {Element} element */
 function reportOn(element) {
   const said = (/** @type {unknown} */ value) => (value === null || value === undefined ? undefined : { type: 'string', value: portable(`${value}`) });

@@ -9,19 +9,10 @@
  * @property {Layer | null} context The stacking context that holds the layers inside it, which may be itself.
  */
 
-const STACKING_EFFECTS = ['transform', 'translate', 'scale', 'rotate', 'filter', 'backdrop-filter', 'perspective', 'clip-path'];
-
 function rootLayer() {
   /** @type {Layer} */
   const layer = { height: 0, order: 0, inner: [], context: null };
   return (layer.context = layer);
-}
-
-/** @param {CSSStyleDeclaration} style */
-function stacksByEffect(style) {
-  if (style.opacity !== '1' || style.isolation === 'isolate' || style.contentVisibility === 'auto') return true;
-  if (/paint|layout|strict|content/.test(style.contain) || /transform|opacity/.test(style.willChange)) return true;
-  return STACKING_EFFECTS.some(name => !/^(none)?$/.test(style.getPropertyValue(name)));
 }
 
 /** The element's own layer, or else `outer`. @param {Element} element @param {CSSStyleDeclaration} style @param {Layer} outer @param {Layer} page */

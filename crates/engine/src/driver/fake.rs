@@ -19,7 +19,7 @@ use tabwire_snapshot::{DocumentId, NodeKey, capture::Capture};
 use url::Url;
 
 use super::{
-    script::Argument,
+    script::{Argument, MirrorPlan},
     state::{Frame, SharedState, Tab},
     traits::{Body, Capabilities, Driver, Extent, Fetched, Link, NavigationStart, RedialError, Shot},
 };
@@ -173,7 +173,7 @@ impl Driver for FakeDriver {
         Err(not_faked())
     }
 
-    async fn capture(&self, _: TabId) -> Result<(Capture, Option<String>)> {
+    async fn capture(&self, _: TabId, _: Option<MirrorPlan>) -> Result<(Capture, Option<String>)> {
         Err(not_faked())
     }
 

@@ -1,6 +1,9 @@
 //! The page-side script, and the values that cross to it and back.
 
-use std::hash::{BuildHasher, RandomState};
+use std::{
+    hash::{BuildHasher, RandomState},
+    sync::atomic::{AtomicU64, Ordering},
+};
 
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
@@ -33,8 +36,22 @@ pub(super) const HELPERS: &str = concat!(
     include_str!("../../js/isolated/files.js"),
     include_str!("../../js/isolated/prompts.js"),
     include_str!("../../js/isolated/reveal.js"),
+    include_str!("../../js/isolated/drawn.js"),
+    include_str!("../../js/isolated/boxes.js"),
     include_str!("../../js/isolated/install.js"),
 );
+
+/// What brings a capture up to date. It needs an isolated world, and ids for nodes, so WebDriver goes without.
+pub(super) const MIRROR: &str = concat!(
+    include_str!("../../js/mirror/selectors.js"),
+    include_str!("../../js/mirror/sheets.js"),
+    include_str!("../../js/mirror/restyling.js"),
+    include_str!("../../js/mirror/geometry.js"),
+    include_str!("../../js/mirror/reading.js"),
+    include_str!("../../js/mirror/mirror.js"),
+);
+
+const UNSEEN: &str = include_str!("../../js/page/unseen.js");
 
 pub(super) const TRACKER: &str = concat!(
     include_str!("../../js/page/wrap.js"),
@@ -62,14 +79,35 @@ impl Scripts {
         let channel = RandomState::new().hash_one(0);
         Self {
             isolated: format!(
-                "{NAMESPACE} ??= (() => {{'use strict';\n{HELPERS}\nreturn install('{channel:x}')}})(); 0"
+                "{NAMESPACE} ??= (() => {{'use strict';\n{HELPERS}{MIRROR}\n\
+                 return {{...install('{channel:x}'), ...installMirror('{channel:x}')}}}})(); 0"
             ),
             page_world: format!(
-                "(() => {{'use strict';\n{TRACKER}{PROMPTS}\ntrackActivity('{channel:x}'); watchPrompts('{channel:x}')}})()"
+                "(() => {{'use strict';\n{TRACKER}{PROMPTS}{UNSEEN}\n\
+                 trackActivity('{channel:x}'); watchPrompts('{channel:x}'); reportUnseenChanges('{channel:x}')}})()"
             ),
             pickers: format!("(() => {{'use strict';\n{PICKERS}\nreplacePickers()}})()"),
         }
     }
+}
+
+/// Names one state of a page's tree, so that the page and the engine can tell that they mean the same.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+pub(crate) struct Stamp(u64);
+
+impl Stamp {
+    pub(crate) fn next() -> Self {
+        static LAST: AtomicU64 = AtomicU64::new(0);
+        Self(LAST.fetch_add(1, Ordering::Relaxed) + 1)
+    }
+}
+
+/// Asks the documents to keep a mirror of a capture.
+#[derive(Clone, Copy)]
+pub(crate) struct MirrorPlan {
+    pub stamp: Stamp,
+    /// A top document with fewer elements keeps none.
+    pub min_elements: usize,
 }
 
 /// The facts about a document that a DOM snapshot lacks. The page-side function `documentInfo` supplies them.

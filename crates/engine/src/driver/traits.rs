@@ -5,14 +5,17 @@ use std::{path::PathBuf, sync::Arc, time::Duration};
 use async_trait::async_trait;
 use tabwire_policy::Fence;
 use tabwire_providers::Tenancy;
-use tabwire_snapshot::{DocumentId, NodeKey, Rect, capture::Capture};
+use tabwire_snapshot::{
+    DocumentId, NodeKey, Rect, Tree,
+    capture::{Capture, Doubt, Update},
+};
 use url::Url;
 
 use super::{
     capabilities::{
         CookieJar, Emulator, Extensions, HeapProfiler, Network, Screencast, TabReplacer, Tracer, UserTabs, WebStorage,
     },
-    script::Argument,
+    script::{Argument, MirrorPlan, Stamp},
     state::{NavigationFailure, SharedState},
 };
 use crate::{
@@ -97,7 +100,16 @@ pub(crate) trait Driver: Send + Sync {
 
     /// Captures the tab's documents. Also returns a fingerprint that stays the same while the top document is
     /// unchanged.
-    async fn capture(&self, tab: TabId) -> Result<(Capture, Option<String>)>;
+    /// With a `mirror`, the documents start to follow their changes from this capture on.
+    async fn capture(&self, tab: TabId, mirror: Option<MirrorPlan>) -> Result<(Capture, Option<String>)>;
+    /// Whether `update` can ever succeed.
+    fn keeps_mirrors(&self) -> bool {
+        false
+    }
+    /// What has changed since the capture or the update that had the stamp `since`, and that made `tree`.
+    async fn update(&self, _: TabId, _tree: &Tree, _since: Stamp, _next: Stamp) -> Result<Result<Update, Doubt>> {
+        Ok(Err("this kind of browser is always captured whole".into()))
+    }
     /// Calls a function of the page-side script. `None` if the document or a node among the arguments has gone.
     async fn call(
         &self,

@@ -34,7 +34,7 @@ pub(crate) struct Reported {
     pub modal: bool,
 }
 
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub(crate) struct Hints {
     pub reported: HashMap<NodeId, Reported>,
     /// Whether the browser's names and roles override ours for every element, not only for custom elements.
@@ -71,7 +71,7 @@ pub(crate) fn run(tree: &mut Tree, hints: &Hints) {
 }
 
 impl Tree {
-    fn update(&mut self, id: NodeId, change: impl FnOnce(&mut Data)) {
+    pub(crate) fn update(&mut self, id: NodeId, change: impl FnOnce(&mut Data)) {
         if let Some(data) = self.nodes.get_mut(id.index()) {
             change(data);
         }

@@ -2,11 +2,18 @@
 //!
 //! Send [`dom_command`] to each process of a page, fill the [`gaps`] that a reply has, wrap each reply in a [`Part`],
 //! and pass the [`Capture`] to [`Tree::build`].
+//! A caller that follows what changes in the page can then pass an [`Update`] to [`Tree::updated`].
 
 mod accessibility;
 mod canvas;
+mod changes;
+mod difference;
 mod gaps;
+mod generated;
+mod layers;
+mod numbering;
 mod parse;
+mod splice;
 mod styles;
 mod table;
 
@@ -16,7 +23,12 @@ use std::fmt;
 use tabwire_cdp_wire::protocol::accessibility::AxNode;
 use tabwire_cdp_wire::protocol::dom_snapshot::{CaptureSnapshot, CaptureSnapshotReply};
 
+pub use self::changes::{Changes, Doubt, Update, style_names};
 pub use self::gaps::{Gaps, gaps, gaps_among};
+pub use self::numbering::Numbering;
+use crate::analysis::Hints;
+use crate::node::Data;
+use crate::style::Layout;
 use crate::{DocumentId, NodeKey, Tree};
 
 /// The command whose reply a [`Part`] holds.
@@ -78,7 +90,7 @@ pub struct Capture {
 }
 
 /// Words on a canvas, and their box in CSS pixels from the canvas's top left corner.
-#[derive(Clone, Debug, serde::Deserialize)]
+#[derive(Clone, Debug, PartialEq, serde::Deserialize)]
 #[non_exhaustive]
 pub struct DrawnText {
     /// The words.
@@ -98,6 +110,20 @@ impl Capture {
     pub fn new(parts: Vec<Part>) -> Self {
         Self { parts, pixel_ratio: 1.0, ..Self::default() }
     }
+
+    /// How many nodes its documents have.
+    pub fn node_count(&self) -> usize {
+        let documents = self.parts.iter().flat_map(|part| &part.reply.documents);
+        documents.map(|document| document.nodes.parent_index.as_ref().map_or(0, Vec::len)).sum()
+    }
+
+    /// An element's box as it is once the element has been scrolled to.
+    fn as_shown(&self, element: NodeKey, mut layout: Layout) -> Layout {
+        if layout.style.transparent && self.shown_on_scroll.contains(&element) {
+            (layout.style.transparent, layout.style.fade) = (false, 0.0);
+        }
+        layout
+    }
 }
 
 impl Tree {
@@ -105,20 +131,31 @@ impl Tree {
     ///
     /// What is malformed is left out. A capture with no usable document gives a tree with only a root.
     pub fn build(mut capture: Capture) -> Tree {
-        let mixed = std::mem::take(&mut capture.mixed_checkboxes);
-        let spinners = std::mem::take(&mut capture.spinners);
-        let (mut tree, hints) = parse::parse(capture);
-        crate::analysis::run(&mut tree, &hints);
-        for key in mixed {
-            if let Some(checkbox) = tree.find(key).and_then(|id| tree.nodes.get_mut(id.index())) {
-                checkbox.states.checked = Some(crate::Toggle::Mixed);
-            }
-        }
-        for key in spinners {
-            if let Some(spinner) = tree.find(key).and_then(|id| tree.nodes.get_mut(id.index())) {
-                spinner.spins = true;
-            }
-        }
+        let (mut tree, hints) = parse::parse(&mut capture);
+        capture.parts = Vec::new();
+        numbering::assign(&mut tree);
+        tree.analyse(hints, capture);
         tree
+    }
+
+    /// Finishes a tree that has only what was captured.
+    fn analyse(&mut self, hints: Hints, facts: Capture) {
+        self.strings.end_capture();
+        self.mark(&facts.secret_fields, |data| data.password = data.value.is_some());
+        let focus = facts.focus.and_then(|key| self.ids().find(|id| self.node(*id).key() == key));
+        if let Some(focus) = focus.filter(|id| !matches!(self.node(*id).tag(), "body" | "iframe" | "frame")) {
+            self.update(focus, |data| data.states.focused = true);
+        }
+        crate::analysis::run(self, &hints);
+        self.mark(&facts.mixed_checkboxes, |data| data.states.checked = Some(crate::Toggle::Mixed));
+        self.mark(&facts.spinners, |data| data.spins = true);
+        (self.hints, self.facts) = (hints, facts);
+    }
+
+    fn mark(&mut self, keys: &[NodeKey], change: impl Fn(&mut Data)) {
+        if !keys.is_empty() {
+            let keys: foldhash::HashSet<_> = keys.iter().collect();
+            self.nodes.iter_mut().filter(|data| keys.contains(&data.key)).for_each(change);
+        }
     }
 }

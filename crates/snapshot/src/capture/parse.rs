@@ -7,7 +7,7 @@ use super::table::{CDATA, ELEMENT, Row, TEXT, Table};
 use super::{Capture, Part, accessibility};
 use crate::analysis::{Hints, Reported};
 use crate::node::{Data, Kind};
-use crate::strings::Str;
+use crate::strings::{Str, Strings};
 use crate::style::{Display, Layout};
 use crate::{Document, NodeKey, Rect, Tree, TreeBuilder};
 
@@ -49,7 +49,7 @@ struct Parser<'a> {
     hints: Hints,
     sources: Vec<Source<'a>>,
     owners: HashMap<NodeKey, usize>,
-    secrets: HashSet<NodeKey>,
+
     frames: Vec<Frame<'a>>,
     open: Vec<Open>,
     styles: StyleReader,
@@ -57,13 +57,17 @@ struct Parser<'a> {
     scale: f64,
 }
 
-pub(super) fn parse(mut capture: Capture) -> (Tree, Hints) {
+pub(super) fn parse(capture: &mut Capture) -> (Tree, Hints) {
     let mut builder = TreeBuilder::empty(capture.viewport);
-    let mut ranges = Vec::new();
+    let (mut ranges, mut tables, mut first) = (Vec::new(), Vec::new(), 1);
     for part in &mut capture.parts {
         let count = part.reply.strings.len() as u32;
-        ranges.push((builder.tree.strings.adopt(std::mem::take(&mut part.reply.strings)), count));
+        ranges.push((first, count));
+        tables.push(std::mem::take(&mut part.reply.strings));
+        first += count;
     }
+    builder.tree.strings = Strings::of_capture(tables);
+    let capture = &*capture;
     let documents = capture.parts.iter().flat_map(|part| &part.reply.documents);
     builder
         .tree
@@ -78,12 +82,12 @@ pub(super) fn parse(mut capture: Capture) -> (Tree, Hints) {
         visited: HashSet::new(),
     });
     let mut parser = Parser {
-        capture: &capture,
+        capture,
         builder,
         hints: Hints { prefer_reported: capture.prefer_accessibility, ..Hints::default() },
         sources: sources.collect(),
         owners: capture.parts.iter().enumerate().filter_map(|(index, part)| Some((part.owner?, index))).collect(),
-        secrets: capture.secret_fields.iter().copied().collect(),
+
         frames: Vec::new(),
         open: Vec::new(),
         styles: StyleReader::new(),
@@ -114,7 +118,7 @@ impl Parser<'_> {
             title: text(snapshot.title),
             scroll: (scaled(snapshot.scroll_offset_x).unwrap_or(0.0), scaled(snapshot.scroll_offset_y).unwrap_or(0.0)),
             content_size: scaled(snapshot.content_width).zip(scaled(snapshot.content_height)),
-            root: 0,
+            ..Document::default()
         };
         let table = Table::new(snapshot);
         let (row, key) = (table.row(0), NodeKey::new(document.id, table.backend_id(0)));
@@ -132,7 +136,7 @@ impl Parser<'_> {
         let Some(index) = open.next_child.map(|index| index as usize) else {
             let done = self.open.pop()?;
             if let Some(after) = done.after {
-                self.generated_text(after);
+                self.generated_text(after, true);
             }
             if done.is_document {
                 self.frames.pop();
@@ -147,7 +151,7 @@ impl Parser<'_> {
         {
             (Some("before"), _) => {
                 self.generated_box(row);
-                self.generated_text(index);
+                self.generated_text(index, false);
             }
             (Some("after"), _) => {
                 open.after = Some(index);
@@ -201,22 +205,18 @@ impl Parser<'_> {
         tree.attributes
             .extend(table.attributes(index).iter().map(|[name, value]| (source.string(*name), source.string(*value))));
         let key = NodeKey::new(self.builder.current()?.key.document, node);
-        let layout = layout.map(|mut layout| {
-            if layout.style.transparent && self.capture.shown_on_scroll.contains(&key) {
-                (layout.style.transparent, layout.style.fade) = (false, 0.0);
-            }
-            layout
-        });
+        let layout = layout.map(|layout| self.capture.as_shown(key, layout));
         let mut data = Data {
             key,
             tag,
             attributes: (start, self.builder.tree.attributes.len() as u32),
             value: row.value.map(|value| source.string(value)),
+            captured_value: row.value.map(|value| source.string(value)),
             layout,
             in_shadow: row.in_shadow,
             listens: row.clickable,
             chosen: row.chosen,
-            password: row.value.is_some() && self.secrets.contains(&key),
+
             ..Data::default()
         };
         let tag = self.builder.tree.strings.get(tag);
@@ -229,7 +229,7 @@ impl Parser<'_> {
                 layout.style.display = Display::Block;
             }
         }
-        data.states.focused = self.capture.focus == Some(key) && !matches!(tag, "body" | "iframe" | "frame");
+
         let is_frame = matches!(tag, "iframe" | "frame" | "object" | "embed" | "fencedframe");
         // What is written inside a frame element is never shown, and a text area's text is only its first value.
         let has_own_content = matches!(tag, "iframe" | "textarea");
@@ -295,10 +295,16 @@ impl Parser<'_> {
         Some(())
     }
 
-    fn generated_text(&mut self, index: usize) -> Option<()> {
+    fn generated_text(&mut self, index: usize, trails: bool) -> Option<()> {
         let table = &self.frames.last()?.table;
         let (row, node) = (table.row(index), table.backend_id(index));
-        let alternative = self.alternative_text(row).map(|text| self.builder.tree.strings.add(text));
+        let content = self.content_of(row).unwrap_or_default();
+        let (alternative, is_counted) = (styles::alternative_text(content), content.contains("counter"));
+        let alternative = alternative.map(|text| self.builder.tree.strings.add(text));
+        if is_counted {
+            let document = self.builder.current()?.document as usize;
+            self.builder.tree.documents.get_mut(document)?.numbering.has_counters = true;
+        }
         // A picture in `content` has no text, and may still have an alternative.
         let picture = || Some((String::new(), self.bounds(row.layout?.0)?)).filter(|_| alternative.is_some());
         let (text, bounds) = self.drawn_text(row).or_else(picture)?;
@@ -311,6 +317,7 @@ impl Parser<'_> {
             text,
             layout: Some(layout),
             generated: true,
+            trails,
             alternative,
             ..Data::default()
         });
@@ -318,10 +325,10 @@ impl Parser<'_> {
         Some(())
     }
 
-    fn alternative_text(&self, row: Row) -> Option<String> {
+    fn content_of(&self, row: Row) -> Option<&str> {
         let Frame { source, table } = self.frames.last()?;
         let content = *table.styles(row.layout?.0).get(styles::CONTENT)?;
-        styles::alternative_text(self.builder.tree.strings.get(self.sources.get(*source)?.string(content)))
+        Some(self.builder.tree.strings.get(self.sources.get(*source)?.string(content)))
     }
 
     fn marker(&mut self, row: Row) -> Option<()> {

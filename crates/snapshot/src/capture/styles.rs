@@ -64,6 +64,13 @@ impl StyleReader {
     }
 }
 
+/// The style with these values, which are in the order of [`NAMES`].
+pub(super) fn read(values: &[String]) -> Style {
+    let mut style = Style::default();
+    NAMES.iter().zip(values).for_each(|(name, value)| apply(&mut style, name, value));
+    style
+}
+
 fn apply(style: &mut Style, name: &str, value: &str) {
     match name {
         "display" => style.display = display(value),
@@ -101,7 +108,7 @@ fn apply(style: &mut Style, name: &str, value: &str) {
         "backface-visibility" => style.hides_back = value == "hidden",
         "transform" => (style.transformed, style.turned) = (is_set(value), is_turned(value)),
         "background-clip" => style.paints_text = value.contains("text"),
-        "z-index" => style.sunk = value.starts_with('-'),
+        "z-index" => (style.sunk, style.height) = (value.starts_with('-'), value.parse().unwrap_or(0)),
         "cursor" => style.pointer_cursor = value.ends_with("pointer") || value == "grab",
         "pointer-events" => style.ignores_pointer = value == "none",
         "white-space-collapse" => style.keeps_white_space = value.starts_with("preserve") || value == "break-spaces",

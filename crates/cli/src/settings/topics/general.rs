@@ -15,7 +15,8 @@ use tabwire_engine::MAX_TIMEOUT;
 pub(crate) const HOME: &str = "home";
 pub(crate) const CONFIG: &str = "config";
 pub(crate) const RESULT_BYTES: &str = "resultBytes";
-const CAPTURE_MODES: [(&str, CaptureMode); 2] = [("dom", CaptureMode::Dom), ("ax", CaptureMode::Ax)];
+const CAPTURE_MODES: [(&str, CaptureMode); 3] =
+    [("dom", CaptureMode::Dom), ("ax", CaptureMode::Ax), ("check", CaptureMode::Check)];
 const DIALOG_POLICIES: [(&str, DialogPolicy); 3] = [
     ("must_respond", DialogPolicy::MustRespond),
     ("auto_accept", DialogPolicy::AutoAccept),
@@ -60,7 +61,7 @@ pub(super) static SETTINGS: &[Setting] = &[
         settings.config.capture = one_of(values, &CAPTURE_MODES)?;
         Ok(())
     })
-    .help("Where roles and names come from: dom, or ax for the browser's slower accessibility tree")
+    .help("Where roles and names come from: dom, or ax for the browser's slower accessibility tree; check is dom that verifies each update")
     .files(Files::Any)
     .library_default(|config| name_of(&config.capture, &CAPTURE_MODES)),
     Setting::new("dialogPolicy", "dialog-policy", "POLICY", Shape::Word, |settings, values| {

@@ -8,7 +8,10 @@ use tabwire_cdp_wire::{
     protocol::{browser, page, runtime, target},
 };
 use tabwire_policy::Fence;
-use tabwire_snapshot::{DocumentId, NodeKey, Rect, capture::Capture};
+use tabwire_snapshot::{
+    DocumentId, NodeKey, Rect, Tree,
+    capture::{Capture, Doubt, Update},
+};
 use url::Url;
 
 use super::{
@@ -24,7 +27,7 @@ use crate::{
             CookieJar, Emulator, Extensions, HeapProfiler, Network, Overrides, Screencast, TabReplacer, ToolCaller,
             Tracer, UserTabs, WebStorage,
         },
-        script::Argument,
+        script::{Argument, MirrorPlan, Stamp},
         state::{NavigationFailure, SharedState},
         traits::{Body, Capabilities, Driver, Extent, Fetched, FileDrag, Link, NavigationStart, Shot},
     },
@@ -205,8 +208,16 @@ impl Driver for Cdp {
         self.ask_tab(tab, &answer).await.map(drop)
     }
 
-    async fn capture(&self, tab: TabId) -> Result<(Capture, Option<String>)> {
-        self.capture_tab(tab).await
+    async fn capture(&self, tab: TabId, mirror: Option<MirrorPlan>) -> Result<(Capture, Option<String>)> {
+        self.capture_tab(tab, mirror).await
+    }
+
+    fn keeps_mirrors(&self) -> bool {
+        true
+    }
+
+    async fn update(&self, tab: TabId, tree: &Tree, since: Stamp, next: Stamp) -> Result<Result<Update, Doubt>> {
+        self.update_tab(tab, tree, since, next).await
     }
 
     async fn call(

@@ -44,7 +44,7 @@ use tokio::{
 use url::Url;
 
 use super::{
-    script::Argument,
+    script::{Argument, MirrorPlan},
     state::SharedState,
     traits::{Body, Capabilities, Driver, Extent, Fetched, NavigationStart, Shot},
 };
@@ -247,7 +247,7 @@ impl Driver for WebDriver {
         self.shared.answer_dialog(tab, accept, text).await
     }
 
-    async fn capture(&self, tab: TabId) -> Result<(Capture, Option<String>)> {
+    async fn capture(&self, tab: TabId, _: Option<MirrorPlan>) -> Result<(Capture, Option<String>)> {
         self.shared.capture(tab).await
     }
 

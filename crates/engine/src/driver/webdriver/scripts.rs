@@ -11,7 +11,6 @@ const BRIDGE_PARTS: &str = concat!(
     include_str!("../../../js/webdriver/bridge.js"),
     include_str!("../../../js/webdriver/collect.js"),
     include_str!("../../../js/webdriver/dragging.js"),
-    include_str!("../../../js/webdriver/drawn.js"),
     include_str!("../../../js/webdriver/files.js"),
     include_str!("../../../js/webdriver/layers.js"),
     include_str!("../../../js/webdriver/picture.js"),
@@ -64,7 +63,9 @@ mod tests {
     #[test]
     fn no_function_is_declared_twice() {
         let mut names = HashSet::new();
-        for line in [HELPERS, PLAIN_RESULT, BRIDGE_PARTS].into_iter().flat_map(str::lines) {
+        for line in
+            [HELPERS, PLAIN_RESULT, BRIDGE_PARTS, crate::driver::script::MIRROR].into_iter().flat_map(str::lines)
+        {
             if let Some(rest) = line.trim_start_matches("async ").strip_prefix("function") {
                 let name = rest.split('(').next().unwrap().trim_matches([' ', '*']);
                 assert!(names.insert(name), "{name} is declared twice");

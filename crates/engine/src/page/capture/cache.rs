@@ -6,6 +6,7 @@ use tabwire_snapshot::{DocumentId, NodeKey};
 use tokio::time::Instant;
 
 use super::page_capture::PageCapture;
+use crate::driver::script::Stamp;
 
 /// A fingerprint misses an edit of a style rule, so a call that is waiting takes a new capture at least this often.
 const MAX_AGE_WHILE_WAITING: Duration = Duration::from_millis(500);
@@ -25,10 +26,20 @@ pub(crate) struct CaptureCache {
 
 struct Entry {
     capture: Arc<PageCapture>,
-    /// Stays the same while the page looks the same. `None` if the page cannot tell that.
-    fingerprint: Option<String>,
+    basis: Basis,
     taken: Instant,
     trust: Trust,
+}
+
+/// How a capture can be compared with its page later.
+#[derive(Clone)]
+pub(super) enum Basis {
+    /// It cannot.
+    None,
+    /// This text stays the same while the page looks the same.
+    Fingerprint(String),
+    /// The page keeps a mirror of it, and can say what has changed.
+    Mirror(Stamp),
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -43,6 +54,8 @@ pub(super) enum Lookup {
     Current(Arc<PageCapture>),
     /// This capture can be reused if the page still has this fingerprint.
     Verify(Arc<PageCapture>, String),
+    /// This capture can be brought up to date.
+    Update(Arc<PageCapture>, Stamp),
     Capture,
 }
 
@@ -50,9 +63,10 @@ impl CaptureCache {
     pub(super) fn lookup(&self) -> Lookup {
         match &self.last {
             Some(Entry { capture, trust: Trust::Current, .. }) => Lookup::Current(Arc::clone(capture)),
-            Some(Entry { capture, trust: Trust::Unverified, fingerprint: Some(fingerprint), .. }) => {
+            Some(Entry { capture, trust: Trust::Unverified, basis: Basis::Fingerprint(fingerprint), .. }) => {
                 Lookup::Verify(Arc::clone(capture), fingerprint.clone())
             }
+            Some(Entry { capture, basis: Basis::Mirror(stamp), .. }) => Lookup::Update(Arc::clone(capture), *stamp),
             _ => Lookup::Capture,
         }
     }
@@ -66,8 +80,8 @@ impl CaptureCache {
         self.last.as_ref().map(|entry| Arc::clone(&entry.capture))
     }
 
-    pub(super) fn store(&mut self, capture: Arc<PageCapture>, fingerprint: Option<String>) {
-        self.last = Some(Entry { capture, fingerprint, taken: Instant::now(), trust: Trust::Current });
+    pub(super) fn store(&mut self, capture: Arc<PageCapture>, basis: Basis) {
+        self.last = Some(Entry { capture, basis, taken: Instant::now(), trust: Trust::Current });
     }
 
     /// Marks the last capture as unverified, because the page may have changed since the previous call.
@@ -92,7 +106,7 @@ impl CaptureCache {
         self.lower_to(if is_old { Trust::Outdated } else { Trust::Unverified });
     }
 
-    /// Makes this call's next lookup take a new capture. Use it for a change that the fingerprint might miss.
+    /// Makes this call's next lookup take a new capture, or an update. Use it for a change that the fingerprint might miss.
     pub(crate) fn outdate(&mut self) {
         self.lower_to(Trust::Outdated);
     }

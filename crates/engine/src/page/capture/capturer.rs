@@ -4,10 +4,10 @@ use std::sync::Arc;
 
 use parking_lot::{Mutex, MutexGuard};
 use tabwire_refs::{Ref, RefTable};
-use tabwire_snapshot::{NodeId, Rect, Role, Tree, query};
+use tabwire_snapshot::{NodeId, NodeKey, Rect, Role, Tree, capture::Capture, query};
 
 use super::{
-    cache::{CaptureCache, Lookup},
+    cache::{Basis, CaptureCache, Lookup},
     page_capture::{Element, MAX_NAME_CHARS, PageCapture},
 };
 use crate::{
@@ -18,14 +18,19 @@ use crate::{
     input::Point,
     page::tab::{TabHandle, vanished},
     text::shortened,
-    types::{Match, Result},
+    types::{Code, Error, Match, Result},
 };
+
+/// A tree of this many nodes takes some tens of milliseconds to build.
+const LARGE_TREE: usize = 40_000;
 
 /// The step that reads the page.
 pub(crate) struct Capturer<'a> {
     pub tab: Arc<TabHandle<'a>>,
     pub refs: &'a Mutex<RefTable>,
     cache: Arc<Mutex<CaptureCache>>,
+    /// Two looks at once would each outdate the mirror that the other relies on.
+    turn: tokio::sync::Mutex<()>,
 }
 
 impl<'a> Capturer<'a> {
@@ -37,15 +42,20 @@ impl<'a> Capturer<'a> {
         } else {
             cache.lock().clear()
         }
-        Self { tab, refs, cache }
+        Self { tab, refs, cache, turn: tokio::sync::Mutex::default() }
     }
 
     pub(crate) fn cache(&self) -> MutexGuard<'_, CaptureCache> {
         self.cache.lock()
     }
 
-    /// A capture of the page's current state. The last capture is reused if the page's fingerprint has not changed.
+    /// A capture of the page's current state. The last capture is reused or brought up to date, where that is safe.
     pub(crate) async fn current(&self) -> Result<Arc<PageCapture>> {
+        let lookup = self.cache().lookup();
+        if let Lookup::Current(capture) = lookup {
+            return Ok(capture);
+        }
+        let _turn = self.turn.lock().await;
         let lookup = self.cache().lookup();
         match lookup {
             Lookup::Current(capture) => Ok(capture),
@@ -53,45 +63,78 @@ impl<'a> Capturer<'a> {
                 if self.tab.call_script(capture.document(), "fingerprint", Vec::new()).await?.flatten()
                     != Some(fingerprint)
                 {
-                    return self.fresh().await;
+                    return self.whole().await;
                 }
                 self.cache().confirm();
                 Ok(capture)
             }
-            Lookup::Capture => self.fresh().await,
+            Lookup::Update(capture, since) => self.updated(capture, since).await,
+            Lookup::Capture => self.whole().await,
         }
+    }
+
+    /// Like `current`, and it also sees the changes that a fingerprint misses.
+    pub(crate) async fn fresh(&self) -> Result<Arc<PageCapture>> {
+        self.cache().outdate();
+        self.current().await
     }
 
     /// The page with masks in place of its secrets, without issuing refs. It is for looks of which the caller sees no
     /// element.
     pub(crate) async fn glance(&self) -> Result<Tree> {
-        let mut tree = Tree::build(self.tab.driver.capture(self.tab.id).await?.0);
+        let mut tree = build(self.tab.driver.capture(self.tab.id, None).await?.0).await?;
         self.tab.masks.lock().hide_passwords_in(&mut tree);
         self.cache().outdate();
         let redactor = self.tab.redactor();
         Ok(tree.masked(&|text| redactor.find(text)).unwrap_or(tree))
     }
 
-    /// Takes a new capture.
-    pub(crate) async fn fresh(&self) -> Result<Arc<PageCapture>> {
+    /// Takes a whole capture.
+    pub(super) async fn whole(&self) -> Result<Arc<PageCapture>> {
         let huge = self.cache().huge;
         if let Some(document) = huge {
             let nodes = self.tab.call_script(document, "countNodes", Vec::new()).await?.unwrap_or(0);
             admit_nodes(nodes)?;
             self.cache().huge = (nodes > MANY_ELEMENTS).then_some(document);
         }
-        let (raw, fingerprint) = self.tab.driver.capture(self.tab.id).await?;
+        let mirror = self.mirror_plan();
+        let (raw, fingerprint) = self.tab.driver.capture(self.tab.id, mirror).await?;
         let focus = raw.focus;
-        let mut tree = Tree::build(raw);
+        let tree = build(raw).await?;
+        let is_watchable = !tree.has_unwatchable_content() && tree.ids().all(|id| tree.node(id).role() != Role::Iframe);
+        let basis = match (mirror.filter(|plan| self.is_mirrored(plan, &tree)), fingerprint) {
+            (Some(plan), _) => Basis::Mirror(plan.stamp),
+            (None, Some(fingerprint)) if is_watchable => Basis::Fingerprint(fingerprint),
+            (None, _) => Basis::None,
+        };
+        Ok(self.keep(tree, focus, basis))
+    }
+
+    /// Gives a new tree its refs, and makes it the last capture.
+    pub(super) fn keep(&self, mut tree: Tree, focus: Option<NodeKey>, basis: Basis) -> Arc<PageCapture> {
         self.tab.masks.lock().hide_passwords_in(&mut tree);
-        let has_frames = || tree.ids().any(|id| tree.node(id).role() == Role::Iframe);
-        let fingerprint = fingerprint.filter(|_| !tree.has_unwatchable_content() && !has_frames());
         let mut cache = self.cache();
         let refs = self.refs.lock().observe(self.tab.key(), &tree, &std::mem::take(&mut cache.touched));
         let capture = Arc::new(PageCapture::new(tree, refs, focus, self.tab.redactor()));
-        cache.store(Arc::clone(&capture), fingerprint);
-        Ok(capture)
+        cache.store(Arc::clone(&capture), basis);
+        capture
     }
+}
+
+pub(super) async fn build(raw: Capture) -> Result<Tree> {
+    off_thread_if_large(raw.node_count(), || Tree::build(raw)).await
+}
+
+/// Work on a large tree would hold up the other tabs and the browser's events.
+pub(super) async fn off_thread_if_large<T: Send + 'static>(
+    nodes: usize,
+    work: impl FnOnce() -> T + Send + 'static,
+) -> Result<T> {
+    if nodes < LARGE_TREE {
+        return Ok(work());
+    }
+    let failed = |_| Error::new(Code::Internal, "the page's tree could not be built");
+    tokio::task::spawn_blocking(work).await.map_err(failed)
 }
 
 impl Capturer<'_> {

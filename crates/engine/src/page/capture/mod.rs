@@ -5,6 +5,7 @@ mod capturer;
 mod cover;
 mod page_capture;
 mod paging;
+mod update;
 mod viewport;
 
 pub(crate) use cache::CaptureCache;

@@ -30,6 +30,8 @@ pub enum CaptureMode {
     Dom,
     /// They are read from the browser's accessibility tree.
     Ax,
+    /// Like `Dom`, and each update of a kept tree is compared with a whole capture. A difference fails the call.
+    Check,
 }
 
 /// The settings of a session. Start from `Default` and assign the fields you need.

@@ -1,6 +1,10 @@
 //! Captures every process of a tab at once, and fills the gaps that a capture of the DOM leaves.
 
-use std::{collections::HashMap, sync::Arc, time::Duration};
+use std::{
+    collections::{BTreeMap, HashMap},
+    sync::Arc,
+    time::Duration,
+};
 
 use futures::future::{join_all, try_join_all};
 use tabwire_cdp_wire::{
@@ -21,7 +25,7 @@ use crate::{
     driver::{
         cdp::{client::Cdp, failures::unless_gone},
         page_size::PageSize,
-        script::DocumentInfo,
+        script::{DocumentInfo, MirrorPlan},
         state::Frame,
         traits::Driver,
     },
@@ -29,7 +33,7 @@ use crate::{
 };
 
 /// How long an out-of-process frame has to answer a ping before the capture goes on without it.
-const FRAME_TIMEOUT: Duration = Duration::from_millis(1500);
+pub(super) const FRAME_TIMEOUT: Duration = Duration::from_millis(1500);
 const ATTEMPTS: usize = 5;
 
 /// A tab's viewport.
@@ -52,10 +56,14 @@ struct FrameGroup {
 type Captured = (Part, HashMap<DocumentId, DocumentInfo>);
 
 impl Cdp {
-    pub(crate) async fn capture_tab(&self, tab: TabId) -> Result<(Capture, Option<String>)> {
+    pub(crate) async fn capture_tab(
+        &self,
+        tab: TabId,
+        mirror: Option<MirrorPlan>,
+    ) -> Result<(Capture, Option<String>)> {
         for _ in 0..ATTEMPTS {
             let (shares, size) = (self.shares(tab)?, PageSize::default());
-            let captured = try_join_all(shares.iter().map(|share| self.capture_share(tab, share, &size)));
+            let captured = try_join_all(shares.iter().map(|share| self.capture_share(tab, share, &size, mirror)));
             let (captured, window) = futures::try_join!(captured, self.window(tab))?;
             let mut captured = captured.into_iter();
             if let Some(top) = captured.next().flatten() {
@@ -89,8 +97,16 @@ impl Cdp {
 
     fn assemble(&self, tab: TabId, captured: impl Iterator<Item = Captured>) -> (Capture, Option<String>) {
         let (parts, info): (Vec<_>, Vec<_>) = captured.unzip();
-        let mut info: HashMap<_, _> = info.into_iter().flatten().collect();
-        let mut capture = Capture::new(parts);
+        self.with_facts(tab, Capture::new(parts), info.into_iter().flatten().collect())
+    }
+
+    /// Adds what the documents have said to a capture, and returns it with the top document's fingerprint.
+    pub(super) fn with_facts(
+        &self,
+        tab: TabId,
+        mut capture: Capture,
+        mut info: BTreeMap<DocumentId, DocumentInfo>,
+    ) -> (Capture, Option<String>) {
         capture.prefer_accessibility = self.shared.config.capture == CaptureMode::Ax;
         info.iter_mut().for_each(|(document, info)| info.add_to(&mut capture, *document));
         // A frame has a focused element only while the focus is inside that frame, so the deepest such frame has the
@@ -144,13 +160,19 @@ impl Cdp {
         documents.unwrap_or_default()
     }
 
-    async fn capture_share(&self, tab: TabId, share: &FrameGroup, size: &PageSize) -> Result<Option<Captured>> {
+    async fn capture_share(
+        &self,
+        tab: TabId,
+        share: &FrameGroup,
+        size: &PageSize,
+        mirror: Option<MirrorPlan>,
+    ) -> Result<Option<Captured>> {
         let Some((parent_session, parent_document)) = &share.parent else {
-            return self.capture_process(tab, share, size).await;
+            return self.capture_process(tab, share, size, mirror).await;
         };
         let owner = async {
             let owner = self.connection.send(Some(parent_session), &dom::GetFrameOwner::new(&share.root_frame));
-            let (owner, captured) = futures::join!(owner, self.capture_process(tab, share, size));
+            let (owner, captured) = futures::join!(owner, self.capture_process(tab, share, size, mirror));
             Ok(owner.ok().zip(captured?).map(|(owner, (mut part, info))| {
                 part.owner = Some(NodeKey::new(*parent_document, owner.backend_node_id));
                 (part, info)
@@ -184,7 +206,13 @@ impl Cdp {
         });
     }
 
-    async fn capture_process(&self, tab: TabId, share: &FrameGroup, size: &PageSize) -> Result<Option<Captured>> {
+    async fn capture_process(
+        &self,
+        tab: TabId,
+        share: &FrameGroup,
+        size: &PageSize,
+        mirror: Option<MirrorPlan>,
+    ) -> Result<Option<Captured>> {
         let before = self.documents_in(tab, &share.session);
         // The fingerprint is requested before the DOM. If the page changes between the two, the capture is later judged
         // outdated, which is safe. The other order could make an outdated capture look current.
@@ -194,7 +222,7 @@ impl Cdp {
             let info = info.map(serde_json::from_value::<DocumentInfo>).transpose().map_err(unreadable)?;
             Ok::<_, Error>(info.map(|info| (*document, info)))
         }));
-        let (info, dom) = futures::join!(info, self.capture_dom(&share.session));
+        let (info, dom) = futures::join!(info, self.capture_mirrored(tab, &share.session, &before, mirror));
         let (info, Some(mut dom)) = (info?, dom?) else { return Ok(None) };
         size.admit(&dom)?;
         let mut info: HashMap<_, _> = info.into_iter().flatten().collect();
@@ -206,7 +234,8 @@ impl Cdp {
         let mut gaps = capture::gaps_among(&dom, &may_have_internals);
         if !gaps.skipped_content.is_empty() {
             let lay_out = before.values().map(|document| self.call_helper(tab, *document, "layOutSkipped", Vec::new()));
-            let (_, again) = futures::join!(join_all(lay_out), self.capture_dom(&share.session));
+            let (_, again) =
+                futures::join!(join_all(lay_out), self.capture_mirrored(tab, &share.session, &before, mirror));
             dom = again?.unwrap_or(dom);
             gaps = capture::gaps_among(&dom, &may_have_internals);
         }
@@ -227,8 +256,19 @@ impl Cdp {
         Ok(Some((part, info)))
     }
 
-    async fn capture_dom(&self, session: &SessionId) -> Result<Option<CaptureSnapshotReply>> {
-        unless_gone::<CaptureSnapshot>(self.connection.send(Some(session), &capture::dom_command()).await)
+    /// The commands go out together, so that the page seldom gets to run between the capture and its mirror.
+    async fn capture_mirrored(
+        &self,
+        tab: TabId,
+        session: &SessionId,
+        documents: &HashMap<String, DocumentId>,
+        mirror: Option<MirrorPlan>,
+    ) -> Result<Option<CaptureSnapshotReply>> {
+        let mirrored = || mirror.into_iter().flat_map(|plan| documents.values().map(move |document| (*document, plan)));
+        mirrored().for_each(|(document, plan)| self.begin_mirror(tab, document, plan));
+        let dom = self.connection.send(Some(session), &capture::dom_command());
+        mirrored().for_each(|(document, plan)| self.finish_mirror(tab, document, plan));
+        unless_gone::<CaptureSnapshot>(dom.await)
     }
 }
 

@@ -8,6 +8,7 @@ mod emulation;
 mod evaluate;
 mod front;
 mod input;
+mod mirror;
 mod printing;
 mod screenshot;
 mod upload;

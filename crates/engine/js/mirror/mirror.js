@@ -1,0 +1,311 @@
+// Keeps a mirror of what the last capture saw, so that the next look costs only what has changed since. The engine and
+// the mirror number the nodes alike, in the order of the capture. In any doubt, the engine takes a whole capture.
+
+/**
+ * A node as the engine has it.
+ * @typedef {object} Twin
+ * @property {Node} node
+ * @property {number} serial
+ * @property {Twin | null} parent
+ * @property {Twin[]} children
+ * @property {Box | null | undefined} box From the corner of the nearest box around it. A text's is undefined until it is needed.
+ * @property {boolean} isDrawn Its children can have boxes.
+ * @property {boolean} isGap It is white space between blocks.
+ * @property {boolean | undefined} reflows
+ * @property {number} listedIn The stamp of the last update that read its parent.
+ */
+
+/**
+ * @typedef {object} Mirror
+ * @property {number} stamp The engine's name for the state that it holds.
+ * @property {string} setting
+ * @property {Twin} top
+ * @property {Map<Node, Twin>} nodes
+ * @property {number} serials How many have been given out.
+ * @property {number} digest Of the nodes at the time of the capture.
+ * @property {number} elements
+ * @property {Set<string>} customTags
+ * @property {Point} scroll
+ * @property {Range} range
+ * @property {RuleIndex} index
+ * @property {Map<Document | ShadowRoot, RootState>} roots
+ * @property {Map<Twin, string>} fields
+ * @property {Map<Twin, string>} panes
+ * @property {Set<Twin>} positioned
+ * @property {Set<Twin>} floats
+ * @property {Set<Twin>} growing What can change its size by itself, as a loading image does.
+ * @property {Set<Twin>} moving What is animated by other means than CSS.
+ * @property {ReturnType<typeof animationsNow>} animations
+ */
+
+/**
+ * One update, as it is worked out.
+ * @typedef {object} Update
+ * @property {Mirror} mirror
+ * @property {number} stamp
+ * @property {string[]} styleNames
+ * @property {Dirt} dirt
+ * @property {Set<Twin>} path The dirty nodes and their ancestors.
+ * @property {number} budget How many more elements may be read before a whole capture is faster.
+ * @property {boolean} hasMoved
+ * @property {number} lastShift How far down the last box that moved has gone.
+ * @property {number[]} seams The heights at which what is below has moved against what is above.
+ * @property {{top: number, bottom: number}[]} bands Where floats have come, gone or moved.
+ * @property {{top: number, bottom: number}[]} reflowing
+ * @property {Twin[][]} unlisted The former children of the elements that were read.
+ * @property {Map<string, number>} styles
+ * @property {object[]} elements
+ * @property {object[]} texts
+ * @property {[number, number[] | null][]} places
+ * @property {Node[]} fresh The nodes that got a serial, in that order.
+ */
+
+/** Past this, recording costs more than a whole capture would. */
+const MAX_RECORDS = 20_000;
+
+/** Closed ones too. @type {WeakMap<Element, ShadowRoot>} */
+const shadowRoots = new WeakMap();
+/** The elements that the page has given a listener for clicks. @type {WeakSet<Element>} */
+const listening = new WeakSet();
+
+/** What has happened since the mirror was last up to date. */
+const unseen = {
+  isRecording: false,
+  /** @type {MutationRecord[]} */
+  records: [],
+  /** @type {Set<Node>} */
+  restyled: new Set(),
+  /** @type {Set<Node>} */
+  edited: new Set(),
+  sheetLoads: 0,
+};
+
+/** The mirror, or why there is none. @type {Mirror | string} */
+let mirrored = 'no capture has been taken';
+/** The capture that is being taken, and the document's state before it. @type {{stamp: number, state: string} | null} */
+let capturing = null;
+/** @type {RuleIndex | null} */
+let lastIndex = null;
+
+const mirrorObserver = new MutationObserver(records => {
+  for (const record of records) unseen.records.push(record);
+  if (unseen.records.length > MAX_RECORDS) dropMirror('too much has changed');
+});
+
+/** @param {string} reason @returns {never} */
+function doubt(reason) {
+  throw new Error(reason);
+}
+
+/** @param {unknown} reason */
+function dropMirror(reason) {
+  mirrorObserver.disconnect();
+  takeUnseen();
+  unseen.isRecording = false;
+  capturing = null;
+  return (mirrored = reason instanceof Error ? reason.message : String(reason));
+}
+
+/** Returns the mutations, and clears all that is recorded. */
+function takeUnseen() {
+  unseen.restyled.clear();
+  unseen.edited.clear();
+  return unseen.records.splice(0).concat(mirrorObserver.takeRecords());
+}
+
+/** @param {Element} element */
+function shadowOf(element) {
+  return native(element).shadowRoot ?? shadowRoots.get(element) ?? null;
+}
+
+/** @param {Set<Node>} kind @param {Node} node */
+function noteUnseen(kind, node) {
+  // A node that is not in the document is read whole when it arrives.
+  if (unseen.isRecording && native(node).isConnected && kind.add(node).size > MAX_RECORDS) dropMirror('too much has changed');
+}
+
+/** @param {Event} event */
+function noteRootEvent({ type, target }) {
+  if (!(target instanceof Element)) return;
+  // A sheet that another imports arrives with no other sign.
+  if (target instanceof HTMLStyleElement || (target instanceof HTMLLinkElement && target.sheet)) {
+    if (target.sheet && importsSheets(target.sheet)) unseen.sheetLoads += 1;
+  } else noteUnseen(type === 'slotchange' ? unseen.restyled : unseen.edited, target);
+}
+
+/** @param {Document | ShadowRoot} root */
+function observeRoot(root) {
+  mirrorObserver.observe(root, { subtree: true, childList: true, attributes: true, attributeOldValue: true, characterData: true });
+  for (const type of ['slotchange', 'load', 'error']) native(root).addEventListener(type, noteRootEvent, true);
+}
+
+/** Text that stays the same until something restyles the whole document. @param {RuleIndex} index @param {number} queries How many media queries count. */
+function settingOf(index, queries) {
+  const { fonts, designMode } = native(document);
+  const media = [...index.media.values()].slice(0, queries).map(query => +query.matches);
+  const faces = [...fonts].map(face => face.status.length);
+  return [queries, innerWidth, innerHeight, devicePixelRatio, designMode, unseen.sheetLoads, media.join(''), faces.join('')].join(' ');
+}
+
+/** Text that stays the same while nothing happens that could fall between a capture and its mirror. */
+function stateOfDocument() {
+  const pending = unseen.records.length + mirrorObserver.takeRecords().length + unseen.restyled.size + unseen.edited.size;
+  const fields = [...native(document).querySelectorAll('input, textarea, select')].map(fieldState);
+  return [pending, watch.events, watch.scrolledAt, scrollX, scrollY, innerWidth, innerHeight, native(document).fonts.status, ruleEdits(), ...fields].join(' ');
+}
+
+/** Call it just before a capture. @param {number} stamp @param {number} minElements A smaller document gets no mirror. */
+function beginMirror(stamp, minElements) {
+  dropMirror('the document is small');
+  try {
+    startWatching();
+    if (native(document).readyState === 'loading') doubt('the document is loading');
+    /** @type {(Document | ShadowRoot)[]} */
+    const roots = [document];
+    let elements = 0;
+    for (const root of roots) {
+      for (const element of native(root).querySelectorAll('*')) {
+        const inner = shadowOf(element);
+        if (inner) roots.push(inner);
+        elements += 1;
+      }
+    }
+    if (elements < minElements) return;
+    roots.forEach(observeRoot);
+    unseen.isRecording = true;
+    capturing = { stamp, state: stateOfDocument() };
+  } catch (error) {
+    dropMirror(error);
+  }
+}
+
+/** @param {Mirror} mirror @param {Node} node @param {Twin | null} parent */
+function newTwin(mirror, node, parent) {
+  /** @type {Twin} */
+  const twin = { node, serial: mirror.serials, parent, children: [], box: undefined, isDrawn: false, isGap: false, reflows: undefined, listedIn: 0 };
+  mirror.serials += 1;
+  mirror.nodes.set(node, twin);
+  if (node instanceof Element && native(node).localName.includes('-')) mirror.customTags.add(native(node).localName);
+  return twin;
+}
+
+/** @param {Mirror} mirror @param {Twin} parent @param {Point} origin */
+function mirrorChildren(mirror, parent, origin) {
+  for (const node of flatChildrenOf(parent.node)) {
+    const twin = newTwin(mirror, node, parent);
+    parent.children.push(twin);
+    mirror.digest = (Math.imul(mirror.digest, 31) + parent.serial + (node instanceof Element ? 1 : 0)) >>> 0;
+    if (!(node instanceof Element)) continue;
+    const box = parent.isDrawn ? boxOfNode(node, mirror) : null;
+    const style = parent.isDrawn ? getComputedStyle(node) : null;
+    twin.box = box && fromOrigin(box, origin);
+    twin.isDrawn = box !== null || style?.display === 'contents';
+    watchElement(mirror, twin, box && style);
+    mirror.elements += 1;
+    const root = shadowOf(node);
+    if (root) watchStyleRoot(mirror, root);
+    mirrorChildren(mirror, twin, box ?? origin);
+  }
+}
+
+/** Call it just after a capture. It runs while the engine builds its tree. @param {number} stamp */
+function finishMirror(stamp) {
+  if (capturing?.stamp !== stamp) return;
+  try {
+    if (capturing.state !== stateOfDocument()) doubt('the document changed while it was captured');
+    if (currentActivity().internals === null) doubt("the page's scripts ran before ours");
+    const [edits, sheets] = [`${unseen.sheetLoads} ${ruleEdits()}`, sheetsOf(document)];
+    const index = lastIndex?.edits === edits && sheets.every(sheet => lastIndex?.sheets.has(sheet)) ? lastIndex : newRuleIndex(edits);
+    /** @type {Twin} */
+    const top = { node: document, serial: 0, parent: null, children: [], box: null, isDrawn: true, isGap: false, reflows: true, listedIn: 0 };
+    /** @type {Mirror} */
+    const mirror = {
+      ...{ stamp, setting: '', top, nodes: new Map([[document, top]]), serials: 1, digest: 0, elements: 0, customTags: new Set() },
+      ...{ scroll: { x: scrollX, y: scrollY }, range: new Range(), index, roots: new Map(), animations: new Map() },
+      ...{ fields: new Map(), panes: new Map(), positioned: new Set(), floats: new Set(), growing: new Set(), moving: new Set() },
+    };
+    watchStyleRoot(mirror, document);
+    lastIndex = index;
+    mirrorChildren(mirror, top, { x: 0, y: 0 });
+    mirror.animations = animationsNow(mirror);
+    mirror.setting = settingOf(index, index.media.size);
+    startPolling(mirror);
+    mirrored = mirror;
+  } catch (error) {
+    dropMirror(error);
+  }
+}
+
+/**
+ * @typedef {object} UpdateRequest
+ * @property {number} since The stamp of the state that the engine holds.
+ * @property {number} stamp The stamp of the state after this update.
+ * @property {number} digest
+ * @property {boolean} hasCounters
+ * @property {string[]} styleNames
+ */
+
+/** @param {Mirror} mirror @param {UpdateRequest} request */
+function changesOf(mirror, { stamp, hasCounters, styleNames }) {
+  const { index } = mirror;
+  if (`${unseen.sheetLoads} ${ruleEdits()}` !== index.edits) doubt('a style rule has been edited');
+  if (settingOf(index, parseInt(mirror.setting, 10)) !== mirror.setting) doubt('the window, a font or a media query has changed');
+  const dirt = findDirt(mirror, hasCounters);
+  const scroll = { x: scrollX, y: scrollY };
+  const hasScrolled = scroll.x !== mirror.scroll.x || scroll.y !== mirror.scroll.y;
+  Object.assign(mirror, { scroll, stamp });
+  /** @type {Update} */
+  const update = {
+    ...{ mirror, stamp, styleNames, dirt, path: new Set(), budget: Math.max(300, mirror.elements / 3), hasMoved: false },
+    ...{ lastShift: 0, seams: [], bands: [], reflowing: [], unlisted: [], styles: new Map(), elements: [], texts: [], places: [], fresh: [] },
+  };
+  const firstFresh = mirror.serials;
+  checkLayout(update, hasScrolled);
+  // Only the browser's accessibility tree knows the role and the states that such an element gives itself.
+  if (currentActivity().internals?.some(tag => mirror.customTags.has(tag)) !== false) doubt('an element has ElementInternals');
+  mirror.setting = settingOf(index, index.media.size);
+  startPolling(mirror);
+
+  const onTop = [...mirror.roots.values()].flatMap(({ matches }) => [':modal', ':popover-open'].flatMap(state => matches.get(state) ?? []));
+  const { URL: url, baseURI, title, scrollingElement, documentElement } = native(document);
+  const pane = scrollingElement ?? documentElement;
+  const { elements, texts, places, fresh } = update;
+  const changes = {
+    ...{ url, baseUrl: baseURI, title: title.toWellFormed(), scroll: [scroll.x, scroll.y], contentSize: [pane?.scrollWidth ?? 0, pane?.scrollHeight ?? 0] },
+    ...{ styles: [...update.styles.keys()].map(values => JSON.parse(values)), elements, texts, places, firstFresh },
+    topLayer: onTop.flatMap(element => mirror.nodes.get(element)?.serial ?? []),
+  };
+  // The protocol describes each value by itself, which is slow for many. Only the new nodes need that, for their ids.
+  return { changes: JSON.stringify(changes), fresh, info: documentInfo() };
+}
+
+/** What has changed since the capture or the last update, or why that cannot be told. @param {UpdateRequest} request */
+function updateMirror(request) {
+  try {
+    if (typeof mirrored === 'string') doubt(mirrored);
+    if (mirrored.stamp !== request.since || mirrored.top.node !== document) doubt('the mirror is of another capture');
+    if (mirrored.digest !== request.digest) doubt('the capture has nodes that a script cannot reach');
+    return { update: changesOf(mirrored, request) };
+  } catch (error) {
+    return { doubt: { reason: dropMirror(error), sheets: takeWantedSheets() } };
+  }
+}
+
+/** @param {string} channel */
+function installMirror(channel) {
+  /** @param {string} name @param {(event: MouseEvent & CustomEvent) => void} listener */
+  const hear = (name, listener) => performance.addEventListener(`${channel}:${name}`, /** @type {EventListener} */ (listener));
+  hear('edits', ({ detail }) => (toldEdits = /** @type {unknown} */ (detail) === null ? null : String(detail)));
+  hear('root', ({ relatedTarget: root }) => {
+    if (!(root instanceof ShadowRoot)) return;
+    shadowRoots.set(root.host, root);
+    noteUnseen(unseen.restyled, root.host);
+  });
+  hear('listens', ({ relatedTarget: element, shiftKey: listens }) => {
+    if (!(element instanceof Element)) return;
+    if (listens) listening.add(element);
+    else listening.delete(element);
+    noteUnseen(unseen.edited, element);
+  });
+  return { beginMirror, finishMirror, updateMirror, provideSheet };
+}

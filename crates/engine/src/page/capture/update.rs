@@ -1,0 +1,103 @@
+//! Brings the last capture up to date with what has changed in the page.
+
+use std::sync::Arc;
+
+use tabwire_snapshot::{Tree, capture::Doubt};
+
+use super::{
+    cache::Basis,
+    capturer::{Capturer, build, off_thread_if_large},
+    page_capture::PageCapture,
+};
+use crate::{
+    driver::{
+        page_size::admit_nodes,
+        script::{MirrorPlan, Stamp},
+    },
+    types::{CaptureMode, Code, Error, Result},
+};
+
+/// A whole capture of fewer elements takes about as long as an update.
+const MIN_MIRRORED_ELEMENTS: usize = 300;
+
+fn elements_in(tree: &Tree) -> impl Iterator<Item = tabwire_snapshot::Node<'_>> {
+    tree.ids().map(|id| tree.node(id)).filter(|node| node.is_element())
+}
+
+impl Capturer<'_> {
+    /// What the next whole capture asks of the page, if updates may follow it.
+    pub(super) fn mirror_plan(&self) -> Option<MirrorPlan> {
+        // A small page may hold a large frame.
+        let has_large_frames = |last: Arc<PageCapture>| {
+            last.tree.documents().len() > 1 && elements_in(&last.tree).nth(MIN_MIRRORED_ELEMENTS).is_some()
+        };
+        let min_elements = match self.tab.config.capture {
+            _ if !self.tab.driver.keeps_mirrors() => return None,
+            CaptureMode::Ax => return None,
+            CaptureMode::Dom if !self.cache().last().is_some_and(has_large_frames) => MIN_MIRRORED_ELEMENTS,
+            CaptureMode::Dom | CaptureMode::Check => 0,
+        };
+        Some(MirrorPlan { stamp: Stamp::next(), min_elements })
+    }
+
+    /// Whether the page will have followed the plan.
+    pub(super) fn is_mirrored(&self, plan: &MirrorPlan, tree: &Tree) -> bool {
+        let top = tree.node(tree.root()).key().document;
+        elements_in(tree).filter(|node| node.key().document == top).nth(plan.min_elements).is_some()
+    }
+
+    /// The page now, from `last` and the changes since, or from a whole capture if those are in doubt.
+    pub(super) async fn updated(&self, last: Arc<PageCapture>, since: Stamp) -> Result<Arc<PageCapture>> {
+        match self.update(last, since).await? {
+            Ok((capture, stamp)) if self.tab.config.capture == CaptureMode::Check => self.checked(capture, stamp).await,
+            Ok((capture, _)) => Ok(capture),
+            Err(doubt) => {
+                tracing::debug!(%doubt, "capturing the whole page");
+                self.whole().await
+            }
+        }
+    }
+
+    async fn update(&self, last: Arc<PageCapture>, since: Stamp) -> Result<Result<(Arc<PageCapture>, Stamp), Doubt>> {
+        let stamp = Stamp::next();
+        let update = match self.tab.driver.update(self.tab.id, &last.tree, since, stamp).await? {
+            Ok(update) => update,
+            Err(doubt) => return Ok(Err(doubt)),
+        };
+        tracing::debug!(changes = ?update.documents.values(), "updating the tree");
+        // The table of refs has to hear of an action even if it changed nothing, and a new secret needs new masks.
+        let is_settled = self.cache().touched.is_empty() && Arc::ptr_eq(&last.redactor, &self.tab.redactor());
+        if is_settled && update.leaves_unchanged(&last.tree) {
+            self.refs.lock().observe_unchanged(self.tab.key());
+            self.cache().store(Arc::clone(&last), Basis::Mirror(stamp));
+            return Ok(Ok((last, stamp)));
+        }
+        let focus = update.facts.focus;
+        match off_thread_if_large(last.tree.node_count(), move || last.tree.updated(update)).await? {
+            Ok(tree) => {
+                admit_nodes(tree.node_count()).map(|()| Ok((self.keep(tree, focus, Basis::Mirror(stamp)), stamp)))
+            }
+            Err(doubt) => Ok(Err(doubt)),
+        }
+    }
+
+    /// Fails if an updated capture differs from a whole one, unless the page has changed between the two.
+    async fn checked(&self, capture: Arc<PageCapture>, stamp: Stamp) -> Result<Arc<PageCapture>> {
+        let whole = build(self.tab.driver.capture(self.tab.id, None).await?.0).await?;
+        let Some(difference) = capture.tree.difference(&whole) else {
+            tracing::debug!("the updated tree equals a whole capture");
+            return Ok(capture);
+        };
+        let next = Stamp::next();
+        let later = self.tab.driver.update(self.tab.id, &capture.tree, stamp, next).await?;
+        let has_held_still = later.is_ok_and(|later| later.leaves_unchanged(&capture.tree));
+        let capture = self.whole().await?;
+        if !has_held_still {
+            tracing::debug!("the page changed while its tree was checked");
+            return Ok(capture);
+        }
+        let difference = self.tab.redactor().redact(&difference).into_owned();
+        tracing::error!(%difference, "the updated tree differs from a whole capture");
+        Err(Error::new(Code::Internal, format!("the updated tree differs from a whole capture: {difference}")))
+    }
+}

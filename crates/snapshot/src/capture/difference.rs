@@ -1,0 +1,68 @@
+//! Compares an updated tree with that of a whole capture.
+
+use crate::{Node, Rect, RenderOptions, Tree, describe, render};
+
+/// A script measures in single precision.
+const BOX_SLACK: f64 = 1.5;
+
+impl Tree {
+    /// The first way in which `other` shows or means something else, in words. They may quote the page.
+    ///
+    /// Pseudo-elements and the content of `use` elements count through the names and the lines that they go into. The
+    /// boxes of the parts of a drawing do not count, since a script measures them without their strokes.
+    pub fn difference(&self, other: &Tree) -> Option<String> {
+        let (mut own, mut others) = (reachable(self), reachable(other));
+        loop {
+            let (one, two) = match (own.next(), others.next()) {
+                (None, None) => break,
+                (Some(one), Some(two)) if one.key() == two.key() => (one, two),
+                (one, two) => return Some(format!("the node {one:?} stands against {two:?}")),
+            };
+            let (said, expected) = (meaning(one), meaning(two));
+            if said != expected {
+                return Some(format!("{} has {said} against {expected}", describe(self, one.id, None)));
+            }
+            let is_in_drawing = || self.closest(one.id, 32, |outer| outer.tag() == "svg").is_some();
+            let has_own_box = (one.is_element() || !one.text().trim().is_empty()) && !is_in_drawing();
+            if one.data.visible && has_own_box && !is_same_box(one.bounds(), two.bounds()) {
+                let place = describe(self, one.id, None);
+                return Some(format!("{place} is at {:?} against {:?}", one.bounds(), two.bounds()));
+            }
+        }
+        let frame = |tree: &Tree| {
+            let documents =
+                tree.documents.iter().map(|it| (&it.url, &it.title, it.scroll.0.round(), it.scroll.1.round()));
+            format!("{:?}", (documents.collect::<Vec<_>>(), tree.viewport, tree.modal.map(|id| tree.node(id).key())))
+        };
+        if frame(self) != frame(other) {
+            return Some(format!("the page has {} against {}", frame(self), frame(other)));
+        }
+        let [own, others] = [self, other].map(|tree| render(tree, &RenderOptions::default(), &|_| Some(0)).to_string());
+        let lines = own.lines().chain(["the end"]).zip(others.lines().chain(["the end"]));
+        lines
+            .into_iter()
+            .find(|(one, two)| one != two)
+            .map(|(one, two)| format!("the line {one:?} stands against {two:?}"))
+    }
+}
+
+fn reachable(tree: &Tree) -> impl Iterator<Item = Node<'_>> {
+    tree.ids().map(|id| tree.node(id)).filter(|node| node.data.serial > 0 || node.is_document())
+}
+
+fn meaning(node: Node<'_>) -> String {
+    if node.is_text() {
+        // The browser applies `text-transform` to folded text or not, by whether a script has asked about it.
+        let (text, is_visible) = (node.text().trim(), node.is_visible() && !node.text().trim().is_empty());
+        return format!("{:?}", (if is_visible { text.to_owned() } else { text.to_uppercase() }, is_visible));
+    }
+    let style = node.data.layout.filter(|_| node.data.visible).map(|layout| layout.style);
+    let content = (node.tag(), node.attributes().collect::<Vec<_>>(), node.value(), node.parent().map(Node::key));
+    format!("{:?}", (node.is_visible(), node.is_operable(), node.role(), node.name(), node.states(), content, style))
+}
+
+fn is_same_box(one: Option<Rect>, other: Option<Rect>) -> bool {
+    let edges = |area: Rect| [area.x, area.y, area.right(), area.bottom()];
+    one.zip(other)
+        .is_none_or(|(one, other)| edges(one).iter().zip(edges(other)).all(|(a, b)| (a - b).abs() <= BOX_SLACK))
+}

@@ -1,0 +1,399 @@
+//! Makes a new tree from an old one and the changes since.
+
+use foldhash::HashMap;
+
+use super::changes::{Bounds, Changes, Doubt, Element, Generated, Look, Marker, Text, Update};
+use super::generated::{Motion, Pseudo};
+use super::{Capture, canvas, layers, styles};
+use crate::analysis::Hints;
+use crate::node::{Data, Kind};
+use crate::strings::Str;
+use crate::style::{Display, Layout, Position, Style};
+use crate::{Document, Node, NodeId, NodeKey, Rect, Tree, TreeBuilder};
+
+const MALFORMED: &str = "the changes do not fit the tree";
+const RECOUNTED: &str = "something that is numbered may have another number";
+
+/// One document's changes, by serial.
+struct Index<'a> {
+    changes: &'a Changes,
+    styles: Vec<Style>,
+    /// The node of the old tree that has each serial. The root stands for none.
+    old: Vec<NodeId>,
+    elements: HashMap<u32, &'a Element>,
+    texts: HashMap<u32, &'a Text>,
+    places: HashMap<u32, Option<Bounds>>,
+}
+
+impl<'a> Index<'a> {
+    fn new(document: &Document, changes: &'a Changes) -> Self {
+        Self {
+            changes,
+            styles: changes.styles.iter().map(|values| styles::read(values)).collect(),
+            old: vec![NodeId(0); document.numbering.last as usize + 1],
+            elements: changes.elements.iter().map(|element| (element.serial, element)).collect(),
+            texts: changes.texts.iter().map(|text| (text.serial, text)).collect(),
+            places: changes.places.iter().copied().collect(),
+        }
+    }
+
+    fn old(&self, serial: u32) -> Option<NodeId> {
+        self.old.get(serial as usize).copied().filter(|id| id.0 > 0)
+    }
+
+    fn fresh(&self, serial: u32) -> Option<i64> {
+        self.changes.fresh.get(serial.checked_sub(self.changes.first_fresh)? as usize).copied()
+    }
+}
+
+/// What is left to do, in a walk that does not recurse.
+enum Step {
+    /// Copy or replace a node of the old tree, whose parent has moved like this.
+    Old(NodeId, Motion),
+    /// Add a node of this document that the old tree lacks.
+    Fresh(usize, u32),
+    Add(Box<Data>),
+    Close,
+}
+
+struct Splicer<'a> {
+    old: &'a Tree,
+    facts: &'a Capture,
+    documents: Vec<Index<'a>>,
+    /// Which old nodes have a change in or below them.
+    touched: Vec<bool>,
+    /// Where each old node went. It also keeps malformed changes from adding one twice.
+    went: Vec<Option<NodeId>>,
+    builder: TreeBuilder,
+    hints: Hints,
+    steps: Vec<Step>,
+    is_relayered: bool,
+}
+
+impl Tree {
+    /// The tree that a whole capture would give now, made from this one and what has changed since.
+    ///
+    /// The box of a `::before` or `::after` that has changed is an estimate, and a `use` element that has changed has
+    /// no content.
+    pub fn updated(&self, update: Update) -> Result<Tree, Doubt> {
+        if self.strings.is_bloated() {
+            return Err("updates have brought more text than the page has".into());
+        }
+        if self.facts.shown_on_scroll != update.facts.shown_on_scroll {
+            return Err("other sections wait to be scrolled to".into());
+        }
+        let mut splicer = Splicer::new(self, &update)?;
+        while let Some(step) = splicer.steps.pop() {
+            splicer.take(step)?;
+        }
+        let (mut tree, hints) = splicer.finish()?;
+        tree.analyse(hints, update.facts);
+        Ok(tree)
+    }
+}
+
+impl<'a> Splicer<'a> {
+    fn new(old: &'a Tree, update: &'a Update) -> Result<Self, Doubt> {
+        let index = |document| Some(Index::new(document, update.documents.get(&document.id)?));
+        let mut documents = old.documents.iter().map(index).collect::<Option<Vec<_>>>().ok_or(MALFORMED)?;
+        for (id, data) in old.ids().zip(&old.nodes).filter(|(_, data)| data.serial > 0) {
+            let slot = documents.get_mut(data.document as usize).and_then(|it| it.old.get_mut(data.serial as usize));
+            *slot.ok_or(MALFORMED)? = id;
+        }
+
+        let named = documents.iter().flat_map(|it| {
+            it.elements.keys().chain(it.texts.keys()).chain(it.places.keys()).filter_map(|serial| it.old(*serial))
+        });
+        let canvases =
+            old.facts.drawn_text.keys().chain(update.facts.drawn_text.keys()).filter_map(|key| old.find(*key));
+        let mut touched = vec![false; old.node_count()];
+        for id in named.chain(canvases).chain(old.documents.iter().map(|document| NodeId(document.root))) {
+            for id in std::iter::once(id).chain(old.ancestors(id)) {
+                if touched.get_mut(id.index()).is_none_or(|touched| std::mem::replace(touched, true)) {
+                    break;
+                }
+            }
+        }
+
+        let mut builder = TreeBuilder::empty(old.viewport);
+        (builder.tree.strings, builder.tree.attributes) = (old.strings.as_captured(), old.attributes.clone());
+        let added: usize = documents.iter().map(|it| it.changes.fresh.len() + 2 * it.elements.len()).sum();
+        builder.tree.nodes.reserve_exact(old.node_count() + added);
+        builder.tree.unwatchable = old.unwatchable;
+        Ok(Self {
+            old,
+            facts: &update.facts,
+            documents,
+            touched,
+            went: vec![None; old.node_count()],
+            builder,
+            hints: Hints::default(),
+            steps: vec![Step::Old(old.root(), Motion::default())],
+            is_relayered: false,
+        })
+    }
+
+    fn take(&mut self, step: Step) -> Result<(), Doubt> {
+        match step {
+            Step::Close => self.builder.pop(),
+            Step::Add(data) => {
+                self.builder.push(*data);
+                self.builder.pop();
+            }
+            Step::Fresh(document, serial) => {
+                let node = self.documents[document].fresh(serial).ok_or(MALFORMED)?;
+                self.read(document, serial, NodeKey::new(self.old.documents[document].id, node), None)?;
+            }
+            Step::Old(id, _) if self.went[id.index()].is_some() => return Err(MALFORMED.into()),
+            Step::Old(id, motion) if !self.touched[id.index()] => self.copy_whole(self.old.node(id), motion),
+            Step::Old(id, motion) => {
+                let old = self.old.node(id);
+                let (document, serial) = (old.data.document as usize, old.data.serial);
+                let index = self.documents.get(document).ok_or(MALFORMED)?;
+                self.went[id.index()] = Some(self.next_id());
+                if serial > 0 && (index.elements.contains_key(&serial) || index.texts.contains_key(&serial)) {
+                    self.read(document, serial, old.key(), Some(old))?;
+                } else {
+                    self.copy_open(old, motion)?;
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn next_id(&self) -> NodeId {
+        NodeId(self.builder.tree.nodes.len() as u32)
+    }
+
+    fn old_backgrounds(&self, from: u32, to: u32) -> &'a [(NodeId, Layout)] {
+        let all = &self.old.hints.generated_boxes;
+        &all[all.partition_point(|(owner, _)| owner.0 < from)..all.partition_point(|(owner, _)| owner.0 < to)]
+    }
+
+    /// Copies a subtree in which nothing has changed.
+    fn copy_whole(&mut self, old: Node<'a>, motion: Motion) {
+        let (from, to) = (old.id.0, old.data.end);
+        let (parent, first) = (self.builder.open_id(), self.next_id().0);
+        let document = self.builder.current().map_or(0, |parent| parent.document);
+        let moved = |id: u32| id - from + first;
+        let nodes = self.old.nodes[from as usize..to as usize].iter().map(|old| {
+            let mut data = Data { end: moved(old.end), document, ..old.as_captured() };
+            data.parent = old.parent.filter(|parent| parent.0 >= from).map(|parent| NodeId(moved(parent.0))).or(parent);
+            if let Some(layout) = &mut data.layout {
+                layout.bounds = motion.carry(layout.bounds);
+            }
+            data
+        });
+        self.builder.tree.nodes.extend(nodes);
+        (from..to).for_each(|id| self.went[id as usize] = Some(NodeId(moved(id))));
+        for (owner, layout) in self.old_backgrounds(from, to) {
+            self.hints
+                .generated_boxes
+                .push((NodeId(moved(owner.0)), Layout { bounds: motion.carry(layout.bounds), ..*layout }));
+        }
+    }
+
+    /// Copies a node that has moved or has a change inside it, and lines up its children.
+    fn copy_open(&mut self, old: Node<'a>, outer: Motion) -> Result<(), Doubt> {
+        let (index, mut data) = (&self.documents[old.data.document as usize], old.data.as_captured());
+        let mut motion = if old.is_document() { Motion::default() } else { outer.rigid() };
+        match (index.places.get(&data.serial).filter(|_| data.serial > 0), &mut data.layout) {
+            (Some(Some(place)), Some(layout)) => {
+                motion = Motion::between(layout.bounds, (*place).into());
+                layout.bounds = (*place).into();
+            }
+            // White space that has ended up at the edge of a line keeps its box, with no size.
+            (Some(None), Some(layout)) => layout.bounds = Rect::default(),
+            (_, layout) => layout.iter_mut().for_each(|layout| layout.bounds = motion.carry(layout.bounds)),
+        }
+        let id = self.next_id();
+        if old.is_document() {
+            let (changes, mut document) = (index.changes, self.old.document(old.id).clone());
+            if changes.first_fresh != document.numbering.last + 1 {
+                return Err(MALFORMED.into());
+            }
+            document.numbering.last += changes.fresh.len() as u32;
+            (document.url, document.base_url) = (changes.url.clone(), changes.base_url.clone());
+            (document.title, document.scroll) = (crate::without_invisible(&changes.title).into(), changes.scroll);
+            document.content_size = Some(changes.content_size);
+            self.builder.push_document(document, data);
+        } else {
+            self.builder.push(data);
+        }
+        for (_, layout) in self.old_backgrounds(old.id.0, old.id.0 + 1) {
+            self.hints.generated_boxes.push((id, Layout { bounds: motion.carry_background(layout.bounds), ..*layout }));
+        }
+        self.draw_text(data.key, data.layout);
+
+        let children = old.children().filter(|child| !(child.is_generated() && child.data.on_canvas)).map(|child| {
+            let Some(layout) = child.data.layout.filter(|_| child.is_generated()) else {
+                return Step::Old(child.id, motion);
+            };
+            let bounds = motion.carry_text(layout.bounds, child.data.trails);
+            Step::Add(Box::new(Data { layout: Some(Layout { bounds, ..layout }), ..child.data.as_captured() }))
+        });
+        self.line_up(children.collect());
+        Ok(())
+    }
+
+    fn draw_text(&mut self, key: NodeKey, layout: Option<Layout>) {
+        if let Some((lines, layout)) = self.facts.drawn_text.get(&key).zip(layout) {
+            canvas::add_drawn_text(&mut self.builder, key, layout, lines);
+        }
+    }
+
+    fn line_up(&mut self, children: Vec<Step>) {
+        self.steps.push(Step::Close);
+        self.steps.extend(children.into_iter().rev());
+    }
+
+    /// The layout for a box that has been read, in the layer of the open node unless it was a layer before.
+    fn layout(&mut self, document: usize, look: Look, old: Option<Layout>, is_text: bool) -> Result<Layout, Doubt> {
+        let style = *self.documents[document].styles.get(look.styles).ok_or(MALFORMED)?;
+        let mut layout = Layout { bounds: look.bounds.into(), style, paint_order: 0, stacking_context: look.stacks };
+        let layer = |it: &Layout| {
+            let is_layer = !is_text && (it.stacking_context || it.style.position != Position::Static);
+            is_layer.then_some((it.stacking_context, it.style.height))
+        };
+        self.is_relayered |= layer(&layout) != old.as_ref().and_then(layer);
+        let tree = &self.builder.tree;
+        let open = self.builder.open_id().into_iter().flat_map(|id| std::iter::once(id).chain(tree.ancestors(id)));
+        let outer = open.filter_map(|id| tree.node(id).data.layout).next();
+        layout.paint_order = old.filter(|old| layer(old).is_some()).or(outer).map_or(0, |it| it.paint_order);
+        Ok(layout)
+    }
+
+    /// Adds a node as it has been read. `old` is what the old tree had of it.
+    fn read(&mut self, document: usize, serial: u32, key: NodeKey, old: Option<Node<'a>>) -> Result<(), Doubt> {
+        let index = &mut self.documents[document];
+        // Taking the entry out keeps malformed changes from making a node its own descendant.
+        let (element, text) = (index.elements.remove(&serial), index.texts.remove(&serial));
+        let (look, place) = (element.map_or(text.and_then(|text| text.look), |it| it.look), index.places.get(&serial));
+        let look = look.map(|look| Look { bounds: place.copied().flatten().unwrap_or(look.bounds), ..look });
+        let before = old.and_then(|old| old.data.layout);
+        let layout = look.map(|look| self.layout(document, look, before, element.is_none())).transpose()?;
+        let data =
+            Data { key, serial, layout: layout.map(|layout| self.facts.as_shown(key, layout)), ..Data::default() };
+        if let Some(element) = element {
+            return self.read_element(document, element, data, old);
+        }
+        let Text { text, in_shadow, .. } = text.ok_or(MALFORMED)?;
+        let text = self.builder.tree.strings.add(text);
+        self.take(Step::Add(Box::new(Data { kind: Kind::Text, text, in_shadow: *in_shadow, ..data })))
+    }
+
+    fn read_element(
+        &mut self,
+        document: usize,
+        read: &'a Element,
+        mut data: Data,
+        old: Option<Node<'a>>,
+    ) -> Result<(), Doubt> {
+        let (tree, tag) = (&mut self.builder.tree, read.tag.to_ascii_lowercase());
+        if tag == "use" && self.old.documents[document].numbering.repeats_text {
+            return Err("a drawing repeats some text".into());
+        }
+        if tag == "dialog" && data.layout.is_some() && old.is_none_or(|old| old.data.layout.is_none()) {
+            return Err("a dialog has appeared".into());
+        }
+        let start = tree.attributes.len() as u32;
+        for (name, value) in &read.attributes {
+            tree.attributes.push((tree.strings.add(name), tree.strings.add(value)));
+        }
+        (data.tag, data.attributes) = (tree.strings.add(&tag), (start, tree.attributes.len() as u32));
+        data.captured_value = read.value.as_ref().map(|value| tree.strings.add(value));
+        (data.value, data.text) = (data.captured_value, marker(read.marker, data.layout, old)?);
+        (data.chosen, data.listens, data.in_shadow) = (read.chosen, read.listens, read.in_shadow);
+        tree.unwatchable |= read.in_shadow || tag.contains('-');
+        if tag == "tspan" && read.attributes.iter().any(|(name, _)| name == "x" || name == "y") {
+            data.layout.iter_mut().for_each(|layout| layout.style.display = Display::Block);
+        }
+        let was_at = old.and_then(|old| old.bounds());
+        let motion = was_at.zip(data.layout).map(|(old, new)| Motion::between(old, new.bounds)).unwrap_or_default();
+        // A box that has come to another parent may be painted with another layer.
+        self.is_relayered |=
+            old.is_some_and(|old| old.data.parent.and_then(|it| self.went[it.index()]) != self.builder.open_id());
+        self.builder.push(data);
+        self.draw_text(data.key, data.layout);
+
+        let mut children = Vec::with_capacity(read.children.len() + 2);
+        children.extend(self.generated(document, read.before.as_ref(), false, old, motion)?);
+        let index = &self.documents[document];
+        let child =
+            |serial: &u32| index.old(*serial).map_or(Step::Fresh(document, *serial), |id| Step::Old(id, motion));
+        children.extend(read.children.iter().map(child));
+        let frames = old.into_iter().flat_map(Node::children).filter(|child| child.is_document());
+        children.extend(frames.map(|frame| Step::Old(frame.id, motion)));
+        children.extend(self.generated(document, read.after.as_ref(), true, old, motion)?);
+        self.line_up(children);
+        Ok(())
+    }
+
+    /// Records the background of a pseudo-element of the open element, and returns the step that adds its text.
+    fn generated(
+        &mut self,
+        document: usize,
+        read: Option<&'a Generated>,
+        trails: bool,
+        host: Option<Node<'a>>,
+        motion: Motion,
+    ) -> Result<Option<Step>, Doubt> {
+        let Some((read, owner)) = read.zip(self.builder.open_id()) else { return Ok(None) };
+        let old = host.and_then(|host| host.children().find(|it| it.is_generated() && it.data.trails == trails));
+        let was_relayered = self.is_relayered;
+        let layout = self.layout(document, read.look, old.and_then(|old| old.data.layout), false)?;
+        let styles = self.documents[document].changes.styles.get(read.look.styles).ok_or(MALFORMED)?;
+        let pseudo = Pseudo { read, layout, styles, trails, host: self.builder.tree.node(owner).key() };
+        let backgrounds = host.map_or(&[][..], |host| self.old_backgrounds(host.id.0, host.id.0 + 1));
+        let background = pseudo.background(backgrounds.iter().map(|(_, layout)| layout), motion);
+        self.hints.generated_boxes.extend(background.map(|layout| (owner, layout)));
+        let text = pseudo.text(old, motion, &mut self.builder.tree.strings)?;
+        self.is_relayered = was_relayered || self.is_relayered && text.is_some();
+        Ok(text.map(|data| Step::Add(Box::new(data))))
+    }
+
+    fn finish(mut self) -> Result<(Tree, Hints), Doubt> {
+        let mut tree = self.builder.into_raw();
+        let has_read = self.documents.iter().any(|it| !it.changes.elements.is_empty());
+        if has_read && !counted(self.old).eq(counted(&tree)) {
+            return Err(RECOUNTED.into());
+        }
+        let went = |id: &NodeId| self.went.get(id.index()).copied().flatten();
+        let reported = self.old.hints.reported.iter().filter_map(|(id, reported)| Some((went(id)?, reported.clone())));
+        self.hints.reported = reported.collect();
+        if self.is_relayered {
+            let mut top_layer = HashMap::default();
+            for index in &self.documents {
+                for serial in &index.changes.top_layer {
+                    let old = index.old(*serial).ok_or("something new is in the top layer")?;
+                    let place = self.old.node(old).data.layout.map_or(u32::MAX, |layout| layout.paint_order);
+                    top_layer.extend(went(&old).map(|id| (id, place)));
+                }
+            }
+            layers::renumber(&mut tree, &top_layer);
+        }
+        Ok((tree, self.hints))
+    }
+}
+
+/// The text of a list item's marker, which is kept from the whole capture.
+fn marker(kind: Option<Marker>, layout: Option<Layout>, old: Option<Node<'_>>) -> Result<Str, Doubt> {
+    let Some((kind, layout)) = kind.zip(layout) else { return Ok(Str::default()) };
+    let old = old.filter(|old| old.data.layout.is_some()).ok_or(RECOUNTED)?;
+    let text = old.tree.strings.get(old.data.text);
+    let is_drawn = |style: Style| !style.hidden && !style.inkless;
+    let fits =
+        !is_drawn(layout.style) || (kind == Marker::Digits) == text.starts_with(|first: char| first.is_ascii_digit());
+    if fits && is_drawn(layout.style) == is_drawn(old.style()) { Ok(old.data.text) } else { Err(RECOUNTED.into()) }
+}
+
+/// The elements that a count can depend on, each with its parent: list items, or all of them where counters are shown.
+fn counted(tree: &Tree) -> impl Iterator<Item = (NodeKey, Option<NodeKey>)> {
+    let counts = |node: &Node<'_>| {
+        node.data.text != Str::default()
+            || node.data.serial > 0 && tree.document(node.id).numbering.has_counters
+            || node.tag() == "li" && node.parent().is_some_and(|list| list.tag() == "ol")
+    };
+    let boxes = tree.ids().map(|id| tree.node(id)).filter(|node| node.is_element() && node.data.layout.is_some());
+    boxes.filter(counts).map(|node| (node.key(), node.parent().map(Node::key)))
+}
