@@ -8,6 +8,7 @@ pub mod rows;
 pub mod selectors;
 pub mod snapshot_bytes;
 pub mod snapshot_structured;
+pub mod updates;
 
 /// Makes a target's program. Under cargo-fuzz it is a fuzzer; otherwise it runs the files that it is given.
 #[macro_export]

@@ -27,4 +27,4 @@ macro_rules! targets {
     )*};
 }
 
-targets!(codecs, cookies, har, rows, selectors, snapshot_bytes, snapshot_structured);
+targets!(codecs, cookies, har, rows, selectors, snapshot_bytes, snapshot_structured, updates);

@@ -14,6 +14,7 @@ mod scale;
 mod soak;
 mod stage;
 mod statistics;
+mod steps;
 mod tables;
 mod tool;
 

@@ -11,6 +11,7 @@ mod reading;
 mod reference;
 mod removal;
 mod rows;
+mod survey;
 mod table;
 mod time;
 mod wording;

@@ -1,7 +1,7 @@
 //! Tells the rows of a list from other siblings, by how alike they are.
 
 use foldhash::HashMap;
-use tabwire_snapshot::{Node, NodeId, NodeKey, Role, Tree};
+use tabwire_snapshot::{Carried, Node, NodeId, NodeKey, Role, Tree};
 
 use crate::outline::hash_of;
 
@@ -20,7 +20,7 @@ pub(crate) enum RowLikelihood {
 }
 
 /// What an element holds, summed over its subtree.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Shape {
     /// One bit for each tag, so that repeats and order do not count.
     tags: u64,
@@ -32,6 +32,13 @@ pub(crate) struct Shape {
 }
 
 impl Shape {
+    /// The shape of a node that has been carried into another tree.
+    pub(crate) fn carried(self, run: &Carried) -> Self {
+        let [first_control, last_control] =
+            [self.first_control, self.last_control].map(|id| id.map(|id| run.follow(id)));
+        Self { first_control, last_control, ..self }
+    }
+
     pub(crate) fn is_bare(self) -> bool {
         self.controls == 1 && self.loose_texts == 0
     }
@@ -40,19 +47,19 @@ impl Shape {
 /// An application often builds these from one kind of panel, which does not make them the rows of a list.
 const PAGE_PARTS: [Role; 3] = [Role::Banner, Role::Main, Role::ContentInfo];
 
-/// Each node's likelihood of being a row, by node index. It is never lower than what `earlier` gives for that node.
-pub(crate) fn likelihoods(
+/// Rates the children of `parents` as rows. A likelihood is never lower than what `earlier` gives for that node.
+pub(crate) fn rate_children(
     tree: &Tree,
+    parents: &[NodeId],
     shapes: &[Shape],
+    likelihoods: &mut [RowLikelihood],
     earlier: impl Fn(NodeKey) -> RowLikelihood,
-) -> Vec<RowLikelihood> {
-    let mut likelihoods = vec![RowLikelihood::Alone; tree.node_count()];
+) {
     let mut children = Vec::new();
     // The panels around the main content are built alike too.
-    let mut mains = tree.ids().filter(|id| tree.node(*id).role() == Role::Main);
-    let only_main = mains.next().filter(|_| mains.next().is_none());
+    let only_main = only_main(tree);
     let holds_main = |panel: &Node<'_>| only_main.is_some_and(|main| tree.contains(panel.id(), main));
-    for parent in tree.ids().filter(|id| tree.node(*id).role() != Role::Toolbar) {
+    for &parent in parents.iter().filter(|id| tree.node(**id).role() != Role::Toolbar) {
         children.clear();
         children.extend(tree.children(parent).map(|id| tree.node(id)).filter(|node| node.is_element()));
         let kinship = Kinship::of(tree, &children, shapes);
@@ -60,13 +67,18 @@ pub(crate) fn likelihoods(
         let page_parts = PAGE_PARTS.map(|role| Some(role).filter(is_only));
         for (place, child) in children.iter().enumerate() {
             if (page_parts.contains(&Some(child.role())) || holds_main(child)) && !is_row_by_tag(*child) {
+                likelihoods[child.id().index()] = RowLikelihood::Alone;
                 continue;
             }
             let likelihood = rank(tree, *child, shapes[child.id().index()], kinship.shared_by(place));
             likelihoods[child.id().index()] = likelihood.max(earlier(child.key()));
         }
     }
-    likelihoods
+}
+
+pub(crate) fn only_main(tree: &Tree) -> Option<NodeId> {
+    let mut mains = tree.ids().filter(|id| tree.node(*id).role() == Role::Main);
+    mains.next().filter(|_| mains.next().is_none())
 }
 
 /// Hidden controls count, so that a row has the same shape with and without the pointer on it.
@@ -74,32 +86,28 @@ pub(crate) fn is_control(node: Node<'_>) -> bool {
     node.is_operable() || node.role().is_control()
 }
 
-pub(crate) fn shapes(tree: &Tree) -> Vec<Shape> {
-    let mut shapes = vec![Shape::default(); tree.node_count()];
-    for node in tree.ids().rev().map(|id| tree.node(id)) {
-        let shape = &mut shapes[node.id().index()];
-        if node.is_text() {
-            shape.texts = u32::from(node.is_visible() && node.text().chars().any(char::is_alphabetic));
-            shape.loose_texts = shape.texts;
-        } else {
-            shape.tags |= 1 << (hash_of(node.tag()) % 64);
-        }
-        if is_control(node) && (shape.controls == 0 || node.role().is_field()) {
-            let own = Some(node.id());
-            *shape = Shape { controls: 1, loose_texts: 0, first_control: own, last_control: own, ..*shape };
-        }
-        let shape = *shape;
-        if let Some(parent) = tree.parent(node.id()) {
-            let outer = &mut shapes[parent.index()];
-            outer.tags |= shape.tags;
-            outer.controls += shape.controls;
-            outer.texts += shape.texts;
-            outer.loose_texts += shape.loose_texts;
-            outer.first_control = shape.first_control.or(outer.first_control);
-            outer.last_control = outer.last_control.or(shape.last_control);
-        }
+/// The shape of a node whose children have theirs.
+pub(crate) fn shape_of(node: Node<'_>, shapes: &[Shape]) -> Shape {
+    let mut shape = Shape::default();
+    for inner in node.tree().children(node.id()).map(|child| shapes[child.index()]) {
+        shape.tags |= inner.tags;
+        shape.controls += inner.controls;
+        shape.texts += inner.texts;
+        shape.loose_texts += inner.loose_texts;
+        shape.first_control = shape.first_control.or(inner.first_control);
+        shape.last_control = inner.last_control.or(shape.last_control);
     }
-    shapes
+    if node.is_text() {
+        shape.texts = u32::from(node.is_visible() && node.text().chars().any(char::is_alphabetic));
+        shape.loose_texts = shape.texts;
+    } else {
+        shape.tags |= 1 << (hash_of(node.tag()) % 64);
+    }
+    if is_control(node) && (shape.controls == 0 || node.role().is_field()) {
+        let own = Some(node.id());
+        shape = Shape { controls: 1, loose_texts: 0, first_control: own, last_control: own, ..shape };
+    }
+    shape
 }
 
 /// The ways in which two siblings of one tag can be alike.

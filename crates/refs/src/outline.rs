@@ -6,7 +6,8 @@ use std::sync::Arc;
 
 use tabwire_snapshot::{Node, NodeId, NodeKey, Role, Tree};
 
-use crate::likelihood::{RowLikelihood, is_control, likelihoods, shapes};
+use crate::likelihood::{RowLikelihood, is_control};
+use crate::survey::Survey;
 
 /// How much of a row is compared text by text. The limits keep nested rows linear in the size of the page.
 const MAX_RECORD_PIECES: usize = 400;
@@ -86,13 +87,14 @@ impl Row {
     }
 }
 
-/// A [`Row`] for every element and document, by node index. `earlier` gives the likelihood from the last capture, which
-/// a row keeps when its siblings go.
-pub(crate) fn outline(tree: &Tree, earlier: impl Fn(NodeKey) -> RowLikelihood) -> Vec<Option<Row>> {
-    let shapes = shapes(tree);
-    let likelihoods = likelihoods(tree, &shapes, earlier);
-    let nests = |id: NodeId| likelihoods[id.index()] >= RowLikelihood::Record && shapes[id.index()].controls > 0;
-    let Texts { pieces, starts, scopes } = texts(tree, nests);
+/// A [`Row`] for every element and document that the survey has redone, in document order.
+pub(crate) fn outline(tree: &Tree, survey: &mut Survey) -> Vec<(NodeId, Row)> {
+    let Texts { pieces, starts, scopes } = texts(tree, survey);
+    for id in survey.redone.iter().rev() {
+        let (own, next) = (starts[id.index()], starts[id.index() + 1]);
+        survey.has_text[id.index()] = own < next || tree.children(*id).any(|child| survey.has_text[child.index()]);
+    }
+    let Survey { shapes, likelihoods, .. } = &*survey;
     let running = pieces.iter().scan(0_u64, |sum, piece| {
         *sum = sum.wrapping_add(hash_of((&piece.text, piece.link)));
         Some(*sum)
@@ -100,7 +102,7 @@ pub(crate) fn outline(tree: &Tree, earlier: impl Fn(NodeKey) -> RowLikelihood) -
     let sums: Vec<_> = std::iter::once(0).chain(running).collect();
     let pieces = Arc::new(pieces);
     let row = |node: Node<'_>| {
-        let (index, bounds) = (node.id().index(), node.bounds().unwrap_or_default());
+        let index = node.id().index();
         let room = if likelihoods[index] >= RowLikelihood::Record { MAX_RECORD_PIECES } else { MAX_PIECES };
         let last = starts[index + 1 + tree.descendants(node.id()).len()];
         let end = last.min(starts[index] + room);
@@ -111,16 +113,27 @@ pub(crate) fn outline(tree: &Tree, earlier: impl Fn(NodeKey) -> RowLikelihood) -
             list: (tree.parent(node.id()).map(|parent| tree.node(parent).key()), hash_of(node.tag())),
             likelihood: likelihoods[index],
             bare: shapes[index].is_bare(),
-            depth: scopes[index].depth,
+            depth: scopes[index].map_or(0, |scope| scope.depth),
             record_id: is_row.then(record_id).flatten(),
             digest: is_cut_record.then(|| sums[last].wrapping_sub(sums[starts[index]])),
-            place: (bounds.y as i64, bounds.x as i64, index),
+            place: place_of(node),
             visible: node.is_visible(),
             shown_since: None,
             pieces: (Arc::clone(&pieces), starts[index]..end),
         }
     };
-    tree.ids().map(|id| tree.node(id)).map(|node| (!node.is_text()).then(|| row(node))).collect()
+    survey
+        .redone
+        .iter()
+        .map(|id| tree.node(*id))
+        .filter(|node| !node.is_text())
+        .map(|node| (node.id(), row(node)))
+        .collect()
+}
+
+pub(crate) fn place_of(node: Node<'_>) -> (i64, i64, usize) {
+    let bounds = node.bounds().unwrap_or_default();
+    (bounds.y as i64, bounds.x as i64, node.id().index())
 }
 
 pub(crate) fn hash_of(value: impl Hash) -> u64 {
@@ -141,32 +154,51 @@ struct Texts {
     pieces: Vec<Piece>,
     /// The index of each node's first piece, followed by one entry for the end.
     starts: Vec<usize>,
-    scopes: Vec<Scope>,
+    /// `None` for a node that was passed over.
+    scopes: Vec<Option<Scope>>,
 }
 
-fn texts(tree: &Tree, nests: impl Fn(NodeId) -> bool) -> Texts {
+/// The texts of the rows that are redone. A kept node is passed over once those rows have all the pieces that they hold.
+fn texts(tree: &Tree, survey: &Survey) -> Texts {
     let nodes = tree.node_count();
     let mut all = Texts {
-        pieces: Vec::with_capacity(nodes / 2),
+        pieces: Vec::with_capacity(survey.redone.len() / 2),
         starts: Vec::with_capacity(nodes + 1),
         scopes: Vec::with_capacity(nodes),
     };
     // Adjacent text nodes are joined, because frameworks write "Invoice " and "1002" as two nodes.
     let mut open_run = None;
     let mut last_block = None;
-    for node in tree.ids().map(|id| tree.node(id)) {
+    // The redone rows around the present node: where each ends, and how many pieces there must be to fill it and the others.
+    let mut open: Vec<(usize, usize)> = Vec::new();
+    let mut ids = tree.ids();
+    while let Some(node) = ids.next().map(|id| tree.node(id)) {
+        let (index, inside) = (node.id().index(), tree.descendants(node.id()).len());
+        while open.pop_if(|(end, _)| *end < index).is_some() {}
+        let wanted = open.last().map_or(0, |(_, wanted)| *wanted);
+        if !survey.is_kept[index] {
+            let is_record = survey.likelihoods[index] >= RowLikelihood::Record;
+            open.push((index + inside, if is_record { usize::MAX } else { wanted.max(all.pieces.len() + MAX_PIECES) }));
+        } else if !node.is_text() && (!survey.has_text[index] || all.pieces.len() >= wanted && node.is_block()) {
+            all.starts.resize(index + inside + 1, all.pieces.len());
+            all.scopes.resize(index + inside + 1, None);
+            last_block = if survey.has_text[index] { Some(Some(node.id())) } else { last_block };
+            open_run = None;
+            inside.checked_sub(1).map(|more| ids.nth(more));
+            continue;
+        }
         let parent = tree.parent(node.id());
-        let outer = parent.and_then(|parent| all.scopes.get(parent.index()).copied());
+        let outer = parent.and_then(|parent| *all.scopes.get(parent.index())?);
         let outer = outer.unwrap_or(Scope { kind: Some(Kind::Text), link: None, depth: 0, block: None });
         let inner = || Scope {
             kind: outer.kind.and_then(|kind| kind_inside(node, kind)),
             link: node.href().map(hash_of).or(outer.link),
-            depth: outer.depth + u32::from(nests(node.id())),
+            depth: outer.depth + u32::from(survey.nests(index)),
             block: if node.is_block() { Some(node.id()) } else { outer.block },
         };
         let scope = if node.is_text() { outer } else { inner() };
         all.starts.push(all.pieces.len());
-        all.scopes.push(scope);
+        all.scopes.push(Some(scope));
 
         let continues = open_run.take() == Some(parent) && node.is_text();
         if let Some(run) = all.pieces.last_mut().filter(|_| continues) {

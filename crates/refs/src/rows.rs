@@ -1,12 +1,13 @@
 //! Follows a tab's rows from capture to capture.
 
 use foldhash::{HashMap, HashSet};
-use tabwire_snapshot::{DocumentId, NodeId, NodeKey, Tree};
+use tabwire_snapshot::{DocumentId, Node, NodeId, NodeKey, Tree};
 
 use crate::likelihood::RowLikelihood;
 use crate::list::{self, Member, Touch};
-use crate::outline::{Row, outline};
+use crate::outline::{Row, outline, place_of};
 use crate::removal::is_removal;
+use crate::survey::Survey;
 
 /// How each element of a tab last looked.
 #[derive(Debug, Default)]
@@ -18,6 +19,11 @@ pub(crate) struct Rows {
     /// Rows that were acted on, and whose change may still come.
     touched: HashMap<NodeKey, Touch>,
     captures: u64,
+    pub survey: Survey,
+    /// The nodes of the tree before that were not carried into the last one, and so may have gone.
+    pub uncarried: Vec<NodeKey>,
+    /// How many nodes have been redone since all were. A kept row holds on to the texts of its own capture.
+    redone: usize,
 }
 
 impl Rows {
@@ -29,26 +35,35 @@ impl Rows {
         has_ref: impl Fn(NodeKey) -> bool,
     ) -> Vec<bool> {
         self.captures += 1;
+        if self.redone > tree.node_count() || !self.missing.is_empty() {
+            self.survey.edition = None;
+        }
         self.known.extend(self.missing.drain());
-        let rows = outline(tree, |key| self.known.get(&key).map_or(RowLikelihood::Alone, |row| row.likelihood));
+        let touched = acted_on.iter().chain(self.touched.keys()).copied();
+        let earlier = |key| self.known.get(&key).map_or(RowLikelihood::Alone, |row| row.likelihood);
+        let mut survey = self.survey.next(tree, touched, earlier);
+        let rows = outline(tree, &mut survey);
+        self.uncarried = self.survey.redone_indexes(&survey.runs).map(|index| self.survey.keys[index]).collect();
+        self.redone = if survey.runs.is_empty() { 0 } else { self.redone + survey.redone.len() / 8 };
+        self.survey = survey;
         self.note_action(tree, acted_on);
 
-        let mut holds_ref = vec![false; tree.node_count()];
-        for id in tree.ids().rev() {
-            holds_ref[id.index()] |= has_ref(tree.node(id).key());
-            if let Some(parent) = tree.parent(id) {
-                holds_ref[parent.index()] |= holds_ref[id.index()];
-            }
-        }
         let mut recycled = vec![false; tree.node_count()];
-        for id in self.judge_lists(tree, &rows, &holds_ref, !acted_on.is_empty()) {
-            recycled[id.index()] = true;
-        }
-        for id in tree.ids() {
-            recycled[id.index()] |= tree.parent(id).is_some_and(|parent| recycled[parent.index()]);
+        let mut judged = self.judge_lists(tree, &rows, has_ref, !acted_on.is_empty());
+        judged.sort_unstable();
+        for id in judged {
+            if !recycled[id.index()] {
+                recycled[id.index()..=id.index() + tree.descendants(id).len()].fill(true);
+            }
         }
         self.remember(tree, rows, &recycled);
         recycled
+    }
+
+    /// The elements that are kept, and whose parents are not.
+    fn kept_roots<'a>(&'a self, tree: &'a Tree) -> impl Iterator<Item = Node<'a>> {
+        let children = self.survey.redone.iter().flat_map(|id| tree.children(*id));
+        children.filter(|id| self.survey.is_kept[id.index()]).map(|id| tree.node(id)).filter(|node| !node.is_text())
     }
 
     /// Forgets the elements that the last capture lacked, except those in `silent`, the documents that did not answer.
@@ -98,23 +113,47 @@ impl Rows {
     }
 
     /// The rows that show another record, in the lists where that would matter to a ref.
-    fn judge_lists(&self, tree: &Tree, rows: &[Option<Row>], holds_ref: &[bool], follows_action: bool) -> Vec<NodeId> {
-        let rows = tree.ids().zip(rows).filter_map(|(id, row)| Some((id, tree.node(id).key(), row.as_ref()?)));
+    fn judge_lists(
+        &self,
+        tree: &Tree,
+        rows: &[(NodeId, Row)],
+        has_ref: impl Fn(NodeKey) -> bool,
+        follows_action: bool,
+    ) -> Vec<NodeId> {
+        let rows = rows.iter().map(|(id, row)| (*id, tree.node(*id).key(), row));
         let rows = rows.filter(|(.., row)| row.likelihood != RowLikelihood::Alone);
-
+        // Rows come in document order, so the search for the next node with a ref never has to go back.
+        let mut with_refs = tree.ids().filter(|id| has_ref(tree.node(*id).key())).peekable();
+        let mut holds_ref = |row: NodeId| {
+            while with_refs.next_if(|id| *id < row).is_some() {}
+            with_refs.peek().is_some_and(|id| tree.contains(row, *id))
+        };
         let mut lists: HashMap<_, (Vec<NodeId>, Vec<Member<'_>>)> = HashMap::default();
-        for (_, key, row) in rows.clone().filter(|(id, ..)| holds_ref[id.index()]) {
+        for (id, key, row) in rows.clone() {
             let differs = |before: &Row| {
                 before.pieces() != row.pieces() || (before.record_id, before.digest) != (row.record_id, row.digest)
             };
             let may_have_gone = self.touched.get(&key).is_some_and(|touch| touch.removes || !touch.late);
-            if self.known.get(&key).is_some_and(|before| may_have_gone || differs(before)) {
+            if self.known.get(&key).is_some_and(|before| may_have_gone || differs(before)) && holds_ref(id) {
                 lists.entry(row.list).or_default();
             }
         }
         if lists.is_empty() {
             return Vec::new();
         }
+        let kept = self.kept_roots(tree).filter_map(|node| {
+            let known = self
+                .known
+                .get(&node.key())
+                .filter(|row| row.likelihood != RowLikelihood::Alone && lists.contains_key(&row.list))?;
+            // What is known of a blank row is what it last showed.
+            let mut row = known.clone();
+            (row.place, row.visible) = (place_of(node), node.is_visible() && self.survey.has_text[node.id().index()]);
+            Some((node.id(), node.key(), row))
+        });
+        let kept: Vec<_> = kept.collect();
+        let mut rows: Vec<_> = rows.chain(kept.iter().map(|(id, key, row)| (*id, *key, row))).collect();
+        rows.sort_by_key(|(id, ..)| *id);
         let mut present = HashSet::default();
         for (id, key, row) in rows {
             if let Some((ids, members)) = lists.get_mut(&row.list) {
@@ -125,7 +164,8 @@ impl Rows {
                 present.insert(key);
             }
         }
-        for (key, row) in self.known.iter().filter(|(_, row)| row.likelihood != RowLikelihood::Alone && !row.is_blank())
+        for (key, row) in
+            self.may_have_gone().filter(|(_, row)| row.likelihood != RowLikelihood::Alone && !row.is_blank())
         {
             if let Some((_, members)) = lists.get_mut(&row.list).filter(|_| !present.contains(key)) {
                 members.push(Member { before: Some(row), after: None, touch: None });
@@ -136,13 +176,36 @@ impl Rows {
         verdicts.filter_map(|(id, recycled)| recycled.then_some(id)).collect()
     }
 
-    fn remember(&mut self, tree: &Tree, rows: Vec<Option<Row>>, recycled: &[bool]) {
-        self.missing =
-            std::mem::replace(&mut self.known, HashMap::with_capacity_and_hasher(rows.len() / 2, Default::default()));
-        for (id, row) in tree.ids().zip(rows) {
-            let Some(mut row) = row else { continue };
+    /// The rows that the last tree need not have.
+    fn may_have_gone(&self) -> impl Iterator<Item = (&NodeKey, &Row)> {
+        let all = self.survey.runs.is_empty().then(|| self.known.iter());
+        let uncarried = self.uncarried.iter().filter(|_| !self.survey.runs.is_empty());
+        all.into_iter().flatten().chain(uncarried.filter_map(|key| self.known.get_key_value(key)))
+    }
+
+    fn remember(&mut self, tree: &Tree, rows: Vec<(NodeId, Row)>, recycled: &[bool]) {
+        self.missing = if self.survey.runs.is_empty() {
+            std::mem::replace(&mut self.known, HashMap::with_capacity_and_hasher(rows.len(), Default::default()))
+        } else {
+            self.uncarried.iter().filter_map(|key| self.known.remove_entry(key)).collect()
+        };
+        for (key, place) in self.kept_roots(tree).map(|node| (node.key(), place_of(node))).collect::<Vec<_>>() {
+            self.known.get_mut(&key).into_iter().for_each(|row| row.place = place);
+        }
+        for node in
+            tree.ids().filter(|id| recycled[id.index()] && self.survey.is_kept[id.index()]).map(|id| tree.node(id))
+        {
+            let Some(row) = self.known.get_mut(&node.key()) else { continue };
+            row.shown_since = node.is_visible().then_some(self.captures);
+            row.visible = node.is_visible() && self.survey.has_text[node.id().index()];
+        }
+        for (id, mut row) in rows {
             let key = tree.node(id).key();
-            let before = self.missing.remove(&key).filter(|_| !recycled[id.index()]);
+            let before = self
+                .missing
+                .remove(&key)
+                .or_else(|| self.known.remove(&key).filter(|_| !self.survey.runs.is_empty()))
+                .filter(|_| !recycled[id.index()]);
             let shown_since =
                 row.visible.then(|| before.as_ref().and_then(|it| it.shown_since).unwrap_or(self.captures));
             // While a row is hidden or empty, remember what it last showed, so that it is compared with that when it

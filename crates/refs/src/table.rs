@@ -1,6 +1,7 @@
 //! Gives refs out and retires them.
 
 use std::collections::BTreeMap;
+use std::num::NonZeroU64;
 
 use foldhash::{HashMap, HashSet};
 use tabwire_snapshot::{DocumentId, Node, NodeId, NodeKey, Tree};
@@ -32,13 +33,27 @@ impl Default for RefTable {
 /// The refs of one tree's nodes.
 #[derive(Clone, Debug, Default)]
 pub struct Assigned {
-    refs: HashMap<NodeId, Ref>,
+    /// The number of each node's ref, by node index.
+    refs: Vec<Option<NonZeroU64>>,
+    has_recycled: bool,
 }
 
 impl Assigned {
     /// The ref of an operable node, or of any other node that already had one.
     pub fn get(&self, id: NodeId) -> Option<Ref> {
-        self.refs.get(&id).copied()
+        self.refs.get(id.index())?.map(|number| number.get().into())
+    }
+
+    /// Whether every node that the tree has [carried](Tree::carried_from) from the last one has kept its ref.
+    pub fn keeps_carried_refs(&self) -> bool {
+        !self.has_recycled
+    }
+
+    fn set(&mut self, id: NodeId, reference: Option<Ref>) {
+        self.refs
+            .get_mut(id.index())
+            .into_iter()
+            .for_each(|slot| *slot = reference.and_then(|it| NonZeroU64::new(it.number())));
     }
 }
 
@@ -48,6 +63,8 @@ struct Tab {
     /// Each known document, with the frame element that holds it.
     documents: HashMap<DocumentId, Option<NodeKey>>,
     rows: Rows,
+    /// The refs of the last tree, with those that were issued since.
+    assigned: Assigned,
     /// The number of its latest capture, among those of all tabs.
     captured: u64,
 }
@@ -81,11 +98,24 @@ impl RefTable {
         let silent = state.track_documents(tree, &recycled);
         state.rows.keep_only(&silent);
 
-        let mut old = std::mem::take(&mut state.entries);
-        let mut assigned = Assigned::default();
+        let survey = &state.rows.survey;
+        let mut assigned = Assigned { refs: vec![None; tree.node_count()], has_recycled: recycled.contains(&true) };
+        for run in &survey.runs {
+            assigned.refs[run.now.clone()].copy_from_slice(&state.assigned.refs[run.earlier()]);
+        }
+        let is_redone = |id: &NodeId| recycled[id.index()] || !survey.is_kept[id.index()];
+        let redone: Vec<_> =
+            tree.ids().filter(is_redone).map(|id| tree.node(id)).filter(|node| node.is_element()).collect();
+        let mut old = if survey.runs.is_empty() {
+            std::mem::take(&mut state.entries)
+        } else {
+            let keys = state.rows.uncarried.iter().copied().chain(redone.iter().map(|node| node.key()));
+            keys.filter_map(|key| state.entries.remove_entry(&key)).collect()
+        };
         // If a malformed capture repeats a key, a ref shown on a later element would act on the first.
-        let mut seen = HashSet::with_capacity_and_hasher(tree.node_count() / 2, Default::default());
-        for node in tree.ids().map(|id| tree.node(id)).filter(|node| node.is_element() && seen.insert(node.key())) {
+        let mut seen = HashSet::with_capacity_and_hasher(redone.len(), Default::default());
+        for node in redone.into_iter().filter(|node| seen.insert(node.key())) {
+            assigned.set(node.id(), None);
             if let Some(entry) = old.remove(&node.key()) {
                 if entry.href != href_of(node) {
                     ledger.retire(entry.reference, StaleReason::HrefChanged);
@@ -93,12 +123,12 @@ impl RefTable {
                     ledger.retire(entry.reference, StaleReason::AnotherRecord);
                 } else {
                     state.entries.insert(node.key(), entry);
-                    assigned.refs.insert(node.id(), entry.reference);
+                    assigned.set(node.id(), Some(entry.reference));
                     continue;
                 }
             }
             if node.is_operable() {
-                assigned.refs.insert(node.id(), state.reference(tab, node, ledger));
+                assigned.set(node.id(), Some(state.reference(tab, node, ledger)));
             }
         }
         for (key, entry) in old {
@@ -110,6 +140,7 @@ impl RefTable {
                 ledger.retire(entry.reference, StaleReason::Detached);
             }
         }
+        state.assigned = assigned.clone();
         self.make_room_for(tab);
         assigned
     }
@@ -138,7 +169,12 @@ impl RefTable {
 
     /// The ref of any element of the tree last observed for `tab`, operable or not. The same rules hold for it.
     pub fn issue(&mut self, tab: TabKey, tree: &Tree, id: NodeId) -> Ref {
-        self.tabs.entry(tab).or_default().reference(tab, tree.node(id), &mut self.ledger)
+        let state = self.tabs.entry(tab).or_default();
+        let reference = state.reference(tab, tree.node(id), &mut self.ledger);
+        if state.rows.survey.edition == Some(tree.edition()) {
+            state.assigned.set(id, Some(reference));
+        }
+        reference
     }
 
     /// What a ref named at the last capture of its tab.
@@ -173,7 +209,7 @@ impl Tab {
 
     /// Notes the tree's documents, and returns those that it lacks only because their frame did not answer.
     fn track_documents(&mut self, tree: &Tree, recycled: &[bool]) -> HashSet<DocumentId> {
-        let documents = tree.ids().map(|id| tree.node(id)).filter(|node| node.is_document());
+        let documents = tree.documents().iter().map(|document| tree.node(document.node()));
         let host = |node: Node<'_>| tree.parent(node.id()).map(|frame| tree.node(frame).key());
         let mut known: HashMap<_, _> = documents.map(|node| (node.key().document, host(node))).collect();
         let is_empty_frame =

@@ -148,10 +148,12 @@ impl TreeBuilder {
             unwatchable: false,
             labels: Default::default(),
             controls: Default::default(),
+            labelled_by: Vec::new(),
             passwords: Vec::new(),
             by_key: Default::default(),
             hints: Default::default(),
             facts: Default::default(),
+            lineage: Default::default(),
         };
         Self { tree, open: Vec::new() }
     }

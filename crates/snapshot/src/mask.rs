@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 
 use crate::strings::Str;
-use crate::{Node, NodeId, Tree};
+use crate::{Carried, Node, NodeId, Tree};
 
 /// The shortest length to which the analysis cuts a name or an option's label.
 const MIN_CUT_CHARS: usize = 100;
@@ -99,10 +99,15 @@ impl Tree {
     }
 
     /// The visible text and the hidden text, which names can be made from.
-    fn joined_texts(&self) -> [Joined; 2] {
+    fn joined_texts(&self, skipped: &[Carried]) -> [Joined; 2] {
+        let mut skipped = skipped.iter().peekable();
         let (mut visible, mut hidden) = (Joined::default(), Joined::default());
         let (mut at, mut word_ends) = (0, Vec::new());
         while at < self.nodes.len() as u32 {
+            if let Some(run) = skipped.next_if(|run| run.now.start <= at as usize) {
+                at = at.max(run.now.end as u32);
+                continue;
+            }
             let node = self.node(NodeId(at));
             while word_ends.pop_if(|end| *end <= at).is_some() {
                 visible.end_word();
@@ -126,11 +131,21 @@ impl Tree {
         [visible, hidden]
     }
 
+    /// Whether there is a secret outside these runs.
+    pub fn has_secret_outside(&self, runs: &[Carried], find: FindSecrets<'_, '_>) -> bool {
+        let nodes = self.ids_outside(runs).map(|id| self.node(id));
+        let mut texts = nodes.flat_map(|node| {
+            node.attributes().filter(|(name, _)| is_shown(name)).map(|(_, value)| value).chain(node.value())
+        });
+        texts.any(|text| !find(text).is_empty())
+            || self.joined_texts(runs).iter().any(|joined| !find(&joined.text).is_empty())
+    }
+
     /// A copy with a mask in place of each secret in its text, names, values and attributes, or `None` if there is
     /// no secret. Nodes keep their ids.
     pub fn masked<'m>(&self, find: FindSecrets<'_, 'm>) -> Option<Tree> {
         let mut secrets = BTreeSet::new();
-        let pieces: Vec<_> = self.joined_texts().iter().flat_map(|text| text.pieces(find, &mut secrets)).collect();
+        let pieces: Vec<_> = self.joined_texts(&[]).iter().flat_map(|text| text.pieces(find, &mut secrets)).collect();
         let mut mask = |text: Str| {
             let text = self.strings.get(text);
             let found = Some(text).filter(|text| !text.is_empty()).map(find).filter(|found| !found.is_empty())?;
@@ -144,7 +159,7 @@ impl Tree {
             return None;
         }
 
-        let mut copy = self.clone();
+        let mut copy = Tree { lineage: Default::default(), ..self.clone() };
         for parts in pieces.chunk_by(|one, other| one.node == other.node) {
             let id = parts[0].node;
             let text = replaced(self.node(id).text(), parts.iter().map(|part| (part.place.clone(), part.mask)));
@@ -187,7 +202,7 @@ impl Tree {
 
     /// Where secrets may be drawn. Whether they are in view is for the caller to measure.
     pub fn secret_places(&self, find: FindSecrets<'_, '_>) -> Vec<SecretPlace> {
-        let pieces = self.joined_texts().into_iter().flat_map(|text| text.pieces(find, &mut BTreeSet::new()));
+        let pieces = self.joined_texts(&[]).into_iter().flat_map(|text| text.pieces(find, &mut BTreeSet::new()));
         let in_text = pieces.filter_map(|Piece { node, place, .. }| match self.node(node).parent()? {
             // The options of a list box are drawn, though their text has no box.
             option if option.tag() == "option" => option.bounds().map(|_| SecretPlace::Element(option.id)),

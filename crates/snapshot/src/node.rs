@@ -1,5 +1,6 @@
 //! One node of a tree.
 
+use crate::analysis::{Content, Exposure, Sign};
 use crate::strings::Str;
 use crate::style::{Display, Layout, Position, Style};
 use crate::{NodeId, NodeKey, Rect, Role, States, Tree};
@@ -66,6 +67,19 @@ pub(crate) struct Data {
     pub on_canvas: bool,
     /// It shows a picture or symbols, and only its `aria-label` says what they mean.
     pub means_its_label: bool,
+    pub exposure: Exposure,
+    /// Content reaches past the edge of this scroller.
+    pub overflows: bool,
+    pub content: Content,
+    /// The sign that it passes on to its items, if it listens on their behalf.
+    pub delegates: Sign,
+    pub has_id: bool,
+    /// It names another element by its id.
+    pub refers: bool,
+    /// Its meaning hangs on other nodes in ways that are not recorded, so it is always worked out anew.
+    pub is_entangled: bool,
+    /// Its meaning was taken over from the tree before an update, and nothing has written to it since.
+    pub is_frozen: bool,
 }
 
 impl Data {
@@ -88,6 +102,14 @@ impl Data {
             undrawn: false,
             spins: false,
             means_its_label: false,
+            exposure: Exposure::None,
+            overflows: false,
+            content: Content::default(),
+            delegates: Sign::None,
+            has_id: false,
+            refers: false,
+            is_entangled: false,
+            is_frozen: false,
             ..*self
         }
     }

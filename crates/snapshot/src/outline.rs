@@ -4,6 +4,7 @@ use std::borrow::Cow;
 use std::fmt;
 use std::ops::Range;
 
+use crate::render::Trail;
 use crate::text::cut_outside_refs;
 use crate::{NodeKey, Role};
 
@@ -81,10 +82,20 @@ pub(crate) fn indent(depth: usize) -> impl Iterator<Item = char> {
 }
 
 /// A rendered snapshot. It does not borrow its tree, and its `Display` is the whole text.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default)]
 pub struct Outline {
     pub(crate) lines: Vec<Line>,
+    /// Only a rendering of a whole tree with the default options has one.
+    pub(crate) trail: Option<Trail>,
 }
+
+impl PartialEq for Outline {
+    fn eq(&self, other: &Self) -> bool {
+        self.lines == other.lines
+    }
+}
+
+impl Eq for Outline {}
 
 /// A part of an [`Outline`]'s text.
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -23,11 +23,12 @@ impl Default for Packed {
 }
 
 impl Packed {
+    #[inline]
     fn len(&self) -> usize {
         self.edges.len() - 1
     }
 
-    #[inline]
+    #[inline(always)]
     fn get(&self, index: usize) -> &str {
         match self.edges.get(index..index + 2) {
             Some(&[start, end]) => self.text.get(start..end).unwrap_or_default(),
@@ -67,7 +68,7 @@ impl Strings {
         Self { shared: Arc::new(shared), own: Packed::default(), captured: 0 }
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn get(&self, index: Str) -> &str {
         match (index.0 as usize).checked_sub(self.shared.len()) {
             None => self.shared.get(index.0 as usize),
@@ -80,6 +81,16 @@ impl Strings {
             return Str::default();
         }
         self.own.push(text.as_ref());
+        Str((self.shared.len() + self.own.len()) as u32 - 1)
+    }
+
+    /// The index here of a string of the table that this one was made from.
+    pub(crate) fn carry(&mut self, earlier: &Self, index: Str) -> Str {
+        if (index.0 as usize) < earlier.shared.len() + earlier.captured {
+            return index;
+        }
+        self.own.text.push_str(earlier.get(index));
+        self.own.edges.push(self.own.text.len());
         Str((self.shared.len() + self.own.len()) as u32 - 1)
     }
 

@@ -82,6 +82,7 @@ pub(crate) struct Style {
     /// `backface-visibility: hidden`.
     pub hides_back: bool,
     pub sticky: bool,
+    pub floats: bool,
     /// `clip` leaves next to nothing, which counts only where the box is out of the flow.
     pub empty_clip: bool,
     pub empty_clip_path: bool,

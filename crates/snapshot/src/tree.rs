@@ -1,14 +1,17 @@
 //! The neutral tree: every node of a page, whichever way it was captured.
 
-use std::collections::HashMap;
+use std::sync::atomic::{AtomicUsize, Ordering};
+
 use std::sync::OnceLock;
 
 use crate::Rect;
 use crate::analysis::Hints;
 use crate::capture::{Capture, Numbering};
+use crate::lineage::Lineage;
 use crate::node::{Data, Kind, Node};
 use crate::strings::{Str, Strings};
 use crate::text::Collapser;
+use foldhash::HashMap;
 
 /// One generation of one frame's document. The caller numbers them.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -62,6 +65,13 @@ pub struct Document {
     pub(crate) numbering: Numbering,
 }
 
+impl Document {
+    /// Its node in the tree.
+    pub fn node(&self) -> NodeId {
+        NodeId(self.root)
+    }
+}
+
 /// Every element, text and document node of a page's flat tree, hidden ones too.
 ///
 /// A shadow root's content stands under its host, and a frame's document under its `iframe`. The text of `::before`
@@ -78,14 +88,32 @@ pub struct Tree {
     /// Each labelled control's `label` elements, in document order.
     pub(crate) labels: HashMap<NodeId, Vec<NodeId>>,
     pub(crate) controls: HashMap<NodeId, NodeId>,
+    /// Each element with one that its `aria-labelledby` names.
+    pub(crate) labelled_by: Vec<(NodeId, NodeId)>,
     /// What was taken out of the password fields.
     pub(crate) passwords: Vec<(NodeId, Str)>,
-    /// Sorted on first use, since most trees are only rendered.
-    pub(crate) by_key: OnceLock<Vec<(NodeKey, NodeId)>>,
+    pub(crate) by_key: KeyIndex,
     /// What the analysis was given beside the nodes, which an update carries over.
     pub(crate) hints: Hints,
     /// The capture without its parts.
     pub(crate) facts: Capture,
+    pub(crate) lineage: Lineage,
+}
+
+/// Sorting a tree's keys costs about as much as this many scans.
+const MAX_SCANS: usize = 16;
+
+/// Finds nodes by key. It is sorted only once it is needed often, since most trees are only rendered.
+#[derive(Debug, Default)]
+pub(crate) struct KeyIndex {
+    lookups: AtomicUsize,
+    sorted: OnceLock<Vec<(NodeKey, NodeId)>>,
+}
+
+impl Clone for KeyIndex {
+    fn clone(&self) -> Self {
+        Self::default()
+    }
 }
 
 impl Tree {
@@ -116,7 +144,10 @@ impl Tree {
 
     /// The node with this identity, if it is still in the page.
     pub fn find(&self, key: NodeKey) -> Option<NodeId> {
-        let sorted = self.by_key.get_or_init(|| {
+        if self.by_key.lookups.fetch_add(1, Ordering::Relaxed) < MAX_SCANS {
+            return self.nodes.iter().position(|data| data.key == key).map(|index| NodeId(index as u32));
+        }
+        let sorted = self.by_key.sorted.get_or_init(|| {
             let mut pairs: Vec<_> = self.ids().map(|id| (self.node(id).key(), id)).collect();
             pairs.sort_unstable();
             pairs

@@ -11,6 +11,7 @@ use super::peers;
 use super::process::CpuTimes;
 use super::report::{Cost, Report, Sheet, Unit};
 use super::stage::{Folder, Stage};
+use super::steps;
 use super::tool::{Kind, Step, Tool};
 
 /// A script that samples up to 200 of a page's distinct longer words, from its top to its bottom.
@@ -35,11 +36,16 @@ pub(super) struct Actions {
     /// How often each page is loaded in a round.
     #[arg(long, value_name = "COUNT", default_value_t = 3, value_parser = clap::value_parser!(u32).range(1..))]
     loads: u32,
+    /// How often each step is taken on each page in a round.
+    #[arg(long, value_name = "COUNT", default_value_t = 5, value_parser = clap::value_parser!(u32).range(1..))]
+    steps: u32,
 }
 
 struct Served<'a> {
     name: &'a str,
     url: String,
+    /// The page with the controls for steps.
+    with_controls: String,
     words: Vec<String>,
 }
 
@@ -101,7 +107,8 @@ fn serve<'a>(stage: &Stage, site: &Site, pages: &'a [Page]) -> Result<Vec<Served
         let list = text.find('[').zip(text.rfind(']')).and_then(|(start, end)| text.get(start..=end));
         let words: Vec<String> = serde_json::from_str(list.with_context(|| format!("{text} is not a list"))?)?;
         ensure!(!words.is_empty(), "{} has no text by which a snapshot could be checked", page.name);
-        Ok(Served { name: &page.name, url, words })
+        let with_controls = page.with(steps::CONTROLS).serve(site, &format!("/steps{index}"));
+        Ok(Served { name: &page.name, url, with_controls, words })
     };
     pages.iter().enumerate().map(serve).collect()
 }
@@ -128,6 +135,10 @@ impl Script<'_> {
         let memory = [("idle, no browser", without_browser), ("idle, one page", with_browser), ("peak", peak)];
         for (when, mebibytes) in memory.into_iter().filter_map(|(when, mebibytes)| Some((when, mebibytes?))) {
             sheet.add(&format!("server memory: {when}"), Unit::Mebibytes, mebibytes);
+        }
+        for Served { name, with_controls, .. } in &self.pages {
+            steps::take(&mut tool, with_controls, name, self.counts.steps, sheet)
+                .with_context(|| (*name).to_owned())?;
         }
         if let Some(mcp) = tool.server().filter(|_| self.counts_tokens) {
             sheet.add("tool list", Unit::Tokens, peers::tokens(&mcp.listing()?)?);

@@ -55,6 +55,11 @@ impl Page {
         Self { name: format!("{elements} elements"), html: FRAME.replace("<!--sections-->", &sections).into() }
     }
 
+    /// The page with more markup at its end.
+    pub(super) fn with(&self, markup: &str) -> Self {
+        Self { name: self.name.clone(), html: [&self.html, markup.as_bytes()].concat() }
+    }
+
     /// Serves the page at `path`, and returns its URL.
     pub(super) fn serve(&self, site: &Site, path: &str) -> String {
         let is_utf8 = str::from_utf8(&self.html).is_ok();

@@ -160,18 +160,27 @@ function fingerprint() {
 /** The facts about this document that a DOM snapshot lacks. */
 function documentInfo() {
   const now = fingerprint();
+  const inputs = [...native(document).querySelectorAll('input')];
+  inputs.forEach(noteDots);
+  return { ...documentFacts(inputs), fingerprint: now };
+}
+
+/** A field that draws its text as dots holds a secret. @param {HTMLInputElement} field */
+function noteDots(field) {
+  const dots = getComputedStyle(field).getPropertyValue('-webkit-text-security');
+  if (field.type !== 'password' && dots && dots !== 'none') watch.secrets.add(field);
+}
+
+/** @param {HTMLInputElement[]} inputs */
+function documentFacts(inputs) {
   const focused = focusedElement();
   // This value comes from the page's world, where the page could have tampered with it, so it is validated.
   const tags = currentActivity().internals;
   const internals = Array.isArray(tags) ? tags.map(String) : null;
-  const mixed = [...native(document).querySelectorAll('input[type=checkbox]:indeterminate')];
-  for (const field of native(document).querySelectorAll('input')) {
-    const dots = getComputedStyle(field).getPropertyValue('-webkit-text-security');
-    if (field.type !== 'password' && dots && dots !== 'none') watch.secrets.add(field);
-  }
+  const mixed = inputs.filter(input => input.indeterminate && input.type === 'checkbox');
   for (const field of watch.secrets) if (!native(field).isConnected) watch.secrets.delete(field);
   return {
-    ...{ fingerprint: now, focus: focused === native(document).body ? null : focused, secrets: [...watch.secrets], mixed, internals },
+    ...{ focus: focused === native(document).body ? null : focused, secrets: [...watch.secrets], mixed, internals },
     ...{ spinners: spinners(), shownOnScroll: shownOnScroll(), drawings: drawnTexts() },
   };
 }

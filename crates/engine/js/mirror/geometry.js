@@ -50,25 +50,80 @@ function scrollStateOf(pane) {
   return `${native(pane).scrollLeft} ${native(pane).scrollTop}`;
 }
 
-/** Notes what about an element has to be polled, because it can change by itself. @param {Mirror} mirror @param {Twin} twin @param {CSSStyleDeclaration | null} style Null without a box. */
-function watchElement(mirror, twin, style) {
+/** What a style says of how a box can move. The engine has the same flags. */
+const BOX = { exists: 1, isLoose: 2, floats: 4, clips: 8, isLazy: 16 };
+const STATEFUL_TAGS = new Set(['input', 'textarea', 'select', 'option', 'button', 'form', 'fieldset', 'progress', 'details', 'dialog', 'video', 'audio']);
+
+/** @param {CSSStyleDeclaration} style */
+function flagsOf({ position, cssFloat, overflow, contentVisibility }) {
+  const isLoose = position !== 'static' && position !== 'relative';
+  return BOX.exists | (isLoose ? BOX.isLoose : 0) | (cssFloat === 'none' ? 0 : BOX.floats) | (overflow === 'visible' ? 0 : BOX.clips) | (contentVisibility === 'auto' ? BOX.isLazy : 0);
+}
+
+/** Notes what about an element has to be polled, because it can change by itself. @param {Mirror} mirror @param {Twin} twin */
+function watchByTag(mirror, twin) {
+  const { tag } = twin;
   const element = /** @type {Element} */ (twin.node);
-  const tag = native(element).localName;
-  if (tag === 'input' || tag === 'textarea' || tag === 'select' || tag === 'label') mirror.fields.set(twin, fieldState(element));
-  if (element instanceof SVGAnimationElement) mirror.moving.add(mirror.nodes.get(element.targetElement ?? element) ?? twin);
-  if (!style) return;
-  const { position, overflow } = style;
-  if (position !== 'static' && position !== 'relative') mirror.positioned.add(twin);
-  else if (style.cssFloat !== 'none') mirror.floats.add(twin);
-  if (overflow !== 'visible' && twin.parent?.node !== document) mirror.panes.set(twin, scrollStateOf(element));
-  const isLoading = element instanceof HTMLImageElement ? !element.complete : tag === 'video' || tag === 'object' || tag === 'embed';
-  if (isLoading || style.contentVisibility === 'auto') mirror.growing.add(twin);
-  if (tag === 'marquee') mirror.moving.add(twin);
+  const isCustom = tag.includes('-');
+  if (isCustom) mirror.customTags.add(tag);
+  if (isCustom || STATEFUL_TAGS.has(tag)) mirror.stateful.add(twin);
+  if (tag === 'dialog' || Element.prototype.hasAttribute.call(element, 'popover')) mirror.popUps.add(twin);
+  if (tag === 'input' || tag === 'textarea' || tag === 'select' || tag === 'label') mirror.fields.set(twin, fieldState(element, tag));
+  else if (tag === 'img' ? !Reflect.get(element, 'complete') : tag === 'video' || tag === 'object' || tag === 'embed') mirror.growing.add(twin);
+  else if (tag === 'marquee') mirror.moving.add(twin);
+  else if ((tag === 'set' || tag.startsWith('animate')) && twin.parent) mirror.moving.add(twin.parent);
+}
+
+/** @param {Mirror} mirror @param {Twin} twin @param {number} flags */
+function watchByStyle(mirror, twin, flags) {
+  if (flags & BOX.isLoose) mirror.positioned.add(twin);
+  else if (flags & BOX.floats) mirror.floats.add(twin);
+  if (flags & BOX.isLazy) mirror.growing.add(twin);
+  const isClosedSelect = twin.node instanceof HTMLSelectElement && !twin.node.multiple && twin.node.size <= 1;
+  const isPane = flags & BOX.clips && !isClosedSelect && !/^(html|img|input|textarea|svg|iframe|canvas|video)$/.test(twin.tag);
+  if (isPane) mirror.panes.set(twin, scrollStateOf(/** @type {Element} */ (twin.node)));
 }
 
 /** @param {Mirror} mirror @param {Twin} twin */
 function unwatch(mirror, twin) {
-  for (const watched of [mirror.fields, mirror.positioned, mirror.floats, mirror.panes, mirror.growing, mirror.moving]) watched.delete(twin);
+  for (const watched of [mirror.fields, mirror.stateful, mirror.popUps, mirror.positioned, mirror.floats, mirror.panes, mirror.growing]) watched.delete(twin);
+}
+
+/** Takes the boxes that the capture measured as those that later ones are compared with. @param {Mirror} mirror @param {string} encoded */
+function adoptBoxes(mirror, encoded) {
+  const numbers = new Float32Array(Uint8Array.fromBase64(encoded).buffer);
+  if (numbers.length !== mirror.elements.length * 5) doubt('the capture has other elements');
+  /** Where in `numbers` the box is that each node's children are measured from. */
+  const origins = new Int32Array(mirror.serials).fill(-1);
+  mirror.elements.forEach((twin, index) => {
+    const [at, from] = [index * 5, origins[twin.parent?.serial ?? 0]];
+    const flags = numbers[at];
+    origins[twin.serial] = flags ? at : from;
+    twin.box = null;
+    if (!flags) return;
+    const [x, y] = from < 0 ? [0, 0] : [numbers[from + 1], numbers[from + 2]];
+    twin.box = { x: numbers[at + 1] - x, y: numbers[at + 2] - y, width: numbers[at + 3], height: numbers[at + 4] };
+    twin.isDrawn = true;
+    if (flags !== BOX.exists) watchByStyle(mirror, twin, flags);
+  });
+  // How far a pane was scrolled at the capture is not known.
+  for (const twin of mirror.panes.keys()) {
+    const { scrollWidth, scrollHeight, clientWidth, clientHeight } = native(/** @type {Element} */ (twin.node));
+    if (scrollWidth > clientWidth || scrollHeight > clientHeight) mirror.panes.set(twin, '');
+  }
+}
+
+/** Whether a node's children can have boxes. @param {Twin | null} twin @returns {boolean} */
+function isDrawn(twin) {
+  return twin !== null && (twin.isDrawn ??= mayBeDrawn(twin) && getComputedStyle(/** @type {Element} */ (twin.node)).display === 'contents');
+}
+
+/** Whether a node's parent draws it. The content of closed `details` is not asked, since that would give it boxes. @param {Twin} twin @returns {boolean} */
+function mayBeDrawn(twin) {
+  const { parent } = twin;
+  if (!isDrawn(parent)) return false;
+  if (parent?.tag !== 'details' || !(parent.node instanceof HTMLDetailsElement) || parent.node.open) return true;
+  return parent.children.find(child => child.tag === 'summary') === twin || getComputedStyle(parent.node, '::details-content').contentVisibility !== 'hidden';
 }
 
 /** Whether what is inside an element can move although the element keeps its size. @param {Twin} twin */
@@ -100,6 +155,7 @@ function keepBox(update, twin, box, origin) {
   const shift = old && now ? now.y - old.y : NaN;
   const isTorn = !isNear(shift, update.lastShift);
   update.lastShift = shift;
+  update.maxShift = Math.max(update.maxShift, Math.abs(shift) || 0);
   for (const it of [old, now]) {
     if (it && isResized) update.seams.push(origin.y + it.y + it.height);
     if (it && isTorn) update.seams.push(origin.y + it.y);
@@ -111,6 +167,9 @@ function keepBox(update, twin, box, origin) {
 /** Measures the children of a node. @param {Update} update @param {Twin} parent @param {Point} origin */
 function checkChildren(update, parent, origin) {
   const isInLine = (/** @type {Twin | undefined} */ twin) => twin && (!(twin.node instanceof Element) || !twin.box || /inline|ruby|math/.test(getComputedStyle(twin.node).display));
+  const { isInColumns } = update;
+  const style = parent.tag && parent.box && parent.children.length > 0 ? getComputedStyle(/** @type {Element} */ (parent.node)) : null;
+  update.isInColumns ||= style !== null && style.columnCount + style.columnWidth !== 'autoauto';
   parent.children.forEach((child, at, all) => {
     const { node } = child;
     // White space between two blocks is never drawn. Telling that once is cheaper than measuring it every time.
@@ -120,6 +179,7 @@ function checkChildren(update, parent, origin) {
     }
     if (!child.isGap || update.dirt.restyled.has(node)) checkNode(update, child, origin);
   });
+  update.isInColumns = isInColumns;
 }
 
 /** Brings one node up to date, and whatever inside it may have changed. @param {Update} update @param {Twin} twin @param {Point} origin */
@@ -128,7 +188,7 @@ function checkNode(update, twin, origin) {
   const { node } = twin;
   if (dirt.restyled.has(node)) return readNode(update, twin, origin, true);
   const isOnPath = update.path.has(twin);
-  const isShown = twin.parent?.isDrawn === true && (twin.isDrawn || !(node instanceof Element));
+  const isShown = twin.tag ? isDrawn(twin) : mayBeDrawn(twin);
   if (!isShown && !isOnPath) return undefined;
 
   const [old, box] = [twin.box ?? null, isShown ? boxOfNode(node, mirror) : null];
@@ -138,8 +198,10 @@ function checkNode(update, twin, origin) {
   if (dirt.edited.has(node) || (box && (isOnPath || isResized) && node instanceof Element && hasGeneratedText(node))) return readNode(update, twin, origin, false);
   if (keepBox(update, twin, box, origin)) update.places.push([twin.serial, box && [box.x, box.y, box.width, box.height]]);
   if (twin.children.length === 0) return undefined;
-  const isBesideFloat = box !== null && update.reflowing.some(({ top, bottom }) => box.y < bottom && box.y + box.height > top);
-  return isOnPath || isResized || isBesideFloat || mayReflow(twin) ? checkChildren(update, twin, box ?? origin) : undefined;
+  const isBesideFloat = box !== null && update.reflowing.some(({ top, bottom }) => box.y < bottom + update.maxShift && box.y + box.height > top - update.maxShift);
+  // A block that runs over several columns keeps its box while its content moves from one to another.
+  const isSplit = update.isInColumns && native(/** @type {Element} */ (node)).getClientRects().length > 1;
+  return isOnPath || isResized || isBesideFloat || isSplit || mayReflow(twin) ? checkChildren(update, twin, box ?? origin) : undefined;
 }
 
 /** Whether an element's change of size can have restyled it, as with a container query. @param {Element} element @param {Box | null} old @param {Box | null} now */
@@ -157,7 +219,7 @@ function checkLayout(update, hasScrolled) {
     if (now !== state) dirt.disturbed.add(twin.node);
     if (now !== state) mirror.panes.set(twin, now);
   }
-  for (const twin of mirror.growing) if (!hasSameSize(twin.box ?? null, boxOfNode(twin.node, mirror))) dirt.disturbed.add(twin.node);
+  for (const twin of mirror.growing) if (isDrawn(twin) && !hasSameSize(twin.box ?? null, boxOfNode(twin.node, mirror))) dirt.disturbed.add(twin.node);
   for (const node of [...dirt.restyled, ...dirt.edited, ...dirt.disturbed]) {
     for (let twin = mirror.nodes.get(node) ?? null; twin && !path.has(twin); twin = twin.parent) path.add(twin);
   }

@@ -6,10 +6,11 @@
  * @typedef {object} Twin
  * @property {Node} node
  * @property {number} serial
+ * @property {string} tag '' for a text or the document.
  * @property {Twin | null} parent
  * @property {Twin[]} children
  * @property {Box | null | undefined} box From the corner of the nearest box around it. A text's is undefined until it is needed.
- * @property {boolean} isDrawn Its children can have boxes.
+ * @property {boolean | undefined} isDrawn Its children can have boxes. Read it with `isDrawn()`.
  * @property {boolean} isGap It is white space between blocks.
  * @property {boolean | undefined} reflows
  * @property {number} listedIn The stamp of the last update that read its parent.
@@ -23,13 +24,16 @@
  * @property {Map<Node, Twin>} nodes
  * @property {number} serials How many have been given out.
  * @property {number} digest Of the nodes at the time of the capture.
- * @property {number} elements
+ * @property {Twin[]} elements Those of the capture, in order.
  * @property {Set<string>} customTags
+ * @property {Set<Twin>} stateful The elements that can be in a state other than those of the pointer and the focus.
+ * @property {Set<Twin>} popUps The elements that can enter the top layer.
+ * @property {Map<string, Element[]>} matches The elements in each state.
  * @property {Point} scroll
  * @property {Range} range
  * @property {RuleIndex} index
  * @property {Map<Document | ShadowRoot, RootState>} roots
- * @property {Map<Twin, string>} fields
+ * @property {Map<Twin, unknown>} fields
  * @property {Map<Twin, string>} panes
  * @property {Set<Twin>} positioned
  * @property {Set<Twin>} floats
@@ -48,7 +52,9 @@
  * @property {Set<Twin>} path The dirty nodes and their ancestors.
  * @property {number} budget How many more elements may be read before a whole capture is faster.
  * @property {boolean} hasMoved
+ * @property {boolean} isInColumns
  * @property {number} lastShift How far down the last box that moved has gone.
+ * @property {number} maxShift
  * @property {number[]} seams The heights at which what is below has moved against what is above.
  * @property {{top: number, bottom: number}[]} bands Where floats have come, gone or moved.
  * @property {{top: number, bottom: number}[]} reflowing
@@ -65,6 +71,8 @@ const MAX_RECORDS = 20_000;
 
 /** Closed ones too. @type {WeakMap<Element, ShadowRoot>} */
 const shadowRoots = new WeakMap();
+/** The same, for going through them. @type {Set<WeakRef<ShadowRoot>>} */
+const attachedRoots = new Set();
 /** The elements that the page has given a listener for clicks. @type {WeakSet<Element>} */
 const listening = new WeakSet();
 
@@ -115,7 +123,7 @@ function takeUnseen() {
 
 /** @param {Element} element */
 function shadowOf(element) {
-  return native(element).shadowRoot ?? shadowRoots.get(element) ?? null;
+  return shadowRootOf.call(element) ?? shadowRoots.get(element) ?? null;
 }
 
 /** @param {Set<Node>} kind @param {Node} node */
@@ -141,16 +149,16 @@ function observeRoot(root) {
 
 /** Text that stays the same until something restyles the whole document. @param {RuleIndex} index @param {number} queries How many media queries count. */
 function settingOf(index, queries) {
-  const { fonts, designMode } = native(document);
+  const { fonts, designMode, fullscreenElement } = native(document);
   const media = [...index.media.values()].slice(0, queries).map(query => +query.matches);
   const faces = [...fonts].map(face => face.status.length);
-  return [queries, innerWidth, innerHeight, devicePixelRatio, designMode, unseen.sheetLoads, media.join(''), faces.join('')].join(' ');
+  return [queries, innerWidth, innerHeight, devicePixelRatio, designMode, !fullscreenElement, unseen.sheetLoads, media.join(''), faces.join('')].join(' ');
 }
 
 /** Text that stays the same while nothing happens that could fall between a capture and its mirror. */
 function stateOfDocument() {
   const pending = unseen.records.length + mirrorObserver.takeRecords().length + unseen.restyled.size + unseen.edited.size;
-  const fields = [...native(document).querySelectorAll('input, textarea, select')].map(fieldState);
+  const fields = [...native(document).querySelectorAll('input, textarea, select')].map(field => fieldState(field, field.localName));
   return [pending, watch.events, watch.scrolledAt, scrollX, scrollY, innerWidth, innerHeight, native(document).fonts.status, ruleEdits(), ...fields].join(' ');
 }
 
@@ -160,16 +168,10 @@ function beginMirror(stamp, minElements) {
   try {
     startWatching();
     if (native(document).readyState === 'loading') doubt('the document is loading');
-    /** @type {(Document | ShadowRoot)[]} */
-    const roots = [document];
-    let elements = 0;
-    for (const root of roots) {
-      for (const element of native(root).querySelectorAll('*')) {
-        const inner = shadowOf(element);
-        if (inner) roots.push(inner);
-        elements += 1;
-      }
-    }
+    for (const held of attachedRoots) if (!held.deref()) attachedRoots.delete(held);
+    const roots = [document, ...[...attachedRoots].flatMap(held => held.deref() ?? [])];
+    let elements = native(document).getElementsByTagName('*').length;
+    for (let at = 1; at < roots.length && elements < minElements; at += 1) elements += native(roots[at]).querySelectorAll('*').length;
     if (elements < minElements) return;
     roots.forEach(observeRoot);
     unseen.isRecording = true;
@@ -179,32 +181,32 @@ function beginMirror(stamp, minElements) {
   }
 }
 
-/** @param {Mirror} mirror @param {Node} node @param {Twin | null} parent */
+/** @param {Node} node @param {number} serial @param {Twin | null} parent @returns {Twin} */
+function twinOf(node, serial, parent) {
+  const tag = nodeKindOf.call(node) === Node.ELEMENT_NODE ? localNameOf.call(node) : '';
+  return { node, serial, tag, parent, children: [], box: undefined, isDrawn: undefined, isGap: false, reflows: undefined, listedIn: 0 };
+}
+
+/** @param {Mirror} mirror @param {Node} node @param {Twin} parent */
 function newTwin(mirror, node, parent) {
-  /** @type {Twin} */
-  const twin = { node, serial: mirror.serials, parent, children: [], box: undefined, isDrawn: false, isGap: false, reflows: undefined, listedIn: 0 };
+  const twin = twinOf(node, mirror.serials, parent);
   mirror.serials += 1;
   mirror.nodes.set(node, twin);
-  if (node instanceof Element && native(node).localName.includes('-')) mirror.customTags.add(native(node).localName);
   return twin;
 }
 
-/** @param {Mirror} mirror @param {Twin} parent @param {Point} origin */
-function mirrorChildren(mirror, parent, origin) {
-  for (const node of flatChildrenOf(parent.node)) {
+/** @param {Mirror} mirror @param {Twin} parent @param {ShadowRoot | null} root */
+function mirrorChildren(mirror, parent, root) {
+  for (const node of flatChildrenOf(parent, root)) {
     const twin = newTwin(mirror, node, parent);
     parent.children.push(twin);
-    mirror.digest = (Math.imul(mirror.digest, 31) + parent.serial + (node instanceof Element ? 1 : 0)) >>> 0;
-    if (!(node instanceof Element)) continue;
-    const box = parent.isDrawn ? boxOfNode(node, mirror) : null;
-    const style = parent.isDrawn ? getComputedStyle(node) : null;
-    twin.box = box && fromOrigin(box, origin);
-    twin.isDrawn = box !== null || style?.display === 'contents';
-    watchElement(mirror, twin, box && style);
-    mirror.elements += 1;
-    const root = shadowOf(node);
-    if (root) watchStyleRoot(mirror, root);
-    mirrorChildren(mirror, twin, box ?? origin);
+    mirror.digest = (Math.imul(mirror.digest, 31) + parent.serial + (twin.tag ? 1 : 0)) >>> 0;
+    if (!twin.tag) continue;
+    mirror.elements.push(twin);
+    watchByTag(mirror, twin);
+    const inner = shadowOf(/** @type {Element} */ (node));
+    if (inner) watchStyleRoot(mirror, inner);
+    mirrorChildren(mirror, twin, inner);
   }
 }
 
@@ -216,20 +218,19 @@ function finishMirror(stamp) {
     if (currentActivity().internals === null) doubt("the page's scripts ran before ours");
     const [edits, sheets] = [`${unseen.sheetLoads} ${ruleEdits()}`, sheetsOf(document)];
     const index = lastIndex?.edits === edits && sheets.every(sheet => lastIndex?.sheets.has(sheet)) ? lastIndex : newRuleIndex(edits);
-    /** @type {Twin} */
-    const top = { node: document, serial: 0, parent: null, children: [], box: null, isDrawn: true, isGap: false, reflows: true, listedIn: 0 };
+    const top = { ...twinOf(document, 0, null), box: null, isDrawn: true, reflows: true };
     /** @type {Mirror} */
     const mirror = {
-      ...{ stamp, setting: '', top, nodes: new Map([[document, top]]), serials: 1, digest: 0, elements: 0, customTags: new Set() },
-      ...{ scroll: { x: scrollX, y: scrollY }, range: new Range(), index, roots: new Map(), animations: new Map() },
+      ...{ stamp, setting: '', top, nodes: new Map([[document, top]]), serials: 1, digest: 0, elements: [], customTags: new Set() },
+      ...{ scroll: { x: scrollX, y: scrollY }, range: new Range(), index, roots: new Map(), animations: new Map(), stateful: new Set(), popUps: new Set(), matches: new Map() },
       ...{ fields: new Map(), panes: new Map(), positioned: new Set(), floats: new Set(), growing: new Set(), moving: new Set() },
     };
     watchStyleRoot(mirror, document);
     lastIndex = index;
-    mirrorChildren(mirror, top, { x: 0, y: 0 });
+    mirrorChildren(mirror, top, null);
     mirror.animations = animationsNow(mirror);
     mirror.setting = settingOf(index, index.media.size);
-    startPolling(mirror);
+    startPolling(mirror, true);
     mirrored = mirror;
   } catch (error) {
     dropMirror(error);
@@ -243,30 +244,34 @@ function finishMirror(stamp) {
  * @property {number} digest
  * @property {boolean} hasCounters
  * @property {string[]} styleNames
+ * @property {string | null} boxes Those of the capture, with the first update after it.
  */
 
 /** @param {Mirror} mirror @param {UpdateRequest} request */
-function changesOf(mirror, { stamp, hasCounters, styleNames }) {
+function changesOf(mirror, { stamp, hasCounters, styleNames, boxes }) {
   const { index } = mirror;
   if (`${unseen.sheetLoads} ${ruleEdits()}` !== index.edits) doubt('a style rule has been edited');
   if (settingOf(index, parseInt(mirror.setting, 10)) !== mirror.setting) doubt('the window, a font or a media query has changed');
+  startWatching();
+  if (boxes !== null) adoptBoxes(mirror, boxes);
   const dirt = findDirt(mirror, hasCounters);
   const scroll = { x: scrollX, y: scrollY };
   const hasScrolled = scroll.x !== mirror.scroll.x || scroll.y !== mirror.scroll.y;
   Object.assign(mirror, { scroll, stamp });
   /** @type {Update} */
   const update = {
-    ...{ mirror, stamp, styleNames, dirt, path: new Set(), budget: Math.max(300, mirror.elements / 3), hasMoved: false },
-    ...{ lastShift: 0, seams: [], bands: [], reflowing: [], unlisted: [], styles: new Map(), elements: [], texts: [], places: [], fresh: [] },
+    ...{ mirror, stamp, styleNames, dirt, path: new Set(), budget: Math.max(300, mirror.elements.length / 3), hasMoved: false },
+    ...{ isInColumns: false, lastShift: 0, maxShift: 0, seams: [], bands: [], reflowing: [], unlisted: [], styles: new Map(), elements: [], texts: [], places: [], fresh: [] },
   };
   const firstFresh = mirror.serials;
   checkLayout(update, hasScrolled);
   // Only the browser's accessibility tree knows the role and the states that such an element gives itself.
   if (currentActivity().internals?.some(tag => mirror.customTags.has(tag)) !== false) doubt('an element has ElementInternals');
   mirror.setting = settingOf(index, index.media.size);
-  startPolling(mirror);
+  startPolling(mirror, update.fresh.some(node => node instanceof Element));
 
-  const onTop = [...mirror.roots.values()].flatMap(({ matches }) => [':modal', ':popover-open'].flatMap(state => matches.get(state) ?? []));
+  const onTop = [':modal', ':popover-open'].flatMap(state => mirror.matches.get(state) ?? []);
+  const inputs = [...mirror.fields.keys()].filter(twin => twin.tag === 'input').map(twin => /** @type {HTMLInputElement} */ (twin.node));
   const { URL: url, baseURI, title, scrollingElement, documentElement } = native(document);
   const pane = scrollingElement ?? documentElement;
   const { elements, texts, places, fresh } = update;
@@ -276,7 +281,7 @@ function changesOf(mirror, { stamp, hasCounters, styleNames }) {
     topLayer: onTop.flatMap(element => mirror.nodes.get(element)?.serial ?? []),
   };
   // The protocol describes each value by itself, which is slow for many. Only the new nodes need that, for their ids.
-  return { changes: JSON.stringify(changes), fresh, info: documentInfo() };
+  return { changes: JSON.stringify(changes), fresh, info: documentFacts(inputs.filter(input => input.indeterminate && input.getRootNode() === document)) };
 }
 
 /** What has changed since the capture or the last update, or why that cannot be told. @param {UpdateRequest} request */
@@ -299,6 +304,7 @@ function installMirror(channel) {
   hear('root', ({ relatedTarget: root }) => {
     if (!(root instanceof ShadowRoot)) return;
     shadowRoots.set(root.host, root);
+    attachedRoots.add(new WeakRef(root));
     noteUnseen(unseen.restyled, root.host);
   });
   hear('listens', ({ relatedTarget: element, shiftKey: listens }) => {

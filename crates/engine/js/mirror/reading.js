@@ -10,14 +10,21 @@ function respondsToClicks(element) {
   return isEditable || listening.has(element) || native(element).matches(RESPONDS_TO_CLICKS);
 }
 
-/** The children that a capture lists for a node. @param {Node} node @returns {Node[]} */
-function flatChildrenOf(node) {
-  if (node instanceof HTMLIFrameElement || node instanceof HTMLTextAreaElement || node instanceof SVGUseElement) return [];
-  const assigned = node instanceof HTMLSlotElement ? node.assignedNodes() : [];
-  if (assigned.length > 0) return assigned;
-  const children = [];
-  for (let child = native((node instanceof Element && shadowOf(node)) || node).firstChild; child; child = native(child).nextSibling) {
-    if (child instanceof Element || child instanceof Text) children.push(child);
+/** A getter of a prototype, since a form's fields shadow its members. It is faster than `native()`. @param {object} owner @param {string} name */
+function getterOf(owner, name) {
+  return /** @type {(this: Node) => any} */ (Object.getOwnPropertyDescriptor(owner, name)?.get);
+}
+
+const [firstChildOf, nextSiblingOf, nodeKindOf] = ['firstChild', 'nextSibling', 'nodeType'].map(name => getterOf(Node.prototype, name));
+const [localNameOf, shadowRootOf] = ['localName', 'shadowRoot'].map(name => getterOf(Element.prototype, name));
+
+/** The children that a capture lists for a node. @param {Twin} twin @param {ShadowRoot | null} root Its own. @returns {Node[]} */
+function flatChildrenOf({ node, tag }, root) {
+  if (tag === 'iframe' || tag === 'textarea' || tag === 'use') return [];
+  const children = tag === 'slot' && node instanceof HTMLSlotElement ? node.assignedNodes() : [];
+  if (children.length > 0) return children;
+  for (let child = firstChildOf.call(root ?? node); child; child = nextSiblingOf.call(child)) {
+    if (nodeKindOf.call(child) <= Node.CDATA_SECTION_NODE) children.push(child);
   }
   return children;
 }
@@ -36,7 +43,7 @@ function hasGeneratedText(element) {
 /** Whether all that is in an element's flow lies within its box. @param {Element} element @param {Box} box */
 function holdsItsContent(element, box) {
   const { scrollWidth, scrollHeight, clientWidth, clientHeight } = native(element);
-  return box.width > 1 && box.height > 2 && scrollWidth <= clientWidth + 2 && scrollHeight <= clientHeight + 2;
+  return !(element instanceof HTMLDetailsElement) && box.width > 1 && box.height > 2 && scrollWidth <= clientWidth + 2 && scrollHeight <= clientHeight + 2;
 }
 
 /** @param {Update} update @param {Element} element @param {'::before' | '::after'} kind @param {Box} host */
@@ -77,11 +84,13 @@ function readElement(update, twin, element, origin, isDeep) {
   const { mirror } = update;
   if ((update.budget -= 1) < 0) doubt('too much has changed');
   checkReadable(element);
-  const style = twin.parent?.isDrawn ? getComputedStyle(element) : null;
+  const style = mayBeDrawn(twin) ? getComputedStyle(element) : null;
   const box = style && boxOfNode(element, mirror);
   const wasFloat = mirror.floats.has(twin);
   unwatch(mirror, twin);
-  watchElement(mirror, twin, box && style);
+  watchByTag(mirror, twin);
+  if (box && style) watchByStyle(mirror, twin, flagsOf(style));
+  if (element instanceof HTMLInputElement) noteDots(element);
   if (wasFloat && twin.box && !mirror.floats.has(twin)) update.bands.push({ top: origin.y + twin.box.y, bottom: origin.y + twin.box.y + twin.box.height });
   keepBox(update, twin, box, origin);
   Object.assign(twin, { isDrawn: box !== null || style?.display === 'contents', reflows: undefined });
@@ -89,7 +98,7 @@ function readElement(update, twin, element, origin, isDeep) {
   if (root && (isDeep || !mirror.roots.has(root))) watchStyleRoot(mirror, root);
 
   const old = twin.children;
-  twin.children = flatChildrenOf(element).map(node => {
+  twin.children = flatChildrenOf(twin, root).map(node => {
     const known = mirror.nodes.get(node);
     const child = known ?? newTwin(mirror, node, twin);
     if (!known) update.fresh.push(node);
@@ -122,7 +131,7 @@ function readElement(update, twin, element, origin, isDeep) {
 
 /** @param {Update} update @param {Twin} twin @param {Text} node @param {Point} origin */
 function readText(update, twin, node, origin) {
-  const parent = twin.parent?.isDrawn && twin.parent.node instanceof Element ? twin.parent.node : null;
+  const parent = mayBeDrawn(twin) && twin.parent?.node instanceof Element ? twin.parent.node : null;
   const box = parent && boxOfNode(node, update.mirror);
   const style = parent && box && getComputedStyle(parent);
   twin.isGap = false;
@@ -154,6 +163,7 @@ function forgetDropped(update) {
     for (const twin of twins.filter(it => it.listedIn !== stamp)) {
       if (mirror.floats.has(twin)) update.bands.push(bandOfRemovedFloat(twin));
       unwatch(mirror, twin);
+      mirror.moving.delete(twin);
       mirror.nodes.delete(twin.node);
       update.unlisted.push(twin.children);
       update.hasMoved ||= twin.node instanceof Element;

@@ -13,7 +13,7 @@
  * @property {CSSStyleSheet[]} sheets
  * @property {string} switches
  * @property {Map<string, CSSStyleRule[]>} relational Its selectors with `:has()`.
- * @property {Map<string, Element[]>} matches Of each state, and of each of those selectors.
+ * @property {Map<string, Element[]>} matches Of each of those selectors.
  */
 
 /** Attributes that restyle an element only through a selector. */
@@ -36,28 +36,58 @@ function matchesIn(root, selector) {
   return [...native(root).querySelectorAll(ofElements)];
 }
 
-/** Notes the matches of the states and selectors that are not polled yet. @param {Mirror} mirror */
-function startPolling(mirror) {
+/** The elements from the root down that match a state which ancestors share. @param {Mirror} mirror @param {string} state */
+function chainOf(mirror, state) {
+  const chain = [];
+  for (let twin; (twin = (twin ?? mirror.top).children.find(child => child.tag && Element.prototype.matches.call(child.node, state))); ) {
+    chain.push(/** @type {Element} */ (twin.node));
+  }
+  return chain;
+}
+
+/** Finds the elements in a state, without going through all there are. @param {Mirror} mirror @returns {(state: string) => Element[]} */
+function stateFinder(mirror) {
+  /** @type {Element[] | undefined} */
+  let engaged;
+  const elementsOf = (/** @type {Set<Twin>} */ twins) => [...twins].map(twin => /** @type {Element} */ (twin.node));
+  /** @type {Element[] | undefined} */
+  let stateful;
+  return state => {
+    let candidates;
+    if (/^:(hover|active|focus)/.test(state)) {
+      // The pointer on a label is on its control too. An element that is new is not in the mirror yet, but is read whole.
+      engaged ??= [':hover', ':active', ':focus-within'].flatMap(it => chainOf(mirror, it)).flatMap(it => (it instanceof HTMLLabelElement && it.control ? [it, it.control] : [it]));
+      candidates = engaged;
+    } else if (state.startsWith(':target')) candidates = matchesIn(document, state);
+    else candidates = state === ':modal' || state === ':popover-open' ? elementsOf(mirror.popUps) : (stateful ??= elementsOf(mirror.stateful));
+    return [...new Set(candidates.filter(element => Element.prototype.matches.call(element, state)))];
+  };
+}
+
+/** Notes the matches that later ones are compared with. @param {Mirror} mirror @param {boolean} hasNewNodes */
+function startPolling(mirror, hasNewNodes) {
+  const due = [...mirror.index.states].filter(state => hasNewNodes || !mirror.matches.has(state));
+  const inState = due.length > 0 ? stateFinder(mirror) : () => [];
+  for (const state of due) mirror.matches.set(state, inState(state));
   for (const [root, { relational, matches }] of mirror.roots) {
-    for (const selector of [...mirror.index.states, ...relational.keys()]) {
-      if (!matches.has(selector)) matches.set(selector, matchesIn(root, selector));
-    }
+    for (const selector of relational.keys()) if (!matches.has(selector)) matches.set(selector, matchesIn(root, selector));
   }
 }
 
-/** The elements that have started or stopped matching. @param {Document | ShadowRoot} root @param {RootState} state @param {string} selector */
-function poll(root, { matches }, selector) {
-  const [before, now] = [matches.get(selector) ?? [], matchesIn(root, selector)];
+/** Stores the present matches, and returns those that came or went. @param {Map<string, Element[]>} matches @param {string} selector @param {Element[]} now */
+function poll(matches, selector, now) {
+  const before = matches.get(selector) ?? [];
   matches.set(selector, now);
   if (before.length === now.length && before.every((element, at) => element === now[at])) return [];
   return [...new Set(before).symmetricDifference(new Set(now))];
 }
 
-/** What a field shows, or a label does, that is not in its attributes. @param {Element} field */
-function fieldState(field) {
-  if (field instanceof HTMLLabelElement) return `${respondsToClicks(field)}`;
-  if (field instanceof HTMLSelectElement) return [...field.selectedOptions].map(option => option.index).join();
-  return field instanceof HTMLInputElement ? `${field.checked} ${field.value}` : /** @type {HTMLTextAreaElement} */ (field).value;
+/** What a field shows, or a label does, that is not in its attributes. @param {Element} element @param {string} tag */
+function fieldState(element, tag) {
+  if (tag === 'label') return respondsToClicks(element);
+  const field = /** @type {HTMLInputElement & HTMLSelectElement} */ (/** @type {unknown} */ (element));
+  if (tag !== 'select') return field.checked ? `checked ${field.value}` : ` ${field.value}`;
+  return field.multiple ? [...field.selectedOptions].map(option => option.index).join() : field.selectedIndex;
 }
 
 /** @param {Mirror} mirror @returns {Map<Animation, {time: string, target: Element}>} */
@@ -121,6 +151,8 @@ function findDirt(mirror, hasCounters) {
   const dirt = { restyled: new Set(unseen.restyled), edited: new Set(unseen.edited), disturbed: new Set() };
   const { attributes, parents } = sortMutations(takeUnseen(), dirt);
   let tests = 0;
+  /** A label may have gained or lost its control. */
+  let mayRelabel = false;
   let hasChanged = attributes.size + parents.size + dirt.restyled.size > 0;
 
   /** @param {Element} element */
@@ -159,6 +191,7 @@ function findDirt(mirror, hasCounters) {
     // An attribute in a namespace cannot be read by its local name.
     if (now === old && now !== null) return;
     dirt.edited.add(element);
+    mayRelabel ||= /^(id|for|disabled|type)$/.test(name);
     if (name === 'class' || name === 'id') {
       for (const changed of new Set(namesIn(name, old)).symmetricDifference(new Set(namesIn(name, now)))) trigger(changed.toLowerCase(), [element]);
     }
@@ -173,13 +206,15 @@ function findDirt(mirror, hasCounters) {
 
   /** @param {Node} parent */
   function noteChildren(parent) {
+    const isElement = (/** @type {Twin} */ child) => child.tag !== '';
+    mayRelabel ||= !(parent instanceof Element) || native(parent).childElementCount > 0 || mirror.nodes.get(parent)?.children.some(isElement) !== false;
     if (parent instanceof ShadowRoot) dirt.restyled.add(parent.host);
     else if (!(parent instanceof Element)) doubt("the document's own children have changed");
     // The mirror has the children as they are drawn, which are others than these.
     else if (shadowOf(parent) || parent instanceof HTMLSlotElement) dirt.restyled.add(parent);
     else {
       dirt.edited.add(parent);
-      const before = (mirror.nodes.get(parent)?.children ?? []).map(child => child.node).filter(node => node instanceof Element);
+      const before = (mirror.nodes.get(parent)?.children ?? []).filter(isElement).map(child => child.node);
       for (const [feature, siblings] of siblingChanges(before, [...native(parent).children])) trigger(feature, siblings);
     }
     if (parent instanceof Element) trigger(':empty', [parent]);
@@ -196,22 +231,25 @@ function findDirt(mirror, hasCounters) {
       // A shadow root's sheets reach only its host and what is inside it, which is read again with them.
       dirt.restyled.add(root instanceof ShadowRoot ? root.host : doubt('the style sheets have changed'));
     }
-    for (const pseudoClass of mirror.index.states) {
-      for (const element of poll(root, state, pseudoClass)) {
-        if (pseudoClass === ':modal') doubt('a modal has opened or closed');
-        if (pseudoClass === ':popover-open') dirt.restyled.add(element);
-        hasChanged = true;
-        trigger(pseudoClass, [element]);
-      }
+  }
+  const inState = stateFinder(mirror);
+  for (const state of mirror.index.states) {
+    for (const element of poll(mirror.matches, state, inState(state))) {
+      if (state === ':modal') doubt('a modal has opened or closed');
+      if (state === ':popover-open') dirt.restyled.add(element);
+      hasChanged = true;
+      if (native(element).isConnected) trigger(state, [element]);
     }
   }
   for (const [root, state] of hasChanged ? mirror.roots : []) {
     for (const [selector, rules] of state.relational) {
-      restyle(root instanceof ShadowRoot && /:host|::slotted/.test(selector) ? [root.host] : poll(root, state, selector), rules);
+      restyle(root instanceof ShadowRoot && /:host|::slotted/.test(selector) ? [root.host] : poll(state.matches, selector, matchesIn(root, selector)), rules);
     }
   }
 
-  for (const [{ node }, state] of mirror.fields) if (node instanceof Element && fieldState(node) !== state) dirt.restyled.add(node);
+  mirror.fields.forEach((state, { node, tag }) => {
+    if ((tag !== 'label' || mayRelabel) && fieldState(/** @type {Element} */ (node), tag) !== state) dirt.restyled.add(node);
+  });
   const animations = animationsNow(mirror);
   for (const [these, others] of [[animations, mirror.animations], [mirror.animations, animations]]) {
     for (const [animation, { time, target }] of these) if (others.get(animation)?.time !== time) dirt.restyled.add(target);

@@ -93,12 +93,22 @@ impl Scripts {
 
 /// Names one state of a page's tree, so that the page and the engine can tell that they mean the same.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
-pub(crate) struct Stamp(u64);
+#[serde(transparent)]
+pub(crate) struct Stamp {
+    number: u64,
+    /// It is that of a whole capture.
+    #[serde(skip)]
+    pub is_whole: bool,
+}
 
 impl Stamp {
     pub(crate) fn next() -> Self {
         static LAST: AtomicU64 = AtomicU64::new(0);
-        Self(LAST.fetch_add(1, Ordering::Relaxed) + 1)
+        Self { number: LAST.fetch_add(1, Ordering::Relaxed) + 1, is_whole: false }
+    }
+
+    pub(crate) fn next_whole() -> Self {
+        Self { is_whole: true, ..Self::next() }
     }
 }
 

@@ -5,17 +5,18 @@ use crate::style::{Layout, Style};
 use crate::{Node, NodeId, Tree};
 
 /// Gives the fallback content the canvas's box. The drawn text says the same with less structure, so it is dropped.
-pub(super) fn show_fallback(tree: &mut Tree) {
+/// `is_done` accepts the nodes whose descendants have been through this before.
+pub(super) fn show_fallback(tree: &mut Tree, is_done: impl Fn(NodeId) -> bool) {
     let mut at = 0;
     while let Some(data) = tree.nodes.get(at as usize) {
         let canvas = tree.node(NodeId(at));
-        let is_canvas = canvas.tag() == "canvas";
+        let is_canvas = canvas.is_element() && canvas.tag() == "canvas";
         let around = data.layout.filter(|_| is_canvas && canvas.descendants().any(is_structure));
         let (id, end) = (canvas.id, data.end);
         if let Some(around) = around {
             lay_out_inside(tree, id, around);
         }
-        at = if is_canvas { end.max(at + 1) } else { at + 1 };
+        at = if is_canvas || is_done(id) { end.max(at + 1) } else { at + 1 };
     }
 }
 

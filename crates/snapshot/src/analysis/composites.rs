@@ -1,5 +1,6 @@
 //! Gives a control that is drawn from several elements one line, with its label and value, and drops its trimmings.
 
+use crate::node::Data;
 use crate::{Node, NodeId, Role, Tree, control};
 
 const MAX_PARTS: usize = 2000;
@@ -7,23 +8,33 @@ const MAX_PARTS: usize = 2000;
 const LABEL_REACH: u32 = 80;
 const MAX_HANDLE_WIDTH: f64 = 12.0;
 
-pub(super) fn assign(tree: &mut Tree) {
-    for id in tree.ids() {
+pub(super) fn assign(tree: &mut Tree, scope: &[NodeId]) {
+    for &id in scope {
         let node = tree.node(id);
         if !node.is_operable() {
             continue;
         }
-        match node.role() {
+        let (role, is_editor) = (node.role(), node.states().editable && node.tag() != "input");
+        let is_composite = match role {
+            Role::Combobox | Role::Listbox => node.tag() != "select",
+            Role::SpinButton | Role::Slider => node.tag() != "input",
+            _ => is_editor,
+        };
+        if is_composite {
+            rewrite(tree, id, |_| {});
+        }
+        let node = tree.node(id);
+        match role {
             Role::Combobox | Role::Listbox if node.tag() != "select" && control::is_dropdown(node) => unite(tree, id),
             Role::SpinButton if node.tag() != "input" => drop_separator_after(tree, id),
             Role::Slider if node.data.holds_controls => drop_nameless_parts(tree, id),
-            Role::Textbox if node.states().editable && node.tag() != "input" => drop_line_numbers(tree, id),
+            Role::Textbox if is_editor => drop_line_numbers(tree, id),
             Role::Clickable if is_resize_handle(node) || is_menu_rule(node) => demote(tree, id),
             Role::Clickable if let Some(item) = item_with_same_words(node) => {
                 let texts: Vec<_> =
                     node.descendants().filter(|part| part.data.lent_to == Some(id)).map(Node::id).collect();
                 demote(tree, id);
-                texts.into_iter().for_each(|text| tree.update(text, |data| data.lent_to = Some(item)));
+                texts.into_iter().for_each(|text| rewrite(tree, text, |data| data.lent_to = Some(item)));
             }
             Role::Clickable => {
                 if let Some(control) = labelled_by_this(node) {
@@ -34,6 +45,14 @@ pub(super) fn assign(tree: &mut Tree) {
             _ => {}
         }
     }
+}
+
+/// Changes a node on behalf of its control, which ties the two together.
+fn rewrite(tree: &mut Tree, id: NodeId, change: impl FnOnce(&mut Data)) {
+    tree.update(id, |data| {
+        change(data);
+        data.is_entangled = true;
+    });
 }
 
 /// Moves the value that is drawn around a combobox onto its line.
@@ -71,12 +90,12 @@ fn unite(tree: &mut Tree, field: NodeId) {
     let texts =
         items.iter().filter(|item| !is_typed || item.is_placeholder).flat_map(|item| item.texts.iter().copied());
     for part in texts.chain(icons) {
-        tree.update(part, |data| data.lent_to = Some(field));
+        rewrite(tree, part, |data| data.lent_to = Some(field));
     }
     let value = value.map(|value| tree.strings.add(value));
-    tree.update(field, |data| (data.value, data.placeholder) = (value.or(data.value), placeholder));
+    rewrite(tree, field, |data| (data.value, data.placeholder) = (value.or(data.value), placeholder));
     if let Some((name, label)) = label {
-        tree.update(field, |data| data.name = name);
+        rewrite(tree, field, |data| data.name = name);
         label.into_iter().for_each(|label| lend_content(tree, label, field));
     }
 }
@@ -84,14 +103,14 @@ fn unite(tree: &mut Tree, field: NodeId) {
 /// Takes away the line of an element that is only a part of another control.
 fn demote(tree: &mut Tree, id: NodeId) {
     for part in tree.descendants(id).take(MAX_PARTS).collect::<Vec<_>>() {
-        tree.update(part, |data| data.lent_to = data.lent_to.filter(|owner| *owner != id));
+        rewrite(tree, part, |data| data.lent_to = data.lent_to.filter(|owner| *owner != id));
     }
-    tree.update(id, |data| (data.operable, data.role, data.name) = (false, Role::Generic, Default::default()));
+    rewrite(tree, id, |data| (data.operable, data.role, data.name) = (false, Role::Generic, Default::default()));
 }
 
 fn lend_content(tree: &mut Tree, id: NodeId, owner: NodeId) {
     for part in tree.descendants(id).take(MAX_PARTS).collect::<Vec<_>>() {
-        tree.update(part, |data| data.lent_to = Some(owner));
+        rewrite(tree, part, |data| data.lent_to = Some(owner));
     }
 }
 
@@ -152,7 +171,7 @@ fn drop_separator_after(tree: &mut Tree, segment: NodeId) {
         if let Some(wrapper) = wrapper.map(Node::id) {
             demote(tree, wrapper);
         }
-        tree.update(mark, |data| data.lent_to = Some(segment));
+        rewrite(tree, mark, |data| data.lent_to = Some(segment));
     }
 }
 
@@ -168,6 +187,6 @@ fn drop_line_numbers(tree: &mut Tree, editor: NodeId) {
     let neighbours = tree.ancestors(editor).take(2).flat_map(|outer| tree.node(outer).children().take(8));
     let Some(gutter) = neighbours.filter(|node| !tree.contains(node.id, editor)).find(is_gutter) else { return };
     for part in (gutter.id.0..gutter.data.end).map(NodeId) {
-        tree.update(part, |data| (data.shows_content, data.operable, data.holds_controls) = (false, false, false));
+        rewrite(tree, part, |data| (data.shows_content, data.operable, data.holds_controls) = (false, false, false));
     }
 }

@@ -14,7 +14,7 @@ const VISITS_PER_NODE: usize = 8;
 pub(super) fn covered(tree: &Tree) -> Vec<NodeId> {
     let (mut found, mut visits) = (Vec::new(), tree.node_count() * VISITS_PER_NODE);
     for cover in tree.ids().map(|id| tree.node(id)).filter(|node| node.is_element() && node.data.visible) {
-        let Some(layout) = cover.data.layout.filter(|layout| is_opaque_box(layout, tree)) else { continue };
+        let Some(layout) = cover.data.layout.as_ref().filter(|layout| is_opaque_box(layout, tree)) else { continue };
         let Some(parent) = cover.parent().filter(|_| cover.descendants().next().is_none()) else { continue };
         let is_under = |text: &Node<'_>| {
             let Some(own) = text.data.layout.filter(|_| text.is_text() && text.data.visible) else { return false };

@@ -1,6 +1,6 @@
 //! References by `id`, and the labels that they tie to controls.
 
-use std::collections::HashMap;
+use foldhash::HashMap;
 
 use super::Inherited;
 use crate::{Node, NodeId, Tree};
@@ -12,20 +12,23 @@ const SHADOW_REACH: usize = 64;
 pub(super) struct Ids(HashMap<(u32, bool, String), Vec<NodeId>>);
 
 impl Ids {
-    pub(super) fn collect(tree: &Tree) -> Self {
-        let mut wanted = std::collections::HashSet::new();
-        let mut declared = Vec::new();
-        for node in tree.ids().map(|id| tree.node(id)) {
-            for (name, value) in node.attributes() {
-                match name {
-                    "id" => declared.push((node, value)),
-                    "for" => drop(wanted.insert(value)),
-                    "aria-labelledby" => wanted.extend(value.split_ascii_whitespace()),
-                    _ => {}
-                }
-            }
+    pub(super) fn collect(tree: &mut Tree, scope: &[NodeId]) -> Self {
+        for &id in scope {
+            let node = tree.node(id);
+            let (has_id, refers) = (node.has("id"), node.has("for") || node.has("aria-labelledby"));
+            // The items of a set with a roving tabindex hang on one another.
+            let is_entangled = node.has("tabindex");
+            tree.update(id, |data| (data.has_id, data.refers, data.is_entangled) = (has_id, refers, is_entangled));
         }
-        let mut ids: HashMap<_, Vec<_>> = HashMap::new();
+        let (mut wanted, mut declared) = (foldhash::HashSet::default(), Vec::new());
+        for node in tree.ids().map(|id| tree.node(id)).filter(|node| node.data.refers || node.data.has_id) {
+            if node.data.refers {
+                wanted.extend(node.attribute("for"));
+                wanted.extend(node.attribute("aria-labelledby").unwrap_or_default().split_ascii_whitespace());
+            }
+            declared.extend(node.attribute("id").map(|id| (node, id)));
+        }
+        let mut ids: HashMap<_, Vec<_>> = HashMap::default();
         for (node, id) in declared.into_iter().filter(|(_, id)| wanted.contains(id)) {
             ids.entry((node.data.document, node.data.in_shadow, id.to_owned())).or_default().push(node.id);
         }
@@ -48,11 +51,15 @@ impl Ids {
     }
 }
 
-pub(super) fn pair_labels(tree: &mut Tree, ids: &Ids) {
-    let mut controls = HashMap::new();
-    let mut labels: HashMap<NodeId, Vec<NodeId>> = HashMap::new();
+pub(super) fn pair_labels(tree: &mut Tree, scope: &[NodeId], ids: &Ids) {
+    // The pairs among frozen nodes are there already.
+    let (mut controls, mut labels) = (std::mem::take(&mut tree.controls), std::mem::take(&mut tree.labels));
+    let (mut labelled_by, mut paired) = (Vec::new(), Vec::new());
     let mut wrapping = Inherited::new(None);
-    for node in tree.ids().map(|id| tree.node(id)).filter(|node| !node.is_text()) {
+    for node in scope.iter().map(|id| tree.node(*id)).filter(|node| !node.is_text()) {
+        let sources =
+            node.attribute("aria-labelledby").filter(|_| node.data.refers).unwrap_or_default().split_ascii_whitespace();
+        labelled_by.extend(sources.filter_map(|id| Some((node.id, ids.resolve(node, id)?.id))));
         let around = wrapping.at(node.id);
         let pair = if node.is_document() {
             wrapping.hand_down(node.data.end, None);
@@ -68,10 +75,14 @@ pub(super) fn pair_labels(tree: &mut Tree, ids: &Ids) {
         };
         if let Some((label, control)) = pair {
             controls.insert(label, control);
+            paired.push(control);
             labels.entry(control).or_default().push(label);
         }
     }
     labels.values_mut().for_each(|labels| labels.sort_unstable());
+    // A control that was frozen has a label that it did not have.
+    paired.into_iter().for_each(|control| tree.update(control, |_| {}));
+    tree.labelled_by.append(&mut labelled_by);
     (tree.controls, tree.labels) = (controls, labels);
 }
 

@@ -2,6 +2,7 @@
 
 mod backdrop;
 mod canvas;
+mod carry;
 mod composites;
 mod covers;
 mod ids;
@@ -53,26 +54,49 @@ impl Hints {
     }
 }
 
+pub(crate) use self::carry::Earlier;
+pub(crate) use self::operable::{Content, Sign};
+pub(crate) use self::visibility::Exposure;
+
 pub(crate) fn run(tree: &mut Tree, hints: &Hints) {
-    canvas::show_fallback(tree);
-    unrendered::drop_boxes(tree);
-    let exposure = visibility::assign(tree, hints);
-    roles::assign(tree, hints);
-    states::assign(tree, hints);
-    let ids = ids::Ids::collect(tree);
-    ids::pair_labels(tree, &ids);
-    values::assign(tree, hints);
-    operable::assign(tree, &exposure);
+    find_what_is_seen(tree, hints, |_| false);
+    find_meanings(tree, &tree.ids().collect::<Vec<_>>(), hints);
+}
+
+/// Like `run`, but it takes over the meaning of the nodes that are far from any change. Returns false if a change
+/// reached further than that, and then the tree is of no use.
+pub(crate) fn run_after(tree: &mut Tree, hints: &Hints, earlier: &mut Earlier<'_>) -> bool {
+    find_what_is_seen(tree, hints, |id| earlier.is_copy(id));
+    let scope = earlier.freeze(tree);
+    find_meanings(tree, &scope, hints);
+    earlier.holds_for(tree, &scope)
+}
+
+fn find_what_is_seen(tree: &mut Tree, hints: &Hints, is_copy: impl Fn(NodeId) -> bool) {
+    canvas::show_fallback(tree, &is_copy);
+    unrendered::drop_boxes(tree, is_copy);
+    visibility::assign(tree, hints);
+}
+
+/// `scope` is in document order, and has the ancestors of all its nodes.
+fn find_meanings(tree: &mut Tree, scope: &[NodeId], hints: &Hints) {
+    roles::assign(tree, scope, hints);
+    states::assign(tree, scope, hints);
+    let ids = ids::Ids::collect(tree, scope);
+    ids::pair_labels(tree, scope, &ids);
+    values::assign(tree, scope, hints);
+    operable::assign(tree, scope);
     tree.modal = modal::find(tree, hints);
-    names::assign(tree, &ids, hints);
-    composites::assign(tree);
-    pictures::assign(tree);
-    windowed::assign(tree);
+    names::assign(tree, scope, &ids, hints);
+    composites::assign(tree, scope);
+    pictures::assign(tree, scope);
+    windowed::assign(tree, scope);
 }
 
 impl Tree {
     pub(crate) fn update(&mut self, id: NodeId, change: impl FnOnce(&mut Data)) {
         if let Some(data) = self.nodes.get_mut(id.index()) {
+            data.is_frozen = false;
             change(data);
         }
     }

@@ -47,7 +47,7 @@ fn declares_modal(dialog: Node<'_>, hints: &Hints) -> bool {
 }
 
 fn is_veil(node: Node<'_>, viewport: Rect) -> bool {
-    let Some(layout) = node.data.layout.filter(|_| node.data.visible) else { return false };
+    let Some(layout) = node.data.layout.as_ref().filter(|_| node.data.visible) else { return false };
     let covers = |area: Rect| layout.bounds.intersection(area).area() >= area.area() * MIN_COVER && area.area() > 0.0;
     let covers_all = match layout.style.position {
         Position::Fixed => covers(viewport),

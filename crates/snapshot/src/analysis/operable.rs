@@ -23,8 +23,8 @@ struct Context {
 }
 
 /// Why an element may be operable.
-#[derive(Clone, Copy, Default, PartialEq, Eq)]
-enum Sign {
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) enum Sign {
     #[default]
     None,
     Focusable,
@@ -34,38 +34,35 @@ enum Sign {
 }
 
 /// What an element holds, outside and inside the controls within it.
-#[derive(Clone, Copy, Default)]
-struct Content {
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Content {
     controls: u32,
     own_texts: u32,
 }
 
-pub(super) fn assign(tree: &mut Tree, exposures: &[Exposure]) {
-    let exposure = |id: NodeId| exposures.get(id.index()).copied().unwrap_or_default();
-    let signs = read_signs(tree, exposure);
-    let mut contents = vec![Content::default(); tree.node_count()];
+pub(super) fn assign(tree: &mut Tree, scope: &[NodeId]) {
+    let signs = read_signs(tree, scope);
     let viewport_area = tree.viewport.0 * tree.viewport.1;
-    for (id, sign) in tree.ids().zip(signs).rev() {
-        let node = tree.node(id);
-        let mut content = contents.get(id.index()).copied().unwrap_or_default();
+    for &id in scope.iter().rev() {
+        let (node, sign) = (tree.node(id), signs.get(id.index()).copied().unwrap_or_default());
+        let mut content = node.children().fold(Content::default(), |sum, child| Content {
+            controls: sum.controls + child.data.content.controls,
+            own_texts: sum.own_texts + child.data.content.own_texts,
+        });
         let holds_controls = content.controls > 0;
         let is_control = is_worked_itself(node, sign, content, viewport_area);
         if node.is_text() && node.is_visible() && is_readable(node.text()) {
             content.own_texts = 1;
         } else if is_control {
             content = Content { controls: content.controls + 1, own_texts: 0 };
-        } else if tree.controls.contains_key(&id) {
+        } else if node.tag() == "label" && tree.controls.contains_key(&id) {
             content.own_texts = 0;
         }
-        if let Some(outer) = node.data.parent.and_then(|parent| contents.get_mut(parent.index())) {
-            outer.controls += content.controls;
-            outer.own_texts += content.own_texts;
-        }
-        let undrawn = is_control && !node.is_visible() && exposure(id) == Exposure::Transparent;
+        let undrawn = is_control && !node.is_visible() && node.data.exposure == Exposure::Transparent;
         tree.update(id, |data| {
             data.states.scrollable &= data.visible;
             data.operable = is_control || data.states.scrollable;
-            (data.holds_controls, data.undrawn) = (holds_controls, undrawn);
+            (data.holds_controls, data.undrawn, data.content) = (holds_controls, undrawn, content);
             if is_control && says_nothing(data.role) {
                 data.role = Role::Clickable;
             }
@@ -73,17 +70,18 @@ pub(super) fn assign(tree: &mut Tree, exposures: &[Exposure]) {
     }
 }
 
-fn read_signs(tree: &Tree, exposure: impl Fn(NodeId) -> Exposure) -> Vec<Sign> {
+fn read_signs(tree: &mut Tree, scope: &[NodeId]) -> Vec<Sign> {
+    let mut delegating = Vec::new();
     let mut signs = vec![Sign::None; tree.node_count()];
-    let tab_stops = TabStops::collect(tree);
+    let tab_stops = TabStops::collect(tree, scope);
     let mut inherited = Inherited::new(Context::default());
-    for node in tree.ids().map(|id| tree.node(id)).filter(|node| !node.is_text()) {
+    for node in scope.iter().map(|id| tree.node(*id)).filter(|node| !node.is_text()) {
         let outer = inherited.at(node.id);
         if node.is_document() {
             inherited.hand_down(node.data.end, Context::default());
             continue;
         }
-        let listed = |control: Node<'_>| is_control(control) && is_within_reach(control, exposure(control.id));
+        let listed = |control: Node<'_>| is_control(control) && is_within_reach(control, control.data.exposure);
         let stands_for_control =
             node.tag() == "label" && tree.control_of(node.id).is_some_and(|id| listed(tree.node(id)));
         let given = signs.get(node.id.index()).copied().unwrap_or_default();
@@ -93,7 +91,7 @@ fn read_signs(tree: &Tree, exposure: impl Fn(NodeId) -> Exposure) -> Vec<Sign> {
             if listed(node) { Sign::Certain } else { Sign::None }
         } else if stands_for_control || outer.in_control || matches!(node.tag(), "html" | "body" | "iframe" | "frame") {
             Sign::None
-        } else if node.is_visible() || exposure(node.id) == Exposure::Transparent && node.data.listens {
+        } else if node.is_visible() || node.data.exposure == Exposure::Transparent && node.data.listens {
             Some(sign_of(node, outer, &tab_stops)).filter(|sign| *sign != Sign::None).unwrap_or(given)
         } else {
             Sign::None
@@ -101,6 +99,7 @@ fn read_signs(tree: &Tree, exposure: impl Fn(NodeId) -> Exposure) -> Vec<Sign> {
         let is_stack = sign == Sign::Listener && is_stack(node);
         let delegates = is_stack || matches!(sign, Sign::Listener | Sign::Pointer) && is_list(node);
         if delegates {
+            delegating.push((node.id, sign));
             let is_item =
                 |child: &Node<'_>| is_stack && child.is_element() || matches!(child.tag(), "li" | "tr" | "tbody");
             for item in node.children().filter(is_item) {
@@ -117,6 +116,7 @@ fn read_signs(tree: &Tree, exposure: impl Fn(NodeId) -> Exposure) -> Vec<Sign> {
         };
         inherited.hand_down(node.data.end, context);
     }
+    delegating.into_iter().for_each(|(id, sign)| tree.update(id, |data| data.delegates = sign));
     signs
 }
 

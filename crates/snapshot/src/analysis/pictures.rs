@@ -1,12 +1,12 @@
 //! Finds the elements whose meaning is only in their `aria-label`: a tick in a cell, a row of stars.
 
-use crate::{Node, Role, Tree};
+use crate::{Node, NodeId, Role, Tree};
 
 const MAX_LABEL_CHARS: usize = 120;
 const MAX_PARTS: usize = 40;
 
-pub(super) fn assign(tree: &mut Tree) {
-    for id in tree.ids() {
+pub(super) fn assign(tree: &mut Tree, scope: &[NodeId]) {
+    for &id in scope {
         if means_its_label(tree.node(id)) {
             tree.update(id, |data| data.means_its_label = true);
         }

@@ -1,7 +1,7 @@
 //! Roles, by ARIA and HTML-AAM.
 
 use super::{Hints, Inherited};
-use crate::{Node, Role, Tree};
+use crate::{Node, NodeId, Role, Tree};
 
 #[derive(Clone, Copy, Default)]
 struct Context {
@@ -12,9 +12,9 @@ struct Context {
     in_editor: bool,
 }
 
-pub(super) fn assign(tree: &mut Tree, hints: &Hints) {
+pub(super) fn assign(tree: &mut Tree, scope: &[NodeId], hints: &Hints) {
     let mut inherited = Inherited::new(Context::default());
-    for id in tree.ids() {
+    for &id in scope {
         let node = tree.node(id);
         if node.is_text() {
             tree.update(id, |data| data.role = Role::Text);

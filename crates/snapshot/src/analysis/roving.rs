@@ -15,8 +15,8 @@ fn places(node: Node<'_>) -> impl Iterator<Item = (NodeId, usize, &str)> {
 }
 
 impl<'a> TabStops<'a> {
-    pub(super) fn collect(tree: &'a Tree) -> Self {
-        let stops = tree.ids().map(|id| tree.node(id)).filter(|node| node.says("tabindex", "0"));
+    pub(super) fn collect(tree: &'a Tree, scope: &[NodeId]) -> Self {
+        let stops = scope.iter().map(|id| tree.node(*id)).filter(|node| node.says("tabindex", "0"));
         Self(stops.flat_map(places).collect())
     }
 

@@ -2,7 +2,7 @@
 
 use super::{Hints, Inherited};
 use crate::control::is_described_as;
-use crate::{Node, Role, Sort, States, Toggle, Tree};
+use crate::{Node, NodeId, Role, Sort, States, Toggle, Tree};
 
 #[derive(Clone, Copy, Default)]
 struct Disabled {
@@ -12,9 +12,9 @@ struct Disabled {
     declared: bool,
 }
 
-pub(super) fn assign(tree: &mut Tree, hints: &Hints) {
+pub(super) fn assign(tree: &mut Tree, scope: &[NodeId], hints: &Hints) {
     let mut inherited = Inherited::new(Disabled::default());
-    for id in tree.ids() {
+    for &id in scope {
         let node = tree.node(id);
         if node.is_text() {
             continue;

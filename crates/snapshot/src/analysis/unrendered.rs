@@ -2,13 +2,15 @@
 
 use crate::{Node, NodeId, Tree};
 
-pub(super) fn drop_boxes(tree: &mut Tree) {
+/// `is_done` accepts the nodes whose descendants have been through this before.
+pub(super) fn drop_boxes(tree: &mut Tree, is_done: impl Fn(NodeId) -> bool) {
     let mut at = 0;
     while (at as usize) < tree.node_count() {
         let node = tree.node(NodeId(at));
         let end = if is_svg_definition(node) || is_folded_away(node) { node.data.end } else { at };
+        let next = if is_done(node.id) { node.data.end } else { end };
         (at..end).for_each(|id| tree.update(NodeId(id), |data| data.layout = None));
-        at = end.max(at + 1);
+        at = next.max(at + 1);
     }
 }
 

@@ -8,10 +8,10 @@ const MAX_OPTION_CHARS: usize = 200;
 /// Only a malformed capture nests options or holds more nodes in one.
 const MAX_OPTION_NODES: usize = 64;
 
-pub(super) fn assign(tree: &mut Tree, hints: &Hints) {
+pub(super) fn assign(tree: &mut Tree, scope: &[NodeId], hints: &Hints) {
     // Editors and selects are read whole, so those nested in them must not be read again.
     let mut read_until = 0;
-    for id in tree.ids() {
+    for &id in scope {
         let node = tree.node(id);
         if !node.is_element() {
             continue;
@@ -74,7 +74,9 @@ fn drop_secret(tree: &mut Tree, id: NodeId) {
             *value = Default::default();
         }
     }
-    tree.update(id, |data| (data.password, data.value, data.states.filled) = (true, None, filled));
+    tree.update(id, |data| {
+        (data.password, data.value, data.states.filled, data.is_entangled) = (true, None, filled, true)
+    });
 }
 
 fn file_name(path: &str) -> Option<&str> {

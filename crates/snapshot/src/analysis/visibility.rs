@@ -7,7 +7,7 @@ use crate::{Node, NodeId, Rect, Tree};
 
 /// How near an element comes to being seen. Controls can be operable without being drawn.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(super) enum Exposure {
+pub(crate) enum Exposure {
     #[default]
     None,
     /// The element has almost no size, but is placed where a person could see it.
@@ -61,8 +61,7 @@ struct Context {
     blind: bool,
 }
 
-pub(super) fn assign(tree: &mut Tree, hints: &Hints) -> Vec<Exposure> {
-    let mut exposures = vec![Exposure::None; tree.node_count()];
+pub(super) fn assign(tree: &mut Tree, hints: &Hints) {
     let all = Clip::to(EVERYWHERE);
     let mut inherited = Inherited::new(Context {
         in_flow: all,
@@ -74,7 +73,7 @@ pub(super) fn assign(tree: &mut Tree, hints: &Hints) -> Vec<Exposure> {
         turned: false,
         blind: false,
     });
-    for (id, exposure) in tree.ids().zip(&mut exposures) {
+    for id in tree.ids() {
         let node = tree.node(id);
         if node.is_document() {
             let context = document_context(node);
@@ -88,24 +87,23 @@ pub(super) fn assign(tree: &mut Tree, hints: &Hints) -> Vec<Exposure> {
         let mut context = inherited.at(id);
         let clip =
             if node.is_text() && !node.is_generated() { context.in_flow } else { enter(node, &layout, &mut context) };
-        *exposure =
+        let exposure =
             if node.is_text() { expose_text(&layout, &clip, &context) } else { expose(&layout, &clip, &context) };
         if node.is_element() && node.data.end > id.0 + 1 {
             inherited.hand_down(node.data.end, inside(node, &layout, clip, context));
         }
-        let seen = *exposure == Exposure::Seen;
+        let seen = exposure == Exposure::Seen;
         if let Some((scroller, ..)) = clip.scroller.filter(|_| seen)
             && overflows(tree.node(scroller), layout.bounds.intersection(clip.seen))
         {
-            tree.update(scroller, |data| data.states.scrollable = true);
+            tree.update(scroller, |data| (data.overflows, data.states.scrollable) = (true, true));
         }
-        tree.update(id, |data| data.visible = seen);
+        tree.update(id, |data| (data.visible, data.exposure) = (seen, exposure));
     }
     for id in backdrop::camouflaged(tree, &hints.generated_boxes).into_iter().chain(super::covers::covered(tree)) {
         tree.update(id, |data| data.visible = false);
     }
     spread_upwards(tree);
-    exposures
 }
 
 fn document_context(document: Node<'_>) -> Context {
@@ -303,7 +301,7 @@ fn spread_upwards(tree: &mut Tree) {
         let data = node.data;
         let (shows, rendered) = (data.shows_content || data.visible, data.rendered || data.layout.is_some());
         let lifts = shows && (!node.is_text() || is_readable(node.text()));
-        if data.visible && node.tag() == "select" {
+        if data.visible && node.is_element() && node.tag() == "select" {
             show_options(tree, id);
         }
         tree.update(id, |data| (data.shows_content, data.rendered) = (shows, rendered));

@@ -1,6 +1,6 @@
 //! Finds the lists, grids and editors that draw only the rows near their window.
 
-use crate::{Node, Role, Tree};
+use crate::{Node, NodeId, Role, Tree};
 
 /// Drawing few rows is the point of such a list, so a larger one is taken to be whole.
 const MAX_NODES: usize = 8000;
@@ -8,8 +8,8 @@ const MIN_DRAWN: usize = 5;
 /// Blank space up to this height may be a margin.
 const MIN_GAP: f64 = 600.0;
 
-pub(super) fn assign(tree: &mut Tree) {
-    for id in tree.ids() {
+pub(super) fn assign(tree: &mut Tree, scope: &[NodeId]) {
+    for &id in scope {
         let node = tree.node(id);
         if may_be_windowed(node) && has_undrawn_rows(node) || lacks_stated_rows(node) {
             tree.update(id, |data| data.states.partial = true);

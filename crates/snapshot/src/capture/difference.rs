@@ -24,7 +24,7 @@ impl Tree {
             }
             let is_in_drawing = || self.closest(one.id, 32, |outer| outer.tag() == "svg").is_some();
             let has_own_box = (one.is_element() || !one.text().trim().is_empty()) && !is_in_drawing();
-            if one.data.visible && has_own_box && !is_same_box(one.bounds(), two.bounds()) {
+            if one.data.visible && has_own_box && !is_same_box(own_box(one), own_box(two)) {
                 let place = describe(self, one.id, None);
                 return Some(format!("{place} is at {:?} against {:?}", one.bounds(), two.bounds()));
             }
@@ -61,8 +61,37 @@ fn meaning(node: Node<'_>) -> String {
     format!("{:?}", (node.is_visible(), node.is_operable(), node.role(), node.name(), node.states(), content, style))
 }
 
+/// Only the size of a text counts, since a capture misplaces text in a block that runs over several columns.
+fn own_box(node: Node<'_>) -> Option<Rect> {
+    node.bounds().map(|bounds| if node.is_text() { Rect { x: 0.0, y: 0.0, ..bounds } } else { bounds })
+}
+
 fn is_same_box(one: Option<Rect>, other: Option<Rect>) -> bool {
     let edges = |area: Rect| [area.x, area.y, area.right(), area.bottom()];
     one.zip(other)
         .is_none_or(|(one, other)| edges(one).iter().zip(edges(other)).all(|(a, b)| (a - b).abs() <= BOX_SLACK))
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::{DocumentId, Rect, Tree, TreeBuilder};
+
+    fn page(edit: impl FnOnce(&mut TreeBuilder) -> &mut TreeBuilder) -> Tree {
+        let mut page = TreeBuilder::new(DocumentId(1), "https://example.test/");
+        edit(page.open(1, "button", &[])).text(2, "Save").close();
+        let mut tree = page.finish();
+        super::super::numbering::assign(&mut tree);
+        tree
+    }
+
+    #[test]
+    fn a_box_a_state_or_a_node_that_differs_is_found() {
+        let plain = page(|button| button);
+        assert_eq!(plain.difference(&page(|button| button)), None);
+        let moved = page(|button| button.bounds(Rect::new(0.0, 3.0, 100.0, 20.0)));
+        assert!(plain.difference(&moved).unwrap().contains("y: 3.0"));
+        assert!(plain.difference(&page(TreeBuilder::focused)).unwrap().contains("focused: true"));
+        assert!(plain.difference(&page(TreeBuilder::hidden)).is_some());
+        assert!(plain.difference(&page(|button| button.text(3, "now"))).unwrap().contains("now"));
+    }
 }

@@ -26,10 +26,10 @@ use tabwire_cdp_wire::protocol::dom_snapshot::{CaptureSnapshot, CaptureSnapshotR
 pub use self::changes::{Changes, Doubt, Update, style_names};
 pub use self::gaps::{Gaps, gaps, gaps_among};
 pub use self::numbering::Numbering;
-use crate::analysis::Hints;
+use crate::analysis::{self, Earlier, Hints};
 use crate::node::Data;
 use crate::style::Layout;
-use crate::{DocumentId, NodeKey, Tree};
+use crate::{DocumentId, Edition, NodeKey, Tree};
 
 /// The command whose reply a [`Part`] holds.
 pub fn dom_command() -> CaptureSnapshot {
@@ -134,28 +134,46 @@ impl Tree {
         let (mut tree, hints) = parse::parse(&mut capture);
         capture.parts = Vec::new();
         numbering::assign(&mut tree);
-        tree.analyse(hints, capture);
+        tree.analyse(hints, capture, None);
         tree
     }
 
     /// Finishes a tree that has only what was captured.
-    fn analyse(&mut self, hints: Hints, facts: Capture) {
+    fn analyse(&mut self, hints: Hints, facts: Capture, mut earlier: Option<(Edition, Earlier<'_>)>) {
         self.strings.end_capture();
+        self.mark_fields(&facts);
+        if earlier.as_mut().is_some_and(|(_, earlier)| !analysis::run_after(self, &hints, earlier)) {
+            self.nodes.iter_mut().for_each(|data| *data = data.as_captured());
+            (self.labels, self.controls, self.labelled_by) = Default::default();
+            (self.strings, self.passwords, earlier) = (self.strings.as_captured(), Vec::new(), None);
+            self.mark_fields(&facts);
+        }
+        if earlier.is_none() {
+            analysis::run(self, &hints);
+        }
+        self.mark(&facts.mixed_checkboxes, |data| data.states.checked = Some(crate::Toggle::Mixed));
+        self.mark(&facts.spinners, |data| data.spins = true);
+        if let Some((edition, earlier)) = earlier {
+            (self.lineage.earlier, self.lineage.carried) = (Some(edition), earlier.carried(self));
+        }
+        (self.hints, self.facts) = (hints, facts);
+    }
+
+    fn mark_fields(&mut self, facts: &Capture) {
         self.mark(&facts.secret_fields, |data| data.password = data.value.is_some());
-        let focus = facts.focus.and_then(|key| self.ids().find(|id| self.node(*id).key() == key));
+        let focus = facts.focus.and_then(|key| self.find(key));
         if let Some(focus) = focus.filter(|id| !matches!(self.node(*id).tag(), "body" | "iframe" | "frame")) {
             self.update(focus, |data| data.states.focused = true);
         }
-        crate::analysis::run(self, &hints);
-        self.mark(&facts.mixed_checkboxes, |data| data.states.checked = Some(crate::Toggle::Mixed));
-        self.mark(&facts.spinners, |data| data.spins = true);
-        (self.hints, self.facts) = (hints, facts);
     }
 
     fn mark(&mut self, keys: &[NodeKey], change: impl Fn(&mut Data)) {
         if !keys.is_empty() {
             let keys: foldhash::HashSet<_> = keys.iter().collect();
-            self.nodes.iter_mut().filter(|data| keys.contains(&data.key)).for_each(change);
+            for data in self.nodes.iter_mut().filter(|data| keys.contains(&data.key)) {
+                data.is_frozen = false;
+                change(data);
+            }
         }
     }
 }

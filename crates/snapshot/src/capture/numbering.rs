@@ -1,6 +1,7 @@
 //! Numbers the nodes of each document as a script in the page can, so that an update needs no ids.
 
 use crate::node::Kind;
+use crate::style::{Layout, Overflow};
 use crate::{Document, Tree};
 
 /// How the nodes of a document were numbered when it was captured whole.
@@ -14,6 +15,7 @@ pub struct Numbering {
     pub digest: u32,
     /// Some text shows a CSS counter, which changes with elements that may be far away.
     pub has_counters: bool,
+
     /// The highest serial that has been given out.
     pub(crate) last: u32,
     /// A `use` element repeats text, and a script cannot read what such an element draws.
@@ -24,6 +26,30 @@ impl Document {
     /// How its nodes are numbered for [`Tree::updated`].
     pub fn numbering(&self) -> Numbering {
         self.numbering
+    }
+}
+
+impl Tree {
+    /// The boxes of a document's elements, from which a script can tell later what has moved.
+    ///
+    /// Each element has five little-endian 32-bit floats, in the order of the serials: its flags, and its left edge,
+    /// top edge, width and height. The flags are 1 with a box, 2 if that can stay behind when its parent moves, 4 for
+    /// a float, 8 if it clips its content, and 16 for `content-visibility: auto`.
+    pub fn element_boxes(&self, document: &Document) -> Vec<u8> {
+        let own = self.node(document.node());
+        let elements = own.descendants().filter(|node| node.is_element() && node.data.serial > 0);
+        let numbers = elements.filter(|node| node.data.document == own.data.document).flat_map(|node| {
+            let Some(Layout { bounds, style, .. }) = node.data.layout.filter(|_| !node.data.on_canvas) else {
+                return [0.0; 5];
+            };
+            let is_loose = node.is_out_of_flow() || style.sticky;
+            let clips = (style.overflow_x, style.overflow_y) != (Overflow::Visible, Overflow::Visible);
+            let flags = [true, is_loose, style.floats, clips, style.lazy]
+                .into_iter()
+                .rfold(0, |flags, bit| flags * 2 + u8::from(bit));
+            [flags.into(), bounds.x, bounds.y, bounds.width, bounds.height]
+        });
+        numbers.flat_map(|number| (number as f32).to_le_bytes()).collect()
     }
 }
 

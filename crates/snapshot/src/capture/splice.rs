@@ -5,7 +5,7 @@ use foldhash::HashMap;
 use super::changes::{Bounds, Changes, Doubt, Element, Generated, Look, Marker, Text, Update};
 use super::generated::{Motion, Pseudo};
 use super::{Capture, canvas, layers, styles};
-use crate::analysis::Hints;
+use crate::analysis::{Earlier, Hints};
 use crate::node::{Data, Kind};
 use crate::strings::Str;
 use crate::style::{Display, Layout, Position, Style};
@@ -68,6 +68,9 @@ struct Splicer<'a> {
     hints: Hints,
     steps: Vec<Step>,
     is_relayered: bool,
+    /// An element's box has come, gone or changed places.
+    is_regrouped: bool,
+    copies: Vec<std::ops::Range<usize>>,
 }
 
 impl Tree {
@@ -86,8 +89,8 @@ impl Tree {
         while let Some(step) = splicer.steps.pop() {
             splicer.take(step)?;
         }
-        let (mut tree, hints) = splicer.finish()?;
-        tree.analyse(hints, update.facts);
+        let (mut tree, hints, earlier) = splicer.finish()?;
+        tree.analyse(hints, update.facts.clone(), Some((self.edition(), earlier)));
         Ok(tree)
     }
 }
@@ -130,6 +133,8 @@ impl<'a> Splicer<'a> {
             hints: Hints::default(),
             steps: vec![Step::Old(old.root(), Motion::default())],
             is_relayered: false,
+            is_regrouped: false,
+            copies: Vec::new(),
         })
     }
 
@@ -185,6 +190,7 @@ impl<'a> Splicer<'a> {
             data
         });
         self.builder.tree.nodes.extend(nodes);
+        self.copies.push(first as usize..moved(to) as usize);
         (from..to).for_each(|id| self.went[id as usize] = Some(NodeId(moved(id))));
         for (owner, layout) in self.old_backgrounds(from, to) {
             self.hints
@@ -322,6 +328,13 @@ impl<'a> Splicer<'a> {
         let child =
             |serial: &u32| index.old(*serial).map_or(Step::Fresh(document, *serial), |id| Step::Old(id, motion));
         children.extend(read.children.iter().map(child));
+        let is_element = |serial: &u32| {
+            index.old(*serial).map_or(!index.texts.contains_key(serial), |id| self.old.node(id).is_element())
+        };
+        let had =
+            old.into_iter().flat_map(Node::children).filter(|child| child.is_element()).map(|child| child.data.serial);
+        self.is_regrouped |=
+            was_at.is_some() != data.layout.is_some() || !had.eq(read.children.iter().copied().filter(is_element));
         let frames = old.into_iter().flat_map(Node::children).filter(|child| child.is_document());
         children.extend(frames.map(|frame| Step::Old(frame.id, motion)));
         children.extend(self.generated(document, read.after.as_ref(), true, old, motion)?);
@@ -352,10 +365,9 @@ impl<'a> Splicer<'a> {
         Ok(text.map(|data| Step::Add(Box::new(data))))
     }
 
-    fn finish(mut self) -> Result<(Tree, Hints), Doubt> {
+    fn finish(mut self) -> Result<(Tree, Hints, Earlier<'a>), Doubt> {
         let mut tree = self.builder.into_raw();
-        let has_read = self.documents.iter().any(|it| !it.changes.elements.is_empty());
-        if has_read && !counted(self.old).eq(counted(&tree)) {
+        if self.is_regrouped && !counted(self.old).eq(counted(&tree)) {
             return Err(RECOUNTED.into());
         }
         let went = |id: &NodeId| self.went.get(id.index()).copied().flatten();
@@ -372,7 +384,8 @@ impl<'a> Splicer<'a> {
             }
             layers::renumber(&mut tree, &top_layer);
         }
-        Ok((tree, self.hints))
+        let earlier = Earlier::new(self.old, self.went, &self.copies, tree.node_count());
+        Ok((tree, self.hints, earlier))
     }
 }
 

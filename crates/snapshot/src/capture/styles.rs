@@ -2,7 +2,7 @@
 
 use crate::style::{Color, Display, Overflow, Position, Style};
 
-pub(super) const NAMES: [&str; 25] = [
+pub(super) const NAMES: [&str; 26] = [
     "display",
     "position",
     "visibility",
@@ -32,6 +32,8 @@ pub(super) const NAMES: [&str; 25] = [
     "mix-blend-mode",
     // Only for the alternative text of a pseudo-element.
     "content",
+    // Only for an update, which has to know what lines wrap around.
+    "float",
 ];
 pub(super) const CONTENT_VISIBILITY: usize = 12;
 pub(super) const CONTENT: usize = 24;
@@ -109,6 +111,7 @@ fn apply(style: &mut Style, name: &str, value: &str) {
         "transform" => (style.transformed, style.turned) = (is_set(value), is_turned(value)),
         "background-clip" => style.paints_text = value.contains("text"),
         "z-index" => (style.sunk, style.height) = (value.starts_with('-'), value.parse().unwrap_or(0)),
+        "float" => style.floats = is_set(value),
         "cursor" => style.pointer_cursor = value.ends_with("pointer") || value == "grab",
         "pointer-events" => style.ignores_pointer = value == "none",
         "white-space-collapse" => style.keeps_white_space = value.starts_with("preserve") || value == "break-spaces",

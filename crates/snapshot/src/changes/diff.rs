@@ -96,12 +96,12 @@ struct Changes<'a> {
     /// The entry of each line that has one.
     entry_of: HashMap<usize, usize>,
     /// How many controls have each role and name.
-    namesakes: HashMap<&'a str, usize>,
+    namesakes: foldhash::HashMap<&'a str, usize>,
 }
 
 impl<'a> Changes<'a> {
     fn new(before: &'a Outline, after: &'a Outline, parents: &'a [Option<usize>], regions: &'a [Region]) -> Self {
-        let mut namesakes: HashMap<&str, usize> = HashMap::new();
+        let mut namesakes = foldhash::HashMap::<&str, usize>::default();
         for line in after.lines.iter().filter(|line| line.operable) {
             *namesakes.entry(line.label()).or_default() += 1;
         }

@@ -1,6 +1,6 @@
 //! Finds the signs by which a page says that it is still working.
 
-use crate::{Node, NodeId, Role, Tree};
+use crate::{Carried, Node, NodeId, Role, Tree};
 
 const MAX_PHRASE_BYTES: usize = 100;
 /// The starts of busy phrases of any length. Any other verb counts only alone or with one word after it.
@@ -26,8 +26,19 @@ pub struct BusySign {
 
 /// The busy signs: `aria-busy`, progress bars, spinners, and phrases such as "Running…".
 pub fn busy_signs(tree: &Tree) -> Vec<BusySign> {
-    let shown = tree.ids().map(|id| tree.node(id)).filter(|node| node.is_visible());
-    shown.filter_map(sign).collect()
+    busy_signs_after(tree, &[], &[])
+}
+
+/// Like [`busy_signs`], given those of the tree from which these runs were carried.
+pub fn busy_signs_after(tree: &Tree, runs: &[Carried], earlier: &[BusySign]) -> Vec<BusySign> {
+    let kept = earlier.iter().filter_map(|sign| {
+        let run = runs.iter().find(|run| run.earlier().contains(&sign.id.index()))?;
+        Some(BusySign { id: run.follow(sign.id), ..sign.clone() })
+    });
+    let shown = tree.ids_outside(runs).map(|id| tree.node(id)).filter(|node| node.is_visible());
+    let mut signs: Vec<_> = kept.chain(shown.filter_map(sign)).collect();
+    signs.sort_by_key(|sign| sign.id);
+    signs
 }
 
 fn sign(node: Node<'_>) -> Option<BusySign> {

@@ -17,7 +17,7 @@ mod tests;
 mod unshown;
 mod words;
 
-pub use busy::{BusySign, busy_signs};
+pub use busy::{BusySign, busy_signs, busy_signs_after};
 pub use context::context;
 pub use durable::{description, durable_selectors, is_positional};
 pub use matching::{matches, matches_in, prefer};

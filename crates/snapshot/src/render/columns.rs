@@ -1,6 +1,6 @@
 //! Keeps the cells of a row under their headers, where other cells span rows or columns.
 
-use std::collections::HashMap;
+use foldhash::HashMap;
 
 use crate::spans::{self, Slot};
 use crate::{Node, NodeId, Role};
@@ -11,11 +11,11 @@ pub(super) type Spanned = HashMap<NodeId, Vec<String>>;
 pub(super) fn spanned_columns(table: Node<'_>) -> Spanned {
     let (row_ids, rows) = rows_of(table);
     let spans = |cell: &Node<'_>| [spans::ROW_SPAN, spans::COLUMN_SPAN].iter().any(|it| spans::span(*cell, *it) != 1);
-    let mut spanned = Spanned::new();
+    let mut spanned = Spanned::default();
     if !rows.iter().flatten().any(spans) {
         return spanned;
     }
-    let mut texts = HashMap::new();
+    let mut texts = HashMap::default();
     for (row, slots) in row_ids.into_iter().zip(spans::lay_out(&rows)) {
         let mut passed = Vec::new();
         for slot in slots {

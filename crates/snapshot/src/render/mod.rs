@@ -6,9 +6,11 @@ pub(crate) mod hints;
 mod imitation;
 pub mod quote;
 mod run;
+mod trail;
 mod walk;
 
 pub use hints::icon_name;
+pub(crate) use trail::Trail;
 
 use std::fmt::Write;
 
@@ -42,14 +44,30 @@ pub struct RenderOptions {
 /// `refs` gives the number of an element's ref. It is asked once for each operable element in scope, in the order of
 /// their lines.
 pub fn render(tree: &Tree, options: &RenderOptions, refs: &dyn Fn(NodeId) -> Option<u64>) -> Outline {
+    render_with(tree, options, refs, None)
+}
+
+/// Like [`render`] with the default options, for a tree that was [updated](Tree::updated) from the one that gave `earlier`.
+///
+/// The lines of [carried](Tree::carried_from) nodes are copied, so those nodes must have kept their refs.
+pub fn render_again(tree: &Tree, earlier: &Outline, refs: &dyn Fn(NodeId) -> Option<u64>) -> Outline {
+    render_with(tree, &RenderOptions::default(), refs, Some(earlier))
+}
+
+fn render_with(
+    tree: &Tree,
+    options: &RenderOptions,
+    refs: &dyn Fn(NodeId) -> Option<u64>,
+    earlier: Option<&Outline>,
+) -> Outline {
     let scope = options.scope.unwrap_or(tree.root());
     let modal = tree.modal().filter(|modal| *modal != scope && tree.contains(scope, *modal));
-    let mut walk = Walk::new(tree, scope, options, refs);
+    let mut walk = Walk::new(tree, scope, options, refs, earlier);
     if let Some(modal) = modal {
         walk.subtree(modal, None);
     }
     walk.subtree(scope, modal);
-    let mut outline = Outline { lines: walk.finish() };
+    let mut outline = walk.finish();
     if options.interactive {
         keep_interactive(&mut outline);
     }

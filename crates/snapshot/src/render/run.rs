@@ -8,7 +8,7 @@ const MAX_GAP: f64 = 24.0;
 const MAX_LINE_HEIGHT: f64 = 48.0;
 
 /// The text gathered since the last line.
-#[derive(Default)]
+#[derive(Clone, Debug, Default)]
 pub(super) struct Run {
     text: String,
     key: Option<NodeKey>,
@@ -23,7 +23,7 @@ pub(super) struct Run {
 }
 
 /// How a piece of text is written.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(super) struct Manner {
     pub keeps_spaces: bool,
     /// No-break spaces are kept, as code editors indent with them.
@@ -35,6 +35,22 @@ pub(super) struct Manner {
 }
 
 impl Run {
+    /// The run as it would be if its text had been this much further on the screen.
+    pub(super) fn shifted(&self, (x, y): (f64, f64)) -> Self {
+        Self { last_bounds: self.last_bounds.map(|it| Rect { x: it.x + x, y: it.y + y, ..it }), ..self.clone() }
+    }
+
+    /// Whether the two would go on alike.
+    pub(super) fn is_like(&self, other: &Self) -> bool {
+        let edges = |it: Rect| [it.x, it.y, it.width, it.height].map(|length| (length * 8.0).round() as i64);
+        let state = |it: &Self| (it.key, it.borders, it.broken, it.struck, it.last_bounds.map(edges));
+        state(self) == state(other) && (&self.text, &self.pending) == (&other.text, &other.pending)
+    }
+
+    pub(super) fn len(&self) -> usize {
+        self.text.len()
+    }
+
     pub(super) fn space(&mut self) {
         if self.pending.is_empty() && !self.text.is_empty() {
             self.pending.push(' ');

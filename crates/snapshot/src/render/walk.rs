@@ -5,7 +5,8 @@ use super::columns::{Spanned, spanned_columns};
 use super::element::{self, Extras};
 use super::quote::push_text;
 use super::run::{Manner, Run};
-use crate::outline::Line;
+use super::trail::{Shortcuts, Trail, Waypoint};
+use crate::outline::{Line, Outline};
 use crate::style::Display;
 use crate::text::is_readable;
 use crate::{Node, NodeId, Rect, Role, Tree};
@@ -13,8 +14,13 @@ use crate::{Node, NodeId, Rect, Role, Tree};
 /// How far into a table to look for a sign that it holds data.
 const TABLE_REACH: usize = 120;
 
-#[derive(Clone, Copy, Default)]
-struct Context {
+/// How many nodes lie between two waypoints among the children of one element.
+const WAYPOINT_SPACING: u32 = 48;
+/// A waypoint holds a copy of the open run, so none is set inside a longer one.
+const MAX_WAYPOINT_BYTES: usize = 4096;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(super) struct Context {
     depth: usize,
     manner: Manner,
     in_data_table: bool,
@@ -31,6 +37,8 @@ struct Open<'a> {
     line: Option<usize>,
     /// Whether the element's line is dropped if it ends up with no text and no nested lines.
     needs_content: bool,
+    /// The first of its children that gets a waypoint starts here or later.
+    next_waypoint: u32,
 }
 
 pub(super) struct Walk<'a> {
@@ -49,6 +57,8 @@ pub(super) struct Walk<'a> {
     takes_text: bool,
     /// A list item's number, which waits for the item's first content.
     marker: Option<(Node<'a>, &'a str)>,
+    trail: Option<Trail>,
+    shortcuts: Option<Shortcuts<'a>>,
 }
 
 impl<'a> Walk<'a> {
@@ -57,6 +67,7 @@ impl<'a> Walk<'a> {
         scope: NodeId,
         options: &'a RenderOptions,
         refs: &'a dyn Fn(NodeId) -> Option<u64>,
+        earlier: Option<&'a Outline>,
     ) -> Self {
         let (lines, open, run, context, spanned, run_box) = Default::default();
         Self {
@@ -72,11 +83,37 @@ impl<'a> Walk<'a> {
             open,
             takes_text: false,
             marker: None,
+            trail: (*options == RenderOptions::default())
+                .then(|| Trail { edition: tree.edition(), waypoints: Vec::new() }),
+            shortcuts: earlier.and_then(|earlier| Shortcuts::new(tree, earlier)),
         }
     }
 
-    pub(super) fn finish(self) -> Vec<Line> {
-        self.lines
+    pub(super) fn finish(self) -> Outline {
+        Outline { lines: self.lines, trail: self.trail }
+    }
+
+    /// Sets a waypoint before the node at `at` if one is due. Returns the node to go on with, which is a later sibling
+    /// if an earlier walk has the lines up to there.
+    fn pass_waypoint(&mut self, at: u32) -> u32 {
+        let (Some(trail), Some(open)) = (&mut self.trail, self.open.last_mut()) else { return at };
+        let has_shortcut = || self.shortcuts.as_ref().is_some_and(|shortcuts| shortcuts.starts_at(NodeId(at)));
+        // A line that takes text is still being written, and the others are state that a waypoint does not hold.
+        let is_plain = !self.takes_text && self.marker.is_none() && self.spanned.is_empty();
+        if !is_plain || self.run.len() > MAX_WAYPOINT_BYTES || at < open.next_waypoint && !has_shortcut() {
+            return at;
+        }
+        let (parent, lines) = (open.node.id, self.lines.len());
+        let mut here = Waypoint { at: NodeId(at), parent, lines, context: self.context, run: self.run.clone() };
+        if let Some(later) =
+            self.shortcuts.as_ref().and_then(|it| it.take(&here, &mut self.lines, &mut trail.waypoints))
+        {
+            (self.context, self.run, here) = (later.context, later.run.clone(), later);
+        }
+        let at = here.at.0;
+        open.next_waypoint = at + WAYPOINT_SPACING;
+        trail.waypoints.push(here);
+        at
     }
 
     /// Renders `root` and all in it but `skipped`.
@@ -91,6 +128,7 @@ impl<'a> Walk<'a> {
             if at >= end {
                 return self.flush();
             }
+            at = self.pass_waypoint(at);
             let node = self.tree.node(NodeId(at));
             let descends = if node.is_text() {
                 self.text(node);
@@ -205,7 +243,13 @@ impl<'a> Walk<'a> {
         if !is_cell {
             self.edge(node);
         }
-        let mut open = Open { node, outer: self.context, line: None, needs_content: false };
+        let mut open = Open {
+            node,
+            outer: self.context,
+            line: None,
+            needs_content: false,
+            next_waypoint: if node.data.end - node.id.0 > WAYPOINT_SPACING { 0 } else { u32::MAX },
+        };
         let role = node.role();
         if matches!(role, Role::Table | Role::Grid | Role::TreeGrid) {
             self.flush();

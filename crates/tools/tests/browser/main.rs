@@ -51,6 +51,7 @@ mod undone;
 mod unsaved;
 mod unshown;
 mod unusual_pages;
+mod updates;
 mod uploads;
 mod webdriver;
 mod widgets;

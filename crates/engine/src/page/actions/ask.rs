@@ -73,7 +73,7 @@ pub(crate) async fn answer(page: Page<'_>, request: &Ask) -> Result<Asked> {
 /// Also returns whether the page was busy.
 async fn answer_once(page: &Page<'_>, request: &Ask) -> Result<(Answers, bool)> {
     let (capture, _) = scoped_capture(page, None).await?;
-    let is_busy = is_busy(&capture.tree);
+    let is_busy = is_busy(&capture);
     let pdf = pdf_text::text(page).await?.map(|text| pdf_text::as_tree(&text, capture.masked().url()));
     let image = if request.visual { Some(viewport_jpeg(&page.captures, Masks::for_results).await?) } else { None };
     page.tab.call.waiting_for("the answers");

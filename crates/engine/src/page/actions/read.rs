@@ -41,7 +41,7 @@ pub(crate) async fn scoped_capture(
 }
 
 fn described(page: &Page<'_>, capture: &PageCapture, text: TextPage) -> TextPage {
-    TextPage { element: page.tab.outcome().element.take(), still_loading: is_busy(&capture.tree), ..text }
+    TextPage { element: page.tab.outcome().element.take(), still_loading: is_busy(capture), ..text }
 }
 
 pub(crate) async fn snapshot(page: Page<'_>, request: &Snapshot) -> Result<TextPage> {

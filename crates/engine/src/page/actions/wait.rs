@@ -100,7 +100,7 @@ fn is_idle(page: &Page<'_>, capture: &PageCapture, memory: &mut Memory) -> Resul
         // A request that the server holds for longer is a poll.
         is_data && request.ended.is_none() && !is_unread && request.began.elapsed() < LONG_POLL
     };
-    let is_working = is_busy(&capture.tree) || page.tab.state(|tab| tab.requests.iter().any(is_awaited))?;
+    let is_working = is_busy(capture) || page.tab.state(|tab| tab.requests.iter().any(is_awaited))?;
     let lines = capture.outline().to_string();
     memory.lines.take_if(|(old, _)| is_working || *old != lines);
     Ok(memory.lines.get_or_insert((lines, Instant::now())).1.elapsed() >= QUIET)

@@ -7,6 +7,7 @@ use tabwire_refs::{Assigned, Ref};
 use tabwire_snapshot::{DocumentId, NodeId, NodeKey, Outline, RenderOptions, Tree};
 
 use crate::types::Locator;
+use tabwire_snapshot::query::{self, BusySign};
 
 pub(crate) struct PageCapture {
     /// The page as it is, for finding and judging elements. Text for a result comes from [`PageCapture::masked`].
@@ -18,13 +19,46 @@ pub(crate) struct PageCapture {
 
     pub focus: Option<NodeKey>,
     pub(crate) outline: OnceLock<Arc<Outline>>,
+    busy_signs: OnceLock<Vec<BusySign>>,
 }
 
 pub(super) const MAX_NAME_CHARS: usize = 100;
 
 impl PageCapture {
     pub(super) fn new(tree: Tree, refs: Assigned, focus: Option<NodeKey>, redactor: Arc<Redactor>) -> Self {
-        Self { tree, redactor, masked: OnceLock::new(), refs, focus, outline: OnceLock::new() }
+        Self {
+            tree,
+            redactor,
+            masked: OnceLock::new(),
+            refs,
+            focus,
+            outline: OnceLock::new(),
+            busy_signs: OnceLock::new(),
+        }
+    }
+
+    /// Takes over what `last` has worked out about the nodes that an update has left as they were.
+    pub(super) fn inherit(&self, last: &Self) {
+        let runs = self.tree.carried_from(last.tree.edition());
+        if runs.is_empty() {
+            return;
+        }
+        if let Some(signs) = last.busy_signs.get() {
+            self.busy_signs.get_or_init(|| query::busy_signs_after(&self.tree, runs, signs));
+        }
+        let had_no_secret =
+            Arc::ptr_eq(&self.redactor, &last.redactor) && last.masked.get().is_some_and(Option::is_none);
+        if had_no_secret && !self.tree.has_secret_outside(runs, &|text| self.redactor.find(text)) {
+            self.masked.get_or_init(|| None);
+            if let Some(outline) = last.outline.get().filter(|_| self.refs.keeps_carried_refs()) {
+                let refs = |id| self.refs.get(id).map(Ref::number);
+                self.outline.get_or_init(|| Arc::new(tabwire_snapshot::render_again(&self.tree, outline, &refs)));
+            }
+        }
+    }
+
+    pub(crate) fn busy_signs(&self) -> &[BusySign] {
+        self.busy_signs.get_or_init(|| query::busy_signs(&self.tree))
     }
 
     pub(crate) fn document(&self) -> DocumentId {

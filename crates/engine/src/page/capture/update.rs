@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use tabwire_snapshot::{Tree, capture::Doubt};
+use tabwire_snapshot::{RenderOptions, Tree, capture::Doubt};
 
 use super::{
     cache::Basis,
@@ -37,7 +37,7 @@ impl Capturer<'_> {
             CaptureMode::Dom if !self.cache().last().is_some_and(has_large_frames) => MIN_MIRRORED_ELEMENTS,
             CaptureMode::Dom | CaptureMode::Check => 0,
         };
-        Some(MirrorPlan { stamp: Stamp::next(), min_elements })
+        Some(MirrorPlan { stamp: Stamp::next_whole(), min_elements })
     }
 
     /// Whether the page will have followed the plan.
@@ -64,7 +64,7 @@ impl Capturer<'_> {
             Ok(update) => update,
             Err(doubt) => return Ok(Err(doubt)),
         };
-        tracing::debug!(changes = ?update.documents.values(), "updating the tree");
+        tracing::debug!(changes = ?update.documents.values(), "the page has said what changed");
         // The table of refs has to hear of an action even if it changed nothing, and a new secret needs new masks.
         let is_settled = self.cache().touched.is_empty() && Arc::ptr_eq(&last.redactor, &self.tab.redactor());
         if is_settled && update.leaves_unchanged(&last.tree) {
@@ -73,18 +73,25 @@ impl Capturer<'_> {
             return Ok(Ok((last, stamp)));
         }
         let focus = update.facts.focus;
-        match off_thread_if_large(last.tree.node_count(), move || last.tree.updated(update)).await? {
-            Ok(tree) => {
-                admit_nodes(tree.node_count()).map(|()| Ok((self.keep(tree, focus, Basis::Mirror(stamp)), stamp)))
-            }
-            Err(doubt) => Ok(Err(doubt)),
-        }
+        let earlier = Arc::clone(&last);
+        let tree = match off_thread_if_large(last.tree.node_count(), move || earlier.tree.updated(update)).await? {
+            Ok(tree) => tree,
+            Err(doubt) => return Ok(Err(doubt)),
+        };
+        admit_nodes(tree.node_count())?;
+        let capture = self.keep(tree, focus, Basis::Mirror(stamp));
+        capture.inherit(&last);
+        let carried: usize = capture.tree.carried_from(last.tree.edition()).iter().map(|run| run.now.len()).sum();
+        tracing::debug!(carried, nodes = capture.tree.node_count(), "updated the tree");
+        Ok(Ok((capture, stamp)))
     }
 
     /// Fails if an updated capture differs from a whole one, unless the page has changed between the two.
     async fn checked(&self, capture: Arc<PageCapture>, stamp: Stamp) -> Result<Arc<PageCapture>> {
         let whole = build(self.tab.driver.capture(self.tab.id, None).await?.0).await?;
-        let Some(difference) = capture.tree.difference(&whole) else {
+        let has_same_lines = || **capture.outline() == capture.render(&RenderOptions::default());
+        let copied_lines = || (!has_same_lines()).then(|| "lines that were copied differ from their nodes".to_owned());
+        let Some(difference) = capture.tree.difference(&whole).or_else(copied_lines) else {
             tracing::debug!("the updated tree equals a whole capture");
             return Ok(capture);
         };

@@ -11,12 +11,14 @@ use super::interactor::Interactor;
 use crate::{
     driver::script::{Argument, Handle},
     input::Input,
-    page::capture::Element,
+    page::capture::{Element, PageCapture},
     types::{Code, Error, Result},
 };
+use tabwire_snapshot::Document;
 use tokio::time::Instant;
 
 const HEARING_MARGIN: Duration = Duration::from_millis(20);
+const MAX_GUARDED_DOCUMENTS: usize = 16;
 const FRAME_TIMEOUT: Duration = Duration::from_secs(1);
 
 #[derive(Clone, Copy)]
@@ -62,11 +64,28 @@ enum Verdict {
     Stopped,
 }
 
-/// The documents that run the hit-target check, innermost first, each with the element that should get the input. The
-/// outer documents have `None`, because no input should land in them.
+/// Whether every frame has the top page's origin. Such frames run with the page, so none can be stuck by itself.
+pub(super) fn has_only_own_frames(capture: &PageCapture) -> bool {
+    let origin = |url: &str| url::Url::parse(url).ok().map(|url| url.origin());
+    let (top, tree) = (origin(capture.tree.url()), &capture.tree);
+    let is_own = |document: &Document| {
+        let is_sandboxed =
+            tree.parent(document.node()).is_some_and(|frame| tree.node(frame).attribute("sandbox").is_some());
+        !is_sandboxed && (document.url.starts_with("about:") || origin(&document.url) == top)
+    };
+    tree.documents().len() <= MAX_GUARDED_DOCUMENTS && tree.documents().iter().skip(1).all(is_own)
+}
+
+/// The documents that run the hit-target check, the element's first, each with the element that should get the input.
+/// The others have `None`, because no input should land in them.
 fn guards(element: &Element) -> Vec<(DocumentId, Option<NodeKey>)> {
-    let frames = element.capture.frames_around(element.id).into_iter().map(|frame| (frame.document, None));
-    std::iter::once((element.key().document, Some(element.key()))).chain(frames).collect()
+    let (capture, own) = (&element.capture, element.key().document);
+    let others: Vec<_> = if has_only_own_frames(capture) {
+        capture.tree.documents().iter().map(|document| document.id).filter(|other| *other != own).collect()
+    } else {
+        capture.frames_around(element.id).into_iter().map(|frame| frame.document).collect()
+    };
+    std::iter::once((own, Some(element.key()))).chain(others.into_iter().map(|other| (other, None))).collect()
 }
 
 /// The error for input that no listener in the page heard.
@@ -109,6 +128,19 @@ impl Interactor<'_> {
         events: &[Input],
         then: Then,
     ) -> Result<Delivery> {
+        self.send_after(std::future::ready(Ok(true)), element, device, events, then).await
+    }
+
+    /// Like `send_to`, with a call to the page that goes out with the check and so costs no round trip of its own. The
+    /// input counts as stopped if that call gives false.
+    pub(super) async fn send_after(
+        &self,
+        prepare: impl Future<Output = Result<bool>>,
+        element: &Element,
+        device: Device,
+        events: &[Input],
+        then: Then,
+    ) -> Result<Delivery> {
         let device = if matches!(device, Device::Pointer) { "pointer" } else { "keys" };
         let raise = guards(element).into_iter().map(|(document, node)| {
             self.tab.call_script::<()>(
@@ -117,8 +149,9 @@ impl Interactor<'_> {
                 vec![Argument::node_or_null(node), Argument::value(device)],
             )
         });
-        let ((), raised) = futures::try_join!(self.waiter.arm(Some(element)), try_join_all(raise))?;
-        if raised.iter().all(Option::is_some) {
+        let ((), is_prepared, raised) =
+            futures::try_join!(self.waiter.arm(Some(element)), prepare, try_join_all(raise))?;
+        if is_prepared && raised.iter().all(Option::is_some) {
             return self.send_hit_checked(element, events, then).await;
         }
         self.end_hit_checks(element).await?;

@@ -56,6 +56,17 @@ impl Interactor<'_> {
         }
     }
 
+    /// Focuses an element that has been reached, selects what it holds, and sends keys as `send_keys` does.
+    pub(crate) async fn type_over(&self, element: &Element, events: &[Input], then: Then) -> Result<()> {
+        let focus = async {
+            Ok(self.tab.call_on(element.key(), "focusOn", vec![Argument::value(Caret::All)]).await? == Some(true))
+        };
+        match self.send_after(focus, element, Device::Keys, events, then).await? {
+            Delivery::Stopped(_) => Err(self.unfocusable(element)),
+            _ => Ok(()),
+        }
+    }
+
     /// The element that has the focus, if any has.
     pub(crate) async fn focused(&self) -> Result<Option<Element>> {
         let capture = self.captures.current().await?;

@@ -67,9 +67,10 @@ impl Interactor<'_> {
         let mut pointer = None;
         loop {
             let target = self.reach(locator, Need::Press, &mut retry).await?;
-            // On a page with frames, the pointer is moved first and the element is then aimed at again. The move can
+            // On a page with frames of other origins, the pointer is moved first and the element is then aimed at again. The move can
             // bring another frame under the pointer, and that frame would have no hit-target check to block the press.
-            if target.element.capture.tree.documents().len() > 1 && pointer.replace(target.point).is_none() {
+            if !super::delivery::has_only_own_frames(&target.element.capture) && pointer.replace(target.point).is_none()
+            {
                 self.waiter.arm(Some(&target.element)).await?;
                 self.tab.driver.input(self.tab.id, &[Input::move_to(target.point)]).await?;
                 continue;

@@ -3,10 +3,7 @@
 
 use std::time::Duration;
 
-use tabwire_snapshot::{
-    Rect, Tree,
-    query::{self, BusySign},
-};
+use tabwire_snapshot::{Rect, query::BusySign};
 use tokio::time::Instant;
 
 use super::{Waiter, settle::WORK_TIMEOUT};
@@ -18,21 +15,22 @@ const STANDSTILL: Duration = Duration::from_millis(400);
 const POLL_INTERVAL: Duration = Duration::from_millis(100);
 
 /// A sign further down often waits to be scrolled to, and says nothing about the rest.
-fn signs_in_view(tree: &Tree) -> Vec<BusySign> {
+fn signs_in_view(capture: &PageCapture) -> Vec<BusySign> {
+    let tree = &capture.tree;
     let view = Rect::new(0.0, 0.0, tree.viewport().0, tree.viewport().1);
-    let mut signs = query::busy_signs(tree);
+    let mut signs = capture.busy_signs().to_vec();
     signs.retain(|sign| tree.viewport_bounds(sign.id).is_none_or(|own| own.intersection(view).area() > 0.0));
     signs
 }
 
-pub(crate) fn is_busy(tree: &Tree) -> bool {
-    signs_in_view(tree).iter().any(|sign| !sign.is_measured)
+pub(crate) fn is_busy(capture: &PageCapture) -> bool {
+    signs_in_view(capture).iter().any(|sign| !sign.is_measured)
 }
 
 /// The labels of the signs, less one for each of `known`: of the progress bars with a value, and of the others.
-fn new_signs(tree: &Tree, known: &[BusySign]) -> (Vec<String>, Vec<String>) {
+fn new_signs(capture: &PageCapture, known: &[BusySign]) -> (Vec<String>, Vec<String>) {
     let mut known: Vec<_> = known.iter().map(|sign| &sign.label).collect();
-    let mut signs = signs_in_view(tree);
+    let mut signs = signs_in_view(capture);
     signs.retain(|sign| known.iter().position(|old| **old == sign.label).map(|at| known.swap_remove(at)).is_none());
     let (measured, firm): (Vec<_>, Vec<_>) = signs.into_iter().partition(|sign| sign.is_measured);
     [measured, firm].map(|signs| signs.into_iter().map(|sign| sign.label).collect()).into()
@@ -52,14 +50,14 @@ impl Waiter<'_> {
             return Ok(());
         }
         let before = before.filter(|before| before.document() == document);
-        let known = before.as_ref().map(|before| query::busy_signs(&before.tree)).unwrap_or_default();
+        let known = before.as_ref().map(|before| before.busy_signs().to_vec()).unwrap_or_default();
         let last_input = self.effects.lock().last_input.unwrap_or(since);
         let cap = self.tab.call.last_moment().min(committed.map_or(last_input, |at| at.max(last_input)) + WORK_TIMEOUT);
         let (mut bars, mut moved, mut has_waited) = (Vec::new(), None, false);
         loop {
             let began = Instant::now();
             let capture = self.captures.current().await?;
-            let (measured, firm) = new_signs(&capture.tree, &known);
+            let (measured, firm) = new_signs(&capture, &known);
             // Every bar of a new page is new, and most are gauges.
             if before.is_some() && measured != std::mem::replace(&mut bars, measured.clone()) {
                 moved = Some(Instant::now()).filter(|_| !measured.is_empty());
@@ -67,7 +65,7 @@ impl Waiter<'_> {
             let is_moving = moved.is_some_and(|at| at.elapsed() < STANDSTILL);
             if firm.is_empty() && !is_moving {
                 if !std::mem::take(&mut has_waited) {
-                    self.note_earlier_signs(&capture.tree);
+                    self.note_earlier_signs(&capture);
                     return Ok(());
                 }
                 // What the page put in the sign's place may start work of its own.
@@ -85,10 +83,10 @@ impl Waiter<'_> {
         }
     }
 
-    fn note_earlier_signs(&self, tree: &Tree) {
+    fn note_earlier_signs(&self, capture: &PageCapture) {
         let mut shown = self.shown.lock();
         if !shown.unfinished.is_empty() {
-            let now = signs_in_view(tree);
+            let now = signs_in_view(capture);
             shown.unfinished.retain(|label| now.iter().any(|sign| sign.label == *label));
         }
         if !shown.unfinished.is_empty() {

@@ -198,7 +198,7 @@ impl Waiter<'_> {
         self.await_transfers(|transfer| transfer.is_of(self.tab.id, since), self.tab.call.within(WORK_TIMEOUT)).await;
         self.effects.lock().armed.clear();
         self.tab.outcome().still_loading = is_unfinished;
-        // A new capture is needed even if the page saw no change, because editing a style rule fires no event.
+        // A fingerprint will not do even if the page saw no change, because editing a style rule fires no event.
         self.captures.cache().outdate();
         Ok(())
     }

@@ -88,6 +88,7 @@ impl<'v> Control<'v> {
                 self.is_confirmed.store(true, Ordering::Relaxed);
                 return Ok(Some(field.element.clone()));
             }
+            Change::Kept(element) => return Ok(Some(element)),
             Change::Sent(element) => element,
         };
         match self.widget.read_back(page, field, &element, wanted).await? {

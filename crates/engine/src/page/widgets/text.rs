@@ -15,7 +15,7 @@ use crate::{
     input::{Input, keys},
     page::{
         capture::{Element, PageCapture},
-        interact::{Caret, Then},
+        interact::{Caret, Need, Then},
         run::Page,
     },
     types::Result,
@@ -38,10 +38,10 @@ impl Widget for TextField {
 
     async fn set(&self, page: &Page<'_>, field: &Field, wanted: Wanted<'_>) -> Result<Change> {
         let text = wanted.text(page, field)?;
-        let element = page.input.focus(&field.locator, Caret::All).await?;
+        let element = page.input.reach(&field.locator, Need::Keys, &mut page.finder.retry()).await?.element;
         conceal(page, field, &element, wanted.given(), text).await?;
         let then = if matches!(wanted, Wanted::Text { will_submit: true, .. }) { Then::Continue } else { Then::Settle };
-        page.input.send_keys(&element, &replacement(text)?, then).await?;
+        page.input.type_over(&element, &replacement(text)?, then).await?;
         if matches!(then, Then::Settle) && !field.secret && text == wanted.given() {
             return commit(page, field, element, text).await;
         }
@@ -76,6 +76,8 @@ async fn commit(page: &Page<'_>, field: &Field, element: Element, text: &str) ->
         }
     } else if offers_values(node) && take_suggestion(page, &field.element, text).await? {
         return Ok(Change::Confirmed);
+    } else if held == text && !offers_values(node) {
+        return Ok(Change::Kept(element));
     }
     Ok(Change::Sent(element))
 }

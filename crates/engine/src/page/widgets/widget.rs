@@ -32,6 +32,8 @@ pub(super) enum Change {
     None,
     /// Input went to this element, and the control has yet to be read back.
     Sent(Element),
+    /// Input went to this element, and it has been read back with the wanted text.
+    Kept(Element),
     /// The widget has verified the value itself while setting it, so there is nothing to read back.
     Confirmed,
 }

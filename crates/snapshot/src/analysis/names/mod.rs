@@ -14,9 +14,9 @@ const MAX_CLICKABLE_NAME_CHARS: usize = 120;
 /// How many nodes one name may look at, which keeps deeply nested named elements from costing quadratic time.
 const MAX_NODES: usize = 600;
 
-pub(super) fn assign(tree: &mut Tree, ids: &Ids, hints: &Hints) {
+pub(super) fn assign(tree: &mut Tree, scope: &[NodeId], ids: &Ids, hints: &Hints) {
     let mut used = Vec::new();
-    for id in tree.ids() {
+    for &id in scope {
         let node = tree.node(id);
         if !node.is_element() || !may_have_name(node) {
             continue;

@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use base64::{Engine, engine::general_purpose::STANDARD};
 use futures::future::{join_all, try_join_all};
 use serde::{Deserialize, Serialize};
 use tabwire_cdp_wire::protocol::runtime;
@@ -29,6 +30,8 @@ struct Request {
     digest: u32,
     has_counters: bool,
     style_names: &'static [&'static str],
+    /// In base64, for the first update after a whole capture.
+    boxes: Option<String>,
 }
 
 #[derive(Deserialize)]
@@ -92,7 +95,7 @@ impl Cdp {
             return other_frames();
         }
         let answers = tree.documents().iter().enumerate().map(async |(at, document)| {
-            let answer = self.changes_in(tab, document, since, next);
+            let answer = self.changes_in(tab, tree, document, since, next);
             // A frame's process may be stuck. A whole capture knows how to go on without it.
             let silent = |_| Ok(Err("a frame does not answer".into()));
             if at == 0 {
@@ -129,13 +132,21 @@ impl Cdp {
     async fn changes_in(
         &self,
         tab: TabId,
+        tree: &Tree,
         document: &Document,
         since: Stamp,
         stamp: Stamp,
     ) -> Result<Result<(Changes, DocumentInfo), Doubt>> {
         let (numbering, style_names) = (document.numbering(), capture::style_names());
-        let request =
-            Request { since, stamp, digest: numbering.digest, has_counters: numbering.has_counters, style_names };
+        let boxes = since.is_whole.then(|| STANDARD.encode(tree.element_boxes(document)));
+        let request = Request {
+            boxes,
+            since,
+            stamp,
+            digest: numbering.digest,
+            has_counters: numbering.has_counters,
+            style_names,
+        };
         let answer = self.call_helper(tab, document.id, "updateMirror", vec![Argument::value(request)]).await?;
         let unreadable =
             |error: serde_json::Error| Doubt(format!("the page's answer is unreadable: {:?}", error.classify()));

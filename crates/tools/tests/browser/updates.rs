@@ -1,0 +1,123 @@
+//! A kept tree follows the page as a whole capture would. The checking mode fails a call in which the two differ.
+
+use serde_json::json;
+use tabwire_engine::{CaptureMode, Endpoint};
+use tabwire_testkit::{DebuggableBrowser, Relay};
+
+use crate::harness::{Agent, assert_has, assert_lacks};
+
+/// Enough elements that the page keeps a mirror under the default settings.
+fn filler() -> String {
+    "<p>Line <b>of</b> <i>filler</i></p>".repeat(150)
+}
+
+fn checking() -> Agent {
+    Agent::with(|config| config.capture = CaptureMode::Check)
+}
+
+#[test]
+fn random_edits_leave_the_tree_as_a_whole_capture_has_it() {
+    let agent = checking();
+    for seed in 1..=3 {
+        agent.open(&format!("<body><script>{}</script>", include_str!("random_edits.js")));
+        agent.js(&format!("(window.page = randomly({seed})).fill()"));
+        for round in 1..=18 {
+            let edits = agent.js("page.edit()");
+            let point = agent.js("page.point()");
+            let look = if round % 6 == 0 {
+                json!({"action": "hover", "x": point["x"], "y": point["y"]})
+            } else {
+                json!({"action": "snapshot"})
+            };
+            let result = agent.call(look);
+            assert_eq!(result["ok"], true, "seed {seed}, round {round}, {edits}: {result}");
+        }
+    }
+}
+
+/// A frame's built-ins report to that frame, so the top document's own wrappers miss this edit.
+#[test]
+fn a_rule_that_is_edited_through_another_window_is_seen() {
+    let agent = checking();
+    agent.open("<style></style><p>Plum</p><iframe></iframe>");
+    agent.snapshot();
+    agent.js("frames[0].CSSStyleSheet.prototype.insertRule.call(document.styleSheets[0], 'p { display: none }')");
+    assert_lacks(&agent.ok(json!({"action": "snapshot"})), "Plum");
+}
+
+#[test]
+fn what_changes_without_a_mutation_is_seen() {
+    let agent = Agent::new();
+    agent.site.file("/far.css", "text/css", ".tip { display: none } #far:focus + .tip { display: block }");
+    agent.open(&format!(
+        "<link rel=stylesheet href={{other}}/far.css>
+        <style>.by-rule, .by-has, .by-hover, .by-media {{ display: none }} .by-declaration {{ visibility: hidden }}
+        body:has(#box:checked) .by-has, #over:hover ~ .by-hover {{ display: block }}
+        @media (width < 700px) {{ .by-media {{ display: block }} }}
+        #box:checked {{ counter-increment: ticked }} .count::after {{ content: 'Ticked ' counter(ticked) }}</style>
+        <div><button id=over>Over</button><p class=by-hover>Hovered</div><div><input id=far><p class=tip>Focused</div>
+        <input id=box type=checkbox><p class=by-rule>Inserted<p class=by-declaration>Declared<p class=by-has>Checked
+        <p class=by-media>Narrow<p id=faded style='opacity: 0'>Animated<p id=plain>Plain<p class=count><div id=host></div>
+        <div id=pane style='height: 30px; overflow: hidden'><p style='margin: 90px 0'>Scrolled</div>
+        <script>const root = host.attachShadow({{mode: 'closed'}}); window.write = text => root.append(text)</script>{}",
+        filler()
+    ));
+    let changes = [
+        ("far.focus()", "Focused"),
+        ("far.value = 'by script'", "by script"),
+        ("document.styleSheets[1].insertRule('p.by-rule { display: block }')", "Inserted"),
+        ("window.declarations = document.styleSheets[1].cssRules[2].style; far.value = 'held'", "held"),
+        ("declarations.visibility = 'visible'", "Declared"),
+        ("box.checked = true", "Checked"),
+        ("box.checked = false", "Ticked 0"),
+        ("write('Shadowed')", "Shadowed"),
+        ("faded.animate({opacity: 1}, {duration: 1, fill: 'forwards'}).finish()", "Animated"),
+        ("pane.scrollTop = 85", "Scrolled"),
+        ("plain.addEventListener('click', () => {})", "clickable \"Plain\""),
+    ];
+    agent.snapshot();
+    for (script, words) in changes {
+        let before = agent.snapshot();
+        agent.js(&format!("() => {{ {script} }}"));
+        let after = agent.snapshot();
+        assert!(!before.contains(words) && after.contains(words), "{script} gave {after:.900}");
+    }
+    assert_has(&agent.ok(json!({"action": "hover", "selector": "#over"}))["changes"], "Hovered");
+    agent.ok(json!({"action": "emulate", "viewport": "600x600"}));
+    assert_has(&agent.snapshot().into(), "Narrow");
+}
+
+#[test]
+fn a_row_far_from_other_changes_goes_stale_when_it_shows_another_record() {
+    let agent = Agent::on(&format!(
+        "<p id=clock>0</p>{}<ul><li><span id=first>Ada Lovelace</span> <button>Delete</button><li>Alan Turing <button>Delete</button></ul>",
+        filler().repeat(2)
+    ));
+    let delete = agent.ref_of("Delete");
+    agent.js("clock.textContent = 1");
+    assert_eq!(agent.ref_of("Delete"), delete);
+    agent.js("first.textContent = 'Grace Hopper'");
+    agent.click_fails("stale_ref", &delete);
+}
+
+#[test]
+fn a_step_on_a_large_page_does_not_fetch_the_page_again() {
+    let browser = DebuggableBrowser::start();
+    let relay = Relay::to(browser.address());
+    let url = browser.ws_url().replace(browser.address(), &relay.address());
+    let agent = Agent::with(|config| config.backends.attach = Some(Endpoint::new(&url, Vec::new()).unwrap()));
+    agent.site.file("/far.css", "text/css", "button:hover { color: red }");
+    agent.open(&format!(
+        "<link rel=stylesheet href={{other}}/far.css><iframe srcdoc='<p>Framed'></iframe><p id=host></p>
+        <button onclick=\"this.after(Object.assign(document.createElement('p'), {{innerHTML: '<a href=/>New</a>'}}))\">Add</button>
+        <script>host.attachShadow({{mode: 'closed'}}).append('Shadowed')</script>{}<p>The last line",
+        filler()
+    ));
+    agent.snapshot();
+    let add = agent.ref_of("Add");
+    // Only a whole capture has this text, and the connection does not survive what passes in its place.
+    relay.swap("The last line", b"garbage");
+    assert_has(&agent.click(&add)["changes"], "link \"New\"");
+    assert_has(&agent.snapshot().into(), "Shadowed");
+    assert_eq!(relay.greetings().len(), 1);
+}

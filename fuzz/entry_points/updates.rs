@@ -1,0 +1,5 @@
+//! The program of the `updates` target.
+
+#![cfg_attr(fuzzing, no_main)]
+
+tabwire_fuzz::entry_point!(updates);
