@@ -3,7 +3,7 @@
 /**
  * @typedef {{state: 'ready' | 'transparent', points: Point[], leaving?: Point, guarded?: boolean}
  *   | {state: 'covered', by: Element}
- *   | {state: 'detached' | 'hidden' | 'disabled' | 'moving' | 'outOfView' | 'inert' | 'unplaced'}} Aim
+ *   | {state: 'detached' | 'hidden' | 'disabled' | 'moving' | 'outOfView' | 'inert' | 'unplaced' | 'unfocusable'}} Aim
  */
 
 const CONTROLS = 'a[href], button, input, select, textarea, summary';
@@ -220,7 +220,7 @@ function departure(element) {
  * @property {string | null} words The words by which the element was named. The pointer goes to them.
  * @property {Box[]} avoid The controls inside the element, from its top left corner.
  * @property {{longestTimerMs: number | null} | null} brace If the element is ready, start the hit-target check at once,
- *   and arm the document too if a time is given.
+ *   and arm the document too if a time is given. For keys, also focus the element and select what it holds.
  */
 
 /** @param {Element} element @param {AimOptions} options @returns {Promise<Aim>} */
@@ -272,7 +272,8 @@ async function aim(element, options) {
     if (leaving) return { state, points, leaving };
     if (state !== 'ready' || !options.brace) return { state, points };
     if (options.brace.longestTimerMs !== null) arm(options.brace.longestTimerMs, element);
-    expectHit(element, 'pointer');
+    if (options.keyboard && !focusOn(element, 'all')) return { state: 'unfocusable' };
+    expectHit(element, options.keyboard ? 'keys' : 'pointer');
     return { state, points, guarded: true };
   }
   // The element is a component or wrapper that consists only of a disabled control.

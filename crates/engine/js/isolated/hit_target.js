@@ -37,6 +37,7 @@ function landing(event, root) {
 function checkHitTarget(event) {
   if (!hitCheck || !event.isTrusted || !hitCheck.events.includes(event.type) || performance.now() > hitCheck.until) return;
   const { element } = hitCheck;
+  advancePipeline(event.type);
   if (hitCheck.verdict === 'unseen' || (hitCheck.verdict === 'delivered' && event.type === 'pointerup')) {
     const root = element ? rootOf(element) : document;
     const byPointer = event instanceof MouseEvent;
@@ -72,6 +73,7 @@ function listenForInput() {
 function expectHit(element, device) {
   listenForInput();
   const events = device === 'pointer' ? PRESS_EVENTS : KEY_EVENTS;
+  pipeline = newPipeline();
   hitCheck = { element, events, until: performance.now() + CHECK_LIFETIME_MS, verdict: 'unseen', other: null, clickDue: false };
 }
 

@@ -296,6 +296,12 @@ function updateMirror(request) {
   }
 }
 
+/** @param {UpdateRequest} request */
+async function updateMirrorOnceSettled(request) {
+  await pipeline.settled.given;
+  return updateMirror(request);
+}
+
 /** @param {string} channel */
 function installMirror(channel) {
   /** @param {string} name @param {(event: MouseEvent & CustomEvent) => void} listener */
@@ -313,5 +319,5 @@ function installMirror(channel) {
     else listening.delete(element);
     noteUnseen(unseen.edited, element);
   });
-  return { beginMirror, finishMirror, updateMirror, provideSheet };
+  return { beginMirror, finishMirror, updateMirror, updateMirrorOnceSettled, provideSheet };
 }

@@ -17,6 +17,7 @@ pub(super) const HELPERS: &str = concat!(
     include_str!("../../js/isolated/watch.js"),
     include_str!("../../js/isolated/aim.js"),
     include_str!("../../js/isolated/hit_target.js"),
+    include_str!("../../js/isolated/pipeline.js"),
     include_str!("../../js/isolated/fields.js"),
     include_str!("../../js/isolated/lines.js"),
     include_str!("../../js/isolated/panes.js"),
@@ -118,6 +119,22 @@ pub(crate) struct MirrorPlan {
     pub stamp: Stamp,
     /// A top document with fewer elements keeps none.
     pub min_elements: usize,
+}
+
+/// Asks the documents what has changed.
+#[derive(Clone, Copy)]
+pub(crate) struct UpdatePlan {
+    /// The stamp of the capture or the update that made the tree.
+    pub since: Stamp,
+    pub next: Stamp,
+    /// It is sent along with an input, and the page answers once it has settled.
+    pub follows_input: bool,
+}
+
+impl UpdatePlan {
+    pub(crate) fn since(since: Stamp) -> Self {
+        Self { since, next: Stamp::next(), follows_input: false }
+    }
 }
 
 /// The facts about a document that a DOM snapshot lacks. The page-side function `documentInfo` supplies them.

@@ -15,7 +15,7 @@ use super::{
     capabilities::{
         CookieJar, Emulator, Extensions, HeapProfiler, Network, Screencast, TabReplacer, Tracer, UserTabs, WebStorage,
     },
-    script::{Argument, MirrorPlan, Stamp},
+    script::{Argument, MirrorPlan, UpdatePlan},
     state::{NavigationFailure, SharedState},
 };
 use crate::{
@@ -106,8 +106,8 @@ pub(crate) trait Driver: Send + Sync {
     fn keeps_mirrors(&self) -> bool {
         false
     }
-    /// What has changed since the capture or the update that had the stamp `since`, and that made `tree`.
-    async fn update(&self, _: TabId, _tree: &Tree, _since: Stamp, _next: Stamp) -> Result<Result<Update, Doubt>> {
+    /// What has changed since `tree` was made.
+    async fn update(&self, _: TabId, _tree: &Tree, _: UpdatePlan) -> Result<Result<Update, Doubt>> {
         Ok(Err("this kind of browser is always captured whole".into()))
     }
     /// Calls a function of the page-side script. `None` if the document or a node among the arguments has gone.
@@ -118,6 +118,12 @@ pub(crate) trait Driver: Send + Sync {
         function: &'static str,
         arguments: Vec<Argument>,
     ) -> Result<Option<serde_json::Value>>;
+    /// Whether the link may be slow, so that it pays to send calls along with the input that they follow.
+    fn pipelines(&self) -> bool {
+        false
+    }
+    /// Tells a document that the browser has confirmed its input, without waiting for an answer.
+    fn confirm_input(&self, _: TabId, _: DocumentId) {}
     /// Resolves a node in advance, so that a later `call` with it saves a round trip. Any failure is left for that call
     /// to report.
     async fn hold(&self, _tab: TabId, _node: NodeKey) {}

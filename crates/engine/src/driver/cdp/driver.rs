@@ -27,7 +27,7 @@ use crate::{
             CookieJar, Emulator, Extensions, HeapProfiler, Network, Overrides, Screencast, TabReplacer, ToolCaller,
             Tracer, UserTabs, WebStorage,
         },
-        script::{Argument, MirrorPlan, Stamp},
+        script::{Argument, MirrorPlan, UpdatePlan},
         state::{NavigationFailure, SharedState},
         traits::{Body, Capabilities, Driver, Extent, Fetched, FileDrag, Link, NavigationStart, Shot},
     },
@@ -216,8 +216,16 @@ impl Driver for Cdp {
         true
     }
 
-    async fn update(&self, tab: TabId, tree: &Tree, since: Stamp, next: Stamp) -> Result<Result<Update, Doubt>> {
-        self.update_tab(tab, tree, since, next).await
+    async fn update(&self, tab: TabId, tree: &Tree, plan: UpdatePlan) -> Result<Result<Update, Doubt>> {
+        self.update_tab(tab, tree, plan).await
+    }
+
+    fn pipelines(&self) -> bool {
+        !self.shared.capabilities.is_local
+    }
+
+    fn confirm_input(&self, tab: TabId, document: DocumentId) {
+        self.tell(tab, document, "inputConfirmed", []);
     }
 
     async fn call(

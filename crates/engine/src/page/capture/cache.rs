@@ -2,7 +2,10 @@
 
 use std::{collections::HashSet, sync::Arc, time::Duration};
 
-use tabwire_snapshot::{DocumentId, NodeKey};
+use tabwire_snapshot::{
+    DocumentId, NodeKey,
+    capture::{Doubt, Update},
+};
 use tokio::time::Instant;
 
 use super::page_capture::PageCapture;
@@ -29,6 +32,15 @@ struct Entry {
     basis: Basis,
     taken: Instant,
     trust: Trust,
+    ahead: Option<Ahead>,
+}
+
+/// An update that was asked for along with an input, and is not yet in the tree.
+pub(super) struct Ahead {
+    pub update: Update,
+    pub stamp: Stamp,
+    /// Nothing was left to wait for when the page made it. Otherwise the refs must not see the state that it shows.
+    pub is_final: bool,
 }
 
 /// How a capture can be compared with its page later.
@@ -81,12 +93,42 @@ impl CaptureCache {
     }
 
     pub(super) fn store(&mut self, capture: Arc<PageCapture>, basis: Basis) {
-        self.last = Some(Entry { capture, basis, taken: Instant::now(), trust: Trust::Current });
+        self.last = Some(Entry { capture, basis, taken: Instant::now(), trust: Trust::Current, ahead: None });
     }
 
     /// Marks the last capture as unverified, because the page may have changed since the previous call.
     pub(super) fn begin_call(&mut self) {
         self.last.iter_mut().for_each(|entry| entry.trust = Trust::Unverified);
+        self.set_ahead_final(false);
+    }
+
+    /// The capture that an update can be asked for ahead, and its stamp.
+    pub(super) fn awaits_ahead(&self) -> Option<(Arc<PageCapture>, Stamp)> {
+        match &self.last {
+            Some(Entry { capture, basis: Basis::Mirror(stamp), ahead: None, .. }) => {
+                Some((Arc::clone(capture), *stamp))
+            }
+            _ => None,
+        }
+    }
+
+    pub(super) fn store_ahead(&mut self, answer: Result<Update, Doubt>, stamp: Stamp) {
+        let Some(entry) = &mut self.last else { return };
+        match answer {
+            Ok(update) => entry.ahead = Some(Ahead { update, stamp, is_final: false }),
+            Err(doubt) => {
+                tracing::debug!(%doubt, "capturing the whole page next");
+                entry.basis = Basis::None;
+            }
+        }
+    }
+
+    pub(crate) fn set_ahead_final(&mut self, is_final: bool) {
+        self.last.iter_mut().flat_map(|entry| &mut entry.ahead).for_each(|ahead| ahead.is_final = is_final);
+    }
+
+    pub(super) fn take_ahead(&mut self) -> Option<Ahead> {
+        self.last.as_mut()?.ahead.take()
     }
 
     /// The page has given the fingerprint that [`Lookup::Verify`] asked for.
@@ -118,5 +160,6 @@ impl CaptureCache {
 
     fn lower_to(&mut self, trust: Trust) {
         self.last.iter_mut().for_each(|entry| entry.trust = entry.trust.min(trust));
+        self.set_ahead_final(false);
     }
 }

@@ -2,17 +2,20 @@
 
 use std::sync::Arc;
 
-use tabwire_snapshot::{RenderOptions, Tree, capture::Doubt};
+use tabwire_snapshot::{
+    RenderOptions, Tree,
+    capture::{Doubt, Update},
+};
 
 use super::{
-    cache::Basis,
+    cache::{Ahead, Basis},
     capturer::{Capturer, build, off_thread_if_large},
     page_capture::PageCapture,
 };
 use crate::{
     driver::{
         page_size::admit_nodes,
-        script::{MirrorPlan, Stamp},
+        script::{MirrorPlan, Stamp, UpdatePlan},
     },
     types::{CaptureMode, Code, Error, Result},
 };
@@ -22,6 +25,11 @@ const MIN_MIRRORED_ELEMENTS: usize = 300;
 
 fn elements_in(tree: &Tree) -> impl Iterator<Item = tabwire_snapshot::Node<'_>> {
     tree.ids().map(|id| tree.node(id)).filter(|node| node.is_element())
+}
+
+async fn apply(update: Update, last: &Arc<PageCapture>, between: Option<Tree>) -> Result<Result<Tree, Doubt>> {
+    let last = Arc::clone(last);
+    off_thread_if_large(last.tree.node_count(), move || between.as_ref().unwrap_or(&last.tree).updated(update)).await
 }
 
 impl Capturer<'_> {
@@ -34,6 +42,8 @@ impl Capturer<'_> {
         let min_elements = match self.tab.config.capture {
             _ if !self.tab.driver.keeps_mirrors() => return None,
             CaptureMode::Ax => return None,
+            // An update can be asked for along with an input, and a whole capture cannot.
+            CaptureMode::Dom if self.tab.driver.pipelines() => 0,
             CaptureMode::Dom if !self.cache().last().is_some_and(has_large_frames) => MIN_MIRRORED_ELEMENTS,
             CaptureMode::Dom | CaptureMode::Check => 0,
         };
@@ -58,23 +68,53 @@ impl Capturer<'_> {
         }
     }
 
+    /// Asks now for the update that will follow the input which is about to be sent. Returns whether one has come.
+    pub(crate) async fn update_ahead(&self) -> bool {
+        let Some((last, since)) = self.cache().awaits_ahead() else { return false };
+        let plan = UpdatePlan { follows_input: true, ..UpdatePlan::since(since) };
+        // The next look meets the same failure, and reports it.
+        let Ok(answer) = self.tab.driver.update(self.tab.id, &last.tree, plan).await else { return false };
+        self.cache().store_ahead(answer, plan.next);
+        true
+    }
+
+    /// The latest changes and their stamp. If they do not start from `last`, also the tree that they start from.
+    async fn changes(
+        &self,
+        last: &Arc<PageCapture>,
+        since: Stamp,
+    ) -> Result<Result<(Update, Stamp, Option<Tree>), Doubt>> {
+        let ahead = self.cache().take_ahead();
+        let (plan, between) = match ahead {
+            None => (UpdatePlan::since(since), None),
+            Some(Ahead { update, stamp, is_final: true }) => return Ok(Ok((update, stamp, None))),
+            Some(Ahead { update, stamp, .. }) if update.leaves_unchanged(&last.tree) => {
+                (UpdatePlan::since(stamp), None)
+            }
+            Some(Ahead { update, stamp, .. }) => match apply(update, last, None).await? {
+                Ok(tree) => (UpdatePlan::since(stamp), Some(tree)),
+                Err(doubt) => return Ok(Err(doubt)),
+            },
+        };
+        let update = self.tab.driver.update(self.tab.id, between.as_ref().unwrap_or(&last.tree), plan).await?;
+        Ok(update.map(|update| (update, plan.next, between)))
+    }
+
     async fn update(&self, last: Arc<PageCapture>, since: Stamp) -> Result<Result<(Arc<PageCapture>, Stamp), Doubt>> {
-        let stamp = Stamp::next();
-        let update = match self.tab.driver.update(self.tab.id, &last.tree, since, stamp).await? {
-            Ok(update) => update,
+        let (update, stamp, between) = match self.changes(&last, since).await? {
+            Ok(changes) => changes,
             Err(doubt) => return Ok(Err(doubt)),
         };
         tracing::debug!(changes = ?update.documents.values(), "the page has said what changed");
         // The table of refs has to hear of an action even if it changed nothing, and a new secret needs new masks.
         let is_settled = self.cache().touched.is_empty() && Arc::ptr_eq(&last.redactor, &self.tab.redactor());
-        if is_settled && update.leaves_unchanged(&last.tree) {
+        if is_settled && between.is_none() && update.leaves_unchanged(&last.tree) {
             self.refs.lock().observe_unchanged(self.tab.key());
             self.cache().store(Arc::clone(&last), Basis::Mirror(stamp));
             return Ok(Ok((last, stamp)));
         }
         let focus = update.facts.focus;
-        let earlier = Arc::clone(&last);
-        let tree = match off_thread_if_large(last.tree.node_count(), move || earlier.tree.updated(update)).await? {
+        let tree = match apply(update, &last, between).await? {
             Ok(tree) => tree,
             Err(doubt) => return Ok(Err(doubt)),
         };
@@ -95,8 +135,7 @@ impl Capturer<'_> {
             tracing::debug!("the updated tree equals a whole capture");
             return Ok(capture);
         };
-        let next = Stamp::next();
-        let later = self.tab.driver.update(self.tab.id, &capture.tree, stamp, next).await?;
+        let later = self.tab.driver.update(self.tab.id, &capture.tree, UpdatePlan::since(stamp)).await?;
         let has_held_still = later.is_ok_and(|later| later.leaves_unchanged(&capture.tree));
         let capture = self.whole().await?;
         if !has_held_still {

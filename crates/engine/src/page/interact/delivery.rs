@@ -7,7 +7,7 @@ use futures::future::try_join_all;
 use serde::Deserialize;
 use tabwire_snapshot::{DocumentId, NodeKey, Role};
 
-use super::interactor::Interactor;
+use super::{interactor::Interactor, pipeline::LastEvent};
 use crate::{
     driver::script::{Argument, Handle},
     input::Input,
@@ -45,6 +45,12 @@ pub(crate) enum Delivery {
     Stopped(Option<NodeKey>),
     /// No document with a hit-target check saw the input, so it went to some other frame.
     Lost,
+}
+
+impl Delivery {
+    pub(super) fn is_plain(&self) -> bool {
+        matches!(self, Self::Delivered)
+    }
 }
 
 #[derive(Deserialize)]
@@ -154,34 +160,48 @@ impl Interactor<'_> {
         if is_prepared && raised.iter().all(Option::is_some) {
             return self.send_hit_checked(element, events, then).await;
         }
-        self.end_hit_checks(element).await?;
+        self.end_hit_checks(element, None).await?;
         Ok(Delivery::Stopped(None))
     }
 
     /// Like `send_to`, for when the documents are already armed and the hit-target check is already active.
     pub(crate) async fn send_hit_checked(&self, element: &Element, events: &[Input], then: Then) -> Result<Delivery> {
+        if let (Then::Settle, Some(last)) = (then, self.last_event(element, events)) {
+            return self.send_pipelined(element, events, last).await;
+        }
         let was_sent = self.tab.call.input_sent();
         self.send(events).await?;
-        let delivery = self.delivery(element, was_sent);
+        let delivery = self.delivery(element, was_sent, None);
         match then {
-            Then::Settle => {
-                self.waiter.settle_beside(delivery, |delivery| matches!(delivery, Delivery::Delivered)).await
-            }
+            Then::Settle => self.waiter.settle_beside(delivery, Delivery::is_plain).await,
             Then::Continue => delivery.await,
         }
     }
 
-    async fn end_hit_checks(&self, element: &Element) -> Result<Vec<(DocumentId, Option<HitTargetReport>)>> {
+    async fn end_hit_checks(
+        &self,
+        element: &Element,
+        last: Option<LastEvent>,
+    ) -> Result<Vec<(DocumentId, Option<HitTargetReport>)>> {
         let lower = guards(element).into_iter().map(async |(document, _)| {
-            Ok((document, self.tab.call_unless_leaving(document, "checkHit", Vec::new()).await?))
+            let (function, arguments) = match last {
+                Some(last) => ("checkHitOnceHandled", vec![Argument::value(last)]),
+                None => ("checkHit", Vec::new()),
+            };
+            Ok((document, self.tab.call_unless_leaving(document, function, arguments).await?))
         });
         try_join_all(lower).await
     }
 
     /// Ends the hit-target check and interprets its reports. `was_sent` is whether the call had sent other input
-    /// before.
-    async fn delivery(&self, element: &Element, was_sent: bool) -> Result<Delivery> {
-        let reports = self.end_hit_checks(element).await?;
+    /// before. With `last`, the page first waits for that event.
+    pub(super) async fn delivery(
+        &self,
+        element: &Element,
+        was_sent: bool,
+        last: Option<LastEvent>,
+    ) -> Result<Delivery> {
+        let reports = self.end_hit_checks(element, last).await?;
         let stopped = reports.iter().find_map(|(document, report)| {
             let report = report.as_ref().filter(|report| report.verdict == Verdict::Stopped)?;
             Some(Delivery::Stopped(report.other.map(|other| other.key(*document))))

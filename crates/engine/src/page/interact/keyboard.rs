@@ -3,7 +3,7 @@
 use super::{
     delivery::{Delivery, Device, Then},
     interactor::Interactor,
-    reach::Need,
+    reach::{Need, Target},
 };
 use crate::{
     driver::script::Argument,
@@ -38,7 +38,7 @@ impl Interactor<'_> {
         }
     }
 
-    fn unfocusable(&self, element: &Element) -> Error {
+    pub(super) fn unfocusable(&self, element: &Element) -> Error {
         Error::new(
             Code::NotEditable,
             format!("{} does not keep the keyboard focus", self.captures.line_for(&element.capture, element.id)),
@@ -57,11 +57,17 @@ impl Interactor<'_> {
     }
 
     /// Focuses an element that has been reached, selects what it holds, and sends keys as `send_keys` does.
-    pub(crate) async fn type_over(&self, element: &Element, events: &[Input], then: Then) -> Result<()> {
+    pub(crate) async fn type_over(&self, target: &Target, events: &[Input], then: Then) -> Result<()> {
+        let element = &target.element;
         let focus = async {
             Ok(self.tab.call_on(element.key(), "focusOn", vec![Argument::value(Caret::All)]).await? == Some(true))
         };
-        match self.send_after(focus, element, Device::Keys, events, then).await? {
+        let delivery = if target.is_hit_checked {
+            self.send_hit_checked(element, events, then).await?
+        } else {
+            self.send_after(focus, element, Device::Keys, events, then).await?
+        };
+        match delivery {
             Delivery::Stopped(_) => Err(self.unfocusable(element)),
             _ => Ok(()),
         }

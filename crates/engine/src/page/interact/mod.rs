@@ -3,6 +3,7 @@
 mod delivery;
 mod interactor;
 mod keyboard;
+mod pipeline;
 mod pointer;
 mod reach;
 mod submit;

@@ -31,6 +31,14 @@ pub(crate) enum Need {
     /// A disabled element may be hovered, for its tooltip.
     Hover,
     Keys,
+    /// Keys that replace what the element holds. The caller must pass the target to `type_over` next.
+    Overtyping,
+}
+
+impl Need {
+    fn is_for_keys(self) -> bool {
+        matches!(self, Self::Keys | Self::Overtyping)
+    }
 }
 
 /// An element that is ready.
@@ -38,7 +46,7 @@ pub(crate) struct Target {
     pub element: Element,
     /// A point of the element that nothing covers, in the tab's viewport.
     pub point: Point,
-    /// The document is already armed and its hit-target check is active, so the caller must send the press next.
+    /// The document is already armed and its hit-target check is active, so the caller must send the input next.
     pub is_hit_checked: bool,
 }
 
@@ -65,6 +73,7 @@ enum Aim {
     Inert,
     /// The words that name a part of a canvas are not in exactly one place on it.
     Unplaced,
+    Unfocusable,
 }
 
 #[derive(Serialize)]
@@ -76,12 +85,12 @@ struct AimOptions {
     avoid: Vec<Area>,
     /// If set, the page arms itself and starts the hit-target check as soon as the element is ready. That saves a round
     /// trip.
-    brace: Option<PressOptions>,
+    brace: Option<BraceOptions>,
 }
 
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
-struct PressOptions {
+struct BraceOptions {
     /// `None` if the document is armed already.
     longest_timer_ms: Option<u64>,
 }
@@ -115,7 +124,9 @@ impl Interactor<'_> {
             // the row.
             let element = match need {
                 Need::Hover => self.finder.locate(locator, retry).await?,
-                Need::Press | Need::Keys => self.finder.locate_by(Names::Whole, locator, retry).await?,
+                Need::Press | Need::Keys | Need::Overtyping => {
+                    self.finder.locate_by(Names::Whole, locator, retry).await?
+                }
             };
             let (aim, seen_in) = self.aim_at(&element, need, words_of(locator), self.brace_for(&element, need)).await?;
             match &aim {
@@ -151,7 +162,7 @@ impl Interactor<'_> {
                 Aim::Hidden | Aim::OutOfView | Aim::Inert | Aim::Covered { .. }
                     if !element.node().is_visible()
                         && element.node().tag() != "option"
-                        && need != Need::Keys
+                        && !need.is_for_keys()
                         && !std::mem::replace(&mut has_hovered, true) =>
                 {
                     self.hover_around(&element).await?;
@@ -162,6 +173,10 @@ impl Interactor<'_> {
                         self.reveal(&element, alignment).await?;
                         continue;
                     }
+                }
+                Aim::Unfocusable => {
+                    self.waiter.count_as_armed(Some(&element))?;
+                    return Err(self.obstacle(&element, &aim, seen_in));
                 }
                 Aim::Hidden if element.node().tag() == "option" => {
                     return Err(self.obstacle(&element, &aim, seen_in).hint("use select on its list"));
@@ -184,12 +199,12 @@ impl Interactor<'_> {
         Ok(())
     }
 
-    /// Decides whether the page may prepare for the press by itself. It may not on a page with frames, where the other
+    /// Decides whether the page may prepare for the input by itself. It may not on a page with frames, where the other
     /// documents have to be checked too.
-    fn brace_for(&self, element: &Element, need: Need) -> Option<PressOptions> {
+    fn brace_for(&self, element: &Element, need: Need) -> Option<BraceOptions> {
         let is_armed = self.waiter.is_armed(element.key().document);
-        (need == Need::Press && element.capture.tree.documents().len() == 1)
-            .then_some(PressOptions { longest_timer_ms: (!is_armed).then_some(MAX_TIMER_MS) })
+        (matches!(need, Need::Press | Need::Overtyping) && element.capture.tree.documents().len() == 1)
+            .then_some(BraceOptions { longest_timer_ms: (!is_armed).then_some(MAX_TIMER_MS) })
     }
 
     pub(crate) async fn is_reachable_now(&self, element: &Element) -> Result<bool> {
@@ -228,14 +243,14 @@ impl Interactor<'_> {
         element: &Element,
         need: Need,
         words: Option<String>,
-        brace: Option<PressOptions>,
+        brace: Option<BraceOptions>,
     ) -> Result<(Aim, NodeKey)> {
         let frames = element.capture.frames_around(element.id);
         let options = AimOptions {
             enabled: need != Need::Hover,
-            keyboard: need == Need::Keys,
+            keyboard: need.is_for_keys(),
             spread: !frames.is_empty(),
-            words: words.filter(|_| need != Need::Keys),
+            words: words.filter(|_| !need.is_for_keys()),
             avoid: inner_controls(element),
             brace,
         };
@@ -275,6 +290,7 @@ impl Interactor<'_> {
             Aim::Inert => Error::new(Code::ElementDisabled, format!("{line} lets the pointer pass through it")),
             Aim::Disabled => Error::new(Code::ElementDisabled, format!("{line} is disabled")),
             Aim::Detached => vanished(),
+            Aim::Unfocusable => self.unfocusable(element),
             Aim::Unplaced => {
                 Error::new(Code::AmbiguousSelector, format!("{line} does not show these words in one place"))
                     .hint("snapshot it with boxes, and give x and y")

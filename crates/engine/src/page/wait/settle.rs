@@ -148,7 +148,9 @@ impl Waiter<'_> {
         };
         let mut documents = Vec::new();
         let mut awaits_reaction = self.effects.lock().needs_reaction;
+        let (mut rounds, mut had_requests) = (0, false);
         let is_unfinished = loop {
+            rounds += 1;
             let is_loaded = self.await_document(since).await?;
             let (document, committed) =
                 self.tab.state(|tab| (tab.main.document, tab.main.committed.filter(|at| *at >= since)))?;
@@ -169,6 +171,7 @@ impl Waiter<'_> {
             let background: Vec<_> = polls.cloned().collect();
             let caused =
                 Caused { since: committed.unwrap_or(since), is_load: committed.is_some(), background: &background };
+            had_requests |= !self.tab.state(|tab| caused.open(tab).is_empty())?;
             let gave_up = self.await_network(&caused, cap).await?;
             let is_busy = report.iter().any(|(_, report)| report.unfinished);
             let has_reacted = report.iter().any(|(_, report)| {
@@ -185,18 +188,18 @@ impl Waiter<'_> {
             if (has_news || self.tab.state(|tab| caused.left_unread_after(tab, round))?) && Instant::now() < cap {
                 continue;
             }
-            if std::mem::take(&mut awaits_reaction)
-                && !has_reacted
-                && committed.is_none()
-                && self.reacts_late(document, since).await?
-            {
-                continue;
+            if std::mem::take(&mut awaits_reaction) && !has_reacted && committed.is_none() {
+                rounds += 1;
+                if self.reacts_late(document, since).await? {
+                    continue;
+                }
             }
             break !is_loaded || is_busy || gave_up || has_news;
         };
         self.await_new_tabs(since).await;
         self.await_transfers(|transfer| transfer.is_of(self.tab.id, since), self.tab.call.within(WORK_TIMEOUT)).await;
         self.effects.lock().armed.clear();
+        self.effects.lock().settled_at_once = rounds == 1 && !had_requests;
         self.tab.outcome().still_loading = is_unfinished;
         // A fingerprint will not do even if the page saw no change, because editing a style rule fires no event.
         self.captures.cache().outdate();
@@ -217,6 +220,7 @@ impl Waiter<'_> {
         cap: Instant,
     ) -> Result<Vec<(DocumentId, SettleReport)>> {
         let armed = self.effects.lock().armed.clone();
+        let is_pipelined = std::mem::take(&mut self.effects.lock().is_pipelined);
         let documents: Vec<_> = self.tab.state(|tab| {
             let is_involved = |frame: &&Frame| {
                 frame.parent.is_none()
@@ -233,8 +237,10 @@ impl Waiter<'_> {
             let work = if is_central { left } else { left.min(SIDE_TIMEOUT) };
             let motion = if is_load || !is_central { MOTION_TIMEOUT.1 } else { MOTION_TIMEOUT.0 };
             let limits = Limits { work_ms: work.as_millis(), motion_ms: motion.as_millis(), frame: is_central };
+            let is_input_awaited = is_pipelined && armed.contains(&document);
+            let function = if is_input_awaited { "settleOnceHandled" } else { "settle" };
             let report =
-                self.tab.call_unless_leaving::<SettleReport>(document, "settle", vec![Argument::value(limits)]);
+                self.tab.call_unless_leaving::<SettleReport>(document, function, vec![Argument::value(limits)]);
             // Only the top document is awaited without a timeout, since there is no result without it. A stuck frame is
             // skipped.
             let report = if is_top {

@@ -48,6 +48,12 @@ pub(crate) struct Effects {
     pub(super) last_input: Option<Instant>,
     /// The documents that have been armed, which means that they are recording the effects of the input.
     pub(super) armed: Vec<DocumentId>,
+    /// The next `settle` starts while its input is still on its way.
+    pub(super) is_pipelined: bool,
+    /// At the last `settle`, nothing was left to wait for once the page had first answered.
+    pub settled_at_once: bool,
+    /// The field that took the latest input, and what it held once the page had settled.
+    read_ahead: Option<(NodeKey, String)>,
 }
 
 impl<'a> Waiter<'a> {
@@ -80,6 +86,7 @@ impl<'a> Waiter<'a> {
         self.captures.cache().mark_unverified();
         let now = Instant::now();
         (effects.unsettled, effects.last_input) = (Some(now), Some(now));
+        (effects.is_pipelined, effects.settled_at_once, effects.read_ahead) = (false, false, None);
         *effects.since.get_or_insert(now)
     }
 
@@ -102,6 +109,20 @@ impl<'a> Waiter<'a> {
     /// Has the next `settle` return at once.
     pub(crate) fn skip_settling(&self) {
         self.effects.lock().unsettled = None;
+    }
+
+    /// Has the next `settle` wait in the page for the input that has just been sent.
+    pub(crate) fn follow_input(&self) {
+        self.effects.lock().is_pipelined = true;
+    }
+
+    pub(crate) fn keep_read_ahead(&self, held: Option<(NodeKey, String)>) {
+        self.effects.lock().read_ahead = held;
+    }
+
+    /// What the field held once the page had settled, if that was read along with the input.
+    pub(crate) fn take_read_ahead(&self, field: NodeKey) -> Option<String> {
+        self.effects.lock().read_ahead.take().filter(|(of, _)| *of == field).map(|(_, held)| held)
     }
 
     /// Runs `settle` concurrently with `check`, which saves a round trip. If `is_good` rejects the result of `check`,

@@ -144,6 +144,9 @@ pub(crate) async fn read_value(page: &Page<'_>, field: &Element, will_submit: bo
         return held_by(page, field).await;
     }
     page.waiter.settle().await?;
+    if let Some(held) = page.waiter.take_read_ahead(field.key()) {
+        return Ok(Some(held));
+    }
     let capture_ahead = async {
         // `changes` will need a capture, so it is taken concurrently. An error is ignored, because the later capture
         // reports it.

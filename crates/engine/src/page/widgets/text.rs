@@ -38,10 +38,13 @@ impl Widget for TextField {
 
     async fn set(&self, page: &Page<'_>, field: &Field, wanted: Wanted<'_>) -> Result<Change> {
         let text = wanted.text(page, field)?;
-        let element = page.input.reach(&field.locator, Need::Keys, &mut page.finder.retry()).await?.element;
-        conceal(page, field, &element, wanted.given(), text).await?;
+        // A named secret may still be refused, so its field must not be readied for keys yet.
+        let need = if text == wanted.given() { Need::Overtyping } else { Need::Keys };
+        let target = page.input.reach(&field.locator, need, &mut page.finder.retry()).await?;
+        conceal(page, field, &target.element, wanted.given(), text).await?;
         let then = if matches!(wanted, Wanted::Text { will_submit: true, .. }) { Then::Continue } else { Then::Settle };
-        page.input.type_over(&element, &replacement(text)?, then).await?;
+        page.input.type_over(&target, &replacement(text)?, then).await?;
+        let element = target.element;
         if matches!(then, Then::Settle) && !field.secret && text == wanted.given() {
             return commit(page, field, element, text).await;
         }

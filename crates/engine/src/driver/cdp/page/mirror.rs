@@ -16,7 +16,7 @@ use crate::{
     driver::{
         capabilities::Network,
         cdp::client::Cdp,
-        script::{Argument, DocumentInfo, Handle, MirrorPlan, NAMESPACE, Stamp},
+        script::{Argument, DocumentInfo, Handle, MirrorPlan, NAMESPACE, Stamp, UpdatePlan},
         traits::Driver,
     },
     types::{Result, TabId},
@@ -60,9 +60,9 @@ impl Cdp {
         self.tell(tab, document, "finishMirror", [serde_json::json!(plan.stamp)]);
     }
 
-    /// Calls a function of the page-side script without waiting. A document that misses the call says so at the next
-    /// update.
-    fn tell<const N: usize>(
+    /// Calls a function of the page-side script without waiting. A document that misses a call about its
+    /// mirror says so at the next update.
+    pub(crate) fn tell<const N: usize>(
         &self,
         tab: TabId,
         document: DocumentId,
@@ -79,13 +79,7 @@ impl Cdp {
         drop(self.connection.send(Some(&session), &call));
     }
 
-    pub(crate) async fn update_tab(
-        &self,
-        tab: TabId,
-        tree: &Tree,
-        since: Stamp,
-        next: Stamp,
-    ) -> Result<Result<Update, Doubt>> {
+    pub(crate) async fn update_tab(&self, tab: TabId, tree: &Tree, plan: UpdatePlan) -> Result<Result<Update, Doubt>> {
         let known: BTreeSet<_> = tree.documents().iter().map(|document| document.id).collect();
         let has_same_frames = || {
             self.state().tab(tab, |tab| tab.all_frames().map(|frame| frame.document).collect::<BTreeSet<_>>() == known)
@@ -95,7 +89,7 @@ impl Cdp {
             return other_frames();
         }
         let answers = tree.documents().iter().enumerate().map(async |(at, document)| {
-            let answer = self.changes_in(tab, tree, document, since, next);
+            let answer = self.changes_in(tab, tree, document, plan);
             // A frame's process may be stuck. A whole capture knows how to go on without it.
             let silent = |_| Ok(Err("a frame does not answer".into()));
             if at == 0 {
@@ -134,8 +128,7 @@ impl Cdp {
         tab: TabId,
         tree: &Tree,
         document: &Document,
-        since: Stamp,
-        stamp: Stamp,
+        UpdatePlan { since, next: stamp, follows_input }: UpdatePlan,
     ) -> Result<Result<(Changes, DocumentInfo), Doubt>> {
         let (numbering, style_names) = (document.numbering(), capture::style_names());
         let boxes = since.is_whole.then(|| STANDARD.encode(tree.element_boxes(document)));
@@ -147,7 +140,8 @@ impl Cdp {
             has_counters: numbering.has_counters,
             style_names,
         };
-        let answer = self.call_helper(tab, document.id, "updateMirror", vec![Argument::value(request)]).await?;
+        let function = if follows_input { "updateMirrorOnceSettled" } else { "updateMirror" };
+        let answer = self.call_helper(tab, document.id, function, vec![Argument::value(request)]).await?;
         let unreadable =
             |error: serde_json::Error| Doubt(format!("the page's answer is unreadable: {:?}", error.classify()));
         Ok(match answer.map(serde_json::from_value) {
