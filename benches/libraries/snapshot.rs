@@ -4,9 +4,9 @@ use std::hint::black_box;
 
 use anyhow::{Result, ensure};
 use criterion::{BatchSize, Criterion};
-use tabwire_cdp_wire::protocol::dom_snapshot::CaptureSnapshotReply;
+
 use tabwire_refs::{Ref, RefTable, TabKey};
-use tabwire_snapshot::capture::{Capture, Part};
+use tabwire_snapshot::capture::{Capture, Dom, Part};
 use tabwire_snapshot::{DocumentId, Outline, RenderOptions, Tree, TreeBuilder, arrival, diff, render};
 
 use crate::transcript::Transcript;
@@ -52,8 +52,8 @@ pub(crate) fn bench(criterion: &mut Criterion, transcript: &Transcript) -> Resul
     Ok(())
 }
 
-pub(crate) fn tree(reply: CaptureSnapshotReply) -> Tree {
-    let frames = reply.documents.iter().filter_map(|it| reply.strings.get(usize::try_from(it.frame_id).ok()?).cloned());
+pub(crate) fn tree(reply: Dom) -> Tree {
+    let frames = reply.frames().map(str::to_owned);
     let documents = frames.zip((1..).map(DocumentId)).collect();
     Tree::build(Capture::new(vec![Part::new(reply, documents)]))
 }

@@ -5,8 +5,9 @@ use std::{fs, path::Path};
 use anyhow::{Context, Result, anyhow, bail};
 use bytes::Bytes;
 use tabwire_cdp_wire::codec::{Framer, Message};
-use tabwire_cdp_wire::protocol::{Event, dom_snapshot::CaptureSnapshotReply};
+use tabwire_cdp_wire::protocol::Event;
 use tabwire_cdp_wire::{Codec, SessionId};
+use tabwire_snapshot::capture::Dom;
 
 pub(crate) struct Transcript {
     codec: Codec,
@@ -25,9 +26,7 @@ impl Transcript {
         while let Some(frame) = framer.next_frame()? {
             match codec.parse(&frame)? {
                 Message::Event { method, .. } if method.starts_with("Network.") => events.push(frame),
-                Message::Reply { outcome: Ok(result), .. }
-                    if !result.decode::<CaptureSnapshotReply>()?.documents.is_empty() =>
-                {
+                Message::Reply { outcome: Ok(result), .. } if result.decode::<Dom>()?.frames().next().is_some() => {
                     captures.push(frame);
                 }
                 _ => {}
@@ -37,7 +36,7 @@ impl Transcript {
         Ok(Self { codec, before, after, events })
     }
 
-    pub(crate) fn decode_capture(&self, frame: &Bytes) -> Result<CaptureSnapshotReply> {
+    pub(crate) fn decode_capture(&self, frame: &Bytes) -> Result<Dom> {
         let Message::Reply { outcome, .. } = self.codec.parse(frame)? else { bail!("a capture is not a reply") };
         Ok(outcome?.decode()?)
     }

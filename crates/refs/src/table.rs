@@ -188,6 +188,11 @@ impl RefTable {
         Err(RefError::Stale { reason: self.ledger.reasons.get(&reference).copied().unwrap_or(StaleReason::Forgotten) })
     }
 
+    /// Says that a tab has another top document. The next capture would show that too, but this frees the old page first.
+    pub fn leave_page(&mut self, tab: TabKey) {
+        self.forget(tab, StaleReason::DocumentGone);
+    }
+
     /// Retires every ref of a tab and forgets its page.
     pub fn close_tab(&mut self, tab: TabKey) {
         self.forget(tab, StaleReason::TabClosed);

@@ -139,7 +139,7 @@ impl TreeBuilder {
 
     pub(crate) fn empty(viewport: (f64, f64)) -> Self {
         let tree = Tree {
-            nodes: Vec::new(),
+            nodes: Default::default(),
             strings: Strings::default(),
             attributes: Vec::new(),
             documents: Vec::new(),

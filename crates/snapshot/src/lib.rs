@@ -3,6 +3,7 @@
 //! The crate does no I/O, is deterministic, does not recurse on the depth of a page and does not panic on any capture.
 
 mod analysis;
+mod arena;
 mod builder;
 pub mod capture;
 mod changes;

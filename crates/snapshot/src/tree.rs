@@ -6,6 +6,7 @@ use std::sync::OnceLock;
 
 use crate::Rect;
 use crate::analysis::Hints;
+use crate::arena::Arena;
 use crate::capture::{Capture, Numbering};
 use crate::lineage::Lineage;
 use crate::node::{Data, Kind, Node};
@@ -78,7 +79,7 @@ impl Document {
 /// and `::after` is held as text nodes. There is always a root, which is a document node.
 #[derive(Clone, Debug)]
 pub struct Tree {
-    pub(crate) nodes: Vec<Data>,
+    pub(crate) nodes: Arena,
     pub(crate) strings: Strings,
     pub(crate) attributes: Vec<(Str, Str)>,
     pub(crate) documents: Vec<Document>,

@@ -8,7 +8,7 @@ use tabwire_snapshot::{DocumentId, NodeKey};
 
 use super::steps::{Element, Step, Version};
 use super::vocabulary::{BOXES, WINDOW};
-use crate::snapshot_bytes::part_of;
+use crate::snapshot_bytes::{part_of, received};
 
 const ELEMENT: i32 = 1;
 const TEXT: i32 = 3;
@@ -53,7 +53,7 @@ pub(super) fn capture(steps: &[(Step, Option<Version>)], version: Version) -> Ca
         processes: vec![Process::default()],
         open: Vec::new(),
         last_element: None,
-        style_names: capture::dom_command().computed_styles,
+        style_names: capture::style_names().iter().map(|name| (*name).to_owned()).collect(),
         nodes: 0,
         id: 1,
         focus: None,
@@ -79,7 +79,7 @@ pub(super) fn capture(steps: &[(Step, Option<Version>)], version: Version) -> Ca
         }
     }
     let parts = writer.processes.into_iter().enumerate().map(|(index, process)| {
-        let mut part = part_of(process.reply, (index * DOCUMENTS_PER_PROCESS) as u64);
+        let mut part = part_of(received(&process.reply), (index * DOCUMENTS_PER_PROCESS) as u64);
         (part.owner, part.accessibility) = (process.owner, process.accessibility);
         part
     });

@@ -9,6 +9,7 @@ use tabwire_snapshot::DocumentId;
 use tabwire_snapshot::capture::{Capture, Changes, Part, Update, style_names};
 
 use super::model::{STYLES, Seen};
+use crate::snapshot_bytes::received;
 
 pub(super) const DOCUMENT: DocumentId = DocumentId(1);
 const WINDOW: [f64; 4] = [0.0, 0.0, 1280.0, 800.0];
@@ -60,7 +61,7 @@ pub(super) fn capture(all: &[Seen]) -> Capture {
     (document.content_width, document.content_height) = (Some(WINDOW[2]), Some(height_of(all)));
     let mut reply = CaptureSnapshotReply::default();
     (reply.documents, reply.strings) = (vec![document], strings);
-    Capture::new(vec![Part::new(reply, HashMap::from([(String::new(), DOCUMENT)]))])
+    Capture::new(vec![Part::new(received(&reply), HashMap::from([(String::new(), DOCUMENT)]))])
 }
 
 fn height_of(all: &[Seen]) -> f64 {

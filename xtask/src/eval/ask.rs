@@ -8,9 +8,9 @@ use std::sync::Arc;
 use anyhow::{Context, bail, ensure};
 use serde::Deserialize;
 use serde_json::Value;
-use tabwire_cdp_wire::protocol::dom_snapshot::CaptureSnapshotReply;
 use tabwire_cdp_wire::protocol::runtime;
 use tabwire_providers::MiniLm;
+use tabwire_snapshot::capture::Dom;
 use tabwire_snapshot::capture::{self, Capture, Part};
 use tabwire_snapshot::{DocumentId, Tree};
 use tabwire_targeting::ask::{Field, Kind, LocalAnswerer, Page};
@@ -61,7 +61,7 @@ struct Tally {
 }
 
 /// The top frame's id, and what the browser said of the page.
-type Captured = (String, CaptureSnapshotReply);
+type Captured = (String, Dom);
 
 impl Ask {
     pub(crate) fn run(self) -> anyhow::Result<()> {

@@ -6,6 +6,8 @@ use super::{Codec, DecodeError, MAX_INCOMING, cbor};
 
 const MIN_READ: usize = 16 * 1024;
 const READ_AHEAD: usize = 64 * 1024;
+/// The room that a larger frame took is given back.
+const KEPT_ROOM: usize = 1024 * 1024;
 
 /// Collects what is read from a pipe, split anywhere, and gives back whole frames without copying them.
 #[derive(Debug)]
@@ -38,10 +40,15 @@ impl Framer {
     /// # Errors
     /// If the stream is not in this codec or a frame is too large. The stream cannot be read any further.
     pub fn next_frame(&mut self) -> Result<Option<Bytes>, DecodeError> {
-        match self.codec {
+        let frame = match self.codec {
             Codec::Cbor => self.next_envelope(),
             Codec::Json => self.next_terminated(),
+        }?;
+        // What follows a frame shares its allocation. Copying a longer rest again for each frame would be quadratic.
+        if frame.as_ref().is_some_and(|frame| frame.len() > KEPT_ROOM.max(self.buffer.len())) {
+            self.buffer = BytesMut::from(&self.buffer[..]);
         }
+        Ok(frame)
     }
 
     fn next_envelope(&mut self) -> Result<Option<Bytes>, DecodeError> {

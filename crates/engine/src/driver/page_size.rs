@@ -2,7 +2,7 @@
 
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-use tabwire_cdp_wire::protocol::dom_snapshot::CaptureSnapshotReply;
+use tabwire_snapshot::capture::Dom;
 
 use crate::types::{Code, Error, Result};
 
@@ -20,9 +20,8 @@ pub(super) struct PageSize {
 }
 
 impl PageSize {
-    pub(super) fn admit(&self, reply: &CaptureSnapshotReply) -> Result<()> {
-        let mut documents = reply.documents.iter().filter_map(|document| document.nodes.parent_index.as_deref());
-        documents.try_for_each(|parents| self.admit_document(parents))
+    pub(super) fn admit(&self, reply: &Dom) -> Result<()> {
+        reply.parents().try_for_each(|parents| self.admit_document(parents))
     }
 
     /// `parents` has the index of each node's parent, which comes before the node.

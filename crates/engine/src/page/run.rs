@@ -126,6 +126,10 @@ impl<'a> Page<'a> {
             let settled = async {
                 self.waiter.settle().await?;
                 self.input.check_arrival().await?;
+                // Nothing is compared with the page that was left, and it may be large.
+                if is_navigation && self.report.has_left_first_document() {
+                    self.waiter.compare_with(None);
+                }
                 if result.is_ok() { self.waiter.await_busy_signs().await } else { Ok(()) }
             };
             let settled = settled.await;

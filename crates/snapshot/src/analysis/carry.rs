@@ -225,7 +225,7 @@ impl<'a> Earlier<'a> {
         let handed_down = |it: &Data| (it.role, it.states.editable, it.states.disabled, it.operable, it.delegates);
         let mut has_frozen_inside = vec![false; tree.node_count()];
         let mut frozen = 0;
-        for (id, data) in tree.ids().zip(&tree.nodes).filter(|(_, data)| data.is_frozen) {
+        for (id, data) in tree.ids().zip(tree.nodes.iter()).filter(|(_, data)| data.is_frozen) {
             frozen += 1;
             if data.parent.is_some_and(|parent| !tree.node(parent).data.is_frozen) {
                 mark(&mut has_frozen_inside, tree, id);
@@ -269,7 +269,7 @@ impl<'a> Earlier<'a> {
         let changed = self.near.marks(tree);
         let mut runs: Vec<Carried> = Vec::new();
         let mut is_placed = false;
-        for (id, data) in tree.ids().zip(&tree.nodes).filter(|(id, _)| !changed[id.index()]) {
+        for (id, data) in tree.ids().zip(tree.nodes.iter()).filter(|(id, _)| !changed[id.index()]) {
             let Some(old) = self.old(id) else { continue };
             if runs.last().is_none_or(|run| run.now.end != id.index()) {
                 runs.push(Carried { now: id.index()..id.index(), before: old.id.index(), shift: (0.0, 0.0) });

@@ -6,7 +6,12 @@ use std::fmt;
 use serde::Deserialize;
 
 use super::{Capture, styles};
+use crate::node::Data;
+use crate::style::Layout;
 use crate::{DocumentId, Rect, Tree};
+
+/// A smaller difference is rounding.
+const SAME_WITHIN_PX: f64 = 0.13;
 
 /// The computed styles that a capture has of each box, in order.
 pub fn style_names() -> &'static [&'static str] {
@@ -44,7 +49,8 @@ impl Update {
         has_same_facts
             && tree.documents.iter().all(|document| {
                 self.documents.get(&document.id).is_some_and(|changes| {
-                    changes.elements.len() + changes.texts.len() + changes.places.len() == 0
+                    changes.elements.len() + changes.texts.len() == 0
+                        && changes.moves_nothing(tree, document.id)
                         && (&changes.url, &changes.base_url) == (&document.url, &document.base_url)
                         && changes.title == document.title
                         && (changes.scroll.0 - document.scroll.0).hypot(changes.scroll.1 - document.scroll.1) < 0.1
@@ -76,6 +82,23 @@ pub struct Changes {
     /// The browser's ids of the nodes that are new, in the order of their serials.
     #[serde(skip)]
     pub fresh: Vec<i64>,
+}
+
+impl Changes {
+    /// The page reports the place of a text when it first measures it, although the text may not have moved.
+    fn moves_nothing(&self, tree: &Tree, document: DocumentId) -> bool {
+        let places: foldhash::HashMap<_, _> = self.places.iter().copied().collect();
+        let is_in_place = |data: &Data| match (places.get(&data.serial), &data.layout) {
+            (Some(Some(Bounds(x, y, width, height))), Some(Layout { bounds: old, .. })) => {
+                [x - old.x, y - old.y, width - old.width, height - old.height]
+                    .iter()
+                    .all(|off| off.abs() < SAME_WITHIN_PX)
+            }
+            (Some(None), Some(layout)) => layout.bounds.area() == 0.0,
+            _ => true,
+        };
+        places.is_empty() || tree.nodes.iter().filter(|data| data.key.document == document).all(is_in_place)
+    }
 }
 
 /// Omits the page's content, because it has the values of password fields.

@@ -1,7 +1,6 @@
 //! What a DOM capture cannot say by itself.
 
-use tabwire_cdp_wire::protocol::dom_snapshot::CaptureSnapshotReply;
-
+use super::Dom;
 use super::styles::CONTENT_VISIBILITY;
 use super::table::{ELEMENT, Table};
 
@@ -17,22 +16,21 @@ pub struct Gaps {
 }
 
 /// Finds the gaps in a reply.
-pub fn gaps(reply: &CaptureSnapshotReply) -> Gaps {
+pub fn gaps(reply: &Dom) -> Gaps {
     gaps_among(reply, &|_, _| true)
 }
 
 /// Like `gaps`, for a caller that knows which custom elements have no `ElementInternals`, and so need no accessibility
 /// node. `may_have_internals` receives a frame's id and a tag.
-pub fn gaps_among(reply: &CaptureSnapshotReply, may_have_internals: &dyn Fn(&str, &str) -> bool) -> Gaps {
-    let text =
-        |index: i32| usize::try_from(index).ok().and_then(|index| reply.strings.get(index)).map_or("", String::as_str);
+pub fn gaps_among(reply: &Dom, may_have_internals: &dyn Fn(&str, &str) -> bool) -> Gaps {
+    let text = |index: i32| reply.text(index);
     let is_lazy = |styles: &[i32]| styles.get(CONTENT_VISIBILITY).is_some_and(|value| text(*value) == "auto");
     let is_special =
         |name: &str| name.contains('-') && !name.starts_with([':', '#']) || name.eq_ignore_ascii_case("dialog");
     let mut gaps = Gaps::default();
     for document in &reply.documents {
-        let mut names = document.nodes.node_name.iter().flatten();
-        if !names.any(|name| is_special(text(*name))) && !document.layout.styles.iter().any(|styles| is_lazy(styles)) {
+        let mut names = document.nodes.node_name.iter();
+        if !names.any(|name| is_special(text(*name))) && !document.layout.styles.iter().any(is_lazy) {
             continue;
         }
         let table = Table::new(document);

@@ -8,9 +8,11 @@ mod accessibility;
 mod canvas;
 mod changes;
 mod difference;
+mod dom;
 mod gaps;
 mod generated;
 mod layers;
+mod lists;
 mod numbering;
 mod parse;
 mod splice;
@@ -21,9 +23,9 @@ use std::collections::{HashMap, HashSet};
 use std::fmt;
 
 use tabwire_cdp_wire::protocol::accessibility::AxNode;
-use tabwire_cdp_wire::protocol::dom_snapshot::{CaptureSnapshot, CaptureSnapshotReply};
 
 pub use self::changes::{Changes, Doubt, Update, style_names};
+pub use self::dom::{Dom, DomCommand, dom_command};
 pub use self::gaps::{Gaps, gaps, gaps_among};
 pub use self::numbering::Numbering;
 use crate::analysis::{self, Earlier, Hints};
@@ -31,16 +33,11 @@ use crate::node::Data;
 use crate::style::Layout;
 use crate::{DocumentId, Edition, NodeKey, Tree};
 
-/// The command whose reply a [`Part`] holds.
-pub fn dom_command() -> CaptureSnapshot {
-    CaptureSnapshot::new(styles::NAMES.map(str::to_owned).into()).include_paint_order(true)
-}
-
 /// What one renderer process has of a page: a frame, and the frames in it that share its process.
 #[derive(Clone)]
 #[non_exhaustive]
 pub struct Part {
-    reply: CaptureSnapshotReply,
+    reply: Dom,
     documents: HashMap<String, DocumentId>,
     /// The `iframe` element that holds this part. The top page has none.
     pub owner: Option<NodeKey>,
@@ -52,7 +49,7 @@ impl Part {
     /// A reply to [`dom_command`], with the generation of the document in each frame, by frame id.
     ///
     /// A frame that `documents` lacks is rendered as not loaded.
-    pub fn new(reply: CaptureSnapshotReply, documents: HashMap<String, DocumentId>) -> Self {
+    pub fn new(reply: Dom, documents: HashMap<String, DocumentId>) -> Self {
         Self { reply, documents, owner: None, accessibility: Vec::new() }
     }
 }
@@ -113,8 +110,7 @@ impl Capture {
 
     /// How many nodes its documents have.
     pub fn node_count(&self) -> usize {
-        let documents = self.parts.iter().flat_map(|part| &part.reply.documents);
-        documents.map(|document| document.nodes.parent_index.as_ref().map_or(0, Vec::len)).sum()
+        self.parts.iter().flat_map(|part| part.reply.parents()).map(<[_]>::len).sum()
     }
 
     /// An element's box as it is once the element has been scrolled to.

@@ -68,11 +68,7 @@ pub(super) fn parse(capture: &mut Capture) -> (Tree, Hints) {
     }
     builder.tree.strings = Strings::of_capture(tables);
     let capture = &*capture;
-    let documents = capture.parts.iter().flat_map(|part| &part.reply.documents);
-    builder
-        .tree
-        .nodes
-        .reserve(documents.map(|document| document.nodes.parent_index.as_ref().map_or(0, Vec::len)).sum());
+    builder.tree.nodes.reserve_exact(capture.node_count());
     let sources = capture.parts.iter().zip(ranges).map(|(part, (first_string, string_count))| Source {
         part,
         first_string,
@@ -166,7 +162,7 @@ impl Parser<'_> {
     }
 
     fn bounds(&self, entry: u32) -> Option<Rect> {
-        match self.frames.last()?.table.document.layout.bounds.get(entry as usize)?[..] {
+        match *self.frames.last()?.table.document.layout.bounds.get(entry as usize) {
             [x, y, width, height] if (x + y + width + height).is_finite() => {
                 Some(Rect::new(x * self.scale, y * self.scale, width * self.scale, height * self.scale))
             }

@@ -99,7 +99,7 @@ impl<'a> Splicer<'a> {
     fn new(old: &'a Tree, update: &'a Update) -> Result<Self, Doubt> {
         let index = |document| Some(Index::new(document, update.documents.get(&document.id)?));
         let mut documents = old.documents.iter().map(index).collect::<Option<Vec<_>>>().ok_or(MALFORMED)?;
-        for (id, data) in old.ids().zip(&old.nodes).filter(|(_, data)| data.serial > 0) {
+        for (id, data) in old.ids().zip(old.nodes.iter()).filter(|(_, data)| data.serial > 0) {
             let slot = documents.get_mut(data.document as usize).and_then(|it| it.old.get_mut(data.serial as usize));
             *slot.ok_or(MALFORMED)? = id;
         }
@@ -121,7 +121,7 @@ impl<'a> Splicer<'a> {
         let mut builder = TreeBuilder::empty(old.viewport);
         (builder.tree.strings, builder.tree.attributes) = (old.strings.as_captured(), old.attributes.clone());
         let added: usize = documents.iter().map(|it| it.changes.fresh.len() + 2 * it.elements.len()).sum();
-        builder.tree.nodes.reserve_exact(old.node_count() + added);
+        builder.tree.nodes = old.nodes.next(old.node_count() + added);
         builder.tree.unwatchable = old.unwatchable;
         Ok(Self {
             old,

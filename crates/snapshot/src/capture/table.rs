@@ -1,6 +1,8 @@
 //! One document of a reply, turned from columns into rows. Every index is checked here.
 
-use tabwire_cdp_wire::protocol::dom_snapshot::{DocumentSnapshot, RareBooleanData, RareStringData};
+use tabwire_cdp_wire::protocol::dom_snapshot::{RareBooleanData, RareStringData};
+
+use super::dom::DomDocument;
 
 pub(super) const ELEMENT: i32 = 1;
 pub(super) const TEXT: i32 = 3;
@@ -23,18 +25,18 @@ pub(super) struct Row {
 }
 
 pub(super) struct Table<'a> {
-    pub document: &'a DocumentSnapshot,
+    pub document: &'a DomDocument,
     rows: Vec<Row>,
 }
 
-fn cell<T: Copy>(column: &Option<Vec<T>>, index: usize) -> Option<T> {
-    column.as_ref()?.get(index).copied()
+fn cell<T: Copy>(column: &[T], index: usize) -> Option<T> {
+    column.get(index).copied()
 }
 
 impl<'a> Table<'a> {
-    pub(super) fn new(document: &'a DocumentSnapshot) -> Self {
+    pub(super) fn new(document: &'a DomDocument) -> Self {
         let nodes = &document.nodes;
-        let parents = nodes.parent_index.as_deref().unwrap_or_default();
+        let parents = &nodes.parent_index;
         let mut table = Self { document, rows: vec![Row::default(); parents.len()] };
         for (index, parent) in parents.iter().enumerate().rev() {
             // In a capture, parents come before their children. Enforcing that rules out cycles.
@@ -58,9 +60,7 @@ impl<'a> Table<'a> {
         table.flags(&nodes.input_checked, |row| row.chosen = true);
         table.flags(&nodes.option_selected, |row| row.chosen = true);
         table.flags(&nodes.is_clickable, |row| row.clickable = true);
-        for (node, inner) in
-            nodes.content_document_index.iter().flat_map(|column| column.index.iter().zip(&column.value))
-        {
+        for (node, inner) in nodes.content_document_index.index.iter().zip(&nodes.content_document_index.value) {
             table.change(*node, |row| row.content_document = Some(*inner));
         }
         table
@@ -96,12 +96,11 @@ impl<'a> Table<'a> {
     }
 
     pub(super) fn attributes(&self, index: usize) -> &'a [[i32; 2]] {
-        let flat = self.document.nodes.attributes.as_ref().and_then(|column| column.get(index));
-        flat.map_or(&[], |flat| flat.as_chunks().0)
+        self.document.nodes.attributes.get(index).as_chunks().0
     }
 
     pub(super) fn styles(&self, entry: u32) -> &'a [i32] {
-        self.document.layout.styles.get(entry as usize).map_or(&[], Vec::as_slice)
+        self.document.layout.styles.get(entry as usize)
     }
 
     pub(super) fn layout_text(&self, entry: u32) -> i32 {
@@ -118,14 +117,14 @@ impl<'a> Table<'a> {
         }
     }
 
-    fn strings(&mut self, column: &Option<RareStringData>, set: impl Fn(&mut Row, i32)) {
-        for (node, value) in column.iter().flat_map(|column| column.index.iter().zip(&column.value)) {
+    fn strings(&mut self, column: &RareStringData, set: impl Fn(&mut Row, i32)) {
+        for (node, value) in column.index.iter().zip(&column.value) {
             self.change(*node, |row| set(row, *value));
         }
     }
 
-    fn flags(&mut self, column: &Option<RareBooleanData>, set: impl Fn(&mut Row)) {
-        for node in column.iter().flat_map(|column| &column.index) {
+    fn flags(&mut self, column: &RareBooleanData, set: impl Fn(&mut Row)) {
+        for node in &column.index {
             self.change(*node, &set);
         }
     }

@@ -97,7 +97,7 @@ impl Tab {
             let command = GetPartialAxTree::new().backend_node_id(node).fetch_relatives(false);
             accessibility.extend(self.connection.send(Some(session), &command).await.unwrap().nodes);
         }
-        let frames = reply.documents.iter().map(|document| reply.strings[document.frame_id as usize].clone());
+        let frames = reply.frames().map(str::to_owned);
         let documents = frames.zip((first.0..).map(DocumentId)).collect();
         let mut part = Part::new(reply, documents);
         part.accessibility = accessibility;

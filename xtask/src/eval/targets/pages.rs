@@ -5,8 +5,8 @@ use std::path::Path;
 
 use anyhow::Context;
 use serde::{Deserialize, Serialize};
-use tabwire_cdp_wire::protocol::dom_snapshot::CaptureSnapshotReply;
 use tabwire_cdp_wire::protocol::{dom, runtime};
+use tabwire_snapshot::capture::Dom;
 use tabwire_snapshot::capture::{self, Capture, Part};
 use tabwire_snapshot::{DocumentId, NodeId, NodeKey, Tree};
 use tabwire_testkit::Site;
@@ -25,7 +25,7 @@ pub(super) struct Page {
 #[derive(Serialize, Deserialize)]
 struct Recording {
     frame: String,
-    reply: CaptureSnapshotReply,
+    reply: Dom,
     nodes: HashMap<String, i64>,
 }
 

@@ -3,10 +3,10 @@
 use std::collections::{HashMap, VecDeque};
 
 use serde::Deserialize;
-use tabwire_cdp_wire::protocol::{accessibility::AxNode, dom_snapshot::CaptureSnapshotReply};
+use tabwire_cdp_wire::protocol::accessibility::AxNode;
 use tabwire_snapshot::{
     NodeKey,
-    capture::{self, Capture, Part},
+    capture::{self, Capture, Dom, Part},
 };
 
 use super::{
@@ -28,7 +28,7 @@ const MAX_FRAMES: usize = 64;
 
 #[derive(Deserialize)]
 struct Collected {
-    dom: CaptureSnapshotReply,
+    dom: Dom,
     accessibility: Vec<AxNode>,
     /// The frame elements that are drawn.
     frames: Vec<Handle>,
@@ -47,7 +47,7 @@ impl Shared {
     }
 
     async fn collect(&self, site: &Site) -> Result<Option<Collected>> {
-        self.ask(site, "collect", vec![Argument::value(capture::dom_command().computed_styles)]).await
+        self.ask(site, "collect", vec![Argument::value(capture::style_names())]).await
     }
 
     async fn capture_from(&self, top: Site, collected: Collected) -> Result<(Capture, Option<String>)> {

@@ -98,6 +98,7 @@ impl<'a> Capturer<'a> {
             self.cache().huge = (nodes > MANY_ELEMENTS).then_some(document);
         }
         let mirror = self.mirror_plan();
+        self.forget_left_page()?;
         let (raw, fingerprint) = self.tab.driver.capture(self.tab.id, mirror).await?;
         let focus = raw.focus;
         let tree = build(raw).await?;
@@ -108,6 +109,17 @@ impl<'a> Capturer<'a> {
             (None, _) => Basis::None,
         };
         Ok(self.keep(tree, focus, basis))
+    }
+
+    /// Frees what is kept of a page that the tab has left, so that it and the next are not in memory together.
+    fn forget_left_page(&self) -> Result<()> {
+        let top = self.tab.state(|tab| tab.main.document)?;
+        let mut cache = self.cache();
+        if cache.last().is_some_and(|last| last.document() != top) {
+            cache.clear();
+            self.refs.lock().leave_page(self.tab.key());
+        }
+        Ok(())
     }
 
     /// Gives a new tree its refs, and makes it the last capture.

@@ -9,16 +9,11 @@ use std::{
 use futures::future::{join_all, try_join_all};
 use tabwire_cdp_wire::{
     client::SessionId,
-    protocol::{
-        dom,
-        dom_snapshot::{CaptureSnapshot, CaptureSnapshotReply},
-        page::GetLayoutMetrics,
-        runtime,
-    },
+    protocol::{dom, page::GetLayoutMetrics, runtime},
 };
 use tabwire_snapshot::{
     DocumentId, NodeKey,
-    capture::{self, Capture, Part},
+    capture::{self, Capture, Dom, DomCommand, Part},
 };
 
 use crate::{
@@ -249,7 +244,7 @@ impl Cdp {
             return Ok(None);
         }
         for (frame, document) in &documents {
-            info.entry(*document).or_insert_with(|| DocumentInfo::unknown(text_inputs(&dom, frame).into_iter()));
+            info.entry(*document).or_insert_with(|| DocumentInfo::unknown(dom.text_inputs(frame).into_iter()));
         }
         let mut part = Part::new(dom, documents);
         part.accessibility = accessibility;
@@ -263,29 +258,11 @@ impl Cdp {
         session: &SessionId,
         documents: &HashMap<String, DocumentId>,
         mirror: Option<MirrorPlan>,
-    ) -> Result<Option<CaptureSnapshotReply>> {
+    ) -> Result<Option<Dom>> {
         let mirrored = || mirror.into_iter().flat_map(|plan| documents.values().map(move |document| (*document, plan)));
         mirrored().for_each(|(document, plan)| self.begin_mirror(tab, document, plan));
         let dom = self.connection.send(Some(session), &capture::dom_command());
         mirrored().for_each(|(document, plan)| self.finish_mirror(tab, document, plan));
-        unless_gone::<CaptureSnapshot>(dom.await)
+        unless_gone::<DomCommand>(dom.await)
     }
-}
-
-/// The backend node ids of the `input` elements in one frame's document, except buttons, checkboxes and radio buttons.
-fn text_inputs(dom: &CaptureSnapshotReply, frame: &str) -> Vec<i64> {
-    let text = |index: &i32| usize::try_from(*index).ok().and_then(|it| dom.strings.get(it)).map_or("", String::as_str);
-    let Some(document) = dom.documents.iter().find(|document| text(&document.frame_id) == frame) else {
-        return Vec::new();
-    };
-    let takes_no_text = |attributes: &[i32]| {
-        let kind = attributes.chunks(2).find(|pair| pair.first().map(text) == Some("type")).and_then(<[_]>::last);
-        kind.is_some_and(|kind| ["button", "submit", "reset", "checkbox", "radio", "image"].contains(&text(kind)))
-    };
-    let nodes = &document.nodes;
-    let names = nodes.node_name.iter().flatten().zip(nodes.attributes.iter().flatten());
-    let nodes = names.zip(nodes.backend_node_id.iter().flatten());
-    let inputs =
-        nodes.filter(|((name, attributes), _)| text(name).eq_ignore_ascii_case("input") && !takes_no_text(attributes));
-    inputs.map(|(_, node)| *node).collect()
 }
