@@ -40,6 +40,8 @@ function newRound() {
     armedAt: performance.now(),
     byInput: false,
     mutated: false,
+    /** More than the words of the page has changed. */
+    restructured: false,
     edited: false,
     tookInput: false,
     submitted: false,
@@ -71,7 +73,8 @@ function noteMutations(all) {
   watch.mutations += records.length;
   watch.mutatedAt = performance.now();
   round.mutated = true;
-  for (const { type, target, attributeName, addedNodes } of records) {
+  for (const { type, target, attributeName, addedNodes, removedNodes } of records) {
+    round.restructured ||= type === 'attributes' || [...addedNodes, ...removedNodes].some(node => node instanceof Element);
     if (attributeName === 'style') watch.movedAt = watch.mutatedAt;
     if (!round.byInput || round.written.size >= MAX_NOTED) continue;
     for (const node of type === 'childList' ? addedNodes : [target]) {
@@ -215,13 +218,13 @@ function scrollOffsets(element) {
 }
 
 /**
- * Whether `settle` can skip waiting for an animation frame: a field took text, the page did not react, and it has no
- * code or animation that a frame would trigger.
+ * Whether `settle` can skip waiting for an animation frame: a field took text, the page changed at most some words,
+ * and it has no code or animation that a frame would trigger.
  */
 function needsNoFrame() {
   noteMutations(observer.takeRecords());
-  const { typing, tookInput, mutated, submitted } = watch.round;
-  if (!typing || !tookInput || mutated || submitted || currentActivity().followsFrames) return false;
+  const { typing, tookInput, restructured, submitted } = watch.round;
+  if (!typing || !tookInput || restructured || submitted || currentActivity().followsFrames) return false;
   return native(document).getAnimations().length === 0 && scrollOffsets(typing.field) === typing.offsets;
 }
 

@@ -129,6 +129,7 @@ impl<'a> Page<'a> {
                 // Nothing is compared with the page that was left, and it may be large.
                 if is_navigation && self.report.has_left_first_document() {
                     self.waiter.compare_with(None);
+                    self.shown().capture.take_if(|_| !call.wants_changes);
                 }
                 if result.is_ok() { self.waiter.await_busy_signs().await } else { Ok(()) }
             };

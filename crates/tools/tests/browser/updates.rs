@@ -121,3 +121,29 @@ fn a_step_on_a_large_page_does_not_fetch_the_page_again() {
     assert_has(&agent.snapshot().into(), "Shadowed");
     assert_eq!(relay.greetings().len(), 1);
 }
+
+/// On a remote browser, the calls that follow an input reach the page before it has reacted.
+#[test]
+fn a_remote_step_reports_what_the_page_ends_up_with() {
+    let browser = DebuggableBrowser::start();
+    let agent =
+        Agent::with(|config| config.backends.attach = Some(Endpoint::new(&browser.ws_url(), Vec::new()).unwrap()));
+    agent.site.file("/answer", "text/plain", "Fetched");
+    agent.open(
+        "<p id=out></p><button id=later onclick=\"setTimeout(() => out.append('Timed'), 30)\">Later</button>
+        <button id=twice ondblclick=\"out.append('Twice')\">Double</button>
+        <button id=far onclick=\"out.append('Asked'); fetch('/answer').then(it => it.text()).then(it => out.innerText = it)\">Far</button>
+        <input id=upper oninput='setTimeout(() => value = value.toUpperCase(), 30)'><input id=shy onfocus='blur()'>
+        <button id=covered onpointerover=\"veil.hidden = false\" onclick=\"out.append('Wrong')\">Covered</button>
+        <div id=veil hidden style='position: fixed; inset: 0' onclick=\"out.append('Wrong')\">Veil</div>",
+    );
+    assert_has(&agent.click("#later")["changes"], "Timed");
+    assert_has(&agent.ok(json!({"action": "click", "selector": "#twice", "clickCount": 2}))["changes"], "Twice");
+    let fetched = agent.click("#far");
+    assert_has(&fetched["changes"], "Fetched");
+    assert_lacks(&fetched["changes"], "Asked");
+    assert_eq!(agent.ok(json!({"action": "fill", "selector": "#upper", "value": "plum"}))["value"], "PLUM");
+    assert_has(&agent.call(json!({"action": "fill", "selector": "#shy", "value": "plum"})), "not_editable");
+    assert_has(&agent.call(json!({"action": "click", "selector": "#covered", "timeoutMs": 500})), "element_covered");
+    assert_lacks(&agent.snapshot().into(), "Wrong");
+}

@@ -136,13 +136,16 @@ impl Capturer<'_> {
             return Ok(capture);
         };
         let later = self.tab.driver.update(self.tab.id, &capture.tree, UpdatePlan::since(stamp)).await?;
-        let has_held_still = later.is_ok_and(|later| later.leaves_unchanged(&capture.tree));
+        // An update may read nodes that turn out to be as they were.
+        let later = later.and_then(|later| capture.tree.updated(later));
+        let has_held_still = later.is_ok_and(|later| later.difference(&capture.tree).is_none());
         let capture = self.whole().await?;
+        let difference = self.tab.redactor().redact(&difference).into_owned();
         if !has_held_still {
-            tracing::debug!("the page changed while its tree was checked");
+            tracing::debug!(%difference, "the page changed while its tree was checked");
             return Ok(capture);
         }
-        let difference = self.tab.redactor().redact(&difference).into_owned();
+
         tracing::error!(%difference, "the updated tree differs from a whole capture");
         Err(Error::new(Code::Internal, format!("the updated tree differs from a whole capture: {difference}")))
     }
