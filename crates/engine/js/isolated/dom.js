@@ -143,15 +143,40 @@ function afterQueuedTasks() {
   return Promise.race([scheduler.postTask(() => {}, { priority: 'background' }), pause(50)]);
 }
 
+/** The shadow roots that have been met, closed ones too. */
+const metRoots = { members: new WeakSet(), held: /** @type {Set<WeakRef<ShadowRoot>>} */ (new Set()) };
+
+/** @param {ShadowRoot} root */
+function rememberRoot(root) {
+  if (!metRoots.members.has(root)) metRoots.held.add(new WeakRef(root));
+  metRoots.members.add(root);
+}
+
+/** The document, and its shadow roots that have been met. */
+function knownRoots() {
+  /** @type {(Document | ShadowRoot)[]} */
+  const roots = [document];
+  for (const held of metRoots.held) {
+    const root = held.deref();
+    if (!root) metRoots.held.delete(held);
+    else if (root.isConnected) roots.push(root);
+  }
+  return roots;
+}
+
+/** A document lists only its own animations, and not those in its shadow roots. */
+function allAnimations() {
+  return knownRoots().flatMap(root => native(root).getAnimations());
+}
+
 /** The running animations of any property that `properties` matches. @param {RegExp} properties @param {Element} [near] */
 function runningAnimations(properties, near) {
-  const roots = new Set([document, near ? rootOf(near) : document]);
-  return [...roots]
-    .flatMap(root => native(root).getAnimations())
-    .filter(({ playState, effect, timeline }) => {
-      if (playState !== 'running' || timeline !== native(document).timeline || !(effect instanceof KeyframeEffect)) return false;
-      return effect.getKeyframes().some(frame => Object.keys(frame).some(name => properties.test(name)));
-    });
+  const root = near && rootOf(near);
+  if (root instanceof ShadowRoot) rememberRoot(root);
+  return allAnimations().filter(({ playState, effect, timeline }) => {
+    if (playState !== 'running' || timeline !== native(document).timeline || !(effect instanceof KeyframeEffect)) return false;
+    return effect.getKeyframes().some(frame => Object.keys(frame).some(name => properties.test(name)));
+  });
 }
 
 const GEOMETRY = /^(transform|translate|scale|rotate|left|top|right|bottom|inset|margin|padding|flex|grid|offset[A-Z])|^(m(in|ax))?([wW]idth|[hH]eight)$/;

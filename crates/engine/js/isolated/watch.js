@@ -116,6 +116,7 @@ function notePointer(event) {
 
 /** @param {Document | ShadowRoot} root */
 function watchRoot(root) {
+  if (root instanceof ShadowRoot) rememberRoot(root);
   observer.observe(root, { subtree: true, childList: true, attributes: true, characterData: true });
   typeObserver.observe(root, { subtree: true, attributeFilter: ['type'], attributeOldValue: true });
   for (const type of [...UNSEEN_CHANGES, 'scroll', 'scrollend', 'submit', 'dragstart', 'invalid']) {
@@ -207,7 +208,7 @@ function currentActivity() {
 function arm(longestTimerMs, near) {
   startWatching();
   if (near) watchRoot(rootOf(near));
-  watch.round = { ...newRound(), byInput: true, olderAnimations: new Set(native(document).getAnimations()), canvases: restingCanvases(near) };
+  watch.round = { ...newRound(), byInput: true, olderAnimations: new Set(allAnimations()), canvases: restingCanvases(near) };
   if (near && kindOf(near) === 'text') watch.round.typing = { field: near, offsets: scrollOffsets(near) };
   tellTracker('arm', longestTimerMs);
 }
@@ -225,7 +226,7 @@ function needsNoFrame() {
   noteMutations(observer.takeRecords());
   const { typing, tookInput, restructured, submitted } = watch.round;
   if (!typing || !tookInput || restructured || submitted || currentActivity().followsFrames) return false;
-  return native(document).getAnimations().length === 0 && scrollOffsets(typing.field) === typing.offsets;
+  return allAnimations().length === 0 && scrollOffsets(typing.field) === typing.offsets;
 }
 
 function noteShownText() {

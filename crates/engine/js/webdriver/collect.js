@@ -199,6 +199,7 @@ function collect(styleNames) {
     if (inShadow) mark(nodes.shadowRootType, inner.index, 'open');
     if (matches.call(element, 'script, style')) continue;
     const shadow = anyRootOf(element);
+    if (shadow) rememberRoot(shadow);
     const slotted = element instanceof HTMLSlotElement ? element.assignedNodes() : [];
     const children = slotted.length > 0 ? slotted : childNodesOf(shadow ?? element);
     // The contents of a closed `details` or `select` are not drawn, but the browser still returns boxes for them when

@@ -175,3 +175,14 @@ fn an_unnamed_control_has_not_changed_when_the_text_beside_it_has() {
     );
     assert_lacks(&agent.click("button \"Next\"")["changes"], "textbox");
 }
+
+#[test]
+fn a_result_waits_for_an_animation_in_another_shadow_root() {
+    let agent = Agent::on(
+        "<button id=show>Show</button><div id=host></div><script>
+        const root = host.attachShadow({mode: 'closed'});
+        root.innerHTML = '<p style=opacity:0>Saved</p>';
+        show.onclick = () => root.firstChild.animate({opacity: 1}, {delay: 150, duration: 50, fill: 'forwards'})</script>",
+    );
+    assert_has(&agent.click("#show")["changes"], "Saved");
+}
