@@ -64,9 +64,7 @@ function flagsOf({ position, cssFloat, overflow, contentVisibility }) {
 function watchByTag(mirror, twin) {
   const { tag } = twin;
   const element = /** @type {Element} */ (twin.node);
-  const isCustom = tag.includes('-');
-  if (isCustom) mirror.customTags.add(tag);
-  if (isCustom || STATEFUL_TAGS.has(tag)) mirror.stateful.add(twin);
+  if (tag.includes('-') || STATEFUL_TAGS.has(tag)) mirror.stateful.add(twin);
   if (tag === 'dialog' || Element.prototype.hasAttribute.call(element, 'popover')) mirror.popUps.add(twin);
   if (tag === 'input' || tag === 'textarea' || tag === 'select' || tag === 'label') mirror.fields.set(twin, fieldState(element, tag));
   else if (tag === 'img' ? !Reflect.get(element, 'complete') : tag === 'video' || tag === 'object' || tag === 'embed') mirror.growing.add(twin);

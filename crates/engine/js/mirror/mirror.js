@@ -25,7 +25,6 @@
  * @property {number} serials How many have been given out.
  * @property {number} digest Of the nodes at the time of the capture.
  * @property {Twin[]} elements Those of the capture, in order.
- * @property {Set<string>} customTags
  * @property {Set<Twin>} stateful The elements that can be in a state other than those of the pointer and the focus.
  * @property {Set<Twin>} popUps The elements that can enter the top layer.
  * @property {Map<string, Element[]>} matches The elements in each state.
@@ -71,8 +70,6 @@ const MAX_RECORDS = 20_000;
 
 /** Closed ones too. @type {WeakMap<Element, ShadowRoot>} */
 const shadowRoots = new WeakMap();
-/** The same, for going through them. @type {Set<WeakRef<ShadowRoot>>} */
-const attachedRoots = new Set();
 /** The elements that the page has given a listener for clicks. @type {WeakSet<Element>} */
 const listening = new WeakSet();
 
@@ -168,8 +165,7 @@ function beginMirror(stamp, minElements) {
   try {
     startWatching();
     if (native(document).readyState === 'loading') doubt('the document is loading');
-    for (const held of attachedRoots) if (!held.deref()) attachedRoots.delete(held);
-    const roots = [document, ...[...attachedRoots].flatMap(held => held.deref() ?? [])];
+    const roots = knownRoots();
     let elements = native(document).getElementsByTagName('*').length;
     for (let at = 1; at < roots.length && elements < minElements; at += 1) elements += native(roots[at]).querySelectorAll('*').length;
     if (elements < minElements) return;
@@ -221,7 +217,7 @@ function finishMirror(stamp) {
     const top = { ...twinOf(document, 0, null), box: null, isDrawn: true, reflows: true };
     /** @type {Mirror} */
     const mirror = {
-      ...{ stamp, setting: '', top, nodes: new Map([[document, top]]), serials: 1, digest: 0, elements: [], customTags: new Set() },
+      ...{ stamp, setting: '', top, nodes: new Map([[document, top]]), serials: 1, digest: 0, elements: [] },
       ...{ scroll: { x: scrollX, y: scrollY }, range: new Range(), index, roots: new Map(), animations: new Map(), stateful: new Set(), popUps: new Set(), matches: new Map() },
       ...{ fields: new Map(), panes: new Map(), positioned: new Set(), floats: new Set(), growing: new Set(), moving: new Set() },
     };
@@ -265,8 +261,6 @@ function changesOf(mirror, { stamp, hasCounters, styleNames, boxes }) {
   };
   const firstFresh = mirror.serials;
   checkLayout(update, hasScrolled);
-  // Only the browser's accessibility tree knows the role and the states that such an element gives itself.
-  if (currentActivity().internals?.some(tag => mirror.customTags.has(tag)) !== false) doubt('an element has ElementInternals');
   mirror.setting = settingOf(index, index.media.size);
   startPolling(mirror, update.fresh.some(node => node instanceof Element));
 
@@ -281,7 +275,15 @@ function changesOf(mirror, { stamp, hasCounters, styleNames, boxes }) {
     topLayer: onTop.flatMap(element => mirror.nodes.get(element)?.serial ?? []),
   };
   // The protocol describes each value by itself, which is slow for many. Only the new nodes need that, for their ids.
-  return { changes: JSON.stringify(changes), fresh, info: documentFacts(inputs.filter(input => input.indeterminate && input.getRootNode() === document)) };
+  const info = documentFacts(inputs.filter(input => input.indeterminate && input.getRootNode() === document));
+  return { changes: JSON.stringify(changes), fresh, withInternals: drawnWithInternals(mirror), info };
+}
+
+/** Only the browser's accessibility tree knows the role and the states that these give themselves. @param {Mirror} mirror */
+function drawnWithInternals(mirror) {
+  const tags = new Set(currentActivity().internals ?? doubt("the page's scripts ran before ours"));
+  const elements = [...mirror.stateful].filter(twin => tags.has(twin.tag)).map(twin => twin.node);
+  return elements.filter(element => Element.prototype.checkVisibility.call(element));
 }
 
 /** What has changed since the capture or the last update, or why that cannot be told. @param {UpdateRequest} request */
@@ -310,7 +312,7 @@ function installMirror(channel) {
   hear('root', ({ relatedTarget: root }) => {
     if (!(root instanceof ShadowRoot)) return;
     shadowRoots.set(root.host, root);
-    attachedRoots.add(new WeakRef(root));
+    rememberRoot(root);
     noteUnseen(unseen.restyled, root.host);
   });
   hear('listens', ({ relatedTarget: element, shiftKey: listens }) => {

@@ -238,7 +238,7 @@ function findDirt(mirror, hasCounters) {
       if (state === ':modal') doubt('a modal has opened or closed');
       if (state === ':popover-open') dirt.restyled.add(element);
       hasChanged = true;
-      if (native(element).isConnected) trigger(state, [element]);
+      if (native(element).isConnected) trigger(state.replace(/\(.*/, ''), [element]);
     }
   }
   for (const [root, state] of hasChanged ? mirror.roots : []) {

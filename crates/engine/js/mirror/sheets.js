@@ -144,9 +144,8 @@ function learnSelector(index, selector, rules) {
   if (known) return;
   if (!selector.includes(':has(')) index.selectors.set(selector, { lowered: selector.toLowerCase(), rules });
   index.effects.clear();
-  for (const [part] of selector.includes(':') ? selector.matchAll(/\\.|"(?:[^"\\]|\\.)*"|::?[\w-]+\(?/g) : []) {
-    // A state with an argument belongs to an element with `ElementInternals`, or to a view transition.
-    const isState = /^:[^:(]+$/.test(part) && !index.states.has(part) && !STATELESS.test(part);
+  for (const [part] of selector.includes(':') ? selector.matchAll(/\\.|"(?:[^"\\]|\\.)*"|:state\([^)]*\)|::?[\w-]+\(?/g) : []) {
+    const isState = /^:([^:(]+|state\(.+)$/.test(part) && !index.states.has(part) && !STATELESS.test(part);
     if (isState && CSS.supports(`selector(*${part})`)) index.states.add(part);
   }
 }

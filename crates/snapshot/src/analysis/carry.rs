@@ -5,6 +5,7 @@
 
 use std::ops::Range;
 
+use super::Hints;
 use crate::node::Data;
 use crate::{Carried, Node, NodeId, Toggle, Tree};
 
@@ -107,6 +108,16 @@ impl<'a> Earlier<'a> {
         }
         copies.iter().for_each(|range| is_copy.get_mut(range.clone()).unwrap_or_default().fill(true));
         Self { tree, went, came, copies: is_copy, near: Spans::default() }
+    }
+
+    /// Counts an element as changed if the browser says something else about it than before.
+    pub(crate) fn compare_reports(&mut self, tree: &Tree, hints: &Hints) {
+        let before = &self.tree.hints.reported;
+        let reported = before.keys().filter_map(|id| self.went(*id)).chain(hints.reported.keys().copied());
+        let differs = |id: &NodeId| self.old(*id).and_then(|old| before.get(&old.id)) != hints.reported.get(id);
+        for id in reported.filter(differs).collect::<Vec<_>>() {
+            self.near.add(whole(tree.node(id)), REACH);
+        }
     }
 
     pub(super) fn is_copy(&self, id: NodeId) -> bool {

@@ -25,7 +25,7 @@ use crate::style::Layout;
 use crate::{NodeId, Role, States, Tree};
 
 /// What the browser's own accessibility tree says about an element.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub(crate) struct Reported {
     /// `None` where the browser's role has no counterpart among ours.
     pub role: Option<Role>,

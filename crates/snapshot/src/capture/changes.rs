@@ -4,11 +4,13 @@ use std::collections::HashMap;
 use std::fmt;
 
 use serde::Deserialize;
+use tabwire_cdp_wire::protocol::accessibility::AxNode;
 
-use super::{Capture, styles};
+use super::{Capture, accessibility, styles};
+use crate::analysis::Reported;
 use crate::node::Data;
 use crate::style::Layout;
-use crate::{DocumentId, Rect, Tree};
+use crate::{DocumentId, NodeId, NodeKey, Rect, Tree};
 
 /// A smaller difference is rounding.
 const SAME_WITHIN_PX: f64 = 0.13;
@@ -40,13 +42,29 @@ pub struct Update {
 }
 
 impl Update {
+    /// What the browser says of the custom elements that have a box in `tree`.
+    pub(super) fn reports(&self, tree: &Tree) -> HashMap<NodeId, Reported> {
+        let in_documents = self.documents.iter().flat_map(|(document, changes)| {
+            let reports = accessibility::read(&changes.accessibility).into_iter();
+            reports.map(|(node, reported)| (NodeKey::new(*document, node), reported))
+        });
+        let mut by_key: foldhash::HashMap<_, _> = in_documents.collect();
+        if by_key.is_empty() {
+            return HashMap::new();
+        }
+        let boxes = tree.ids().map(|id| tree.node(id)).filter(|node| node.is_element() && node.data.layout.is_some());
+        boxes.filter_map(|node| Some((node.id, by_key.remove(&node.key())?))).collect()
+    }
+
     /// Whether `tree` is up to date as it is.
     pub fn leaves_unchanged(&self, tree: &Tree) -> bool {
         let (old, new) = (&tree.facts, &self.facts);
         let has_same_facts = (old.focus, &old.secret_fields, &old.mixed_checkboxes, &old.spinners)
             == (new.focus, &new.secret_fields, &new.mixed_checkboxes, &new.spinners)
             && (&old.shown_on_scroll, &old.drawn_text) == (&new.shown_on_scroll, &new.drawn_text);
+        let old_reports = tree.hints.reported.iter().filter(|(id, _)| tree.node(**id).tag().contains('-'));
         has_same_facts
+            && self.reports(tree) == old_reports.map(|(id, reported)| (*id, reported.clone())).collect()
             && tree.documents.iter().all(|document| {
                 self.documents.get(&document.id).is_some_and(|changes| {
                     changes.elements.len() + changes.texts.len() == 0
@@ -82,6 +100,9 @@ pub struct Changes {
     /// The browser's ids of the nodes that are new, in the order of their serials.
     #[serde(skip)]
     pub fresh: Vec<i64>,
+    /// The browser's accessibility nodes for all the custom elements that have `ElementInternals`.
+    #[serde(skip)]
+    pub accessibility: Vec<AxNode>,
 }
 
 impl Changes {

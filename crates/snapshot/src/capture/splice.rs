@@ -89,7 +89,7 @@ impl Tree {
         while let Some(step) = splicer.steps.pop() {
             splicer.take(step)?;
         }
-        let (mut tree, hints, earlier) = splicer.finish()?;
+        let (mut tree, hints, earlier) = splicer.finish(&update)?;
         tree.analyse(hints, update.facts.clone(), Some((self.edition(), earlier)));
         Ok(tree)
     }
@@ -365,14 +365,15 @@ impl<'a> Splicer<'a> {
         Ok(text.map(|data| Step::Add(Box::new(data))))
     }
 
-    fn finish(mut self) -> Result<(Tree, Hints, Earlier<'a>), Doubt> {
+    fn finish(mut self, update: &Update) -> Result<(Tree, Hints, Earlier<'a>), Doubt> {
         let mut tree = self.builder.into_raw();
         if self.is_regrouped && !counted(self.old).eq(counted(&tree)) {
             return Err(RECOUNTED.into());
         }
         let went = |id: &NodeId| self.went.get(id.index()).copied().flatten();
-        let reported = self.old.hints.reported.iter().filter_map(|(id, reported)| Some((went(id)?, reported.clone())));
-        self.hints.reported = reported.collect();
+        let dialogs = self.old.hints.reported.iter().filter(|(id, _)| self.old.node(**id).tag() == "dialog");
+        self.hints.reported = update.reports(&tree);
+        self.hints.reported.extend(dialogs.filter_map(|(id, reported)| Some((went(id)?, reported.clone()))));
         if self.is_relayered {
             let mut top_layer = HashMap::default();
             for index in &self.documents {
@@ -384,7 +385,8 @@ impl<'a> Splicer<'a> {
             }
             layers::renumber(&mut tree, &top_layer);
         }
-        let earlier = Earlier::new(self.old, self.went, &self.copies, tree.node_count());
+        let mut earlier = Earlier::new(self.old, self.went, &self.copies, tree.node_count());
+        earlier.compare_reports(&tree, &self.hints);
         Ok((tree, self.hints, earlier))
     }
 }

@@ -88,6 +88,25 @@ fn what_changes_without_a_mutation_is_seen() {
 }
 
 #[test]
+fn what_a_custom_element_says_of_itself_is_seen() {
+    let agent = checking();
+    agent.open(&format!(
+        "<style>lamp-switch:state(lit) + p {{ display: none }}</style><lamp-switch>Lamp</lamp-switch><p>Dark</p>{}<script>
+        customElements.define('lamp-switch', class extends HTMLElement {{
+          own = (window.own = Object.assign(this.attachInternals(), {{role: 'switch', ariaChecked: 'false'}}))
+        }})</script>",
+        filler().repeat(2)
+    ));
+    assert_lacks(&agent.snapshot().into(), "checked");
+    agent.js("own.ariaChecked = 'true'");
+    assert_has(&agent.snapshot().into(), "checked");
+    agent.js("own.role = 'checkbox'");
+    assert_has(&agent.snapshot().into(), "checkbox \"Lamp\"");
+    agent.js("void own.states.add('lit')");
+    assert_lacks(&agent.snapshot().into(), "Dark");
+}
+
+#[test]
 fn a_row_far_from_other_changes_goes_stale_when_it_shows_another_record() {
     let agent = Agent::on(&format!(
         "<p id=clock>0</p>{}<ul><li><span id=first>Ada Lovelace</span> <button>Delete</button><li>Alan Turing <button>Delete</button></ul>",

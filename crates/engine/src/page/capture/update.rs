@@ -145,7 +145,6 @@ impl Capturer<'_> {
             tracing::debug!(%difference, "the page changed while its tree was checked");
             return Ok(capture);
         }
-
         tracing::error!(%difference, "the updated tree differs from a whole capture");
         Err(Error::new(Code::Internal, format!("the updated tree differs from a whole capture: {difference}")))
     }

@@ -21,6 +21,14 @@ use crate::{
 const MAX_SINGLE_NODES: usize = 500;
 
 impl Cdp {
+    /// The nodes of the `wanted` elements of one document.
+    pub(super) async fn accessibility_in(&self, tab: TabId, document: DocumentId, wanted: &[i64]) -> Vec<AxNode> {
+        let Some(route) = self.frame_route(tab, document).filter(|_| !wanted.is_empty()) else { return Vec::new() };
+        let mut documents = self.documents_in(tab, &route.session);
+        documents.retain(|_, other| *other == document);
+        self.accessibility(tab, &route.session, &documents, wanted).await
+    }
+
     /// The nodes of the `wanted` elements, or in the `ax` mode all of them.
     pub(crate) async fn accessibility(
         &self,

@@ -140,7 +140,7 @@ impl Cdp {
         shares.ok_or_else(|| tab_gone(tab))
     }
 
-    fn documents_in(&self, tab: TabId, session: &SessionId) -> HashMap<String, DocumentId> {
+    pub(super) fn documents_in(&self, tab: TabId, session: &SessionId) -> HashMap<String, DocumentId> {
         let routes = self.shared.routes.lock();
         let served = |frame: &str| {
             routes

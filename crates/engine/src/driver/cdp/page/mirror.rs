@@ -35,11 +35,12 @@ struct Request {
 }
 
 #[derive(Deserialize)]
-#[serde(rename_all = "camelCase")]
+#[serde(rename_all = "camelCase", rename_all_fields = "camelCase")]
 enum Answer {
     Update {
         changes: String,
         fresh: Vec<Handle>,
+        with_internals: Vec<Handle>,
         info: DocumentInfo,
     },
     Doubt {
@@ -151,9 +152,12 @@ impl Cdp {
                 join_all(sheets.iter().map(|url| self.provide_sheet(tab, document.id, url))).await;
                 Err(Doubt(reason))
             }
-            Some(Ok(Answer::Update { changes, fresh, info })) => {
+            Some(Ok(Answer::Update { changes, fresh, with_internals, info })) => {
+                let ids =
+                    |nodes: Vec<Handle>| nodes.into_iter().map(|node| node.key(document.id).node).collect::<Vec<_>>();
+                let accessibility = self.accessibility_in(tab, document.id, &ids(with_internals)).await;
                 serde_json::from_str(&changes).map_err(unreadable).map(|mut changes: Changes| {
-                    changes.fresh = fresh.into_iter().map(|node| node.key(document.id).node).collect();
+                    (changes.fresh, changes.accessibility) = (ids(fresh), accessibility);
                     (changes, info)
                 })
             }
