@@ -15,7 +15,7 @@ pub(crate) fn bench(criterion: &mut Criterion, cbor: &Transcript, json: &Transcr
     let (session, command) = (SessionId::from("0123456789ABCDEF0123456789ABCDEF"), dom_command());
     for (name, codec, transcript) in [("cbor", Codec::Cbor, cbor), ("json", Codec::Json, json)] {
         let capture = || transcript.decode_capture(black_box(&transcript.before));
-        ensure!(!capture()?.strings.is_empty(), "the {name} capture is empty");
+        ensure!(capture()?.frames().next().is_some(), "the {name} capture is empty");
         criterion.bench_function(&format!("decode capture/{name}"), |bencher| bencher.iter(capture));
 
         ensure!(!transcript.decode_events()?.is_empty(), "there are no {name} events");

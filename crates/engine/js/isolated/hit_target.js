@@ -73,7 +73,7 @@ function listenForInput() {
 function expectHit(element, device) {
   listenForInput();
   const events = device === 'pointer' ? PRESS_EVENTS : KEY_EVENTS;
-  pipeline = newPipeline();
+  restartPipeline();
   hitCheck = { element, events, until: performance.now() + CHECK_LIFETIME_MS, verdict: 'unseen', other: null, clickDue: false };
 }
 

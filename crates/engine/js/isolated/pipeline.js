@@ -23,6 +23,10 @@ function newPipeline() {
 /** That of the input under the latest hit-target check. */
 let pipeline = newPipeline();
 
+function restartPipeline() {
+  pipeline = newPipeline();
+}
+
 /** @param {string} [type] That of an event which has just arrived. */
 function advancePipeline(type) {
   const { seen, last, handled } = pipeline;

@@ -146,7 +146,7 @@ fn a_step_on_a_large_page_does_not_fetch_the_page_again() {
 fn a_remote_step_reports_what_the_page_ends_up_with() {
     let browser = DebuggableBrowser::start();
     let agent =
-        Agent::with(|config| config.backends.attach = Some(Endpoint::new(&browser.ws_url(), Vec::new()).unwrap()));
+        Agent::with(|config| config.backends.attach = Some(Endpoint::new(browser.ws_url(), Vec::new()).unwrap()));
     agent.site.file("/answer", "text/plain", "Fetched");
     agent.open(
         "<p id=out></p><button id=later onclick=\"setTimeout(() => out.append('Timed'), 30)\">Later</button>

@@ -41,7 +41,7 @@ enum Answer {
         changes: String,
         fresh: Vec<Handle>,
         with_internals: Vec<Handle>,
-        info: DocumentInfo,
+        info: Box<DocumentInfo>,
     },
     Doubt {
         reason: String,
@@ -158,7 +158,7 @@ impl Cdp {
                 let accessibility = self.accessibility_in(tab, document.id, &ids(with_internals)).await;
                 serde_json::from_str(&changes).map_err(unreadable).map(|mut changes: Changes| {
                     (changes.fresh, changes.accessibility) = (ids(fresh), accessibility);
-                    (changes, info)
+                    (changes, *info)
                 })
             }
         })
