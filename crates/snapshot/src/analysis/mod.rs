@@ -25,7 +25,7 @@ use crate::style::Layout;
 use crate::{NodeId, Role, States, Tree};
 
 /// What the browser's own accessibility tree says about an element.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Default, PartialEq)]
 pub(crate) struct Reported {
     /// `None` where the browser's role has no counterpart among ours.
     pub role: Option<Role>,
@@ -33,6 +33,13 @@ pub(crate) struct Reported {
     pub value: Option<String>,
     pub states: States,
     pub modal: bool,
+}
+
+/// Omits the name and the value, because either can hold a password that the page has revealed.
+impl std::fmt::Debug for Reported {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        formatter.debug_struct("Reported").field("role", &self.role).finish_non_exhaustive()
+    }
 }
 
 #[derive(Clone, Debug, Default)]

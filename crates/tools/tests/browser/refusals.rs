@@ -53,17 +53,24 @@ impl Faulty {
     fn plan(&self, fault: Fault) {
         *self.fault.lock() = Some(fault);
     }
+
+    /// A new style sheet makes the next look a whole capture.
+    fn plan_for_capture(&self, fault: Fault) {
+        self.agent
+            .js("void document.head.append(Object.assign(document.createElement('style'), {textContent: 'p {}'}))");
+        self.plan(fault);
+    }
 }
 
 #[test]
 fn a_refused_capture_says_what_the_browser_said() {
     let browser = Faulty::on("<h1>Hi</h1>");
-    browser.plan(["DOMSnapshot.captureSnapshot", "captureSnapshot", "noSuchCommand"]);
+    browser.plan_for_capture(["DOMSnapshot.captureSnapshot", "captureSnapshot", "noSuchCommand"]);
     assert_has(
         &browser.agent.fails("unsupported", json!({"action": "snapshot"}))["message"],
         "DOMSnapshot.captureSnapshot",
     );
-    browser.plan(["DOMSnapshot.captureSnapshot", "computedStyles", "noSuchArgument"]);
+    browser.plan_for_capture(["DOMSnapshot.captureSnapshot", "computedStyles", "noSuchArgument"]);
     assert_has(&browser.agent.fails("internal", json!({"action": "snapshot"}))["message"], "Invalid parameters");
 }
 
@@ -72,11 +79,11 @@ fn a_revealed_password_stays_hidden_when_the_page_cannot_be_asked() {
     let browser =
         Faulty::on("<input id=pw type=password value=tulip aria-label=Password><input type=submit value=Send>");
     browser.agent.js("pw.type = 'text'");
-    browser.plan([".documentInfo(", "\"uniqueContextId\":\"", "\"uniqueContextId\":\"1.2\",\"unused\":\""]);
+    browser.plan_for_capture([".documentInfo(", "\"uniqueContextId\":\"", "\"uniqueContextId\":\"1.2\",\"unused\":\""]);
     let snapshot = json!(browser.agent.snapshot());
     assert_has(&snapshot, "Send");
     assert_lacks(&snapshot, "tulip");
-    browser.plan([".documentInfo(", ".documentInfo(", ".pageTitle("]);
+    browser.plan_for_capture([".documentInfo(", ".documentInfo(", ".pageTitle("]);
     assert_lacks(&browser.agent.fails("internal", json!({"action": "snapshot"})), "tulip");
 }
 
