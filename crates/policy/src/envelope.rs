@@ -21,6 +21,7 @@ pub fn untrusted(text: &str) -> String {
     let mut chars = text.chars();
     while let Some(c) = chars.next() {
         match c {
+            ' '..=';' | '='..='~' => wrapped.push(c),
             _ if OPENING_BRACKETS.contains(&c) && starts_with_tag(chars.as_str()) => wrapped.push_str("&lt;"),
             '\r' if chars.as_str().starts_with('\n') => {}
             '\n' | '\t' => wrapped.push(c),

@@ -264,7 +264,7 @@ impl<'a> Earlier<'a> {
                 self.near.add(if old.role() == node.role() { alone(node.id) } else { whole(node) }, REACH);
             }
         }
-        for old in self.tree.ids().filter(|id| self.tree.node(*id).data.spins).chain(self.tree.modal) {
+        for old in self.tree.facts.spinners.iter().filter_map(|key| self.tree.find(*key)).chain(self.tree.modal) {
             self.went(old).into_iter().for_each(|id| self.near.add(alone(id), 0));
         }
         tree.modal.into_iter().for_each(|id| self.near.add(alone(id), 0));

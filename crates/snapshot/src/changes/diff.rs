@@ -1,5 +1,6 @@
 //! The lines that appeared, changed and went.
 
+use std::cell::OnceCell;
 use std::collections::{HashMap, HashSet};
 
 use super::arrival::arrival;
@@ -70,6 +71,9 @@ fn renewed_lines(before: &Outline, after: &Outline, matching: &Matching) -> Hash
 }
 
 fn is_new_view(before: &Outline, matching: &Matching, regions_after: &[Region], renewed: &HashSet<usize>) -> bool {
+    if matching.removed.len() < MIN_REPLACED_LINES {
+        return false;
+    }
     let regions_before = regions(before, &before.parents());
     let is_content = |region: &Region| matches!(region, Region::Main | Region::Other);
     let went = matching
@@ -96,16 +100,31 @@ struct Changes<'a> {
     /// The entry of each line that has one.
     entry_of: HashMap<usize, usize>,
     /// How many controls have each role and name.
-    namesakes: foldhash::HashMap<&'a str, usize>,
+    namesakes: OnceCell<foldhash::HashMap<&'a str, usize>>,
 }
 
 impl<'a> Changes<'a> {
     fn new(before: &'a Outline, after: &'a Outline, parents: &'a [Option<usize>], regions: &'a [Region]) -> Self {
-        let mut namesakes = foldhash::HashMap::<&str, usize>::default();
-        for line in after.lines.iter().filter(|line| line.operable) {
-            *namesakes.entry(line.label()).or_default() += 1;
+        Self {
+            before,
+            after,
+            parents,
+            regions,
+            entries: Vec::new(),
+            entry_of: HashMap::new(),
+            namesakes: OnceCell::new(),
         }
-        Self { before, after, parents, regions, entries: Vec::new(), entry_of: HashMap::new(), namesakes }
+    }
+
+    fn has_namesake(&self, control: &Line) -> bool {
+        let namesakes = self.namesakes.get_or_init(|| {
+            let mut namesakes = foldhash::HashMap::<&str, usize>::default();
+            for line in self.after.lines.iter().filter(|line| line.operable) {
+                *namesakes.entry(line.label()).or_default() += 1;
+            }
+            namesakes
+        });
+        namesakes.get(control.label()).is_some_and(|count| *count > 1)
     }
 
     fn list(mut self, fates: &[Fate]) -> Vec<Entry<'a>> {
@@ -173,9 +192,7 @@ impl<'a> Changes<'a> {
     /// Adds the preceding text as context for a bare figure, or for an ambiguous control such as one "Delete" among many.
     fn neighbour_entry(&mut self, index: usize, parent: Option<usize>, depth: usize) -> Option<usize> {
         let lines = &self.after.lines;
-        let is_ambiguous = |line: &Line| {
-            line.operable && line.named && self.namesakes.get(line.label()).is_some_and(|count| *count > 1)
-        };
+        let is_ambiguous = |line: &Line| line.operable && line.named && self.has_namesake(line);
         let is_figure = |line: &Line| {
             let letters = line.text.chars().filter(|letter| letter.is_alphabetic()).count();
             line.role == Role::Text && letters <= MAX_UNIT_LETTERS && line.text.contains(char::is_numeric)

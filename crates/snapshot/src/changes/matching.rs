@@ -79,7 +79,9 @@ pub(super) fn pair(before: &Outline, after: &Outline) -> Matching {
     let in_order = longest_ascending(&pairs.earlier);
     let fate = |(index, line): (usize, &Line)| match pairs.earlier[index] {
         None => Fate::Added,
-        Some(old) if without_near(&before[old]) != without_near(line) => Fate::Changed(old),
+        Some(old) if before[old].text != line.text && without_near(&before[old]) != without_near(line) => {
+            Fate::Changed(old)
+        }
         Some(_) if in_order[index] => Fate::Same,
         Some(_) => Fate::Moved,
     };

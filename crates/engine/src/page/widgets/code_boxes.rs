@@ -17,6 +17,8 @@ use crate::{
 const MIN_BOXES: usize = 4;
 const MAX_BOXES: usize = 16;
 const MAX_BOX_WIDTH: f64 = 80.0;
+/// An ancestor with more nodes than this is a part of the page, and not the group around a row of boxes.
+const MAX_GROUP_NODES: usize = 1000;
 
 pub(super) struct CodeBoxes;
 
@@ -57,7 +59,9 @@ pub(super) fn has_box_for_each(tree: &Tree, id: NodeId, code: &str) -> bool {
 impl Widget for CodeBoxes {
     fn recognise(&self, tree: &Tree, id: NodeId) -> Option<NodeId> {
         let levels = if is_text_field(tree.node(id)) { 7 } else { 0 };
-        let groups = std::iter::once(id).chain(tree.ancestors(id).take(levels));
+        let groups = std::iter::once(id).chain(
+            tree.ancestors(id).take(levels).take_while(|group| tree.descendants(*group).len() <= MAX_GROUP_NODES),
+        );
         let groups = groups.take_while(|group| tree.node(*group).role() != tabwire_snapshot::Role::Row);
         groups
             .into_iter()
