@@ -31,7 +31,8 @@ pub(super) fn assign(tree: &mut Tree, scope: &[NodeId], hints: &Hints) {
             }
             (_, _) if node.states().editable && id.0 >= read_until => {
                 read_until = node.data.end;
-                Some(editor_text(node))
+                // Whether the white space of a hidden editor has boxes depends on what scripts have measured.
+                Some(if node.data.shows_content { editor_text(node) } else { String::new() })
             }
             (_, Role::Slider | Role::SpinButton | Role::ProgressBar | Role::Meter | Role::Scrollbar) => {
                 let written =

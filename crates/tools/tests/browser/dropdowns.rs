@@ -62,3 +62,21 @@ fn hidden_selects_and_suggestion_lists_are_set_and_a_plain_button_is_left_alone(
     agent.fails("not_select", select("button", "all"));
     assert_eq!(agent.js("[real.value, tea.value, log]"), json!(["l", "Assam", []]));
 }
+
+#[test]
+fn a_list_with_the_same_id_in_another_component_is_not_this_one() {
+    let agent = Agent::on(
+        r#"<div id=fruit></div><div id=extras></div><script>
+        for (const host of [fruit, extras]) {
+          const root = host.attachShadow({mode: 'open'});
+          root.innerHTML = `<input role=combobox aria-label=${host.id} aria-controls=list readonly value=Fig>
+            <ul id=list role=listbox aria-multiselectable=${host === extras} hidden>
+            <li role=option aria-selected=true>Fig<li role=option>Plum</ul>`;
+          const [face, list] = root.children;
+          face.onclick = () => list.hidden = !list.hidden;
+          list.onclick = event => { list.hidden = true; log.push(face.value = event.target.textContent.trim()) };
+        }</script>"#,
+    );
+    agent.ok(select("combobox \"fruit\"", "Plum"));
+    assert_eq!(agent.js("log"), json!(["Plum"]));
+}

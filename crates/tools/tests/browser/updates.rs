@@ -166,3 +166,14 @@ fn a_remote_step_reports_what_the_page_ends_up_with() {
     assert_has(&agent.call(json!({"action": "click", "selector": "#covered", "timeoutMs": 500})), "element_covered");
     assert_lacks(&agent.snapshot().into(), "Wrong");
 }
+
+#[test]
+fn an_editor_in_a_skipped_pane_is_the_same_whether_or_not_it_was_measured() {
+    let agent = checking();
+    agent.open(
+        "<div id=pane><div id=editor contenteditable style='white-space: pre'><div><span>  </span>Plum</div></div></div>",
+    );
+    assert_has(&agent.snapshot().into(), "Plum");
+    agent.js("() => { pane.style.contentVisibility = 'hidden'; editor.getBoundingClientRect() }");
+    assert_lacks(&agent.snapshot().into(), "Plum");
+}

@@ -52,11 +52,19 @@ impl List {
         let parts = subtree(tree, own).map(|id| tree.node(id));
         let lists = parts.flat_map(|part| [part.attribute("aria-controls"), part.attribute("aria-owns")]).flatten();
         let names: Vec<_> = lists.flat_map(str::split_whitespace).collect();
+        let name_of = |id: &NodeId| tree.node(*id).attribute("id");
         let is_named = |id: &NodeId| {
-            capture.key(*id).document == self.field.document
-                && tree.node(*id).attribute("id").is_some_and(|name| names.contains(&name))
+            capture.key(*id).document == self.field.document && name_of(id).is_some_and(|name| names.contains(&name))
         };
-        std::iter::once(own).chain(tree.ids().filter(|id| !names.is_empty() && is_named(id))).collect()
+        let mut named: Vec<_> = tree.ids().filter(|id| !names.is_empty() && is_named(id)).collect();
+        named.sort_by_key(name_of);
+        // Each instance of a component repeats the ids of its shadow tree, and the nearest relatives are its own.
+        let nearest = named.chunk_by(|one, other| name_of(one) == name_of(other)).flat_map(|namesakes| {
+            let mut scopes = std::iter::once(own).chain(tree.ancestors(own));
+            let scope = scopes.find(|scope| namesakes.iter().any(|id| tree.contains(*scope, *id)));
+            namesakes.iter().copied().filter(move |id| scope.is_some_and(|scope| tree.contains(scope, *id)))
+        });
+        std::iter::once(own).chain(nearest).collect()
     }
 
     /// Its visible options: those that it owns or that have appeared since it was touched.
