@@ -40,6 +40,8 @@ pub(crate) struct Data {
     /// What generated content gives a name in place of its text: the part of `content` after the slash.
     pub alternative: Option<Str>,
     pub in_shadow: bool,
+    /// The box of this text leaves out its `::first-letter`.
+    pub lacks_first_letter: bool,
     /// Whether the browser reports that the node responds to clicks.
     pub listens: bool,
     /// A native checkbox or radio is checked, or a native option selected.

@@ -47,6 +47,7 @@
  * @property {Mirror} mirror
  * @property {number} stamp
  * @property {string[]} styleNames
+ * @property {boolean} hasCounters The document shows the value of a CSS counter.
  * @property {Dirt} dirt
  * @property {Set<Twin>} path The dirty nodes and their ancestors.
  * @property {number} budget How many more elements may be read before a whole capture is faster.
@@ -87,7 +88,10 @@ const unseen = {
 
 /** The mirror, or why there is none. @type {Mirror | string} */
 let mirrored = 'no capture has been taken';
-/** The capture that is being taken, and the document's state before it. @type {{stamp: number, state: string} | null} */
+/**
+ * The capture that is being taken, with the document's state and animations before it.
+ * @type {{stamp: number, state: string, animations: Animation[]} | null}
+ */
 let capturing = null;
 /** @type {RuleIndex | null} */
 let lastIndex = null;
@@ -171,7 +175,7 @@ function beginMirror(stamp, minElements) {
     if (elements < minElements) return;
     roots.forEach(observeRoot);
     unseen.isRecording = true;
-    capturing = { stamp, state: stateOfDocument() };
+    capturing = { stamp, state: stateOfDocument(), animations: allAnimations().filter(({ playState }) => playState === 'running') };
   } catch (error) {
     dropMirror(error);
   }
@@ -225,6 +229,8 @@ function finishMirror(stamp) {
     lastIndex = index;
     mirrorChildren(mirror, top, null);
     mirror.animations = animationsNow(mirror);
+    // The capture may have the middle of an animation that has ended since.
+    for (const { effect } of capturing.animations) if (effect instanceof KeyframeEffect && effect.target) noteUnseen(unseen.restyled, effect.target);
     mirror.setting = settingOf(index, index.media.size);
     startPolling(mirror, true);
     mirrored = mirror;
@@ -256,7 +262,7 @@ function changesOf(mirror, { stamp, hasCounters, styleNames, boxes }) {
   Object.assign(mirror, { scroll, stamp });
   /** @type {Update} */
   const update = {
-    ...{ mirror, stamp, styleNames, dirt, path: new Set(), budget: Math.max(300, mirror.elements.length / 3), hasMoved: false },
+    ...{ mirror, stamp, styleNames, hasCounters, dirt, path: new Set(), budget: Math.max(300, mirror.elements.length / 3), hasMoved: false },
     ...{ isInColumns: false, lastShift: 0, maxShift: 0, seams: [], bands: [], reflowing: [], unlisted: [], styles: new Map(), elements: [], texts: [], places: [], fresh: [] },
   };
   const firstFresh = mirror.serials;

@@ -46,8 +46,25 @@ function holdsItsContent(element, box) {
   return !(element instanceof HTMLDetailsElement) && box.width > 1 && box.height > 2 && scrollWidth <= clientWidth + 2 && scrollHeight <= clientHeight + 2;
 }
 
-/** @param {Update} update @param {Element} element @param {'::before' | '::after'} kind @param {Box} host */
-function readGenerated(update, element, kind, host) {
+/** Gives up if the style of something that has been restyled may give a counter another value. @param {Update} update @param {CSSStyleDeclaration} style */
+function checkCounters({ hasCounters }, style) {
+  if (!hasCounters) return;
+  const { counterReset, counterSet, counterIncrement } = style;
+  if (!/^(none|list-item( 0)?) none none$/.test(`${counterReset} ${counterSet} ${counterIncrement}`)) doubt('a counter may have changed');
+}
+
+/** Whether a list item has a plain number. It gives up on other text in a marker, which a script cannot read. @param {Element} element @param {CSSStyleDeclaration} style */
+function isNumbered(element, style) {
+  if (!style.display.includes('list-item')) return false;
+  const { content } = getComputedStyle(element, '::marker');
+  const marker = content === 'normal' ? style.listStyleType : content;
+  // A snapshot leaves out a marker that has no letter or digit.
+  if (/^(none|disc|circle|square|disclosure-.*|"[^\p{Alphabetic}\p{N}]*")$/u.test(marker)) return false;
+  return marker === 'decimal' || doubt("a list item's marker may have changed");
+}
+
+/** @param {Update} update @param {Element} element @param {'::before' | '::after'} kind @param {Box} host @param {boolean} isRestyled */
+function readGenerated(update, element, kind, host, isRestyled) {
   const style = getComputedStyle(element, kind);
   const { content } = style;
   if (content === 'none' || content === 'normal' || style.display === 'none') return null;
@@ -55,6 +72,9 @@ function readGenerated(update, element, kind, host) {
   const area = isFlat ? { ...host, width: 0, height: 0 } : generatedArea(style, host);
   const isLegible = parseFloat(style.fontSize) > 2 && (style.overflow === 'visible' || !(Math.min(parseFloat(style.width), parseFloat(style.height)) <= 1));
   const isCounted = /counters?\(|-quote/.test(content.replace(/"(?:[^"\\]|\\.)*"/g, ''));
+  // An attribute can go into the text beside a count.
+  if (isCounted && (isRestyled || update.dirt.edited.has(element))) doubt('a counter or a quotation mark may have changed');
+  if (isRestyled) checkCounters(update, style);
   return {
     text: isCounted ? null : drawnText(generatedText(element, content), style).toWellFormed(),
     look: { bounds: [area.x, area.y, area.width, area.height], styles: stylesIndex(update, style), stacks: stacksBy(element, style) },
@@ -110,7 +130,7 @@ function readElement(update, twin, element, origin, isDeep) {
 
   const host = box ?? { ...origin, width: 0, height: 0 };
   const hasGenerated = twin.isDrawn && !native(element).matches(HAS_NO_PSEUDO_ELEMENTS);
-  const marker = box && style?.display.includes('list-item') ? style.listStyleType : 'none';
+  if (isDeep && style) checkCounters(update, style);
   const isField = element instanceof HTMLInputElement || element instanceof HTMLTextAreaElement;
   update.elements.push({
     serial: twin.serial,
@@ -121,9 +141,9 @@ function readElement(update, twin, element, origin, isDeep) {
     listens: respondsToClicks(element),
     inShadow: native(element).getRootNode() instanceof ShadowRoot,
     look: box && style && { bounds: [box.x, box.y, box.width, box.height], styles: stylesIndex(update, style), stacks: stacksBy(parentOf(element), style) || native(element).matches(':root, :modal, :popover-open') },
-    marker: /^(none|disc|circle|square|disclosure-.*)$/.test(marker) ? null : marker.startsWith('decimal') ? 'digits' : 'other',
-    before: hasGenerated ? readGenerated(update, element, '::before', host) : null,
-    after: hasGenerated ? readGenerated(update, element, '::after', host) : null,
+    isNumbered: box !== null && style !== null && isNumbered(element, style),
+    before: hasGenerated ? readGenerated(update, element, '::before', host, isDeep) : null,
+    after: hasGenerated ? readGenerated(update, element, '::after', host, isDeep) : null,
     children: twin.children.map(child => child.serial),
   });
   checkChildren(update, twin, box ?? origin);

@@ -82,6 +82,12 @@ function poll(matches, selector, now) {
   return [...new Set(before).symmetricDifference(new Set(now))];
 }
 
+/** Whether it is a `select` that the browser styles as ordinary content, or an option of one. @param {Element} element */
+function isInDrawnSelect(element) {
+  const select = element instanceof HTMLOptionElement ? element.closest('select') : element;
+  return select instanceof HTMLSelectElement && getComputedStyle(select).appearance === 'base-select';
+}
+
 /** What a field shows, or a label does, that is not in its attributes. @param {Element} element @param {string} tag */
 function fieldState(element, tag) {
   if (tag === 'label') return respondsToClicks(element);
@@ -215,7 +221,12 @@ function findDirt(mirror, hasCounters) {
     else {
       dirt.edited.add(parent);
       const before = (mirror.nodes.get(parent)?.children ?? []).filter(isElement).map(child => child.node);
-      for (const [feature, siblings] of siblingChanges(before, [...native(parent).children])) trigger(feature, siblings);
+      const children = [...native(parent).children];
+      const changes = siblingChanges(before, children);
+      for (const [feature, siblings] of changes) trigger(feature, siblings);
+      if (changes.length > 0 && before.length > 0) {
+        restyle(countsSiblings(mirror.index) ? children : children.filter(child => native(child).matches('[style*="sibling-" i]')), []);
+      }
     }
     if (parent instanceof Element) trigger(':empty', [parent]);
   }
@@ -236,11 +247,14 @@ function findDirt(mirror, hasCounters) {
   for (const state of mirror.index.states) {
     for (const element of poll(mirror.matches, state, inState(state))) {
       if (state === ':modal') doubt('a modal has opened or closed');
-      if (state === ':popover-open') dirt.restyled.add(element);
+      if (state === ':open' && isInDrawnSelect(element)) doubt('a select has opened or closed');
+      if (state === ':popover-open' || isInDrawnSelect(element)) dirt.restyled.add(element);
       hasChanged = true;
       if (native(element).isConnected) trigger(state.replace(/\(.*/, ''), [element]);
     }
   }
+  // Its picker is a pane that a script cannot reach.
+  if (mirror.matches.get(':open')?.some(isInDrawnSelect)) doubt('a select is open');
   for (const [root, state] of hasChanged ? mirror.roots : []) {
     for (const [selector, rules] of state.relational) {
       restyle(root instanceof ShadowRoot && /:host|::slotted/.test(selector) ? [root.host] : poll(state.matches, selector, matchesIn(root, selector)), rules);

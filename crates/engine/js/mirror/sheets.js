@@ -4,6 +4,7 @@
  * @typedef {object} SheetRules
  * @property {Map<string, CSSStyleRule[]>} selectors Nesting is written out.
  * @property {string[]} media
+ * @property {CSSRuleList[]} lists Its own rules, and those of the sheets that it imports.
  * @property {boolean} isWhole Every sheet that it imports could be read too.
  */
 
@@ -16,6 +17,8 @@
  * @property {Map<Feature, Effect[]>} effects Filled as features change.
  * @property {Set<string>} states The pseudo-classes that have to be polled.
  * @property {Map<string, MediaQueryList>} media
+ * @property {CSSRuleList[]} unsearched The rules that `countsSiblings` has not been through.
+ * @property {boolean} countsSiblings
  */
 
 /**
@@ -37,8 +40,10 @@ function ruleEdits() {
 /** @param {string} edits @returns {RuleIndex} */
 function newRuleIndex(edits) {
   const scheme = '(prefers-color-scheme: dark)';
-  const states = new Set([':popover-open', ':modal']);
-  return { edits, sheets: new WeakMap(), selectors: new Map(), effects: new Map(), states, media: new Map([[scheme, matchMedia(scheme)]]) };
+  // The browser's own rules use these.
+  const states = new Set([':popover-open', ':modal', ':hover', ':active', ':open'].filter(state => CSS.supports(`selector(${state})`)));
+  const media = new Map([[scheme, matchMedia(scheme)]]);
+  return { edits, sheets: new WeakMap(), selectors: new Map(), effects: new Map(), states, media, unsearched: [], countsSiblings: false };
 }
 
 /** @param {Document | ShadowRoot} root */
@@ -81,6 +86,7 @@ function ownRules(sheet) {
 /** @param {CSSStyleSheet} sheet @param {SheetRules} found */
 function gatherSheet(sheet, found) {
   const rules = ownRules(sheet);
+  if (rules) found.lists.push(rules);
   if (rules) return gatherRules(rules, '', found);
   const addresses = new Set([sheet.href ?? '']);
   for (const address of addresses) {
@@ -88,7 +94,7 @@ function gatherSheet(sheet, found) {
     const copy = foreignSheets.get(address);
     found.isWhole &&= Boolean(copy);
     copy?.imports.forEach(inner => addresses.add(inner));
-    if (copy) gatherRules(copy.sheet.cssRules, '', found);
+    if (copy) gatherSheet(copy.sheet, found);
   }
 }
 
@@ -127,10 +133,11 @@ function gatherRules(rules, parent, found) {
 function learnSheet(index, sheet) {
   let found = index.sheets.get(sheet);
   if (!found) {
-    found = { selectors: new Map(), media: [sheet.media.mediaText], isWhole: true };
+    found = { selectors: new Map(), media: [sheet.media.mediaText], lists: [], isWhole: true };
     gatherSheet(sheet, found);
     if (!found.isWhole) return null;
     index.sheets.set(sheet, found);
+    index.unsearched.push(...found.lists);
     for (const query of found.media) if (!index.media.has(query)) index.media.set(query, matchMedia(query));
     for (const [selector, rules] of found.selectors) learnSelector(index, selector, rules);
   }
@@ -168,6 +175,12 @@ function effectsOf(index, feature) {
 /** Whether any of these rules changes a counter, which shows in text far from the element. @param {CSSStyleRule[]} rules */
 function changesCounters(rules) {
   return rules.some(({ style }) => style.counterIncrement || style.counterReset || style.counterSet);
+}
+
+/** Whether a value in some rule depends on an element's siblings. Writing rules out is slow, so it waits until it is asked. @param {RuleIndex} index */
+function countsSiblings(index) {
+  for (const rules of index.unsearched.splice(0)) index.countsSiblings ||= [...rules].some(rule => /sibling-(index|count)\(/i.test(rule.cssText));
+  return index.countsSiblings;
 }
 
 /** Whether a sheet may import another. @param {CSSStyleSheet} sheet */

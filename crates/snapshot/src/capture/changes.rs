@@ -158,18 +158,12 @@ pub(super) struct Element {
     pub listens: bool,
     pub in_shadow: bool,
     pub look: Option<Look>,
-    pub marker: Option<Marker>,
+    /// It is a list item with a plain number. A script cannot read the number itself.
+    #[serde(default)]
+    pub is_numbered: bool,
     pub before: Option<Generated>,
     pub after: Option<Generated>,
     pub children: Vec<u32>,
-}
-
-/// What a list item is counted with. A script cannot read the count itself.
-#[derive(Clone, Copy, PartialEq, Eq, Deserialize)]
-#[serde(rename_all = "camelCase")]
-pub(super) enum Marker {
-    Digits,
-    Other,
 }
 
 #[derive(Deserialize)]

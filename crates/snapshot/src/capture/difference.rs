@@ -1,5 +1,7 @@
 //! Compares an updated tree with that of a whole capture.
 
+use std::fmt::Debug;
+
 use crate::{Node, Rect, RenderOptions, Tree, describe, render};
 
 /// A script measures in single precision.
@@ -9,7 +11,8 @@ impl Tree {
     /// The first way in which `other` shows or means something else, in words. They may quote the page.
     ///
     /// Pseudo-elements and the content of `use` elements count through the names and the lines that they go into. The
-    /// boxes of the parts of a drawing do not count, since a script measures them without their strokes.
+    /// boxes of the parts of a drawing do not count, since a script measures them without their strokes; nor
+    /// does that of a text with a `::first-letter`, which a script measures with that letter.
     pub fn difference(&self, other: &Tree) -> Option<String> {
         let (mut own, mut others) = (reachable(self), reachable(other));
         loop {
@@ -18,12 +21,12 @@ impl Tree {
                 (Some(one), Some(two)) if one.key() == two.key() => (one, two),
                 (one, two) => return Some(format!("the node {one:?} stands against {two:?}")),
             };
-            let (said, expected) = (meaning(one), meaning(two));
-            if said != expected {
-                return Some(format!("{} has {said} against {expected}", describe(self, one.id, None)));
+            if let Some(difference) = other_meaning(one, two) {
+                return Some(format!("{} has {difference}", describe(self, one.id, None)));
             }
             let is_in_drawing = || self.closest(one.id, 32, |outer| outer.tag() == "svg").is_some();
-            let has_own_box = (one.is_element() || !one.text().trim().is_empty()) && !is_in_drawing();
+            let has_own_box =
+                (one.is_element() || !one.text().trim().is_empty()) && !two.data.lacks_first_letter && !is_in_drawing();
             if one.data.visible && has_own_box && !is_same_box(own_box(one), own_box(two)) {
                 let place = describe(self, one.id, None);
                 return Some(format!("{place} is at {:?} against {:?}", one.bounds(), two.bounds()));
@@ -50,15 +53,35 @@ fn reachable(tree: &Tree) -> impl Iterator<Item = Node<'_>> {
     tree.ids().map(|id| tree.node(id)).filter(|node| node.data.serial > 0 || node.is_document())
 }
 
-fn meaning(node: Node<'_>) -> String {
-    if node.is_text() {
-        // The browser applies `text-transform` to folded text or not, by whether a script has asked about it.
-        let (text, is_visible) = (node.text().trim(), node.is_visible() && !node.text().trim().is_empty());
-        return format!("{:?}", (if is_visible { text.to_owned() } else { text.to_uppercase() }, is_visible));
+/// The first property in which two nodes differ, with both values.
+fn other_meaning<'a>(one: Node<'a>, two: Node<'a>) -> Option<String> {
+    fn unlike<'a, T: Debug + PartialEq>(
+        nodes: [Node<'a>; 2],
+        property: &str,
+        read: impl Fn(Node<'a>) -> T,
+    ) -> Option<String> {
+        let [own, other] = nodes.map(read);
+        (own != other).then(|| format!("the {property} {own:?} against {other:?}"))
     }
-    let style = node.data.layout.filter(|_| node.data.visible).map(|layout| layout.style);
-    let content = (node.tag(), node.attributes().collect::<Vec<_>>(), node.value(), node.parent().map(Node::key));
-    format!("{:?}", (node.is_visible(), node.is_operable(), node.role(), node.name(), node.states(), content, style))
+
+    let nodes = [one, two];
+    if one.is_text() {
+        let is_shown = |node: Node<'_>| node.is_visible() && !node.text().trim().is_empty();
+        // The browser applies `text-transform` to folded text or not, by whether a script has asked about it.
+        let words =
+            |it: Node<'_>| if is_shown(it) { it.text().trim().to_owned() } else { it.text().trim().to_uppercase() };
+        return unlike(nodes, "visibility", is_shown).or_else(|| unlike(nodes, "text", words));
+    }
+    unlike(nodes, "tag", Node::tag)
+        .or_else(|| unlike(nodes, "parent", |node| node.parent().map(Node::key)))
+        .or_else(|| unlike(nodes, "attributes", |node| node.attributes().collect::<Vec<_>>()))
+        .or_else(|| unlike(nodes, "visibility", Node::is_visible))
+        .or_else(|| unlike(nodes, "operability", Node::is_operable))
+        .or_else(|| unlike(nodes, "role", Node::role))
+        .or_else(|| unlike(nodes, "name", Node::name))
+        .or_else(|| unlike(nodes, "value", Node::value))
+        .or_else(|| unlike(nodes, "states", Node::states))
+        .or_else(|| unlike(nodes, "style", |node| node.data.layout.filter(|_| node.data.visible).map(|it| it.style)))
 }
 
 /// Only the size of a text counts, since a capture misplaces text in a block that runs over several columns.

@@ -259,10 +259,19 @@ impl Parser<'_> {
         // Prefer the drawn text, which has `text-transform` and `-webkit-text-security` applied, unless it is shorter
         // because a `::first-letter` is missing.
         let length = |text| tree.strings.get(text).chars().count();
-        let text = if drawn == written || length(drawn) >= length(written) { drawn } else { written };
+        let lacks_first_letter = drawn != written && length(drawn) < length(written);
+        let text = if lacks_first_letter { written } else { drawn };
         tree.unwatchable |= row.in_shadow;
         let key = NodeKey { node: table.backend_id(index), ..NodeKey::default() };
-        self.builder.push(Data { key, kind: Kind::Text, text, layout, in_shadow: row.in_shadow, ..Data::default() });
+        self.builder.push(Data {
+            key,
+            kind: Kind::Text,
+            text,
+            layout,
+            in_shadow: row.in_shadow,
+            lacks_first_letter,
+            ..Data::default()
+        });
         self.builder.pop();
         Some(())
     }

@@ -2,7 +2,7 @@
 
 use foldhash::HashMap;
 
-use super::changes::{Bounds, Changes, Doubt, Element, Generated, Look, Marker, Text, Update};
+use super::changes::{Bounds, Changes, Doubt, Element, Generated, Look, Text, Update};
 use super::generated::{Motion, Pseudo};
 use super::{Capture, canvas, layers, styles};
 use crate::analysis::{Earlier, Hints};
@@ -308,7 +308,7 @@ impl<'a> Splicer<'a> {
         }
         (data.tag, data.attributes) = (tree.strings.add(&tag), (start, tree.attributes.len() as u32));
         data.captured_value = read.value.as_ref().map(|value| tree.strings.add(value));
-        (data.value, data.text) = (data.captured_value, marker(read.marker, data.layout, old)?);
+        (data.value, data.text) = (data.captured_value, marker(data.layout.filter(|_| read.is_numbered), old)?);
         (data.chosen, data.listens, data.in_shadow) = (read.chosen, read.listens, read.in_shadow);
         tree.unwatchable |= read.in_shadow || tag.contains('-');
         if tag == "tspan" && read.attributes.iter().any(|(name, _)| name == "x" || name == "y") {
@@ -391,14 +391,14 @@ impl<'a> Splicer<'a> {
     }
 }
 
-/// The text of a list item's marker, which is kept from the whole capture.
-fn marker(kind: Option<Marker>, layout: Option<Layout>, old: Option<Node<'_>>) -> Result<Str, Doubt> {
-    let Some((kind, layout)) = kind.zip(layout) else { return Ok(Str::default()) };
+/// The number of a list item that has one, which is kept from the whole capture.
+fn marker(layout: Option<Layout>, old: Option<Node<'_>>) -> Result<Str, Doubt> {
+    let Some(layout) = layout else { return Ok(Str::default()) };
     let old = old.filter(|old| old.data.layout.is_some()).ok_or(RECOUNTED)?;
     let text = old.tree.strings.get(old.data.text);
     let is_drawn = |style: Style| !style.hidden && !style.inkless;
-    let fits =
-        !is_drawn(layout.style) || (kind == Marker::Digits) == text.starts_with(|first: char| first.is_ascii_digit());
+    let is_plain = |digits: &str| digits.parse::<i64>().is_ok_and(|number| number.to_string() == digits);
+    let fits = !is_drawn(layout.style) || text.trim().strip_suffix('.').is_some_and(is_plain);
     if fits && is_drawn(layout.style) == is_drawn(old.style()) { Ok(old.data.text) } else { Err(RECOUNTED.into()) }
 }
 

@@ -177,3 +177,32 @@ fn an_editor_in_a_skipped_pane_is_the_same_whether_or_not_it_was_measured() {
     agent.js("() => { pane.style.contentVisibility = 'hidden'; editor.getBoundingClientRect() }");
     assert_lacks(&agent.snapshot().into(), "Plum");
 }
+
+#[test]
+fn what_only_the_browser_can_work_out_is_seen() {
+    let agent = checking();
+    agent.open(
+        r#"<style>#sum { counter-reset: n var(--n, 10) } #total::after { content: counter(n) "%" }
+        #mark::marker { content: attr(data-state) } .done { list-style-type: "Done " } p::first-letter { color: red }
+        #ranks b { opacity: calc(2 - sibling-index()) } select, ::picker(select) { appearance: base-select }</style>
+        <div><b id=sum></b><b id=total>Upload </b></div><ul><li id=mark data-state="Todo ">Wash<li id=task>Dry</ul>
+        <div id=quote><q>Oui</q></div><div id=ranks><i></i><b>Last</b></div><p id=story>Once</p>
+        <select id=size><option>Small<option>Large</select>"#,
+    );
+    for (script, words) in [
+        ("sum.style.setProperty('--n', 80)", "80%"),
+        ("mark.dataset.state = 'Doing '", "Doing Wash"),
+        ("task.className = 'done'", "Done Dry"),
+        ("quote.lang = 'fr'", "«Oui»"),
+        ("ranks.firstChild.remove()", "Last"),
+        ("story.textContent = 'twice upon'", "twice upon"),
+    ] {
+        let before = agent.snapshot();
+        agent.js(&format!("() => {{ {script} }}"));
+        let after = agent.snapshot();
+        assert!(!before.contains(words) && after.contains(words), "{script} gave {after}");
+    }
+    assert_has(&agent.click("#size")["changes"], "option \"Large\"");
+    agent.ok(json!({"action": "press", "key": "Escape"}));
+    assert_lacks(&agent.snapshot().into(), "option \"Large\"");
+}
