@@ -59,7 +59,8 @@ impl Cdp {
         for _ in 0..ATTEMPTS {
             let (shares, size) = (self.shares(tab)?, PageSize::default());
             let captured = try_join_all(shares.iter().map(|share| self.capture_share(tab, share, &size, mirror)));
-            let (captured, window) = futures::try_join!(captured, self.window(tab))?;
+            // The window is asked first. Its answer would otherwise wait for the mirror, and so would the tree.
+            let (window, captured) = futures::try_join!(self.window(tab), captured)?;
             let mut captured = captured.into_iter();
             if let Some(top) = captured.next().flatten() {
                 let (mut capture, fingerprint) = self.assemble(tab, std::iter::once(top).chain(captured.flatten()));
