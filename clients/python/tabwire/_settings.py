@@ -21,7 +21,7 @@ class Settings(TypedDict, total=False):
     viewport: str
     """The size of each tab, in CSS pixels."""
     capture: str
-    """Where roles and names come from: dom, or ax for the browser's slower accessibility tree."""
+    """Where roles and names come from: dom, or ax for the browser's slower accessibility tree; check is dom that verifies each update."""
     dialog_policy: str
     """What happens to confirm and prompt: must_respond, auto_accept or auto_dismiss."""
     dialog_timeout: float

@@ -12,7 +12,7 @@ export interface Settings {
   headless?: boolean;
   /** The size of each tab, in CSS pixels. */
   viewport?: string;
-  /** Where roles and names come from: dom, or ax for the browser's slower accessibility tree. */
+  /** Where roles and names come from: dom, or ax for the browser's slower accessibility tree; check is dom that verifies each update. */
   capture?: string;
   /** What happens to confirm and prompt: must_respond, auto_accept or auto_dismiss. */
   dialogPolicy?: string;
