@@ -68,7 +68,8 @@ pub(super) fn parse(capture: &mut Capture) -> (Tree, Hints) {
     }
     builder.tree.strings = Strings::of_capture(tables);
     let capture = &*capture;
-    builder.tree.nodes.reserve_exact(capture.node_count());
+    // Generated text adds nodes that the capture lacks, and one too many would double the buffer.
+    builder.tree.nodes.reserve_exact(capture.node_count() + capture.node_count() / 8);
     let sources = capture.parts.iter().zip(ranges).map(|(part, (first_string, string_count))| Source {
         part,
         first_string,

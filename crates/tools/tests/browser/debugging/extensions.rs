@@ -56,3 +56,24 @@ fn its_folder_keeps_to_the_allowed_ones() {
     }
     assert_eq!(agent.ok(json!({"action": "status"}))["state"], "not_started");
 }
+
+#[test]
+fn a_large_page_shows_the_rules_and_listeners_that_ones_script_changes() {
+    let agent = Agent::new();
+    write_extension(&agent);
+    let script = "addEventListener('change-page', () => {
+        document.styleSheets[0].insertRule('#advert { display: none }');
+        document.querySelector('#offer').addEventListener('click', () => {});
+    })";
+    fs::write(agent.folder().join("marker/mark.js"), script).unwrap();
+    agent.ok(json!({"action": "extensions", "op": "load", "path": "marker"}));
+    agent.open(&format!(
+        "<style></style><p id=advert>Buy now</p><div id=offer>Fill in</div>{}",
+        "<p>Text</p>".repeat(400)
+    ));
+    let lines = |words: &str| agent.snapshot().lines().filter(|line| line.contains(words)).collect::<String>();
+    assert!(!lines("Buy now").is_empty() && !lines("Fill in").contains("@e"));
+    agent.js("dispatchEvent(new Event('change-page'))");
+    assert_eq!(lines("Buy now"), "");
+    assert!(lines("Fill in").contains("@e"));
+}

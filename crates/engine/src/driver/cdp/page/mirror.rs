@@ -51,7 +51,16 @@ enum Answer {
 }
 
 impl Cdp {
+    /// The listeners that an extension adds, and its edits of style rules, pass by the wrappers in the page's world.
+    fn has_extension_script(&self, tab: TabId) -> bool {
+        let routes = self.shared.routes.lock();
+        routes.tabs.get(&tab).is_some_and(|route| route.frames.values().any(|frame| frame.extension_world.is_some()))
+    }
+
     pub(super) fn begin_mirror(&self, tab: TabId, document: DocumentId, plan: MirrorPlan) {
+        if self.has_extension_script(tab) {
+            return;
+        }
         let is_top = self.state().tab(tab, |tab| tab.main.document) == Some(document);
         let min_elements = if is_top { plan.min_elements } else { 0 };
         self.tell(tab, document, "beginMirror", [serde_json::json!(plan.stamp), min_elements.into()]);
@@ -85,9 +94,12 @@ impl Cdp {
         let has_same_frames = || {
             self.state().tab(tab, |tab| tab.all_frames().map(|frame| frame.document).collect::<BTreeSet<_>>() == known)
         };
-        let other_frames = || Ok(Err("the page has other frames".into()));
-        if has_same_frames() != Some(true) {
-            return other_frames();
+        let doubt = || match has_same_frames() {
+            Some(true) => self.has_extension_script(tab).then(|| Doubt::from("an extension runs a script in the page")),
+            _ => Some("the page has other frames".into()),
+        };
+        if let Some(doubt) = doubt() {
+            return Ok(Err(doubt));
         }
         let answers = tree.documents().iter().enumerate().map(async |(at, document)| {
             let answer = self.changes_in(tab, tree, document, plan);
@@ -109,7 +121,7 @@ impl Cdp {
             infos.insert(document.id, info);
         }
         update.facts = self.with_facts(tab, Capture::new(Vec::new()), infos).0;
-        if has_same_frames() == Some(true) { Ok(Ok(update)) } else { other_frames() }
+        Ok(doubt().map_or(Ok(update), Err))
     }
 
     /// Gives a document the text of a style sheet from another origin, as the browser received it.

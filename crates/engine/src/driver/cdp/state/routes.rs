@@ -64,6 +64,8 @@ pub(crate) struct FrameRoute {
     pub session: SessionId,
     pub isolated: Option<Context>,
     pub page_world: Option<Context>,
+    /// The world of an extension's script, if the frame has one. A mirror cannot follow all that such a script does.
+    pub extension_world: Option<Context>,
 }
 
 #[derive(Clone)]
@@ -100,7 +102,7 @@ impl TabRoute {
     /// Routes a frame through `session`. If the session has changed, the frame has moved to another process, and its
     /// execution contexts are forgotten.
     pub(crate) fn route_through(&mut self, frame: &str, session: &SessionId) -> &mut FrameRoute {
-        let fresh = || FrameRoute { session: session.clone(), isolated: None, page_world: None };
+        let fresh = || FrameRoute { session: session.clone(), isolated: None, page_world: None, extension_world: None };
         let route = self.frames.entry(frame.to_owned()).or_insert_with(fresh);
         if route.session != *session {
             *route = fresh();
@@ -111,7 +113,7 @@ impl TabRoute {
     /// Forgets one context of a session, or without `unique` all of them.
     pub(crate) fn forget_contexts(&mut self, session: &SessionId, unique: Option<&str>) {
         for route in self.frames.values_mut().filter(|route| route.session == *session) {
-            for context in [&mut route.isolated, &mut route.page_world] {
+            for context in [&mut route.isolated, &mut route.page_world, &mut route.extension_world] {
                 context.take_if(|context| unique.is_none_or(|unique| context.unique == unique));
             }
         }

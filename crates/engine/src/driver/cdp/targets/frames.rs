@@ -269,5 +269,7 @@ fn note_context(route: &mut TabRoute, session: &SessionId, created: runtime::Exe
         route.route_through(&frame, session).page_world = context;
     } else if created.name == WORLD {
         route.route_through(&frame, session).isolated = context;
+    } else if created.origin.starts_with("chrome-extension:") {
+        route.route_through(&frame, session).extension_world = context;
     }
 }
