@@ -9,7 +9,9 @@ mod dist;
 mod docs;
 mod eval;
 mod explore;
+mod fit;
 mod fuzz;
+mod labelled;
 mod packages;
 mod setup;
 mod shell;
@@ -47,6 +49,8 @@ enum Task {
     /// Measure the product against outside references.
     #[command(subcommand)]
     Eval(eval::Eval),
+    /// Fit the word vectors and the networks of the local classifier to the corpus.
+    Fit(fit::Fit),
     /// Walk through an application at random, and check each result against the browser's own account.
     Explore(explore::Explore),
     /// Measure speed, size and endurance.
@@ -68,6 +72,7 @@ fn main() -> anyhow::Result<()> {
         Task::Packages => packages::run(),
         Task::Codegen(task) => task.run(),
         Task::Eval(task) => task.run(),
+        Task::Fit(task) => task.run(),
         Task::Explore(task) => task.run(),
         Task::Bench(task) => task.run(),
         Task::Fuzz(task) => task.run(),

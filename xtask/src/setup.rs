@@ -3,8 +3,6 @@
 use std::{env, fs, path::PathBuf, process::Command};
 
 use anyhow::{Context, Result, bail, ensure};
-use tabwire_providers::MiniLm;
-use tabwire_targeting::Embedder;
 
 use crate::shell;
 
@@ -140,21 +138,13 @@ pub(crate) fn all() -> Result<()> {
     screen()?;
     python_packages()?;
     node_packages()?;
-    debugging_programs()?;
-    embedding_model()
+    debugging_programs()
 }
 
-/// Puts the model in the hub's cache, since tests reach nothing but loopback.
-fn embedding_model() -> Result<()> {
-    let model = MiniLm::from_hub().on_progress(|progress| {
-        if progress.ended {
-            eprintln!(
-                "fetched {} of {} bytes of the embedding model's {}",
-                progress.received, progress.total, progress.file
-            );
-        }
-    });
-    model.embed(&["ready"])?;
+pub(crate) fn node() -> Result<()> {
+    if on_path("node").is_none() || on_path(shell::NPM).is_none() {
+        install("Node.js", |manager| manager.node)?;
+    }
     Ok(())
 }
 
@@ -221,9 +211,7 @@ fn screen() -> Result<()> {
 
 /// The official MCP client, and the checkers of the page-side scripts.
 pub(crate) fn node_packages() -> Result<()> {
-    if on_path("node").is_none() || on_path(shell::NPM).is_none() {
-        install("Node.js", |manager| manager.node)?;
-    }
+    node()?;
     let wanted = fs::read(crate::root().join("package-lock.json")).context("cannot read package-lock.json")?;
     let installed = crate::root().join("node_modules/.installed-lock");
     if fs::read(&installed).ok().as_ref() != Some(&wanted) {

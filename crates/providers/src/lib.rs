@@ -52,8 +52,6 @@ pub use model::client::Access;
 pub use model::decision::Clairic;
 #[cfg(feature = "system-one")]
 pub use model::decision::{Route, SystemOne};
-#[cfg(feature = "embedding")]
-pub use model::embedding::{DownloadProgress, MiniLm};
 #[cfg(any(feature = "chat", feature = "service"))]
 pub use model::error::{ModelError, Phase};
 #[cfg(feature = "hosted")]

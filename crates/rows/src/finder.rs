@@ -8,6 +8,7 @@ use crate::cards::{self, Pattern};
 use crate::census::{Census, hash_of, lasting_class};
 use crate::list::{List, Row, Signature};
 use crate::pager::{self, Pager};
+use crate::sketch::{Sketch, in_reading_order};
 use crate::table::{Table, is_table};
 use crate::{fields, rank};
 
@@ -120,6 +121,21 @@ impl<'a> Finder<'a> {
             );
         }
         lists.pop()
+    }
+
+    /// Every list of the page, menus and the lists inside rows too, best first.
+    pub fn sketches(&self) -> impl Iterator<Item = Sketch> {
+        self.candidates().iter().map(|list| {
+            let (census, node) = (&self.census, self.census.tree.node(list.id));
+            let (rows, headers) = match list.pattern {
+                Some(pattern) => (pattern.rows_in(census, node), Vec::new()),
+                None => {
+                    let table = Table::of(census, node);
+                    (table.row_nodes().map(|row| vec![row]).collect(), table.headed_cells(census))
+                }
+            };
+            Sketch { id: list.id, rows: in_reading_order(rows), headers, is_table: list.is_table(), score: list.score }
+        })
     }
 
     /// The controls that give the list's other rows.

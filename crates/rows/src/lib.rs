@@ -9,6 +9,7 @@ mod finder;
 mod list;
 mod pager;
 mod rank;
+mod sketch;
 mod stitch;
 mod table;
 
@@ -17,4 +18,5 @@ pub use columns::Columns;
 pub use finder::Finder;
 pub use list::{List, Row, Signature};
 pub use pager::{Pager, Turn, is_disabled};
+pub use sketch::Sketch;
 pub use stitch::{Seam, Stitcher};

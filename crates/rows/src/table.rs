@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use tabwire_snapshot::spans::{self, Slot};
-use tabwire_snapshot::{Node, Role, control::words};
+use tabwire_snapshot::{Node, NodeId, Role, control::words};
 
 use crate::cell::{Cell, link_in, text_of};
 use crate::census::{Census, hash_of, is_among};
@@ -13,6 +13,7 @@ use crate::pager;
 /// How far above a table the table with its headers is looked for. Libraries split them to keep the headers in view.
 const HEADER_REACH: usize = 3;
 const MAX_HEADER_NODES: usize = 5000;
+const MAX_HEADER_CHARS: usize = 80;
 const SORT_SIGNS: &str = "▲▼△▽▴▾▵▿↑↓↕⇅⇵⬆⬇⬍🔼🔽\u{fe0e}\u{fe0f}";
 /// What the classes of a row call it if it sums up others.
 const TOTAL_WORDS: &str = "calcs footer subtotal subtotals total totals";
@@ -90,6 +91,18 @@ impl<'a> Table<'a> {
 
     pub(crate) fn row_nodes(&self) -> impl Iterator<Item = Node<'a>> {
         self.body.iter().map(|line| line.node)
+    }
+
+    /// Each cell of the body that has a header, with the header's name.
+    pub(crate) fn headed_cells(&self, census: &Census<'a>) -> Vec<(NodeId, String)> {
+        let heads = heads(census, &self.headers);
+        let headed = |(place, slot): (usize, Slot<'_>)| {
+            let Slot::Own(cell) = slot else { return None };
+            let head = heads.get(&column_index(cell).unwrap_or(place)).filter(|head| !head.name.is_empty())?;
+            Some((cell.id(), head.name.chars().take(MAX_HEADER_CHARS).collect()))
+        };
+        let body = if heads.is_empty() { Vec::new() } else { lay_out(&self.body) };
+        body.into_iter().flat_map(|slots| slots.into_iter().enumerate().filter_map(headed)).collect()
     }
 
     /// The rows of data that `aria-rowcount` announces.

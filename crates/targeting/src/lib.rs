@@ -5,13 +5,15 @@
 //! to be typed.
 
 pub mod ask;
-mod embedding;
+
 pub mod hosted;
+mod notation;
 mod target;
 mod text;
+mod vectors;
+mod words;
 
 pub use async_trait::async_trait;
-pub use embedding::{CachedEmbedder, EmbedError, Embedder, Embedding, similarity};
 pub use target::{
     Candidate, Classifier, ClassifierError, Decision, Local, Purpose, Query, Ranked, Verdict, candidates, fitting,
 };

@@ -6,7 +6,7 @@ mod hosts;
 mod journey;
 mod miniwob;
 pub(crate) mod names;
-mod targets;
+pub(crate) mod targets;
 mod widgets;
 
 /// A measurement.
@@ -22,7 +22,7 @@ pub(crate) enum Eval {
     Miniwob(miniwob::Miniwob),
     /// Compare the roles and names in our snapshots with Chromium's own accessibility tree.
     Names(names::Names),
-    /// Score the local target classifier on labelled pages, or fit its weights.
+    /// Score the local target classifier on labelled pages.
     Targets(targets::Targets),
     /// Set the controls of real component libraries, each in one call.
     Widgets(widgets::Widgets),

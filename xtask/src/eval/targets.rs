@@ -1,65 +1,58 @@
-//! Scores the local classifier on labelled targets, and fits its weights.
+//! Scores the local classifier on labelled targets.
 
-mod fit;
-mod pages;
-mod vectors;
+use std::collections::{BTreeMap, HashMap};
+use std::sync::Arc;
 
-use std::collections::BTreeMap;
-use std::fmt::Write;
-use std::path::{Path, PathBuf};
-
-use anyhow::{Context, bail, ensure};
+use anyhow::{Context, Result};
 use serde::Deserialize;
-use tabwire_targeting::fitting::{NAMES, PICK_AT, Sheet, WEIGHTS};
-use tabwire_targeting::{Embedder, Purpose, Query, Verdict};
+use tabwire_targeting::fitting::{LEXICAL_NETWORKS, NETWORKS, PICK_AT, Sheet, VECTORS, WordVectors};
+use tabwire_targeting::{Candidate, Purpose, Query, Verdict};
 
-use self::pages::Page;
-use self::vectors::StoredVectors;
+use crate::labelled::{Label, Labelled, Source};
 
-const WEIGHTS_FILE: &str = "crates/targeting/src/target/local/weights.txt";
 const OFFERED: usize = 5;
 
 #[derive(clap::Args)]
 pub(crate) struct Targets {
-    /// A folder of self-contained HTML pages.
-    pages: PathBuf,
-    /// Files of labels, one JSON object a line: page, action, target, accept (XPaths) and kind.
-    #[arg(required = true)]
-    labels: Vec<PathBuf>,
-    /// Fit weights to the labels, and score each page with weights fitted on the others.
-    #[arg(long)]
-    fit: bool,
-    /// Write the weights that were fitted on all the labels into the targeting crate.
-    #[arg(long, requires = "fit")]
-    write: bool,
-    /// Score the ranker without its model too.
+    #[command(flatten)]
+    source: Source,
+    /// Score the classifier without its word vectors.
     #[arg(long)]
     lexical: bool,
-    /// Print every miss.
-    #[arg(long)]
-    verbose: bool,
-    /// Keep captures and embeddings in this folder. Empty it when a page changes.
-    #[arg(long, value_name = "DIR")]
-    cache: Option<PathBuf>,
 }
 
 #[derive(Deserialize)]
-struct Label {
+pub(crate) struct Target {
     page: String,
     action: String,
-    target: String,
-    accept: Vec<String>,
-    kind: String,
-    #[serde(skip)]
-    file: String,
+    pub target: String,
+    pub accept: Vec<String>,
+    pub kind: String,
 }
 
-/// A label, with its candidates' features and which of them are right.
-struct Example<'a> {
-    label: &'a Label,
-    query: &'a Query,
-    sheet: Sheet,
-    right: Vec<bool>,
+impl Label for Target {
+    const FILE: &str = "targets.jsonl";
+
+    fn page(&self) -> &str {
+        &self.page
+    }
+
+    fn elements(&self) -> &[String] {
+        &self.accept
+    }
+}
+
+/// A label, with its candidates' numbers and which of them are right.
+#[derive(Clone)]
+pub(crate) struct Example<'a> {
+    pub label: &'a Target,
+    pub site: usize,
+    pub query: Query,
+    pub sheet: Sheet,
+    /// For each row of the sheet.
+    pub right: Vec<bool>,
+    /// Every candidate that is right, on the sheet or not.
+    pub right_candidates: Vec<usize>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -71,123 +64,111 @@ enum Outcome {
 }
 
 impl Targets {
-    pub(crate) fn run(self) -> anyhow::Result<()> {
-        let labels: Vec<Label> = self
-            .labels
-            .iter()
-            .map(|file| read(file))
-            .collect::<anyhow::Result<Vec<_>>>()?
-            .into_iter()
-            .flatten()
-            .collect();
-        ensure!(!labels.is_empty(), "there are no labels");
-        let pages = pages::capture(&self.pages, &labels, self.cache.as_deref())?;
-        let queries: Vec<Query> = labels.iter().map(|it| query(it, &pages[&it.page])).collect::<Result<_, _>>()?;
-        let vectors = StoredVectors::open(self.cache.as_deref())?;
-
-        let mut fitted = Vec::new();
-        let rankers =
-            [("lexical", None, &WEIGHTS.lexical), ("local", Some(&vectors as &dyn Embedder), &WEIGHTS.semantic)];
-        for (name, embedder, shipped) in rankers {
-            if embedder.is_none() && !self.lexical && !self.write {
-                continue;
-            }
-            let mut examples = Vec::new();
-            for (label, query) in labels.iter().zip(&queries) {
-                let sheet = Sheet::new(query, embedder)?;
-                let right = sheet.rows.iter().map(|row| pages[&label.page].accepts(label, row.id)).collect();
-                examples.push(Example { label, query, sheet, right });
-            }
-            let verbose = self.verbose && embedder.is_some();
-            if !self.fit {
-                report(&format!("{name}, shipped weights"), &examples, |_| shipped, verbose);
-                continue;
-            }
-            let all = fit::fit(&examples.iter().collect::<Vec<_>>(), &WEIGHTS.prior);
-            let without = |page: &String| examples.iter().filter(|it| it.label.page != *page).collect::<Vec<_>>();
-            let folds: BTreeMap<_, _> =
-                pages.keys().map(|page| (page, fit::fit(&without(page), &WEIGHTS.prior))).collect();
-            report(&format!("{name}, leaving one page out"), &examples, |it| &folds[&it.page], verbose);
-            fitted.push(all);
-        }
-        vectors.save()?;
-        if let ([lexical, semantic], true) = (fitted.as_slice(), self.write) {
-            write_weights(lexical, semantic)?;
-        }
-        Ok(())
+    pub(crate) fn run(self) -> Result<()> {
+        let labelled = self.source.load()?;
+        let none = WordVectors::default();
+        let (vectors, networks) = if self.lexical { (&none, &*LEXICAL_NETWORKS) } else { (&*VECTORS, &*NETWORKS) };
+        let examples = examples(&labelled, |_| vectors)?;
+        let chances: Vec<_> = examples.iter().map(|it| it.sheet.chances(networks)).collect();
+        let (right, wrong) = report(&examples, &chances, self.source.verbose);
+        self.source.hold_to_bar(right, wrong)
     }
 }
 
-fn read(file: &Path) -> anyhow::Result<Vec<Label>> {
-    let text = std::fs::read_to_string(file).with_context(|| format!("cannot read {}", file.display()))?;
-    let name = file.file_stem().unwrap_or_default().to_string_lossy();
-    let parse =
-        |line: &str| Ok(Label { file: name.to_string(), ..serde_json::from_str(line).context(line.to_owned())? });
-    text.lines().filter(|line| !line.trim().is_empty()).map(parse).collect()
+/// `vectors` gives the word vectors for a site.
+pub(crate) fn examples<'a, 'v>(
+    labelled: &'a Labelled<Target>,
+    vectors: impl Fn(usize) -> &'v WordVectors<'v>,
+) -> Result<Vec<Example<'a>>> {
+    let mut queries = HashMap::new();
+    let mut examples = Vec::new();
+    for (site, label) in &labelled.labels {
+        let purposes = [Purpose::Click, Purpose::Fill, Purpose::Select, Purpose::Check];
+        let purpose = purposes.into_iter().find(|it| it.as_str() == label.action);
+        let (purpose, page) =
+            (purpose.with_context(|| format!("{:?} is not an action", label.action))?, labelled.page(label));
+        let mut query =
+            queries.entry((&label.page, purpose)).or_insert_with(|| Query::new(&page.tree, "", purpose)).clone();
+        query.target.clone_from(&label.target);
+        let sheet = Sheet::new(&query, vectors(*site));
+        let right = sheet.rows.iter().map(|row| page.accepts(&label.accept, row.id)).collect();
+        let right_candidates = page.accepted_among(&label.accept, &query.candidates);
+        examples.push(Example { label, site: *site, query, sheet, right, right_candidates });
+    }
+    Ok(examples)
 }
 
-fn query(label: &Label, page: &Page) -> anyhow::Result<Query> {
-    let purposes = [Purpose::Click, Purpose::Fill, Purpose::Select, Purpose::Check];
-    let Some(purpose) = purposes.into_iter().find(|it| it.as_str() == label.action) else {
-        bail!("{:?} is not an action", label.action);
-    };
-    Ok(Query::new(&page.tree, &label.target, purpose))
-}
+impl Example<'_> {
+    /// The same description on the page without what it means, so that the right answer is to abstain.
+    pub(crate) fn without_its_answer(&self, vectors: &WordVectors<'_>) -> Self {
+        let others = self.query.candidates.iter().enumerate().filter(|(at, _)| !self.right_candidates.contains(at));
+        let mut query = self.query.clone();
+        query.candidates = others.map(|(_, it)| it.clone()).collect::<Arc<[Candidate]>>();
+        let sheet = Sheet::new(&query, vectors);
+        Self { right: vec![false; sheet.rows.len()], right_candidates: Vec::new(), query, sheet, ..*self }
+    }
 
-fn judge(example: &Example<'_>, weights: &[f32], pick_at: f32, verbose: bool) -> Outcome {
-    let (verdict, ranked) = example.sheet.decide(weights, pick_at);
-    let index = |id| example.sheet.rows.partition_point(|row| row.id < id);
-    let is_right: Vec<bool> = ranked.iter().take(OFFERED).map(|it| example.right[index(it.id)]).collect();
-    let outcome = match verdict {
-        Verdict::Picked if is_right[0] => Outcome::Right,
-        Verdict::Picked => Outcome::Wrong,
-        _ if example.label.accept.is_empty() => Outcome::Right,
-        _ if is_right.contains(&true) => Outcome::Offered,
-        _ => Outcome::Abstained,
-    };
-    if verbose && outcome != Outcome::Right {
-        println!("{outcome:?}: {} {:?}", example.label.page, example.label.target);
-        let chance = |at: usize| ranked.iter().find(|it| index(it.id) == at).map_or(0.0, |it| it.confidence);
+    fn judge(&self, chances: &[f32], pick_at: f32) -> Outcome {
+        let (verdict, ranked) = self.sheet.decide(chances, pick_at);
+        let index = |id| self.sheet.rows.partition_point(|row| row.id < id);
+        let is_right: Vec<bool> = ranked.iter().take(OFFERED).map(|it| self.right[index(it.id)]).collect();
+        match verdict {
+            Verdict::Picked if is_right[0] => Outcome::Right,
+            Verdict::Picked => Outcome::Wrong,
+            _ if self.label.accept.is_empty() => Outcome::Right,
+            _ if is_right.contains(&true) => Outcome::Offered,
+            _ => Outcome::Abstained,
+        }
+    }
+
+    /// Prints the first two candidates and a right one. A `!` marks what a rule bars.
+    fn explain(&self, outcome: Outcome, chances: &[f32]) {
+        println!("{outcome:?} {} {:?}", self.label.kind, self.label.target);
+        let (_, ranked) = self.sheet.decide(chances, PICK_AT);
+        let index = |id| self.query.candidates.partition_point(|it| it.id < id);
         let mut shown: Vec<usize> = ranked.iter().take(2).map(|it| index(it.id)).collect();
-        if !shown.iter().any(|at| example.right[*at]) {
-            shown.extend(example.right.iter().position(|right| *right));
+        if !shown.iter().any(|at| self.right_candidates.contains(at)) {
+            shown.extend(self.right_candidates.first());
         }
-        for at in shown {
-            let mark = if example.right[at] { '+' } else { '-' };
-            println!("  {mark} {:.2} {:.150}", chance(at), example.query.candidates[at].label);
+        for (at, candidate) in shown.into_iter().map(|at| (at, &self.query.candidates[at])) {
+            let chance = ranked
+                .iter()
+                .find(|it| it.id == candidate.id)
+                .map_or("    ".into(), |it| format!("{:.2}", it.confidence));
+            let bar = if self.sheet.rows.iter().any(|row| row.id == candidate.id && row.is_barred) { '!' } else { ' ' };
+            let mark = if self.right_candidates.contains(&at) { '+' } else { '-' };
+            println!("  {mark}{bar}{chance} {:.130}", candidate.label);
         }
     }
-    outcome
 }
 
-fn report<'a>(title: &str, examples: &[Example<'_>], weights: impl Fn(&Label) -> &'a Vec<f32>, verbose: bool) {
-    let mut tallies: BTreeMap<(&str, &str), [usize; 4]> = BTreeMap::new();
-    for example in examples {
-        let outcome = judge(example, weights(example.label), PICK_AT, verbose);
-        for kind in [example.label.kind.as_str(), "ALL"] {
-            tallies.entry((&example.label.file, kind)).or_default()[outcome as usize] += 1;
+/// Prints the outcomes by kind, and gives the percentages of right and wrong.
+pub(crate) fn report(examples: &[Example<'_>], chances: &[Vec<f32>], verbose: bool) -> (f64, f64) {
+    let mut tallies: BTreeMap<&str, [usize; 4]> = BTreeMap::new();
+    for (example, chances) in examples.iter().zip(chances) {
+        let outcome = example.judge(chances, PICK_AT);
+        if verbose && outcome != Outcome::Right {
+            example.explain(outcome, chances);
+        }
+        for kind in [example.label.kind.as_str(), "all"] {
+            tallies.entry(kind).or_default()[outcome as usize] += 1;
         }
     }
-    println!("{title}: right, wrong, offered, abstained");
-    for ((file, kind), counts) in tallies {
+    println!("{:12}  right  wrong offered neither", "");
+    for (kind, counts) in tallies {
         let total: usize = counts.iter().sum();
         let shares = counts.map(|count| format!("{:5.1}%", 100.0 * count as f64 / total as f64));
-        println!("  {file:8} {kind:10} {} of {total}", shares.join(" "));
+        println!("  {kind:10} {} of {total}", shares.join(" "));
     }
-    for pick_at in [0.5, 0.6, 0.7, 0.8, 0.9] {
-        let outcomes: Vec<_> = examples.iter().map(|it| judge(it, weights(it.label), pick_at, false)).collect();
+    let shares = |pick_at: f32| {
+        let outcomes: Vec<_> = examples.iter().zip(chances).map(|(it, chances)| it.judge(chances, pick_at)).collect();
         let share =
             |outcome| 100.0 * outcomes.iter().filter(|it| **it == outcome).count() as f64 / outcomes.len() as f64;
-        println!("  picking at {pick_at}: {:5.1}% {:5.1}%", share(Outcome::Right), share(Outcome::Wrong));
-    }
-}
-
-fn write_weights(lexical: &[f32], semantic: &[f32]) -> anyhow::Result<()> {
-    let mut text =
-        String::from("# `cargo xtask eval targets --fit --write` keeps the prior and writes the other columns.\n");
-    writeln!(text, "{:22} {:>7} {:>7} {:>8}", "# feature", "prior", "lexical", "semantic")?;
-    for (at, name) in NAMES.iter().enumerate() {
-        writeln!(text, "{name:22} {:7.2} {:7.2} {:8.2}", WEIGHTS.prior[at], lexical[at], semantic[at])?;
-    }
-    Ok(std::fs::write(crate::root().join(WEIGHTS_FILE), text)?)
+        (share(Outcome::Right), share(Outcome::Wrong))
+    };
+    let others = [0.5, 0.6, 0.7, 0.75, 0.8, 0.9]
+        .map(|at| (at, shares(at)))
+        .map(|(at, (right, wrong))| format!("{at}: {right:.1}% {wrong:.1}%"));
+    println!("  right and wrong if picking at {}", others.join(", "));
+    shares(PICK_AT)
 }

@@ -19,7 +19,7 @@ const LAYERS: &[(&str, &[&str])] = &[
     ("tools", &["engine"]),
     ("engine", &["providers", "refs", "rows", "har", "cookies", "policy"]),
     ("providers", &["targeting", "policy", "private"]),
-    ("targeting", &["snapshot"]),
+    ("targeting", &["rows"]),
     ("refs", &["snapshot"]),
     ("rows", &["snapshot"]),
     ("snapshot", &["cdp-wire"]),

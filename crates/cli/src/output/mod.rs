@@ -4,4 +4,3 @@ mod printed;
 pub(crate) mod progress;
 
 pub(crate) use printed::{Format, Printed};
-pub(crate) use progress::MODEL;

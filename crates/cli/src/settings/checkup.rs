@@ -1,7 +1,6 @@
 //! What `doctor` needs to know of the back ends and models, without using a remote one.
 
 use tabwire_engine::{Code, Config, Error, Result};
-use tabwire_providers::MiniLm;
 
 use super::{
     Settings,
@@ -41,10 +40,6 @@ impl Settings {
         config.launch.args.extend(OFFLINE_ARGS.map(str::to_owned));
         config.backends.add(webdriver::offline_firefox(self));
         config
-    }
-
-    pub(crate) fn local_model(&self) -> Option<MiniLm> {
-        self.local.model()
     }
 
     /// The variables and settings in which a cloud's key was found.

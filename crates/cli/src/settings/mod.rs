@@ -29,7 +29,7 @@ use load::{choices::Rank, layer};
 use topics::{
     backends,
     general::{CONFIG, HOME},
-    hosted, local, profiles, sessions, webdriver,
+    hosted, profiles, sessions, webdriver,
 };
 
 pub(crate) use change::{Key, SettingsFile};
@@ -63,7 +63,7 @@ pub(crate) struct Settings {
     pub(crate) choices: Choices,
     record: Option<PathBuf>,
     hosted: hosted::Hosted,
-    local: local::LocalModel,
+    lexical_only: bool,
     pub(crate) webdriver: webdriver::WebDriver,
     pub(crate) sessions: sessions::Sessions,
     output_dir: Option<PathBuf>,
@@ -111,7 +111,7 @@ impl Settings {
             choices: Choices::default(),
             record: None,
             hosted: hosted::Hosted::default(),
-            local: local::LocalModel::default(),
+            lexical_only: false,
             webdriver: webdriver::WebDriver::default(),
             sessions: sessions::Sessions::default(),
             output_dir: None,
@@ -135,7 +135,9 @@ impl Settings {
     /// The session's settings, with its models and its back ends.
     pub(crate) fn complete_config(&self) -> Result<Config> {
         let mut config = self.config.clone();
-        self.local.install(&mut config);
+        if self.lexical_only {
+            config.classifier = std::sync::Arc::new(tabwire_targeting::Local::lexical());
+        }
         // Last, since a cascade wraps the local classifier.
         self.hosted.install(&mut config).map_err(|error| Error::new(Code::InvalidArguments, error.to_string()))?;
         backends::install(self, &mut config)?;

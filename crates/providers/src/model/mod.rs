@@ -1,4 +1,4 @@
-//! Clients of models: hosted ones, and one that runs in this process.
+//! Clients of hosted models.
 
 #[cfg(feature = "chat")]
 pub(crate) mod chat;
@@ -6,8 +6,6 @@ pub(crate) mod chat;
 pub(crate) mod client;
 #[cfg(feature = "system-one")]
 pub(crate) mod decision;
-#[cfg(feature = "embedding")]
-pub(crate) mod embedding;
 #[cfg(any(feature = "chat", feature = "service"))]
 pub(crate) mod error;
 #[cfg(any(feature = "chat", feature = "clairic"))]

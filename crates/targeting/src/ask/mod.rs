@@ -5,13 +5,13 @@ mod answerer;
 mod field;
 #[cfg(feature = "local-ask")]
 mod local;
-#[cfg(feature = "local-ask")]
-pub(crate) mod notation;
+
 mod page;
 
+pub use crate::notation::TimeUnit;
 pub use answer::{Answer, Answers, Value};
 pub use answerer::{Answerer, AskError, Request};
-pub use field::{Field, FieldError, Kind, TimeUnit};
+pub use field::{Field, FieldError, Kind};
 #[cfg(feature = "local-ask")]
 pub use local::LocalAnswerer;
 pub use page::Page;

@@ -1,7 +1,6 @@
-//! Checks that the chosen models have their files and keys, without calling any hosted model.
+//! Checks that the chosen models have their keys, without calling any of them.
 
 use tabwire_engine::{Code, Error, Result};
-use tabwire_targeting::Embedder;
 
 use super::Finding;
 use crate::settings::Settings;
@@ -34,26 +33,11 @@ pub(super) fn check(settings: &Settings) -> Vec<(&'static str, Result<Finding>)>
         let name = settings.chosen(key).filter(|name| !matches!(name.as_str(), "local" | "none"))?;
         Some((key, hosted(&name, settings.chosen(url_key).is_some(), url_key, code)))
     });
-    [("localModel", local(settings))].into_iter().chain(hosted).collect()
+    hosted.collect()
 }
 
 pub(super) fn keys_that_are_set() -> Vec<&'static str> {
     REQUIRED_KEYS.into_iter().map(|(_, key)| key).chain(OPTIONAL_KEYS).filter(|key| is_set(key)).collect()
-}
-
-fn local(settings: &Settings) -> Result<Finding> {
-    let Some(model) = settings.local_model() else { return Ok(Finding::Skipped("lexicalOnly is set")) };
-    if model.needs_download() {
-        return Ok(Finding::Warning(
-            format!("{} is not downloaded; the first target or ask fetches it (91 MB)", model.name()),
-            "on a machine without that access, set modelFolder or lexicalOnly",
-        ));
-    }
-    model.embed(&["ready"]).map_err(|error| {
-        Error::new(Code::ClassifierUnavailable, error.to_string())
-            .hint("correct modelFolder, or remove the damaged copy from the Hugging Face cache")
-    })?;
-    Ok(Finding::Fine(format!("{} loads and runs", model.name())))
 }
 
 fn hosted(name: &str, has_url: bool, url_key: &str, code: Code) -> Result<Finding> {

@@ -57,6 +57,8 @@ pub(crate) fn file(path: &Path, rank: Rank) -> Result<Choices> {
     if table.remove("version").is_some_and(|version| version.as_integer() != Some(FORMAT_VERSION)) {
         return Err(broken(format!("version: this tabwire reads only version = {FORMAT_VERSION}")));
     }
+    // Files of the first release may name the folder of a model that is no longer needed.
+    table.remove("modelFolder");
     let mut layer = Choices::default();
     for (key, value) in table {
         let setting =

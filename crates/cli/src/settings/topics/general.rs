@@ -124,16 +124,11 @@ pub(super) static SETTINGS: &[Setting] = &[
     })
     .help("The classifier's base URL, in place of its usual one")
     .plain_url(),
-    Setting::new("modelFolder", "model-folder", "DIR", Shape::Path, |settings, values| {
-        settings.local.folder = values.first().map(PathBuf::from);
-        Ok(())
-    })
-    .help("A folder with the local classifier's model, in place of the download"),
     Setting::new("lexicalOnly", "lexical-only", "BOOL", Shape::Switch, |settings, values| {
-        settings.local.lexical_only = text(values) == "true";
+        settings.lexical_only = text(values) == "true";
         Ok(())
     })
-    .help("Rank targets without the local classifier's model, and never download it")
+    .help("Match a target's words by spelling and a list of synonyms alone, without the word vectors")
     .default("false")
     .files(Files::Any),
     Setting::new("cascade", "cascade", "BOOL", Shape::Switch, |settings, values| {

@@ -7,7 +7,7 @@ mod emulation;
 pub(crate) mod general;
 mod guards;
 pub(crate) mod hosted;
-pub(crate) mod local;
+
 pub(crate) mod profiles;
 pub(crate) mod secrets;
 pub(crate) mod sessions;

@@ -140,7 +140,7 @@ impl Finder<'_> {
         if matches!(target, Locator::Target { visual: true, .. }) {
             query.screenshot = Some(viewport_jpeg(&self.captures, Masks::for_results).await?.into());
         }
-        self.tab.call.waiting_for("the classifier, whose model may still be downloading");
+        self.tab.call.waiting_for("the classifier");
         let decision = classifier.classify(&query).await?;
         self.tab.call.waiting_for("");
         let is_candidate = |id| query.candidates.binary_search_by_key(&id, |it| it.id).is_ok();

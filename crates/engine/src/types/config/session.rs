@@ -105,7 +105,7 @@ impl Default for Config {
             answerer: Arc::new(tabwire_targeting::ask::LocalAnswerer::new()),
             #[cfg(not(feature = "local-ask"))]
             answerer: Arc::new(super::no_answerer::NoAnswerer),
-            classifier: Arc::new(tabwire_targeting::Local::lexical()),
+            classifier: Arc::new(tabwire_targeting::Local::new()),
             timeout: crate::types::DEFAULT_TIMEOUT,
             result_bytes: crate::types::RESULT_BYTES,
             max_download_bytes: 512 << 20,

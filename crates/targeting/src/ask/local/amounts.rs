@@ -13,11 +13,8 @@ use super::{
     scoring::{Candidate, Scorer},
     words::slice,
 };
-use crate::ask::{
-    answer::Value,
-    field::{Kind, TimeUnit},
-    notation::{Moment, Quantity, Unit, durations, moments, quantities},
-};
+use crate::ask::{answer::Value, field::Kind};
+use crate::notation::{Moment, Quantity, TimeUnit, Unit, durations, moments, quantities};
 
 /// Maps units to the quantity that they measure, such as `kg` to weight.
 static DIMENSIONS: [(&[&str], &Class); 3] = [

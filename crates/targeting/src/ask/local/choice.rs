@@ -13,10 +13,8 @@ use super::{
     texts,
     words::{Word, slice},
 };
-use crate::ask::{
-    answer::{Answer, Value},
-    notation::{Unit, quantities},
-};
+use crate::ask::answer::{Answer, Value};
+use crate::notation::{Unit, quantities};
 
 /// The score that a choice needs. It is low, because the options already narrow the answer a great deal.
 const ENOUGH: f32 = 0.5;

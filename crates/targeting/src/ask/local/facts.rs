@@ -15,8 +15,8 @@ use super::{
 use crate::ask::{
     answer::{Answer, Value},
     field::{Field, Kind},
-    notation::moments,
 };
+use crate::notation::moments;
 
 /// A byline and a date stand within so many lines before and after their headline.
 const BEFORE: usize = 4;

@@ -5,7 +5,6 @@ mod choice;
 mod counting;
 mod decision;
 mod facts;
-mod gist;
 mod labels;
 mod language;
 mod lexicon;
@@ -31,7 +30,6 @@ use super::{
     field::{Field, Kind},
     page::Page,
 };
-use crate::embedding::Embedder;
 use question::Question;
 use reading::Reading;
 use scoring::Scorer;
@@ -41,19 +39,12 @@ use threshold::Threshold;
 ///
 /// It copies and parses, and does not reason. Where no value clearly fits, it gives none.
 #[derive(Clone, Default)]
-pub struct LocalAnswerer {
-    embedder: Option<Arc<dyn Embedder>>,
-}
+pub struct LocalAnswerer {}
 
 impl LocalAnswerer {
     /// An answerer that matches words alone.
     pub fn new() -> Self {
         Self::default()
-    }
-
-    /// An answerer that uses embeddings to tell what a page is about. If the embedder fails too, words alone serve.
-    pub fn with_embedder(embedder: Arc<dyn Embedder>) -> Self {
-        Self { embedder: Some(embedder) }
     }
 
     /// Answers every field. It computes, and may load the embedder's model: call it off async threads.
@@ -72,7 +63,7 @@ impl LocalAnswerer {
         }
         let question = Question::new(field, reading);
         let found = facts::fact(reading, &question, field).or_else(|| search(reading, &question, field));
-        found.or_else(|| gist::gist(self.embedder.as_deref()?, reading, &question, field))
+        found
     }
 }
 
@@ -97,7 +88,7 @@ fn search(reading: &Reading<'_>, question: &Question, field: &Field) -> Option<A
 
 impl fmt::Debug for LocalAnswerer {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        formatter.debug_struct("LocalAnswerer").field("embedder", &self.embedder.as_ref().map(|it| it.name())).finish()
+        formatter.debug_struct("LocalAnswerer").finish()
     }
 }
 

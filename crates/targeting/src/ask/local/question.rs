@@ -8,10 +8,8 @@ use super::{
     reading::Reading,
     words::{Stem, Word, slice, spaced},
 };
-use crate::ask::{
-    field::{Field, Kind},
-    notation::{Unit, scale},
-};
+use crate::ask::field::{Field, Kind};
+use crate::notation::{Unit, scale};
 
 const SYNONYM: f32 = 0.88;
 const MAX_WORDS: usize = 48;

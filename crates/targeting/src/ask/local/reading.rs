@@ -9,7 +9,7 @@ use super::{
     tables::{Place, lines_in, places},
     words::{Splitter, Stem, Word},
 };
-use crate::ask::notation::Locale;
+use crate::notation::Locale;
 
 const MAX_LINES: usize = 30_000;
 /// How far up the tree anything is looked for.

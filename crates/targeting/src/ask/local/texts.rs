@@ -13,7 +13,7 @@ use super::{
     states::is_on,
     words::{Word, slice},
 };
-use crate::ask::{answer::Value, notation::times_of_day};
+use crate::{ask::answer::Value, notation::times_of_day};
 
 pub(super) fn texts(scorer: &Scorer<'_>) -> Vec<Candidate> {
     let mut candidates = Vec::new();

@@ -6,8 +6,8 @@ use super::{decision::answer, reading::Reading, words::slice};
 use crate::ask::{
     answer::{Answer, Value},
     field::{Field, Kind},
-    notation::{Locale, quantities},
 };
+use crate::notation::{Locale, quantities};
 
 const COMPARISONS: [(&str, &[Ordering]); 4] = [
     ("at least|no less than|no fewer than", &[Greater, Equal]),

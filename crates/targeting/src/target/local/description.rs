@@ -1,9 +1,10 @@
 //! A description taken apart: its label, the kind of control, a position, a region and what anchors it.
 
 use super::{
+    counting::{self, Counting, Extreme, Position},
     lexicon::{self, Meaning, Sense},
-    words::{Stem, Token, Vocabulary, is_in, tokens},
 };
+use crate::words::{Stem, Token, Vocabulary, is_in, tokens};
 
 const MAX_CHARS: usize = 400;
 pub(super) const MAX_TERMS: usize = 32;
@@ -29,11 +30,12 @@ const PLAIN_NOUNS: &str = "page site website section panel card row line item en
 const RECORDS: &str = "message email mail comment project invoice file order user person contact task photo video job \
     event customer client member payment transaction notification topic thread issue listing offer";
 
-const DIRECTIONS: &str = "above below before after preceding following beneath";
+const ONWARDS: &str = "below after following beneath under underneath";
+const BACKWARDS: &str = "above before preceding";
+/// Before "below" or "above", these make it count from another record, as in "the row below Ada's".
+const COUNTS_FROM: &str = "row one item entry line card result story post product record listed right just directly \
+    immediately";
 const NEGATIONS: &str = "not except without other than isn never neither";
-
-const ORDINALS: &str = "first second third fourth fifth sixth seventh eighth ninth tenth eleventh twelfth thirteenth \
-    fourteenth fifteenth sixteenth seventeenth eighteenth nineteenth twentieth";
 
 /// The kind of control that a word asks for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -51,13 +53,6 @@ pub(super) enum Kind {
     Picture,
     Slider,
     Heading,
-}
-
-/// A position in a list, counted from 0.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Position {
-    FromStart(usize),
-    FromEnd(usize),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -83,6 +78,7 @@ pub(super) struct Term {
     /// It is quoted, capitalised or a number, so the page should have this very word.
     pub is_literal: bool,
     pub is_quoted: bool,
+    pub is_capital: bool,
     /// It says that the control is before or after something.
     pub is_direction: bool,
     pub is_negation: bool,
@@ -103,8 +99,6 @@ impl Term {
 
 pub(super) struct Target {
     pub text: String,
-    /// The words that say what the control is, as written.
-    pub head: String,
     pub terms: Vec<Term>,
     pub senses: Vec<Sense>,
     /// Whether the first word names the action and the rest name the record, as in "archive the March invoice".
@@ -119,7 +113,7 @@ impl Target {
         let text: String = text.trim().chars().take(MAX_CHARS).collect();
         let mut tokens = tokens(&text, false);
         tokens.truncate(MAX_TERMS);
-        number_pages(&mut tokens);
+        counting::number_pages(&mut tokens);
         let stems: Vec<Stem> = tokens.iter().map(|token| vocabulary.stem(&token.text)).collect();
         let mut senses = lexicon::senses(vocabulary, &stems);
 
@@ -138,16 +132,32 @@ impl Target {
             let region = region.max_by_key(|it| it.words.len()).filter(|_| !in_head || !is_capital);
             let opens_sentence = token.source.start == 0 && is_command(&text, token);
             let is_counted = terms.last().is_some_and(|it| matches!(it.part, Part::Position(_)));
-            let part = match (position(&tokens, at, in_head), region, kind(word)) {
+            let part = match (counting::counting(&tokens, at, in_head), region, kind(word)) {
+                // A preposition at the end is a part of a name, as in "Ship from".
+                _ if is_in("from to", word) && next.is_empty() && terms.last().is_some_and(|it| it.is_capital) => {
+                    Part::Content
+                }
+                _ if word == "next"
+                    && !is_quoted
+                    && next == "to"
+                    && tokens.get(at + 2).is_some_and(|it| it.text == "last") =>
+                {
+                    Part::Position(Position::FromEnd(1))
+                }
                 _ if is_quoted && (is_preposition || is_in(FUNCTION_WORDS, word)) => Part::Plain,
                 _ if is_preposition || is_in(FUNCTION_WORDS, word) && !(is_capital && at > 0 && word == "a") => {
                     Part::Function
                 }
                 _ if is_quoted => Part::Content,
-                (Some(part), ..) => part,
+                // In "the second Last name field", the capital shows which word is the label's.
+                (Some(_), ..) if is_capital && terms.iter().any(|it| matches!(it.part, Part::Position(_))) => {
+                    Part::Content
+                }
+                (Some(Counting::Position(position)), ..) => Part::Position(position),
+                (Some(Counting::Filler), ..) => Part::Function,
                 (_, Some(region), _) => Part::Region(region.meaning),
                 (.., Some(kind)) if !is_capital || at + 1 == tokens.len() && at > 0 => Part::Kind(kind),
-                _ if is_capital && !opens_sentence => Part::Content,
+                _ if is_capital && !opens_sentence && word != "seite" => Part::Content,
                 _ if is_in(PLAIN_VERBS, word) || is_in(PLAIN_NOUNS, word.strip_suffix('s').unwrap_or(word)) => {
                     Part::Plain
                 }
@@ -160,10 +170,14 @@ impl Target {
                 stem,
                 part,
                 in_head,
+
                 is_literal: part == Part::Content && (is_quoted || is_number || is_capital && !opens_sentence),
                 is_quoted,
-                is_direction: !is_quoted && at > 0 && is_in(DIRECTIONS, word),
-                is_negation: !is_quoted && is_in(NEGATIONS, word),
+                is_direction: !is_quoted
+                    && at > 0
+                    && (is_in(ONWARDS, word) && word != "under" || is_in(BACKWARDS, word)),
+                is_capital,
+                is_negation: !is_quoted && !is_capital && is_in(NEGATIONS, word),
             });
         }
         // In "the first message", "message" names the record, so drop its meaning as a control's label.
@@ -172,14 +186,10 @@ impl Target {
             matches!((part(at.checked_sub(1)), part(Some(at))), (Some(Part::Position(_)), Some(Part::Plain)))
         };
         senses.retain(|sense| !is_record(sense.words.start));
-        let says_what = |term: &Term| term.in_head && matches!(term.part, Part::Content | Part::Plain);
-        let mut head = tokens.iter().zip(&terms).filter(|(_, term)| says_what(term)).map(|(token, _)| &token.source);
-        let (first, last) = (head.next().cloned(), head.next_back().cloned());
-        let head = first.and_then(|first| text.get(first.start..last.unwrap_or(first.clone()).end));
         let leads_with_verb = terms.first().is_some_and(|it| it.part == Part::Content) && has_object(&text, &tokens);
         let opens_with_action =
             tokens.first().is_some_and(|first| is_command(&text, first) && !is_in(PLAIN_VERBS, &first.text));
-        Self { head: head.unwrap_or(&text).to_owned(), text, terms, senses, leads_with_verb, opens_with_action }
+        Self { text, terms, senses, leads_with_verb, opens_with_action }
     }
 
     /// Discounts the site's own name, which distinguishes none of its controls, unless the description has nothing
@@ -195,24 +205,44 @@ impl Target {
         }
     }
 
+    /// The terms of a superlative, and what it asks for.
+    pub(super) fn extreme(&self) -> Option<(std::ops::Range<usize>, Extreme)> {
+        let mut terms =
+            self.terms.iter().enumerate().filter(|(at, term)| !term.is_quoted && (*at == 0 || !term.is_capital));
+        let found = terms.find_map(|(at, term)| {
+            let (extreme, words) = counting::extreme(&term.text, self.terms.get(at + 1).map_or("", |it| &it.text))?;
+            Some((at..at + words, extreme))
+        });
+        // In "the third most read story", the page has done the comparing.
+        found.filter(|_| self.position().is_none())
+    }
+
+    /// The term that counts from another record, as in "the row after Ada's", and whether it counts onwards.
+    pub(super) fn step(&self) -> Option<(usize, bool)> {
+        self.terms.windows(2).zip(1..).find_map(|(pair, at)| {
+            let [before, term] = pair else { return None };
+            let is_onwards = is_in(ONWARDS, &term.text);
+            let counts = is_in("after before following preceding", &term.text)
+                || is_in(COUNTS_FROM, &before.text)
+                || is_in(RECORDS, &before.text)
+                || before.part == Part::Content && self.text.contains(&format!("the {} {}", before.text, term.text));
+            // "The first story under Sport" names a section.
+            let counts =
+                counts && (term.text != "under" || self.position().is_none() && is_in("row result one", &before.text));
+            (counts && !term.is_quoted && (is_onwards || is_in(BACKWARDS, &term.text))).then_some((at, is_onwards))
+        })
+    }
+
+    /// Whether any word is one of these.
+    pub(super) fn says(&self, words: &str) -> bool {
+        self.terms.iter().any(|term| is_in(words, &term.text))
+    }
+
     pub(super) fn position(&self) -> Option<(usize, Position)> {
         self.terms.iter().enumerate().find_map(|(at, term)| match term.part {
             Part::Position(position) => Some((at, position)),
             _ => None,
         })
-    }
-}
-
-/// "The second page" is the control that says 2.
-fn number_pages(tokens: &mut [Token]) {
-    for at in 1..tokens.len() {
-        if let Some([ordinal, page]) = tokens.get_mut(at - 1..=at)
-            && page.text == "page"
-            && let Some(index) = ORDINALS.split_ascii_whitespace().position(|it| it == ordinal.text)
-            && index > 0
-        {
-            ordinal.text = (index + 1).to_string();
-        }
     }
 }
 
@@ -256,41 +286,6 @@ fn kind(word: &str) -> Option<Kind> {
     })
 }
 
-/// The part that a word plays in naming a position, if it plays one: "third", "2nd", "second to last", "row 4".
-fn position(tokens: &[Token], at: usize, in_head: bool) -> Option<Part> {
-    let word = |offset: isize| at.checked_add_signed(offset).and_then(|at| tokens.get(at)).map_or("", |it| &it.text);
-    let is_suffix = |word: &str| is_in("st nd rd th", word);
-    let number = |word: &str| word.parse::<usize>().ok().and_then(|number| number.checked_sub(1));
-    let spelt = |word: &str| ORDINALS.split_ascii_whitespace().position(|it| it == word);
-    let is_month = |word: &str| {
-        let months = "january february march april may june july august september october november december";
-        word.len() >= 3 && months.split(' ').any(|month| month.starts_with(word))
-    };
-    let counted = number(word(0)).filter(|_| is_suffix(word(1)) && !is_month(word(-1)) && !is_month(word(2)));
-    if let Some(index) = spelt(word(0)).or(counted) {
-        let after = 1 + isize::from(counted.is_some());
-        let from_end =
-            word(after) == "last" || is_in("to from", word(after)) && is_in("last end bottom", word(after + 1));
-        return Some(Part::Position(if from_end { Position::FromEnd(index) } else { Position::FromStart(index) }));
-    }
-    let is_count = |word: &str| spelt(word).is_some() || is_suffix(word);
-    let ends_count = is_count(word(-1)) || is_in("to from", word(-1)) && is_count(word(-2));
-    let names_record = is_in("row item entry result story post product one link card", word(1));
-    Some(match word(0) {
-        "last" | "end" | "bottom" if ends_count => Part::Function,
-        suffix if is_suffix(suffix) && number(word(-1)).is_some() => Part::Function,
-        "last" | "final" | "bottommost" | "rightmost" | "letzte" | "letzten" => Part::Position(Position::FromEnd(0)),
-        "penultimate" => Part::Position(Position::FromEnd(1)),
-        "topmost" | "leftmost" | "erste" | "ersten" | "premier" => Part::Position(Position::FromStart(0)),
-        "top" if names_record => Part::Position(Position::FromStart(0)),
-        "bottom" if names_record => Part::Position(Position::FromEnd(0)),
-        digits if word(-1) == "row" && (!in_head || at > 1) => {
-            Part::Position(Position::FromStart(number(digits).filter(|index| *index < 50)?))
-        }
-        _ => return None,
-    })
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -310,6 +305,8 @@ mod tests {
             ("the meeting of June 3rd", None),
             ("\"First steps\" link", None),
             ("row 0", None),
+            ("last name", None),
+            ("sort by newest first", None),
         ];
         for (text, position) in cases {
             assert_eq!(parse(text).position().map(|(_, it)| it), position, "{text}");
@@ -318,7 +315,9 @@ mod tests {
 
     #[test]
     fn the_head_ends_at_the_first_preposition() {
-        assert_eq!(parse("the Remove button for Ada in the footer").head, "Remove");
-        assert_eq!(parse("Terms of Use link at the bottom").head, "Terms of Use");
+        let head =
+            |text| parse(text).terms.iter().take_while(|it| it.in_head).map(|it| it.text.clone()).collect::<Vec<_>>();
+        assert_eq!(head("the Remove button for Ada in the footer"), ["remove", "button"]);
+        assert_eq!(head("Terms of Use link at the bottom"), ["terms", "of", "use", "link"]);
     }
 }

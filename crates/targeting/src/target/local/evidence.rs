@@ -5,6 +5,7 @@ use tabwire_snapshot::Role;
 use super::{
     description::{Kind, Part, Target},
     matcher::{Match, Matcher, NOTHING, PerTerm, merge},
+    records::RowMatches,
 };
 use crate::target::{
     candidate::Candidate,
@@ -25,6 +26,30 @@ pub(super) struct Evidence {
     /// `near` and `within`, scaled down when the matching text says much else, so that a name outweighs a passing
     /// mention.
     pub anchored: PerTerm,
+    /// How well each term matches the small rows around the candidate.
+    pub in_row: PerTerm,
+    /// How well each term matches another row of the candidate's list.
+    pub in_other_row: PerTerm,
+    /// How well each term matches the header of the candidate's column.
+    pub in_column: PerTerm,
+    /// How well each term matches the titles over the candidate. The nearest title counts most.
+    pub titled: PerTerm,
+    /// Each term's highest cosine with a word of the candidate's caption, aliases and icon.
+    pub said_akin: PerTerm,
+    /// The same with its markup.
+    pub hinted_akin: PerTerm,
+    /// The same with its row, neighbours, titles and column.
+    pub around_akin: PerTerm,
+    /// The same with the ids and classes of the elements around it.
+    pub markup_akin: PerTerm,
+    /// `within`, scaled down for a place that has many candidates.
+    pub tightly: PerTerm,
+    /// How well the places around the candidate have each term by spelling alone.
+    pub spelt_around: PerTerm,
+    /// The place around it that the description names best, and how well.
+    pub named_place: (std::ops::Range<usize>, f32),
+    /// The description compares or counts rows, and the candidate is in another than the one that results.
+    pub is_in_wrong_row: bool,
     /// How well each term matches the candidate's kind and its position on the page.
     pub fits: PerTerm,
     /// The largest share of any of the candidate's wordings that the description contains.
@@ -41,7 +66,15 @@ impl Evidence {
     }
 
     pub(super) fn around(&self, term: usize) -> f32 {
-        self.near[term].max(self.within[term])
+        self.near[term].max(self.within[term]).max(0.8 * self.in_row[term])
+    }
+
+    /// Takes back all that speaks for a term.
+    pub(super) fn forget(&mut self, term: usize) {
+        let Self { caption, said, hinted, within, titled, in_other_row, said_akin, hinted_akin, around_akin, .. } =
+            self;
+        let own = [&mut caption.literal, &mut caption.meant, &mut caption.akin, said, hinted, said_akin, hinted_akin];
+        own.into_iter().chain([within, titled, in_other_row, around_akin]).for_each(|strengths| strengths[term] = 0.0);
     }
 
     /// How well the candidate lies in the region that a term names, judged by its ancestors or its box.
@@ -55,15 +88,28 @@ pub(super) struct Survey {
     pub candidates: Vec<Evidence>,
     /// The page's title and address, which are true of every candidate.
     pub page: PerTerm,
+    /// How well each term matches each row that has any.
+    pub rows: RowMatches,
+    /// How many texts of the page have each term.
+    pub mentions: PerTerm,
 }
 
 pub(super) fn survey(query: &Query, scene: &Scene, target: &Target, matcher: &mut Matcher<'_>) -> Survey {
     let mut all: Vec<_> = query.candidates.iter().map(|it| own_evidence(it, scene, target, matcher)).collect();
-    add_places(&mut all, &query.candidates, scene, matcher);
-    add_passages(&mut all, &query.candidates, scene, target, matcher);
+    add_places(&mut all, &query.candidates, scene, target, matcher);
+    order_twins(&mut all, &query.candidates, target);
+    let found: Vec<Match> =
+        scene.passages.iter().map(|passage| matcher.read_dated(&passage.text, scene.locale)).collect();
+    add_passages(&mut all, &query.candidates, scene, target, &found);
+    let rows = RowMatches::new(scene, &found);
+    all.iter_mut().zip(query.candidates.iter()).for_each(|(evidence, it)| rows.add_to(evidence, &it.facts));
+    let mut mentions = NOTHING;
+    for (count, at) in mentions.iter_mut().zip(0..target.terms.len()) {
+        *count = found.iter().filter(|it| it.literal[at] > 0.9).count() as f32;
+    }
     let host = query.url.split('/').nth(2).unwrap_or_default();
     let title: String = query.title.chars().take(200).chain([' ']).chain(host.chars().take(100)).collect();
-    Survey { candidates: all, page: matcher.read(&title, false).literal }
+    Survey { candidates: all, page: matcher.read(&title, false).literal, rows, mentions }
 }
 
 fn own_evidence(candidate: &Candidate, scene: &Scene, target: &Target, matcher: &mut Matcher<'_>) -> Evidence {
@@ -71,22 +117,28 @@ fn own_evidence(candidate: &Candidate, scene: &Scene, target: &Target, matcher: 
     let caption = matcher.read(&facts.caption, false);
     let is_wordless = facts.caption.chars().filter(|it| it.is_alphabetic()).count() < 2;
     let (mut said, mut covered, mut hinted) = (caption.best(), caption.covered, NOTHING);
+    let (mut said_akin, mut hinted_akin) = (caption.akin, NOTHING);
     for alias in &facts.aliases {
         let found = matcher.read(alias, false);
+        merge(&mut said_akin, &found.akin, 0.9);
         merge(&mut said, &found.best(), 0.9);
         covered = covered.max(0.8 * found.covered);
     }
     if !facts.icon.is_empty() {
         let found = matcher.read(&facts.icon, true);
+        merge(&mut said_akin, &found.akin, if is_wordless { 1.0 } else { 0.7 });
         merge(&mut said, &found.best(), if facts.shows_words && !is_wordless { 0.7 } else { 1.0 });
         covered = covered.max(found.covered.sqrt() * if facts.shows_words && !is_wordless { 0.3 } else { 0.9 });
     }
     for piece in facts.markup.split(" | ") {
         let found = matcher.read(piece, true);
+        merge(&mut hinted_akin, &found.akin, 1.0);
         merge(&mut hinted, &found.best(), 1.0);
         covered = covered.max(if is_wordless { 0.5 * found.covered } else { 0.0 });
     }
-    merge(&mut hinted, &matcher.read(&facts.options, false).literal, 0.9);
+    let options = matcher.read(&facts.options, false);
+    merge(&mut hinted, &options.literal, 0.9);
+    merge(&mut hinted_akin, &options.akin, 1.0);
 
     let mut fits = NOTHING;
     for (fit, term) in fits.iter_mut().zip(&target.terms) {
@@ -105,6 +157,18 @@ fn own_evidence(candidate: &Candidate, scene: &Scene, target: &Target, matcher: 
         near: NOTHING,
         within: NOTHING,
         anchored: NOTHING,
+        in_row: NOTHING,
+        in_other_row: NOTHING,
+        in_column: NOTHING,
+        titled: NOTHING,
+        said_akin,
+        hinted_akin,
+        around_akin: NOTHING,
+        markup_akin: NOTHING,
+        tightly: NOTHING,
+        spelt_around: NOTHING,
+        named_place: (0..0, 0.0),
+        is_in_wrong_row: false,
         fits,
         covered,
         is_wordless,
@@ -157,7 +221,26 @@ fn region_fit(region: &str, facts: &Facts, scene: &Scene) -> f32 {
     }
 }
 
-fn add_places(all: &mut [Evidence], candidates: &[Candidate], scene: &Scene, matcher: &mut Matcher<'_>) {
+/// Of look-alikes, "the top one" is the first and "the bottom one" the last, wherever on the page they are.
+fn order_twins(all: &mut [Evidence], candidates: &[Candidate], target: &Target) {
+    for (at, term) in target.terms.iter().enumerate() {
+        let Part::Region(region @ ("@top" | "@bottom")) = term.part else { continue };
+        for (evidence, Facts { twins, .. }) in all.iter_mut().zip(candidates.iter().map(|it| &it.facts)) {
+            let is_outermost = twins.rank == if region == "@top" { 0 } else { twins.size - 1 };
+            if twins.size > 1 {
+                evidence.fits[at] = if is_outermost { 0.6 + 0.4 * evidence.fits[at] } else { 0.5 * evidence.fits[at] };
+            }
+        }
+    }
+}
+
+fn add_places(
+    all: &mut [Evidence],
+    candidates: &[Candidate],
+    scene: &Scene,
+    target: &Target,
+    matcher: &mut Matcher<'_>,
+) {
     for place in &scene.places {
         let index = |at: usize| candidates.partition_point(|it| it.facts.at < at);
         let Some(inside) = all.get_mut(index(place.range.start)..index(place.range.end)).filter(|it| !it.is_empty())
@@ -165,7 +248,7 @@ fn add_places(all: &mut [Evidence], candidates: &[Candidate], scene: &Scene, mat
             continue;
         };
         let found = matcher.read(&place.text, place.kind == PlaceKind::Markup);
-        if found.covered == 0.0 {
+        if found.nearly_covered == 0.0 && place.kind != PlaceKind::Titled {
             continue;
         }
         // A place that contains most of the page's candidates does little to tell them apart.
@@ -173,12 +256,35 @@ fn add_places(all: &mut [Evidence], candidates: &[Candidate], scene: &Scene, mat
         let breadth = if inside.len() > 12 && share > 0.6 { 0.55 } else { 1.0 };
         let strength = match place.kind {
             PlaceKind::Titled => 0.8 + 0.2 * found.covered,
+            PlaceKind::Caption => 0.65 + 0.25 * found.covered,
             PlaceKind::Column | PlaceKind::Landmark => 1.0,
             PlaceKind::Table => 0.85,
             PlaceKind::Markup => 0.65 + 0.25 * found.covered,
         };
-        let best = found.best();
+        let (best, tightness) = (found.best(), strength * (2.0 / (1.0 + inside.len() as f32).ln()).min(1.0));
+        let named =
+            target.terms.iter().enumerate().map(|(at, it)| best[at].max(0.7 * found.akin[at]) * it.weight().sqrt());
+        let (naming, count) = (named.sum::<f32>() * tightness.sqrt() * found.nearly_covered.sqrt(), inside.len());
         for evidence in inside {
+            match place.kind {
+                PlaceKind::Column => merge(&mut evidence.in_column, &best, 1.0),
+                PlaceKind::Caption => merge(&mut evidence.titled, &best, 0.55 + 0.35 * found.covered),
+                PlaceKind::Titled => {
+                    // Places come from the outside in.
+                    evidence.titled = evidence.titled.map(|outer| 0.75 * outer);
+                    merge(&mut evidence.titled, &best, 0.7 + 0.3 * found.covered);
+                }
+                _ => {}
+            }
+            let akin =
+                if place.kind == PlaceKind::Markup { &mut evidence.markup_akin } else { &mut evidence.around_akin };
+            merge(akin, &found.akin, breadth);
+            // The fewer candidates a place has, the more it says about each.
+            merge(&mut evidence.tightly, &best, tightness);
+            merge(&mut evidence.spelt_around, &found.literal, strength * found.covered.sqrt());
+            if naming > evidence.named_place.1 && count > 1 {
+                evidence.named_place = (place.range.clone(), naming);
+            }
             // A bare checkbox in a grid goes by its column's name.
             if place.kind == PlaceKind::Column && evidence.is_blank {
                 merge(&mut evidence.said, &best, 0.9);
@@ -190,20 +296,22 @@ fn add_places(all: &mut [Evidence], candidates: &[Candidate], scene: &Scene, mat
     }
 }
 
-fn add_passages(
-    all: &mut [Evidence],
-    candidates: &[Candidate],
-    scene: &Scene,
-    target: &Target,
-    matcher: &mut Matcher<'_>,
-) {
+fn add_passages(all: &mut [Evidence], candidates: &[Candidate], scene: &Scene, target: &Target, found: &[Match]) {
     let mut mentions: Vec<Vec<(usize, f32, f32)>> = vec![Vec::new(); target.terms.len()];
-    for passage in &scene.passages {
-        let found = matcher.read(&passage.text, false);
+    for (passage, found) in scene.passages.iter().zip(found) {
         for (term, list) in mentions.iter_mut().enumerate() {
             let strength = found.literal[term].max(0.6 * found.meant[term]) * (0.9 + 0.1 * found.covered);
             if strength >= 0.4 {
                 list.push((passage.at, strength, found.covered.sqrt()));
+            }
+        }
+    }
+    for (evidence, candidate) in all.iter_mut().zip(candidates) {
+        let span = scene.span(candidate.facts.at);
+        let [before, after] = [span.start, span.end].map(|at| scene.passages.partition_point(|it| it.at < at));
+        for at in (before.saturating_sub(4)..before).chain(after..after + 2) {
+            if let Some((passage, found)) = scene.passages.get(at).zip(found.get(at)).filter(|(_, it)| it.words < 16) {
+                merge(&mut evidence.around_akin, &found.akin, closeness(scene, &candidate.facts, passage.at, false));
             }
         }
     }
@@ -228,6 +336,12 @@ fn closeness(scene: &Scene, facts: &Facts, at: usize, comes_first: bool) -> f32 
     let has_twins = facts.twins.size > 1;
     if between > if has_twins { 200 } else { 30 } {
         return 0.0;
+    }
+    let other = facts.record.and_then(|own| Some((own, scene.records_around(at).find(|row| row.list == own.list)?)));
+    match other {
+        Some((own, other)) if own != other => return 0.0,
+        Some(_) if has_twins => return 1.0,
+        _ => {}
     }
     let kin = if has_twins { &facts.twins } else { &facts.peers };
     let tie = match kin.tie(at) {

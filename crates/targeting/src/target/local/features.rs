@@ -1,191 +1,246 @@
-//! The numbers that a candidate is scored on.
-
-use std::collections::HashMap;
+//! The numbers that a candidate as a whole is scored on.
 
 use tabwire_snapshot::Role;
 
 use super::{
-    description::{Kind, Part, Target, Term},
-    evidence::{Evidence, Survey},
-    matcher::{NOTHING, PerTerm, merge},
+    case::Case,
+    description::{Kind, Part, Term},
+    evidence::Evidence,
     position::Rank,
+    rivals::Rivals,
     semantic::Closeness,
 };
-use crate::target::candidate::Candidate;
+use crate::target::{candidate::Candidate, purpose::Purpose};
 
-macro_rules! features {
-    ($($name:ident),* $(,)?) => {
+/// Declares a struct of numbers, with their names and values in one order.
+macro_rules! numbers {
+    ($(#[$doc:meta])* $type:ident { $($name:ident),* $(,)? }) => {
+        $(#[$doc])*
         #[derive(Clone, Copy, Debug, Default)]
-        pub(super) struct Features { $(pub $name: f32,)* }
+        pub(super) struct $type { $(pub $name: f32,)* }
 
-        /// The features' names, in the order of their values and weights.
-        pub const NAMES: &[&str] = &[$(stringify!($name)),*];
+        impl $type {
+            pub(super) const NAMES: &[&str] = &[$(stringify!($name)),*];
 
-        impl Features {
             pub(super) fn values(&self) -> Vec<f32> {
                 vec![$(self.$name),*]
             }
         }
     };
 }
+pub(super) use numbers;
 
-features! {
+numbers!(Features {
     // The same for every candidate, so they set how likely "none of them" is.
-    bias, short_target, literal_target, crowd,
+    short_target,
+    literal_target,
+    crowd,
+    is_click,
+    has_position,
+    best_fit,
+    best_sense,
     // How much of the description the candidate accounts for, and how much of its caption the description has.
-    explained, head_own, own_all, own_synonym, own_hint, tail_around, anchor,
-    covered, covered_head, complete, exact, quoted_whole, pairs,
+    explained,
+    head_own,
+    own_all,
+    own_synonym,
+    own_hint,
+    tail_around,
+    anchor,
+    fit,
+    covered,
+    covered_head,
+    nearly_covered,
+    complete,
+    exact,
+    quoted_whole,
+    pairs,
+    verbatim,
+    same_case,
+    named_place,
+    named_place_behind,
+    ends_form,
     // What is left over or contradicted.
-    nothing_own, worst_gap, literal_gap, head_gap, tail_gap, known_gap, other_meaning, page_gap, verb_miss,
-    opposed, unasked, kind_miss, region_miss, direction_unsure,
+    nothing_own,
+    worst_gap,
+    literal_gap,
+    head_gap,
+    tail_gap,
+    known_gap,
+    other_meaning,
+    page_gap,
+    verb_miss,
+    opposed,
+    unasked,
+    kind_miss,
+    region_miss,
+    direction_unsure,
+    wrong_row,
+    right_row,
+    verb_elsewhere,
+    row_explained,
+    has_extreme,
+    asks_to_open,
+    asks_to_tick,
+    asks_for_person,
+    is_name,
+    is_command,
     // How it stands against other candidates.
-    lead, not_best, behind_best, exact_rival, head_rival, twin_better, peer_better, anchor_behind, region_behind,
+    lead,
+    not_best,
+    behind_best,
+    exact_rival,
+    head_rival,
+    twin_better,
+    peer_better,
+    anchor_behind,
+    region_behind,
     // Where the description names a position.
-    position_by_name, position_by_template, position_in_list, position_overall, position_agreed,
-    position_only, position_long, position_record, position_miss,
-    // What kind of control it is.
-    in_prose, disabled, behind_modal, wraps, submits, clicks_field,
-    // From the embedding model.
-    sense_whole, sense_head, sense_high, sense_lead, sense_gap, sense_unread,
-}
+    position_by_name,
+    position_by_template,
+    position_in_list,
+    position_overall,
+    position_agreed,
+    position_only,
+    position_long,
+    position_record,
+    position_miss,
+    position_by_row,
+    position_prominent,
+    position_own_row,
+    position_other_row,
+    position_row_title,
+    position_row_first,
+    position_name_miss,
+    position_row_size,
+    position_by_number,
+    position_in_place,
+    position_by_row_in_place,
+    position_other_row_in_place,
 
-/// Everything known about a description and a page.
-pub(super) struct Case<'a> {
-    pub target: &'a Target,
-    pub candidates: &'a [Candidate],
-    pub survey: &'a Survey,
-    pub is_click: bool,
-}
+    // What kind of control it is.
+    in_prose,
+    disabled,
+    behind_modal,
+    wraps,
+    submits,
+    clicks_field,
+    is_link,
+    is_button,
+    is_checkable,
+    is_wordless,
+    caption_words,
+    has_twins,
+    peers,
+    in_frame_of_page,
+    in_heading,
+    in_item,
+    has_destination,
+    opens_menu,
+    is_chosen,
+    leads_record,
+    opens_record,
+    record_controls,
+    is_cell,
+    is_field,
+    is_select,
+    has_icon,
+    top,
+    left,
+    area,
+
+    // From the word vectors.
+    sense_whole,
+    sense_head,
+    sense_rest,
+    sense_markup,
+    sense_placed,
+    sense_high,
+    sense_lead,
+    sense_behind,
+    sense_rank,
+});
 
 impl Case<'_> {
-    fn terms(&self) -> impl Iterator<Item = (usize, &Term)> + Clone {
-        self.target.terms.iter().enumerate()
-    }
-
-    /// The weighted mean of a strength over some of the terms; `None` if they amount to nothing.
-    pub(super) fn mean(&self, among: impl Fn(&Term) -> bool, strength: impl Fn(usize) -> f32) -> Option<f32> {
-        let terms = self.terms().filter(|(_, term)| among(term));
-        let (sum, total) =
-            terms.fold((0.0, 0.0), |(sum, total), (at, it)| (sum + it.weight() * strength(at), total + it.weight()));
-        (total > 0.0).then(|| sum / total)
-    }
-
-    fn worst(&self, among: impl Fn(&Term) -> bool, gap: impl Fn(usize) -> f32) -> f32 {
-        self.terms().filter(|(_, term)| among(term)).map(|(at, _)| gap(at)).fold(0.0, f32::max)
-    }
-
-    /// How well a term is accounted for. A word before any preposition is best matched by the control itself, and a
-    /// later word by its surroundings.
-    pub(super) fn explained(&self, evidence: &Evidence, at: usize) -> f32 {
-        let in_head = self.target.terms.get(at).is_some_and(|term| term.in_head && term.part == Part::Content);
-        let around = evidence.around(at) * if in_head { 0.85 } else { 1.0 };
-        let is_plain = self.target.terms.get(at).is_some_and(|term| term.part == Part::Plain && !term.is_quoted);
-        let anyway = (0.75 * self.survey.page[at]).max(if is_plain { 0.6 } else { 0.0 });
-        evidence.own(at).max(around).max(evidence.fits[at]).max(anyway)
-    }
-
-    /// A region's word may be a part of the label, as in "Toggle sidebar".
-    fn placed(&self, evidence: &Evidence, at: usize) -> f32 {
-        let in_head = self.target.terms.get(at).is_some_and(|term| term.in_head);
-        let own =
-            if in_head { evidence.own(at) } else { 0.8 * evidence.caption.literal[at] * evidence.caption.pairs.sqrt() };
-        evidence.placed(at).max(own)
-    }
-
-    /// How well a candidate suits the description, its position aside. Needs no weights.
-    pub(super) fn fit(&self, evidence: &Evidence) -> f32 {
-        let is_word = |term: &Term| matches!(term.part, Part::Content | Part::Plain);
-        let has_content = self.target.terms.iter().any(|term| term.part == Part::Content);
-        let words = self.mean(is_word, |at| self.explained(evidence, at)).unwrap_or(0.0);
-        let own = self.mean(|term| is_word(term) && term.in_head, |at| evidence.own(at)).unwrap_or(0.0);
-        let place = self.mean(|term| matches!(term.part, Part::Region(_)), |at| self.placed(evidence, at));
-        let kind = self.mean(|term| matches!(term.part, Part::Kind(_)), |at| evidence.own(at).max(evidence.fits[at]));
-        let said = self.mean(is_word, |at| evidence.said[at].max(evidence.anchored[at])).unwrap_or(0.0);
-        (0.55 * words + 0.2 * own + 0.15 * said + 0.1 * evidence.covered) * if has_content { 1.0 } else { 0.4 }
-            + 0.3 * (place.unwrap_or(0.0) + kind.unwrap_or(0.0))
-    }
-
-    pub(super) fn features(&self, fits: &[f32], ranks: &[Rank], senses: &[Option<Closeness>]) -> Vec<Features> {
-        let all = || self.candidates.iter().zip(&self.survey.candidates);
-        let context = |evidence: &Evidence, at: usize| match self.target.terms.get(at).map(|term| term.part) {
-            Some(Part::Content) => evidence.around(at),
-            _ => evidence.placed(at),
+    /// The features of the candidate at an index.
+    pub(super) fn features(
+        &self,
+        index: usize,
+        rivals: &Rivals<'_>,
+        rank: Option<Rank>,
+        sense: &Closeness,
+    ) -> Features {
+        let (candidate, evidence) = (&self.candidates[index], &self.survey.candidates[index]);
+        let (facts, role) = (&candidate.facts, candidate.role);
+        let mut features = Features {
+            is_click: flag(self.purpose == Purpose::Click),
+            has_position: flag(rank.is_some()),
+            nearly_covered: evidence.caption.nearly_covered,
+            wrong_row: flag(evidence.is_in_wrong_row),
+            right_row: self
+                .worst(|it| it.part == Part::Content || it.is_direction, |at| flag(evidence.fits[at] == 1.0)),
+            in_prose: flag(facts.in_prose),
+            disabled: flag(facts.disabled),
+            behind_modal: flag(facts.behind_modal),
+            wraps: flag(facts.holds_controls),
+            submits: flag(facts.submits),
+            is_link: flag(role == Role::Link),
+            is_button: flag(facts.looks_like_button),
+            is_checkable: flag(role.is_checkable()),
+            is_wordless: flag(evidence.is_wordless),
+            caption_words: (1.0 + evidence.caption.words as f32).ln() / 3.0,
+            has_twins: flag(facts.twins.size > 1),
+            peers: (facts.peers.size.clamp(1, 50) as f32).ln() / 4.0,
+            in_frame_of_page: flag(facts.in_frame_of_page),
+            in_heading: flag(facts.in_heading),
+            in_item: flag(facts.is_in_item),
+            has_destination: flag(facts.destination.is_some()),
+            opens_menu: flag(facts.opens_menu),
+            is_chosen: flag(facts.is_chosen),
+            leads_record: flag(rivals.record_roles(index).is_title),
+            opens_record: flag(rivals.record_roles(index).is_first),
+            record_controls: (1.0 + rivals.record_roles(index).controls.min(20) as f32).ln() / 3.0,
+            is_cell: flag(role.is_cell()),
+            is_field: flag(role.is_field()),
+            is_select: flag(matches!(role, Role::Combobox | Role::Listbox)),
+            has_icon: flag(!facts.icon.is_empty()),
+            top: facts.bounds.map_or(0.0, |it| (1.0 - it.y / 300.0).clamp(0.0, 1.0) as f32),
+            left: facts.bounds.map_or(0.0, |it| (1.0 - it.x / 300.0).clamp(0.0, 1.0) as f32),
+            area: facts
+                .bounds
+                .map_or(0.0, |it| ((1.0 + it.width * it.height).ln() / 6.0 - 1.0).clamp(-1.0, 1.0) as f32),
+            row_explained: self
+                .mean(|it| it.part == Part::Content, |at| evidence.in_row[at].max(evidence.said[at]))
+                .unwrap_or(0.0),
+            verbatim: flag(has_words(&self.target.text.to_lowercase(), &facts.caption.to_lowercase())),
+            same_case: flag(has_words(&self.target.text, &facts.caption)),
+            named_place: evidence.named_place.1.min(2.0),
+            ends_form: flag(facts.ends_form),
+            asks_to_open: flag(self.target.says("open view read see show go visit watch")),
+            asks_to_tick: flag(
+                self.target.says("select tick check untick uncheck mark choose pick enable disable turn"),
+            ),
+            asks_for_person: flag(self.target.says("who author poster writer user profile submitter commenter")),
+            is_name: flag(facts.markup.ends_with("| name") || facts.markup.ends_with("user profile")),
+            is_command: flag(evidence.caption.is_command),
+            has_extreme: flag(self.target.extreme().is_some()),
+            sense_whole: sense.whole,
+            sense_head: sense.head,
+            sense_rest: sense.rest,
+            sense_markup: sense.markup,
+            sense_placed: sense.placed,
+            sense_high: (sense.best() - 0.5).max(0.0) * 2.0,
+            ..self.word_features(candidate, evidence)
         };
-        let mut best_of_twins: HashMap<usize, (PerTerm, PerTerm)> = HashMap::new();
-        for (candidate, evidence) in all().filter(|(it, _)| it.facts.twins.size > 1) {
-            let (best, anchored) = best_of_twins.entry(candidate.facts.twins.group).or_insert((NOTHING, NOTHING));
-            self.terms().for_each(|(at, _)| best[at] = best[at].max(context(evidence, at)));
-            merge(anchored, &evidence.anchored, 1.0);
+        rivals.add_to(&mut features, index, sense);
+        if let Some(rank) = rank {
+            self.add_position(&mut features, index, rank, rivals);
         }
-        let best_fit = fits.iter().copied().fold(0.0, f32::max);
-        let best_name = all().zip(fits).find(|(_, fit)| **fit == best_fit).map(|((it, _), _)| it.facts.twins.group);
-        let others = all().zip(fits).filter(|((it, _), _)| Some(it.facts.twins.group) != best_name);
-        let runner_up = others.map(|(_, fit)| *fit).fold(0.0, f32::max);
-        let mut best_of_peers: HashMap<usize, (f32, &Evidence)> = HashMap::new();
-        for ((candidate, evidence), fit) in all().zip(fits) {
-            let best = best_of_peers.entry(candidate.facts.peers.group).or_insert((*fit, evidence));
-            *best = if *fit > best.0 { (*fit, evidence) } else { *best };
-        }
-        // If some control is labelled with the first word and has the other words around it, those words name its
-        // record.
-        let first = self.terms().find(|(_, term)| term.part == Part::Content).map_or(0, |(at, _)| at);
-        let as_head = |it: &Evidence| {
-            let rest = self.worst(|term| term.part == Part::Content, |at| 1.0 - self.explained(it, at));
-            it.said[first] * it.covered.sqrt() * (1.0 - rest)
-        };
-        let best_head = self.survey.candidates.iter().map(as_head).fold(0.0, f32::max);
-        let mut on_page = NOTHING;
-        for evidence in &self.survey.candidates {
-            self.terms().for_each(|(at, _)| {
-                on_page[at] = on_page[at].max(evidence.caption.literal[at].max(evidence.anchored[at]))
-            });
-        }
-        let has_exact = self.survey.candidates.iter().any(|it| self.is_exact(it));
-        let mut wholes: Vec<f32> = senses.iter().flatten().map(|it| it.whole.max(it.head)).collect();
-        wholes.sort_by(|a, b| b.total_cmp(a));
-        wholes.dedup();
-
-        let describe = |(index, (candidate, evidence)): (usize, (&Candidate, &Evidence))| {
-            let mut features = self.word_features(candidate, evidence);
-            features.behind_best = (best_fit - fits.get(index).copied().unwrap_or(0.0)).min(0.5);
-            features.not_best = (features.behind_best * 12.0).min(1.0);
-            features.lead = ((best_fit - features.behind_best - runner_up) * 3.0).clamp(0.0, 1.0)
-                * flag(features.behind_best < 0.5);
-            features.exact_rival = flag(has_exact) * (1.0 - features.exact);
-            // Penalise a missing word that appears elsewhere on the page, because such a word cannot be mere filler.
-            let elsewhere = |at: usize| (on_page[at] - self.explained(evidence, at)).max(0.0);
-            features.page_gap = self.mean(|it| it.part == Part::Content, elsewhere).unwrap_or(0.0);
-            features.head_rival = (best_head - evidence.said[first].max(evidence.fits[first])).max(0.0);
-            if let Some((_, best)) = best_of_peers.get(&candidate.facts.peers.group) {
-                let firm = |it: &Evidence, at: usize| it.said[at].max(0.8 * it.anchored[at]);
-                features.peer_better =
-                    self.worst(|it| it.part == Part::Content, |at| firm(best, at) - firm(evidence, at));
-            }
-            if let Some((best, anchored)) = best_of_twins.get(&candidate.facts.twins.group) {
-                let lag = |at: usize| best[at] - context(evidence, at);
-                let unsaid =
-                    |at: usize| lag(at) * (1.0 - if self.target.terms[at].in_head { evidence.own(at) } else { 0.0 });
-                let weighed = |at: usize| unsaid(at) * self.target.terms[at].weight().sqrt();
-                features.twin_better = self.worst(|it| matches!(it.part, Part::Content | Part::Plain), weighed);
-                let anchor_lag = |at: usize| (anchored[at] - evidence.anchored[at]) * (1.0 - evidence.said[at]);
-                features.anchor_behind = self.worst(|it| it.part == Part::Content, anchor_lag);
-                features.region_behind = self.worst(|it| matches!(it.part, Part::Region(_)), lag);
-            }
-            if let Some(position_rank) = ranks.get(index) {
-                self.add_position(&mut features, candidate, evidence, *position_rank);
-            }
-            match senses.get(index) {
-                Some(Some(sense)) => self.add_sense(&mut features, evidence, sense, &wholes),
-                Some(None) => features.sense_unread = 1.0,
-                None => {}
-            }
-            features
-        };
-        all().enumerate().map(describe).collect()
+        features
     }
 
     /// The description is the caption, but for words such as "the" and "button".
-    fn is_exact(&self, evidence: &Evidence) -> bool {
+    pub(super) fn is_exact(&self, evidence: &Evidence) -> bool {
         let is_spare = |term: &Term| matches!(term.part, Part::Kind(_) | Part::Function | Part::Plain);
         evidence.caption.is_quoted_whole
             && self.terms().all(|(at, term)| is_spare(term) || evidence.caption.literal[at] == 1.0)
@@ -214,7 +269,6 @@ impl Case<'_> {
         Features {
             known_gap,
             other_meaning: known_gap * flag(caption.means_more),
-            bias: 1.0,
             short_target: flag(contents <= 2),
             literal_target: flag(self.terms().any(|(_, term)| term.is_literal && term.in_head)),
             crowd: (self.candidates.len() as f32).ln() / 5.0,
@@ -226,7 +280,9 @@ impl Case<'_> {
             verb_miss: flag(self.target.leads_with_verb) * (1.0 - evidence.own(0).max(evidence.fits[0])),
             unasked: flag(caption.is_unasked),
             clicks_field: flag(
-                self.is_click && is_typed_in && !self.terms().any(|(_, it)| it.part == Part::Kind(Kind::Field)),
+                self.purpose == Purpose::Click
+                    && is_typed_in
+                    && !self.terms().any(|(_, it)| it.part == Part::Kind(Kind::Field)),
             ),
             direction_unsure: flag(facts.twins.size > 1)
                 * self.worst(|it| it.is_direction, |at| 1.0 - evidence.said[at]),
@@ -255,19 +311,18 @@ impl Case<'_> {
                 },
             ),
             region_miss: self.worst(|it| matches!(it.part, Part::Region(_)), |at| 1.0 - self.placed(evidence, at)),
-            in_prose: flag(facts.in_prose),
-            disabled: flag(facts.disabled),
-            behind_modal: flag(facts.behind_modal),
-            wraps: flag(facts.holds_controls),
-            submits: flag(facts.submits),
             ..Features::default()
         }
     }
 
-    fn add_position(&self, features: &mut Features, candidate: &Candidate, evidence: &Evidence, position_rank: Rank) {
+    fn add_position(&self, features: &mut Features, index: usize, position_rank: Rank, rivals: &Rivals<'_>) {
+        let (candidate, evidence) = (&self.candidates[index], &self.survey.candidates[index]);
         // The "first" of "First name" is a part of the label.
         if self.target.position().is_none_or(|(at, _)| {
-            evidence.caption.best()[at] > 0.8 && (evidence.caption.pairs > 0.0 || evidence.covered > 0.5)
+            let is_repeated = self.terms().any(|(other, term)| other != at && term.stem == self.target.terms[at].stem);
+            !is_repeated
+                && evidence.caption.best()[at] > 0.8
+                && (evidence.caption.pairs > 0.0 || evidence.covered > 0.5)
         }) {
             return;
         }
@@ -286,25 +341,31 @@ impl Case<'_> {
         // "The third story" means the title of a record in a long list.
         let is_title = facts.in_heading || facts.caption.len() > 20 && !facts.in_prose;
         features.position_record = flag(position_rank.holds() && is_title && facts.peers.size > 2);
-    }
-
-    /// `best` holds the page's cosines, highest first.
-    fn add_sense(&self, features: &mut Features, evidence: &Evidence, sense: &Closeness, best: &[f32]) {
-        let own = sense.whole.max(sense.head);
-        let rival = best.iter().copied().find(|other| *other != own).unwrap_or(0.0);
-        features.sense_whole = sense.whole;
-        features.sense_head = sense.head;
-        // These features apply only to the words that spelling and the lexicon left unexplained.
-        features.sense_high = (own - 0.4).max(0.0) * 2.0 * features.worst_gap;
-        features.sense_lead = (own - rival).clamp(-0.2, 0.2) * 5.0 * (1.0 - features.explained);
-        let guessed = |at: usize| {
-            let cosine = sense.terms.get(at).copied().unwrap_or(0.0);
-            ((cosine - 0.25) * 2.5).clamp(0.0, 1.0) * (1.0 - self.explained(evidence, at))
-        };
-        features.sense_gap = self.mean(|term| term.part == Part::Content, guessed).unwrap_or(0.0);
+        features.position_by_number = flag(position_rank.by_number);
+        features.position_in_place = flag(position_rank.in_place) * evidence.named_place.1.min(1.0);
+        features.position_by_row_in_place = flag(position_rank.by_row_in_place) * evidence.named_place.1.min(1.0);
+        features.position_other_row_in_place = flag(position_rank.other_row_in_place) * evidence.named_place.1.min(1.0);
+        features.position_by_row = flag(position_rank.by_row.is_some());
+        features.position_prominent = position_rank.by_row.unwrap_or(0.0);
+        features.position_own_row = flag(position_rank.by_own_row);
+        features.position_other_row = position_rank.other_row;
+        features.position_name_miss = flag(facts.twins.size > 1 && !position_rank.by_name) * evidence.covered;
+        let roles = rivals.record_roles(index);
+        features.position_row_size = flag(position_rank.by_own_row) * (roles.rows.clamp(1, 20) as f32).ln() / 3.0;
+        features.position_row_title = flag(position_rank.by_own_row && roles.is_title);
+        features.position_row_first = flag(position_rank.by_own_row && roles.is_first);
     }
 }
 
-fn flag(holds: bool) -> f32 {
+/// Whether the text has these words as they are, and not as a part of longer ones.
+fn has_words(text: &str, words: &str) -> bool {
+    let words = words.trim_matches(|it: char| !it.is_alphanumeric());
+    let is_whole = |(at, _): (usize, &str)| {
+        !text[..at].ends_with(char::is_alphanumeric) && !text[at + words.len()..].starts_with(char::is_alphanumeric)
+    };
+    !words.is_empty() && text.match_indices(words).any(is_whole)
+}
+
+pub(super) fn flag(holds: bool) -> f32 {
     f32::from(u8::from(holds))
 }

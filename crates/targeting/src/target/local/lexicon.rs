@@ -2,7 +2,7 @@
 
 use std::{collections::HashMap, ops::Range, sync::LazyLock};
 
-use super::words::{Stem, Vocabulary};
+use crate::words::{Stem, Vocabulary};
 
 /// A line of the lexicon, by name.
 pub(super) type Meaning = &'static str;

@@ -3,13 +3,17 @@
 use super::{
     description::{MAX_TERMS, Part, Target, Term},
     lexicon::{self, Sense},
-    words::{Stem, Vocabulary, is_in, likeness},
 };
+use crate::notation::{Locale, moments};
+use crate::vectors::{Vector, WordVectors};
+use crate::words::{Stem, Vocabulary, is_in, likeness, months};
 
 /// A strength from 0 to 1 for each term of a description.
 pub(super) type PerTerm = [f32; MAX_TERMS];
 
 pub(super) const NOTHING: PerTerm = [0.0; MAX_TERMS];
+/// Below this cosine, two words have nothing to do with each other.
+const UNRELATED: f32 = 0.25;
 /// Words of a label that a description need not repeat.
 const SLIGHT_WORDS: &str = "a to of on in for and or with by at us is click here";
 
@@ -19,6 +23,12 @@ pub(super) struct Match {
     pub literal: PerTerm,
     /// How well each term matches by a shared meaning in the lexicon.
     pub meant: PerTerm,
+    /// Each term's highest cosine with another word of the text.
+    pub akin: PerTerm,
+    /// The share of the text that the description has, or has words close to.
+    pub nearly_covered: f32,
+    /// How many words the text has.
+    pub words: usize,
     /// The share of the text that the description has.
     pub covered: f32,
     /// The description has the whole text, in order.
@@ -30,6 +40,8 @@ pub(super) struct Match {
     pub means_more: bool,
     /// Whether the text opens with a command that the description lacks, as "Add to cart" does for "my cart".
     pub is_unasked: bool,
+    /// The text opens with a command.
+    pub is_command: bool,
 }
 
 impl Match {
@@ -41,21 +53,50 @@ impl Match {
 
 pub(super) struct Matcher<'a> {
     target: &'a Target,
-    vocabulary: Vocabulary,
+    pub vocabulary: Vocabulary,
+    pub vectors: &'a WordVectors<'a>,
+    /// Each term's vector, or zeros.
+    pub term_vectors: Vec<Vector>,
+    /// For each stem of the vocabulary so far, the terms that it is close to in meaning.
+    akin: Vec<Vec<(usize, f32)>>,
     /// For each stem of the vocabulary so far, the terms that it is like.
     alike: Vec<Vec<(usize, f32)>>,
     /// Each two terms written as one word.
     compounds: Vec<Stem>,
     head_senses: Vec<Sense>,
+    names_month: bool,
 }
 
 impl<'a> Matcher<'a> {
-    pub(super) fn new(target: &'a Target, mut vocabulary: Vocabulary) -> Self {
+    pub(super) fn new(target: &'a Target, mut vocabulary: Vocabulary, vectors: &'a WordVectors<'a>) -> Self {
         let pairs = target.terms.iter().zip(target.terms.iter().skip(1));
         let compounds = pairs.map(|(a, b)| vocabulary.stem(&format!("{}{}", a.text, b.text))).collect();
         let in_head = |sense: &&Sense| target.terms.get(sense.words.start).is_some_and(|term| term.in_head);
         let head_senses = target.senses.iter().filter(in_head).cloned().collect();
-        Self { target, vocabulary, alike: Vec::new(), compounds, head_senses }
+        let vector = |term: &Term| vectors.word(vocabulary.text(term.stem)).unwrap_or(Vector::ZERO);
+        let term_vectors = target.terms.iter().map(vector).collect();
+        let names_month = target.terms.iter().any(|term| months().any(|it| it == vocabulary.text(term.stem)));
+        Self {
+            target,
+            names_month,
+            vocabulary,
+            vectors,
+            term_vectors,
+            akin: Vec::new(),
+            alike: Vec::new(),
+            compounds,
+            head_senses,
+        }
+    }
+
+    /// Like `read`, and a date in digits also has the name of its month if the description names one.
+    pub(super) fn read_dated(&mut self, text: &str, locale: Locale) -> Match {
+        let month = |day: String| months().nth(day.get(5..7)?.parse::<usize>().ok()?.checked_sub(1)?);
+        let dates = if self.names_month && text.len() < 60 { moments(text, locale) } else { Vec::new() };
+        match dates.into_iter().find_map(|date| month(date.day?)) {
+            Some(month) => self.read(&format!("{text} {month}"), false),
+            None => self.read(text, false),
+        }
     }
 
     pub(super) fn read(&mut self, text: &str, is_code: bool) -> Match {
@@ -88,9 +129,11 @@ impl<'a> Matcher<'a> {
 
         // A phrase must match as a whole: "Address" alone is only a weak match for "email address".
         for asked in self.target.senses.iter().filter(|it| it.words.len() > 1) {
-            let is_met = |at: usize| literal[at].max(meant[at]) > 0.9 || self.target.terms[at].part != Part::Content;
+            let is_region = asked.meaning.starts_with('@');
+            let is_needed = |part: Part| part == Part::Content || is_region && part != Part::Function;
+            let is_met = |at: usize| literal[at].max(meant[at]) > 0.9 || !is_needed(self.target.terms[at].part);
             if !asked.words.clone().all(is_met) {
-                asked.words.clone().for_each(|at| literal[at] = literal[at].min(0.7));
+                asked.words.clone().for_each(|at| literal[at] = literal[at].min(if is_region { 0.3 } else { 0.7 }));
             }
         }
 
@@ -104,20 +147,37 @@ impl<'a> Matcher<'a> {
             let total: f32 = words.iter().map(weight).sum();
             words.iter().zip(&used).map(|(word, used)| weight(word) * used).sum::<f32>() / total
         };
+        let (mut akin, mut nearly, mut total) = (NOTHING, 0.0, f32::MIN_POSITIVE);
+        for (word, used) in words.iter().zip(&used) {
+            let close = self.akin.get(*word).map(Vec::as_slice).unwrap_or_default();
+            close.iter().for_each(|&(term, cosine)| akin[term] = akin[term].max(cosine));
+            nearly += weight(word) * close.iter().map(|(_, cosine)| *cosine).fold(*used, f32::max);
+            total += weight(word);
+        }
+        let is_command = senses.iter().any(|it| it.words.start == 0 && lexicon::is_command(it.meaning));
         let terms = &self.target.terms;
+        let undoes = |a: Stem, b: Stem| {
+            self.vocabulary.text(a).strip_prefix("un").is_some_and(|it| it.len() > 2 && it == self.vocabulary.text(b))
+        };
+        let is_undone = |(term, met): (&Term, &f32)| {
+            term.in_head && *met == 0.0 && words.iter().any(|word| undoes(term.stem, *word) || undoes(*word, term.stem))
+        };
         let is_run = |run: &[Term]| run.iter().map(|term| &term.stem).eq(&words);
         let is_pair = |pair: &&[Term]| words.windows(2).any(|it| pair.iter().map(|term| &term.stem).eq(it));
         let pairs = if is_used { terms.windows(2).filter(is_pair).count() } else { 0 };
         Match {
             literal,
             meant,
+            akin,
+            nearly_covered: nearly / total,
+            words: words.len(),
             covered: if is_used { share() } else { 0.0 },
             is_quoted_whole: is_used && terms.windows(words.len()).any(is_run),
             pairs: pairs as f32 / (terms.len().max(2) - 1) as f32,
-            is_unasked: used.first() == Some(&0.0)
-                && senses.iter().any(|it| it.words.start == 0 && lexicon::is_command(it.meaning)),
+            is_unasked: used.first() == Some(&0.0) && is_command,
+            is_command,
             means_more: senses.iter().any(|it| used.get(it.words.clone()).is_some_and(|used| used.contains(&0.0))),
-            is_opposed: lexicon::are_opposed(&self.head_senses, &senses),
+            is_opposed: lexicon::are_opposed(&self.head_senses, &senses) || terms.iter().zip(&literal).any(is_undone),
         }
     }
 
@@ -131,6 +191,12 @@ impl<'a> Matcher<'a> {
                 strength => (at, strength),
             });
             self.alike.push(strengths.filter(|(_, strength)| *strength > 0.0).collect());
+            let vector = self.vectors.word(found).map(Vector::unit);
+            let words = self.target.terms.iter().zip(&self.term_vectors).enumerate();
+            let words = words.filter(|(_, (term, _))| term.part != Part::Function);
+            let cosines =
+                words.filter_map(|(at, (_, asked))| Some((at, vector?.dot(asked) / asked.length().max(1e-6))));
+            self.akin.push(cosines.filter(|(_, cosine)| *cosine > UNRELATED).collect());
         }
     }
 

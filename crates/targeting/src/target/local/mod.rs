@@ -1,90 +1,84 @@
-//! The classifier that runs on this machine: a linear ranker over words, structure and, if there is a model, meaning.
+//! The classifier that runs on this machine: small networks over words, their meanings and the page's structure.
 
+mod bars;
+mod case;
+mod comparison;
+mod counting;
 mod description;
+mod effects;
 mod evidence;
 mod features;
 mod lexicon;
 mod matcher;
+mod network;
 mod partial;
 mod position;
+mod records;
+mod rivals;
 mod semantic;
 mod sheet;
+mod signals;
 #[cfg(test)]
 mod tests;
-mod weights;
-mod words;
-
-use std::sync::Arc;
 
 use async_trait::async_trait;
 use futures::channel::oneshot;
 
 use super::classifier::{Classifier, ClassifierError, Decision, Query};
-use crate::embedding::{CachedEmbedder, Embedder};
+use crate::vectors::{VECTORS, WordVectors};
+use network::{LEXICAL_NETWORKS, NETWORKS};
 use sheet::{PICK_AT, Sheet};
-use weights::WEIGHTS;
 
 pub(crate) use partial::is_partly_named;
 
-/// The size of the embedding cache. At 384 floats per text, this is about 12 MB.
-const CACHED_TEXTS: usize = 8192;
-const LEXICAL: &str = "lexical";
-const SEMANTIC: &str = "local";
-
-/// What the script that fits the weights needs. It is no part of the stable interface.
+/// What `cargo fit` needs. It is no part of the stable interface.
 #[doc(hidden)]
 pub mod fitting {
-    pub use super::features::NAMES;
+    /// What a person would call a candidate.
+    pub fn wording(candidate: &crate::Candidate) -> &str {
+        let facts = &candidate.facts;
+        let mut wordings = [&facts.caption, &facts.icon].into_iter().chain(&facts.aliases);
+        wordings.find(|it| it.chars().filter(|it| it.is_alphabetic()).count() > 1).unwrap_or(&facts.caption)
+    }
+
+    pub use super::network::{LEXICAL_NETWORKS, NETWORKS, Network, Pass, SIGNALS, UNITS, WORD_UNITS};
     pub use super::sheet::{PICK_AT, Row, Sheet};
-    pub use super::weights::{WEIGHTS, Weights};
+    pub use crate::vectors::{DIMENSIONS, VECTORS, Vector, WordVectors};
 }
 
-/// The default classifier. It needs no key, and nothing leaves the machine.
+/// The default classifier. It needs no key and no download, and nothing leaves the machine.
 ///
-/// Its decisions are signed `local` when an embedding model took part, and `lexical` otherwise.
-#[derive(Clone, Default)]
+/// Its decisions are signed `local`, or `lexical` if it does without the word vectors.
+#[derive(Clone, Debug, Default)]
 pub struct Local {
-    embedder: Option<Arc<dyn Embedder>>,
+    is_lexical: bool,
 }
 
 impl Local {
-    /// The ranker without a model: spelling, a lexicon of interface words, and the page's structure.
-    pub fn lexical() -> Self {
+    /// The classifier with its word vectors, which know other words for a label.
+    pub fn new() -> Self {
         Self::default()
     }
 
-    /// The ranker with a model, whose vectors it caches. Its confidence is calibrated for all-MiniLM-L6-v2.
-    ///
-    /// Whenever the model fails, the lexical ranker serves and [`Decision::notice`] says why.
-    pub fn with_embedder(embedder: impl Embedder + 'static) -> Self {
-        Self { embedder: Some(Arc::new(CachedEmbedder::new(embedder, CACHED_TEXTS))) }
+    /// The classifier that goes by spelling, a list of synonyms and the page's structure alone.
+    pub fn lexical() -> Self {
+        Self { is_lexical: true }
     }
 
-    /// Decides on this thread, which it may block for as long as the model takes to load. It ignores any screenshot.
+    /// Decides on this thread. It ignores any screenshot.
     pub fn decide(&self, query: &Query) -> Decision {
-        let conclude = |name: &str, sheet: Sheet, weights: &[f32]| {
-            let (verdict, ranked) = sheet.decide(weights, PICK_AT);
-            query.vet(Decision::new(name, verdict, ranked))
-        };
-        let notice = match self.embedder.as_deref().map(|embedder| Sheet::new(query, Some(embedder))) {
-            Some(Ok(sheet)) => return conclude(SEMANTIC, sheet, &WEIGHTS.semantic),
-            Some(Err(error)) => Some(format!("the lexical ranker served, which knows fewer paraphrases: {error}")),
-            None => None,
-        };
-        Decision { notice, ..conclude(LEXICAL, Sheet::new(query, None).unwrap_or_default(), &WEIGHTS.lexical) }
-    }
-}
-
-impl std::fmt::Debug for Local {
-    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        formatter.debug_tuple("Local").field(&self.embedder.as_ref().map(|it| it.name())).finish()
+        let none = WordVectors::default();
+        let (vectors, networks) = if self.is_lexical { (&none, &*LEXICAL_NETWORKS) } else { (&*VECTORS, &*NETWORKS) };
+        let sheet = Sheet::new(query, vectors);
+        let (verdict, ranked) = sheet.decide(&sheet.chances(networks), PICK_AT);
+        Decision::new(self.name(), verdict, ranked)
     }
 }
 
 #[async_trait]
 impl Classifier for Local {
     fn name(&self) -> &str {
-        if self.embedder.is_some() { SEMANTIC } else { LEXICAL }
+        if self.is_lexical { "lexical" } else { "local" }
     }
 
     async fn classify(&self, query: &Query) -> Result<Decision, ClassifierError> {

@@ -8,24 +8,28 @@ use tabwire_snapshot::{
 use super::{
     description::{Kind, Part, Target, Term},
     lexicon,
+};
+use crate::{
+    target::{candidate::Candidate, classifier::Query, purpose::Purpose},
     words::{Stem, Vocabulary, is_in, likeness},
 };
-use crate::target::{candidate::Candidate, classifier::Query, purpose::Purpose};
 
 /// Words of a name that do not change what the control does.
-const SLIGHT_WORDS: &str = "a s to of for in with at by and or us here click";
+const SLIGHT_WORDS: &str =
+    "a s to of for in with at by and or us here click open toggl show view menu button now submit";
 /// How a recorded description ends its label.
 const ROLE_WORDS: &str = "menuitem menuitemcheckbox menuitemradio treeitem switch option";
 /// The likeness at which two words count as the same, allowing for a typo. Below it, one is only a part of the other.
 const SAME_WORD: f32 = 0.6;
+/// A longer name of a link is a headline, which is named by a part of its words.
+const MAX_COMMAND_WORDS: usize = 4;
 
-/// Whether the candidate is a control that is pressed, and its name has words that the description lacks.
+/// Whether the candidate is a control that is pressed, and the description's label is only a part of its name.
 pub(crate) fn is_partly_named(query: &Query, candidate: &Candidate) -> bool {
-    let role = candidate.role;
+    let (role, facts) = (candidate.role, &candidate.facts);
     if !role.is_control() || role.is_field() || matches!(query.purpose, Purpose::Fill | Purpose::Select) {
         return false;
     }
-    let facts = &candidate.facts;
     // Digits at the end of a name may be a count.
     if extends_a_word(facts.caption.trim_end_matches(char::is_numeric), &query.target) {
         return true;
@@ -38,39 +42,48 @@ pub(crate) fn is_partly_named(query: &Query, candidate: &Candidate) -> bool {
         return false;
     }
     let name = compare(&facts.caption);
-    if name.lacking == 0 {
+    // With words of its own, as "privacy statement" has for "Privacy policy", it is a paraphrase and no part.
+    if name.lacking == 0 || name.shared == 0 || name.unmatched > 0 {
         return false;
     }
-    let has = |test: fn(Part) -> bool| target.terms.iter().any(|term| test(term.part));
-    let is_by_look = !facts.shows_words && has(|part| matches!(part, Part::Kind(Kind::Icon | Kind::Picture)));
-    let is_exact_label = name.shared.iter().any(|term| term.is_literal || !term.text.is_ascii()) || name.shares_command;
-    if is_by_look || role.is_checkable() || role == Role::Option {
-        // A picture is described by what it shows, and a choice by its topic, unless the words are meant as its label.
-        return is_exact_label && name.shares_spelling;
+    if !facts.shows_words
+        && target.terms.iter().any(|it| matches!(it.part, Part::Kind(Kind::Icon | Kind::Picture)))
+        && !name.shares_spelling
+    {
+        return false;
     }
-    if name.shared.is_empty() {
-        let given = target.terms.iter().filter(|term| matches!(term.part, Part::Content | Part::Plain)).count();
-        return name.lacking > given && !has(|part| matches!(part, Part::Position(_)));
+    if name.is_command && (role != Role::Link || name.words <= MAX_COMMAND_WORDS) && !role.is_checkable() {
+        return true;
     }
-    // "Privacy statement" may be other words for "Privacy policy".
-    is_exact_label || name.unmatched < name.lacking
+    // Following a link changes nothing, a choice is named by its topic, and a picture by what it shows.
+    let is_pressed = facts.looks_like_button || role == Role::MenuItem;
+    is_pressed
+        && name.shares_spelling
+        && name.shared == 1
+        && !facts.opens_menu
+        && target.terms.iter().all(|it| it.in_head || it.part != Part::Content)
+        || role.is_checkable() && name.shares_command && name.words <= MAX_COMMAND_WORDS
 }
 
 /// The result of comparing a control's name with a description.
-struct Comparison<'a> {
+#[derive(Default)]
+struct Comparison {
+    words: usize,
     /// How many words of the name the description lacks.
     lacking: usize,
-    /// The words of the description's label that the name has, by spelling or meaning.
-    shared: Vec<&'a Term>,
+    /// How many words of the description's label the name has, by spelling or meaning.
+    shared: usize,
     /// How many words of the description's label the name lacks.
     unmatched: usize,
     shares_spelling: bool,
     /// Both say to change something, such as to delete it.
     shares_command: bool,
+    /// The name opens by saying to change something.
+    is_command: bool,
 }
 
-impl<'a> Comparison<'a> {
-    fn of(target: &'a Target, name: &str, vocabulary: &mut Vocabulary) -> Self {
+impl Comparison {
+    fn of(target: &Target, name: &str, vocabulary: &mut Vocabulary) -> Self {
         let words = vocabulary.read(name, false);
         let senses = lexicon::senses(vocabulary, &words);
         let alike = |term: &Term, word: &Stem| likeness(vocabulary.text(term.stem), vocabulary.text(*word));
@@ -86,29 +99,35 @@ impl<'a> Comparison<'a> {
         };
         let lacking = words.iter().enumerate().filter(|word| !is_given(word)).count();
 
-        let is_spelt = |term: &Term| words.iter().any(|word| alike(term, word) > 0.0);
+        let is_spelt = |term: &Term| words.iter().any(|word| alike(term, word) >= SAME_WORD);
         let meanings = |at: usize| {
             let asked = target.senses.iter().filter(move |asked| asked.words.contains(&at)).map(|asked| asked.meaning);
             asked.filter(|meaning| senses.iter().any(|sense| sense.meaning == *meaning))
         };
-        let mut comparison =
-            Self { lacking, shared: Vec::new(), unmatched: 0, shares_spelling: false, shares_command: false };
+        let is_command = senses.iter().any(|sense| sense.words.start == 0 && lexicon::is_command(sense.meaning));
+        let mut comparison = Self { words: words.len(), lacking, is_command, ..Self::default() };
         for (at, term) in target.terms.iter().enumerate().filter(|(_, term)| term.in_head) {
             let is_content = term.part == Part::Content && !is_in(ROLE_WORDS, &term.text);
             // In "the first story", the noun says what is counted.
             let is_plain_label = term.part == Part::Plain && target.position().is_none();
             if (is_content || is_plain_label) && (is_spelt(term) || (is_content && meanings(at).next().is_some())) {
-                comparison.shared.push(term);
+                comparison.shared += 1;
                 comparison.shares_spelling |= is_spelt(term);
                 comparison.shares_command |= meanings(at).any(lexicon::is_command);
             } else {
-                comparison.unmatched += usize::from(is_content);
+                comparison.unmatched += usize::from(
+                    is_content
+                        || is_plain_label
+                            && at > 0
+                            && is_in("product item row story post article entry record", &term.text)
+                            && !comparison.shares_spelling,
+                );
             }
         }
         comparison
     }
 
     fn is_whole(&self) -> bool {
-        self.lacking == 0 && !self.shared.is_empty()
+        self.lacking == 0 && self.shared > 0
     }
 }

@@ -3,20 +3,28 @@
 use std::collections::HashMap;
 
 use super::{
-    description::{Kind, Part, Position, Term},
+    case::Case,
+    counting::Position,
+    description::{Kind, Part, Term},
     evidence::Evidence,
-    features::Case,
 };
-use crate::target::candidate::Candidate;
+use crate::target::{
+    candidate::Candidate,
+    scene::{List, PlaceKind, RowId},
+};
+use crate::words::is_in;
 
 /// Candidates that fit the rest of a description about as well as each other are counted together.
 const TOLERANCE: f32 = 0.13;
+
+/// What is counted by these nouns is no row of a table.
+const WHOLES: &str = "table column page section panel form list group widget block card area one option side";
 
 /// Equal for the members of one list.
 type ListKey = (usize, usize);
 
 /// The lists in which a candidate has the position asked for.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, Default, PartialEq)]
 pub(super) struct Rank {
     /// Among the controls with its name.
     pub by_name: bool,
@@ -26,22 +34,50 @@ pub(super) struct Rank {
     pub in_list: bool,
     /// Among all that fit the description best.
     pub overall: bool,
+    /// The prominence of the best list in which the candidate's row has the position.
+    pub by_row: Option<f32>,
+    /// The row that tells it from its look-alikes has the position.
+    pub by_own_row: bool,
+    /// Among the controls from its line of a template, in the place that the description names.
+    pub in_place: bool,
+    /// Its row has the position in the outermost list of that place.
+    pub by_row_in_place: bool,
+    /// Its row has another position there.
+    pub other_row_in_place: bool,
+    /// The title over it has the number, as "Chapter 2" has for "the second chapter".
+    pub by_number: bool,
+    /// The prominence of the best list in which its row has another position.
+    pub other_row: f32,
 }
 
 impl Rank {
-    fn everywhere(holds: bool) -> Self {
-        Self { by_name: holds, by_template: holds, in_list: holds, overall: holds }
+    fn everywhere(self, holds: bool) -> Self {
+        let (by_row, in_place) = (self.by_row.filter(|_| holds), self.in_place && holds);
+        Self { by_name: holds, by_template: holds, in_list: holds, overall: holds, by_row, in_place, ..self }
     }
 
     pub(super) fn holds(self) -> bool {
-        self.by_name || self.by_template || self.in_list || self.overall
+        self.by_name
+            || self.by_template
+            || self.in_list
+            || self.overall
+            || self.by_row.is_some()
+            || self.by_number
+            || self.in_place
     }
 }
 
 /// How well a candidate suits the description, ignoring weak matches, which vary by chance from row to row.
 fn fit(case: &Case<'_>, evidence: &Evidence) -> f32 {
     let is_content = |term: &Term| term.part == Part::Content;
-    let firmly = |at: usize| Some(evidence.said[at].max(evidence.around(at))).filter(|it| *it > 0.5).unwrap_or(0.0);
+    let firmly = |at: usize| {
+        Some(
+            evidence.said[at].max(evidence.around(at))
+                * f32::from(evidence.in_other_row[at] < 0.5 || evidence.said[at] > 0.5),
+        )
+        .filter(|it| *it > 0.5)
+        .unwrap_or(0.0)
+    };
     let words = case.mean(is_content, firmly);
     let own = case.mean(|term| is_content(term) && term.in_head, |at| evidence.own(at));
     let list = case.mean(|term| term.part == Part::Plain, |at| evidence.within[at]);
@@ -59,22 +95,19 @@ pub(super) fn ranks(case: &Case<'_>, position: Position) -> Vec<Rank> {
         case.survey.candidates.iter().map(|it| case.mean(|term| matches!(term.part, Part::Kind(_)), |at| it.fits[at]));
     let overall: Vec<f32> = kinds.zip(&fits).map(|(kind, fit)| fit + 0.5 * kind.unwrap_or(0.0)).collect();
     let best = overall.iter().copied().fold(0.0, f32::max);
+    let is_all_covered = candidates.iter().all(|it| it.facts.behind_modal);
     let mut ranks = vec![Rank::default(); candidates.len()];
     let mut mark = |list: &dyn Fn(&Candidate, f32) -> Option<ListKey>, set: fn(&mut Rank)| {
         let mut lists: HashMap<_, Vec<(usize, f32)>> = HashMap::new();
         for (index, ((candidate, fit), overall)) in candidates.iter().zip(&fits).zip(&overall).enumerate() {
-            if let Some(key) = list(candidate, *overall).filter(|_| !candidate.facts.behind_modal) {
+            if let Some(key) = list(candidate, *overall).filter(|_| candidate.facts.behind_modal == is_all_covered) {
                 lists.entry(key).or_default().push((index, *fit));
             }
         }
         for members in lists.values_mut() {
             let best = members.iter().map(|(_, fit)| *fit).fold(0.0, f32::max);
             members.retain(|(_, fit)| *fit >= best - TOLERANCE);
-            let found = match position {
-                _ if members.len() < 2 => None,
-                Position::FromStart(index) => members.get(index),
-                Position::FromEnd(index) => members.iter().rev().nth(index),
-            };
+            let found = position.among(members).filter(|_| members.len() > 1);
             found.and_then(|(index, _)| ranks.get_mut(*index)).into_iter().for_each(set);
         }
     };
@@ -83,21 +116,90 @@ pub(super) fn ranks(case: &Case<'_>, position: Position) -> Vec<Rank> {
     mark(&|it, _| Some((it.facts.peers.group, it.facts.peers.list)), |it| it.in_list = true);
     mark(&|_, fit| (fit >= best - TOLERANCE).then_some((0, 0)), |it| it.overall = true);
 
-    // "The first dropdown" is counted over the whole page.
-    let has = |test: fn(Part) -> bool| case.target.terms.iter().any(|term| test(term.part));
-    if !has(|part| part == Part::Content) && has(|part| matches!(part, Part::Kind(kind) if kind != Kind::Heading)) {
-        ranks.iter_mut().for_each(|it| *it = Rank::everywhere(it.overall));
+    let place = |index: usize| &case.survey.candidates[index].named_place.0;
+    let mut in_places: HashMap<_, Vec<usize>> = HashMap::new();
+    for (index, it) in candidates.iter().enumerate().filter(|(index, _)| !place(*index).is_empty()) {
+        in_places.entry((place(index), it.facts.peers.group)).or_default().push(index);
+    }
+    for index in in_places.values().filter(|members| members.len() > 1).filter_map(|members| position.among(members)) {
+        ranks[*index].in_place = true;
     }
 
-    // Rows are counted whether or not each has the control.
-    let counts_rows = case.target.position().is_some_and(|(at, _)| {
-        let mut beside = case.target.terms.iter().skip(at.saturating_sub(1)).take(5);
-        beside.any(|term| term.text == "row")
-    });
-    for (position_rank, candidate) in ranks.iter_mut().zip(candidates).filter(|_| counts_rows) {
-        let Some((row, rows)) = candidate.facts.row else { continue };
-        let holds = position == Position::FromStart(row) || position == Position::FromEnd(rows.saturating_sub(row + 1));
-        *position_rank = Rank::everywhere(holds);
+    let is_at = |row: RowId, list: &List| {
+        position == Position::FromStart(row.index)
+            || position == Position::FromEnd(list.rows.saturating_sub(row.index + 1))
+    };
+    for (index, (rank, Candidate { facts, scene, .. })) in ranks.iter_mut().zip(candidates).enumerate() {
+        let own = facts.record;
+        let is_in_place = |list: &List| {
+            list.rows > 1 && place(index).start <= list.range.start + 1 && list.range.end <= place(index).end
+        };
+        let outermost =
+            scene.lists.around(facts.at).filter(|(_, list)| is_in_place(list)).max_by_key(|(_, list)| list.rows.min(3));
+        rank.by_row_in_place = outermost.is_some_and(|(part, list)| is_at(part.row, list));
+        rank.other_row_in_place = outermost.is_some() && !rank.by_row_in_place;
+        for (part, list) in scene.lists.around(facts.at).filter(|(_, list)| list.rows > 1) {
+            if is_at(part.row, list) {
+                rank.by_row = Some(list.prominence.max(rank.by_row.unwrap_or(0.0)));
+                rank.by_own_row |= own == Some(part.row);
+            } else {
+                rank.other_row = rank.other_row.max(list.prominence);
+            }
+        }
+    }
+
+    let terms = &case.target.terms;
+    let at = case.target.position().map_or(0, |(at, _)| at);
+    let counted = terms.iter().skip(at + 1).find(|term| term.part != Part::Function);
+    if let Some((Position::FromStart(index), noun)) = Some(position).zip(counted) {
+        let title = format!("{} {}", noun.text, index + 1);
+        let has_it = |text: &str| {
+            text.to_lowercase().strip_prefix(&title).is_some_and(|rest| !rest.starts_with(char::is_numeric))
+        };
+        for (rank, Candidate { facts, scene, .. }) in ranks.iter_mut().zip(candidates) {
+            rank.by_number = scene.places_around(facts.at).any(|it| it.kind == PlaceKind::Titled && has_it(&it.text));
+        }
+    }
+
+    // "The first dropdown" is counted over the whole page.
+    let counts_kind = counted.is_some_and(|term| matches!(term.part, Part::Kind(kind) if kind != Kind::Heading));
+    if counts_kind && terms.iter().all(|term| term.part != Part::Content) {
+        ranks.iter_mut().for_each(|it| *it = it.everywhere(it.overall));
+    }
+
+    // If the label and the position are all that is said, the controls with that label are counted, and nothing else.
+    let is_word = |term: &&Term| matches!(term.part, Part::Content | Part::Plain | Part::Region(_));
+    for ((rank, Candidate { facts, .. }), evidence) in ranks.iter_mut().zip(candidates).zip(&case.survey.candidates) {
+        if !terms[at].in_head
+            || !evidence.caption.is_quoted_whole
+            || evidence.caption.literal[at] > 0.0 && facts.twins.size == 1
+        {
+            continue;
+        }
+        let says_more = terms.iter().zip(evidence.said).skip(at + 1).any(|(term, said)| is_word(&term) && said < 0.5);
+        let twins = &facts.twins;
+        if !says_more && counted.is_some_and(|term| is_word(&term)) {
+            let holds = position == Position::FromStart(twins.rank)
+                || position == Position::FromEnd(twins.size - twins.rank - 1);
+            *rank = rank.everywhere(holds);
+        } else if twins.size == 1 && evidence.caption.literal.get(at + 1) > Some(&0.0) && facts.in_heading {
+            // "The first Sport story" is under that heading.
+            *rank = rank.everywhere(false);
+        }
+    }
+
+    // Rows are counted whether or not each has the control, unless other words choose among them first.
+    let says_row = terms.iter().skip(at.saturating_sub(1)).take(3).any(|term| term.text == "row");
+    let counts_rows = says_row || counted.is_some_and(|term| term.part == Part::Plain && !is_in(WHOLES, &term.text));
+    let is_filter = |term: usize| {
+        let splits = |it: &Evidence| it.in_other_row[term] > 0.8;
+        term > at && terms[term].part == Part::Content && case.survey.candidates.iter().any(splits)
+    };
+    if counts_rows && !(0..terms.len()).any(is_filter) {
+        for (rank, candidate) in ranks.iter_mut().zip(candidates) {
+            let Some((part, list)) = candidate.scene.lists.table_row(candidate.facts.at) else { continue };
+            *rank = rank.everywhere(is_at(part.row, list));
+        }
     }
     ranks
 }

@@ -1,86 +1,103 @@
-//! How close in meaning a description and the likeliest candidates are, by an embedding model.
+//! How close in meaning a description and each candidate are, by the word vectors.
 
-use std::collections::HashMap;
+use foldhash::HashMap;
 
-use super::description::{Part, Target};
+use super::{
+    case::Case,
+    description::{Part, Term},
+    evidence::Evidence,
+    matcher::Matcher,
+};
 use crate::{
-    embedding::{EmbedError, Embedder, similarity},
-    target::candidate::Candidate,
+    target::{candidate::Candidate, scene::PlaceKind},
+    vectors::Vector,
 };
 
-/// The candidates that fit best by their words are always embedded.
-const BEST_BY_WORDS: usize = 24;
-/// Roughly how many tokens of the other candidates are embedded. It bounds the time of the first query on a large page.
-const TOKEN_BUDGET: usize = 1500;
-const MAX_READING_CHARS: usize = 90;
-
-/// Cosines with a candidate's wording.
-#[derive(Clone, Debug, Default)]
+/// Cosines between the description and a candidate.
+#[derive(Clone, Debug)]
 pub(super) struct Closeness {
+    /// The vector of the candidate's wording that is closest.
+    pub wording: Vector,
     pub whole: f32,
+    /// With the words before any preposition.
     pub head: f32,
-    /// With each content word alone; 0 for other terms.
-    pub terms: Vec<f32>,
+    /// With the words that the candidate's surroundings do not account for.
+    pub rest: f32,
+    /// Of the whole description with the candidate's address, id and classes.
+    pub markup: f32,
+    /// Of the whole description with the wording and the title over it.
+    pub placed: f32,
 }
 
-/// `None` for the candidates that were not embedded.
-pub(super) fn closeness(
-    embedder: &dyn Embedder,
-    target: &Target,
-    candidates: &[Candidate],
-    fits: &[f32],
-) -> Result<Vec<Option<Closeness>>, EmbedError> {
-    let readings: Vec<String> = candidates.iter().map(reading).collect();
-    let shortlist = shortlist(candidates, &readings, fits);
-    let (whole, head) = (target.text.to_lowercase(), target.head.to_lowercase());
-    let words = target.terms.iter().map(|term| if term.part == Part::Content { &term.text } else { &head });
-    let asked: Vec<&str> = [&whole, &head].into_iter().chain(words).map(String::as_str).collect();
-    let vectors = embedder.embed(&[asked.as_slice(), &shortlist].concat())?;
-    let Some(([whole, head, words @ ..], found)) = vectors.split_at_checked(asked.len()) else {
-        return Err(EmbedError::Failed("it returned too few vectors".into()));
-    };
-    let compare = |vector: &[f32]| {
-        let cosine = |other: &[f32]| Some(similarity(vector, other)).filter(|it| it.is_finite()).unwrap_or(0.0);
-        let terms = target.terms.iter().zip(words);
-        let terms = terms.map(|(term, word)| if term.part == Part::Content { cosine(word) } else { 0.0 });
-        Closeness { whole: cosine(whole), head: cosine(head), terms: terms.collect() }
-    };
-    let known: HashMap<&str, Closeness> = shortlist.iter().copied().zip(found.iter().map(|it| compare(it))).collect();
-    Ok(readings.iter().map(|reading| known.get(reading.as_str()).cloned()).collect())
+impl Closeness {
+    pub(super) fn best(&self) -> f32 {
+        self.whole.max(self.rest)
+    }
 }
 
-/// What a person would call the candidate.
-fn reading(candidate: &Candidate) -> String {
-    let facts = &candidate.facts;
-    let wordings = std::iter::once(&facts.caption).chain(&facts.aliases).chain([&facts.icon]);
-    let mut worded = wordings.filter(|text| text.chars().filter(|it| it.is_alphabetic()).count() > 1);
-    let text = worded.next().unwrap_or(&facts.caption).trim_matches(|it: char| !it.is_alphanumeric());
-    text.chars().take(MAX_READING_CHARS).collect::<String>().to_lowercase()
+pub(super) struct Reader<'a, 'm> {
+    case: &'a Case<'a>,
+    matcher: &'a mut Matcher<'m>,
+    whole: Vector,
+    head: Vector,
+    known: HashMap<&'a str, Vector>,
 }
 
-/// Chooses the texts to embed: the best by words, then a set that is the same for every query, so that it stays cached.
-fn shortlist<'a>(candidates: &[Candidate], readings: &'a [String], fits: &[f32]) -> Vec<&'a str> {
-    let entries = || candidates.iter().zip(readings).zip(fits).filter(|((_, reading), _)| !reading.is_empty());
-    let mut by_words: Vec<_> = entries().filter(|(_, fit)| **fit > 0.2).collect();
-    by_words.sort_by(|a, b| b.1.total_cmp(a.1));
-    // Prefer rare controls: a page's own controls are few of a kind, while its content comes in long lists and
-    // sentences.
-    let mut by_rarity: Vec<_> = entries().collect();
-    by_rarity.sort_by_key(|((it, _), _)| (it.facts.behind_modal, it.facts.in_prose, it.facts.peers.size.max(16)));
+impl<'a, 'm> Reader<'a, 'm> {
+    pub(super) fn new(case: &'a Case<'a>, matcher: &'a mut Matcher<'m>) -> Self {
+        let mut reader = Self { case, matcher, whole: Vector::ZERO, head: Vector::ZERO, known: HashMap::default() };
+        reader.whole = reader.asked(|_, _| 1.0);
+        reader.head = reader.asked(|_, term| if term.in_head { 1.0 } else { 0.0 });
+        reader
+    }
 
-    let mut seen = std::collections::HashSet::new();
-    let mut spent = 0;
-    let standing = by_rarity.into_iter().map(|((_, it), _)| it.as_str()).filter(|it| seen.insert(*it));
-    let mut chosen: Vec<&str> = standing
-        .take_while(|reading| {
-            spent += 3 + reading.len() / 5;
-            spent <= TOKEN_BUDGET
-        })
-        .collect();
-    for ((_, reading), _) in by_words.into_iter().take(BEST_BY_WORDS) {
-        if !chosen.contains(&reading.as_str()) {
-            chosen.push(reading);
+    fn asked(&self, weight: impl Fn(usize, &Term) -> f32) -> Vector {
+        let words = self.case.terms().map(|(at, term)| {
+            let counts = if matches!(term.part, Part::Kind(_) | Part::Position(_)) { 0.4 } else { 1.0 };
+            (term.stem, counts * weight(at, term))
+        });
+        self.matcher.vectors.phrase(&self.matcher.vocabulary, words)
+    }
+
+    fn vector(&mut self, text: &'a str, is_code: bool) -> Vector {
+        let Matcher { vectors, vocabulary, .. } = &mut *self.matcher;
+        *self.known.entry(text).or_insert_with(|| vectors.text(vocabulary, text, is_code))
+    }
+
+    /// The cosines with the candidate's own words, which are cheap enough for every candidate.
+    pub(super) fn closeness(&mut self, candidate: &'a Candidate, evidence: &Evidence) -> Closeness {
+        let facts = &candidate.facts;
+        let unsaid = |at: usize| evidence.around(at).max(evidence.fits[at]) * (1.0 - evidence.said[at]);
+        let has_context = (0..self.case.target.terms.len()).any(|at| unsaid(at) > 0.5);
+        let rest = if has_context { self.asked(|at, _| 1.0 - unsaid(at)) } else { self.whole };
+        let mut best = Closeness { wording: Vector::ZERO, whole: 0.0, head: 0.0, rest: 0.0, markup: 0.0, placed: 0.0 };
+        let icon = (&facts.icon, if evidence.is_wordless { 1.0 } else { 0.7 });
+        for (text, weight) in
+            std::iter::once((&facts.caption, 1.0)).chain(facts.aliases.iter().map(|it| (it, 0.95))).chain([icon])
+        {
+            let wording = self.vector(text, text == &facts.icon);
+            let [whole, head, rest] = [&self.whole, &self.head, &rest].map(|asked| weight * asked.dot(&wording));
+            if whole.max(rest) > best.best() {
+                best.wording = wording;
+            }
+            (best.whole, best.head, best.rest) = (best.whole.max(whole), best.head.max(head), best.rest.max(rest));
+        }
+        best
+    }
+
+    /// Adds the cosines with the candidate's markup and place.
+    pub(super) fn widen(&mut self, closeness: &mut Closeness, candidate: &'a Candidate) {
+        let facts = &candidate.facts;
+        for piece in facts.markup.split(" | ").chain([facts.options.as_str()]) {
+            let last_step = piece.trim_end_matches('/').rsplit('/').next().unwrap_or(piece);
+            closeness.markup = closeness.markup.max(self.vector(last_step, true).dot(&self.whole));
+        }
+        closeness.placed = closeness.whole;
+        let places = candidate.scene.places_around(facts.at);
+        for place in places.filter(|it| matches!(it.kind, PlaceKind::Titled | PlaceKind::Column)).take(2) {
+            let mut placed = closeness.wording;
+            placed.add(&self.vector(&place.text, false), 0.7);
+            closeness.placed = closeness.placed.max(placed.unit().dot(&self.whole));
         }
     }
-    chosen
 }

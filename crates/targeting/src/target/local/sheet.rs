@@ -1,49 +1,54 @@
-//! A page's candidates as rows of features, and the verdict that a set of weights gives on them.
+//! A page's likeliest candidates as rows of numbers, and the verdict that the networks give on them.
 
-use std::collections::HashMap;
-
+use foldhash::HashMap;
 use tabwire_snapshot::NodeId;
 
 use super::{
-    description::{Part, Target, Term},
-    evidence::{self, Evidence},
-    features::{Case, Features},
+    bars::is_barred,
+    case::Case,
+    comparison,
+    description::Target,
+    effects::effects,
+    evidence,
     matcher::Matcher,
-    position, semantic,
-    words::Vocabulary,
+    network::{Network, Pass},
+    partial::is_partly_named,
+    position::{self, Rank},
+    records,
+    rivals::Rivals,
+    semantic::{Closeness, Reader},
 };
 use crate::{
-    embedding::{EmbedError, Embedder},
-    target::{
-        candidate::Candidate,
-        classifier::{Query, Ranked, Verdict},
-        purpose::Purpose,
-        scene::Facts,
-    },
+    target::classifier::{Query, Ranked, Verdict},
+    vectors::WordVectors,
+    words::Vocabulary,
 };
 
 /// How likely the best candidate must be for an action to run.
-pub const PICK_AT: f32 = 0.8;
+pub const PICK_AT: f32 = 0.7;
 /// Below this for every candidate, nothing is said to match.
 const OFFER_AT: f32 = 0.08;
-const MAX_RANKED: usize = 50;
+/// How many candidates are scored for being best by their words, by their meaning, and by their position.
+const SHORTLISTS: [usize; 3] = [20, 14, 20];
+/// Two controls of one name differ by less than this in every word if the description does not tell them apart.
+const TELLING: f32 = 0.08;
 
 /// One candidate.
 #[derive(Clone, Debug)]
 pub struct Row {
     /// The element.
     pub id: NodeId,
-    /// Its features, in the order of their names.
-    pub values: Vec<f32>,
+    /// The signals of each word of the description.
+    pub signals: Vec<f32>,
+    /// Its features.
+    pub features: Vec<f32>,
     /// Equal for candidates that do the same thing, such as links to one place.
     effect: usize,
-    /// Equal for candidates with one name.
-    twins: usize,
-    /// It contradicts the description, so it is never picked however it scores.
-    is_barred: bool,
+    /// It is never picked however it scores: it contradicts the description, or a look-alike fits as well.
+    pub is_barred: bool,
 }
 
-/// Every candidate for one description.
+/// The likeliest candidates for one description.
 #[derive(Clone, Debug, Default)]
 pub struct Sheet {
     /// In document order.
@@ -51,116 +56,148 @@ pub struct Sheet {
 }
 
 impl Sheet {
-    /// Works out the features. Those of meaning are 0 without an embedder.
-    pub fn new(query: &Query, embedder: Option<&dyn Embedder>) -> Result<Self, EmbedError> {
+    /// Works out the numbers.
+    pub fn new(query: &Query, vectors: &WordVectors<'_>) -> Self {
         let mut vocabulary = Vocabulary::new();
         let mut target = Target::parse(&query.target, &mut vocabulary);
         target.discount_site(&query.title, &query.url);
         let candidates = &*query.candidates;
-        let Some(first) = candidates.first().filter(|_| !target.terms.is_empty()) else { return Ok(Self::default()) };
-        let survey = evidence::survey(query, &first.scene, &target, &mut Matcher::new(&target, vocabulary));
-        let case = Case { target: &target, candidates, survey: &survey, is_click: query.purpose == Purpose::Click };
-        let fits: Vec<f32> = survey.candidates.iter().map(|evidence| case.fit(evidence)).collect();
-        let ranks = target.position().map(|(_, position)| position::ranks(&case, position));
-        let senses = embedder.map(|embedder| semantic::closeness(embedder, &target, candidates, &fits)).transpose()?;
-        let features = case.features(&fits, &ranks.unwrap_or_default(), &senses.unwrap_or_default());
+        let Some(scene) = candidates.first().filter(|_| !target.terms.is_empty()).map(|it| &*it.scene) else {
+            return Self::default();
+        };
+        let mut matcher = Matcher::new(&target, vocabulary, vectors);
+        let mut survey = evidence::survey(query, scene, &target, &mut matcher);
+        records::follow_step(&mut survey, candidates, scene, &target);
+        comparison::compare(&mut survey, candidates, scene, &target, &mut matcher);
 
-        let all = candidates.iter().zip(&survey.candidates).zip(features).zip(effects(candidates));
-        let rows = all.map(|(((candidate, evidence), features), effect)| Row {
-            id: candidate.id,
-            values: features.values(),
-            effect,
-            twins: candidate.facts.twins.group,
-            is_barred: is_barred(&case, &candidate.facts, evidence, &features),
-        });
-        Ok(Self { rows: rows.collect() })
+        let case = Case { target: &target, candidates, survey: &survey, purpose: query.purpose };
+        let fits: Vec<f32> = survey.candidates.iter().map(|evidence| case.fit(evidence)).collect();
+        let ranks = target.position().map(|(_, position)| position::ranks(&case, position)).unwrap_or_default();
+        let term_vectors = matcher.term_vectors.clone();
+        let mut reader = Reader::new(&case, &mut matcher);
+        let senses: Vec<_> =
+            candidates.iter().zip(&survey.candidates).map(|(it, its)| reader.closeness(it, its)).collect();
+        let (rivals, effects) = (Rivals::new(&case, &fits, &senses), effects(candidates));
+
+        let row = |index: usize| {
+            let (candidate, mut sense) = (&candidates[index], senses[index].clone());
+            reader.widen(&mut sense, candidate);
+            let features = case.features(index, &rivals, ranks.get(index).copied(), &sense);
+            Row {
+                id: candidate.id,
+                signals: case.signals(index, &rivals, &sense, &term_vectors),
+                features: features.values(),
+                effect: effects[index],
+                is_barred: is_barred(&case, candidate, &survey.candidates[index], &features)
+                    || has_double(&case, index, &effects, &ranks)
+                    || is_partly_named(query, candidate),
+            }
+        };
+        Self { rows: shortlist(&case, &fits, &senses, &ranks).into_iter().map(row).collect() }
     }
 
-    /// The verdict, and the likeliest candidates. "None of them" takes part with a score of 0.
-    pub fn decide(&self, weights: &[f32], pick_at: f32) -> (Verdict, Vec<Ranked>) {
-        let score = |row: &Row| row.values.iter().zip(weights).map(|(value, weight)| value * weight).sum::<f32>();
-        let mut scored: Vec<(&Row, f32)> = self.rows.iter().map(|row| (row, score(row))).collect();
-        scored.sort_by(|a, b| b.1.total_cmp(&a.1));
-        let highest = scored.first().map_or(0.0, |(_, score)| score.max(0.0));
-        let total = (-highest).exp() + scored.iter().map(|(_, score)| (score - highest).exp()).sum::<f32>();
-
-        // Of candidates that do the same thing, the best stands for all.
-        let mut chances: Vec<(&Row, f32, f32)> = Vec::new();
-        let mut places = HashMap::new();
-        for (row, score) in scored {
-            let place = *places.entry(row.effect).or_insert(chances.len());
-            match chances.get_mut(place) {
-                Some((.., chance)) => *chance += (score - highest).exp() / total,
-                None => chances.push((row, score, (score - highest).exp() / total)),
+    /// Each row's chance of being the one meant, as the mean over the networks. "None of them" has the rest.
+    pub fn chances(&self, networks: &[Network]) -> Vec<f32> {
+        let (mut chances, mut pass) = (vec![0.0; self.rows.len()], Pass::default());
+        for network in networks {
+            let scores: Vec<f32> =
+                self.rows.iter().map(|row| network.run(&row.signals, &row.features, &mut pass)).collect();
+            let highest = scores.iter().copied().fold(0.0, f32::max);
+            let total = (-highest).exp() + scores.iter().map(|score| (score - highest).exp()).sum::<f32>();
+            for (chance, score) in chances.iter_mut().zip(scores) {
+                *chance += (score - highest).exp() / total / networks.len() as f32;
             }
         }
-        chances.sort_by(|a, b| b.2.total_cmp(&a.2));
-        chances.truncate(MAX_RANKED);
-        let is_anything_likely = chances.iter().map(|(.., chance)| chance).sum::<f32>() > 0.5;
-        let verdict = match chances.split_first() {
-            Some((&(best, score, chance), rest)) if chance >= OFFER_AT || is_anything_likely => {
-                let has_double = rest.iter().any(|(other, its, _)| other.twins == best.twins && score - its < 1.0);
-                if chance >= pick_at && !best.is_barred && !has_double { Verdict::Picked } else { Verdict::Uncertain }
+        chances
+    }
+
+    /// The verdict, and the likeliest candidates.
+    pub fn decide(&self, chances: &[f32], pick_at: f32) -> (Verdict, Vec<Ranked>) {
+        let mut rows: Vec<(&Row, f32)> = self.rows.iter().zip(chances.iter().copied()).collect();
+        rows.sort_by(|a, b| b.1.total_cmp(&a.1));
+        // Of candidates that do the same thing, the best stands for all.
+        let (mut merged, mut places) = (Vec::<(&Row, f32)>::new(), HashMap::default());
+        for (row, chance) in rows {
+            let place = *places.entry(row.effect).or_insert(merged.len());
+            match merged.get_mut(place) {
+                Some((_, sum)) => *sum += chance,
+                None => merged.push((row, chance)),
             }
+        }
+        merged.sort_by(|a, b| b.1.total_cmp(&a.1));
+        let verdict = match merged.first() {
+            Some(&(best, chance)) if chance >= pick_at && !best.is_barred => Verdict::Picked,
+            Some(&(_, chance)) if chance >= OFFER_AT || chances.iter().sum::<f32>() > 0.5 => Verdict::Uncertain,
             _ => Verdict::None,
         };
-        (verdict, chances.into_iter().map(|(row, _, chance)| Ranked::new(row.id, chance)).collect())
+        (verdict, merged.into_iter().map(|(row, chance)| Ranked::new(row.id, chance)).collect())
     }
 }
 
-/// A number for each candidate, equal for those that do the same thing.
-fn effects(candidates: &[Candidate]) -> Vec<usize> {
-    let mut destinations = HashMap::new();
-    let mut effects = Vec::with_capacity(candidates.len());
-    for (index, Candidate { facts, scene, .. }) in candidates.iter().enumerate() {
-        // A wrapper with the name of its only control does what that control does.
-        let span = scene.span(facts.at);
-        let is_wrapped = |inner: &&Facts| span.contains(&inner.at) && inner.caption == facts.caption;
-        let inner = candidates.get(index + 1).map(|it| &it.facts).filter(is_wrapped);
-        let inner = inner.filter(|_| scene.controls_in(span.clone()) == 2);
-        let (index, facts) = inner.map_or((index, facts), |inner| (index + 1, inner));
-        let destination = facts.destination.as_deref().filter(|_| !is_row_action(facts));
-        effects.push(destination.map_or(index, |it| *destinations.entry(it).or_insert(index)));
-    }
-    effects
-}
-
-/// Whether a link repeats on every row of a list. Its address is then only a placeholder for a script's action on the
-/// row.
-fn is_row_action(facts: &Facts) -> bool {
-    let (twins, peers) = (&facts.twins, &facts.peers);
-    let is_in_each = twins.size > 2 || facts.row.is_some() || (twins.list, twins.size) == (peers.list, peers.size);
-    twins.size > 1 && twins.scope == peers.scope && !facts.in_prose && is_in_each
-}
-
-/// Whether a candidate contradicts the description in a way that no score may outweigh.
-fn is_barred(case: &Case<'_>, facts: &Facts, evidence: &Evidence, features: &Features) -> bool {
-    // "Not Ada's row" and "the row after Ada's" name a record in order to mean another.
-    let points_away = |term: &Term| term.is_negation || term.is_direction && facts.twins.size > 2;
-    let is_required = |at: usize, term: &Term| {
-        let is_number = term.text.starts_with(char::is_numeric);
-        let names_record = !term.in_head || at > 0 && facts.is_in_item;
-        let names_only_row = !term.in_head && facts.twins.size == 1 && facts.row.is_some() && features.tail_gap > 0.9;
-        term.is_literal && (term.is_quoted || is_number || names_record) || term.part == Part::Content && names_only_row
+/// The indexes of the candidates that are worth scoring, in order.
+fn shortlist(case: &Case<'_>, fits: &[f32], senses: &[Closeness], ranks: &[Rank]) -> Vec<usize> {
+    let both =
+        |at: usize| fits[at] + 0.3 * senses[at].best() - if case.candidates[at].facts.behind_modal { 0.3 } else { 0.0 };
+    let placed = |at: usize| {
+        ranks.get(at).filter(|it| it.holds()).map(|it| {
+            both(at)
+                + 0.2 * case.survey.candidates[at].named_place.1
+                + 0.2 * it.by_row.unwrap_or(0.0)
+                + if it.by_own_row { 0.15 } else { 0.0 }
+        })
     };
-    let contradicts = |(at, term): (usize, &Term)| {
-        // Any page's address or title may hold a number by chance, so a number counts only on or around the control.
-        let support = match term.text.starts_with(char::is_numeric) {
-            true => evidence.own(at).max(evidence.around(at)).max(evidence.fits[at]),
-            false => case.explained(evidence, at),
+    let is_reached = |at: usize| {
+        case.terms().any(|(term, it)| {
+            (it.part == super::description::Part::Content || it.is_direction)
+                && case.survey.candidates[at].fits[term] == 1.0
+        })
+    };
+    let placed = |at: usize| placed(at).or_else(|| is_reached(at).then(|| both(at)));
+    let orders: [&dyn Fn(usize) -> Option<f32>; 3] =
+        [&|at| Some(both(at)), &|at| Some(senses[at].best() + 0.2 * fits[at]), &placed];
+    let mut chosen: Vec<usize> = Vec::new();
+    for (order, length) in orders.into_iter().zip(SHORTLISTS) {
+        let mut scored: Vec<(usize, f32)> = (0..fits.len()).filter_map(|at| Some((at, order(at)?))).collect();
+        scored.sort_by(|a, b| b.1.total_cmp(&a.1));
+        // A long list of look-alikes would crowd out everything else.
+        let mut taken: HashMap<usize, usize> = HashMap::default();
+        let is_among_first = |at: &usize| {
+            *taken.entry(case.candidates[*at].facts.twins.group).and_modify(|it| *it += 1).or_insert(1) <= 6
         };
-        points_away(term) && evidence.said[at] < 0.5 || is_required(at, term) && support < 0.4
+        chosen.extend(scored.into_iter().map(|(at, _)| at).filter(is_among_first).take(length));
+    }
+    chosen.sort_unstable();
+    chosen.dedup();
+    chosen
+}
+
+/// Whether a control of the same name does something else, and fits every word of the description as well.
+fn has_double(case: &Case<'_>, index: usize, effects: &[usize], ranks: &[Rank]) -> bool {
+    let (facts, evidence) = (&case.candidates[index].facts, &case.survey.candidates[index]);
+    let is_double = |other: usize| {
+        let (its, theirs) = (&case.candidates[other].facts, &case.survey.candidates[other]);
+        let tells = |at: usize| {
+            let pairs = [
+                (evidence.own(at), theirs.own(at)),
+                (evidence.near[at], theirs.near[at]),
+                (evidence.within[at], theirs.within[at]),
+                (evidence.anchored[at], theirs.anchored[at]),
+                (evidence.in_row[at], theirs.in_row[at]),
+                (evidence.titled[at], theirs.titled[at]),
+                (evidence.tightly[at], theirs.tightly[at]),
+                (evidence.fits[at], theirs.fits[at]),
+                (0.5 * evidence.around_akin[at], 0.5 * theirs.around_akin[at]),
+            ];
+            // The word that both are called by says nothing about which is meant, wherever else it stands.
+            let is_shared = evidence.said[at].min(theirs.said[at]) > 0.8 && case.target.terms[at].in_head;
+            !is_shared && pairs.iter().any(|(own, other)| own - other > TELLING)
+        };
+        its.twins.group == facts.twins.group
+            && effects[other] != effects[index]
+            && its.behind_modal <= facts.behind_modal
+            && its.disabled <= facts.disabled
+            && ranks.get(index).zip(ranks.get(other)).is_none_or(|(own, other)| own == other)
+            && !case.terms().any(|(at, term)| term.part != super::description::Part::Function && tells(at))
     };
-    // Bar a label that covers only part of the request, as "Delete" does for "delete account".
-    let is_left_out = |(at, term): (usize, &Term)| {
-        let is_action = at == 0 && case.target.opens_with_action;
-        term.in_head
-            && (term.part == Part::Content && case.explained(evidence, at) < 0.4 || is_action && evidence.own(at) < 0.4)
-    };
-    let says_less =
-        case.is_click && evidence.caption.is_quoted_whole && case.target.terms.iter().enumerate().any(is_left_out);
-    says_less
-        || features.opposed > 0.0
-        || features.position_miss > 0.0
-        || case.target.terms.iter().enumerate().any(contradicts)
+    facts.twins.size > 1 && (0..effects.len()).any(is_double)
 }

@@ -2,14 +2,13 @@ use futures::executor::block_on;
 use tabwire_snapshot::{DocumentId, Tree, TreeBuilder};
 
 use super::Local;
-use crate::{
-    embedding::{EmbedError, Embedder, Embedding},
-    target::{
-        candidate::candidates,
-        classifier::{Classifier, ClassifierError, Query, Verdict},
-        purpose::Purpose,
-    },
+use crate::target::{
+    candidate::candidates,
+    classifier::{Classifier, ClassifierError, Query, Verdict},
+    purpose::Purpose,
 };
+
+mod structure;
 
 /// Builds a page from HTML whose every element is closed, and whose attributes are unquoted with `+` for a space.
 fn page(html: &str) -> Tree {
@@ -32,7 +31,7 @@ fn page(html: &str) -> Tree {
 
 /// The `data-is` of the element that is picked.
 fn pick<'t>(tree: &'t Tree, purpose: Purpose, target: &str) -> Option<&'t str> {
-    let pick = Local::lexical().decide(&Query::new(tree, target, purpose)).pick()?;
+    let pick = Local::new().decide(&Query::new(tree, target, purpose)).pick()?;
     Some(tree.node(pick.id).attribute("data-is").unwrap_or("something else"))
 }
 
@@ -93,7 +92,8 @@ fn what_the_description_does_not_settle_is_not_picked() {
         "Delete for Ada Byron",
         "Delete in the first row",
         "Edit in the ninth row",
-        "Edit in the row after Grace Hopper",
+        "Edit in the row after Alan Turing",
+        "Edit in the row after Alan",
         "Edit in a row that is not Ada's",
         "Edit the cheapest order",
         "Log out",
@@ -180,39 +180,17 @@ fn a_label_has_its_place_and_no_value() {
     assert!(all.len() >= 5 && !all.concat().contains("private"), "{all:#?}");
 }
 
-struct Stub(Result<(), EmbedError>);
-
-impl Embedder for Stub {
-    fn name(&self) -> &str {
-        "stub"
-    }
-
-    fn embed(&self, texts: &[&str]) -> Result<Vec<Embedding>, EmbedError> {
-        let vector = |text: &&str| match *text {
-            "puppies" | "dogs" => [1.0, 0.0].into(),
-            _ => [0.0, 1.0].into(),
-        };
-        self.0.clone().map(|()| texts.iter().map(vector).collect())
-    }
-}
-
 #[test]
-fn a_model_ranks_by_meaning_and_its_absence_is_told() {
-    let tree = page("<a href=/one>Cats</a><a href=/two>Dogs</a>");
-    let mut query = Query::new(&tree, "puppies", Purpose::Click);
-    let decision = block_on(Local::with_embedder(Stub(Ok(()))).classify(&query)).unwrap();
-    assert_eq!(
-        (tree.node(decision.ranked[0].id).name(), &*decision.classifier, decision.notice),
-        ("Dogs", "local", None)
-    );
-
-    let offline = Local::with_embedder(Stub(Err(EmbedError::Unavailable("no network".into()))));
-    let decision = block_on(offline.classify(&query)).unwrap();
-    assert_eq!((decision.verdict, &*decision.classifier), (Verdict::None, "lexical"));
-    assert!(decision.notice.unwrap().contains("no network"));
+fn the_word_vectors_know_other_words_for_a_label() {
+    let tree = page("<a href=/one>Careers</a><a href=/two>Refunds</a><a href=/three>Press</a>");
+    let mut query = Query::new(&tree, "I am looking for work", Purpose::Click);
+    let decision = block_on(Local::new().classify(&query)).unwrap();
+    assert_eq!((tree.node(decision.pick().unwrap().id).name(), &*decision.classifier), ("Careers", "local"));
+    let decision = block_on(Local::lexical().classify(&query)).unwrap();
+    assert_eq!((decision.pick(), &*decision.classifier), (None, "lexical"));
 
     query.screenshot = Some([0xff].into());
-    assert_eq!(block_on(offline.classify(&query)), Err(ClassifierError::VisualUnsupported));
+    assert_eq!(block_on(Local::new().classify(&query)), Err(ClassifierError::VisualUnsupported));
 }
 
 #[test]
@@ -254,7 +232,7 @@ fn any_description_on_any_page_gives_chances_that_add_up() {
             (0..draw(if round % 10 == 0 { 60 } else { 6 })).map(|_| pieces[draw(pieces.len())]).collect();
         let target = words.join(if round % 4 == 0 { "" } else { " " });
         let tree = &trees[if round % 25 < 2 { 1 + round % 25 } else { 0 }];
-        let decision = Local::lexical().decide(&Query::new(tree, &target, Purpose::Any));
+        let decision = Local::new().decide(&Query::new(tree, &target, Purpose::Any));
         assert!(decision.ranked.iter().map(|it| it.confidence).sum::<f32>() <= 1.001, "{target}");
     }
 }

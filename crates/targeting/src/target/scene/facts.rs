@@ -3,19 +3,19 @@
 use tabwire_snapshot::{Node, Rect, Role, Tree};
 use url::Url;
 
-use super::{Scene, kin::Kin, one_line};
+use crate::notation::{Locale, moments};
+
+use super::{
+    Scene,
+    icons::{icon, is_ligature, is_logo},
+    kin::Kin,
+    one_line,
+};
 
 const MAX_NAME_CHARS: usize = 160;
 const MAX_HINT_CHARS: usize = 200;
 /// How many nodes inside a control are searched for an icon or a tooltip.
 const REACH: usize = 24;
-/// The prefixes by which icon sets name their classes.
-const ICON_PREFIXES: &str = "fa bi bx bxs bxl mdi ti ri pi ph ni la uil zmdi ion lucide feather tabler cil i";
-
-/// What icon sets put in their classes besides the icon's name.
-const ICON_NOISE: &str = "icon icons ico glyphicon octicon codicon dashicons genericon material symbols svg png gif \
-    jpg webp img solid regular light thin brands duotone sharp outline outlined fill filled fw xs sm md lg xl alt o v h \
-    line btn button wrapper container only white small large nav menuicon inline";
 
 /// A candidate as the ranker sees it.
 #[derive(Clone, Debug, Default)]
@@ -41,16 +41,27 @@ pub(crate) struct Facts {
     pub has_picture: bool,
     pub looks_like_button: bool,
     pub submits: bool,
+    /// It is a button among the last controls of a form.
+    pub ends_form: bool,
     pub opens_menu: bool,
     pub in_prose: bool,
     pub in_heading: bool,
     /// It is in a row, list item or article that has other text too.
     pub is_in_item: bool,
-    /// The position of its table row, from 0, and how many rows there are.
-    pub row: Option<(usize, usize)>,
+    /// It holds the rows of a list, as a list box or a scrolling pane does.
+    pub is_pane: bool,
+    /// Equal for controls whose markup says that they do the same.
+    pub errand: Option<String>,
+    pub is_chosen: bool,
+    /// The last part of the address that it leads to.
+    pub file: String,
+    /// It is in the page's header, footer, sidebar or navigation.
+    pub in_frame_of_page: bool,
     pub holds_controls: bool,
     pub behind_modal: bool,
     pub disabled: bool,
+    /// The row that tells it from its look-alikes.
+    pub record: Option<super::RowId>,
     /// The controls that have the same name as this one.
     pub twins: Kin,
     /// The controls that come from the same line of a template as this one.
@@ -64,15 +75,27 @@ impl Facts {
         let inside = inside.filter(|it| it.is_element() && !scene.shape(it.id().index()).in_field);
         let parts: Vec<Node<'_>> = std::iter::once(node).chain(inside).collect();
         let shown = scene.passages_in(at + 1..scene.span(at).end).iter().take(REACH);
+        let is_word = |node: Node<'_>| node.is_text() && !is_ligature(node);
         let is_text =
-            |at: usize| tree.descendants(id).nth(at - id.index() - 1).is_some_and(|it| tree.node(it).is_text());
-        let shown = super::join(shown.filter(|passage| is_text(passage.at)), MAX_NAME_CHARS);
+            |at: usize| tree.descendants(id).nth(at - id.index() - 1).is_some_and(|it| is_word(tree.node(it)));
+        let ligatures: Vec<&str> =
+            node.descendants().take(REACH).filter(|it| is_ligature(*it)).map(|it| it.text().trim()).collect();
+        // The words in a pane are those of its rows.
+        let is_pane = is_pane(scene, node);
+        let shown = super::join(shown.filter(|passage| !is_pane && is_text(passage.at)), MAX_NAME_CHARS);
+        let parts = if is_pane { vec![node] } else { parts };
+        let is_named_by_rows = is_pane && node.filled("aria-label").or(node.filled("aria-labelledby")).is_none();
+        let name = if is_named_by_rows && !node.role().is_field() { "" } else { node.name() };
+        let is_labelled = node.filled("aria-label").is_some();
+        let name = ligatures.iter().filter(|_| !is_labelled).fold(name.to_owned(), |name, it| name.replacen(it, "", 1));
 
         let takes_value = node.role().is_field() || node.role().is_checkable();
         let beside = takes_value.then(|| text_beside(tree, scene, node)).flatten();
         let tooltips = parts.iter().flat_map(|part| tooltips(tree, *part));
         let mut wordings: Vec<String> = Vec::new();
-        for text in [node.name()].into_iter().chain(beside).chain([shown.as_str()]).chain(tooltips) {
+        for text in
+            [name.as_str()].into_iter().chain(beside).chain([shown.as_str()]).chain(tooltips).chain(prompt(node))
+        {
             let text = one_line(text, MAX_NAME_CHARS);
             if !text.is_empty() && !wordings.contains(&text) {
                 wordings.push(text);
@@ -89,8 +112,8 @@ impl Facts {
             caption: wordings.next().unwrap_or_default(),
             shown: shown.clone(),
             aliases: wordings.take(4).collect(),
-            icon: if is_logo(scene, &parts, &shown) { "logo".into() } else { icon(&parts) },
-            markup: markup(tree, scene, &parts),
+            icon: if is_logo(scene, &parts, &shown) { "logo".into() } else { icon(&parts, &ligatures) },
+            markup: [markup(tree, scene, &parts), looks_like(node, &shown).to_owned()].join(" | "),
             options: options(tree, node),
             destination: destination(tree, node),
             bounds: node.bounds().or_else(|| tree.node(tree.label_of(id)?).bounds()),
@@ -100,6 +123,10 @@ impl Facts {
             looks_like_button: node.role() == Role::Button || classes.contains("btn") || classes.contains("button"),
             submits: matches!((node.tag(), kind.as_str()), ("input", "submit" | "image") | ("button", "submit"))
                 || node.tag() == "button" && kind.is_empty() && near().any(|outer| outer.tag() == "form"),
+            ends_form: node.role() == Role::Button
+                && near()
+                    .find(|it| it.tag() == "form")
+                    .is_some_and(|form| scene.controls_in(at..scene.span(form.id().index()).end) <= 3),
             opens_menu: toggles || node.attribute("aria-haspopup").is_some_and(|it| it != "false"),
             in_prose: node.role() == Role::Link && is_in_prose(tree, node),
             in_heading: near().take(2).chain(parts.iter().copied()).any(|it| it.role() == Role::Heading),
@@ -107,7 +134,16 @@ impl Facts {
                 let texts = |at| scene.passages_in(scene.span(at)).len();
                 scene.shape(outer).is_item && texts(outer) > texts(at)
             }),
-            row: scene.row_of(at),
+            is_pane,
+            errand: errand(tree, node),
+            file: node.href().and_then(|it| it.rsplit('/').next()).unwrap_or_default().to_owned(),
+            is_chosen: node.states().selected || node.states().current,
+            in_frame_of_page: tree.ancestors(id).take(24).any(|outer| {
+                matches!(
+                    tree.node(outer).role(),
+                    Role::Banner | Role::ContentInfo | Role::Navigation | Role::Complementary
+                )
+            }),
             holds_controls: scene.controls_in(at + 1..scene.span(at).end) > 0,
             behind_modal: tree.modal().is_some_and(|modal| !tree.contains(modal, id)),
             disabled: node.states().disabled,
@@ -116,13 +152,32 @@ impl Facts {
     }
 }
 
-/// A linked picture among the first controls, in the top left corner.
-fn is_logo(scene: &Scene, parts: &[Node<'_>], shown: &str) -> bool {
-    let is_first_link = |link: &Node<'_>| {
-        let in_corner = link.bounds().is_some_and(|it| it.y < 120.0 && it.x < scene.extent.0 / 4.0);
-        link.href().is_some_and(|it| !it.starts_with('#')) && in_corner && scene.controls_in(0..link.id().index()) < 3
+fn is_pane(scene: &Scene, node: Node<'_>) -> bool {
+    use Role::*;
+    let span = scene.span(node.id().index());
+    let may_be_pane = node.states().scrollable && !node.states().editable
+        || matches!(node.role(), Listbox | Tree | Grid | TreeGrid | Table | List | Menu | TabList | RadioGroup);
+    // A clickable card has lists of a few short parts too, but those are no records.
+    let holds_records = |list: &super::List| {
+        span.contains(&list.range.start)
+            && list.rows > 1
+            && (may_be_pane || list.is_table || list.rows > 3 && list.prominence > 0.5)
     };
-    shown.is_empty() && parts.first().is_some_and(is_first_link) && parts.iter().any(|part| part.tag() == "img")
+    let is_container = may_be_pane || node.role() == Clickable;
+    let mut texts = scene.passages_in(span.clone()).iter().take(REACH);
+    is_container && texts.any(|text| scene.lists.around(text.at).any(|(_, list)| holds_records(list)))
+}
+
+/// What a control's markup says that it does: the form that it sends or belongs to, or the element that it opens.
+fn errand(tree: &Tree, node: Node<'_>) -> Option<String> {
+    let said = |names: &[&str]| names.iter().map(|name| node.attribute(name).unwrap_or_default()).collect::<Vec<_>>();
+    let form = tree.ancestors(node.id()).take(24).map(|id| tree.node(id)).find(|outer| outer.tag() == "form");
+    let opened = said(&["aria-controls", "data-target", "data-bs-target", "popovertarget", "commandfor"]).concat();
+    let sends = matches!(node.attribute("type"), Some("submit" | "image")) && node.filled("onclick").is_none();
+    match form {
+        Some(form) if sends => Some(format!("{} {:?}", form.id().index(), said(&["name", "value", "formaction"]))),
+        _ => (opened.len() > 1).then_some(opened),
+    }
 }
 
 fn tooltips<'a>(tree: &'a Tree, node: Node<'a>) -> impl Iterator<Item = &'a str> {
@@ -142,7 +197,10 @@ fn text_beside<'a>(tree: &Tree, scene: &'a Scene, node: Node<'_>) -> Option<&'a 
     }
     let span = scene.span(node.id().index());
     let before = scene.passages_in(0..span.start).last().filter(|it| scene.controls_in(it.at..span.start) == 0);
-    let after = scene.passages_in(span.end..usize::MAX).first().filter(|it| scene.controls_in(span.end..it.at) == 0);
+    let after =
+        scene.passages_in(span.end..usize::MAX).first().filter(|it| scene.controls_in(span.end..it.at + 1) == 0);
+    let is_label = |it: &&super::Passage| it.text.contains(char::is_alphabetic) && !scene.shape(it.at).in_field;
+    let (before, after) = (before.filter(is_label), after.filter(is_label));
     let sides = if node.role().is_checkable() { [after, before] } else { [before, after] };
     // Text in another cell says which row it is, not what the control does.
     let is_cell = |id| node.role().is_checkable() && tree.node(id).role().is_cell();
@@ -151,37 +209,6 @@ fn text_beside<'a>(tree: &Tree, scene: &'a Scene, node: Node<'_>) -> Option<&'a 
     let found = wrappers.find_map(|wrapper| sides.into_iter().flatten().find(|it| wrapper.contains(&it.at)))?;
     let is_only_control = scene.controls_around(span.start, found.at) == 1;
     (found.text.len() <= 80 && (node.name().is_empty() || is_only_control)).then_some(found.text.as_str())
-}
-
-fn icon(parts: &[Node<'_>]) -> String {
-    let is_listed = |list: &str, word: &str| list.split_ascii_whitespace().any(|it| it.eq_ignore_ascii_case(word));
-    let is_icon_class = |class: &&str| {
-        class.contains("icon") || class.split_once('-').is_some_and(|(prefix, _)| is_listed(ICON_PREFIXES, prefix))
-    };
-    let mut words: Vec<&str> = Vec::new();
-    for part in parts {
-        let named =
-            ["data-icon", "data-lucide", "data-feather", "icon"].into_iter().filter_map(|it| part.attribute(it));
-        let classes = part.attribute("class").unwrap_or_default().split_ascii_whitespace().filter(is_icon_class);
-        let source = match part.tag() {
-            "use" => part.attribute("href").or(part.attribute("xlink:href")).and_then(|it| it.rsplit('#').next()),
-            "img" | "input" => {
-                let path = part.attribute("src").filter(|src| !src.starts_with("data:"));
-                path.and_then(|it| it.split(['?', '#']).next()?.rsplit('/').next())
-            }
-            "svg" => part.attribute("data-testid"),
-            _ => None,
-        };
-        for word in named.chain(classes).chain(source).flat_map(|it| it.split(|it: char| !it.is_alphabetic())).take(32)
-        {
-            let is_noise = word.len() > 24 || is_listed(ICON_NOISE, word) || is_listed(ICON_PREFIXES, word);
-            if !word.is_empty() && !is_noise && !words.contains(&word) {
-                words.push(word);
-            }
-        }
-    }
-    words.truncate(5);
-    words.join(" ")
 }
 
 fn markup(tree: &Tree, scene: &Scene, parts: &[Node<'_>]) -> String {
@@ -212,6 +239,39 @@ fn markup(tree: &Tree, scene: &Scene, parts: &[Node<'_>]) -> String {
     let pieces = kind.into_iter().chain(language.as_deref()).chain(address).chain(own).chain(others);
     // A bar keeps words of different attributes from reading as one phrase.
     pieces.map(|it| one_line(it, MAX_HINT_CHARS / 2)).take(10).collect::<Vec<_>>().join(" | ")
+}
+
+fn leads_home(href: &str) -> bool {
+    let path = href.split_once("//").map_or(href, |(_, rest)| rest.find('/').map_or("?", |at| &rest[at..]));
+    matches!(path, "/" | "./" | "index.html" | "/index.html" | "/index.php")
+}
+
+/// What people call a control whose text has this form.
+fn looks_like(node: Node<'_>, text: &str) -> &'static str {
+    let words = text.split(' ').count();
+    let is_name = |word: &str| word.starts_with(char::is_uppercase);
+    let has_digits = text.contains(|it: char| it.is_ascii_digit());
+    match node.href() {
+        Some(href) if href.starts_with("mailto:") => "email address",
+        Some(href) if href.starts_with("tel:") => "phone number",
+        Some(href) if leads_home(href) => "home page logo",
+        _ if node.role() != Role::Link && node.role() != Role::Clickable => "",
+        _ if words > 4 => "headline story article",
+        _ if text.starts_with('@') => "user profile",
+        _ if text.starts_with('#') && !has_digits => "hashtag tag",
+        _ if text.starts_with('[') && has_digits => "footnote",
+        _ if has_digits && (text.ends_with("ago") || !moments(text, Locale::default()).is_empty()) => "date timestamp",
+        _ if words == 1 && !has_digits && text.trim_matches('.').contains('.') => "domain website file",
+        _ if words == 2 && text.split(' ').all(is_name) && text.contains(char::is_lowercase) => "name",
+        _ if has_digits && !text.contains(char::is_alphabetic) => "number",
+        _ => "",
+    }
+}
+
+/// A select's first option, which often says what it is for, as "All countries" does.
+fn prompt(node: Node<'_>) -> Option<&str> {
+    let mut inside = node.descendants().take(if node.tag() == "select" { 6 } else { 0 });
+    inside.find(|it| it.tag() == "option").map(Node::name)
 }
 
 fn options(tree: &Tree, node: Node<'_>) -> String {

@@ -11,6 +11,8 @@ pub(crate) struct Kin {
     pub group: usize,
     /// How many there are, this one included.
     pub size: usize,
+    /// How many of them come before it.
+    pub rank: usize,
     /// The largest element around the control that holds no look-alike, such as its row, card or region.
     pub scope: Range<usize>,
     /// From the end of the previous one's scope to the start of the next one's.
@@ -55,6 +57,7 @@ pub(crate) fn assign_kin(scene: &Scene, facts: &mut [Facts]) {
     });
     let by_slot = group(scene, facts, |it| scene.shape(it.at).slot);
     for ((facts, twins), peers) in facts.iter_mut().zip(by_name).zip(by_slot) {
+        facts.record = scene.record_within(facts.at, if twins.size > 1 { &twins.scope } else { &peers.scope });
         (facts.twins, facts.peers) = (twins, peers);
     }
 }
@@ -81,7 +84,7 @@ fn group<K: Hash + Eq>(scene: &Scene, facts: &[Facts], key: impl Fn(&Facts) -> K
             let (group, size) = (members.first().copied().unwrap_or_default(), members.len());
             let list = scene.shape(scope.start).parent.unwrap_or_default();
             if let Some(slot) = kin.get_mut(*index) {
-                *slot = Kin { group, size, scope: scope.clone(), gap: start..end, list };
+                *slot = Kin { group, size, rank, scope: scope.clone(), gap: start..end, list };
             }
         }
     }

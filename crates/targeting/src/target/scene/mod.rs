@@ -1,8 +1,10 @@
 //! What is kept of a page so that its candidates can be told apart: its shape, its text and its named parts.
 
 mod facts;
+mod icons;
 mod kin;
 mod label;
+mod lists;
 mod places;
 
 use std::{
@@ -10,13 +12,17 @@ use std::{
     ops::Range,
 };
 
+use tabwire_rows::Finder;
 use tabwire_snapshot::{Node, Role, Tree};
 
+use crate::notation::Locale;
+use lists::Lists;
 use places::Place;
 
 pub(crate) use facts::Facts;
 pub(crate) use kin::{Tie, assign_kin};
 pub(crate) use label::Labeller;
+pub(crate) use lists::{List, RowId};
 pub(crate) use places::PlaceKind;
 
 /// How many ancestors are ever looked at, which keeps a very deep page from costing quadratic time.
@@ -33,6 +39,8 @@ pub(crate) struct Scene {
     pub passages: Vec<Passage>,
     /// By where they start.
     pub places: Vec<Place>,
+    pub lists: Lists,
+    pub locale: Locale,
     /// The width and height of all that is laid out.
     pub extent: (f64, f64),
 }
@@ -52,10 +60,8 @@ struct Shape {
     /// It is, or is inside, something that holds what a user typed.
     in_field: bool,
     is_item: bool,
-    /// For a table's row of data, how many come before it.
-    row: Option<usize>,
-    /// How many of its children are rows of data.
-    rows: usize,
+    /// It is, or is inside, something that is struck through.
+    is_struck: bool,
 }
 
 /// A run of visible text, or the name of a picture or of a control without text.
@@ -74,13 +80,8 @@ impl Scene {
             let outer = parent.map(|parent| scene.shape(parent)).unwrap_or_default();
             let column = parent.filter(|_| node.role().is_cell()).and_then(|row| cells_seen.get_mut(row));
             let column = column.map(|seen| std::mem::replace(seen, *seen + 1));
-            let is_header = |cell| tree.node(cell).role() == Role::ColumnHeader;
-            let is_row = node.role() == Role::Row && node.is_visible() && !tree.children(node.id()).any(is_header);
-            let group = parent.filter(|_| is_row).and_then(|parent| scene.nodes.get_mut(parent));
-            let row = group.map(|group| std::mem::replace(&mut group.rows, outer.rows + 1));
             scene.nodes.push(Shape {
-                row,
-                rows: 0,
+                is_struck: outer.is_struck || matches!(node.tag(), "del" | "s" | "strike"),
                 is_item: matches!(node.role(), Role::Row | Role::ListItem | Role::Article),
                 parent,
                 end: at + 1 + tree.descendants(node.id()).len(),
@@ -99,7 +100,11 @@ impl Scene {
             }
         }
         scene.controls_before.push(controls);
-        scene.places = places::find(tree, &scene);
+        let sketches: Vec<_> = Finder::new(tree).sketches().collect();
+        scene.lists = Lists::new(&scene, &sketches);
+        scene.places = places::find(tree, &scene, &sketches);
+        let language = tree.ids().take(8).find_map(|id| tree.node(id).attribute("lang"));
+        scene.locale = Locale::of(language.unwrap_or_default());
         scene
     }
 
@@ -142,10 +147,21 @@ impl Scene {
             && slots(other).any(|it| slots(own).any(|own| own == it))
     }
 
-    /// The position of the table row that a node is in, from 0, and how many rows there are.
-    fn row_of(&self, at: usize) -> Option<(usize, usize)> {
-        let mut shapes = self.lineage(at).take(8).map(|at| self.shape(at));
-        shapes.find_map(|shape| Some((shape.row?, self.shape(shape.parent?).rows)))
+    /// Equal for the nodes that one line of a template has made, unless this one is struck through.
+    pub(crate) fn slot_of(&self, at: usize) -> Option<u64> {
+        Some(self.shape(at)).filter(|shape| !shape.is_struck).map(|shape| shape.slot)
+    }
+
+    /// Whether one of the page's chief lists is inside a node.
+    pub(crate) fn holds_main_list(&self, at: usize) -> bool {
+        let span = self.span(at);
+        self.lists.all.iter().take_while(|list| list.prominence > 0.5).any(|list| span.contains(&list.range.start))
+    }
+
+    /// The places that a node is in, from the inside out. Only those that start shortly before it are looked at.
+    pub(crate) fn places_around(&self, at: usize) -> impl Iterator<Item = &Place> {
+        let started = self.places.get(..self.places.partition_point(|place| place.range.start <= at));
+        started.unwrap_or_default().iter().rev().take(MAX_CLIMB).filter(move |place| place.range.end > at)
     }
 
     pub(crate) fn passages_in(&self, range: Range<usize>) -> &[Passage] {

@@ -1,14 +1,17 @@
 //! The parts of a page that a description can name: sections, columns, landmarks and what authors called them.
 
-use std::{collections::HashMap, ops::Range};
+use std::{collections::HashSet, ops::Range};
+
+use tabwire_rows::Sketch;
 
 use tabwire_snapshot::{Node, NodeId, Role, Tree};
 
-use super::{Scene, one_line};
+use super::{Passage, Scene, one_line};
 
 const MAX_TITLE_CHARS: usize = 80;
+const MAX_CAPTION_CHARS: usize = 48;
 const MAX_MARKUP_CHARS: usize = 120;
-const MAX_COLUMNS: usize = 64;
+
 /// The level given to a title that is not a heading element. It ranks below every real heading.
 const LOWEST_LEVEL: u8 = 7;
 
@@ -23,6 +26,8 @@ pub(crate) struct Place {
 pub(crate) enum PlaceKind {
     /// What a heading governs, or an element with an accessible name.
     Titled,
+    /// A list or some of its rows, named after the text before them.
+    Caption,
     /// A cell, named after its column's header.
     Column,
     /// A table, named after all its headers.
@@ -33,9 +38,8 @@ pub(crate) enum PlaceKind {
     Markup,
 }
 
-pub(super) fn find(tree: &Tree, scene: &Scene) -> Vec<Place> {
-    let mut places = Vec::new();
-    let mut headers = HashMap::new();
+pub(super) fn find(tree: &Tree, scene: &Scene, sketches: &[Sketch]) -> Vec<Place> {
+    let mut places: Vec<Place> = sketches.iter().flat_map(|table| columns(scene, table)).collect();
     let mut titles = Vec::new();
     for node in tree.ids().map(|id| tree.node(id)).filter(|node| node.is_element() && node.is_visible()) {
         let range = scene.span(node.id().index());
@@ -43,7 +47,7 @@ pub(super) fn find(tree: &Tree, scene: &Scene) -> Vec<Place> {
             titles.push((range.clone(), level));
         }
         let holds_none = scene.controls_in(range.start + 1..range.end) == 0;
-        if holds_none && !node.role().is_cell() || matches!(node.tag(), "html" | "body") {
+        if holds_none || matches!(node.tag(), "html" | "body") {
             continue;
         }
         let mut add = |kind, text: String| {
@@ -51,15 +55,6 @@ pub(super) fn find(tree: &Tree, scene: &Scene) -> Vec<Place> {
                 places.push(Place { range: range.clone(), kind, text });
             }
         };
-        if node.role().is_cell() && !holds_none {
-            add(PlaceKind::Column, column_header(tree, scene, node, &mut headers).unwrap_or_default());
-        } else if is_table(node) {
-            let row = headers.entry(node.id()).or_insert_with(|| header_row(tree, scene, node.id()));
-            add(PlaceKind::Table, one_line(&row.join(" "), MAX_MARKUP_CHARS));
-        }
-        if holds_none {
-            continue;
-        }
         if node.role() != Role::Heading && !node.role().is_control() {
             add(PlaceKind::Titled, one_line(node.name(), MAX_TITLE_CHARS));
         }
@@ -71,12 +66,11 @@ pub(super) fn find(tree: &Tree, scene: &Scene) -> Vec<Place> {
     let is_footer = |it: &&Place| it.kind == PlaceKind::Landmark && it.text == "footer";
     let footer = places.iter().rfind(is_footer).map_or(usize::MAX, |it| it.range.start);
     places.extend(sections(scene, &titles, footer));
+    let titled: HashSet<usize> =
+        titles.iter().flat_map(|(range, _)| scene.passages_in(range.clone())).map(|it| it.at).collect();
+    places.extend(sketches.iter().flat_map(|list| captions(scene, list, &titled)));
     places.sort_by_key(|place| (place.range.start, std::cmp::Reverse(place.range.end)));
     places
-}
-
-fn is_table(node: Node<'_>) -> bool {
-    matches!(node.role(), Role::Table | Role::Grid | Role::TreeGrid)
 }
 
 fn landmark_word(node: Node<'_>) -> &'static str {
@@ -139,33 +133,46 @@ fn sections(scene: &Scene, titles: &[(Range<usize>, u8)], footer: usize) -> Vec<
     places
 }
 
-/// The cells of a row, each as often as the columns that it spans.
-fn columns(tree: &Tree, row: NodeId) -> impl Iterator<Item = Node<'_>> {
-    let cells = tree.children(row).map(|id| tree.node(id)).filter(|node| node.role().is_cell() && node.is_visible());
-    let width = |cell: Node<'_>| cell.attribute("colspan").and_then(|it| it.trim().parse().ok()).unwrap_or(1).max(1);
-    cells.flat_map(move |cell| std::iter::repeat_n(cell, width(cell))).take(MAX_COLUMNS)
-}
-
-fn header_row(tree: &Tree, scene: &Scene, table: NodeId) -> Vec<String> {
-    let Some(row) = tree.descendants(table).take(200).find(|id| tree.node(*id).role() == Role::Row) else {
+/// The short texts that say what a list is without being marked as titles: the one just before it, and any row that
+/// only heads the rows after it.
+fn captions(scene: &Scene, list: &Sketch, titled: &HashSet<usize>) -> Vec<Place> {
+    let span = |row: &[NodeId]| Some(row.first()?.index()..scene.span(row.last()?.index()).end);
+    let rows: Vec<Range<usize>> = list.rows.iter().filter_map(|row| span(row)).collect();
+    let (start, end) =
+        (rows.iter().map(|it| it.start).min().unwrap_or(0), rows.iter().map(|it| it.end).max().unwrap_or(0));
+    if rows.len() < 2 || scene.controls_in(start..end) < 2 {
         return Vec::new();
+    }
+    let is_caption = |it: &&Passage| it.text.len() <= MAX_CAPTION_CHARS && !titled.contains(&it.at);
+    let caption = |passage: &Passage, range| Place { range, kind: PlaceKind::Caption, text: passage.text.clone() };
+    // The last text of the list before is none, and nor is one that is far off.
+    let is_near = |it: &&Passage| {
+        scene.controls_around(it.at, start) <= scene.controls_in(start..end) + 3
+            || scene.lists.around(it.at).all(|(_, other)| other.range.contains(&start))
+                && scene.controls_in(it.at..start) == 0
     };
-    let in_head = tree.parent(row).is_some_and(|group| tree.node(group).tag() == "thead");
-    let text = |cell: Node<'_>| {
-        let is_header = in_head || cell.role() == Role::ColumnHeader;
-        if is_header { scene.text_in(scene.span(cell.id().index()), MAX_TITLE_CHARS) } else { String::new() }
-    };
-    columns(tree, row).map(text).collect()
+    let before = scene.passages_in(0..start).last().filter(is_caption).filter(is_near);
+    let mut places: Vec<Place> = before.map(|it| caption(it, start..end)).into_iter().collect();
+    let mut until = end;
+    for row in rows.iter().rev().filter(|row| scene.controls_in((*row).clone()) == 0) {
+        if let [only] = scene.passages_in(row.clone()) {
+            places.extend(Some(only).filter(is_caption).map(|it| caption(it, row.end..until.max(row.end))));
+            until = row.start;
+        }
+    }
+    places
 }
 
-fn column_header(
-    tree: &Tree,
-    scene: &Scene,
-    cell: Node<'_>,
-    headers: &mut HashMap<NodeId, Vec<String>>,
-) -> Option<String> {
-    let row = tree.parent(cell.id()).filter(|_| cell.role() != Role::ColumnHeader)?;
-    let table = tree.ancestors(row).take(4).find(|id| is_table(tree.node(*id)))?;
-    let column = columns(tree, row).position(|other| other.id() == cell.id())?;
-    headers.entry(table).or_insert_with(|| header_row(tree, scene, table)).get(column).cloned()
+/// A table's cells, each named after its header, and the table, named after all of those.
+fn columns(scene: &Scene, table: &Sketch) -> Vec<Place> {
+    let cell = |(cell, header): &(NodeId, String)| Place {
+        range: scene.span(cell.index()),
+        kind: PlaceKind::Column,
+        text: header.clone(),
+    };
+    let mut seen = HashSet::new();
+    let headers: Vec<&str> = table.headers.iter().map(|(_, it)| it.as_str()).filter(|it| seen.insert(*it)).collect();
+    let text = one_line(&headers.join(" "), MAX_MARKUP_CHARS);
+    let whole = (!text.is_empty()).then(|| Place { range: scene.span(table.id.index()), kind: PlaceKind::Table, text });
+    table.headers.iter().map(cell).chain(whole).collect()
 }

@@ -1,0 +1,58 @@
+//! The contradictions between a candidate and a description that no score may outweigh.
+
+use tabwire_snapshot::Role;
+
+use super::{
+    case::Case,
+    description::{Part, Term},
+    evidence::Evidence,
+    features::Features,
+    lexicon,
+};
+use crate::target::{candidate::Candidate, purpose::Purpose};
+
+pub(super) fn is_barred(case: &Case<'_>, candidate: &Candidate, evidence: &Evidence, features: &Features) -> bool {
+    let facts = &candidate.facts;
+    let is_in_table = candidate.scene.lists.table_row(facts.at).is_some();
+    // "Not Ada's row" names a record in order to mean another.
+    let points_away = |at: usize, term: &Term| {
+        let is_step = case.target.step().is_some_and(|(step, _)| step == at) && evidence.fits[at] == 0.0;
+        facts.twins.size > 1 && (term.is_negation && evidence.in_row[at] < 0.5 || is_step) && evidence.said[at] < 0.5
+    };
+    let is_required = |at: usize, term: &Term| {
+        let is_number = term.text.starts_with(char::is_numeric);
+        let names_record = (!term.in_head || at > 0) && facts.is_in_item || !term.in_head && facts.twins.size > 1;
+        let names_only_row = !term.in_head && facts.twins.size == 1 && is_in_table && features.tail_gap > 0.9;
+        term.is_literal && (term.is_quoted || is_number || names_record) || term.part == Part::Content && names_only_row
+    };
+    let contradicts = |(at, term): (usize, &Term)| {
+        // Any page's address or title may hold a number by chance, so a number counts only on or around the control.
+        let support = match term.text.starts_with(char::is_numeric) {
+            true => evidence.own(at).max(evidence.around(at)).max(evidence.fits[at]),
+            false => case.explained(evidence, at),
+        };
+        points_away(at, term) || is_required(at, term) && support < 0.4
+    };
+    // A command that covers only a part of the request is another command, as "Delete" is for "delete account".
+    let rest =
+        || case.terms().filter(|(at, term)| term.in_head && term.part == Part::Content && evidence.said[*at] < 0.5);
+    let is_left_out = |(at, _): (usize, &Term)| case.explained(evidence, at).max(evidence.around_akin[at]) < 0.4;
+    let is_command = case.target.senses.iter().any(|sense| {
+        lexicon::is_command(sense.meaning) && sense.words.clone().all(|at| evidence.caption.literal[at] > 0.0)
+    });
+    let says_less = case.purpose == Purpose::Click
+        && is_command
+        && evidence.caption.is_quoted_whole
+        && rest().next().is_some()
+        && rest().all(is_left_out);
+    // "Suspend Ada" does not mean the link to Ada, if other rows have a Suspend button.
+    let is_only_the_object = features.verb_elsewhere > 0.8 && evidence.covered > 0.8 && facts.is_in_item;
+    says_less
+        || is_only_the_object
+        || facts.is_pane && evidence.covered == 0.0 && features.head_own < 0.5
+        || evidence.is_in_wrong_row
+        // A checkbox called "Enable" also disables.
+ || features.opposed > 0.0 && !matches!(candidate.role, Role::Checkbox | Role::Switch)
+        || features.position_miss > 0.0
+        || case.terms().any(contradicts)
+}

@@ -1,0 +1,158 @@
+//! The words by which a description counts or compares: "third", "second to last", "the cheapest".
+
+use crate::words::{Token, is_in, months};
+
+const ORDINALS: &str = "first second third fourth fifth sixth seventh eighth ninth tenth eleventh twelfth thirteenth \
+    fourteenth fifteenth sixteenth seventeenth eighteenth nineteenth twentieth";
+
+/// German, French and Spanish, without accents.
+const FOREIGN_ORDINALS: [&str; 4] = [
+    "erste ersten erster erstes premier premiere primer primero primera",
+    "zweite zweiten zweiter zweites deuxieme segundo segunda",
+    "dritte dritten dritter drittes troisieme tercer tercero tercera",
+    "vierte vierten vierter viertes quatrieme cuarto cuarta",
+];
+const CARDINALS: &str = "one two three four five six seven eight nine ten";
+const NOT_COUNTED: &str = "name names week month year quarter night login modified updated edited seen visit class \
+    hand aid factor time";
+
+/// A position in a list, counted from 0.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Position {
+    FromStart(usize),
+    FromEnd(usize),
+}
+
+impl Position {
+    /// The member that has this position.
+    pub(super) fn among<T>(self, members: &[T]) -> Option<&T> {
+        match self {
+            Position::FromStart(index) => members.get(index),
+            Position::FromEnd(index) => members.iter().rev().nth(index),
+        }
+    }
+}
+
+/// What a word does in naming a position.
+pub(super) enum Counting {
+    Position(Position),
+    /// It belongs to a position that another word names, as "last" does in "second last".
+    Filler,
+}
+
+/// What a superlative compares.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub(super) enum Measure {
+    Money,
+    /// A point in time.
+    Time,
+    /// A length of time.
+    Duration,
+    /// A number of bytes.
+    Size,
+    Number,
+}
+
+/// A superlative.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) struct Extreme {
+    pub is_greatest: bool,
+    /// What it compares if no other word says, the likeliest first.
+    pub measures: &'static [Measure],
+}
+
+/// "The second page" is the control that says 2.
+pub(super) fn number_pages(tokens: &mut [Token]) {
+    for at in 1..tokens.len() {
+        if let Some([ordinal, page]) = tokens.get_mut(at - 1..=at)
+            && page.text == "page"
+            && let Some(index) = ORDINALS.split_ascii_whitespace().position(|it| it == ordinal.text)
+            && index > 0
+        {
+            ordinal.text = (index + 1).to_string();
+        }
+    }
+}
+
+/// The part that a word plays in naming a position, if it plays one: "third", "2nd", "second to last", "row 4".
+pub(super) fn counting(tokens: &[Token], at: usize, in_head: bool) -> Option<Counting> {
+    let word = |offset: isize| at.checked_add_signed(offset).and_then(|at| tokens.get(at)).map_or("", |it| &it.text);
+    let is_suffix = |word: &str| is_in("st nd rd th", word);
+    let number = |word: &str| word.parse::<usize>().ok().and_then(|number| number.checked_sub(1));
+    let spelt = |word: &str| {
+        let foreign = || FOREIGN_ORDINALS.iter().position(|words| is_in(words, word));
+        ORDINALS.split_ascii_whitespace().position(|it| it == word).or_else(foreign)
+    };
+    let is_month = |word: &str| word.len() >= 3 && months().any(|month| month.starts_with(word));
+    // "First name" and "last week" count nothing, and "newest first" is an order.
+    let is_idiom = is_in("first last second", word(0)) && is_in(NOT_COUNTED, word(1))
+        || word(0) == "last" && number(word(1)).is_some()
+        || is_in("first last", word(0)) && word(1).is_empty() && word(-1).ends_with("est");
+    if is_idiom {
+        return None;
+    }
+    let counted = number(word(0)).filter(|_| is_suffix(word(1)) && !is_month(word(-1)) && !is_month(word(2)));
+    if let Some(index) = spelt(word(0)).or(counted) {
+        let after = 1 + isize::from(counted.is_some());
+        let from_end = word(after) == "last"
+            || is_in("to from", word(after)) && word(after + 1) == "last"
+            || (after..after + 4).any(|at| word(at) == "from" && is_in("end bottom right", word(at + 1)));
+        return Some(Counting::Position(if from_end { Position::FromEnd(index) } else { Position::FromStart(index) }));
+    }
+    let is_count = |word: &str| spelt(word).is_some() || is_suffix(word);
+    let ends_count = is_count(word(-1)) || is_in("to from", word(-1)) && is_count(word(-2));
+    let names_record = is_in(
+        "row item entry result story post product one link card comment article headline message email answer video",
+        word(1),
+    );
+    Some(match word(0) {
+        "last" | "end" | "bottom" if ends_count => Counting::Filler,
+        "end" | "bottom" | "top" | "left" | "right" if word(-1) == "from" && (-6..-1).any(|at| is_count(word(at))) => {
+            Counting::Filler
+        }
+
+        "last" if word(-1) == "to" && word(-2) == "next" => Counting::Filler,
+        suffix if is_suffix(suffix) && number(word(-1)).is_some() => Counting::Filler,
+        "last" | "final" | "dernier" | "derniere" | "ultimo" | "ultima" | "bottommost" | "rightmost" | "letzte"
+        | "letzten" | "letzter" | "letztes" => Counting::Position(Position::FromEnd(0)),
+        "penultimate" => Counting::Position(Position::FromEnd(1)),
+        "topmost" | "leftmost" | "uppermost" => Counting::Position(Position::FromStart(0)),
+        "top" if names_record => Counting::Position(Position::FromStart(0)),
+        "bottom" if names_record => Counting::Position(Position::FromEnd(0)),
+        count
+            if is_in("row line", word(-1)) && (!in_head || at > 1)
+                || word(-1) == "number" && is_in(CARDINALS, count) =>
+        {
+            let spelt = CARDINALS.split(' ').position(|it| it == count);
+            Counting::Position(Position::FromStart(spelt.or(number(count)).filter(|index| *index < 50)?))
+        }
+        "number" if is_in(CARDINALS, word(1)) => Counting::Filler,
+        "right" if is_in("after before below above under beneath next", word(1)) => Counting::Filler,
+        _ => return None,
+    })
+}
+
+/// The superlative that starts with this word, and how many words it has.
+pub(super) fn extreme(word: &str, next: &str) -> Option<(Extreme, usize)> {
+    use Measure::*;
+    let is_more = is_in("most highest best top greatest", word);
+    let is_degree = is_more || is_in("least lowest worst fewest", word);
+    let (is_greatest, measures, words): (bool, &[Measure], usize) = match word {
+        _ if is_degree && is_in("expensive costly priced price", next) => (is_more && word != "best", &[Money], 2),
+        _ if is_degree && is_in("recent recently", next) => (is_more, &[Time], 2),
+        "top" if next != "rated" => return None,
+        "cheapest" | "cheaper" | "gunstigste" | "gunstigsten" | "billigste" => (false, &[Money], 1),
+        "priciest" | "costliest" | "dearest" | "teuerste" | "teuersten" => (true, &[Money], 1),
+        "newest" | "latest" | "neueste" | "neuesten" => (true, &[Time], 1),
+        "oldest" | "earliest" | "soonest" | "alteste" | "altesten" => (false, &[Time], 1),
+        "longest" | "slowest" => (true, &[Duration, Number], 1),
+        "shortest" | "fastest" | "quickest" => (false, &[Duration, Number], 1),
+        "larger" | "bigger" | "largest" | "biggest" | "heaviest" | "farthest" | "furthest" => {
+            (true, &[Size, Money, Number], 1)
+        }
+        "smaller" | "smallest" | "lightest" | "nearest" | "closest" => (false, &[Size, Money, Number], 1),
+        _ if is_degree => (is_more, &[Number, Money], 1),
+        _ => return None,
+    };
+    Some((Extreme { is_greatest, measures }, words))
+}

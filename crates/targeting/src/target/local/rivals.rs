@@ -1,0 +1,170 @@
+//! How a candidate stands against the others.
+
+use foldhash::HashMap;
+
+use super::{
+    case::Case,
+    description::Part,
+    evidence::Evidence,
+    features::{Features, flag},
+    matcher::{NOTHING, PerTerm, merge},
+    semantic::Closeness,
+};
+use crate::target::{candidate::Candidate, scene::RowId};
+
+/// What a control is to its record.
+#[derive(Clone, Copy, Default)]
+pub(super) struct RecordRoles {
+    /// It is the record's heading, or has its longest caption.
+    pub is_title: bool,
+    pub is_first: bool,
+    /// How many candidates the record has.
+    pub controls: usize,
+    /// How many rows its list has.
+    pub rows: usize,
+}
+
+/// The best that any candidate does, overall and among each one's look-alikes.
+pub(super) struct Rivals<'a> {
+    case: &'a Case<'a>,
+    fits: &'a [f32],
+    best_fit: f32,
+    /// The best fit among the candidates that have another name than the best.
+    runner_up: f32,
+    /// By group: the best context for each term, and the best anchor.
+    of_twins: HashMap<usize, (PerTerm, PerTerm)>,
+    of_peers: HashMap<usize, (f32, &'a Evidence)>,
+    /// The first content word, and how well any candidate has it as its label with the other words around it.
+    head: (usize, f32),
+    /// How well any candidate has each term in its caption or as its anchor.
+    pub on_page: PerTerm,
+    /// How well any candidate says each term, or a word close to it.
+    pub said: PerTerm,
+    has_exact: bool,
+    best_place: f32,
+    /// Each wording's closeness in meaning, highest first.
+    senses: Vec<f32>,
+    /// For each record: its first control, its title and how many controls it has.
+    records: HashMap<RowId, (usize, usize, usize)>,
+    /// How well the first word is the whole name of a control that several records have.
+    verb: f32,
+}
+
+impl<'a> Rivals<'a> {
+    pub(super) fn new(case: &'a Case<'a>, fits: &'a [f32], senses: &[Closeness]) -> Self {
+        let best_fit = fits.iter().copied().fold(0.0, f32::max);
+        let groups = || case.candidates.iter().map(|it| it.facts.twins.group).zip(fits);
+        let best_name = groups().find(|(_, fit)| **fit == best_fit).map(|(group, _)| group);
+        let first = case.terms().find(|(_, term)| term.part == Part::Content).map_or(0, |(at, _)| at);
+        let mut senses: Vec<f32> = senses.iter().map(Closeness::best).collect();
+        senses.sort_by(|a, b| b.total_cmp(a));
+        senses.dedup();
+        let mut rivals = Self {
+            case,
+            fits,
+            best_fit,
+            runner_up: groups().filter(|(group, _)| Some(*group) != best_name).map(|(_, fit)| *fit).fold(0.0, f32::max),
+            of_twins: HashMap::default(),
+            of_peers: HashMap::default(),
+            head: (first, 0.0),
+            on_page: NOTHING,
+            said: NOTHING,
+            has_exact: case.survey.candidates.iter().any(|it| case.is_exact(it)),
+            senses,
+            best_place: case.survey.candidates.iter().map(|it| it.named_place.1).fold(0.0, f32::max),
+            records: HashMap::default(),
+            verb: 0.0,
+        };
+        (0..fits.len()).for_each(|index| rivals.take_in(index));
+        rivals
+    }
+
+    fn take_in(&mut self, index: usize) {
+        let (case, fit) = (self.case, self.fits[index]);
+        let (candidate, evidence) = (&case.candidates[index], &case.survey.candidates[index]);
+        let facts = &candidate.facts;
+        if facts.twins.size > 1 {
+            let (best, anchored) = self.of_twins.entry(facts.twins.group).or_insert((NOTHING, NOTHING));
+            case.terms().for_each(|(at, _)| best[at] = best[at].max(case.context(evidence, at)));
+            merge(anchored, &evidence.anchored, 1.0);
+        }
+        let best = self.of_peers.entry(facts.peers.group).or_insert((fit, evidence));
+        *best = if fit > best.0 { (fit, evidence) } else { *best };
+        let rest = case.worst(|term| term.part == Part::Content, |at| 1.0 - case.explained(evidence, at));
+        self.head.1 = self.head.1.max(evidence.said[self.head.0] * evidence.covered.sqrt() * (1.0 - rest));
+        merge(&mut self.on_page, &evidence.caption.literal, 1.0);
+        merge(&mut self.on_page, &evidence.anchored, 1.0);
+        merge(&mut self.said, &evidence.said, 1.0);
+        merge(&mut self.said, &evidence.said_akin, 1.0);
+        if facts.twins.size > 1 && self.head.0 == 0 {
+            self.verb = self.verb.max(evidence.said[0] * evidence.covered.sqrt());
+        }
+        let weight = |index: usize| {
+            let Candidate { facts, role, .. } = &case.candidates[index];
+            (!role.is_cell(), facts.in_heading, facts.twins.size < 3, facts.shown.len())
+        };
+        for row in candidate.scene.records_around(facts.at) {
+            let (_, title, controls) = self.records.entry(row).or_insert((index, index, 0));
+            *controls += 1;
+            *title = if weight(index) > weight(*title) { index } else { *title };
+        }
+    }
+
+    pub(super) fn record_roles(&self, index: usize) -> RecordRoles {
+        let candidate = &self.case.candidates[index];
+        let record = candidate.facts.record;
+        let roles = |row: RowId| {
+            let (&(first, title, controls), list) =
+                self.records.get(&row).zip(candidate.scene.lists.all.get(row.list))?;
+            Some(RecordRoles { is_title: title == index, is_first: first == index, controls, rows: list.rows })
+        };
+        record.and_then(roles).unwrap_or_default()
+    }
+
+    /// How much better a control of the same name has a term around it.
+    pub(super) fn twin_lag(&self, index: usize, at: usize) -> f32 {
+        let best = self.of_twins.get(&self.case.candidates[index].facts.twins.group);
+        best.map_or(0.0, |(best, _)| best[at] - self.case.context(&self.case.survey.candidates[index], at))
+    }
+
+    /// How much better the best control from the same line of a template has a term.
+    pub(super) fn peer_lag(&self, index: usize, at: usize) -> f32 {
+        let firm = |it: &Evidence| it.said[at].max(0.8 * it.anchored[at]);
+        let best = self.of_peers.get(&self.case.candidates[index].facts.peers.group);
+        best.map_or(0.0, |(_, best)| firm(best) - firm(&self.case.survey.candidates[index]))
+    }
+
+    pub(super) fn add_to(&self, features: &mut Features, index: usize, sense: &Closeness) {
+        let case = self.case;
+        let (facts, evidence, terms) =
+            (&case.candidates[index].facts, &case.survey.candidates[index], &case.target.terms);
+        (features.fit, features.best_fit) = (self.fits[index], self.best_fit);
+        features.behind_best = (self.best_fit - self.fits[index]).min(0.5);
+        features.not_best = (features.behind_best * 12.0).min(1.0);
+        features.lead = ((self.fits[index] - self.runner_up) * 3.0).clamp(0.0, 1.0);
+        features.exact_rival = flag(self.has_exact) * (1.0 - features.exact);
+        // A missing word that appears elsewhere on the page cannot be mere filler.
+        let elsewhere = |at: usize| (self.on_page[at] - case.explained(evidence, at)).max(0.0);
+        features.page_gap = case.mean(|it| it.part == Part::Content, elsewhere).unwrap_or(0.0);
+        // If some control is labelled with the first word and has the other words around it, those words name its
+        // record.
+        let (first, best_head) = self.head;
+        features.head_rival = (best_head - evidence.said[first].max(evidence.fits[first])).max(0.0);
+        features.verb_elsewhere = self.verb * (1.0 - evidence.own(0).max(evidence.said_akin[0]).max(evidence.fits[0]));
+        features.named_place_behind = (self.best_place - evidence.named_place.1).min(1.5);
+        features.peer_better = case.worst(|it| it.part == Part::Content, |at| self.peer_lag(index, at));
+        if let Some((_, anchored)) = self.of_twins.get(&facts.twins.group) {
+            let unsaid = |at: usize| 1.0 - if terms[at].in_head { evidence.own(at) } else { 0.0 };
+            let weighed = |at: usize| self.twin_lag(index, at) * unsaid(at) * terms[at].weight().sqrt();
+            features.twin_better = case.worst(|it| matches!(it.part, Part::Content | Part::Plain), weighed);
+            let anchor_lag = |at: usize| (anchored[at] - evidence.anchored[at]) * (1.0 - evidence.said[at]);
+            features.anchor_behind = case.worst(|it| it.part == Part::Content, anchor_lag);
+            features.region_behind = case.worst(|it| matches!(it.part, Part::Region(_)), |at| self.twin_lag(index, at));
+        }
+        let own = sense.best();
+        features.best_sense = self.senses.first().copied().unwrap_or(0.0);
+        features.sense_behind = (features.best_sense - own) * 2.0;
+        features.sense_lead = (own - self.senses.get(1).copied().unwrap_or(0.0)).max(0.0) * 3.0;
+        features.sense_rank = 1.0 / (1 + self.senses.partition_point(|other| *other > own)) as f32;
+    }
+}

@@ -1,0 +1,138 @@
+//! The numbers that say how one word of a description fares with one candidate.
+
+use super::{
+    case::Case,
+    description::Part,
+    features::{flag, numbers},
+    rivals::Rivals,
+    semantic::Closeness,
+};
+use crate::{vectors::Vector, words::is_in};
+
+numbers!(Signals {
+    // What kind of word it is.
+    content,
+    plain,
+    kind,
+    region,
+    position,
+    in_head,
+    literal,
+    quoted,
+    number,
+    opens,
+    ends_head,
+    is_action,
+    known,
+    weight,
+    unknown,
+    rarity,
+    nowhere,
+    in_title,
+    on_page,
+    said_on_page,
+    // Where the candidate has it.
+    spelt,
+    meant,
+    said,
+    hinted,
+    said_akin,
+    hinted_akin,
+    sense,
+    near,
+    within,
+    anchored,
+    in_row,
+    in_column,
+    titled,
+    around_akin,
+    markup_akin,
+    tightly,
+    spelt_around,
+    fits,
+    explained,
+    // What comes before it.
+    after_position,
+    after_kind,
+    after_for,
+    after_in,
+    before_kind,
+    owns,
+    // Where others have it instead.
+    in_other_row,
+    twin_lag,
+    peer_lag,
+    gap,
+    weighty_gap,
+});
+
+impl Case<'_> {
+    /// The signals of each word that carries meaning, one after another.
+    pub(super) fn signals(&self, index: usize, rivals: &Rivals<'_>, sense: &Closeness, vectors: &[Vector]) -> Vec<f32> {
+        let (target, evidence) = (self.target, &self.survey.candidates[index]);
+        let last_of_head = target.terms.iter().rposition(|term| term.in_head && term.part == Part::Content);
+        let words =
+            self.terms().zip(vectors).filter(|((_, term), _)| term.part != Part::Function || target.terms.len() == 1);
+        let signals = words.map(|((at, term), vector)| {
+            let explained = self.explained(evidence, at);
+            let gap = 1.0 - explained.max(evidence.said_akin[at]);
+            let weight = vector.length().min(2.0);
+            let preposition = target.terms[..at].iter().rfind(|it| it.part == Part::Function).map_or("", |it| &it.text);
+            Signals {
+                content: flag(term.part == Part::Content),
+                plain: flag(term.part == Part::Plain),
+                kind: flag(matches!(term.part, Part::Kind(_))),
+                region: flag(matches!(term.part, Part::Region(_))),
+                position: flag(matches!(term.part, Part::Position(_))),
+                in_head: flag(term.in_head),
+                literal: flag(term.is_literal),
+                quoted: flag(term.is_quoted),
+                number: flag(term.text.starts_with(char::is_numeric)),
+                opens: flag(at == 0),
+                ends_head: flag(last_of_head == Some(at)),
+                is_action: flag(at == 0 && (target.leads_with_verb || target.opens_with_action)),
+                known: flag(target.senses.iter().any(|sense| sense.words.contains(&at))),
+                weight,
+                unknown: flag(weight == 0.0),
+                rarity: 1.0 / (1.0 + self.survey.mentions[at]).sqrt(),
+                nowhere: flag(self.survey.mentions[at] == 0.0),
+                in_title: self.survey.page[at],
+                on_page: rivals.on_page[at],
+                said_on_page: rivals.said[at],
+                spelt: evidence.caption.literal[at],
+                meant: evidence.caption.meant[at],
+                said: evidence.said[at],
+                hinted: evidence.hinted[at],
+                said_akin: evidence.said_akin[at],
+                hinted_akin: evidence.hinted_akin[at],
+                sense: sense.wording.dot(&vector.unit()),
+                near: evidence.near[at],
+                within: evidence.within[at],
+                anchored: evidence.anchored[at],
+                in_row: evidence.in_row[at],
+                in_column: evidence.in_column[at],
+                titled: evidence.titled[at],
+                around_akin: evidence.around_akin[at],
+                markup_akin: evidence.markup_akin[at],
+                tightly: evidence.tightly[at],
+                spelt_around: evidence.spelt_around[at],
+                after_position: flag(
+                    at.checked_sub(1).is_some_and(|at| matches!(target.terms[at].part, Part::Position(_))),
+                ),
+                after_kind: flag(target.terms[..at].iter().any(|it| matches!(it.part, Part::Kind(_)))),
+                after_for: flag(is_in("for of on about by from with", preposition)),
+                after_in: flag(is_in("in under inside within at below", preposition)),
+                before_kind: flag(target.terms.get(at + 1).is_some_and(|it| matches!(it.part, Part::Kind(_)))),
+                owns: flag(target.terms.iter().skip(at + 1).take(2).any(|it| it.text == "s")),
+                fits: evidence.fits[at],
+                explained,
+                in_other_row: evidence.in_other_row[at],
+                twin_lag: rivals.twin_lag(index, at),
+                peer_lag: rivals.peer_lag(index, at),
+                gap: gap * term.weight(),
+                weighty_gap: gap * weight,
+            }
+        });
+        signals.flat_map(|it| it.values()).collect()
+    }
+}

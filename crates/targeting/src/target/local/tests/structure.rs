@@ -1,0 +1,89 @@
+//! Descriptions that count, compare or name a part of the page.
+
+use super::{expect, four_orders, page};
+use crate::target::purpose::Purpose;
+
+#[test]
+fn a_row_is_counted_from_another() {
+    let cases = [
+        ("Edit in the row after Grace Hopper", Some("edit103")),
+        ("Edit in the row above Grace Hopper's", Some("edit101")),
+        ("Delete in the row before Grace Hopper", None),
+        ("Edit in the second row from the bottom", Some("edit103")),
+    ];
+    expect(&four_orders(), Purpose::Click, &cases);
+}
+
+#[test]
+fn a_superlative_compares_the_column_that_it_is_about() {
+    let offers = [
+        ("a", "$1,200.00", "2.1 GB", "2024-03-09", 4),
+        ("b", "$95.50", "900 MB", "2023-11-30", 31),
+        ("c", "$310.00", "12 GB", "2024-01-15", 4),
+    ];
+    let rows = offers.map(|(id, price, size, day, votes)| {
+        format!("<tr><td>Plan {id}</td><td>{price}</td><td>{size}</td><td>{day}</td><td>{votes}</td><td><button data-is={id}>Choose</button></td></tr>")
+    });
+    let head = "<tr><th>Name</th><th>Price</th><th>Size</th><th>Added</th><th>Votes</th><th>Action</th></tr>";
+    let cases = [
+        ("choose the cheapest plan", Some("b")),
+        ("Choose for the most expensive plan", Some("a")),
+        ("choose the largest plan", Some("c")),
+        ("Choose in the newest row", Some("a")),
+        ("choose the plan with the most votes", Some("b")),
+        ("choose the plan with the fewest votes", None),
+        ("choose the plan with the highest rating", None),
+        ("Choose for the plan added 15 January", Some("c")),
+    ];
+    expect(&page(&format!("<table>{head}{}</table>", rows.concat())), Purpose::Click, &cases);
+}
+
+#[test]
+fn sections_are_counted_and_an_unmarked_title_names_its_list() {
+    let chapter = |number: u32| {
+        format!("<section><h2>Chapter {number}</h2><label>Pages<input data-is=pages{number}></input></label></section>")
+    };
+    let cases = [("Pages in the second chapter", Some("pages2")), ("Pages in the fourth chapter", None)];
+    expect(&page(&[1, 2, 3].map(chapter).concat()), Purpose::Fill, &cases);
+
+    let menu = |title: &str, [one, two]: [&str; 2]| {
+        let item = |name: &str| format!("<li><a href=/{title}/{name} data-is={title}{name}>{name}</a></li>");
+        format!("<div><b>{title}</b><ul>{}{}</ul></div>", item(one), item(two))
+    };
+    let menus = page(&(menu("Canada", ["Weather", "Politics"]) + &menu("Europe", ["Markets", "Weather"])));
+    let cases = [("Weather under Europe", Some("EuropeWeather")), ("second link under Canada", Some("CanadaPolitics"))];
+    expect(&menus, Purpose::Click, &cases);
+}
+
+#[test]
+fn a_pane_is_not_picked_for_one_of_its_rows() {
+    let files = ["rain.csv", "wind.csv", "notes.txt"].map(|name| format!("<li role=option data-is={name}>{name}</li>"));
+    let tree = page(&format!("<ul role=listbox tabindex=0 aria-label=Files data-is=pane>{}</ul>", files.concat()));
+    let cases = [("wind.csv in the file list", Some("wind.csv")), ("snow.csv in the file list", None)];
+    expect(&tree, Purpose::Click, &cases);
+    expect(&tree, Purpose::Any, &cases);
+}
+
+#[test]
+fn twins_count_as_one_only_if_they_do_the_same() {
+    let bar = "<div><button data-is=refresh><i class=fa+fa-sync></i></button><button>Archive</button></div>";
+    let rows = ["Ada", "Grace", "Alan"].map(|name| format!("<tr><td>{name}</td><td>Minutes of the meeting</td></tr>"));
+    let inbox = page(&format!("{bar}<table><tr><th>From</th><th>Subject</th></tr>{}</table>{bar}", rows.concat()));
+    expect(&inbox, Purpose::Click, &[("refresh icon", Some("refresh"))]);
+
+    let form = |name: &str| {
+        format!("<form><label>{name}<input></input></label><button type=submit>Save changes</button></form>")
+    };
+    expect(&page(&(form("Email") + &form("Password"))), Purpose::Click, &[("Save changes", None)]);
+}
+
+#[test]
+fn the_opposite_and_the_object_of_a_command_are_not_picked() {
+    let tree = page(
+        "<button>Mark all read</button><table><tr><th>Name</th><th>Action</th></tr>
+        <tr><td><a href=/1>Ada Byron</a></td><td><button>Suspend</button></td></tr>
+        <tr><td><a href=/2>Alan Kay</a></td><td><button>Suspend</button></td></tr>
+        <tr><td><a href=/3>Grace Hopper</a></td><td><button>Restore</button></td></tr></table>",
+    );
+    expect(&tree, Purpose::Click, &[("Mark all unread", None), ("Suspend Grace Hopper", None)]);
+}

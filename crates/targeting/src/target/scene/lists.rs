@@ -1,0 +1,101 @@
+//! The page's lists and their rows, as the row finder sees them.
+
+use std::ops::Range;
+
+use tabwire_rows::Sketch;
+
+use super::Scene;
+
+/// How many nested rows around a node are looked at.
+const MAX_NESTING: usize = 8;
+/// A row with more texts than this is a section of the page, and no record.
+const MAX_RECORD_TEXTS: usize = 40;
+
+pub(crate) struct List {
+    pub range: Range<usize>,
+    pub rows: usize,
+    pub is_table: bool,
+    /// From 0 to 1, which the page's main list has.
+    pub prominence: f32,
+}
+
+/// A row, by its list and its place there from 0.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub(crate) struct RowId {
+    pub list: usize,
+    pub index: usize,
+}
+
+/// One of the elements that make up a row.
+pub(crate) struct RowPart {
+    pub row: RowId,
+    pub range: Range<usize>,
+    outer: Option<usize>,
+}
+
+#[derive(Default)]
+pub(crate) struct Lists {
+    pub all: Vec<List>,
+    /// By where they start, outer ones first.
+    parts: Vec<RowPart>,
+    /// For each node, the innermost part around it.
+    innermost: Vec<Option<u32>>,
+}
+
+impl Scene {
+    fn is_record(&self, part: &RowPart) -> bool {
+        self.passages_in(part.range.clone()).len() <= MAX_RECORD_TEXTS
+    }
+
+    /// The records that a node is in, from the inside out.
+    pub(crate) fn records_around(&self, at: usize) -> impl Iterator<Item = RowId> + Clone {
+        self.lists.around(at).take_while(|(part, _)| self.is_record(part)).map(|(part, _)| part.row)
+    }
+
+    /// The outermost record around a node that lies inside a scope.
+    pub(super) fn record_within(&self, at: usize, scope: &Range<usize>) -> Option<RowId> {
+        let rows = self.lists.around(at).map(|(part, _)| part);
+        let inside = rows
+            .take_while(|part| scope.start <= part.range.start && part.range.end <= scope.end && self.is_record(part));
+        inside.last().map(|part| part.row)
+    }
+}
+
+impl Lists {
+    pub(super) fn new(scene: &Scene, sketches: &[Sketch]) -> Self {
+        let best = sketches.first().map_or(1.0, |it| it.score.max(1.0));
+        let mut lists = Self::default();
+        for (list, sketch) in sketches.iter().enumerate() {
+            let (range, prominence) = (scene.span(sketch.id.index()), (sketch.score / best).cbrt() as f32);
+            lists.all.push(List { range, rows: sketch.rows.len(), is_table: sketch.is_table, prominence });
+            for (index, elements) in sketch.rows.iter().enumerate() {
+                let part = |range| RowPart { row: RowId { list, index }, range, outer: None };
+                lists.parts.extend(elements.iter().map(|id| part(scene.span(id.index()))));
+            }
+        }
+        lists.parts.sort_by_key(|part| part.range.start);
+        let (mut open, mut next): (Vec<(usize, usize)>, usize) = (Vec::new(), 0);
+        for at in 0..scene.nodes.len() {
+            while open.pop_if(|(_, end)| *end <= at).is_some() {}
+            while let Some(part) = lists.parts.get_mut(next).filter(|part| part.range.start == at) {
+                part.outer = open.last().map(|(outer, _)| *outer);
+                open.push((next, part.range.end));
+                next += 1;
+            }
+            lists.innermost.push(open.last().map(|(part, _)| *part as u32));
+        }
+        lists
+    }
+
+    /// The rows that a node is in, from the inside out, each with its list.
+    pub(crate) fn around(&self, at: usize) -> impl Iterator<Item = (&RowPart, &List)> + Clone {
+        let first = self.innermost.get(at).copied().flatten().and_then(|part| self.parts.get(part as usize));
+        let parts = std::iter::successors(first, |part| self.parts.get(part.outer?)).take(MAX_NESTING);
+        parts.filter_map(|part| Some((part, self.all.get(part.row.list)?)))
+    }
+
+    /// The row of a table that a node is in.
+    pub(crate) fn table_row(&self, at: usize) -> Option<(&RowPart, &List)> {
+        self.around(at).find(|(_, list)| list.is_table)
+    }
+}

@@ -1,0 +1,149 @@
+//! Fits what the local classifier has learnt: its word vectors, then its networks.
+
+mod adam;
+mod encoder;
+mod mini_lm;
+mod networks;
+mod phrasebook;
+mod vectors;
+
+use std::fs;
+use std::path::PathBuf;
+
+use anyhow::{Context, Result};
+use tabwire_targeting::fitting::{Network, WordVectors};
+
+use crate::eval::targets::{self, Example, Target};
+use crate::labelled::{Labelled, Part};
+use encoder::Encoder;
+
+/// The vectors that ship, then those that have not seen the labels of the even and of the odd sites.
+const VECTORS_FILES: [&str; 3] =
+    ["crates/targeting/src/vectors.bin", "target/corpus/vectors-0.bin", "target/corpus/vectors-1.bin"];
+const NETWORKS_FILE: &str = "crates/targeting/src/target/local/networks.bin";
+const LEXICAL_NETWORKS_FILE: &str = "crates/targeting/src/target/local/lexical_networks.bin";
+/// How many networks are fitted, each from another random start.
+const NETWORKS: usize = 6;
+const FOLDS: usize = 4;
+
+#[derive(clap::Args)]
+pub(crate) struct Fit {
+    /// Use the word vectors of the last run.
+    #[arg(long)]
+    keep_vectors: bool,
+    /// Write no networks, and score each quarter of the studied sites with networks fitted on the others.
+    #[arg(long)]
+    cross_validate: bool,
+    /// Write no networks, and give them the sentence model's cosines too, to see what those would add.
+    #[arg(long)]
+    sentence_model: bool,
+    /// Also score a file of labels on a folder of pages.
+    #[arg(long, num_args = 2, value_names = ["PAGES", "LABELS"])]
+    also: Vec<PathBuf>,
+    /// Print every miss, but never those of the unstudied sites.
+    #[arg(long)]
+    verbose: bool,
+}
+
+/// What one run works with.
+struct Run<'a> {
+    options: &'a Fit,
+    studied: Labelled<Target>,
+    encoder: Encoder,
+}
+
+impl Fit {
+    pub(crate) fn run(self) -> Result<()> {
+        let run =
+            Run { options: &self, studied: Labelled::from_corpus(Part::Studied, None)?, encoder: Encoder::new()? };
+        if !self.keep_vectors {
+            run.write_vectors()?;
+        }
+        let bytes = VECTORS_FILES.iter().map(|file| fs::read(crate::root().join(file)).context(*file));
+        let bytes = bytes.collect::<Result<Vec<_>>>()?;
+        let tables: Option<Vec<_>> = bytes.iter().map(|it| WordVectors::read(it)).collect();
+        let tables = tables.context("the word vectors are damaged")?;
+        println!("With the word vectors");
+        // The networks would trust the vectors too far if they saw them on the labels that those have learnt.
+        run.fit_networks(&tables[0], |site| &tables[1 + site % 2], NETWORKS_FILE)?;
+        if !self.cross_validate && !self.sentence_model {
+            println!("Without them");
+            let none = WordVectors::default();
+            run.fit_networks(&none, |_| &none, LEXICAL_NETWORKS_FILE)?;
+        }
+        run.encoder.save()
+    }
+}
+
+impl Run<'_> {
+    fn write_vectors(&self) -> Result<()> {
+        let none = WordVectors::default();
+        let examples = targets::examples(&self.studied, |_| &none)?;
+        for (file, left_out) in VECTORS_FILES.into_iter().zip([None, Some(0), Some(1)]) {
+            let learnt = phrasebook::from_examples(examples.iter().filter(|it| Some(it.site % 2) != left_out));
+            fs::write(crate::root().join(file), vectors::fit(&self.encoder, learnt)?)?;
+        }
+        Ok(())
+    }
+
+    fn fit_networks<'v>(
+        &self,
+        shipped: &'v WordVectors<'v>,
+        for_site: impl Fn(usize) -> &'v WordVectors<'v>,
+        file: &str,
+    ) -> Result<()> {
+        let options = self.options;
+        let examples = self.with_cosines(targets::examples(&self.studied, &for_site)?)?;
+        // Positions are left out, since another element would take the place of the one that is removed.
+        let answered = examples.iter().filter(|it| !it.right_candidates.is_empty() && it.label.kind != "ordinal");
+        let unanswerable = self.with_cosines(answered.map(|it| it.without_its_answer(for_site(it.site))).collect())?;
+        let fit = |count: usize, is_in: &dyn Fn(usize) -> bool| {
+            let [examples, unanswerable] =
+                [&examples, &unanswerable].map(|all| all.iter().filter(|it| is_in(it.site)).collect::<Vec<_>>());
+            networks::fit(&examples, &unanswerable, count)
+        };
+
+        let mut networks = Vec::new();
+        if options.cross_validate {
+            let folds: Vec<_> = (0..FOLDS).map(|fold| fit(2, &|site| site % FOLDS != fold)).collect();
+            println!("The studied sites, each left out of the fitting");
+            let chances: Vec<_> = examples.iter().map(|it| it.sheet.chances(&folds[it.site % FOLDS])).collect();
+            targets::report(&examples, &chances, options.verbose);
+            networks.extend(folds.into_iter().flatten());
+        } else {
+            networks = fit(NETWORKS, &|_| true);
+            if !options.sentence_model {
+                fs::write(crate::root().join(file), Network::write_all(&mut networks))?;
+            }
+        }
+        let score = |title: &str, labelled: Labelled<Target>, verbose| {
+            let examples = self.with_cosines(targets::examples(&labelled, |_| shipped)?)?;
+            println!("{title}");
+            targets::report(
+                &examples,
+                &examples.iter().map(|it| it.sheet.chances(&networks)).collect::<Vec<_>>(),
+                verbose,
+            );
+            anyhow::Ok(())
+        };
+        if let [pages, labels] = &options.also[..] {
+            let cache = crate::root().join("target/corpus/captures");
+            score(
+                "The other labels",
+                Labelled::from_files(pages, std::slice::from_ref(labels), Some(&cache))?,
+                options.verbose,
+            )?;
+        }
+        if !options.cross_validate {
+            score("The unstudied sites", Labelled::from_corpus(Part::Unstudied, None)?, false)?;
+        }
+        Ok(())
+    }
+
+    fn with_cosines<'a>(&self, mut examples: Vec<Example<'a>>) -> Result<Vec<Example<'a>>> {
+        if self.options.sentence_model {
+            examples.iter_mut().try_for_each(|example| self.encoder.add_cosines(example))?;
+        }
+        Ok(examples)
+    }
+}
