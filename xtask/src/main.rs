@@ -49,7 +49,7 @@ enum Task {
     /// Measure the product against outside references.
     #[command(subcommand)]
     Eval(eval::Eval),
-    /// Fit the word vectors and the networks of the local classifier to the corpus.
+    /// Fit the word vectors and the networks of the local classifier and answerer. `cargo fit` runs it optimised.
     Fit(fit::Fit),
     /// Walk through an application at random, and check each result against the browser's own account.
     Explore(explore::Explore),

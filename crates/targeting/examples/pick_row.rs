@@ -13,7 +13,7 @@ fn main() {
 
     for target in ["remove Grace Hopper", "the last Delete button", "Delete", "Delete for Edsger Dijkstra"] {
         let query = Query::new(&tree, target, Purpose::Click);
-        let decision = Local::lexical().decide(&query);
+        let decision = Local::new().decide(&query);
         let picked = decision.pick().and_then(|pick| query.candidates.iter().find(|it| it.id == pick.id));
         println!("{target}: {} {}", decision.verdict.as_str(), picked.map_or("", |it| &it.label));
     }

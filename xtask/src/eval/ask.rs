@@ -1,11 +1,12 @@
 //! Scores the local answerer on labelled questions about pages.
 
 use std::collections::BTreeMap;
+use std::time::Instant;
 
 use anyhow::{Context, bail};
 use serde::Deserialize;
 use serde_json::Value;
-use tabwire_targeting::ask::{Field, Kind, LocalAnswerer, Page};
+use tabwire_targeting::ask::{Answer, Field, Kind, LocalAnswerer, Page};
 
 use crate::labelled::{Label, Source};
 
@@ -16,10 +17,21 @@ pub(crate) struct Ask {
 }
 
 #[derive(Deserialize)]
-struct Question {
+pub(crate) struct Question {
     page: String,
     field: LabelledField,
     answer: Value,
+}
+
+impl Question {
+    pub(crate) fn field(&self) -> anyhow::Result<Field> {
+        self.field.parse()
+    }
+
+    /// Whether the label has this value, which may be none.
+    pub(crate) fn accepts(&self, value: &impl serde::Serialize) -> bool {
+        serde_json::to_value(value).is_ok_and(|value| plain(&value) == plain(&self.answer))
+    }
 }
 
 impl Label for Question {
@@ -57,34 +69,49 @@ impl Tally {
 impl Ask {
     pub(crate) fn run(self) -> anyhow::Result<()> {
         let labelled = self.source.load::<Question>()?;
-        let mut tallies: BTreeMap<&str, Tally> = BTreeMap::new();
-        for (_, label @ Question { page, field, answer: expected }) in &labelled.labels {
-            let answers = LocalAnswerer::new().read(&[field.parse()?], &Page::new(labelled.page(label).tree.clone()));
-            let answer = answers.get("q").context("the field has no answer")?;
-            let value = serde_json::to_value(&answer.value)?;
-            let is_right = plain(&value) == plain(expected);
-            for kind in ["all", &field.r#type] {
-                let tally = tallies.entry(kind).or_default();
-                tally.asked += 1;
-                tally.right += usize::from(is_right);
-                tally.wrong += usize::from(!is_right && !value.is_null());
-            }
-            if self.source.verbose && !is_right {
-                println!(
-                    "{page}: {} {:?}: {expected}, not {}",
-                    field.r#type,
-                    field.instructions,
-                    serde_json::to_string(answer)?
-                );
-            }
+        let (mut answers, mut times) = (Vec::new(), Vec::new());
+        for (_, label) in &labelled.labels {
+            let (fields, page, start) =
+                ([label.field()?], Page::new(labelled.page(label).tree.clone()), Instant::now());
+            answers
+                .push(LocalAnswerer::new().read(&fields, &page).get("q").context("the field has no answer")?.clone());
+            times.push(start.elapsed());
         }
-        for (kind, tally) in &tallies {
-            let (right, wrong) = tally.shares();
-            println!("  {kind}: {right:.1}% right, {wrong:.1}% wrong of {}", tally.asked);
-        }
-        let (right, wrong) = tallies["all"].shares();
+        let (right, wrong) = report(labelled.labels.iter().map(|(_, label)| label).zip(&answers), self.source.verbose)?;
+        times.sort_unstable();
+        println!("  time: {:.1?} at the median, {:.1?} at most", times[times.len() / 2], times[times.len() - 1]);
         self.source.hold_to_bar(right, wrong)
     }
+}
+
+/// Prints how many answers of each type are right and wrong, and returns those percentages for all types.
+pub(crate) fn report<'a>(
+    answers: impl Iterator<Item = (&'a Question, &'a Answer)>,
+    verbose: bool,
+) -> anyhow::Result<(f64, f64)> {
+    let mut tallies: BTreeMap<&str, Tally> = BTreeMap::new();
+    for (label @ Question { page, field, answer: expected }, answer) in answers {
+        let is_right = label.accepts(&answer.value);
+        for kind in ["all", &field.r#type] {
+            let tally = tallies.entry(kind).or_default();
+            tally.asked += 1;
+            tally.right += usize::from(is_right);
+            tally.wrong += usize::from(!is_right && answer.value.is_some());
+        }
+        if verbose && !is_right {
+            println!(
+                "{page}: {} {:?}: {expected}, not {}",
+                field.r#type,
+                field.instructions,
+                serde_json::to_string(answer)?
+            );
+        }
+    }
+    for (kind, tally) in &tallies {
+        let (right, wrong) = tally.shares();
+        println!("  {kind}: {right:.1}% right, {wrong:.1}% wrong of {}", tally.asked);
+    }
+    Ok(tallies.get("all").context("there are no answers")?.shares())
 }
 
 impl LabelledField {

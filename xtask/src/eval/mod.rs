@@ -1,6 +1,6 @@
 //! Measures the product against outside references.
 
-mod ask;
+pub(crate) mod ask;
 pub(crate) mod client;
 mod hosts;
 mod journey;

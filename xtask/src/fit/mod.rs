@@ -1,6 +1,7 @@
-//! Fits what the local classifier has learnt: its word vectors, then its networks.
+//! Fits what the local classifier and answerer have learnt: the word vectors, then the networks of each.
 
 mod adam;
+mod answers;
 mod encoder;
 mod mini_lm;
 mod networks;
@@ -31,6 +32,9 @@ pub(crate) struct Fit {
     /// Use the word vectors of the last run.
     #[arg(long)]
     keep_vectors: bool,
+    /// Fit only the networks of the answerer, with the word vectors that ship.
+    #[arg(long)]
+    answers: bool,
     /// Write no networks, and score each quarter of the studied sites with networks fitted on the others.
     #[arg(long)]
     cross_validate: bool,
@@ -54,6 +58,11 @@ struct Run<'a> {
 
 impl Fit {
     pub(crate) fn run(self) -> Result<()> {
+        let folds = self.cross_validate.then_some(FOLDS);
+        let fit_answers = || answers::fit(&crate::root().join(VECTORS_FILES[0]), folds, self.verbose);
+        if self.answers {
+            return fit_answers();
+        }
         let run =
             Run { options: &self, studied: Labelled::from_corpus(Part::Studied, None)?, encoder: Encoder::new()? };
         if !self.keep_vectors {
@@ -70,6 +79,7 @@ impl Fit {
             println!("Without them");
             let none = WordVectors::default();
             run.fit_networks(&none, |_| &none, LEXICAL_NETWORKS_FILE)?;
+            fit_answers()?;
         }
         run.encoder.save()
     }

@@ -67,7 +67,6 @@ fn a_fresh_home_and_an_empty_path_are_fine_for_root_and_for_others() {
         assert_eq!((status, &report["ok"]), (0, &json!(true)), "{report}");
         assert_check(&report, "settings", "ok", "config.toml: no such file\n");
         assert_check(&report, "launch", "ok", " ran a page");
-        assert_check(&report, "localModel", "warning", "not downloaded");
         assert_check(&report, "keys", "ok", "none found");
     }
     let (status, report) = doctor("closed", 0o500, ordinary);
@@ -94,7 +93,7 @@ fn broken_settings_fail_one_check_and_the_others_still_run() {
     let output = user.tabwire(&["doctor"]).output().unwrap();
     let (text, error) = (String::from_utf8(output.stdout).unwrap(), String::from_utf8(output.stderr).unwrap());
     assert_eq!(output.status.code(), Some(2));
-    for part in ["failed   settings", "tabwire.toml: line 2", "remedy: ", "ok       launch", "skipped  localModel"] {
+    for part in ["failed   settings", "tabwire.toml: line 2", "remedy: ", "ok       launch"] {
         assert!(text.contains(part), "{part}: {text}");
     }
     assert!(error.starts_with("error invalid_arguments: these checks failed: settings\n"), "{error}");
@@ -145,7 +144,7 @@ fn keys_are_named_and_nothing_is_contacted() {
     for name in ["OPENAI_API_KEY", "BROWSERBASE_API_KEY", "MINE"] {
         user.variables.push((name, "hunter2-hunter2".to_owned()));
     }
-    user.variables.extend(["HF_ENDPOINT", "http_proxy", "https_proxy"].map(|name| (name, url.clone())));
+    user.variables.extend(["http_proxy", "https_proxy"].map(|name| (name, url.clone())));
     let settings = format!(
         "chatModel = 'openai:m'\nchatUrl = '{url}'\nwebdriverUrl = '{url}'\nprofile = 'work'\n\
          steel = {{ key = '${{MINE}}', url = '{url}' }}\nsecrets.MINE.domains = ['a.test']\nsecrets.PIN.domains = ['a.test']"
@@ -197,16 +196,6 @@ fn it_finds_a_hosted_model_wanting_where_its_client_does() {
         "ok",
         "not called",
     );
-}
-
-#[test]
-fn the_local_model_is_run_if_it_is_there() {
-    let mut user = User::new();
-    user.variables.push(("DBUS_SESSION_BUS_ADDRESS", format!("unix:path={}/no-bus", user.home.display())));
-    assert_check(&user.json(&NO_BROWSER), "localModel", "ok", "loads and runs");
-    let (status, report) = result(user.tabwire(&NO_BROWSER).args(["--model-folder", "."]));
-    assert_eq!(status, 3);
-    assert_check(&report, "localModel", "failed", "modelFolder");
 }
 
 #[cfg(target_os = "linux")]

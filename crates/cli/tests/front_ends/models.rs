@@ -18,7 +18,6 @@ const RIDDLE: &str = "zxqv wplk";
 /// A user with every key in the environment.
 fn user_with_keys(models: &Models) -> User {
     let mut user = User::new();
-    user.variables.push(("HF_HUB_OFFLINE", "1".to_owned()));
     for key in ["TYPESAFE_API_KEY", "CLOUDFLARE_API_TOKEN", "OPENAI_API_KEY", "ANTHROPIC_API_KEY"] {
         user.variables.push((key, Models::KEY.to_owned()));
     }

@@ -11,7 +11,7 @@ use serde_json::Value;
 use crate::support::User;
 
 const MOVED_FOLDERS: &str = "XDG_CONFIG_HOME XDG_STATE_HOME XDG_CACHE_HOME XDG_DATA_HOME CLAUDE_CONFIG_DIR CODEX_HOME \
-    PI_CODING_AGENT_DIR HF_HOME HF_HUB_CACHE";
+    PI_CODING_AGENT_DIR ";
 
 /// The user, and their `HOME`.
 pub(crate) fn newcomer() -> (User, PathBuf) {

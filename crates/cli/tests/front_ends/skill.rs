@@ -29,7 +29,7 @@ fn every_example_runs_in_a_shell() {
 
     let blocks: String = skill.split("```sh\n").skip(1).map(|block| block.split("```").next().unwrap()).collect();
     let mut shell = user.program("sh");
-    shell.env("TABWIRE_LEXICAL_ONLY", "true").args(["-exc", &blocks.replace("example.com", &url)]);
+    shell.args(["-exc", &blocks.replace("example.com", &url)]);
     let printed = succeeded(shell.output().unwrap());
     assert!(printed.contains("Thank you, Ada Lovelace: Large, true"), "{printed}");
     assert_eq!(read(&user.path("rows.csv")), "Day,Hours\nMonday,9 to 5\n");

@@ -13,5 +13,5 @@ pub use answer::{Answer, Answers, Value};
 pub use answerer::{Answerer, AskError, Request};
 pub use field::{Field, FieldError, Kind};
 #[cfg(feature = "local-ask")]
-pub use local::LocalAnswerer;
+pub use local::{LocalAnswerer, fitting};
 pub use page::Page;

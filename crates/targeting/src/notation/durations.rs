@@ -57,8 +57,8 @@ fn in_units(tokens: &Tokens<'_>, from: usize, locale: Locale) -> Option<(Option<
             Some(seconds) if seconds < last => {
                 (total, last, end) = (total + count * seconds, seconds, Some(unit_at + 1))
             }
-            // The minutes of "1h30".
-            None if last == 3600.0 && tokens.is_glued(at) => {
+            // The minutes of "1h30" and "3 h 12".
+            None if last == 3600.0 && (tokens.is_glued(at) || is_bare_minutes(tokens, at)) => {
                 (total, last, end) = (total + count * 60.0, 0.0, Some(after))
             }
             _ => break,
@@ -66,6 +66,12 @@ fn in_units(tokens: &Tokens<'_>, from: usize, locale: Locale) -> Option<(Option<
         at = end.map_or(after, |end| end + usize::from(tokens.is(end, ", . and und et y e t")));
     }
     Some((Some(total), end?))
+}
+
+fn is_bare_minutes(tokens: &Tokens<'_>, at: usize) -> bool {
+    tokens.is(at.wrapping_sub(1), "h")
+        && tokens.integer(at, 2..=2).is_some_and(|it| it < 60)
+        && !tokens.is_letters(at + 1)
 }
 
 fn unit(tokens: &Tokens<'_>, at: usize) -> Option<TimeUnit> {

@@ -141,7 +141,8 @@ fn quantity(tokens: &Tokens<'_>, mut from: usize, mut end: usize, digits: &str, 
     }
     let unit_at = end + usize::from(tokens.is(end, "square sq"));
     let opens_next = tokens.is_digits(unit_at + 1) && (tokens.is_glued(unit_at + 1) || tokens.is(unit_at, "$ £"));
-    match Unit::parse(&tokens.lower(unit_at)) {
+    // "4G" is a network, not a weight.
+    match Unit::parse(&tokens.lower(unit_at)).filter(|_| tokens.text(unit_at) != "G") {
         Some(after) if after.is_money() && !opens_next => (unit, end) = (Some(after), end + 1),
         Some(after) if !after.is_money() => unit = unit.or(Some(after)),
         _ if tokens.is_glued(end) && tokens.is_letters(end) && unit.is_none() => return None,

@@ -60,7 +60,7 @@ fn a_confident_pick_acts_and_a_doubt_offers_refs() {
     agent.click(text(&unsure["candidates"][0]["ref"]));
     let clicked = agent.ok(json!({"action": "click", "target": "Delete in the row for Grace Hopper"}));
     assert_has(&clicked["element"], "button \"Delete\" @e");
-    assert_eq!(clicked["classifier"], "lexical");
+    assert_eq!(clicked["classifier"], "local");
     assert!(clicked["confidence"].as_f64().unwrap() > 0.7);
     agent.ok(json!({"action": "check", "target": "Mail checkbox for Alan Kay"}));
     assert_eq!(agent.log(), json!(["ada", "grace", "mail alan"]));

@@ -1,20 +1,20 @@
-//! The numbers, dates and durations of a page, as candidates.
+//! The numbers of a page, as candidates.
 
 use std::ops::Range;
 
-use tabwire_snapshot::{Node, Role};
+use tabwire_snapshot::Role;
 
 use super::{
-    labels::{covered, inline},
+    candidate::Candidate,
+    features::Feature,
+    labels::covered,
     lexicon::{self, Class},
     lines::{Line, Source},
-    question::Part,
-    reading::Reading,
-    scoring::{Candidate, Scorer},
-    words::slice,
+    scoring::Scorer,
+    words::{Word, slice},
 };
-use crate::ask::{answer::Value, field::Kind};
-use crate::notation::{Moment, Quantity, TimeUnit, Unit, durations, moments, quantities};
+use crate::ask::answer::Value;
+use crate::notation::{Quantity, Unit, quantities};
 
 /// Maps units to the quantity that they measure, such as `kg` to weight.
 static DIMENSIONS: [(&[&str], &Class); 3] = [
@@ -24,10 +24,12 @@ static DIMENSIONS: [(&[&str], &Class); 3] = [
 ];
 
 /// The candidates that `read` finds in each line. An empty field is one too, with no value.
-fn gather(scorer: &Scorer<'_>, read: impl Fn(usize, &Line) -> Vec<Candidate>) -> Vec<Candidate> {
+pub(super) fn gather(scorer: &Scorer<'_>, read: impl Fn(usize, &Line) -> Vec<Candidate>) -> Vec<Candidate> {
     let lines = scorer.reading.lines.iter().enumerate().filter(|(at, _)| scorer.considers(*at));
     let in_line = |(at, line): (usize, &Line)| match line.source {
-        Source::Field if line.text.is_empty() => vec![Candidate { prior: -0.1, ..Candidate::new(at, 0..0, None) }],
+        Source::Field if line.text.is_empty() => {
+            read(at, line).into_iter().chain([Candidate { prior: -0.1, ..Candidate::new(at, 0..0, None) }]).collect()
+        }
         Source::Unwritten => read(at, line).into_iter().map(|it| Candidate { prior: it.prior - 0.08, ..it }).collect(),
         _ => read(at, line),
     };
@@ -57,8 +59,64 @@ pub(super) fn numbers(scorer: &Scorer<'_>) -> Vec<Candidate> {
                 candidates.push(Candidate { implied, reads_on: true, prior: -0.06, ..zero });
             }
         }
+        candidates.extend(line.words.iter().filter_map(|word| glued(scorer, at, word.span.clone())));
+        candidates.extend(limits(scorer, at));
         candidates
     })
+}
+
+/// A number that is written in one word with a unit of the question, as in "2460mAh".
+fn glued(scorer: &Scorer<'_>, at: usize, span: Range<usize>) -> Option<Candidate> {
+    let text = &scorer.reading.lines[at].text;
+    let (digits, unit) =
+        slice(text, &span).split_at(slice(text, &span).find(|it: char| !it.is_ascii_digit()).filter(|at| *at > 0)?);
+    let ahead = slice(text, &(0..span.start));
+    let groups = ahead.strip_prefix(ahead.trim_end_matches(|it: char| it.is_ascii_digit() || ",.".contains(it)))?;
+    scorer.question.terms.iter().find(|term| term.written.eq_ignore_ascii_case(unit))?;
+    let value = quantities(&format!("{groups}{digits}"), scorer.reading.locale).first()?.value;
+    let mut candidate = Candidate::new(at, span, Some(Value::Number(value)));
+    candidate.weigh(Feature::UnitAgrees, true, 0.06);
+    Some(Candidate { reads_on: true, describes_itself: true, ..candidate })
+}
+
+/// The least and the most that a field accepts, if the question asks for either.
+fn limits(scorer: &Scorer<'_>, at: usize) -> impl Iterator<Item = Candidate> {
+    let line = &scorer.reading.lines[at];
+    let limit = move |(name, class): (&str, &'static Class)| {
+        let stated = scorer.reading.tree.node(line.node).attribute(name).filter(|_| scorer.question.mentions(class))?;
+        let mut candidate = Candidate::new(at, 0..0, Some(Value::Number(stated.parse::<i32>().ok()?.into())));
+        candidate.implied.extend([class, if name.len() > 3 { &lexicon::CHARACTERS } else { class }]);
+        candidate.weigh(Feature::Bound, true, 0.05);
+        Some(candidate)
+    };
+    let (least, most) = (&lexicon::MINIMUM, &lexicon::MAXIMUM);
+    let names = [("min", least), ("minlength", least), ("max", most), ("maxlength", most)];
+    names.into_iter().filter(|_| line.source == Source::Field).filter_map(limit)
+}
+
+/// Notes whether the words around a number make it a lower or an upper bound, or an age.
+fn bound(scorer: &Scorer<'_>, candidate: &mut Candidate, ahead: &str, behind: &str) {
+    let (ahead, behind) = (ahead.trim_end().to_lowercase(), behind.trim_start());
+    let follows = |phrases: &str| phrases.split('|').any(|phrase| ahead.ends_with(phrase));
+    let is_figure = |it: char| it.is_ascii_digit() || "$€£".contains(it);
+    let dashes = ['-', '–'];
+    let opens_range = behind.strip_prefix(dashes).is_some_and(|it| it.trim_start().starts_with(is_figure));
+    let ends_range = ahead.strip_suffix(dashes).is_some_and(|it| it.trim_end().ends_with(is_figure));
+    let class = match () {
+        () if opens_range || follows("at least|minimum|minimum of|min|min.") => Some(&lexicon::MINIMUM),
+        () if ends_range || follows("up to|at most|no more than|maximum|maximum of|max|max.") => {
+            Some(&lexicon::MAXIMUM)
+        }
+        () => None,
+    };
+    let is_asked = class.is_some_and(|class| scorer.question.mentions(class));
+    candidate.weigh(Feature::Bound, is_asked, 0.05).mark(Feature::BoundUnasked, class.is_some() && !is_asked);
+    candidate.weigh(Feature::InRange, (opens_range || ends_range) && !is_asked, -0.1).implied.extend(class);
+    let is_age = follows("aged|age|age of") || ["-year-old", "years old"].iter().any(|it| behind.starts_with(it));
+    candidate.implied.extend(is_age.then_some(&lexicon::AGE));
+    candidate.implied.extend(behind.starts_with("char").then_some(&lexicon::CHARACTERS));
+    candidate.implied.extend(["km/h", "mph", "kph"].iter().any(|it| behind.starts_with(it)).then_some(&lexicon::SPEED));
+    candidate.implied.extend(behind.starts_with('°').then_some(&lexicon::TEMPERATURE));
 }
 
 fn number(scorer: &Scorer<'_>, at: usize, all: &[Quantity], index: usize) -> Option<Candidate> {
@@ -69,35 +127,44 @@ fn number(scorer: &Scorer<'_>, at: usize, all: &[Quantity], index: usize) -> Opt
     candidate.reads_on = true;
     let (is_money, is_share) = (quantity.unit.is_some_and(Unit::is_money), quantity.unit.is_some_and(Unit::is_percent));
     let counts = question.counts();
-    candidate.prior += match (question.unit, quantity.unit) {
-        (Some(wanted), Some(given)) if wanted.agrees_with(given) => 0.06,
+    match (question.unit, quantity.unit) {
+        (Some(wanted), Some(given)) if wanted.agrees_with(given) => candidate.weigh(Feature::UnitAgrees, true, 0.1),
         (Some(_), Some(_)) => return None,
-        (Some(_), None) => -0.12,
+        (Some(_), None) => candidate.weigh(Feature::UnitMissing, true, -0.12),
         (None, _) if counts && (is_money || is_share || quantity.value.fract() != 0.0) => return None,
-        (None, Some(_)) if counts => -0.15,
-        (None, _) if question.asks_for(&lexicon::MONEY) && !is_money => -0.12,
-        (None, _) => 0.0,
+        (None, Some(_)) if counts => candidate.weigh(Feature::UnitUnasked, true, -0.15),
+        (None, _) => candidate.weigh(Feature::MoneyLacking, question.asks_for(&lexicon::MONEY) && !is_money, -0.12),
     };
+    if question.power > 0 {
+        candidate.weigh(if value >= 0.1 { Feature::UnitAgrees } else { Feature::UnitMissing }, true, 0.0);
+    }
     let written = slice(&line.text, &quantity.span);
     let is_year = written.len() == 4 && (1500.0..2100.0).contains(&quantity.value) && quantity.unit.is_none();
-    candidate.prior += match (is_year, question.says("year")) {
-        (true, true) => 0.15,
-        (true, false) if line.words.len() > 1 => -0.2,
-        (false, true) if question.starts_with("year|what year|in what year|in which year|which year") => return None,
-        _ => 0.0,
-    };
-    if quantity.spelt {
-        candidate.prior -= if quantity.value == 1.0 { 0.25 } else { 0.05 };
+    let wants_year = question.starts_with("year|what year|in what year|in which year|which year");
+    if wants_year && !is_year {
+        return None;
     }
+    candidate.weigh(Feature::YearAsked, is_year && question.says("year"), 0.15);
+    candidate.weigh(Feature::YearUnasked, is_year && !question.says("year") && line.words.len() > 1, -0.2);
+    candidate.weigh(Feature::Spelt, quantity.spelt, if quantity.value == 1.0 { -0.25 } else { -0.05 });
     // Prefer short lines: a label with its value is better evidence than a passing mention in a sentence.
-    candidate.prior -= 0.01 * line.words.len().saturating_sub(6).min(10) as f32;
-    if reading.places[at].is_header {
-        candidate.prior -= 0.2;
-    }
+    candidate.prior -= 0.005 * line.words.len().saturating_sub(6).min(10) as f32;
+    candidate.weigh(Feature::IsHeader, reading.places[at].is_header, -0.2);
+    candidate.mark(Feature::FirstInLine, index == 0);
     let (ahead, behind) =
         (slice(&line.text, &(0..quantity.span.start)), slice(&line.text, &(quantity.span.end..line.text.len())));
-    if ahead.ends_with('#') {
-        candidate.prior += if question.says("number|id|rank") && !counts { 0.12 } else { -0.15 };
+    bound(scorer, &mut candidate, ahead, behind);
+    let wants_label = question.says("number|id|rank|code") && !counts;
+    candidate.weigh(Feature::Numbered, ahead.ends_with('#') && !wants_label, -0.15);
+    // The number of "Week 2" or "iPhone 5" names something, and measures nothing.
+    let before = covered(line, &quantity.span).start.checked_sub(1).map(|before| &line.words[before]);
+    let is_singular = |word: &Word| counts && behind.is_empty() && !slice(&line.text, &word.span).ends_with('s');
+    let touches = |word: &&Word| !word.stop && slice(&line.text, &(word.span.end..quantity.span.start)) == " ";
+    let is_named = before.filter(touches).is_some_and(|word| word.capital || is_singular(word));
+    let is_numbering = is_named && quantity.unit.is_none() && !wants_label;
+    candidate.weigh(Feature::PartOfName, is_numbering, if before.is_some_and(is_singular) { -0.15 } else { 0.0 });
+    if counts && written.len() > 2 && written.starts_with('0') {
+        return None;
     }
     // In "Spam (4)" the label names the subject of the count, but not the things that are counted.
     let is_subject =
@@ -111,7 +178,7 @@ fn number(scorer: &Scorer<'_>, at: usize, all: &[Quantity], index: usize) -> Opt
         && matches!(behind, "" | ")")
         && quantity.unit.is_none()
     {
-        candidate.implied.push(&lexicon::COUNTED);
+        candidate.mark(Feature::Badge, true).implied.push(&lexicon::COUNTED);
     }
     for (symbols, class) in DIMENSIONS {
         candidate.implied.extend(quantity.unit.filter(|unit| unit.is_among(symbols)).map(|_| class));
@@ -120,24 +187,34 @@ fn number(scorer: &Scorer<'_>, at: usize, all: &[Quantity], index: usize) -> Opt
     candidate.implied.extend(is_share.then_some(&lexicon::SHARE));
     candidate.implied.extend(is_year.then_some(&lexicon::YEAR));
     let is_part = |first: usize| matches!(all.get(first..first + 2), Some([part, whole]) if is_out_of(slice(&line.text, &(part.span.end..whole.span.start))));
-    if index > 0 && is_part(index - 1) {
+    if (index > 0 && is_part(index - 1)) || ahead.trim().eq_ignore_ascii_case("of") {
+        // "1–20 of 140" counts whatever the page lists.
+        candidate.weigh(Feature::ListTotal, index > 1 && counts && question.mentions(&lexicon::WHOLE), 0.25);
         candidate.implied.push(&lexicon::WHOLE);
         let is_wanted = question.mentions(&lexicon::WHOLE) || (counts && !question.mentions(&lexicon::PART));
-        candidate.prior += if is_wanted { 0.0 } else { -0.25 };
+        candidate.weigh(Feature::WholeUnasked, !is_wanted, -0.25);
     } else if is_part(index) {
         candidate.implied.push(&lexicon::PART);
         let is_scale = quantity.unit.is_none() && all.get(index + 1).is_some_and(|it| [5.0, 10.0].contains(&it.value));
+        candidate.mark(Feature::PartOfWhole, !is_scale && !question.mentions(&lexicon::PART));
         candidate.implied.extend(is_scale.then_some(&lexicon::RATING));
         candidate.prior +=
             if question.mentions(&lexicon::PART) && !question.mentions(&lexicon::WHOLE) { 0.2 } else { 0.0 };
     }
-    if reading.around(line.node_at(quantity.span.start)).take(4).any(|node| node.role() == Role::Deletion) {
+    let is_struck = |quantity: &Quantity| {
+        let mut around = reading.around(line.node_at(quantity.span.start)).take(4);
+        around.any(|node| node.role() == Role::Deletion || matches!(node.tag(), "s" | "strike"))
+    };
+    let is_reduced = is_money && all.len() == 2 && !is_struck(quantity) && all.iter().any(is_struck);
+    candidate.weigh(Feature::Bound, is_reduced && question.is_only_about(&[&lexicon::MONEY]), 0.08);
+    if is_struck(quantity) {
         candidate.implied.push(&lexicon::FORMER);
-        candidate.prior -= if question.mentions(&lexicon::FORMER) { 0.0 } else { 0.2 };
+        let is_asked = question.mentions(&lexicon::FORMER);
+        candidate.weigh(Feature::Struck, !is_asked, -0.2).weigh(Feature::Bound, is_asked, 0.05);
     }
     // A link or button that is only a number is probably pagination.
-    if line.control().is_some() && line.words.len() == 1 && reading.places[at].column.is_empty() {
-        candidate.prior -= 0.04;
+    if !is_badge && line.control().is_some() && line.words.len() == 1 && reading.places[at].column.is_empty() {
+        candidate.weigh(Feature::Pager, true, -0.04);
     }
     Some(candidate)
 }
@@ -148,60 +225,4 @@ fn is_out_of(gap: &str) -> bool {
         && gap
             .split_whitespace()
             .any(|word| matches!(word.to_lowercase().as_str(), "of" | "/" | "von" | "sur" | "de" | "di"))
-}
-
-pub(super) fn dates(scorer: &Scorer<'_>, kind: Kind) -> Vec<Candidate> {
-    let has_subject =
-        scorer.question.terms.iter().any(|it| it.part == Part::Name && !Scorer::is_topic(scorer.reading, it));
-    gather(scorer, |at, line| {
-        let prior = if line.source == Source::Prose { -0.04 } else { 0.0 };
-        let candidate = |(span, value): (Range<usize>, _)| {
-            let is_bare = inline(line, at, &span, false).iter().flat_map(|label| label.words).all(|word| word.stop);
-            let implied = has_subject && is_bare && line.source == Source::Text;
-            Candidate {
-                prior,
-                implied: Vec::from_iter(implied.then_some(&lexicon::DATED)),
-                ..Candidate::new(at, span, value)
-            }
-        };
-        dates_in(scorer.reading, line, kind).into_iter().map(candidate).collect()
-    })
-}
-
-/// The dates that a line shows. Markup fills in what "3 days ago" or "May 4" leaves out.
-pub(super) fn dates_in(reading: &Reading<'_>, line: &Line, kind: Kind) -> Vec<(Range<usize>, Option<Value>)> {
-    let written = moments(&line.text, reading.locale);
-    let mut found: Vec<_> = written.iter().map(|moment| (moment.span.clone(), date_value(moment, kind))).collect();
-    for run in &line.runs {
-        let is_relative = || slice(&line.text, &run.span).ends_with(" ago");
-        let stamp = |node: Node<'_>| {
-            let stamp = node.attribute("datetime").or_else(|| node.attribute("title").filter(|_| is_relative()))?;
-            date_value(moments(stamp, reading.locale).first()?, kind)
-        };
-        let Some(marked) = reading.around(run.node).take(3).find_map(stamp) else { continue };
-        match found.iter_mut().find(|(span, _)| span.start < run.span.end && run.span.start < span.end) {
-            // Keep the date as displayed, which is in the reader's time zone. A UTC timestamp may fall on another day.
-            Some((_, Some(_))) if kind == Kind::Date => {}
-            Some((_, value)) => *value = Some(marked),
-            None => found.push((run.span.clone(), Some(marked))),
-        }
-    }
-    found
-}
-
-pub(super) fn date_value(moment: &Moment, kind: Kind) -> Option<Value> {
-    if kind == Kind::Date { moment.day.clone().map(Value::Date) } else { moment.datetime().map(Value::Datetime) }
-}
-
-pub(super) fn lengths_of_time(scorer: &Scorer<'_>, unit: TimeUnit) -> Vec<Candidate> {
-    let wants_age = scorer.question.mentions(&lexicon::AGE);
-    gather(scorer, |at, line| {
-        let candidate = |(seconds, span): (Option<f64>, Range<usize>)| {
-            let is_age = slice(&line.text, &(span.end..line.text.len())).trim_start().starts_with("ago");
-            let value = seconds.map(|seconds| Value::Duration((seconds / unit.seconds() * 1e6).round() / 1e6));
-            let implied = if is_age { vec![&lexicon::AGE] } else { Vec::new() };
-            (wants_age || !is_age).then(|| Candidate { reads_on: true, implied, ..Candidate::new(at, span, value) })
-        };
-        durations(&line.text, scorer.reading.locale).into_iter().filter_map(candidate).collect()
-    })
 }

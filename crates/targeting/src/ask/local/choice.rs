@@ -3,12 +3,14 @@
 use std::ops::Range;
 
 use super::{
-    decision::{self, Scored, answer, quote},
+    candidate::Candidate,
+    evidence::{answer, quote},
+    features::Feature,
     lexicon,
     lines::{Line, Source},
-    question::{Part, Term},
+    question::Question,
     reading::Reading,
-    scoring::{Candidate, Scorer},
+    scoring::Scorer,
     states::is_chosen,
     texts,
     words::{Word, slice},
@@ -16,15 +18,12 @@ use super::{
 use crate::ask::answer::{Answer, Value};
 use crate::notation::{Unit, quantities};
 
-/// The score that a choice needs. It is low, because the options already narrow the answer a great deal.
-const ENOUGH: f32 = 0.5;
-
-/// Picks the option that the page gives. Returns `None` if the page neither singles out an option nor contradicts one.
-pub(super) fn choose(scorer: &Scorer<'_>, options: &[String]) -> Option<Answer> {
+/// Each mention of an option, and each empty field.
+pub(super) fn mentions(scorer: &Scorer<'_>, options: &[String]) -> Vec<Candidate> {
     let reading = scorer.reading;
     let spelt: Vec<Vec<Word>> = options.iter().map(|option| reading.splitter.words(option)).collect();
     let mut candidates = Vec::new();
-    let mut mentions = vec![Vec::new(); options.len()];
+    let mut weights = vec![0.0; options.len()];
     for (at, line) in reading.lines.iter().enumerate() {
         let found: Vec<_> = options.iter().zip(&spelt).map(|(option, words)| mention(line, option, words)).collect();
         for (index, (span, exactness)) in found.iter().enumerate().filter_map(|(index, it)| Some((index, it.clone()?)))
@@ -35,19 +34,27 @@ pub(super) fn choose(scorer: &Scorer<'_>, options: &[String]) -> Option<Answer> 
             if found.iter().flatten().any(|(other, sureness)| holds(other) && *sureness >= exactness) {
                 continue;
             }
-            let candidate = candidate(reading, at, span, &options[index]);
-            mentions[index].extend(candidate.value.is_some().then_some(at));
-            candidates.push(Candidate { prior: candidate.prior + exactness - 1.0, ..candidate });
+            let mut candidate = candidate(reading, at, span, &options[index]);
+            candidate.set(Feature::OptionInexact, 4.0 * (1.0 - exactness)).prior += exactness - 1.0;
+            weights[index] += match () {
+                () if candidate.value.is_none() => 0.0,
+                () if reading.headline == Some(at) => 5.0,
+                () if line.control().is_some() => 0.2,
+                () => 1.0,
+            };
+            candidates.push((Some(index), candidate));
         }
         if line.source == Source::Field && texts::field_value(reading, line).is_none() {
-            candidates.push(Candidate { prior: -0.1, ..Candidate::new(at, 0..0, None) });
+            candidates.push((None, Candidate { prior: -0.1, ..Candidate::new(at, 0..0, None) }));
         }
     }
-    candidates.retain(|candidate| scorer.considers(candidate.line));
-    let ranked: Vec<Scored> = decision::rank(scorer, candidates);
-    decision::decide(scorer, &ranked, ENOUGH)
-        .or_else(|| currency(scorer, options))
-        .or_else(|| prevailing(scorer, options, &mentions))
+    let total: f32 = weights.iter().sum();
+    let with_share = |(index, mut candidate): (Option<usize>, Candidate)| {
+        let share = index.map_or(0.0, |index| weights[index] / total.max(0.1));
+        candidate.set(Feature::OptionShare, share).mark(Feature::OnlyOption, share > 0.99);
+        candidate
+    };
+    candidates.into_iter().map(with_share).collect()
 }
 
 fn candidate(reading: &Reading<'_>, at: usize, span: Range<usize>, option: &str) -> Candidate {
@@ -59,17 +66,20 @@ fn candidate(reading: &Reading<'_>, at: usize, span: Range<usize>, option: &str)
     let is_denied = before.any(|word| lexicon::NEGATION.has(word.stem));
     let chosen = is_chosen(reading, at, span.start);
     let prior = match (line.source, chosen) {
-        (Source::Field, _) => 0.4,
-        (Source::Toggle, Some(true)) => 0.55,
-        (_, Some(true)) => 0.4,
+        (Source::Field, _) => 0.15,
+        (Source::Toggle, Some(true)) => 0.25,
+        (_, Some(true)) => 0.15,
         (_, Some(false)) => 0.0,
         (Source::Text, _) if is_alone && is_offer => -0.05,
-        (Source::Text, _) if is_alone => 0.15,
+        (Source::Text, _) if is_alone => 0.08,
         (Source::Prose | Source::Unwritten, _) => -0.08,
         _ => 0.0,
     };
     let value = (chosen != Some(false) && !is_denied).then(|| Value::Choice(option.to_owned()));
-    Candidate { prior, reads_on: true, ..Candidate::new(at, span, value) }
+    let mut candidate = Candidate { prior, reads_on: true, ..Candidate::new(at, span, value) };
+    candidate.mark(Feature::OptionOn, chosen == Some(true) || line.source == Source::Field);
+    candidate.mark(Feature::OptionOff, chosen == Some(false)).mark(Feature::OptionAlone, is_alone);
+    candidate
 }
 
 /// Where a line has the option, and how exactly, up to 1.
@@ -85,6 +95,14 @@ fn mention(line: &Line, option: &str, words: &[Word]) -> Option<(Range<usize>, f
         let is_inflected = words.len() == 1 && plain(slice(&line.text, &span)) != plain(slice(option, &words[0].span));
         return Some((span, if is_inflected { 0.75 } else { 1.0 }));
     }
+    // A table shortens "Saturday" to "Sat".
+    if let ([_], Some(first), ..=3) = (words, line.words.first(), line.words.len())
+        && first.span.len() == 3
+        && first.capital
+        && option.starts_with(slice(&line.text, &first.span))
+    {
+        return Some((first.span.clone(), 0.9));
+    }
     let content = || words.iter().filter(|word| !word.stop);
     let found: Vec<Word> = line.content().filter(|word| content().any(|it| it.stem == word.stem)).cloned().collect();
     let present = content().filter(|word| found.iter().any(|it| it.stem == word.stem)).count();
@@ -93,15 +111,16 @@ fn mention(line: &Line, option: &str, words: &[Word]) -> Option<(Range<usize>, f
 }
 
 /// The option that every sum of money on the page is in, whether as a sign or a code.
-fn currency(scorer: &Scorer<'_>, options: &[String]) -> Option<Answer> {
-    let reading = scorer.reading;
+pub(super) fn currency(reading: &Reading<'_>, question: &Question, options: &[String]) -> Option<Answer> {
     let sums = |line: &Line| {
         quantities(&line.text, reading.locale).into_iter().filter_map(|it| it.unit.filter(|unit| unit.is_money()))
     };
     let first = reading
         .lines
         .iter()
-        .filter(|_| scorer.question.mentions(&lexicon::CURRENCY))
+        .filter(|_| {
+            question.mentions(&lexicon::CURRENCY) && question.is_only_about(&[&lexicon::CURRENCY, &lexicon::MONEY])
+        })
         .find(|line| sums(line).next().is_some())?;
     let used: Vec<Unit> = reading.lines.iter().flat_map(sums).collect();
     let fits = |option: &&String| {
@@ -112,25 +131,4 @@ fn currency(scorer: &Scorer<'_>, options: &[String]) -> Option<Answer> {
         [only] => Some(answer(Some(Value::Choice(only.clone())), 0.8, quote(first, 0..0))),
         _ => None,
     }
-}
-
-/// The option that the page is about: the only one in its headline, or one that it names far more than the others.
-fn prevailing(scorer: &Scorer<'_>, options: &[String], mentions: &[Vec<usize>]) -> Option<Answer> {
-    let reading = scorer.reading;
-    let is_absent =
-        |(index, term): (usize, &Term)| term.part == Part::Name && scorer.lines_with(index).next().is_none();
-    if scorer.question.terms.iter().enumerate().any(is_absent) || scorer.question.selection.is_some() {
-        return None;
-    }
-    let weight = |at: &usize| match &reading.lines[*at] {
-        _ if reading.headline == Some(*at) => 5.0,
-        line if line.control().is_some() => 0.2,
-        _ => 1.0,
-    };
-    let mut weights: Vec<(f32, usize)> = mentions.iter().map(|lines| lines.iter().map(weight).sum()).zip(0..).collect();
-    weights.sort_by(|a, b| b.0.total_cmp(&a.0));
-    let [(first, index), (second, _), ..] = weights[..] else { return None };
-    let at = mentions[index].iter().rev().max_by(|a, b| weight(a).total_cmp(&weight(b)))?;
-    (first >= 1.0 && first >= 3.0 * second)
-        .then(|| answer(Some(Value::Choice(options[index].clone())), 0.6, quote(&reading.lines[*at], 0..0)))
 }

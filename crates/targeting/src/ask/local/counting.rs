@@ -1,59 +1,214 @@
-//! "How many", where the page prints no number: the rows of a table, the items of a list, the options of a dropdown.
+//! "How many", where the page prints no number: the rows of a list, those that meet a condition, or some controls.
 
-use tabwire_snapshot::{Node, Role};
+use std::{collections::BTreeMap, ops::Range};
+
+use tabwire_snapshot::{Node, NodeId, Role};
 
 use super::{
-    decision::answer,
-    lexicon,
-    question::Question,
-    reading::Reading,
-    tables::{cells, is_header_cell, is_table, rows},
-    words::Stem,
+    candidate::Candidate,
+    features::Feature,
+    lines::{Line, Source},
+    records::{List, Row},
+    scoring::{Fit, Scorer, Signal},
+    states::is_on,
+    term::{Part, Term},
 };
-use crate::ask::answer::{Answer, Value};
+use crate::ask::answer::Value;
 
-/// The size of the one collection whose name has every essential word of the question.
-pub(super) fn count(reading: &Reading<'_>, question: &Question) -> Option<Answer> {
-    if !question.counts() || question.selection.is_some() {
-        return None;
+/// How many titles are tried as the start of a section whose controls are counted.
+const MAX_TITLES: usize = 40;
+const MAX_SECTION_LINES: usize = 200;
+const MAX_LISTS_OF_OPTIONS: usize = 200;
+
+/// Every count that could be meant, with how well it fits.
+pub(super) fn counts(scorer: &Scorer<'_>) -> Vec<(Candidate, Fit)> {
+    if !scorer.question.may_count() {
+        return Vec::new();
     }
-    let tree = reading.tree;
-    let mut found = Vec::new();
-    for node in tree.ids().map(|id| tree.node(id)).filter(|node| node.is_visible()) {
-        let Some(size) = size(reading, question, node) else { continue };
-        let first = reading.lines_in(node.id()).start;
-        let above = reading.lines.get(first).and_then(|_| reading.neighbour(first, -1));
-        let heading = above.filter(|at| reading.levels[*at] > 0 || reading.lines[*at].ends_in_colon());
-        let name = [node.name(), heading.map_or("", |at| &reading.lines[at].text)].join(" ");
-        let stems: Vec<Stem> = reading.splitter.words(&name).iter().map(|word| word.stem).collect();
-        let mut subject = question.essential().filter(|term| !lexicon::is_incidental(&term.written)).peekable();
-        // Without a name to go by, only "rows" and "options" say what to count.
-        if (subject.peek().is_some() || question.says("rows|options"))
-            && subject.all(|term| term.best(stems.iter().copied()) > 0.0)
-        {
-            found.push((size, name.trim().to_owned()));
-        }
-    }
-    let (size, name) = found.first().filter(|(size, _)| found.iter().all(|(other, _)| other == size))?;
-    Some(answer(Some(Value::Number(*size as f64)), 0.7, name.clone()))
+    let rows = scorer.reading.records.lists.iter().flat_map(|list| rows(scorer, list));
+    let all = rows.chain(in_sections(scorer)).chain(namesakes(scorer)).chain(options(scorer));
+    all.filter(|(candidate, fit)| is_meant(scorer, candidate, fit)).collect()
 }
 
-fn size(reading: &Reading<'_>, question: &Question, node: Node<'_>) -> Option<usize> {
-    let (tree, id) = (reading.tree, node.id());
-    if is_table(node) && !question.says("options|columns") {
-        let is_footer = |row| tree.parent(row).is_some_and(|parent| tree.node(parent).tag() == "tfoot");
-        let is_header = |row| cells(tree, row).iter().all(|cell| is_header_cell(tree.node(*cell)));
-        let rows = rows(tree, id);
-        let records = rows.iter().filter(|row| !is_header(**row) && !is_footer(**row) && cells(tree, **row).len() > 1);
-        return Some(records.count()).filter(|_| rows.first().is_some_and(|row| is_header(*row)));
+/// Anything can be counted, so a count needs all the names of the question, and a word of it. The main list
+/// needs none if the question says no more than what to count.
+fn is_meant(scorer: &Scorer<'_>, candidate: &Candidate, fit: &Fit) -> bool {
+    let terms = || scorer.question.terms.iter().zip(&fit.signals);
+    let is_bare = scorer.question.essential().all(|term| term.is_counted);
+    let is_main = is_bare && candidate.features.contains(&(Feature::CountedStanding, 1.0));
+    terms().all(|(term, signal)| term.part != Part::Name || signal.closeness >= 0.5)
+        && (terms().any(|(_, signal)| signal.direct >= 0.55) || (is_main && candidate.has(Feature::CountedAsAsked)))
+}
+
+fn tally(scorer: &Scorer<'_>, line: usize, count: usize, how: Feature, signals: Vec<Signal>) -> (Candidate, Fit) {
+    let mut candidate = Candidate::new(line, 0..0, Some(Value::Number(count as f64)));
+    let is_seen = scorer.question.says("listed|shown|displayed|are there|are in|are on|under|list|table|rows|visible");
+    candidate.mark(Feature::Counted, true).mark(how, true).mark(Feature::CountedAsAsked, is_seen);
+    candidate.mark(Feature::CountedOne, count == 1);
+    (candidate, scorer.combine(line, signals))
+}
+
+/// How well the term names the collection that starts at a line: in a title above it, or in its markup.
+fn naming(scorer: &Scorer<'_>, term: &Term, start: usize, holder: NodeId) -> Signal {
+    let reading = scorer.reading;
+    let titled = |(at, reach): (usize, f32)| (reach * term.like(&reading.lines[at].words), at);
+    let best = reading.titles(start).map(titled).fold((0.0, start), |best, it| if it.0 > best.0 { it } else { best });
+    let size = reading.lines_in(holder).len();
+    let holders = reading.around(holder).take(6).take_while(|it| reading.lines_in(it.id()).len() <= size * 2 + 4);
+    let hinted = holders.map(|it| term.best(reading.hints(it).iter().copied())).fold(0.0, f32::max);
+    let nearby = 0.6 * f32::from(Scorer::is_topic(reading, term));
+    Signal { direct: best.0.max(0.8 * hinted), nearby, line: best.1, ..Signal::default() }
+}
+
+/// All the rows of a list, and those that have the question's other words.
+fn rows(scorer: &Scorer<'_>, list: &List) -> Vec<(Candidate, Fit)> {
+    let (reading, question) = (scorer.reading, scorer.question);
+    let has = |row: &Row, term: &Term| row.lines().any(|at| term.among(&reading.lines[at].words) > 0.0);
+    let Some(first) = list.rows.first() else { return Vec::new() };
+    let (mut signals, mut conditions) = (Vec::new(), Vec::new());
+    for (index, term) in question.terms.iter().enumerate() {
+        let mut signal = naming(scorer, term, list.start, list.id);
+        let headers = first.lines().flat_map(|at| reading.places[at].column.clone());
+        let headed = headers.map(|at| term.like(&reading.lines[at].words)).fold(0.0, f32::max);
+        let parts = reading.tree.descendants(first.node).take(12).chain([first.node]).map(|id| reading.tree.node(id));
+        let hinted = parts.map(|it| term.best(reading.hints(it).iter().copied())).fold(0.0, f32::max);
+        let having = list.rows.iter().filter(|row| has(row, term)).count();
+        if having > 0 && having < list.rows.len() && signal.direct < 0.85 && term.part != Part::Incidental {
+            conditions.extend((!term.is_counted).then_some(index));
+        }
+        let is_kind = list.is_table && matches!(term.written.as_str(), "table" | "rows" | "grid");
+        let is_all = is_kind || having * 5 >= list.rows.len() * 4;
+        signal.direct = signal.direct.max(0.85 * headed).max(0.7 * hinted).max(0.85 * f32::from(is_all));
+        signals.push(signal);
     }
-    let member = match node.role() {
-        Role::Combobox | Role::Listbox if question.says("options") => Role::Option,
-        Role::RadioGroup if question.says("options") => Role::Radio,
-        Role::List if !question.says("rows") => Role::ListItem,
-        _ => return None,
+    let described = |count: usize, how: Feature, signals: Vec<Signal>| {
+        let (mut candidate, mut fit) = tally(scorer, list.start, count, how, signals);
+        candidate.set(Feature::CountedStanding, list.standing).mark(Feature::CountedTable, list.is_table);
+        candidate.mark(Feature::CountedPart, reading.around(list.id).take(4).any(|it| it.states().partial));
+        candidate.mark(Feature::CountedPair, list.rows.len() == 2);
+        candidate.mark(Feature::IgnoresCondition, how == Feature::CountedRows && !conditions.is_empty());
+        fit.score += 0.15 * list.standing;
+        (candidate, fit)
     };
-    let is_member = |node: &Node<'_>| node.role() == member && node.is_visible() && node.attribute("value") != Some("");
-    let members = tree.descendants(id).map(|id| tree.node(id)).filter(is_member);
-    Some(members.filter(|it| member != Role::ListItem || tree.parent(it.id()) == Some(id)).count()).filter(|it| *it > 0)
+    let mut found = Vec::new();
+    if question.says("ticked|checked|are selected|are enabled|switched on|turned on") {
+        let is_named = |at: usize| question.essential().any(|term| term.among(&reading.lines[at].words) > 0.0);
+        let in_named_column = |at: usize| reading.places[at].column.clone().any(is_named);
+        let is_toggle = |at: &usize| reading.lines[*at].source == Source::Toggle;
+        let has_column = first.lines().filter(is_toggle).any(in_named_column);
+        let is_ticked = |at: usize| {
+            is_on(reading.tree.node(reading.lines[at].node)) == Some(true) && (!has_column || in_named_column(at))
+        };
+        let is_chosen = |row: &&Row| is_on(reading.tree.node(row.node)) == Some(true) || row.lines().any(is_ticked);
+        let chosen = list.rows.iter().filter(is_chosen).count();
+        let can_be = chosen > 0 || first.lines().any(|at| is_toggle(&at));
+        return Vec::from_iter(can_be.then(|| described(chosen, Feature::CountedMatches, signals)));
+    }
+    // One row with the question's words is more often its subject, as in "How many pages has Ulysses?".
+    let least = if question.says("are") { 1 } else { 2 };
+    let meeting = list.rows.iter().filter(|row| conditions.iter().all(|index| has(row, &question.terms[*index])));
+    if let Some(count) = Some(meeting.count()).filter(|count| *count >= least && !conditions.is_empty()) {
+        let mut signals = signals.clone();
+        conditions.iter().for_each(|index| signals[*index].direct = 0.9);
+        found.push(described(count, Feature::CountedMatches, signals));
+    }
+    found.push(described(list.rows.len(), Feature::CountedRows, signals));
+    found
+}
+
+/// The links, buttons or fields that come under a title with words of the question.
+fn in_sections(scorer: &Scorer<'_>) -> Vec<(Candidate, Fit)> {
+    let (reading, question) = (scorer.reading, scorer.question);
+    let is_title = |at: &usize| {
+        let line = &reading.lines[*at];
+        let opens = reading.levels[*at] > 0 || line.runs.first().is_some_and(|run| run.control.is_none());
+        let words = &line.words[..line.words.len().min(3)];
+        let words = if reading.levels[*at] > 0 { &line.words } else { words };
+        let is_short = line.words.len() <= 4 || line.text.contains(':') || reading.levels[*at] > 0;
+        line.source == Source::Text && opens && is_short && question.essential().any(|term| term.among(words) > 0.0)
+    };
+    let is_wanted = |node: Node<'_>| match () {
+        () if question.says("fields|inputs|champs|felder|campos") => node.role().is_field(),
+        () if question.says("checkboxes|switches|toggles") => node.role().is_checkable(),
+        () if question.says("buttons") => node.role() == Role::Button,
+        () if question.says("tabs") => node.role() == Role::Tab,
+        () => node.role() == Role::Link,
+    };
+    let section = |title: usize| {
+        let mut controls: Vec<NodeId> = Vec::new();
+        for line in &reading.lines[extent(scorer, title)?] {
+            let own = matches!(line.source, Source::Field | Source::Toggle).then_some(line.node);
+            let written = line.runs.iter().filter(|_| line.source != Source::Unwritten).filter_map(|run| run.control);
+            controls.extend(written.chain(own).filter(|id| is_wanted(reading.tree.node(*id))));
+        }
+        controls.dedup();
+        let signal = |term: &Term| Signal {
+            direct: term.like(&reading.lines[title].words),
+            nearby: 0.6 * f32::from(Scorer::is_topic(reading, term)),
+            line: title,
+            ..Signal::default()
+        };
+        let signals = question.terms.iter().map(signal).collect();
+        let (mut candidate, fit) = tally(scorer, title, controls.len(), Feature::CountedControls, signals);
+        candidate.mark(Feature::CountedKind, names_control(scorer));
+        (!controls.is_empty()).then_some((candidate, fit))
+    };
+    (0..reading.lines.len()).filter(is_title).take(MAX_TITLES).filter_map(section).collect()
+}
+
+fn names_control(scorer: &Scorer<'_>) -> bool {
+    scorer.question.says("links|buttons|fields|inputs|checkboxes|tabs|tags|boutons|champs|felder|campos|botones")
+}
+
+/// The lines that a title introduces: the rest of its own line if that has links, or else of its container.
+fn extent(scorer: &Scorer<'_>, title: usize) -> Option<Range<usize>> {
+    let (reading, line) = (scorer.reading, &scorer.reading.lines[title]);
+    if reading.levels[title] == 0 && line.runs.iter().any(|run| run.control.is_some()) {
+        return Some(title..title + 1);
+    }
+    let end = reading.around(line.node).map(|it| reading.lines_in(it.id()).end).find(|end| *end > title + 1)?;
+    let is_next = |at: &usize| (1..=reading.levels[title]).contains(&reading.levels[*at]);
+    let end = (title + 1..end).take(MAX_SECTION_LINES).find(is_next).unwrap_or(end);
+    Some(title + 1..end).filter(|lines| lines.len() < MAX_SECTION_LINES)
+}
+
+/// The controls that all have one name, which the question repeats.
+fn namesakes(scorer: &Scorer<'_>) -> Vec<(Candidate, Fit)> {
+    let (reading, question) = (scorer.reading, scorer.question);
+    let is_named = |line: &Line| line.content().next().is_some() && line.content().all(|it| question.has(it.stem));
+    let mut groups: BTreeMap<&str, Vec<usize>> = BTreeMap::new();
+    for (at, line) in reading.lines.iter().enumerate().filter(|(_, it)| it.control().is_some() && is_named(it)) {
+        groups.entry(&line.text).or_default().push(at);
+    }
+    let group = |lines: Vec<usize>| {
+        let line = *lines.first().filter(|_| lines.len() > 1)?;
+        let signal = |term: &Term| Signal { direct: term.among(&reading.lines[line].words), line, ..Signal::default() };
+        let signals = question.terms.iter().map(signal).collect();
+        let (mut candidate, fit) = tally(scorer, line, lines.len(), Feature::CountedNamesakes, signals);
+        candidate.mark(Feature::CountedKind, names_control(scorer));
+        Some((candidate, fit))
+    };
+    groups.into_values().filter_map(group).collect()
+}
+
+/// The options of a dropdown or of a group of radio buttons.
+fn options(scorer: &Scorer<'_>) -> Vec<(Candidate, Fit)> {
+    let (reading, question, tree) = (scorer.reading, scorer.question, scorer.reading.tree);
+    let offered = |node: Node<'_>| {
+        let member = if node.role() == Role::RadioGroup { Role::Radio } else { Role::Option };
+        let start = Some(reading.lines_in(node.id())).filter(|lines| !lines.is_empty())?.start;
+        let count = node.descendants().filter(|it| it.role() == member && it.attribute("value") != Some("")).count();
+        let signal = |term: &Term| {
+            let signal = naming(scorer, term, start, node.id());
+            Signal { direct: signal.direct.max(term.best(reading.name_of(node).iter().copied())), ..signal }
+        };
+        let signals = question.terms.iter().map(signal).collect();
+        let (mut candidate, fit) = tally(scorer, start, count, Feature::CountedControls, signals);
+        candidate.mark(Feature::CountedKind, true);
+        (count > 0).then_some((candidate, fit))
+    };
+    let is_asked = question.says("options|choices|choose|chosen from|offer|offered|dropdown");
+    let offers = |node: &Node<'_>| matches!(node.role(), Role::Combobox | Role::Listbox | Role::RadioGroup);
+    let nodes = tree.ids().take_while(|_| is_asked).map(|id| tree.node(id));
+    nodes.filter(offers).take(MAX_LISTS_OF_OPTIONS).filter_map(offered).collect()
 }

@@ -3,13 +3,13 @@
 use tabwire_snapshot::{Node, Role};
 
 use super::{
-    amounts::{date_value, dates_in},
-    decision::{answer, quote},
+    evidence::{answer, quote},
     language,
     lexicon::{self, Class},
     lines::{Line, Source},
     question::Question,
     reading::Reading,
+    times::{date_value, dates_in},
     words::{Word, slice},
 };
 use crate::ask::{
@@ -24,6 +24,7 @@ const AFTER: usize = 14;
 
 /// `None` unless the question is about the page as a whole, and the page tells.
 pub(super) fn fact(reading: &Reading<'_>, question: &Question, field: &Field) -> Option<Answer> {
+    let question = &question.without_topic(reading);
     let about = |class: &Class| question.mentions(class) && question.is_only_about(&[class, &lexicon::WORK]);
     let is_whole = question.selection.is_none();
     match field.kind {
@@ -40,7 +41,7 @@ pub(super) fn fact(reading: &Reading<'_>, question: &Question, field: &Field) ->
         }
         Kind::Text
             if question.is_only_about(&[&lexicon::LOG_IN, &lexicon::ACCOUNT])
-                && question.mentions(&lexicon::LOG_IN)
+                && (question.mentions(&lexicon::LOG_IN) || question.says("current user"))
                 && !question.says("field|form|entered") =>
         {
             account_name(reading)
@@ -141,7 +142,7 @@ fn author(reading: &Reading<'_>) -> Option<Answer> {
     near_headline(reading).into_iter().find_map(byline).or_else(stated)
 }
 
-fn date(reading: &Reading<'_>, kind: Kind, of_update: bool) -> Option<Answer> {
+pub(super) fn date(reading: &Reading<'_>, kind: Kind, of_update: bool) -> Option<Answer> {
     let shown = |at: usize| {
         let line = Some(&reading.lines[at]).filter(|line| line.source == Source::Text)?;
         let mut from = 0;
@@ -216,7 +217,9 @@ fn account_name(reading: &Reading<'_>) -> Option<Answer> {
         } else {
             0
         };
-        let end = line.run_at(line.words.get(skip)?.span.start)?.span.end;
+        let start = line.words.get(skip)?.span.start;
+        let aside = slice(&line.text, &(start..line.text.len())).find(['(', '|', '·']).map(|at| start + at);
+        let end = line.run_at(start)?.span.end.min(aside.unwrap_or(usize::MAX));
         let name = line
             .words
             .get(skip..line.words.partition_point(|word| word.span.start < end))
@@ -230,5 +233,8 @@ fn account_name(reading: &Reading<'_>) -> Option<Answer> {
         is_placed.then(|| answer(Some(Value::Text(slice(&line.text, &span).to_owned())), 0.7, quote(line, span)))
     };
     let is_signed_out = session(reading).is_some_and(|(signed_in, _)| !signed_in);
-    Some(reading.lines.iter().enumerate().take(120).filter(|_| !is_signed_out).find_map(name_in).unwrap_or_default())
+    if is_signed_out {
+        return Some(Answer::default());
+    }
+    reading.lines.iter().enumerate().take(120).find_map(name_in)
 }

@@ -54,6 +54,18 @@ pub(super) fn covered(line: &Line, span: &Range<usize>) -> Range<usize> {
     start..line.words.partition_point(|word| word.span.start < span.end).max(start)
 }
 
+/// The words around a span, up to the nearest punctuation or conjunction, as indices.
+pub(super) fn clause(line: &Line, span: &Range<usize>) -> Range<usize> {
+    let (words, own) = (&line.words, covered(line, span));
+    let is_cut = |after: usize| {
+        let gap = after.checked_sub(1).and_then(|it| Some(words.get(it)?.span.end..words.get(after)?.span.start));
+        gap.is_some_and(|gap| slice(&line.text, &gap).contains([',', ';', '|', '•', '·', '—']))
+    };
+    let ends = |index: usize| matches!(slice(&line.text, &words[index].span), "and" | "but" | "while" | "or");
+    let start = (0..own.start).rfind(|index| is_cut(index + 1) || ends(*index)).map_or(0, |index| index + 1);
+    start..(own.end..words.len()).find(|index| is_cut(*index) || ends(*index)).unwrap_or(words.len())
+}
+
 /// The labels within the line. What follows a value labels it only if `reads_on`, as in "43 comments".
 pub(super) fn inline<'a>(line: &'a Line, at: usize, span: &Range<usize>, reads_on: bool) -> Vec<Label<'a>> {
     let (words, own) = (&line.words, covered(line, span));
@@ -110,6 +122,8 @@ pub(super) fn outer<'a>(
     for (lines, strength) in [(&place.column, 1.0), (&place.key, key), (&place.group, 0.9)] {
         labels.extend(lines.clone().map(|line| label(line, strength * share)));
     }
+    let spelt_out = |line: usize| Label { words: &reading.lines[line].name_words, strength: share, line };
+    labels.extend(place.column.clone().map(spelt_out));
     if !stands_alone {
         return labels;
     }
@@ -121,7 +135,11 @@ pub(super) fn outer<'a>(
     };
     let can_label = |other: usize| {
         let line = &reading.lines[other];
-        line.source == Source::Text && line.words.len() <= MAX_LABEL_WORDS && !reading.places[other].is_header
+        let has_own_value = line.text.contains(": ") && !line.ends_in_colon();
+        line.source == Source::Text
+            && !has_own_value
+            && line.words.len() <= MAX_LABEL_WORDS
+            && !reading.places[other].is_header
     };
     let (before, after) = (side(-1), side(1));
     // A caption below belongs to the value only if the markup binds them more closely than what is above.

@@ -3,11 +3,12 @@
 use whatlang::Lang;
 
 use super::{
-    decision::{answer, quote},
+    evidence::{answer, quote},
     lexicon,
     lines::Source,
-    question::{Question, Term},
+    question::Question,
     reading::Reading,
+    term::Term,
 };
 use crate::ask::{
     answer::{Answer, Value},

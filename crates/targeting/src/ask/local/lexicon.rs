@@ -12,7 +12,16 @@ const STOP: &str = "a an the of in on at to for from by with as and or is are wa
     has have had it its this that these those there here what which who whom whose when where how why can could will \
     would should shall may might must i me my we our you your he his she her they their them about into than then if \
     so any anyone anything someone something some many much also still already yet just now please get gets got \
-    der die das den dem des und von am im um le la les de du et el los las del y il di per een het van";
+    der die das den dem des und von am im um le la les de du et el los las del y il di per een het van \
+    quel quelle quels quelles qui que combien quand est sont un une en dans sur pour au aux d l t ce cette \
+    qual cual cuanto cuantos cuantas cuando donde quien es esta se para por con una che quanto quanti della \
+    wie viele wann wo wer welche welcher welches ist sind wurde hat ein eine fur hoe hoeveel wat welke voor \
+    на в и с у по за ли сколько колко кто";
+
+/// The phrases that ask for a count, and those that ask for a person.
+pub(super) const HOW_MANY: &str = "how many|number of|count|units of|combien de|combien d|nombre de|cuántos|cuántas|número de|\
+    wie viele|anzahl|hoeveel|aantal|quanti|quante|quantos|quantas|сколько";
+pub(super) const WHO: &str = "who|whom|whose|qui|quién|wer|chi|quem|кто";
 
 /// Words that describe the page or the act of asking, so the page itself need not contain them. They are matched as
 /// written, not by stem, because "named" is such a word and "name" is not.
@@ -23,7 +32,7 @@ const INCIDENTAL: &str = "page site website webpage screen article story text co
     according appear appears written selected chosen picked entered typed filled prefilled set current currently \
     main mainly primary exact actual approximate user visitor person people called named titled labelled labeled \
     used use made make belong go come take become became contain include provide one being present \
-    default preselected happen happened base described viewed viewing filed under held located given taken using included contained provided";
+    default preselected happen happened base units described viewed viewing filed under held located given taken using included contained provided";
 
 /// Two words that are matched as one.
 const COMPOUNDS: &[(&str, &str, &str)] = &[
@@ -92,7 +101,7 @@ macro_rules! classes {
 
 classes! {
     NEGATION = "no not none never cannot without nobody nothing neither unavailable disabled inactive false soldout \
-        unassigned unsupported unverified unable empty nein nicht kein keine non aucun aucune pas ninguno";
+        unassigned unsupported unverified unable empty denied refused rejected failed closed nein nicht kein keine non aucun aucune pas ninguno";
     AFFIRMATION = "yes true enabled active activated applied selected included available ja oui sí";
     /// Words that describe any sum of money, whatever its label says.
     MONEY = "price cost amount fare fee charge pay paid sum worth money";
@@ -102,10 +111,20 @@ classes! {
     WHOLE = "total overall altogether quota capacity limit maximum";
     DAY = "date day time datetime timestamp";
     LENGTH_OF_TIME = "duration long length time last";
+    MINIMUM = "minimum min least fewest smallest lowest bottom shortest";
+    MAXIMUM = "maximum max most largest highest top limit allowed longest";
+    CHARACTERS = "length characters long";
+    TEMPERATURE = "temperature degrees c f celsius fahrenheit";
+    MEDIA = "video audio song track playlist podcast episode play listen views clip reproducir";
+    HANDLE = "handle username";
+    PERSON = "owner manager leader director editor president minister governor instructor teacher driver assignee \
+        sender recipient customer founder chief artist host speaker doctor agent ceo secretary senator \
+        mayor professor coach chairman spokesman";
+    PLACE = "city town country location venue region destination";
     AGE = "ago age old since";
     /// Words that describe the name after "by".
     AUTHOR = "author writer wrote written byline submitted submitter posted poster journalist reporter";
-    BY = "by von par por door";
+    BY = "by via von par por door";
     NAME = "name";
     TITLE = "title headline heading subject";
     EMAIL = "email address";
@@ -123,7 +142,7 @@ classes! {
     ACCOUNT = "name username account customer anybody somebody session";
     TOPIC = "topic subject theme kind type sort category genre";
     /// Words in the prompt that a dropdown shows before anything is chosen.
-    PROMPT = "select choose pick please wählen auswählen choisir choisissez sélectionnez seleccione selecciona";
+    PROMPT = "select choose pick please wählen auswählen choisir choisissez sélectionner sélectionnez seleccione selecciona";
     /// CSS class names that mark the chosen one of several items.
     CHOSEN = "active selected current checked";
     /// Words that describe the first number of "12 of 25".
@@ -133,8 +152,9 @@ classes! {
     SEARCH = "search query keyword suche suchen rechercher buscar";
     /// Words that can describe an unlabelled date in a row or card.
     DATED = "published posted updated modified modification created creation sent issued placed written added uploaded";
-    /// Nouns for the items of a list.
-    RECORD = "item product result entry post article story listing job recipe question topic thread video book name title headline";
+    SPEED = "speed fast";
+    /// Words with which a sentence leaves open what it says.
+    HEDGE = "if whether might could unclear unknown trying hope perhaps possibly plan expect unless would";
     TIME = "time";
     SIZE = "size big large";
     DISTANCE = "distance length long far height width";
@@ -169,6 +189,8 @@ const SYNONYMS: &str = "
     cart basket bag trolley warenkorb panier carrito carrello
     item product article artikel produit producto
     coupon voucher promo
+    limit quota maximum
+    unit each apiece
     earnings revenue income turnover
     salary wage pay
     annual yearly year annually
@@ -266,7 +288,7 @@ const OPPOSITES: &str = "
     open opened | closed | merged
     approved accepted passed adopted | denied rejected declined refused | pending
     succeeded success successful passing | failed failure failing
-    public | private
+    public pública publique öffentlich | private privada privé privat
     left | right
     online | offline
     paid | unpaid overdue

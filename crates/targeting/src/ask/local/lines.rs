@@ -41,7 +41,7 @@ pub(super) struct Line {
     pub node: NodeId,
     pub text: String,
     pub words: Vec<Word>,
-    /// What a field is called.
+    /// What a field is called, or what an abbreviation stands for.
     pub name: String,
     pub name_words: Vec<Word>,
     pub runs: Vec<Run>,
@@ -124,6 +124,12 @@ pub(super) fn lines(tree: &Tree, splitter: &Splitter, limit: usize) -> (Vec<Line
     }
     writer.end_line();
     writer.lines.sort_by_key(|line| line.node);
+    for line in writer.lines.iter_mut().filter(|line| line.source == Source::Text && line.text.len() <= 5) {
+        // An abbreviation is spelt out in its tooltip.
+        let title = tree.ancestors(line.node).take(2).find_map(|id| tree.node(id).filled("title"));
+        title.filter(|title| title.len() < 60).unwrap_or_default().clone_into(&mut line.name);
+        line.name_words = splitter.words(&line.name);
+    }
     (writer.lines, truncated)
 }
 
@@ -134,7 +140,11 @@ fn is_form_control(node: Node<'_>) -> bool {
 /// Whether the text is in a `label`, and so is on its control's line already.
 fn names_a_control(tree: &Tree, text: NodeId) -> bool {
     let control = tree.ancestors(text).take(4).find_map(|label| tree.control_of(label)).map(|id| tree.node(id));
-    control.is_some_and(|control| is_form_control(control) && control.name().contains(tree.node(text).text().trim()))
+    let (node, written) = (tree.node(text), tree.node(text).text().trim());
+    // A hint in a block of its own, after the label's first words, says something more.
+    let is_apart = node.parent().is_some_and(|it| it.is_block() && it.tag() != "label") && written.contains(' ');
+    let names = |name: &str| if is_apart { name.starts_with(written) } else { name.contains(written) };
+    control.is_some_and(|control| is_form_control(control) && names(control.name()))
 }
 
 struct Writer<'a> {

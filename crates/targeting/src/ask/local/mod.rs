@@ -1,28 +1,41 @@
 //! The answerer that needs no key: it looks the answer up in the page's structure.
 
 mod amounts;
+mod candidate;
 mod choice;
 mod counting;
-mod decision;
+mod evidence;
 mod facts;
+mod features;
+mod forms;
+mod gist;
 mod labels;
 mod language;
 mod lexicon;
 mod lines;
-mod listing;
+mod meanings;
+mod nearness;
+mod network;
+mod phrases;
 mod question;
 mod reading;
+mod records;
+mod rivalry;
 mod scoring;
+mod selection;
+mod sheet;
 mod states;
+mod stretches;
 mod tables;
+mod term;
 #[cfg(test)]
 mod tests;
 mod texts;
 mod threshold;
+mod times;
+mod verdict;
 mod words;
 mod yes_no;
-
-use std::{fmt, sync::Arc};
 
 use super::{
     answer::{Answer, Answers},
@@ -30,66 +43,90 @@ use super::{
     field::{Field, Kind},
     page::Page,
 };
+use crate::vectors::VECTORS;
+use network::{NETWORKS, Network};
 use question::Question;
 use reading::Reading;
 use scoring::Scorer;
+use sheet::Sheet;
 use threshold::Threshold;
+
+/// What `cargo fit` needs to fit the answerer's networks. It is no stable interface.
+#[doc(hidden)]
+pub mod fitting {
+    pub use super::network::{FEATURES, Network, UNITS, chances};
+    pub use super::sheet::{Row, Sheet};
+    use super::{Answer, Field, LocalAnswerer, Page, Question, Reading, Threshold};
+    use crate::vectors::WordVectors;
+
+    /// The candidates for a field, unless it is a comparison, whose answer is that of another question.
+    pub fn sheet(field: &Field, page: &Page, vectors: &WordVectors<'_>) -> Option<Sheet> {
+        let reading = Reading::new(page.tree(), vectors);
+        Threshold::take(field, &reading)
+            .is_none()
+            .then(|| super::sheet(&reading, &Question::new(field, &reading), field))
+    }
+
+    /// The answer with other vectors and networks than those that ship.
+    pub fn answer(field: &Field, page: &Page, vectors: &WordVectors<'_>, networks: &[Network]) -> Answer {
+        LocalAnswerer::new().look_up(&Reading::new(page.tree(), vectors), field, networks).unwrap_or_default()
+    }
+}
 
 /// Answers from a page's labels, tables, form controls and sentences, in this process.
 ///
-/// It copies and parses, and does not reason. Where no value clearly fits, it gives none.
-#[derive(Clone, Default)]
+/// It copies, parses and counts, and does not reason. Where no value clearly fits, it gives none.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
 pub struct LocalAnswerer {}
 
 impl LocalAnswerer {
-    /// An answerer that matches words alone.
+    /// An answerer that needs nothing but what is built in.
     pub fn new() -> Self {
         Self::default()
     }
 
-    /// Answers every field. It computes, and may load the embedder's model: call it off async threads.
+    /// Answers every field. It computes, so call it off async threads.
     pub fn read(&self, fields: &[Field], page: &Page) -> Answers {
-        let reading = Reading::new(page.tree());
-        let answers =
-            fields.iter().map(|field| (field.name.clone(), self.look_up(&reading, field).unwrap_or_default()));
+        let reading = Reading::new(page.tree(), &VECTORS);
+        let answers = fields
+            .iter()
+            .map(|field| (field.name.clone(), self.look_up(&reading, field, &NETWORKS).unwrap_or_default()));
         Answers { truncated: reading.truncated, ..Answers::new("local", answers.collect()) }
     }
 
     /// Returns `None` if nothing on the page fits. An answer without a value means that the right place was found but
     /// is empty or ambiguous, so no other strategy is tried.
-    fn look_up(&self, reading: &Reading<'_>, field: &Field) -> Option<Answer> {
+    fn look_up(&self, reading: &Reading<'_>, field: &Field, networks: &[Network]) -> Option<Answer> {
         if let Some((number, threshold)) = Threshold::take(field, reading) {
-            return threshold.apply(self.look_up(reading, &number)?);
+            return threshold.apply(self.look_up(reading, &number, networks)?);
         }
         let question = Question::new(field, reading);
-        let found = facts::fact(reading, &question, field).or_else(|| search(reading, &question, field));
-        found
+        let by_rule = || match field.kind {
+            Kind::Bool => yes_no::compare(reading, &question),
+            Kind::Choice => choice::currency(reading, &question, &field.options),
+            _ => None,
+        };
+        facts::fact(reading, &question, field)
+            .or_else(by_rule)
+            .or_else(|| sheet(reading, &question, field).answer(networks))
+            .or_else(|| gist::gist(reading, &question, field))
     }
 }
 
-fn search(reading: &Reading<'_>, question: &Question, field: &Field) -> Option<Answer> {
-    if let Some(title) = listing::nth_title(reading, question).filter(|_| field.kind == Kind::Text) {
-        return Some(title);
-    }
-    let scorer = Scorer::new(reading, question);
+fn sheet(reading: &Reading<'_>, question: &Question, field: &Field) -> Sheet {
+    let (scorer, mut sheet) = (Scorer::new(reading, question), Sheet::default());
     let candidates = match field.kind {
-        Kind::Bool => return yes_no::judge(reading, question),
-        Kind::Choice => return choice::choose(&scorer, &field.options),
+        Kind::Bool => return yes_no::verdicts(reading, question),
+        Kind::Choice => choice::mentions(&scorer, &field.options),
         Kind::Text => texts::texts(&scorer),
         Kind::Number => amounts::numbers(&scorer),
-        Kind::Date | Kind::Datetime => amounts::dates(&scorer, field.kind),
-        Kind::Duration => amounts::lengths_of_time(&scorer, field.time_unit()),
+        Kind::Date | Kind::Datetime => times::dates(&scorer, field.kind),
+        Kind::Duration => times::lengths_of_time(&scorer, field.time_unit()),
     };
-    // A text answer needs a higher score, because any words can be a text, while a number or a date must also parse.
-    let enough = if field.kind == Kind::Text { 0.75 } else { 0.7 };
-    decision::decide(&scorer, &decision::rank(&scorer, candidates), enough)
-        .or_else(|| counting::count(reading, question).filter(|_| field.kind == Kind::Number))
-}
-
-impl fmt::Debug for LocalAnswerer {
-    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        formatter.debug_struct("LocalAnswerer").finish()
-    }
+    sheet.add(&scorer, candidates);
+    sheet.add_fitted(&scorer, counting::counts(&scorer));
+    sheet
 }
 
 #[async_trait::async_trait]

@@ -1,75 +1,32 @@
 //! A question taken apart: what it asks for, what it asks it of, and in which unit.
 
-use std::ops::Range;
-
 use super::{
     lexicon::{self, Class},
     lines::Source,
+    phrases::{head, parts},
     reading::Reading,
+    selection::Selection,
+    term::{Part, Term},
     words::{Stem, Word, slice, spaced},
 };
 use crate::ask::field::{Field, Kind};
 use crate::notation::{Unit, scale};
+use crate::{text::fold, vectors::Vector};
 
-const SYNONYM: f32 = 0.88;
 const MAX_WORDS: usize = 48;
-
-/// What a word does in its question.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Part {
-    /// It says which property is wanted, so it should be in the value's label.
-    Head,
-    /// It is a name, a number or in quotes, so it must be near the value.
-    Name,
-    Plain,
-    /// The word adds to the score if the page has it, but its absence costs nothing.
-    Incidental,
-}
-
-#[derive(Clone, Debug)]
-pub(super) struct Term {
-    pub stem: Stem,
-    pub written: String,
-    pub part: Part,
-    /// Other words for it.
-    pub forms: Vec<Stem>,
-    /// It picks out one case of several, as in "price for students".
-    pub narrows: bool,
-}
-
-impl Term {
-    /// How well a word of the page stands for the term, from 0 to 1.
-    pub(super) fn strength(&self, stem: Stem) -> f32 {
-        match stem == self.stem {
-            true => 1.0,
-            false if self.forms.contains(&stem) => SYNONYM,
-            false => 0.0,
-        }
-    }
-
-    pub(super) fn best(&self, stems: impl IntoIterator<Item = Stem>) -> f32 {
-        stems.into_iter().map(|stem| self.strength(stem)).fold(0.0, f32::max)
-    }
-
-    pub(super) fn among(&self, words: &[Word]) -> f32 {
-        self.best(words.iter().map(|word| word.stem))
-    }
-}
-
-/// Which of several equally good values is wanted.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Selection {
-    Nth(usize),
-    Last,
-    Least,
-    Greatest,
-}
 
 #[derive(Clone, Debug)]
 pub(super) struct Question {
     /// Every word of the question in lower case, stop words included, with a space before and after each.
     phrase: String,
+    pub kind: Kind,
+    pub words: Vec<Word>,
+    /// Each of those in lower case.
+    pub written: Vec<String>,
     pub terms: Vec<Term>,
+    /// The direction of all its words but names, and that of the words for what is wanted.
+    pub meaning: Vector,
+    pub head_meaning: Vector,
     pub unit: Option<Unit>,
     /// The answer is wanted in this power of ten.
     pub power: i32,
@@ -83,12 +40,25 @@ impl Question {
         words.truncate(MAX_WORDS);
         let lower: Vec<String> = words.iter().map(|word| slice(&text, &word.span).to_lowercase()).collect();
         let phrase = format!(" {} ", lower.join(" "));
-        let mut question = Self { phrase, terms: Vec::new(), unit: None, power: 0, selection: None };
-        let mut parts = parts(&text, &words);
+        let mut question = Self {
+            phrase,
+            kind: field.kind,
+            words: words.clone(),
+            written: lower.clone(),
+            terms: Vec::new(),
+            meaning: Vector::ZERO,
+            head_meaning: Vector::ZERO,
+            unit: None,
+            power: 0,
+            selection: None,
+        };
+        // German gives every noun a capital.
+        let is_german = reading.language.starts_with("de") && !question.says("the|of|is|what|how|who|for");
+        let mut parts = parts(&text, &words, is_german);
         if matches!(field.kind, Kind::Number | Kind::Duration) {
             question.take_unit(field, &text, &lower, &mut parts);
         }
-        question.take_selection(reading, &words, &lower, &mut parts);
+        let superlative = question.take_selection(reading, &words, &lower, &mut parts);
         let implied: &[&Class] = match field.kind {
             Kind::Date | Kind::Datetime => &[&lexicon::DAY],
             Kind::Duration => &[&lexicon::LENGTH_OF_TIME],
@@ -127,6 +97,15 @@ impl Question {
             let is_category = field.kind == Kind::Choice && question.starts_with("which") && at == 1;
             parts[at] = Some(if is_category { Part::Incidental } else { Part::Head });
         }
+        let meaning = |is_in: fn(Option<Part>) -> bool| {
+            let words = lower.iter().zip(&parts).filter(|(_, part)| is_in(**part)).map(|(word, _)| word.as_str());
+            reading.meanings.of_text(&words.collect::<Vec<_>>().join(" "))
+        };
+        question.meaning = meaning(|part| part != Some(Part::Name));
+        question.head_meaning = meaning(|part| part == Some(Part::Head));
+        let is_noun = |at: &usize| parts[*at].is_some() && !matches!(lower[*at].as_str(), "number" | "total" | "count");
+        let counted = (0..words.len()).find(is_noun).filter(|_| question.counts());
+        let counted = counted.and_then(|first| (first..words.len()).take_while(is_noun).last());
         for (at, part) in parts.iter().enumerate().filter_map(|(at, part)| Some((at, (*part)?))) {
             let stem = words[at].stem;
             let mut forms: Vec<Stem> = lexicon::synonyms(stem).filter(|_| part != Part::Name).collect();
@@ -140,7 +119,25 @@ impl Question {
             }
             if question.terms.iter().all(|term| term.stem != stem) {
                 let narrows = at > 0 && matches!(lower[at - 1].as_str(), "for" | "in" | "from" | "with" | "at" | "per");
-                question.terms.push(Term { stem, written: lower[at].clone(), part, forms, narrows });
+                let mut guesses = match part {
+                    Part::Incidental => Vec::new(),
+                    _ => reading.meanings.guesses(stem, &fold(&lower[at]), part == Part::Name),
+                };
+                let pairs = (at.saturating_sub(1)..=at).filter_map(|first| Some((words.get(first..first + 2)?, first)));
+                for (_, first) in pairs.filter(|(pair, _)| pair.iter().all(|word| !word.stop && !word.numeric)) {
+                    let initials: String = lower[first..first + 2].iter().flat_map(|it| it.chars().next()).collect();
+                    guesses.extend((!lexicon::is_stop(&initials)).then(|| (reading.splitter.stem(&initials), 0.7)));
+                }
+                question.terms.push(Term {
+                    stem,
+                    written: lower[at].clone(),
+                    part,
+                    forms,
+                    guesses: guesses.into_iter().collect(),
+                    measures: superlative.is_some_and(|it| at == it + 1 || (at == it + 2 && part != Part::Name)),
+                    is_counted: counted == Some(at),
+                    narrows,
+                });
             }
         }
         question
@@ -159,9 +156,25 @@ impl Question {
         self.phrase.ends_with(&format!(" {word} "))
     }
 
+    /// Whether the phrase comes before any preposition, where it says what is wanted and not of what.
+    pub(super) fn mentions_early(&self, phrase: &str) -> bool {
+        let before = self.phrase.split(&format!(" {phrase} ")).next().unwrap_or_default();
+        !before
+            .split(' ')
+            .any(|word| matches!(word, "of" | "for" | "in" | "on" | "with" | "that" | "who" | "by" | "is"))
+            || self.starts_with("what is the") && !before.contains(" of")
+    }
+
     /// Whether it asks how many there are of something.
     pub(super) fn counts(&self) -> bool {
-        self.unit.is_none() && self.says("how many|number of|count")
+        self.kind == Kind::Number && self.unit.is_none() && self.says(lexicon::HOW_MANY)
+    }
+
+    /// Whether it may ask that without saying so, as "Open tickets" does.
+    pub(super) fn may_count(&self) -> bool {
+        let is_plural = |term: &Term| term.written.ends_with('s') && !lexicon::MONEY.has(term.stem);
+        let noun = self.terms.iter().rfind(|term| term.part == Part::Head);
+        self.counts() || (self.kind == Kind::Number && self.unit.is_none() && noun.is_some_and(is_plural))
     }
 
     pub(super) fn mentions(&self, class: &Class) -> bool {
@@ -180,6 +193,16 @@ impl Question {
     /// Whether nothing essential lies outside these classes.
     pub(super) fn is_only_about(&self, classes: &[&Class]) -> bool {
         self.essential().all(|term| lexicon::is_incidental(&term.written) || classes.iter().any(|it| it.has(term.stem)))
+    }
+
+    /// The question without the words that only name the page's own subject.
+    pub(super) fn without_topic(&self, reading: &Reading<'_>) -> Self {
+        let is_headline = |term: &Term| reading.headline.is_some_and(|at| term.among(&reading.lines[at].words) > 0.0);
+        let mut rest = self.clone();
+        if self.terms.iter().filter(|term| is_headline(term)).count() >= 2 {
+            rest.terms.retain(|term| term.part == Part::Head || !is_headline(term));
+        }
+        rest
     }
 
     pub(super) fn has(&self, stem: Stem) -> bool {
@@ -209,101 +232,38 @@ impl Question {
         self.power = given.split_whitespace().find_map(scale).unwrap_or(self.power);
     }
 
-    /// "Last" names a position, unless the page itself says "last post".
-    fn take_selection(&mut self, reading: &Reading<'_>, words: &[Word], lower: &[String], parts: &mut [Option<Part>]) {
+    /// "Last" names a position, unless the page itself says "last post". Returns the index of the word that does.
+    fn take_selection(
+        &mut self,
+        reading: &Reading<'_>,
+        words: &[Word],
+        lower: &[String],
+        parts: &mut [Option<Part>],
+    ) -> Option<usize> {
         for (at, word) in lower.iter().enumerate() {
-            let selection = match word.as_str() {
-                "first" | "top" | "1st" | "topmost" => Selection::Nth(0),
-                "second" | "2nd" => Selection::Nth(1),
-                "third" | "3rd" => Selection::Nth(2),
-                "fourth" | "4th" => Selection::Nth(3),
-                "fifth" | "5th" => Selection::Nth(4),
-                "last" | "final" => Selection::Last,
-                "cheapest" | "lowest" | "smallest" | "earliest" | "oldest" | "shortest" => Selection::Least,
-                "highest" | "largest" | "biggest" | "latest" | "newest" | "longest" | "dearest" => Selection::Greatest,
-                _ => continue,
+            let Some(selection) = Selection::parse(word, lower.get(at + 1).map_or("", String::as_str)) else {
+                continue;
             };
-            let Some(next) = words.get(at + 1).filter(|_| parts[at] == Some(Part::Plain)) else { continue };
+            let next = words.get(at + 1).map(|next| next.stem);
             let has_pair =
-                |line: &[Word]| line.windows(2).any(|it| it[0].stem == words[at].stem && it[1].stem == next.stem);
+                |line: &[Word]| line.windows(2).any(|it| it[0].stem == words[at].stem && Some(it[1].stem) == next);
             let mut labels = reading.lines.iter().filter(|line| line.source != Source::Prose);
-            let is_label = labels.any(|line| has_pair(&line.words) || has_pair(&line.name_words));
-            if is_label {
+            let is_ranking = matches!(word.as_str(), "most" | "lowest" | "highest");
+            let is_label = labels.any(|line| {
+                (has_pair(&line.words) || has_pair(&line.name_words)) && !(is_ranking && line.control().is_some())
+            });
+            if parts[at] != Some(Part::Plain) || is_label || self.counts() || (at > 0 && lower[at - 1] == "at") {
                 continue;
             }
             parts[at] = Some(Part::Incidental);
-            self.selection = self.selection.or((!lexicon::NOT_COUNTED.has(next.stem)).then_some(selection));
+            let is_position = matches!(selection, Selection::Nth(_) | Selection::Last);
+            let is_verb = next.is_none() && selection == Selection::Last && self.kind == Kind::Duration;
+            let is_time = is_position && next.is_some_and(|next| lexicon::NOT_COUNTED.has(next));
+            if !is_verb && !is_time {
+                self.selection = Some(selection);
+                return Some(at).filter(|_| !is_position);
+            }
         }
-    }
-}
-
-/// Each word's `Part`, as far as its spelling shows. Stop words get `None`.
-fn parts(text: &str, words: &[Word]) -> Vec<Option<Part>> {
-    // In title case, a capital letter does not indicate a name.
-    let title_case = words.len() <= 4 && text.split(' ').all(|word| !word.starts_with(char::is_lowercase));
-    let part = |(at, word): (usize, &Word)| {
-        let (before, after) = (slice(text, &(0..word.span.start)), slice(text, &(word.span.end..text.len())));
-        let quoted = before.matches(['"', '“', '”']).count() % 2 == 1;
-        let aside = before.matches('(').count() > before.matches(')').count();
-        // The first word has a capital anyway, so it is a name only in "Ada Lovelace's".
-        let opens_name =
-            after.split(' ').nth(1).is_some_and(|it| it.starts_with(char::is_uppercase) && it.contains(['\'', '’']));
-        let capital = word.capital && !title_case && (at > 0 || opens_name);
-        let written = slice(text, &word.span);
-        let in_code = joins(after.chars()) || joins(before.chars().rev());
-        match () {
-            () if word.stop && !quoted => None,
-            () if aside && !quoted => Some(Part::Incidental),
-            () if matches!(written, "1st" | "2nd" | "3rd" | "4th" | "5th") => Some(Part::Plain),
-            () if quoted || capital || in_code || written.contains(|it: char| it.is_ascii_digit()) => Some(Part::Name),
-            () if lexicon::is_incidental(&written.to_lowercase()) => Some(Part::Incidental),
-            () => Some(Part::Plain),
-        }
-    };
-    words.iter().enumerate().map(part).collect()
-}
-
-/// Whether the characters next to a word tie it to another, as in `notes.txt`.
-fn joins(mut beside: impl Iterator<Item = char>) -> bool {
-    matches!(beside.next(), Some('.' | '_' | '@')) && beside.next().is_some_and(char::is_alphanumeric)
-}
-
-/// The words for what is wanted: the first phrase with a plain word, less any owner ("the customer's email").
-fn head(question: &Question, kind: Kind, text: &str, words: &[Word], parts: &[Option<Part>]) -> Vec<usize> {
-    let owns = |word: &Word| slice(text, &(word.span.end..text.len())).starts_with(['\'', '’']);
-    let (mut start, mut phrases) = (0, Vec::new());
-    for at in 0..=words.len() {
-        match words.get(at) {
-            Some(word) if owns(word) => start = at + 1,
-            Some(word) if !word.stop => {}
-            _ => phrases.push(std::mem::replace(&mut start, at + 1)..at),
-        }
-    }
-    let with_part =
-        |phrase: &Range<usize>, part| phrase.clone().filter(|at| parts[*at] == Some(part)).collect::<Vec<_>>();
-    let mut plain = phrases.iter().map(|phrase| with_part(phrase, Part::Plain)).filter(|words| !words.is_empty());
-    let counts = |at: &usize| ["number", "count"].contains(&slice(text, &words[*at].span).to_lowercase().as_str());
-    let incidental = || phrases.iter().flat_map(|phrase| with_part(phrase, Part::Incidental));
-    match kind {
-        Kind::Bool => Vec::new(),
-        Kind::Text if question.starts_with("which") && parts.get(1) == Some(&Some(Part::Incidental)) => vec![1],
-        // An event is named by its verb, which comes last.
-        Kind::Date | Kind::Datetime
-            if question.starts_with("when|date the|date on|date when|on what|on which|what date|what day") =>
-        {
-            plain.next_back().and_then(|words| words.last().copied()).into_iter().collect()
-        }
-        Kind::Date | Kind::Datetime | Kind::Duration | Kind::Choice => plain.next().unwrap_or_default(),
-        // "Number of items" has nothing but incidental words.
-        _ => plain.next().unwrap_or_else(|| {
-            let names_thing = kind == Kind::Text && !question.says("name of|value of|who");
-            let is_bare = names_thing || !parts.contains(&Some(Part::Name));
-            let counted = incidental().find(|at| !counts(at)).filter(|_| is_bare || question.counts());
-            counted
-                .filter(|_| question.unit.is_none())
-                .or(incidental().next().filter(|_| is_bare))
-                .into_iter()
-                .collect()
-        }),
+        None
     }
 }

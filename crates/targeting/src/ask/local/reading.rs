@@ -5,11 +5,14 @@ use std::{cell::RefCell, collections::HashMap, ops::Range, rc::Rc};
 use tabwire_snapshot::{Node, NodeId, Role, Tree};
 
 use super::{
+    lexicon,
     lines::{Line, Source, lines},
+    meanings::Meanings,
+    records::Records,
     tables::{Place, lines_in, places},
-    words::{Splitter, Stem, Word},
+    words::{Splitter, Stem, Word, slice},
 };
-use crate::notation::Locale;
+use crate::{notation::Locale, vectors::WordVectors};
 
 const MAX_LINES: usize = 30_000;
 /// How far up the tree anything is looked for.
@@ -23,6 +26,8 @@ pub(super) struct Reading<'a> {
     pub splitter: Splitter,
     pub lines: Vec<Line>,
     pub places: Vec<Place>,
+    pub records: Records,
+    pub meanings: Meanings<'a>,
     /// Each line's heading level, or 0.
     pub levels: Vec<u8>,
     /// The heading that each line stands under.
@@ -33,7 +38,10 @@ pub(super) struct Reading<'a> {
     pub language: &'a str,
     pub locale: Locale,
     pub truncated: bool,
+    /// The page is about sound or video.
+    plays_media: bool,
     hints: RefCell<HashMap<NodeId, Rc<[Stem]>>>,
+    names: RefCell<HashMap<NodeId, Rc<[Stem]>>>,
 }
 
 /// What two lines share.
@@ -43,10 +51,12 @@ pub(super) struct Kinship {
     pub lines: usize,
     /// Whether the lines are in different records of one list.
     pub rivals: bool,
+    /// Whether those records are so small that they may be the labelled parts of a larger one.
+    pub is_slight: bool,
 }
 
 impl<'a> Reading<'a> {
-    pub(super) fn new(tree: &'a Tree) -> Self {
+    pub(super) fn new(tree: &'a Tree, vectors: &'a WordVectors<'a>) -> Self {
         let splitter = Splitter::default();
         let (lines, truncated) = lines(tree, &splitter, MAX_LINES);
         let level = |line: &Line| {
@@ -67,9 +77,16 @@ impl<'a> Reading<'a> {
         let language = html.and_then(|html| html.attribute("lang").or(html.attribute("xml:lang"))).unwrap_or_default();
         let placeholders = lines.iter().filter_map(|line| tree.node(line.node).attribute("placeholder"));
         let short = lines.iter().filter(|line| line.source != Source::Prose).map(|line| line.text.as_str());
+        let mut places = places(tree, &lines);
+        let plays =
+            |line: &&Line| line.source != Source::Prose && line.words.iter().any(|it| lexicon::MEDIA.has(it.stem));
         let mut reading = Self {
             locale: Locale::of(language).learn_order(short.chain(placeholders)),
-            places: places(tree, &lines),
+            records: Records::new(tree, &lines, &mut places),
+            places,
+            meanings: Meanings::new(vectors, &splitter),
+            plays_media: lines.iter().any(|line| plays(&line)),
+            names: RefCell::default(),
             title: splitter.words(tree.title()),
             headline: None,
             hints: RefCell::default(),
@@ -98,6 +115,12 @@ impl<'a> Reading<'a> {
         };
         let headings = (0..self.lines.len()).filter(|at| self.levels[*at] > 0 && self.lines[*at].content().count() > 0);
         headings.filter_map(|at| Some((merit(at)?, at))).rev().max_by_key(|(merit, _)| *merit).map(|(_, at)| at)
+    }
+
+    /// How many lines lie between the headline and a line. What is before it counts as further away.
+    pub(super) fn headline_distance(&self, at: usize) -> usize {
+        let headline = self.headline.unwrap_or(0);
+        at.saturating_sub(headline) + 3 * headline.saturating_sub(at)
     }
 
     /// The node and its nearer ancestors.
@@ -130,15 +153,53 @@ impl<'a> Reading<'a> {
         nearby.into_iter().find(|other| self.lines.get(*other).is_some_and(is_read))
     }
 
+    /// The lines that may be the title of what starts at a line, each with how likely that is.
+    pub(super) fn titles(&self, start: usize) -> impl Iterator<Item = (usize, f32)> {
+        let is_text = |at: &usize| self.lines[*at].source == Source::Text && !self.places[*at].is_header;
+        let above = (start.saturating_sub(16)..start).rev().filter(is_text).zip([1.0, 0.75, 0.6]);
+        // What stands above a heading belongs to something else.
+        let section = self.sections[start];
+        let above = above.filter(move |(at, _)| section.is_none_or(|heading| *at >= heading));
+        let headings = std::iter::successors(section, |heading| self.sections[*heading]).zip([0.9, 0.55]);
+        above.chain(headings.map(move |(at, reach)| (at, if start - at > 16 { reach - 0.3 } else { reach })))
+    }
+
+    /// The seconds of a `3:45`, which are minutes and seconds on a page that plays something.
+    pub(super) fn running_time(&self, line: usize, span: &Range<usize>) -> Option<f64> {
+        let text = &self.lines[line].text;
+        let is_clock = slice(text, &(span.end..text.len())).trim_start().starts_with(char::is_alphabetic);
+        let (minutes, seconds) = slice(text, span).split_once(':').filter(|_| self.plays_media && !is_clock)?;
+        Some(f64::from(minutes.parse::<u16>().ok()?) * 60.0 + f64::from(seconds.parse::<u8>().ok()?))
+    }
+
     pub(super) fn kinship(&self, a: usize, b: usize) -> Kinship {
+        let mut kinship = self.kinship_in_tree(a, b);
+        for (list, ours, theirs) in self.records.shared(a, b) {
+            if ours.node != theirs.node {
+                let are_pairs = ours.size().min(theirs.size()) <= 2;
+                kinship.rivals |= list.is_table || (!are_pairs && list.rows.len() > 2);
+                kinship.is_slight &= are_pairs;
+            } else if (list.is_table || ours.parts.len() > 1) && ours.size() <= 40 {
+                let lines = kinship.lines.min(if list.is_table { 4 } else { ours.size() });
+                return Kinship { lines, rivals: false, is_slight: false };
+            }
+        }
+        kinship
+    }
+
+    fn kinship_in_tree(&self, a: usize, b: usize) -> Kinship {
         let (tree, a, b) = (self.tree, self.lines[a].node, self.lines[b].node);
         let branch = |from: NodeId, other: NodeId| {
             self.around(from).map(Node::id).take_while(|id| !tree.contains(*id, other)).last().unwrap_or(from)
         };
         let (ours, theirs) = (branch(a, b), branch(b, a));
         match tree.parent(ours).filter(|parent| tree.parent(theirs) == Some(*parent)) {
-            Some(parent) => Kinship { lines: self.lines_in(parent).len(), rivals: self.are_alike(ours, theirs) },
-            None => Kinship { lines: usize::MAX, rivals: false },
+            Some(parent) => Kinship {
+                lines: self.lines_in(parent).len(),
+                rivals: self.are_alike(ours, theirs),
+                is_slight: self.lines_in(ours).len() <= 2,
+            },
+            None => Kinship { lines: usize::MAX, rivals: false, is_slight: false },
         }
     }
 
@@ -171,6 +232,13 @@ impl<'a> Reading<'a> {
             values.flat_map(|value| self.splitter.identifier(value)).collect()
         };
         self.hints.borrow_mut().entry(node.id()).or_insert_with(work_out).clone()
+    }
+
+    /// The words of an element's accessible name.
+    pub(super) fn name_of(&self, node: Node<'_>) -> Rc<[Stem]> {
+        let work_out =
+            || self.splitter.identifier(Some(node.name()).filter(|it| it.len() < 300).unwrap_or_default()).into();
+        self.names.borrow_mut().entry(node.id()).or_insert_with(work_out).clone()
     }
 
     /// The markup's words for one place in a line: of the elements that hold little else, and of an icon before it.

@@ -1,45 +1,37 @@
 //! How well a place on the page fits a question.
 
-use std::ops::Range;
+use std::cell::RefCell;
 
 use super::{
+    candidate::Candidate,
     labels::{self, Joint, Label, covered, joint},
-    lexicon::{self, Class},
+    lexicon,
     lines::Source,
-    question::{Part, Question, Term},
+    question::Question,
     reading::Reading,
+    selection::picked,
+    term::{Part, SYNONYM, Term},
     words::{Stem, Word, slice},
 };
-use crate::ask::answer::Value;
 
-/// How many lines away a word can still be about a value.
-const WINDOW: usize = 24;
 /// The weight of a match with what the value's form implies, such as money, relative to a matching label.
 const IMPLIED: f32 = 0.85;
 const HINTED: f32 = 0.78;
 /// A word for the wanted property counts this much when it is near the value without labelling it.
 const HEAD_NEARBY: f32 = 0.62;
 
-/// A place that may hold the answer.
-#[derive(Clone)]
-pub(super) struct Candidate {
+/// How one term of the question bears on a place. Each number is from 0 to 1.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Signal {
+    /// How well it labels the value.
+    pub direct: f32,
+    /// How surely it is about the value from elsewhere in its line, and from another line.
+    pub in_line: f32,
+    pub nearby: f32,
+    /// All of those in one.
+    pub closeness: f32,
+    /// The line that has it.
     pub line: usize,
-    pub span: Range<usize>,
-    /// `None` for an empty field or an unreadable value: if that fits best, the page does not say.
-    pub value: Option<Value>,
-    /// The word classes that the value's form implies, such as `MONEY` for "$5".
-    pub implied: Vec<&'static Class>,
-    /// Whether the words after the value can label it, as in "43 comments".
-    pub reads_on: bool,
-    /// Its own words can match the question, as a statement's or a title's do.
-    pub describes_itself: bool,
-    pub prior: f32,
-}
-
-impl Candidate {
-    pub(super) fn new(line: usize, span: Range<usize>, value: Option<Value>) -> Self {
-        Self { line, span, value, implied: Vec::new(), reads_on: false, describes_itself: false, prior: 0.0 }
-    }
 }
 
 #[derive(Clone, Debug, Default)]
@@ -48,10 +40,9 @@ pub(super) struct Fit {
     pub coverage: f32,
     /// The coverage, with the tie-breakers.
     pub score: f32,
-    /// The match strength of the essential term that is matched worst.
-    pub weakest: f32,
-    /// Every name in the question is near.
-    pub names_found: bool,
+    pub exactness: f32,
+    /// One for each term.
+    pub signals: Vec<Signal>,
     /// The other lines that it rests on.
     pub support: Vec<usize>,
 }
@@ -59,33 +50,44 @@ pub(super) struct Fit {
 pub(super) struct Scorer<'a> {
     pub reading: &'a Reading<'a>,
     pub question: &'a Question,
-    /// For each term, the lines that have it, and how well.
-    hits: Vec<Vec<(usize, f32)>>,
-    weights: Vec<f32>,
-    asks_for_field: bool,
+    /// For each term, the lines that have it or a guess at it, and how well.
+    pub hits: Vec<Vec<(usize, f32)>>,
+    /// For each term, how many lines have it or a listed synonym.
+    pub frequencies: Vec<usize>,
+    pub weights: Vec<f32>,
+    /// For each line, how surely it is in the row that the question picks.
+    pub picked: Vec<f32>,
+    pub asks_for_field: bool,
+    /// The line that was last scored, and what is near it for each term. A line's candidates come one after another.
+    last: RefCell<(usize, Vec<(f32, usize)>)>,
 }
 
 impl<'a> Scorer<'a> {
     pub(super) fn new(reading: &'a Reading<'a>, question: &'a Question) -> Self {
         let hits_of = |term: &Term| {
-            let strengths = reading.lines.iter().map(|line| term.among(&line.words).max(term.among(&line.name_words)));
+            let strengths = reading.lines.iter().map(|line| term.like(&line.words).max(term.like(&line.name_words)));
             strengths.enumerate().filter(|(_, strength)| *strength > 0.0).collect::<Vec<_>>()
         };
-        let hits: Vec<_> = question.terms.iter().map(hits_of).collect();
+        let mut hits: Vec<_> = question.terms.iter().map(hits_of).collect();
+        let frequencies: Vec<_> = hits.iter().map(|hits| hits.iter().filter(|it| it.1 >= SYNONYM).count()).collect();
+        for (term, hits) in question.terms.iter().zip(&mut hits) {
+            prefer_phrases(reading, question, term, hits);
+        }
         let count = |part| question.terms.iter().filter(|term| term.part == part).count().max(1) as f32;
-        let weight = |(term, hits): (&Term, &Vec<_>)| match term.part {
+        let weight = |(term, lines): (&Term, &usize)| match term.part {
             Part::Head => 1.0 / count(Part::Head).sqrt(),
             Part::Name if Self::is_topic(reading, term) => 0.25 / count(Part::Name).sqrt(),
             Part::Name => 1.0 / count(Part::Name).sqrt(),
-            Part::Plain if term.narrows && hits.is_empty() => 1.0,
+            Part::Plain if term.narrows && *lines == 0 => 0.7,
             // A word that the page never uses weighs less, because it may just be the asker's paraphrase.
-            Part::Plain if hits.is_empty() => 0.35,
+            Part::Plain if *lines == 0 => 0.35,
             Part::Plain => 0.7 / count(Part::Plain).sqrt().sqrt(),
             Part::Incidental => 0.0,
         };
-        let weights = question.terms.iter().zip(&hits).map(weight).collect();
+        let weights = question.terms.iter().zip(&frequencies).map(weight).collect();
         let asks_for_field = question.says("entered|typed|field|input|filled|prefilled|checkbox");
-        Self { reading, question, hits, weights, asks_for_field }
+        let (picked, last) = (picked(reading, question), RefCell::new((usize::MAX, Vec::new())));
+        Self { reading, question, hits, frequencies, weights, picked, asks_for_field, last }
     }
 
     /// Whether the whole page is about the term.
@@ -94,7 +96,8 @@ impl<'a> Scorer<'a> {
     }
 
     pub(super) fn lines_with(&self, term: usize) -> impl Iterator<Item = usize> + '_ {
-        self.hits[term].iter().map(|(line, _)| *line)
+        let has_it = move |line: &usize| self.question.terms[term].among(&self.reading.lines[*line].words) > 0.0;
+        self.hits[term].iter().map(|(line, _)| *line).filter(has_it)
     }
 
     /// Whether a line is worth scoring. A sentence must contain a word of the question. A search box is skipped,
@@ -109,7 +112,7 @@ impl<'a> Scorer<'a> {
         {
             return false;
         }
-        let in_cell = self.reading.places[line].rank.is_some();
+        let in_cell = self.reading.places[line].rank.is_some() || self.picked[line] > 0.0;
         self.reading.lines[line].source != Source::Prose || in_cell || self.hits.iter().zip(&self.weights).any(has)
     }
 
@@ -122,49 +125,71 @@ impl<'a> Scorer<'a> {
         // anything.
         let hinted = if matches!(line.source, Source::Field | Source::Toggle) { 0.88 } else { HINTED };
         let is_alert = reading.is_alert(at);
-        let mut fit = Fit { names_found: true, weakest: 1.0, ..Fit::default() };
-        let (mut found, mut bonus, mut names, mut missing_names) = (0.0, 0.0, 0, 0);
-        for (index, (term, weight)) in self.question.terms.iter().zip(&self.weights).enumerate() {
-            let labelled = labels.iter().map(|label| (label.strength * term.among(label.words), label.line));
+        let mut last = self.last.borrow_mut();
+        if last.0 != at {
+            *last = (at, (0..self.hits.len()).map(|index| self.nearby(at, index)).collect());
+        }
+        let signal = |(index, term): (usize, &Term)| {
+            let (hits, (nearby, near_line)) = (&self.hits[index], &last.1[index]);
+            let labelled =
+                labels.iter().map(|it| (it.strength * term.like(it.words).min(strength_in(hits, it.line)), it.line));
             let (labelled, label_line) = labelled.fold((0.0, at), |best, it| if it.0 > best.0 { it } else { best });
             let implied = candidate.implied.iter().any(|class| class.has(term.stem));
-            let (beside, in_line) = self.in_own_line(candidate, term);
+            let (beside, in_line) = self.in_own_line(candidate, term, strength_in(hits, at));
             let implied = implied || (is_alert && lexicon::ALERT.has(term.stem));
             let direct = [labelled, beside, hinted * term.best(hints.iter().copied()), IMPLIED * f32::from(implied)];
             let direct = direct.into_iter().fold(0.0, f32::max);
-            if term.part == Part::Incidental {
-                bonus += 0.05 * direct;
-                continue;
-            }
-            let (nearby, near_line) = if direct < 0.95 { self.nearby(at, index) } else { (0.0, at) };
-            let nearby = nearby.max(in_line);
-            let closeness = direct.max(if term.part == Part::Head { HEAD_NEARBY * nearby } else { nearby });
-            fit.support.push(if labelled >= closeness {
-                label_line
-            } else if closeness > direct && nearby > in_line {
-                near_line
-            } else {
-                at
-            });
-            found += weight * closeness;
-            fit.weakest = fit.weakest.min(closeness);
-            names += usize::from(term.part == Part::Name);
-            missing_names += usize::from(term.part == Part::Name && closeness < 0.45);
-        }
-        let total: f32 = self.weights.iter().sum();
-        fit.coverage = if total > 0.0 { found / total } else { 0.0 };
-        fit.names_found = missing_names * 5 <= names;
-        fit.score = fit.coverage + bonus.min(0.1) + 0.12 * self.exactness(&labels) + candidate.prior;
+            let elsewhere = if term.part == Part::Head { HEAD_NEARBY * nearby } else { *nearby };
+            let line = match () {
+                () if labelled >= direct.max(elsewhere) => label_line,
+                () if elsewhere > direct && *nearby > in_line => *near_line,
+                () => at,
+            };
+            Signal { direct, in_line, nearby: *nearby, closeness: 0.0, line }
+        };
+        let mut fit = self.combine(at, self.question.terms.iter().enumerate().map(signal).collect());
+        fit.exactness = self.exactness(&labels);
+        fit.score += 0.12 * fit.exactness + candidate.prior;
         if self.asks_for_field && !matches!(line.source, Source::Field | Source::Toggle) {
-            fit.score -= 0.25;
+            fit.score -= 0.15;
         }
-        fit.support.retain(|line| *line != at);
-        fit.support.sort_unstable();
-        fit.support.dedup();
         fit
     }
 
-    fn labels(&self, candidate: &Candidate) -> Vec<Label<'a>> {
+    /// The fit of a place with these signals, one for each term.
+    pub(super) fn combine(&self, at: usize, mut signals: Vec<Signal>) -> Fit {
+        let mut fit = Fit::default();
+        let position = if self.question.selection.is_some() { 0.8 } else { 0.0 };
+        let (mut found, mut bonus) = (position * self.picked[at], 0.0);
+        for ((term, weight), signal) in self.question.terms.iter().zip(&self.weights).zip(&mut signals) {
+            let nearby = signal.nearby.max(signal.in_line).max(if term.measures { 0.9 * self.picked[at] } else { 0.0 });
+            signal.closeness = signal.direct.max(if term.part == Part::Head { HEAD_NEARBY * nearby } else { nearby });
+            found += weight * signal.closeness;
+            if term.part == Part::Incidental {
+                bonus += 0.05 * signal.direct;
+            } else if signal.line != at && signal.closeness > 0.3 {
+                fit.support.push(signal.line);
+            }
+        }
+        fit.coverage = found / (position + self.weights.iter().sum::<f32>()).max(f32::MIN_POSITIVE);
+        fit.score = fit.coverage + f32::min(bonus, 0.1);
+        fit.support.sort_unstable();
+        fit.support.dedup();
+        Fit { signals, ..fit }
+    }
+
+    /// How small the nearest element is that holds both the line and the term, from 0 to 1.
+    pub(super) fn kin(&self, at: usize, term: usize) -> f32 {
+        let hits = &self.hits[term];
+        let next = hits.partition_point(|(line, _)| *line < at);
+        let closeness = |(other, strength): &(usize, f32)| {
+            let lines = if *other == at { 1 } else { self.reading.kinship(at, *other).lines };
+            strength / (1.0 + 0.4 * (lines as f32).ln())
+        };
+        hits.iter().skip(next.saturating_sub(3)).take(6).map(closeness).fold(0.0, f32::max)
+    }
+
+    pub(super) fn labels(&self, candidate: &Candidate) -> Vec<Label<'a>> {
         let (at, line) = (candidate.line, &self.reading.lines[candidate.line]);
         let own = covered(line, &candidate.span);
         let others = line.words.iter().enumerate().filter(|(index, word)| !own.contains(index) && !word.stop).count();
@@ -185,23 +210,25 @@ impl<'a> Scorer<'a> {
     fn exactness(&self, labels: &[Label<'_>]) -> f32 {
         let has_head = self.question.terms.iter().any(|term| term.part == Part::Head);
         let leads = |stem: Stem| {
-            self.question.essential().any(|term| (term.part == Part::Head || !has_head) && term.strength(stem) > 0.0)
+            self.question.essential().any(|term| (term.part == Part::Head || !has_head) && term.likeness(stem) > 0.0)
         };
         let exactness = |label: &Label<'_>| {
             let content = || label.words.iter().filter(|word| !word.stop);
-            let asked = content().filter(|word| self.question.has(word.stem)).count();
-            label.strength * asked as f32 / content().count().max(1) as f32
+            let likeness =
+                |word: &Word| self.question.terms.iter().map(|it| it.likeness(word.stem)).fold(0.0, f32::max);
+            let asked: f32 = content().map(likeness).sum();
+            label.strength * asked / content().count().max(1) as f32
         };
         labels.iter().filter(|label| label.words.iter().any(|word| leads(word.stem))).map(exactness).fold(0.0, f32::max)
     }
 
     /// How well the term labels the candidate from elsewhere in its line, and how surely it is about it.
-    fn in_own_line(&self, candidate: &Candidate, term: &Term) -> (f32, f32) {
+    fn in_own_line(&self, candidate: &Candidate, term: &Term, at_most: f32) -> (f32, f32) {
         let line = &self.reading.lines[candidate.line];
         let own = covered(line, &candidate.span);
         let (mut labels, mut concerns) = (0.0_f32, 0.0_f32);
         for (index, word) in line.words.iter().enumerate().filter(|(index, _)| !own.contains(index)) {
-            let strength = term.strength(word.stem);
+            let strength = term.likeness(word.stem).min(at_most);
             if strength == 0.0 {
                 continue;
             }
@@ -215,58 +242,24 @@ impl<'a> Scorer<'a> {
         }
         (labels, concerns)
     }
+}
 
-    /// How surely some other line with the term is about this one, and which line that is.
-    fn nearby(&self, at: usize, index: usize) -> (f32, usize) {
-        let (reading, term, hits) = (self.reading, &self.question.terms[index], &self.hits[index]);
-        // "The product" or "the flight" is what a page that keeps saying so is about.
-        let recurs = term.part == Part::Plain && hits.len() >= 5;
-        let mut best = (if Self::is_topic(reading, term) { 0.6 } else { 0.4 * f32::from(recurs) }, at);
-        let mut offer = |closeness: f32, line: usize| {
-            if closeness > best.0 {
-                best = (closeness, line);
-            }
-        };
-        let from = hits.partition_point(|(line, _)| line + WINDOW < at);
-        for (other, strength) in hits[from..].iter().take_while(|(line, _)| *line <= at + WINDOW) {
-            if *other != at {
-                offer(strength * self.relation(at, *other), *other);
-            }
-        }
-        let headings = std::iter::successors(reading.sections[at], |heading| reading.sections[*heading]);
-        for (heading, reach) in headings.zip([0.8, 0.6, 0.5]) {
-            let strength = term.among(&reading.lines[heading].words);
-            if strength > 0.0 && !reading.kinship(at, heading).rivals {
-                offer(strength * if at - heading > WINDOW { reach - 0.15 } else { reach }, heading);
-            }
-        }
-        if term.part != Part::Name || !hits.is_empty() {
-            for holder in reading.around(reading.lines[at].node).take(12).filter(|node| node.is_element()) {
-                let named = term.best(reading.splitter.identifier(holder.name()));
-                offer((0.75 * named).max(0.6 * term.best(reading.hints(holder).iter().copied())), at);
-            }
-        }
-        best
-    }
+pub(super) fn strength_in(hits: &[(usize, f32)], line: usize) -> f32 {
+    hits.binary_search_by_key(&line, |(line, _)| *line).map_or(0.0, |hit| hits[hit].1)
+}
 
-    /// How surely the words of `other` are about the line `at`.
-    fn relation(&self, at: usize, other: usize) -> f32 {
-        let reading = self.reading;
-        let kinship = reading.kinship(at, other);
-        if kinship.rivals {
-            return 0.1;
+/// Where the page has "Truck 8" as the question does, "Truck" and "8" count less in the lines that have them apart.
+fn prefer_phrases(reading: &Reading<'_>, question: &Question, term: &Term, hits: &mut [(usize, f32)]) {
+    let is_ours = |pair: &&[Word]| pair.iter().all(|it| !it.stop) && pair.iter().any(|it| it.stem == term.stem);
+    let pairs: Vec<&[Word]> = question.words.windows(2).filter(is_ours).collect();
+    let has_phrase = |at: usize| {
+        let mut written = reading.lines[at].words.windows(2).chain(reading.lines[at].name_words.windows(2));
+        written.any(|it| pairs.iter().any(|pair| pair[0].stem == it[0].stem && pair[1].stem == it[1].stem))
+    };
+    if hits.iter().any(|(at, _)| has_phrase(*at)) {
+        for (at, strength) in hits.iter_mut().filter(|(at, _)| !has_phrase(*at)) {
+            let is_name = term.part == Part::Name && reading.lines[*at].source != Source::Prose;
+            *strength *= if is_name { 0.6 } else { 0.88 };
         }
-        let grouped: f32 = match kinship.lines {
-            0..=4 => 0.92,
-            5..=9 => 0.86,
-            10..=16 => 0.7,
-            17..=40 => 0.45,
-            _ => 0.0,
-        };
-        // Without a shared container, a title comes before its details, and a heading starts something new.
-        let is_cut = (at.min(other) + 1..=at.max(other)).any(|between| reading.levels[between] > 0);
-        let step = if other < at { 0.9 - 0.07 * (at - other) as f32 } else { 0.55 - 0.1 * (other - at) as f32 };
-        let closeness = grouped.max(if is_cut { step - 0.25 } else { step }) - 0.002 * at.abs_diff(other) as f32;
-        if reading.lines[other].source == Source::Prose { closeness.min(0.55) } else { closeness }
     }
 }

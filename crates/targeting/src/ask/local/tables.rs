@@ -30,7 +30,7 @@ pub(super) fn lines_in(tree: &Tree, lines: &[Line], id: NodeId) -> Range<usize> 
     start..lines.partition_point(|line| line.node < id || tree.contains(id, line.node))
 }
 
-pub(super) fn is_table(node: Node<'_>) -> bool {
+fn is_table(node: Node<'_>) -> bool {
     node.tag() == "table" || matches!(node.role(), Role::Table | Role::Grid | Role::TreeGrid)
 }
 
@@ -42,12 +42,12 @@ fn is_cell(node: Node<'_>) -> bool {
     matches!(node.tag(), "td" | "th") || node.role().is_cell()
 }
 
-pub(super) fn is_header_cell(node: Node<'_>) -> bool {
+fn is_header_cell(node: Node<'_>) -> bool {
     node.tag() == "th" || matches!(node.role(), Role::ColumnHeader | Role::RowHeader)
 }
 
 /// The visible rows of a table, without those of tables in it.
-pub(super) fn rows(tree: &Tree, table: NodeId) -> Vec<NodeId> {
+fn rows(tree: &Tree, table: NodeId) -> Vec<NodeId> {
     outermost(tree, table, is_row).into_iter().filter(|row| tree.node(*row).is_visible()).collect()
 }
 
@@ -114,9 +114,15 @@ impl Grid<'_> {
             let all_th = (0..cells.len()).all(|at| is_th(at) || is_blank(at) || (at == 0 && headers[0].is_empty()));
             // A first row of three or more short, plain words heads its columns, whatever its tags.
             let is_caption = |lines: &Range<usize>| matches!(&self.lines[lines.clone()], [line] if line.source == Source::Text && line.words.len() <= 3 && !line.ends_in_colon() && !line.text.contains(char::is_numeric));
-            let looks_it =
-                taken.is_empty() && cells.len() > 2 && !is_th(0) && has_records && headers.iter().all(is_caption);
-            let heads_columns = cells.len() > 1 && (in_head || all_th || looks_it);
+            let captions = headers.iter().filter(|lines| is_caption(lines)).count();
+            let are_captions =
+                captions > 2 && captions + headers.iter().filter(|it| it.is_empty()).count() == cells.len();
+            let looks_it = taken.is_empty() && !is_th(0) && has_records && are_captions;
+            // A row of totals is often set in header cells.
+            let is_figure = |line: &Line| line.words.iter().all(|word| word.numeric) && !line.words.is_empty();
+            let is_total =
+                !taken.is_empty() && !in_head && headers.iter().any(|it| self.lines[it.clone()].iter().any(is_figure));
+            let heads_columns = cells.len() > 1 && (in_head || all_th || looks_it) && !is_total;
             let first = headers.iter().position(|lines| !lines.is_empty()).unwrap_or(0);
             let key = headers.get(first).cloned().unwrap_or_default();
             let is_indented = self.lines.get(key.start).is_some_and(|line| line.text.starts_with(['•', '-', '–']));
@@ -142,7 +148,7 @@ impl Grid<'_> {
                 let before = at.checked_sub(1).filter(|before| is_th(*before) || self.is_prompt(&headers[*before]));
                 let key = before.map_or(if at > first { key.clone() } else { 0..0 }, |before| headers[before].clone());
                 let header = columns.get(covered.start).filter(|_| covered.len() == 1).cloned().unwrap_or_default();
-                let is_header = columns.is_empty() && is_th(at);
+                let is_header = columns.is_empty() && is_th(at) && !(is_total && at > 0);
                 self.each(self.lines_of(cell, MAX_CELL_LINES), |place, rank| {
                     let (key, column, group) = (key.clone(), header.clone(), row_group.clone());
                     *place = Place { key, column, group, is_header, rank: Some(rank) };

@@ -1,32 +1,95 @@
 //! The stretches of a page that could answer a text question.
 
-use std::ops::Range;
-
 use tabwire_snapshot::Role;
 
 use super::{
-    labels::{Joint, covered, joint},
+    candidate::Candidate,
+    features::Feature,
+    forms::{form, phone_number},
+    labels::covered,
     lexicon::{self, Class},
     lines::{Line, Source},
+    question::Question,
     reading::Reading,
-    scoring::{Candidate, Scorer},
+    scoring::Scorer,
     states::is_on,
+    stretches::{Stretch, stretches},
+    term::Part,
     words::{Word, slice},
 };
-use crate::{ask::answer::Value, notation::times_of_day};
+use crate::{
+    ask::answer::Value,
+    notation::{moments, times_of_day},
+};
+
+/// What a question says about the form of its answer.
+struct Wanted {
+    form: Option<&'static Class>,
+    person: bool,
+    place: bool,
+    title: bool,
+    /// The words on a button or a tab.
+    control: bool,
+    date: bool,
+}
+
+impl Wanted {
+    fn of(question: &Question) -> Self {
+        let forms = [
+            ("email|e mail", &lexicon::EMAIL),
+            ("phone|telephone|fax|mobile number|helpline|hotline", &lexicon::PHONE),
+            ("url|domain|web address", &lexicon::WEB_ADDRESS),
+            ("version", &lexicon::VERSION),
+            ("handle", &lexicon::HANDLE),
+            ("time|when|heure|uhrzeit|hora", &lexicon::TIME),
+            ("number|code|id|reference|sku|coupon|numéro|número|nummer", &lexicon::CODE),
+        ];
+        let is_wanted = |word: &str| question.says(word) && question.mentions_early(word);
+        let asks_which = question.starts_with("which|what") || question.says("name|title|headline");
+        Self {
+            form: forms.into_iter().find(|(words, _)| words.split('|').any(is_wanted)).map(|(_, class)| class),
+            person: question.starts_with(lexicon::WHO)
+                || question.asks_for(&lexicon::AUTHOR)
+                || question.asks_for(&lexicon::PERSON),
+            place: question.starts_with("where|où|wo|dónde") || question.asks_for(&lexicon::PLACE),
+            control: question.says("button|tab|selected|chosen|active|current|menu|label|option|filter"),
+            date: question.says("when|date|day|month|year|time|deadline|period|due"),
+            title: question.asks_for(&lexicon::TITLE) || (question.selection.is_some() && asks_which),
+        }
+    }
+}
 
 pub(super) fn texts(scorer: &Scorer<'_>) -> Vec<Candidate> {
-    let mut candidates = Vec::new();
-    for (at, line) in scorer.reading.lines.iter().enumerate().filter(|(at, _)| scorer.considers(*at)) {
-        if line.source == Source::Field {
-            let value = field_value(scorer.reading, line).map(|value| Value::Text(value.to_owned()));
-            let prior = if value.is_some() { 0.03 } else { -0.03 };
-            let is_name = line.words.iter().all(|word| word.capital);
-            let implied = Vec::from_iter((is_name && value.is_some()).then_some(&lexicon::NAME));
-            candidates.push(Candidate { prior, implied, ..Candidate::new(at, 0..line.text.len(), value) });
-        } else if !scorer.reading.places[at].is_header {
-            let stretches = stretches(scorer.reading, line).into_iter();
-            candidates.extend(stretches.filter_map(|(span, prior)| candidate(scorer, at, trimmed(line, span), prior)));
+    let (reading, wanted, mut candidates) = (scorer.reading, Wanted::of(scorer.question), Vec::new());
+    for (at, line) in reading.lines.iter().enumerate().filter(|(at, _)| scorer.considers(*at)) {
+        let whole = || Stretch { span: 0..line.text.len(), cuts: vec![Feature::WholeLine] };
+        match line.source {
+            Source::Field => {
+                let value = field_value(reading, line).map(|value| Value::Text(value.to_owned()));
+                let mut candidate = Candidate::new(at, 0..line.text.len(), value);
+                candidate.prior = if candidate.value.is_some() { 0.03 } else { -0.03 };
+                candidate.mark(Feature::WholeLine, true);
+                // A field holds what was typed, however odd that is.
+                let is_named =
+                    scorer.question.essential().any(|it| it.part == Part::Head && it.among(&line.name_words) > 0.0);
+                let fits = candidate.value.is_none() || shape(scorer, &wanted, &mut candidate);
+                candidates.extend((fits || is_named).then_some(candidate));
+            }
+            Source::Toggle if is_on(reading.tree.node(line.node)) == Some(true) => {
+                candidates.extend(candidate(scorer, &wanted, at, &whole(), false));
+            }
+            Source::Text | Source::Prose if !reading.places[at].is_header => {
+                let all = stretches(line, scorer.question);
+                for stretch in &all {
+                    let is_inside = |other: &&Stretch| {
+                        let (ours, theirs) = (&stretch.span, &other.span);
+                        theirs != ours && ours.start <= theirs.start && theirs.end <= ours.end
+                    };
+                    let is_divisible = all.iter().filter(is_inside).any(|it| it.cuts != [Feature::ProperName]);
+                    candidates.extend(candidate(scorer, &wanted, at, stretch, is_divisible));
+                }
+            }
+            _ => {}
         }
     }
     candidates
@@ -44,175 +107,123 @@ pub(super) fn field_value<'a>(reading: &Reading<'_>, line: &'a Line) -> Option<&
     Some(line.text.as_str()).filter(|text| !text.is_empty() && !is_prompt)
 }
 
-/// Each way to cut a value out of the line, with how likely that cut is.
-fn stretches(reading: &Reading<'_>, line: &Line) -> Vec<(Range<usize>, f32)> {
-    let whole = 0..line.text.len();
-    match line.source {
-        Source::Toggle if is_on(reading.tree.node(line.node)) == Some(true) => return vec![(whole, 0.0)],
-        Source::Toggle | Source::Unwritten | Source::Field => return Vec::new(),
-        Source::Text | Source::Prose => {}
-    }
-    let is_prose = line.source == Source::Prose;
-    let mut found = Vec::new();
-    if !line.ends_in_colon() {
-        let links = line.runs.chunk_by(|a, b| a.control == b.control).filter(|runs| runs[0].control.is_some()).count();
-        let is_several = line.text.contains(['|', '•', '·']) || links > 1;
-        found.push((
-            whole,
-            if is_prose {
-                -0.1
-            } else if is_several {
-                -0.06
-            } else {
-                0.0
-            },
-        ));
-    }
-    for (colon, _) in line.text.match_indices(':').take(8) {
-        let rest = slice(&line.text, &(colon + 1..line.text.len()));
-        let is_inside = rest.starts_with('/') || line.text[..colon].ends_with(|it: char| it.is_ascii_digit());
-        let length = rest.find(['|', '•', '·']).unwrap_or(rest.len());
-        if !is_inside && !rest[..length].contains(": ") {
-            found.push((colon + 1..colon + 1 + length, if is_prose { -0.08 } else { -0.005 }));
-        }
-    }
-    for run in line.runs.iter().filter(|run| line.runs.len() > 1 && (!is_prose || run.control.is_some())) {
-        if !slice(&line.text, &run.span).ends_with(':') {
-            found.push((run.span.clone(), if is_prose { -0.1 } else { -0.02 }));
-        }
-    }
-    // A word of a link's title is no value of its own.
-    let splits_link = |span: &Range<usize>| line.run_at(span.start).is_some_and(|run| run.control.is_some());
-    let names = proper_names(line).into_iter().filter(|span| !splits_link(span));
-    found.extend(names.map(|span| (span, if is_prose { -0.1 } else { -0.06 })));
-    let mut start = 0;
-    for token in line.text.split(' ') {
-        let span = trimmed(line, start..start + token.trim_end_matches(['.', ')', ':']).len());
-        found.extend(form(slice(&line.text, &span)).map(|_| (span, -0.03)));
-        start += token.len() + 1;
-    }
-    found.extend(phone_number(&line.text).into_iter().chain(times_of_day(&line.text)).map(|span| (span, -0.01)));
-    found
-}
-
-fn candidate(scorer: &Scorer<'_>, at: usize, span: Range<usize>, prior: f32) -> Option<Candidate> {
+fn candidate(
+    scorer: &Scorer<'_>,
+    wanted: &Wanted,
+    at: usize,
+    stretch: &Stretch,
+    is_divisible: bool,
+) -> Option<Candidate> {
     let (reading, question, line) = (scorer.reading, scorer.question, &scorer.reading.lines[at]);
+    let span = stretch.span.clone();
     let (text, own) = (slice(&line.text, &span), covered(line, &span));
     let content: Vec<&Word> = line.words[own.clone()].iter().filter(|word| !word.stop).collect();
     let repeated =
         content.iter().filter(|word| question.essential().any(|term| term.strength(word.stem) > 0.0)).count();
-    let is_link = line.run_at(span.start).is_some_and(|run| run.control.is_some() && run.span == span);
-    let is_title = question.asks_for(&lexicon::TITLE)
-        && ((reading.levels[at] > 0 && own.len() == line.words.len()) || (is_link && own.len() > 2));
+    let run = line.run_at(span.start).filter(|run| run.control.is_some());
+    let is_link = run.is_some_and(|run| run.span == span);
+    let is_title =
+        wanted.title && ((reading.levels[at] > 0 && own.len() == line.words.len()) || (is_link && own.len() > 1));
     let says_none = own.len() <= 4 && content.first().is_some_and(|word| lexicon::NONE.has(word.stem));
-    let is_dash = matches!(text, "-" | "--" | "–" | "—" | "N/A" | "n/a");
-    if (says_none && own.len() > 1) || is_dash {
-        return Some(Candidate { prior, ..Candidate::new(at, span, None) });
+    if (says_none && own.len() > 1) || matches!(text, "-" | "--" | "N/A" | "n/a") {
+        return Some(Candidate::new(at, span, None));
     }
     // What repeats the question is its label or its subject, not its answer.
     if own.is_empty()
-        || (content.is_empty() && own.len() > 1)
-        || (repeated > 0 && repeated * 2 >= content.len() && (!is_title || repeated == content.len()))
+        || (content.is_empty() && (own.len() > 1 || own.len() < line.words.len()))
+        || (repeated > 0 && repeated == content.len())
     {
         return None;
     }
+    let is_dated =
+        || moments(&line.text, reading.locale).iter().any(|it| it.span.start <= span.start && span.end <= it.span.end);
+    let opens_sentence =
+        own.len() == 1 && own.start == 0 && line.words.len() > 3 && stretch.cuts == [Feature::ProperName];
+    let is_plain_word = opens_sentence && line.words.first().is_some_and(|word| reading.meanings.is_common(word.stem));
+    if is_plain_word || (!wanted.date && wanted.form.is_none() && own.len() <= 6 && is_dated()) {
+        return None;
+    }
     let mut candidate = Candidate::new(at, span.clone(), Some(Value::Text(text.to_owned())));
-    candidate.prior = prior - 0.04 * reading.places[at].rank.unwrap_or(0).min(2) as f32;
-    if repeated > 0 && !is_title {
-        candidate.prior -= 0.08;
+    let is_button = run.and_then(|run| run.control).is_some_and(|id| reading.tree.node(id).role() == Role::Button);
+    candidate.prior = -0.02 * reading.places[at].rank.unwrap_or(0).min(2) as f32;
+    for cut in &stretch.cuts {
+        candidate.mark(*cut, true);
     }
-    let control = line.run_at(span.start).and_then(|run| run.control).map(|id| reading.tree.node(id));
-    if control.is_some_and(|control| control.role() != Role::Link) {
-        candidate.prior -= 0.1;
-    }
-    let is_name = own.len() <= 5 && !content.iter().any(|word| word.numeric);
-    let is_capitalised = is_name && content.iter().all(|word| word.capital);
-    let follows_by = own.start.checked_sub(1).is_some_and(|before| lexicon::BY.has(line.words[before].stem));
-    let shape = form(text).or_else(|| phone_number(text).filter(|it| it.len() == text.len()).map(|_| &lexicon::PHONE));
-    candidate.implied.extend(shape);
-    candidate.implied.extend(times_of_day(text).contains(&(0..text.len())).then_some(&lexicon::TIME));
-    if text.ends_with(['?', '!']) && !is_title {
-        candidate.prior -= 0.15;
-    }
-    candidate.implied.extend((is_capitalised && own.len() > 1).then_some(&lexicon::NAME));
-    candidate.implied.extend((follows_by && is_name).then_some(&lexicon::AUTHOR));
-    candidate.implied.extend(is_title.then_some(&lexicon::TITLE));
+    let share = if is_title { 0.0 } else { repeated as f32 / content.len().max(1) as f32 };
+    candidate.prior -= 0.3 * share + if own.len() > 12 { 0.1 } else { 0.0 };
+    candidate.set(Feature::Repeats, 2.0 * share).weigh(Feature::Divisible, is_divisible, -0.04);
+    candidate.prior -= if is_button && !wanted.control { 0.12 } else { 0.0 };
+    let is_fragment = stretch.cuts == [Feature::ProperName] && (opens_sentence || run.is_some());
+    candidate.weigh(Feature::CutsName, is_fragment, -0.12);
+    candidate.weigh(Feature::Exclaims, text.ends_with(['?', '!']) && !is_title, -0.15);
+    candidate.mark(Feature::Title, is_title).implied.extend(is_title.then_some(&lexicon::TITLE));
     candidate.describes_itself = is_title;
-    if question.says("who|whom") || question.asks_for(&lexicon::AUTHOR) {
-        candidate.reads_on = true;
-        let before = own.start.checked_sub(1).map(|before| slice(&line.text, &line.words[before].span));
-        let is_handle = control.is_some() && (line.source == Source::Text || own.len() == 1);
-        let is_place = matches!(before, Some("from" | "of" | "at" | "in"));
-        let is_person = is_name && content.len() == own.len() && (is_capitalised || is_handle) && !is_place;
-        candidate.prior += if is_person { 0.02 } else { -0.2 };
-    }
-    // Email addresses and phone numbers have distinctive forms, so penalise a candidate that lacks the form asked for.
-    for (asked, wanted) in [(question.says("email|e mail|e-mail"), &lexicon::EMAIL), (true, &lexicon::PHONE)] {
-        if asked && question.asks_for(wanted) && !shape.is_some_and(|shape| std::ptr::eq(shape, wanted)) {
-            candidate.prior -= 0.3;
-        }
-    }
-    Some(candidate)
+    shape(scorer, wanted, &mut candidate).then_some(candidate)
 }
 
-fn trimmed(line: &Line, span: Range<usize>) -> Range<usize> {
-    let is_edge = |it: char| it.is_whitespace() || ",;|•·:".contains(it);
-    let text = slice(&line.text, &span);
-    let mut inner = text.trim_matches(is_edge);
-    if inner.starts_with('(') && !inner.trim_end_matches(')').contains(')') {
-        inner = inner.trim_matches(['(', ')']);
-    }
-    let start = span.start + text.find(inner).unwrap_or(0);
-    start..start + inner.len()
-}
-
-/// Runs of capitalised words that are part of a longer line.
-fn proper_names(line: &Line) -> Vec<Range<usize>> {
-    let is_part = |word: &Word| word.capital && !word.stop;
-    let joins = |a: &Word, b: &Word| is_part(a) && is_part(b) && joint(line, a.span.end..b.span.start) == Joint::Open;
-    let names = line.words.chunk_by(joins).filter(|name| is_part(&name[0]) && name.len() < line.words.len());
-    // A sentence's first word has a capital whatever it is.
-    let spans = names.filter(|name| name.len() > 1 || name[0].span.start > 1);
-    spans.map(|name| name[0].span.start..name[name.len() - 1].span.end).collect()
-}
-
-/// What a single token is, where its form tells.
-fn form(token: &str) -> Option<&'static Class> {
-    let is_host = |host: &str| {
-        host.rsplit_once('.').is_some_and(|(name, ending)| {
-            name.len() > 1 && (2..=6).contains(&ending.len()) && ending.chars().all(|it| it.is_ascii_lowercase())
-        })
+/// Notes what the text looks like, and whether that is what the question wants. False if it cannot be.
+fn shape(scorer: &Scorer<'_>, wanted: &Wanted, candidate: &mut Candidate) -> bool {
+    let (reading, line) = (scorer.reading, &scorer.reading.lines[candidate.line]);
+    let (text, own) = (slice(&line.text, &candidate.span), covered(line, &candidate.span));
+    let words = &line.words[own.clone()];
+    let content = || words.iter().filter(|word| !word.stop);
+    let has_digits = text.contains(char::is_numeric);
+    let is_name = (words.len() <= 5 && !has_digits) || (words.len() == 1 && text.starts_with(char::is_alphabetic));
+    let is_capitalised = is_name && !has_digits && content().all(|word| word.capital);
+    let uncommon = content().filter(|word| !word.numeric && !reading.meanings.is_common(word.stem)).count();
+    candidate.mark(Feature::Capitalised, is_capitalised).mark(Feature::HasDigits, has_digits);
+    candidate.mark(Feature::OneWord, words.len() == 1).set(Feature::Length, (words.len() as f32).ln_1p() / 2.0);
+    candidate.set(Feature::Uncommon, uncommon as f32 / words.len().max(1) as f32);
+    candidate.set(Feature::ValueMeaning, reading.meanings.of_words(words).dot(&scorer.question.head_meaning));
+    let found = form(text)
+        .or_else(|| phone_number(text).filter(|it| it.len() == text.len()).map(|_| &lexicon::PHONE))
+        .or_else(|| (has_digits && times_of_day(text).contains(&(0..text.len()))).then_some(&lexicon::TIME));
+    let is_time = found.is_some_and(|it| std::ptr::eq(it, &lexicon::TIME));
+    let is_code = |class: &Class| std::ptr::eq(class, &lexicon::CODE) || std::ptr::eq(class, &lexicon::VERSION);
+    let has_form = |class: &Class| {
+        found.is_some_and(|it| std::ptr::eq(it, class))
+            || (is_code(class)
+                && has_digits
+                && !is_time
+                && !text.contains(['$', '€', '£', '%'])
+                && text.split(' ').count() <= 2)
     };
-    let numbers = token.trim_start_matches('v');
-    match token.split_once('@') {
-        _ if token.contains(' ') => None,
-        Some((user, host)) if !user.is_empty() && is_host(host) => Some(&lexicon::EMAIL),
-        _ if token.contains("://") || token.split('/').next().is_some_and(is_host) => Some(&lexicon::WEB_ADDRESS),
-        _ if numbers.contains('.') && numbers.split('.').all(|part| part.parse::<u16>().is_ok()) => {
-            Some(&lexicon::VERSION).filter(|_| numbers.len() < token.len() || numbers.matches('.').count() == 2)
-        }
-        _ if token.len() > 2 && token.contains(|it: char| it.is_ascii_digit()) => {
-            let is_code = token.starts_with('#')
-                || (token.len() > 4 && token.chars().all(|it| it.is_ascii_digit() || it.is_uppercase() || it == '-'));
-            is_code.then_some(&lexicon::CODE)
-        }
-        _ => None,
+    match wanted.form {
+        Some(class) if has_form(class) => candidate.weigh(Feature::FormAgrees, true, 0.05),
+        Some(_) => candidate.weigh(Feature::FormLacking, line.source != Source::Field, -0.25),
+        None => candidate.weigh(Feature::FormUnasked, found.is_some(), if is_time { -0.08 } else { 0.0 }),
+    };
+    let before = own.start.checked_sub(1).map(|before| &line.words[before]);
+    let follows_by = before.is_some_and(|word| lexicon::BY.has(word.stem));
+    let follows_in = before.is_some_and(|word| matches!(slice(&line.text, &word.span), "from" | "at" | "in"));
+    candidate.implied.extend(found.into_iter().chain(wanted.form.filter(|class| has_form(class))));
+    candidate
+        .implied
+        .extend((is_capitalised && (words.len() > 1 || line.source == Source::Field)).then_some(&lexicon::NAME));
+    candidate.implied.extend((follows_by && is_name).then_some(&lexicon::AUTHOR));
+    if wanted.person && wanted.form.is_none() {
+        candidate.reads_on = true;
+        let is_link = line.run_at(candidate.span.start).is_some_and(|run| run.control.is_some());
+        let is_handle = words.len() == 1 && (is_link || follows_by || line.words.len() == 1);
+        let is_person = uncommon > 0 && !follows_in && (is_handle || (is_capitalised && words.len() > 1));
+        candidate.weigh(Feature::Person, is_person, 0.05).weigh(Feature::NoPerson, !is_person, -0.15);
+    } else if wanted.place {
+        candidate.weigh(Feature::Place, is_capitalised && follows_in, 0.05);
+        candidate.weigh(Feature::NoPlace, !words.first().is_some_and(|word| word.capital), -0.1);
     }
-}
-
-fn phone_number(text: &str) -> Option<Range<usize>> {
-    let mut start = 0;
-    for part in text.split_inclusive(|it: char| !it.is_ascii_digit() && !"+-(). \u{a0}".contains(it)) {
-        let number = part.trim_start_matches(|it: char| !it.is_ascii_digit() && !"+(".contains(it));
-        let (offset, number) = (part.len() - number.len(), number.trim_end_matches(|it: char| !it.is_ascii_digit()));
-        let digits = number.chars().filter(char::is_ascii_digit).count();
-        if (9..=15).contains(&digits)
-            && digits < number.len()
-            && !number.get(4..5).is_some_and(|it| it == "-" && !number.starts_with(['0', '+', '(']))
-        {
-            return Some(start + offset..start + offset + number.len());
+    let has_title = words.len() > 2 && is_capitalised && words.iter().any(|word| lexicon::PERSON.has(word.stem));
+    candidate.weigh(Feature::Titled, has_title && wanted.person, -0.05);
+    match wanted.form {
+        Some(class) if std::ptr::eq(class, &lexicon::EMAIL) => text.contains('@'),
+        Some(class) if std::ptr::eq(class, &lexicon::PHONE) => text.matches(char::is_numeric).count() >= 3 && !is_time,
+        Some(_) => true,
+        None if wanted.person => {
+            let is_written_as_name = words.len() == 1
+                || text.contains('@')
+                || content().filter(|it| !it.capital).count() <= 1 && !text.starts_with(char::is_lowercase);
+            text.starts_with(|it: char| it.is_alphabetic() || it == '@') && words.len() <= 6 && is_written_as_name
         }
-        start += part.len();
+        None if is_time && !wanted.date && candidate.has(Feature::Token) && !candidate.has(Feature::WholeLine) => false,
+        None => !wanted.place || (!is_time && text.contains(char::is_alphabetic)),
     }
-    None
 }

@@ -2,7 +2,7 @@
 
 use std::cmp::Ordering::{self, Equal, Greater, Less};
 
-use super::{decision::answer, reading::Reading, words::slice};
+use super::{evidence::answer, reading::Reading, words::slice};
 use crate::ask::{
     answer::{Answer, Value},
     field::{Field, Kind},
@@ -38,7 +38,13 @@ impl Threshold {
                 return None;
             }
             let sign: String = slice(text, &quantity.span).chars().filter(|it| "$€£¥".contains(*it)).collect();
-            let number = Field::new("", Kind::Number, format!("{subject} {sign}{after}"));
+            // Some row is over a limit if the highest is.
+            let extreme = if holds.contains(&Greater) { "highest" } else { "lowest" };
+            let asked = match subject.split_once(" any ") {
+                Some((_, rows)) => format!("{extreme} {sign}{} {rows}", after.trim_end_matches('?')),
+                None => format!("{subject} {sign}{after}"),
+            };
+            let number = Field::new("", Kind::Number, asked);
             Some((number, Self { limit: quantity.value, holds }))
         })
     }

@@ -11,7 +11,7 @@ use super::lexicon;
 use crate::text::{self, Breaks};
 
 /// A word without its case, accents and English ending.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub(super) struct Stem(u64);
 
 #[derive(Clone, Debug)]
@@ -44,6 +44,11 @@ impl Splitter {
                 let whole = match (gap, written) {
                     ("'" | "’", "s" | "S" | "re" | "ve" | "ll" | "m" | "d") | ("(", "s") => continue,
                     ("'" | "’", "t") => Some("not"),
+                    (".", _) if is_initial(written) && first.len() < 8 && first.split('.').all(is_initial) => {
+                        (last.stem, last.stop) = (self.stem(&format!("{}{written}", first.replace('.', ""))), false);
+                        last.span.end = span.end;
+                        continue;
+                    }
                     (" " | "-", _) => lexicon::compound(first, written),
                     _ => None,
                 };
@@ -57,12 +62,24 @@ impl Splitter {
             let (capital, numeric) = (written.starts_with(char::is_uppercase), written.chars().all(char::is_numeric));
             words.push(Word { stem, span, stop, capital, numeric });
         }
+        // The last full stop of "U.S." ends no sentence.
+        for word in words.iter_mut().filter(|word| slice(text, &word.span).contains('.')) {
+            word.span.end += usize::from(slice(text, &(word.span.end..text.len())).starts_with('.'));
+        }
         words
     }
 
     /// The words of a class or an id, such as `post-authorName`.
     pub(super) fn identifier(&self, text: &str) -> Vec<Stem> {
         self.words(&spaced(text)).iter().filter(|word| !word.stop && !word.numeric).map(|word| word.stem).collect()
+    }
+
+    /// One folded spelling of each stem that it has seen.
+    pub(super) fn spellings(&self) -> Vec<(Stem, String)> {
+        let mut all: Vec<_> = self.known.borrow().iter().map(|(word, (stem, _))| (*stem, text::fold(word))).collect();
+        all.sort_unstable();
+        all.dedup_by_key(|(stem, _)| *stem);
+        all
     }
 
     fn look_up(&self, word: &str) -> (Stem, bool) {
@@ -76,6 +93,11 @@ impl Splitter {
         self.known.borrow_mut().insert(word.to_owned(), found);
         found
     }
+}
+
+/// Whether it is one capital, as each part of "U.S." is.
+fn is_initial(word: &str) -> bool {
+    word.len() == 1 && word.starts_with(char::is_uppercase)
 }
 
 /// `order_total` and `orderTotal` as "order total".

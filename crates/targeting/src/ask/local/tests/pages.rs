@@ -2,69 +2,7 @@
 
 use std::sync::Arc;
 
-use tabwire_snapshot::{DocumentId, TreeBuilder};
-
-use super::LocalAnswerer;
-use crate::{
-    ask::{
-        answer::{Answer, Value},
-        field::{
-            Field,
-            Kind::{self, Bool, Choice, Date, Datetime, Duration, Number, Text},
-        },
-        page::Page,
-    },
-    embedding::{EmbedError, Embedder, Embedding},
-};
-
-/// A page from tidy markup: every element but a void one closed, values in single quotes.
-fn page(language: &str, markup: &str) -> Page {
-    let mut page = TreeBuilder::new(DocumentId(1), "https://example.test/");
-    page.open(1, "html", &[("lang", language)]);
-    for (id, part) in (1..).map(|at| at * 2).zip(markup.split('<').skip(1)) {
-        let (tag, text) = part.split_once('>').unwrap();
-        let (name, rest) = tag.split_once(' ').unwrap_or((tag, ""));
-        let words: Vec<_> = rest.split('\'').collect();
-        let pairs: Vec<_> = words.chunks_exact(2).map(|it| (it[0].trim().trim_end_matches('='), it[1])).collect();
-        match name {
-            "br" | "img" | "input" | "meta" => page.open(id, name, &pairs).close(),
-            _ if name.starts_with('/') => page.close(),
-            _ => page.open(id, name, &pairs),
-        };
-        if !text.is_empty() {
-            page.text(id + 1, text);
-        }
-    }
-    Page::new(page.finish())
-}
-
-/// Options follow the question, after bars. So does a unit.
-fn ask(answerer: &LocalAnswerer, page: &Page, kind: Kind, question: &str) -> Answer {
-    let mut parts = question.split('|');
-    let mut field = Field::new("q", kind, parts.next().unwrap());
-    match kind {
-        Choice => field = field.with_options(parts),
-        _ => field.unit = parts.next().map(str::to_owned),
-    }
-    field.check().unwrap();
-    answerer.read(&[field], page).fields.remove(0).1
-}
-
-#[track_caller]
-fn check(page: &Page, cases: &[(Kind, &str, &str)]) {
-    let miss = |(kind, question, expected): &(Kind, &str, &str)| {
-        let answer = ask(&LocalAnswerer::new(), page, *kind, question);
-        let given = match &answer.value {
-            None => "null".to_owned(),
-            Some(Value::Bool(flag)) => flag.to_string(),
-            Some(Value::Number(number) | Value::Duration(number)) => number.to_string(),
-            Some(Value::Choice(text) | Value::Text(text) | Value::Date(text) | Value::Datetime(text)) => text.clone(),
-        };
-        (given != *expected).then(|| format!("{question}: {expected}, not {answer:?}"))
-    };
-    let misses: Vec<_> = cases.iter().filter_map(miss).collect();
-    assert!(misses.is_empty(), "\n{}", misses.join("\n"));
-}
+use super::*;
 
 const PRODUCT: &str = "<header><a href='/in'>Sign in</a> <a href='/cart'>Basket (0)</a></header><main>\
     <h1>Fjord Kettle</h1><div><span>4.6 out of 5 stars</span> <a href='#r'>1,208 reviews</a></div>\
@@ -275,61 +213,16 @@ fn evidence_is_the_pages_own_words_and_a_name_can_be_the_question() {
     assert!(safe.probability.unwrap() < 0.5 && safe.confidence.is_none());
 }
 
-/// Puts the texts that have one of its words at one point, and every other text at another of its own.
-struct Grouping(&'static [&'static str]);
-
-impl Embedder for Grouping {
-    fn name(&self) -> &str {
-        "grouping"
-    }
-
-    fn embed(&self, texts: &[&str]) -> Result<Vec<Embedding>, EmbedError> {
-        let axis = |at: usize| if self.0.iter().any(|word| texts[at].contains(word)) { texts.len() } else { at };
-        let vector = |at| (0..=texts.len()).map(|index| f32::from(index == axis(at))).collect();
-        self.0.first().ok_or_else(|| EmbedError::Unavailable("no model".into()))?;
-        Ok((0..texts.len()).map(vector).collect())
-    }
+#[test]
+fn word_vectors_tell_the_topic() {
+    let news = "<h1>Striker scores twice as the team wins the league match</h1>";
+    check(
+        &page("en", news),
+        &[(Choice, "What is the page about?|sports|cooking|banking", "sports"), (Choice, "Topic|zorp|blick", "null")],
+    );
 }
 
 #[test]
-fn embeddings_tell_the_topic_and_may_fail() {
-    let page = page("en", PRODUCT);
-    let value = |words, kind, question| {
-        ask(&LocalAnswerer::with_embedder(Arc::new(Grouping(words))), &page, kind, question).value
-    };
-    let topic = "What is the page about?|cars|kitchenware";
-    assert_eq!(value(&["Kettle", "kitchen"], Choice, topic), Some(Value::Choice("kitchenware".into())));
-    assert_eq!(value(&[], Choice, topic), None);
-    assert_eq!(value(&[], Text, "Brand"), Some(Value::Text("Nordlys".into())));
-}
-
-mod properties {
-    use proptest::prelude::*;
-    use proptest::test_runner::{Config, RngSeed};
-
-    use super::*;
-
-    const WORDS: &str = "(total|first|by|of|no|not|in|per|square|km|over|before|who|when|Ünï|İ|年|1|2,5|May 4|9:30|[-.,:|$%()#\"’\u{a0}]| | | )";
-
-    proptest! {
-        #![proptest_config(Config { cases: 200, rng_seed: RngSeed::Fixed(4), failure_persistence: None, ..Config::default() })]
-
-        #[test]
-        fn a_text_answer_is_on_the_page_whatever_is_asked(
-            markup in proptest::string::string_regex(&format!(
-                "(<(/x|/x|p|b|h1|table|tr|td|th|td colspan='9'|td rowspan='0'|dt|dd|li|br|label|input|a href='/')>{WORDS}{{0,9}}){{0,24}}"
-            )).unwrap(),
-            question in proptest::string::string_regex(&format!("{WORDS}{{0,10}}")).unwrap(),
-        ) {
-            let page = page("en", &markup);
-            let kinds = [Text, Bool, Choice, Number, Date, Datetime, Duration];
-            let fields = kinds.map(|kind| Field::new("", kind, &question).with_options(["no", "$"]));
-            let answers = LocalAnswerer::new().read(&fields, &page);
-            prop_assert_eq!(answers.fields.len(), kinds.len());
-            if let Some(Value::Text(text)) = &answers.fields[0].1.value {
-                let squeezed = |text: &str| text.replace(char::is_whitespace, "");
-                prop_assert!(squeezed(&page.tree().visible_text(page.tree().root(), 9999)).contains(&squeezed(text)));
-            }
-        }
-    }
+fn the_networks_that_ship_were_fitted_on_these_features() {
+    assert!(!super::super::NETWORKS.is_empty(), "run `cargo fit --answers`");
 }

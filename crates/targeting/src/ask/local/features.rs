@@ -1,0 +1,290 @@
+//! The numbers that describe a candidate to the networks.
+
+use tabwire_snapshot::{Node, Role};
+
+use super::{
+    candidate::Candidate,
+    labels::{Label, clause, covered},
+    lines::Source,
+    scoring::{Fit, Scorer, Signal},
+    states::{is_chosen, is_on},
+    term::{Part, Term},
+    words::Word,
+};
+use crate::ask::field::Kind;
+
+macro_rules! features {
+    ($($sign:tt $name:ident)*) => {
+        #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+        pub(super) enum Feature { $($name,)* }
+
+        impl Feature {
+            pub(super) const NAMES: &[&str] = &[$(stringify!($name)),*];
+            pub(super) const SIGNS: &[&str] = &[$(stringify!($sign)),*];
+        }
+    };
+}
+
+// Each feature can only speak for a candidate (+), can only speak against it (-), or can do either (~).
+features! {
+    // The question.
+    ~Bias ~AsksText ~AsksNumber ~AsksDate ~AsksDuration ~AsksChoice ~AsksBool ~AsksCount ~Terms -Absent ~HasNames
+    // How much of it is at the place.
+    +Score +Prior +Coverage +FirmCoverage +RareCoverage +Weakest +WeakestPresent +Matched +Direct +InLine +Window
+    +Kin +Pairs +HeadClose -HeadMissed -HeadUnlabelled -HeadAbsent -NounMissed +NameClose -NameMissed -NameAbsent
+    -NameFar -NarrowingMissed -NarrowingAbsent -OtherKind -PlainMissed +Incidental +Exactness -ForeignLabel +LabelMeaning +HeadMeaning
+    +LineMeaning +TermBefore +TermAfter +Picked -NotPicked +ChosenAsAsked -UnchosenAsAsked +Complete +HeadFirm
+    -NameBelow +RestMeaning -Unsupported +Clause +Abreast -TermsBelow -Interrupted
+    // How it compares with the other candidates.
+    +Ahead -Behind +Best -Outdone -Dominated -Ties +Foremost +Clear +Nearest -NearerRival
+    // The place.
+    ~Empty ~InProse +InField +InToggle -Unwritten ~InHeading +InColumn ~InFrame ~InLink ~InButton ~InRecord
+    ~LeadsRecord +Alone +NearHeadline ~Early ~LineLength -FieldUnasked
+    // Numbers, dates and durations.
+    +UnitAgrees -UnitMissing -UnitUnasked -MoneyLacking +YearAsked -YearUnasked -Spelt -IsHeader -Numbered +Badge
+    ~PartOfWhole -WholeUnasked -Struck -Pager +Bound -BoundUnasked -InRange -PartOfName ~FirstInLine ~BareDate
+    -Dateline +ListTotal +RunningTime
+    // Counts.
+    ~Counted ~CountedRows ~CountedMatches ~CountedControls ~CountedNamesakes +CountedAsAsked +CountedKind
+    -CountedOne -CountedPair +CountedStanding +CountedTable -CountedPart -IgnoresCondition
+    // Texts.
+    +WholeLine +AfterColon +OwnElement ~Segment ~ProperName +Token ~Remainder -Divisible -CutsName -Titled
+    ~Capitalised ~Uncommon ~HasDigits ~OneWord ~Length -Repeats -Exclaims +FormAgrees -FormLacking -FormUnasked
+    +Person -NoPerson +Place -NoPlace +Title +ValueMeaning
+    // Choices.
+    +OptionOn -OptionOff +OptionAlone -OptionInexact +OptionShare +OnlyOption
+    // Verdicts.
+    ~Yes +ByState ~ByPresence +ByValue ~ByStatement ~Denied ~Contradicted ~Reworded -Unaccounted -Hedged
+}
+
+/// Adds the features that any candidate has.
+pub(super) fn describe(scorer: &Scorer<'_>, candidate: &mut Candidate, fit: &Fit) {
+    let (question, prior) = (scorer.question, candidate.prior);
+    let kind = match question.kind {
+        Kind::Text => Feature::AsksText,
+        Kind::Number => Feature::AsksNumber,
+        Kind::Date | Kind::Datetime => Feature::AsksDate,
+        Kind::Duration => Feature::AsksDuration,
+        Kind::Choice => Feature::AsksChoice,
+        Kind::Bool => Feature::AsksBool,
+    };
+    candidate.mark(Feature::Bias, true).mark(kind, true).mark(Feature::AsksCount, question.counts());
+    candidate.set(Feature::Terms, question.essential().count().min(8) as f32 / 4.0);
+    candidate.set(Feature::Score, 2.0 * fit.score - 1.0).set(Feature::Prior, 4.0 * prior);
+    candidate.set(Feature::Coverage, 2.0 * fit.coverage - 1.0).set(Feature::Exactness, fit.exactness);
+    terms(scorer, candidate, fit);
+    if !candidate.has(Feature::Counted) {
+        wording(scorer, candidate, fit);
+        place(scorer, candidate);
+    }
+}
+
+/// One term of the question, at one place.
+struct Seen<'a> {
+    term: &'a Term,
+    signal: &'a Signal,
+    weight: f32,
+    /// How many lines have the term itself.
+    lines: usize,
+    kin: f32,
+}
+
+fn mean<'a>(seen: impl Iterator<Item = &'a Seen<'a>>, value: impl Fn(&Seen<'_>) -> f32) -> f32 {
+    let (sum, total) = seen.fold((0.0, 0.0), |(sum, total), it| (sum + it.weight * value(it), total + it.weight));
+    if total > 0.0 { sum / total } else { 0.0 }
+}
+
+fn terms(scorer: &Scorer<'_>, candidate: &mut Candidate, fit: &Fit) {
+    let (reading, at) = (scorer.reading, candidate.line);
+    let seen = scorer.question.terms.iter().zip(&fit.signals).enumerate().map(|(index, (term, signal))| Seen {
+        term,
+        signal,
+        weight: scorer.weights[index],
+        lines: scorer.frequencies[index],
+        kin: scorer.kin(at, index),
+    });
+    let (incidental, seen): (Vec<Seen<'_>>, Vec<Seen<'_>>) = seen.partition(|it| it.term.part == Part::Incidental);
+    let part = |part: Part| seen.iter().filter(move |it| it.term.part == part);
+    let close = |it: &Seen<'_>| it.signal.closeness;
+    let missed = |it: &Seen<'_>| 1.0 - it.signal.closeness;
+    let absent = |it: &Seen<'_>| f32::from(it.lines == 0 && it.signal.closeness < 0.5);
+    let is_firm = |it: &Seen<'_>| {
+        let line = &reading.lines[it.signal.line];
+        it.term.among(&line.words).max(it.term.among(&line.name_words)) > 0.0
+    };
+    let rarity = |it: &Seen<'_>| if it.lines == 0 { 0.0 } else { 1.0 / (1.0 + (it.lines as f32).ln()) };
+    let rare = seen.iter().map(|it| rarity(it) * close(it)).sum::<f32>();
+    let names = || part(Part::Name).filter(|it| !Scorer::is_topic(reading, it.term));
+    let is_formed = [Feature::UnitAgrees, Feature::FormAgrees, Feature::Counted].iter().any(|it| candidate.has(*it));
+    let bounds = |line: usize| reading.tree.node(reading.lines[line].node).bounds();
+    let is_abreast = |it: &Seen<'_>| {
+        let sides = bounds(at).zip(bounds(it.signal.line));
+        sides.is_some_and(|(ours, theirs)| ours.y < theirs.y + theirs.height && theirs.y < ours.y + ours.height)
+    };
+    // A line with the same markup that is nearer to the term has the better claim to it.
+    let markup =
+        |line: usize| reading.around(reading.lines[line].node).take(5).map(|it| (it.tag(), it.attribute("class")));
+    let is_interrupted = |it: &Seen<'_>| {
+        let between = at.min(it.signal.line) + 1..at.max(it.signal.line);
+        let is_twin =
+            |other: usize| markup(other).eq(markup(at)) && reading.places[other].column == reading.places[at].column;
+        !reading.places[it.signal.line].is_header && between.take(30).any(is_twin)
+    };
+    let values = [
+        (Feature::Abreast, mean(seen.iter(), |it| close(it) * f32::from(it.signal.line != at && is_abreast(it)))),
+        (Feature::TermsBelow, mean(seen.iter(), |it| f32::from(it.signal.line > at && !is_abreast(it)))),
+        (Feature::Interrupted, mean(seen.iter(), |it| f32::from(is_interrupted(it)))),
+        (Feature::Absent, mean(seen.iter(), absent)),
+        (Feature::HasNames, f32::from(names().next().is_some())),
+        (Feature::FirmCoverage, mean(seen.iter(), |it| close(it) * f32::from(is_firm(it)))),
+        (Feature::RareCoverage, rare / seen.iter().map(rarity).sum::<f32>().max(0.1)),
+        (Feature::Weakest, seen.iter().map(close).fold(1.0, f32::min)),
+        (Feature::WeakestPresent, seen.iter().filter(|it| it.lines > 0).map(close).fold(1.0, f32::min)),
+        (Feature::Matched, rare.min(3.0) / 1.5),
+        (Feature::Direct, mean(seen.iter(), |it| it.signal.direct)),
+        (Feature::InLine, mean(seen.iter(), |it| it.signal.in_line)),
+        (Feature::Kin, mean(seen.iter(), |it| it.kin.max(it.signal.direct))),
+        (Feature::HeadClose, mean(part(Part::Head), close)),
+        (Feature::HeadMissed, part(Part::Head).map(missed).reduce(f32::min).unwrap_or(0.0)),
+        (Feature::HeadUnlabelled, mean(part(Part::Head), |it| 1.0 - it.signal.direct)),
+        (
+            Feature::Unsupported,
+            f32::from(
+                !is_formed && part(Part::Head).map(|it| it.signal.direct).reduce(f32::max).is_some_and(|it| it < 0.6),
+            ),
+        ),
+        (Feature::HeadFirm, mean(part(Part::Head), |it| it.signal.direct * f32::from(is_firm(it)))),
+        (Feature::Complete, f32::from(!seen.is_empty() && seen.iter().all(|it| close(it) >= 0.6))),
+        (Feature::NameBelow, f32::from(names().any(|it| it.signal.line > at && !is_abreast(it)))),
+        (Feature::HeadAbsent, mean(part(Part::Head), absent)),
+        (Feature::NounMissed, part(Part::Head).next_back().map_or(0.0, missed)),
+        (Feature::NameClose, mean(names(), close)),
+        (Feature::NameMissed, names().map(missed).fold(0.0, f32::max)),
+        (Feature::NameAbsent, part(Part::Name).map(absent).fold(0.0, f32::max)),
+        (Feature::NameFar, mean(names(), |it| 1.0 - it.kin.max(it.signal.direct))),
+        (Feature::NarrowingMissed, seen.iter().filter(|it| it.term.narrows).map(missed).fold(0.0, f32::max)),
+        (Feature::NarrowingAbsent, seen.iter().filter(|it| it.term.narrows).map(absent).fold(0.0, f32::max)),
+        (Feature::PlainMissed, mean(part(Part::Plain), missed)),
+        (Feature::Incidental, incidental.iter().map(|it| it.signal.direct).fold(0.0, f32::max)),
+    ];
+    for (feature, value) in values {
+        candidate.set(feature, value);
+    }
+}
+
+/// How the words around the value compare with the question as a whole.
+fn wording(scorer: &Scorer<'_>, candidate: &mut Candidate, fit: &Fit) {
+    let (reading, question) = (scorer.reading, scorer.question);
+    let line = &reading.lines[candidate.line];
+    let own = covered(line, &candidate.span);
+    let mut labels = scorer.labels(candidate);
+    labels.retain(|label| label.words.iter().any(|word| !word.stop));
+    let likeness = |word: &Word| question.essential().map(|term| term.likeness(word.stem)).fold(0.0, f32::max);
+    let is_foreign = |label: &Label<'_>| label.words.iter().all(|word| likeness(word) == 0.0);
+    let mut sure = labels.iter().filter(|label| label.strength >= 0.95).peekable();
+    let is_implied = question.essential().any(|term| candidate.implied.iter().any(|class| class.has(term.stem)));
+    candidate.mark(Feature::ForeignLabel, !is_implied && sure.peek().is_some() && sure.all(is_foreign));
+    // "Order number" is another kind of number than "tracking number".
+    let is_missed = |stem| {
+        let mut terms = question.terms.iter().zip(&fit.signals).zip(&scorer.frequencies);
+        terms.any(|((term, signal), lines)| {
+            term.stem == stem && term.part != Part::Incidental && (*lines == 0 || signal.closeness < 0.5)
+        })
+    };
+    let is_other = |ours: &[Word]| {
+        let differs = |theirs: &[Word]| {
+            theirs[1].stem == ours[1].stem && !theirs[0].stop && !theirs[0].numeric && !question.has(theirs[0].stem)
+        };
+        let mut theirs = labels.iter().filter(|label| label.strength >= 0.95).flat_map(|label| label.words.windows(2));
+        !ours[1].stop && is_missed(ours[0].stem) && theirs.any(differs)
+    };
+    candidate.mark(Feature::OtherKind, line.source != Source::Prose && question.words.windows(2).any(is_other));
+    let meanings: Vec<_> = labels.iter().map(|it| (it.strength, reading.meanings.of_words(it.words))).collect();
+    for (feature, asked) in [(Feature::LabelMeaning, &question.meaning), (Feature::HeadMeaning, &question.head_meaning)]
+    {
+        let best = meanings.iter().map(|(strength, meaning)| strength * meaning.dot(asked)).fold(0.0, f32::max);
+        candidate.set(feature, 1.5 * best);
+    }
+    // Without the words that say whose value it is, what remains of a question is another wording of the label.
+    let is_subject = |word: &Word| {
+        let is_placed = |(term, signal): (&Term, &Signal)| {
+            let is_near =
+                signal.nearby.max(signal.in_line) >= 0.6 && term.among(&reading.lines[signal.line].words) > 0.0;
+            term.stem == word.stem && (term.part == Part::Name || (is_near && signal.direct < 0.93))
+        };
+        question.terms.iter().zip(&fit.signals).any(is_placed)
+    };
+    let rest = question.words.iter().zip(&question.written).filter(|(word, _)| !is_subject(word));
+    let rest = reading.meanings.of_text(&rest.map(|(_, written)| written.as_str()).collect::<Vec<_>>().join(" "));
+    let is_own = |label: &Label<'_>| label.strength >= 0.8 && !label.words.iter().any(|it| !it.stop && is_subject(it));
+    let own_labels = labels.iter().zip(&meanings).filter(|(label, _)| is_own(label));
+    candidate.set(Feature::RestMeaning, 1.5 * own_labels.map(|(_, (_, it))| it.dot(&rest)).fold(0.0, f32::max));
+    candidate.set(Feature::LineMeaning, reading.meanings.of_words(&line.words).dot(&question.meaning));
+    let before = line.words[..own.start].iter().rev().take(3).find(|word| !word.stop);
+    let after = line.words[own.end..].iter().take(2).find(|word| !word.stop);
+    candidate
+        .set(Feature::TermBefore, before.map_or(0.0, likeness))
+        .set(Feature::TermAfter, after.map_or(0.0, likeness));
+    let within_reach = |term: &Term| {
+        let distance = |index: usize| own.start.saturating_sub(index).max((index + 1).saturating_sub(own.end));
+        let others = line.words.iter().enumerate().filter(|(index, _)| !own.contains(index));
+        others
+            .map(|(index, word)| term.likeness(word.stem) * 0.85_f32.powi(distance(index) as i32 - 1))
+            .fold(0.0, f32::max)
+    };
+    let count = question.essential().count().max(1) as f32;
+    candidate.set(Feature::Window, 1.5 * question.essential().map(within_reach).sum::<f32>() / count);
+    let clause = &line.words[clause(line, &candidate.span)];
+    candidate.set(Feature::Clause, 1.5 * question.essential().map(|term| term.like(clause)).sum::<f32>() / count);
+    let near = fit.support.iter().map(|at| &reading.lines[*at]).chain([line]);
+    let pairs: Vec<&[Word]> = near.flat_map(|it| it.words.windows(2).chain(it.name_words.windows(2))).collect();
+    let is_found = |pair: &&[Word]| pairs.iter().any(|it| it[0].stem == pair[0].stem && it[1].stem == pair[1].stem);
+    let asked = question.words.windows(2).filter(|pair| !pair[0].stop || !pair[1].stop);
+    let weight = |pair: &[Word]| if pair[0].stop || pair[1].stop { 0.25 } else { 0.7 };
+    candidate.set(Feature::Pairs, asked.filter(is_found).map(weight).sum::<f32>().min(1.5));
+}
+
+fn place(scorer: &Scorer<'_>, candidate: &mut Candidate) {
+    let (reading, question, at) = (scorer.reading, scorer.question, candidate.line);
+    let (line, start, is_empty) = (&reading.lines[at], candidate.span.start, candidate.value.is_none());
+    let control = line.run_at(start).and_then(|run| run.control).map(|id| reading.tree.node(id).role());
+    let is_frame = |it: Node<'_>| matches!(it.role(), Role::Navigation | Role::ContentInfo | Role::Complementary);
+    let row = reading.records.around(at).map(|(_, row)| row).find(|row| (2..40).contains(&row.size()));
+    let is_wordy = |other: &usize| {
+        let line = &reading.lines[*other];
+        line.source == Source::Text && line.text.contains(char::is_alphabetic)
+    };
+    let is_control = matches!(line.source, Source::Field | Source::Toggle);
+    let marks = [
+        (Feature::Empty, is_empty),
+        (Feature::InProse, line.source == Source::Prose),
+        (Feature::InField, line.source == Source::Field),
+        (Feature::InToggle, line.source == Source::Toggle),
+        (Feature::Unwritten, line.source == Source::Unwritten),
+        (Feature::InHeading, reading.levels[at] > 0),
+        (Feature::InColumn, !reading.places[at].column.is_empty()),
+        (Feature::InFrame, reading.around(line.node).any(is_frame)),
+        (Feature::InLink, control == Some(Role::Link)),
+        (Feature::InButton, control.is_some_and(|role| role != Role::Link)),
+        (Feature::InRecord, row.is_some()),
+        (Feature::LeadsRecord, row.is_some_and(|row| row.lines().find(is_wordy) == Some(at))),
+        (Feature::Alone, covered(line, &candidate.span).len() == line.words.len()),
+        (Feature::FieldUnasked, scorer.asks_for_field && !is_control),
+    ];
+    for (feature, holds) in marks {
+        candidate.mark(feature, holds);
+    }
+    candidate.set(Feature::NearHeadline, 1.0 / (1.0 + reading.headline_distance(at) as f32 / 8.0));
+    candidate.set(Feature::Early, 1.0 - at as f32 / reading.lines.len() as f32);
+    candidate.set(Feature::LineLength, (line.words.len() as f32).ln_1p() / 3.0);
+    if question.selection.is_some() {
+        candidate.set(Feature::Picked, scorer.picked[at]).set(Feature::NotPicked, 1.0 - scorer.picked[at]);
+    }
+    if question.kind != Kind::Bool && question.says("selected|chosen|active|checked|ticked|applied|playing|picked") {
+        let is_ticked = |at: usize| is_on(reading.tree.node(reading.lines[at].node)) == Some(true);
+        let in_chosen_row =
+            row.is_some_and(|row| is_on(reading.tree.node(row.node)) == Some(true) || row.lines().any(is_ticked));
+        let is_it = line.source == Source::Field || in_chosen_row || is_chosen(reading, at, start) == Some(true);
+        candidate.mark(if is_it { Feature::ChosenAsAsked } else { Feature::UnchosenAsAsked }, true);
+    }
+}

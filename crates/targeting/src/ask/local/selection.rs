@@ -1,0 +1,138 @@
+//! The rows that "second", "cheapest" or "most viewed" picks.
+
+use std::collections::BTreeMap;
+
+use super::{
+    labels::inline, lexicon, question::Question, reading::Reading, records::List, term::Term, times::dates_in,
+    words::Word,
+};
+use crate::{
+    ask::{answer::Value, field::Kind},
+    notation::{Quantity, Unit, durations, quantities},
+};
+
+const MAX_COMPARED_LISTS: usize = 40;
+const ORDINALS: &str = "first second third fourth fifth sixth seventh eighth ninth tenth";
+
+/// Which row of a list is wanted.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Selection {
+    Nth(usize),
+    Last,
+    Least(Measure),
+    Greatest(Measure),
+}
+
+/// What a superlative compares, as far as the word itself tells.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Measure {
+    Price,
+    Date,
+    Duration,
+    Named,
+}
+
+impl Selection {
+    pub(super) fn parse(word: &str, next: &str) -> Option<Self> {
+        let digits = ["st", "nd", "rd", "th"].iter().find_map(|ending| word.strip_suffix(ending)?.parse().ok());
+        let place = ORDINALS.split(' ').position(|it| it == word).or(digits.and_then(|it: usize| it.checked_sub(1)));
+        Some(match (word, next) {
+            ("top", "of") => return None,
+            ("top" | "topmost", _) => Self::Nth(0),
+            ("last" | "final" | "bottom", _) => Self::Last,
+            ("cheapest", _) | ("least", "expensive") => Self::Least(Measure::Price),
+            ("dearest" | "priciest", _) | ("most", "expensive") => Self::Greatest(Measure::Price),
+            ("earliest" | "oldest" | "soonest", _) => Self::Least(Measure::Date),
+            ("latest" | "newest", _) | ("most", "recent" | "recently") => Self::Greatest(Measure::Date),
+            ("shortest" | "fastest" | "quickest", _) => Self::Least(Measure::Duration),
+            ("longest" | "slowest", _) => Self::Greatest(Measure::Duration),
+            ("lowest" | "smallest" | "least" | "fewest" | "worst" | "lightest", _) => Self::Least(Measure::Named),
+            ("highest" | "largest" | "biggest" | "most" | "greatest" | "best" | "heaviest", _) => {
+                Self::Greatest(Measure::Named)
+            }
+            _ => Self::Nth(place?),
+        })
+    }
+}
+
+/// For each line, how surely it is in the row that the question picks, from 0 to 1.
+pub(super) fn picked(reading: &Reading<'_>, question: &Question) -> Vec<f32> {
+    let mut picked = vec![0.0_f32; reading.lines.len()];
+    let Some(selection) = question.selection else { return picked };
+    for (rank, list) in reading.records.lists.iter().enumerate().filter(|(_, list)| list.rows.len() > 1) {
+        let is_titled =
+            |term: &Term| reading.titles(list.start).any(|(at, _)| term.among(&reading.lines[at].words) > 0.0);
+        let weight = if question.essential().any(is_titled) { 1.0 } else { 0.45 + 0.55 * list.standing };
+        let found = match selection {
+            Selection::Nth(index) => Some((index, weight)),
+            Selection::Last => Some((list.rows.len() - 1, weight)),
+            _ if rank >= MAX_COMPARED_LISTS => None,
+            Selection::Least(measure) => extreme(reading, question, list, measure, -1.0),
+            Selection::Greatest(measure) => extreme(reading, question, list, measure, 1.0),
+        };
+        let Some((row, sureness)) = found.and_then(|(row, it)| Some((list.rows.get(row)?, it))) else { continue };
+        row.lines().for_each(|at| picked[at] = picked[at].max(sureness));
+    }
+    picked
+}
+
+/// The one row with the greatest value, times `sign`, in the column that suits the question best.
+fn extreme(
+    reading: &Reading<'_>,
+    question: &Question,
+    list: &List,
+    measure: Measure,
+    sign: f64,
+) -> Option<(usize, f32)> {
+    let mut columns: BTreeMap<usize, Vec<(f32, f64, usize)>> = BTreeMap::new();
+    for (index, row) in list.rows.iter().enumerate() {
+        let in_line = |at: usize| {
+            let column = reading.places[at].column.start;
+            values(reading, question, at, measure).into_iter().map(move |(suits, value)| (column, suits, value))
+        };
+        let best = row.lines().take(40).flat_map(in_line).reduce(|best, it| if it.1 > best.1 { it } else { best });
+        if let Some((column, suits, value)) = best.filter(|(_, suits, _)| *suits > 0.0) {
+            columns.entry(column).or_default().push((suits, sign * value, index));
+        }
+    }
+    let mut column = columns.into_values().max_by_key(Vec::len).filter(|it| it.len() * 2 > list.rows.len())?;
+    column.sort_by(|a, b| b.1.total_cmp(&a.1));
+    let [(suits, first, row), (_, second, _), ..] = column[..] else { return None };
+    (first > second).then_some((row, suits.min(1.0)))
+}
+
+/// The comparable values of a line, each with how well it suits the question.
+fn values(reading: &Reading<'_>, question: &Question, at: usize, measure: Measure) -> Vec<(f32, f64)> {
+    let line = &reading.lines[at];
+    let measures = || question.terms.iter().filter(|term| term.measures);
+    let named = |words: &[Word]| measures().map(|term| term.like(words)).fold(0.0, f32::max);
+    let headers = reading.places[at].column.clone().map(|header| &reading.lines[header]);
+    let headed = headers.map(|it| named(&it.words).max(named(&it.name_words))).fold(0.0, f32::max);
+    match measure {
+        Measure::Date => {
+            let day = |(_, value)| match value {
+                Some(Value::Date(day)) => Some((0.9 + headed, day.replace('-', "").parse().ok()?)),
+                _ => None,
+            };
+            dates_in(reading, line, Kind::Date).into_iter().filter_map(day).collect()
+        }
+        Measure::Duration => {
+            let found = durations(&line.text, reading.locale).into_iter();
+            found
+                .filter_map(|(seconds, span)| Some((0.9, seconds.or_else(|| reading.running_time(at, &span))?)))
+                .collect()
+        }
+        Measure::Price | Measure::Named => {
+            let wants_money = measure == Measure::Price || measures().any(|term| lexicon::MONEY.has(term.stem));
+            let suits = |quantity: Quantity| {
+                let labels = inline(line, at, &quantity.span, true);
+                let labelled = labels.iter().map(|label| label.strength * named(label.words)).fold(headed, f32::max);
+                let hints = reading.hints_at(at, quantity.span.start);
+                let hinted = measures().map(|term| 0.8 * term.best(hints.iter().copied())).fold(0.0, f32::max);
+                let is_price = wants_money && quantity.unit.is_some_and(Unit::is_money);
+                (labelled.max(hinted) + 0.9 * f32::from(is_price), quantity.value)
+            };
+            quantities(&line.text, reading.locale).into_iter().map(suits).collect()
+        }
+    }
+}

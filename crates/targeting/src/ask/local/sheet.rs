@@ -1,0 +1,155 @@
+//! The candidates for one question as numbers, and the answer that the networks give from them.
+
+use super::{
+    candidate::Candidate,
+    evidence::{answer, evidence},
+    features::{Feature, describe},
+    network::{Network, chances},
+    rivalry::{self, Standing},
+    scoring::{Fit, Scorer},
+    term::Part,
+};
+use crate::ask::answer::{Answer, Value};
+
+/// A value with a smaller chance is not given, because a wrong value costs far more than none.
+const ANSWER_AT: f32 = 0.8;
+/// The same for a value that plainly has the whole question as its label, and no close rival.
+const PLAIN_AT: f32 = 0.6;
+/// How many of the candidates that fit best go before the networks.
+const MAX_ROWS: usize = 48;
+/// Many poor places with one value must not add up to a good one.
+const MAX_REPEATS: usize = 2;
+/// A candidate that scores this much less than the best is left out.
+const REACH: f32 = 0.55;
+
+/// One candidate.
+#[derive(Clone, Debug)]
+pub struct Row {
+    /// Its value, or `None` for a place that is empty or cannot be read.
+    pub value: Option<Value>,
+    features: Vec<(Feature, f32)>,
+    pub(super) standing: Standing,
+    /// The page's words that it rests on.
+    pub evidence: String,
+}
+
+impl Row {
+    pub(super) fn has(&self, feature: Feature) -> bool {
+        self.get(feature) != 0.0
+    }
+
+    pub(super) fn get(&self, feature: Feature) -> f32 {
+        self.features.iter().find(|(other, _)| *other == feature).map_or(0.0, |(_, value)| *value)
+    }
+
+    /// Few labelled questions are null, so the networks are not trusted with the signs that another value is meant: a
+    /// name or a case that the page lacks, another kind of the same thing, or the page's own date.
+    fn is_about_something_else(&self) -> bool {
+        let lacks_name =
+            self.has(Feature::NameAbsent) && self.has(Feature::HasNames) && self.get(Feature::NameClose) < 0.5;
+        let is_dateline = self.has(Feature::Dateline) && self.has(Feature::Unsupported);
+        lacks_name || is_dateline || self.has(Feature::NarrowingAbsent) || self.has(Feature::OtherKind)
+    }
+
+    pub(super) fn agrees(&self, other: &Self) -> bool {
+        match (&self.value, &other.value) {
+            (Some(Value::Text(a)), Some(Value::Text(b))) => {
+                a == b || (a.len() == b.len() && a.to_lowercase() == b.to_lowercase())
+            }
+            (a, b) => a == b,
+        }
+    }
+}
+
+/// The candidates for one question.
+#[derive(Clone, Debug, Default)]
+pub struct Sheet {
+    /// In no order.
+    pub rows: Vec<Row>,
+}
+
+impl Sheet {
+    pub(super) fn add(&mut self, scorer: &Scorer<'_>, candidates: Vec<Candidate>) {
+        let fitted = |candidate: Candidate| {
+            let fit = scorer.fit(&candidate);
+            (candidate, fit)
+        };
+        self.add_fitted(scorer, candidates.into_iter().map(fitted).collect());
+    }
+
+    pub(super) fn add_fitted(&mut self, scorer: &Scorer<'_>, mut fitted: Vec<(Candidate, Fit)>) {
+        fitted.sort_by(|a, b| b.1.score.total_cmp(&a.1.score));
+        let least = fitted.first().map_or(0.0, |(_, fit)| fit.score - REACH);
+        let end = self.rows.len() + MAX_ROWS;
+        for (mut candidate, fit) in fitted.into_iter().take_while(|(_, fit)| fit.score >= least) {
+            if self.rows.len() == end {
+                break;
+            } else if self
+                .rows
+                .iter()
+                .filter(|row| row.value == candidate.value && row.standing.score >= fit.score)
+                .count()
+                >= MAX_REPEATS
+            {
+                continue;
+            }
+            describe(scorer, &mut candidate, &fit);
+            let terms = scorer.question.terms.iter().zip(&fit.signals);
+            let closeness = terms.filter(|(term, _)| term.part != Part::Incidental).map(|(_, it)| it.closeness);
+            let standing = Standing {
+                line: candidate.line,
+                span: candidate.span.clone(),
+                score: fit.score,
+                closeness: closeness.chain([scorer.picked[candidate.line]]).collect(),
+                distance: scorer.reading.headline_distance(candidate.line),
+            };
+            let evidence = evidence(scorer.reading, &candidate, &fit);
+            self.rows.push(Row { value: candidate.value, features: candidate.features, standing, evidence });
+        }
+    }
+
+    /// The sheet as it would be if the page lacked the places with such a value.
+    #[must_use]
+    pub fn without(&self, is_gone: impl Fn(&Row) -> bool) -> Self {
+        let gone: Vec<&Row> = self.rows.iter().filter(|row| is_gone(row)).collect();
+        let stays = |row: &&Row| !is_gone(row) && !gone.iter().any(|other| other.standing.overlaps(&row.standing));
+        Self { rows: self.rows.iter().filter(stays).cloned().collect() }
+    }
+
+    /// For each row, the inputs of the networks that are not 0, each with its index.
+    pub fn inputs(&self) -> Vec<Vec<(usize, f32)>> {
+        let inputs = |row: &Row| {
+            let all = row.features.iter().copied().chain(rivalry::compare(row, &self.rows));
+            all.filter(|(_, value)| *value != 0.0).map(|(feature, value)| (feature as usize, value)).collect()
+        };
+        self.rows.iter().map(inputs).collect()
+    }
+
+    /// Each value's likeliest row, with the chance of all the rows that have the value. The likeliest value is first.
+    fn ranked(&self, networks: &[Network]) -> Vec<(&Row, f32)> {
+        let mut rows: Vec<(&Row, f32)> = self.rows.iter().map(|row| (row, 0.0)).collect();
+        let inputs = self.inputs();
+        for network in networks {
+            let scores: Vec<f32> = inputs.iter().map(|row| network.run(row).0).collect();
+            rows.iter_mut().zip(chances(&scores)).for_each(|(row, chance)| row.1 += chance / networks.len() as f32);
+        }
+        rows.sort_by(|a, b| b.1.total_cmp(&a.1));
+        let mut values: Vec<(&Row, f32)> = Vec::new();
+        for (row, chance) in rows {
+            match values.iter_mut().find(|(other, _)| other.agrees(row)) {
+                Some((_, sum)) => *sum += chance,
+                None => values.push((row, chance)),
+            }
+        }
+        values.sort_by(|a, b| b.1.total_cmp(&a.1));
+        values
+    }
+
+    /// `None` unless one value, or one empty place, is likely enough.
+    pub(super) fn answer(&self, networks: &[Network]) -> Option<Answer> {
+        let (row, chance) = self.ranked(networks).into_iter().next()?;
+        let enough = if rivalry::is_plain(row, &self.rows) { PLAIN_AT } else { ANSWER_AT };
+        let is_doubtful = row.is_about_something_else() || rivalry::has_twin(row, &self.rows);
+        (chance >= enough && !is_doubtful).then(|| answer(row.value.clone(), chance, row.evidence.clone()))
+    }
+}

@@ -1,0 +1,155 @@
+//! The ways to cut a text value out of a line.
+
+use std::ops::Range;
+
+use super::{
+    features::Feature,
+    forms::{form, phone_number},
+    lexicon,
+    lines::{Line, Source},
+    question::Question,
+    words::{Word, slice},
+};
+use crate::notation::times_of_day;
+
+const SEPARATORS: [&str; 12] = ["<", ">", "\"", "|", "•", "·", " - ", " – ", " — ", ";", "(", ")"];
+/// Words in lower case that a name can have inside it.
+const PARTICLES: [&str; 10] = ["de", "van", "von", "der", "la", "del", "da", "bin", "al", "of"];
+const MAX_STRETCHES: usize = 40;
+
+/// A part of a line, with each way of cutting that gives it.
+pub(super) struct Stretch {
+    pub span: Range<usize>,
+    pub cuts: Vec<Feature>,
+}
+
+pub(super) fn stretches(line: &Line, question: &Question) -> Vec<Stretch> {
+    let mut found: Vec<Stretch> = Vec::new();
+    let mut add = |span: Range<usize>, cut: Feature| {
+        let (span, has_room) = (trimmed(line, span), found.len() < MAX_STRETCHES);
+        match found.iter_mut().find(|other| other.span == span) {
+            Some(other) if !other.cuts.contains(&cut) => other.cuts.push(cut),
+            None if has_room && !span.is_empty() => found.push(Stretch { span, cuts: vec![cut] }),
+            _ => {}
+        }
+    };
+    let is_prose = line.source == Source::Prose;
+    if !line.ends_in_colon() {
+        add(0..line.text.len(), Feature::WholeLine);
+    }
+    for segment in segments(&line.text) {
+        let text = slice(&line.text, &segment);
+        let colon = text.rfind(": ").or(text.rfind('：'));
+        if let Some(after) = colon.and_then(|at| Some(at + text.get(at..)?.chars().next()?.len_utf8())) {
+            // A link after a plain value is an action on it.
+            let start = segment.start + after;
+            let mut runs = line.runs.iter().filter(|run| run.span.end > start + 1);
+            let link = runs.next().filter(|run| run.control.is_none()).and(runs.find(|run| run.control.is_some()));
+            add(start..link.map_or(segment.end, |run| run.span.start.min(segment.end)), Feature::AfterColon);
+        } else if !is_prose && !text.trim_end().ends_with(':') {
+            remainder(line, question, &segment).into_iter().for_each(|rest| add(rest, Feature::Remainder));
+            if segment.len() < line.text.len() {
+                add(segment, Feature::Segment);
+            }
+        }
+    }
+    if let Some((label, _)) =
+        line.text.split_once(": ").filter(|(_, rest)| !rest.contains([':', '|', '•', '·']) && !line.text.contains('·'))
+    {
+        add(label.len() + 1..line.text.len(), Feature::AfterColon);
+    }
+    for run in line.runs.iter().filter(|run| line.runs.len() > 1 && (!is_prose || run.span.len() < 60)) {
+        if !slice(&line.text, &run.span).ends_with(':') {
+            add(run.span.clone(), Feature::OwnElement);
+        }
+    }
+    proper_names(line, question).into_iter().for_each(|span| add(span, Feature::ProperName));
+    let mut start = 0;
+    for token in line.text.split(' ') {
+        let span = trimmed(line, start..start + token.trim_end_matches(['.', ')', ':']).len());
+        if form(slice(&line.text, &span)).is_some() {
+            add(span, Feature::Token);
+        }
+        start += token.len() + 1;
+    }
+    phone_number(&line.text).into_iter().chain(times_of_day(&line.text)).for_each(|span| add(span, Feature::Token));
+    found
+}
+
+/// The parts between bars, bullets, dashes and brackets.
+fn segments(text: &str) -> Vec<Range<usize>> {
+    let mut gaps: Vec<_> = SEPARATORS.iter().flat_map(|mark| text.match_indices(mark)).collect();
+    let ends_sentence =
+        |(at, _): &(usize, &str)| text[..*at].chars().rev().take_while(|it| it.is_alphanumeric()).nth(3).is_some();
+    gaps.extend(text.match_indices(". ").filter(ends_sentence));
+    gaps.sort_unstable();
+    let mut start = 0;
+    let ends = gaps.into_iter().chain([(text.len(), "")]);
+    ends.map(|(at, mark)| std::mem::replace(&mut start, at + mark.len())..at).filter(|it| !it.is_empty()).collect()
+}
+
+/// What is left of a segment that starts with words of the question, as "Ada" is of "Taught by Ada".
+fn remainder(line: &Line, question: &Question, segment: &Range<usize>) -> Option<Range<usize>> {
+    let is_asked = |word: &Word| question.terms.iter().any(|term| term.likeness(word.stem) > 0.0);
+    let mut words = line.words.iter().filter(|word| segment.contains(&word.span.start));
+    let mut last = words.next().filter(|word| is_asked(word))?;
+    for word in words {
+        if !word.stop && !is_asked(word) {
+            let gap = slice(&line.text, &(last.span.end..word.span.start)).rfind(' ')?;
+            return Some(last.span.end + gap..segment.end);
+        }
+        last = word;
+    }
+    None
+}
+
+fn trimmed(line: &Line, span: Range<usize>) -> Range<usize> {
+    let is_edge = |it: char| it.is_whitespace() || ",;|•·:–—".contains(it);
+    let text = slice(&line.text, &span);
+    let mut inner = text.trim_matches(is_edge);
+    if inner.starts_with('(') && !inner.trim_end_matches(')').contains(')') {
+        inner = inner.trim_matches(['(', ')']);
+    }
+    let start = span.start + text.find(inner).unwrap_or(0);
+    start..start + inner.len()
+}
+
+/// Runs of capitalised words, with and without a number after them or a title that the question has before them.
+fn proper_names(line: &Line, question: &Question) -> Vec<Range<usize>> {
+    let (words, mut found, mut at) = (&line.words, Vec::new(), 0);
+    let written = |index: usize| slice(&line.text, &words[index].span);
+    let gap = |index: usize| slice(&line.text, &(words[index - 1].span.end..words[index].span.start));
+    let element = |index: usize| line.run_at(words[index].span.start).map(|run| run.node);
+    let is_capital = |index: usize| words.get(index).is_some_and(|word| word.capital && !word.stop);
+    let continues = |index: usize| match gap(index) {
+        _ if element(index) != element(index - 1) => false,
+        "-" | "'" | "’" | "&" | " & " => true,
+        ". " | "." => written(index - 1).chars().count() <= 2 && is_capital(index),
+        " " => is_capital(index) || (PARTICLES.contains(&written(index)) && is_capital(index + 1)),
+        _ => false,
+    };
+    while at < words.len() {
+        if !is_capital(at) {
+            at += 1;
+            continue;
+        }
+        let end = (at + 1..words.len()).find(|index| !continues(*index)).unwrap_or(words.len());
+        let span = |from: usize, to: usize| words[from].span.start..words[to - 1].span.end;
+        // "MB" is a unit after a number.
+        found.extend((at == 0 || end > at + 1 || !words[at - 1].numeric).then(|| span(at, end)));
+        if words.get(end).is_some_and(|word| word.numeric) && gap(end) == " " {
+            found.push(span(at, end + 1));
+        }
+        let title = (at..end - 1).rfind(|index| question.has(words[*index].stem));
+        found.extend(title.filter(|title| is_capital(title + 1)).map(|title| span(title + 1, end)));
+        // The last two words of "Foreign Minister Ada Holt" are the name.
+        if end - at > 2 && is_capital(end - 2) && gap(end - 1) == " " && lexicon::PERSON.has(words[end - 3].stem) {
+            found.push(span(end - 2, end));
+        }
+        if let Some(of) = (at + 1..end - 1).find(|index| written(*index) == "of") {
+            found.extend([span(at, of), span(of + 1, end)]);
+        }
+        at = end;
+    }
+    found
+}

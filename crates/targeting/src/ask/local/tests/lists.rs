@@ -1,0 +1,77 @@
+//! Cells, counts, positions and superlatives.
+
+use super::*;
+
+fn servers() -> Page {
+    let rows = [
+        ["alder", "Running", "Oslo", "12", "$30.00", " checked=''"],
+        ["birch", "Stopped", "Lima", "48", "$9.10", ""],
+        ["cedar", "Running", "Kyoto", "7", "$54.00", " checked=''"],
+        ["dogwood", "Running", "Perth", "21", "$18.00", " checked=''"],
+        ["elm", "Stopped", "Quito", "3", "$4.50", ""],
+    ];
+    let row = |[name, state, city, visits, cost, ticked]: [&str; 6]| {
+        format!(
+            "<tr><td>{name}</td><td>{state}</td><td>{city}</td><td>{visits}</td><td>{cost}</td>\
+             <td><input type='checkbox'{ticked}></td></tr>"
+        )
+    };
+    let markup = format!(
+        "<h1>Console</h1><h2>Servers</h2><table><tr><th>Server</th><th>State</th><th>City</th><th>Visits</th>\
+         <th>Cost</th><th>Backup</th></tr>{}</table><table><tr><td>Support</td><td>$5.00</td></tr>\
+         <tr><th>Amount due</th><th>$120.60</th></tr></table>",
+        rows.map(row).concat()
+    );
+    page("en", &markup)
+}
+
+#[test]
+fn a_cell_is_found_by_its_row_and_column() {
+    check(
+        &servers(),
+        &[
+            (Number, "Cost of birch", "9.1"),
+            (Text, "City of cedar", "Kyoto"),
+            (Number, "Amount due", "120.6"),
+            (Text, "Operating system of cedar", "null"),
+            (Text, "Email address of cedar", "null"),
+            (Bool, "Is birch running?", "false"),
+        ],
+    );
+}
+
+#[test]
+fn rows_are_counted_with_and_without_a_condition() {
+    check(
+        &servers(),
+        &[
+            (Number, "How many servers are in the table?", "5"),
+            (Number, "How many servers are running?", "3"),
+            (Number, "How many servers have Backup ticked?", "3"),
+            (Number, "How many servers are in Cairo?", "null"),
+        ],
+    );
+}
+
+#[test]
+fn a_position_or_a_superlative_picks_a_row() {
+    check(
+        &servers(),
+        &[
+            (Text, "City of the fourth server", "Perth"),
+            (Text, "Server with the most visits", "birch"),
+            (Text, "City of the cheapest server", "Quito"),
+            (Bool, "Does any server have more than 50 visits?", "false"),
+        ],
+    );
+}
+
+#[test]
+fn a_record_may_take_two_rows_of_a_table() {
+    let story = |(title, points): (&str, u32)| {
+        format!("<tr><td>•</td><td><a href='/s'>{title}</a></td></tr><tr><td>{points} points</td></tr>")
+    };
+    let stories = [("Comet tails explained", 14), ("Lunar dust returns", 52), ("Venus balloon flies", 31)];
+    let markup = format!("<table>{}</table>", stories.map(story).concat());
+    check(&page("en", &markup), &[(Number, "Points of Lunar dust returns", "52")]);
+}

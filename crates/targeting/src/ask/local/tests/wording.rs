@@ -1,0 +1,47 @@
+//! Values that must be cut out of their lines, and questions in other words than the page's.
+
+use super::*;
+
+#[test]
+fn a_value_is_cut_out_of_its_line() {
+    let markup = "<h1>Clinic</h1><p>Born March 9, 1981 · Allergies: penicillin <a href='/u'>Update</a></p>\
+        <p>Editor: Mir Shakil-ur-Rahman</p><p>P.O. number: PO-5571</p><p>Battery: 2,460mAh</p><p>Duration: 3 h 12</p>";
+    check(
+        &page("en", markup),
+        &[
+            (Text, "Allergies", "penicillin"),
+            (Text, "Who is the editor?", "Mir Shakil-ur-Rahman"),
+            (Text, "PO number", "PO-5571"),
+            (Number, "Battery in mAh", "2460"),
+            (Duration, "Duration|minutes", "192"),
+        ],
+    );
+}
+
+#[test]
+fn minutes_and_seconds_are_read_only_where_something_plays() {
+    let question = "Duration";
+    check(&page("en", "<h1>Podcast</h1><p>Duration: 3:45</p>"), &[(Duration, question, "225")]);
+    check(&page("en", "<h1>Ferry</h1><p>Duration: 3:45</p>"), &[(Duration, question, "null")]);
+}
+
+#[test]
+fn a_label_is_found_in_other_words() {
+    let markup = "<h1>Used van</h1><dl><dt>Mileage</dt><dd>81,200</dd><dt>Seats</dt><dd>3</dd></dl>";
+    check(&page("en", markup), &[(Number, "Odometer", "81200"), (Number, "Horsepower", "null")]);
+}
+
+#[test]
+fn a_tick_or_a_reply_outweighs_the_words_beside_it() {
+    let markup = "<h1>Quote</h1><fieldset><legend>Any claims?</legend><label><input type='radio'>Yes</label>\
+        <label><input type='radio' checked=''>No</label></fieldset>\
+        <label><input type='checkbox'>I accept the terms</label><p>Inhaler, as needed, every morning · 0 refills left</p>";
+    check(
+        &page("en", markup),
+        &[
+            (Bool, "Are there any claims?", "false"),
+            (Bool, "Have the terms been accepted?", "false"),
+            (Bool, "Does the inhaler have any refills left?", "false"),
+        ],
+    );
+}

@@ -1,0 +1,193 @@
+//! What one line says to a yes-or-no question: a control's state, a label's value, or a statement and its negation.
+
+use tabwire_snapshot::{Node, Role};
+
+use super::{
+    features::Feature,
+    lexicon,
+    lines::{Line, Source},
+    reading::Reading,
+    scoring::Scorer,
+    states::{is_chosen, is_on},
+    texts,
+    words::{Word, slice},
+};
+
+/// How far away the other fields of a form are looked for.
+const FORM_LINES: usize = 60;
+const NOT_NOW: [&str; 4] = ["fully booked", "out of stock", "sold out", "coming soon"];
+
+/// What a question wants to know of its subject.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Asked {
+    On,
+    /// Whether the subject is ticked, if it can be ticked, and otherwise whether it is usable.
+    Enabled,
+    Required,
+    Filled,
+    Expanded,
+    /// It is there, or can be done.
+    Offered,
+    /// The question is a statement, which holds or does not.
+    Holds,
+}
+
+/// What a line says to the question, if anything, and in which way.
+pub(super) fn verdict(scorer: &Scorer<'_>, at: usize, asked: Asked) -> Option<(Option<bool>, Feature)> {
+    let (reading, line) = (scorer.reading, &scorer.reading.lines[at]);
+    let matched = line.words.iter().find(|word| scorer.question.essential().any(|term| term.likeness(word.stem) > 0.0));
+    let byte = matched.map_or(0, |word| word.span.start);
+    let control = match line.source {
+        Source::Field | Source::Toggle => Some(line.node),
+        Source::Prose => None,
+        _ => line.run_at(byte).and_then(|run| run.control),
+    };
+    let Some(control) = control
+        .map(|id| reading.tree.node(id))
+        .filter(|it| it.role() != Role::Link || asked != Asked::Holds || reading.places[at].rank.is_none())
+    else {
+        return written_verdict(scorer, at, asked);
+    };
+    let states = control.states();
+    let question = scorer.question;
+    if let Some(reply) = said(&line.text).filter(|_| control.role() == Role::Radio && asked != Asked::Required) {
+        return is_on(control)?.then_some((Some(reply), Feature::ByState));
+    }
+    Some(match (asked, line.source) {
+        (Asked::Required, Source::Field | Source::Toggle) => (is_required(reading, at, control), Feature::ByState),
+        (Asked::Filled | Asked::On, Source::Field) if asked == Asked::Filled || control.role() == Role::Combobox => {
+            let is_secret = control.is_password() && states.filled;
+            (Some(is_secret || texts::field_value(reading, line).is_some()), Feature::ByState)
+        }
+        (Asked::Expanded, _) => (Some(states.expanded?), Feature::ByState),
+        (Asked::Required, _) | (Asked::Filled, Source::Toggle | Source::Field) | (Asked::On, Source::Field) => {
+            return None;
+        }
+        (Asked::Holds, Source::Field) => (Some(said(&line.text)?), Feature::ByValue),
+        (Asked::Filled, _) => (Some(count(line)? > 0), Feature::ByValue),
+        // "Have the terms been accepted?" and "Are cookies allowed?" ask for the tick, not for the box.
+        (Asked::Offered, Source::Toggle) if question.says("is there|are there|available|offer|offered|option|can") => {
+            (Some(!states.disabled), Feature::ByPresence)
+        }
+        (_, Source::Toggle) if asked != Asked::Enabled || !question.says("button|checkbox|box|field") => {
+            (is_on(control), Feature::ByState)
+        }
+        (Asked::Offered, _) => match count(line) {
+            Some(count) => (Some(count > 0), Feature::ByValue),
+            None if question.says("anything|anyone|any") => return None,
+            None => (Some(!states.disabled), if states.disabled { Feature::ByState } else { Feature::ByPresence }),
+        },
+        (Asked::Enabled, _) if question.says("button|checkbox|box|field|link") => {
+            (Some(!states.disabled), Feature::ByState)
+        }
+        (Asked::Enabled, _) if is_on(control).is_none() => (Some(!states.disabled), Feature::ByPresence),
+        _ => (Some(is_chosen(reading, at, byte)?), Feature::ByState),
+    })
+}
+
+/// Many forms mark a required field only with a star, so a bare field is optional only where others are marked.
+fn is_required(reading: &Reading<'_>, at: usize, control: Node<'_>) -> Option<bool> {
+    let is_marked = |at: usize| {
+        let line = &reading.lines[at];
+        let above = at
+            .checked_sub(1)
+            .map(|above| &reading.lines[above])
+            .filter(|it| it.source == Source::Text && it.words.len() < 5);
+        let name = format!("{} {}", line.name, above.map_or("", |it| it.text.as_str())).to_lowercase();
+        reading.tree.node(line.node).states().required || name.contains('*') || name.contains("required")
+    };
+    let mut fields = (at.saturating_sub(FORM_LINES)..reading.lines.len().min(at + FORM_LINES))
+        .filter(|at| reading.lines[*at].source == Source::Field);
+    let is_optional = control.name().to_lowercase().contains("optional");
+    (is_optional || is_marked(at) || fields.any(is_marked)).then(|| !is_optional && is_marked(at))
+}
+
+fn written_verdict(scorer: &Scorer<'_>, at: usize, asked: Asked) -> Option<(Option<bool>, Feature)> {
+    let (reading, question, line) = (scorer.reading, scorer.question, &scorer.reading.lines[at]);
+    if let Some(verdict) = bare_verdict(line) {
+        return Some((Some(verdict), Feature::ByValue));
+    }
+    let is_asked = |word: &Word| question.essential().any(|term| term.strength(word.stem) > 0.0);
+    let negates = |word: &Word| lexicon::NEGATION.has(word.stem) && !is_asked(word);
+    if line.source == Source::Prose {
+        let is_denied = line
+            .words
+            .iter()
+            .enumerate()
+            .any(|(index, word)| negates(word) && line.words.iter().skip(index + 1).take(4).any(is_asked))
+            || line.words.windows(3).any(|it| is_asked(&it[0]) && it[1].stop && negates(&it[2]));
+        // A sentence about the subject does not say that it is "available" or "required" unless it has that word.
+        let has_state = line.words.iter().any(|word| question.has(word.stem) && !is_asked(word));
+        let is_stated = match asked {
+            Asked::Holds => true,
+            Asked::Offered => has_state || is_denied || !question.says("available|allowed|accepted|anyone|anything"),
+            _ => asked == Asked::Required && has_state,
+        };
+        let is_supposed = line.text.starts_with("If ") || line.text.ends_with('?');
+        return (is_stated && !is_supposed)
+            .then_some((Some(!is_denied), if is_denied { Feature::Denied } else { Feature::ByStatement }));
+    }
+    // A line that only repeats the question is a label, and the verdict is in its value.
+    let is_label = line.content().all(|word| question.terms.iter().any(|term| term.likeness(word.stem) > 0.0));
+    let value = reading.neighbour(at, 1).filter(|next| is_label && !reading.kinship(at, *next).rivals);
+    let value = value.map(|next| &reading.lines[next]);
+    if let Some(value) = value.filter(|value| value.source == Source::Text && value.words.len() <= 5) {
+        let is_none = value.words.first().is_some_and(|word| lexicon::NONE.has(word.stem)) || value.text == "0";
+        if let Some(verdict) = bare_verdict(value).or(is_none.then_some(false)) {
+            return Some((Some(verdict), Feature::ByValue));
+        }
+    }
+    let is_off = line.words.iter().any(negates)
+        || count(line) == Some(0)
+        || line.words.windows(2).any(|pair| slice(&line.text, &pair[0].span) == "0" && is_asked(&pair[1]))
+        || NOT_NOW.iter().any(|phrase| line.text.to_lowercase().contains(phrase))
+        || line.text.to_lowercase().ends_with(": off");
+    let is_on =
+        line.words.iter().any(|word| lexicon::AFFIRMATION.has(word.stem)) || line.text.to_lowercase().ends_with(": on");
+    match asked {
+        Asked::Required | Asked::Expanded => None,
+        _ if is_off => Some((Some(false), Feature::Denied)),
+        Asked::Filled => Some((Some(count(line)? > 0), Feature::ByValue)),
+        Asked::On | Asked::Enabled if is_on || is_chosen(reading, at, 0) == Some(true) => {
+            Some((Some(true), Feature::ByValue))
+        }
+        Asked::On | Asked::Enabled => None,
+        Asked::Holds if reading.places[at].is_header || line.text.ends_with([':', '?']) => None,
+        Asked::Holds if value.is_some_and(|value| matches!(value.source, Source::Field | Source::Toggle)) => None,
+        // A cell that has nothing but the question's words is its record's state.
+        Asked::Holds if is_label && !reading.places[at].column.is_empty() => Some((Some(true), Feature::ByValue)),
+        Asked::Holds => Some((Some(true), Feature::ByStatement)),
+        Asked::Offered if question.says("anyone|anything") => Some((Some(count(line)? > 0), Feature::ByValue)),
+        Asked::Offered if reading.is_alert(at) && question.mentions(&lexicon::ALERT) => {
+            Some((Some(true), Feature::ByState))
+        }
+        Asked::Offered if line.text.ends_with('?') => None,
+        // A header or any other cell of the subject's row offers nothing.
+        Asked::Offered if reading.places[at].is_header && !question.says("column|field|is there") => None,
+        Asked::Offered => line
+            .words
+            .iter()
+            .any(|word| question.terms.iter().any(|it| it.likeness(word.stem) > 0.0))
+            .then_some((Some(true), Feature::ByPresence)),
+    }
+}
+
+/// A line that is nothing but a yes or a no.
+pub(super) fn bare_verdict(line: &Line) -> Option<bool> {
+    said(&line.text).filter(|_| line.source != Source::Toggle && line.control().is_none())
+}
+
+fn said(text: &str) -> Option<bool> {
+    match text.to_lowercase().as_str() {
+        "yes" | "true" | "on" | "enabled" | "included" | "ja" | "oui" | "sí" | "✓" | "✔" | "✅" => Some(true),
+        "no" | "false" | "off" | "disabled" | "none" | "nein" | "non" | "✗" | "✘" | "❌" => Some(false),
+        _ => None,
+    }
+}
+
+/// The counter in a short line, such as "Basket (0)".
+fn count(line: &Line) -> Option<u64> {
+    let mut numbers = line.words.iter().filter(|word| word.numeric);
+    let number = numbers.next().filter(|_| numbers.next().is_none() && line.words.len() <= 5)?;
+    slice(&line.text, &number.span).parse().ok().filter(|_| !line.text.contains(['$', '€', '£']))
+}
