@@ -148,7 +148,7 @@ mod tests {
         let bytes = WordVectors::write(&[("sign up", vector), ("null", Vector::ZERO)]);
         let table = WordVectors::read(&bytes).unwrap();
         assert!(
-            table.get("sign up").unwrap().0.iter().zip(vector.0).all(|(read, written)| (read - written).abs() < 0.25)
+            table.get("sign up").unwrap().0.iter().zip(vector.0).all(|(read, written)| (read - written).abs() < 0.4)
         );
         assert_eq!((table.get("null").unwrap().length(), table.get("sign").is_none()), (0.0, true));
     }

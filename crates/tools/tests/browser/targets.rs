@@ -57,7 +57,8 @@ fn a_confident_pick_acts_and_a_doubt_offers_refs() {
     assert_has(&found["matches"][0]["context"], "Alan Kay");
     assert_eq!(agent.log(), json!([]));
 
-    agent.click(text(&unsure["candidates"][0]["ref"]));
+    let offered = unsure["candidates"].as_array().unwrap();
+    agent.click(text(&offered.iter().find(|it| text(&it["context"]).contains("Ada")).unwrap()["ref"]));
     let clicked = agent.ok(json!({"action": "click", "target": "Delete in the row for Grace Hopper"}));
     assert_has(&clicked["element"], "button \"Delete\" @e");
     assert_eq!(clicked["classifier"], "local");

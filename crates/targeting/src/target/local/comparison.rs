@@ -104,9 +104,17 @@ fn columns_asked(
     matcher: &mut Matcher<'_>,
 ) -> Option<Vec<Column>> {
     let (range, rows) = scene.lists.all.get(list).map(|it| (it.range.clone(), it.rows))?;
+    // "Highest" and "most" leave it to another word to say what is compared.
+    let is_degree = extreme.measures == [Measure::Number];
     let mut naming = |text: &str, is_code: bool| {
         let found = matcher.read(text, is_code);
-        let strength = |term: &usize| found.best()[*term].max(if found.akin[*term] > 0.55 { 0.6 } else { 0.0 });
+        let strength = |term: &usize| match is_degree {
+            true => {
+                found.literal[*term].max(0.7 * found.meant[*term]).max(if found.akin[*term] > 0.55 { 0.6 } else { 0.0 })
+            }
+            // The word after "largest" is more often the record than what is compared.
+            false => found.literal[*term].floor(),
+        };
         attribute.iter().map(strength).sum::<f32>()
     };
     let (start, passages) = (range.start, scene.passages_in(range));
@@ -146,7 +154,7 @@ fn columns_asked(
     let best_named = columns.values().map(|column| column.named).fold(0.0, f32::max);
     // If the words name a column that shows no values, as one of fields does, no other column stands in for it.
     let mut headers = scene.places.iter().filter(|it| it.kind == PlaceKind::Table && it.range.start == start);
-    if best_named < 0.45 && extreme.measures.len() > 1 && headers.any(|it| naming(&it.text, false) > 0.8) {
+    if best_named < 0.45 && is_general && headers.any(|it| naming(&it.text, false) > 0.8) {
         return None;
     }
     let usual = extreme.measures.iter().find(|measure| columns.keys().any(|(its, ..)| its == *measure));

@@ -151,7 +151,8 @@ pub(super) fn extreme(word: &str, next: &str) -> Option<(Extreme, usize)> {
             (true, &[Size, Money, Number], 1)
         }
         "smaller" | "smallest" | "lightest" | "nearest" | "closest" => (false, &[Size, Money, Number], 1),
-        _ if is_degree => (is_more, &[Number, Money], 1),
+        _ if is_degree && is_in("amount total cost fare fee balance bid", next) => (is_more, &[Money, Number], 1),
+        _ if is_degree => (is_more, &[Number], 1),
         _ => return None,
     };
     Some((Extreme { is_greatest, measures }, words))

@@ -132,11 +132,12 @@ impl Target {
             let region = region.max_by_key(|it| it.words.len()).filter(|_| !in_head || !is_capital);
             let opens_sentence = token.source.start == 0 && is_command(&text, token);
             let is_counted = terms.last().is_some_and(|it| matches!(it.part, Part::Position(_)));
+            let is_named_last = next.is_empty()
+                && (is_capital && is_preposition
+                    || is_in("from to", word) && terms.last().is_some_and(|it| it.is_capital));
             let part = match (counting::counting(&tokens, at, in_head), region, kind(word)) {
-                // A preposition at the end is a part of a name, as in "Ship from".
-                _ if is_in("from to", word) && next.is_empty() && terms.last().is_some_and(|it| it.is_capital) => {
-                    Part::Content
-                }
+                // A preposition at the end is a part of a name, as in "Ship from", or all of it, as "About" is.
+                _ if is_named_last => Part::Content,
                 _ if word == "next"
                     && !is_quoted
                     && next == "to"

@@ -239,6 +239,27 @@ impl Case<'_> {
         features
     }
 
+    /// Whether the description has the candidate's whole caption, and each of its other words is true of the candidate.
+    pub(super) fn is_plain(&self, index: usize, features: &Features) -> bool {
+        let evidence = &self.survey.candidates[index];
+        let is_true = |(at, term): (usize, &Term)| match term.part {
+            _ if evidence.caption.literal[at] == 1.0 => true,
+            Part::Content => {
+                !term.in_head && evidence.in_row[at].max(evidence.near[at]).max(evidence.spelt_around[at]) > 0.75
+            }
+            Part::Kind(_) => evidence.fits[at] > 0.9,
+            Part::Region(_) => evidence.within[at] > 0.9,
+            Part::Position(_) => false,
+            Part::Plain => !term.in_head || at == 0,
+            Part::Function => true,
+        };
+        let is_label = |(at, term): (usize, &Term)| term.in_head && evidence.caption.literal[at] == 1.0;
+        features.verbatim > 0.0
+            && features.behind_modal == 0.0
+            && self.terms().any(is_label)
+            && self.terms().all(is_true)
+    }
+
     /// The description is the caption, but for words such as "the" and "button".
     pub(super) fn is_exact(&self, evidence: &Evidence) -> bool {
         let is_spare = |term: &Term| matches!(term.part, Part::Kind(_) | Part::Function | Part::Plain);

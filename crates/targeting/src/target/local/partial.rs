@@ -59,7 +59,7 @@ pub(crate) fn is_partly_named(query: &Query, candidate: &Candidate) -> bool {
     let is_pressed = facts.looks_like_button || role == Role::MenuItem;
     is_pressed
         && name.shares_spelling
-        && name.shared == 1
+        && (name.shared == 1 || name.shares_characters)
         && !facts.opens_menu
         && target.terms.iter().all(|it| it.in_head || it.part != Part::Content)
         || role.is_checkable() && name.shares_command && name.words <= MAX_COMMAND_WORDS
@@ -76,6 +76,8 @@ struct Comparison {
     /// How many words of the description's label the name lacks.
     unmatched: usize,
     shares_spelling: bool,
+    /// What they share is in a script where each character counts as a word.
+    shares_characters: bool,
     /// Both say to change something, such as to delete it.
     shares_command: bool,
     /// The name opens by saying to change something.
@@ -113,6 +115,7 @@ impl Comparison {
             if (is_content || is_plain_label) && (is_spelt(term) || (is_content && meanings(at).next().is_some())) {
                 comparison.shared += 1;
                 comparison.shares_spelling |= is_spelt(term);
+                comparison.shares_characters |= term.text.chars().count() == 1;
                 comparison.shares_command |= meanings(at).any(lexicon::is_command);
             } else {
                 comparison.unmatched += usize::from(

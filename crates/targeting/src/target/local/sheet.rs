@@ -1,13 +1,13 @@
 //! A page's likeliest candidates as rows of numbers, and the verdict that the networks give on them.
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 use tabwire_snapshot::NodeId;
 
 use super::{
     bars::is_barred,
     case::Case,
     comparison,
-    description::Target,
+    description::{Part, Target},
     effects::effects,
     evidence,
     matcher::Matcher,
@@ -26,6 +26,8 @@ use crate::{
 
 /// How likely the best candidate must be for an action to run.
 pub const PICK_AT: f32 = 0.7;
+/// The least confidence in a candidate that comes first, matches plainly, and is the only one that does.
+const PLAIN_CHANCE: f32 = 0.9;
 /// Below this for every candidate, nothing is said to match.
 const OFFER_AT: f32 = 0.08;
 /// How many candidates are scored for being best by their words, by their meaning, and by their position.
@@ -46,6 +48,8 @@ pub struct Row {
     effect: usize,
     /// It is never picked however it scores: it contradicts the description, or a look-alike fits as well.
     pub is_barred: bool,
+    /// The description gives its whole label as it is spelt, and every other word is true of it.
+    is_plain: bool,
 }
 
 /// The likeliest candidates for one description.
@@ -88,6 +92,7 @@ impl Sheet {
                 signals: case.signals(index, &rivals, &sense, &term_vectors),
                 features: features.values(),
                 effect: effects[index],
+                is_plain: case.is_plain(index, &features),
                 is_barred: is_barred(&case, candidate, &survey.candidates[index], &features)
                     || has_double(&case, index, &effects, &ranks)
                     || is_partly_named(query, candidate),
@@ -125,6 +130,14 @@ impl Sheet {
             }
         }
         merged.sort_by(|a, b| b.1.total_cmp(&a.1));
+        // The networks have seen few pages that are small or odd, and a plain match must not depend on that.
+        let is_alone = merged.iter().skip(1).all(|(other, _)| !other.is_plain);
+        if let Some((_, chance)) = merged.first_mut().filter(|(best, _)| best.is_plain && !best.is_barred && is_alone) {
+            let raised = chance.max(PLAIN_CHANCE);
+            let rest = (1.0 - raised) / (1.0 - *chance).max(f32::EPSILON);
+            *chance = raised;
+            merged.iter_mut().skip(1).for_each(|(_, chance)| *chance *= rest);
+        }
         let verdict = match merged.first() {
             Some(&(best, chance)) if chance >= pick_at && !best.is_barred => Verdict::Picked,
             Some(&(_, chance)) if chance >= OFFER_AT || chances.iter().sum::<f32>() > 0.5 => Verdict::Uncertain,
@@ -148,16 +161,22 @@ fn shortlist(case: &Case<'_>, fits: &[f32], senses: &[Closeness], ranks: &[Rank]
     };
     let is_reached = |at: usize| {
         case.terms().any(|(term, it)| {
-            (it.part == super::description::Part::Content || it.is_direction)
-                && case.survey.candidates[at].fits[term] == 1.0
+            (it.part == Part::Content || it.is_direction) && case.survey.candidates[at].fits[term] == 1.0
         })
     };
     let placed = |at: usize| placed(at).or_else(|| is_reached(at).then(|| both(at)));
     let orders: [&dyn Fn(usize) -> Option<f32>; 3] =
         [&|at| Some(both(at)), &|at| Some(senses[at].best() + 0.2 * fits[at]), &placed];
     let mut chosen: Vec<usize> = Vec::new();
+    // What a dialog covers is not meant if the dialog has a control of that name.
+    let uncovered: HashSet<usize> =
+        case.candidates.iter().filter(|it| !it.facts.behind_modal).map(|it| it.facts.twins.group).collect();
+    let is_in_reach = |at: &usize| {
+        !(case.candidates[*at].facts.behind_modal && uncovered.contains(&case.candidates[*at].facts.twins.group))
+    };
     for (order, length) in orders.into_iter().zip(SHORTLISTS) {
-        let mut scored: Vec<(usize, f32)> = (0..fits.len()).filter_map(|at| Some((at, order(at)?))).collect();
+        let mut scored: Vec<(usize, f32)> =
+            (0..fits.len()).filter(is_in_reach).filter_map(|at| Some((at, order(at)?))).collect();
         scored.sort_by(|a, b| b.1.total_cmp(&a.1));
         // A long list of look-alikes would crowd out everything else.
         let mut taken: HashMap<usize, usize> = HashMap::default();
@@ -197,7 +216,7 @@ fn has_double(case: &Case<'_>, index: usize, effects: &[usize], ranks: &[Rank]) 
             && its.behind_modal <= facts.behind_modal
             && its.disabled <= facts.disabled
             && ranks.get(index).zip(ranks.get(other)).is_none_or(|(own, other)| own == other)
-            && !case.terms().any(|(at, term)| term.part != super::description::Part::Function && tells(at))
+            && !case.terms().any(|(at, term)| term.part != Part::Function && tells(at))
     };
     facts.twins.size > 1 && (0..effects.len()).any(is_double)
 }

@@ -4,7 +4,7 @@ use tabwire_snapshot::{DocumentId, Tree, TreeBuilder};
 use super::Local;
 use crate::target::{
     candidate::candidates,
-    classifier::{Classifier, ClassifierError, Query, Verdict},
+    classifier::{Classifier, ClassifierError, Query},
     purpose::Purpose,
 };
 
