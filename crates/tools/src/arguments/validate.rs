@@ -58,6 +58,7 @@ fn explain(action: &str, schema: &Value, error: &ValidationError<'_>) -> Vec<Str
             format!("{place}{dot}{} is missing", property.as_str().unwrap_or_default())
         }
         (Fault::MinLength { .. }, _) => format!("{place} is empty"),
+        (Fault::MaxLength { limit }, _) => format!("{place} is longer than {limit} characters"),
         (_, Value::String(text)) if Kind::of(schema) == Kind::List => match super::json_text::parse::<Value>(text) {
             Err(error) => format!("{place} is not valid JSON: {error}"),
             Ok(_) => format!("{place} must be: {}", schema::describe(schema)),

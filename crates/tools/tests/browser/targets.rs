@@ -112,6 +112,8 @@ fn what_cannot_be_classified_touches_nothing() {
     agent.fails("visual_unsupported", json!({"action": "click", "target": "the red one", "visual": true}));
     agent.fails("invalid_arguments", json!({"action": "click", "target": "Save", "selector": "button"}));
     agent.fails("invalid_arguments", json!({"action": "click", "target": " "}));
+    let long = agent.fails("invalid_arguments", json!({"action": "click", "target": "Save ".repeat(3000)}));
+    assert_has(&long["message"], "longer than");
     agent.fails("invalid_arguments", json!({"action": "find", "text": "Save", "for": "fill"}));
     assert_eq!(agent.ok(json!({"action": "status"}))["state"], "not_started");
 

@@ -23,7 +23,9 @@ pub(super) fn is_barred(case: &Case<'_>, candidate: &Candidate, evidence: &Evide
         let is_number = term.text.starts_with(char::is_numeric);
         let names_record = (!term.in_head || at > 0) && facts.is_in_item || !term.in_head && facts.twins.size > 1;
         let names_only_row = !term.in_head && facts.twins.size == 1 && is_in_table && features.tail_gap > 0.9;
-        term.is_literal && (term.is_quoted || is_number || names_record) || term.part == Part::Content && names_only_row
+        term.is_in_address
+            || term.is_literal && (term.is_quoted || is_number || names_record)
+            || term.part == Part::Content && names_only_row
     };
     let contradicts = |(at, term): (usize, &Term)| {
         // Any page's address or title may hold a number by chance, so a number counts only on or around the control.
@@ -47,7 +49,25 @@ pub(super) fn is_barred(case: &Case<'_>, candidate: &Candidate, evidence: &Evide
         && rest().all(is_left_out);
     // "Suspend Ada" does not mean the link to Ada, if other rows have a Suspend button.
     let is_only_the_object = features.verb_elsewhere > 0.8 && evidence.covered > 0.8 && facts.is_in_item;
+    // What cannot be undone is not pressed for a word that is only close in meaning, such as "deactivate".
+    let is_asked_to_delete =
+        case.target.senses.iter().any(|it| it.meaning == "delete") || evidence.caption.covered > 0.9;
+    let is_pressed = !candidate.role.is_field() && !candidate.role.is_checkable();
+    let deletes_unasked = is_pressed && evidence.caption.deletes && evidence.caption.words <= 4 && !is_asked_to_delete;
+    // In "Delete for invoice.pdf", the words after "for" name the record, with or without a capital.
+    let record = case.terms().skip_while(|(_, term)| term.in_head || term.text != "for").skip(1);
+    let mut record =
+        record.take_while(|(_, term)| term.part != Part::Function).filter(|(_, it)| it.part == Part::Content);
+    let is_unknown = |(at, _): (usize, &Term)| {
+        case.explained(evidence, at).max(evidence.around_akin[at]).max(evidence.said_akin[at]) < 0.5
+    };
+    let is_for_another = is_pressed
+        && evidence.caption.is_quoted_whole
+        && (facts.twins.size > 1 || evidence.caption.is_command)
+        && record.any(is_unknown);
     says_less
+        || deletes_unasked
+        || is_for_another
         || is_only_the_object
         || facts.is_pane && evidence.covered == 0.0 && features.head_own < 0.5
         || evidence.is_in_wrong_row

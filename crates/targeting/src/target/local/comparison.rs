@@ -35,21 +35,22 @@ struct Column {
     named: f32,
 }
 
-/// Credits the superlative to the candidates in the row that wins, and marks those in the other rows.
+/// Credits the superlative to the candidates in the row that wins, and marks those in the other rows. Returns whether
+/// any list had values to compare.
 pub(super) fn compare(
     survey: &mut Survey,
     candidates: &[Candidate],
     scene: &Scene,
     target: &Target,
     matcher: &mut Matcher<'_>,
-) {
-    let Some((words, extreme)) = target.extreme() else { return };
+) -> bool {
+    let Some((words, extreme)) = target.extreme() else { return false };
     let beside = |at: &usize| (words.start.saturating_sub(1)..words.end + 3).contains(at) && *at != words.start;
     let is_word = |at: &usize| target.terms.get(*at).is_some_and(|term| term.part == Part::Content);
     let attribute: Vec<usize> = (0..target.terms.len()).filter(beside).filter(is_word).collect();
     let others: Vec<usize> = (0..target.terms.len()).filter(is_word).filter(|at| !words.contains(at)).collect();
 
-    let mut winners_of_any = Vec::new();
+    let (mut winners_of_any, mut has_compared) = (Vec::new(), false);
     // The lists come best first.
     for list in (0..scene.lists.all.len()).filter(|at| scene.lists.all[*at].rows > 1).take(MAX_LISTS) {
         let row_of = |it: &Candidate| scene.records_around(it.facts.at).find(|row| row.list == list);
@@ -59,6 +60,7 @@ pub(super) fn compare(
             continue;
         }
         let Some(columns) = columns_asked(scene, list, extreme, &attribute, matcher) else { continue };
+        has_compared = true;
         // "The cheapest direct flight" compares only the rows that say "direct".
         let mut fits: HashMap<usize, f32> = HashMap::default();
         for (_, row) in &members {
@@ -75,24 +77,33 @@ pub(super) fn compare(
             let Some(evidence) = survey.candidates.get_mut(at) else { continue };
             if won == Some(row.index) {
                 winners_of_any.push(at);
-                words.clone().for_each(|term| evidence.fits[term] = 1.0);
+                words.clone().chain(target.position().map(|(at, _)| at)).for_each(|term| evidence.fits[term] = 1.0);
                 attribute.iter().for_each(|term| evidence.near[*term] = evidence.near[*term].max(0.6 * named));
             } else {
                 evidence.is_in_wrong_row |= evidence.said[words.start] < 0.8;
             }
         }
     }
+    // "The third most read" is a place in a list that the page has ordered, and "the latest news" may be a label. Other
+    // superlatives mean a row that wins, or else a way of sorting.
+    let may_be_label =
+        is_in("most best top latest newest", &target.terms[words.start].text) && extreme.measures != [Measure::Money];
+    if !may_be_label && !target.says("sort order filter show first") {
+        survey.candidates.iter_mut().for_each(|it| it.is_in_wrong_row |= it.said[words.start] < 0.8);
+    }
     // A row may win in its own list and lose in one of the layout around it.
     winners_of_any.into_iter().for_each(|at| survey.candidates[at].is_in_wrong_row = false);
+    has_compared
 }
 
-/// The one row with the greatest or least value.
+/// The one row with the greatest or least value, once those that are to be passed over are.
 fn winner(column: &Column, extreme: Extreme, takes_part: impl Fn(usize) -> bool) -> Option<usize> {
-    let sign = if extreme.is_greatest { 1.0 } else { -1.0 };
-    let values = || column.values.iter().filter(|(row, _)| takes_part(**row)).map(|(row, value)| (*row, sign * value));
-    let best = values().map(|(_, value)| value).max_by(f64::total_cmp)?;
-    let mut winners = values().filter(|(_, value)| *value == best);
-    winners.next().filter(|_| winners.next().is_none()).map(|(row, _)| row)
+    let sign = if extreme.is_greatest { -1.0 } else { 1.0 };
+    let mut values: Vec<_> =
+        column.values.iter().filter(|(row, _)| takes_part(**row)).map(|(row, value)| (*row, sign * value)).collect();
+    values.sort_by(|a, b| a.1.total_cmp(&b.1));
+    let (row, value) = *values.get(extreme.passed)?;
+    (values.iter().filter(|(_, other)| *other == value).count() == 1).then_some(row)
 }
 
 /// The columns that the superlative may be about: those that the description names, else those of its usual measure.
@@ -151,6 +162,11 @@ fn columns_asked(
     columns.retain(|(measure, ..), column| {
         suits(measure) && column.values.len() > 1 && column.values.len() * 3 >= rows * 2
     });
+    // Many words are close to "price", such as "rating".
+    columns
+        .iter_mut()
+        .filter(|((measure, ..), it)| *measure == Measure::Money && it.named < 0.7)
+        .for_each(|(_, it)| it.named = 0.0);
     let best_named = columns.values().map(|column| column.named).fold(0.0, f32::max);
     // If the words name a column that shows no values, as one of fields does, no other column stands in for it.
     let mut headers = scene.places.iter().filter(|it| it.kind == PlaceKind::Table && it.range.start == start);

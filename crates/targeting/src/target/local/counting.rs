@@ -12,7 +12,7 @@ const FOREIGN_ORDINALS: [&str; 4] = [
     "dritte dritten dritter drittes troisieme tercer tercero tercera",
     "vierte vierten vierter viertes quatrieme cuarto cuarta",
 ];
-const CARDINALS: &str = "one two three four five six seven eight nine ten";
+pub(super) const CARDINALS: &str = "one two three four five six seven eight nine ten";
 const NOT_COUNTED: &str = "name names week month year quarter night login modified updated edited seen visit class \
     hand aid factor time";
 
@@ -57,6 +57,8 @@ pub(super) enum Measure {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) struct Extreme {
     pub is_greatest: bool,
+    /// How many are passed over, as one is in "the second cheapest".
+    pub passed: usize,
     /// What it compares if no other word says, the likeliest first.
     pub measures: &'static [Measure],
 }
@@ -85,7 +87,8 @@ pub(super) fn counting(tokens: &[Token], at: usize, in_head: bool) -> Option<Cou
     };
     let is_month = |word: &str| word.len() >= 3 && months().any(|month| month.starts_with(word));
     // "First name" and "last week" count nothing, and "newest first" is an order.
-    let is_idiom = is_in("first last second", word(0)) && is_in(NOT_COUNTED, word(1))
+    let is_idiom = is_in("first last", word(0)) && is_about_time(word(-1), word(1))
+        || is_in("first last second", word(0)) && is_in(NOT_COUNTED, word(1))
         || word(0) == "last" && number(word(1)).is_some()
         || is_in("first last", word(0)) && word(1).is_empty() && word(-1).ends_with("est");
     if is_idiom {
@@ -132,8 +135,14 @@ pub(super) fn counting(tokens: &[Token], at: usize, in_head: bool) -> Option<Cou
     })
 }
 
+/// Whether a "first" or "last" between these words says when something happened, as in "who joined first".
+fn is_about_time(before: &str, next: &str) -> bool {
+    let is_past = before.len() > 4 && before.ends_with("ed") || is_in("sent paid began", before);
+    is_past && !is_in("listed placed ranked displayed", before) && next.is_empty()
+}
+
 /// The superlative that starts with this word, and how many words it has.
-pub(super) fn extreme(word: &str, next: &str) -> Option<(Extreme, usize)> {
+pub(super) fn extreme(before: &str, word: &str, next: &str) -> Option<(Extreme, usize)> {
     use Measure::*;
     let is_more = is_in("most highest best top greatest", word);
     let is_degree = is_more || is_in("least lowest worst fewest", word);
@@ -141,6 +150,7 @@ pub(super) fn extreme(word: &str, next: &str) -> Option<(Extreme, usize)> {
         _ if is_degree && is_in("expensive costly priced price", next) => (is_more && word != "best", &[Money], 2),
         _ if is_degree && is_in("recent recently", next) => (is_more, &[Time], 2),
         "top" if next != "rated" => return None,
+        "first" | "last" if is_about_time(before, next) => (word == "last", &[Time], 1),
         "cheapest" | "cheaper" | "gunstigste" | "gunstigsten" | "billigste" => (false, &[Money], 1),
         "priciest" | "costliest" | "dearest" | "teuerste" | "teuersten" => (true, &[Money], 1),
         "newest" | "latest" | "neueste" | "neuesten" => (true, &[Time], 1),
@@ -155,5 +165,5 @@ pub(super) fn extreme(word: &str, next: &str) -> Option<(Extreme, usize)> {
         _ if is_degree => (is_more, &[Number], 1),
         _ => return None,
     };
-    Some((Extreme { is_greatest, measures }, words))
+    Some((Extreme { is_greatest, measures, passed: 0 }, words))
 }

@@ -22,7 +22,7 @@ const PLAIN_VERBS: &str = "click press tap hit choose pick select open go goto n
     show view get take enter type fill set put tick check turn browse want need let make";
 
 /// Nouns for a part of a page or a record in it, which the page itself seldom spells out.
-const PLAIN_NOUNS: &str = "page site website section panel card row line item entry list table form area widget block \
+const PLAIN_NOUNS: &str = "page site website section panel pane card row line item entry list table form area widget block \
     group column bar corner story article post product result record element control one thing option version screen \
     named called labelled labeled titled says saying text label side main current seite";
 
@@ -79,6 +79,10 @@ pub(super) struct Term {
     pub is_literal: bool,
     pub is_quoted: bool,
     pub is_capital: bool,
+    /// It is a part of a file name or an address, which no other word can stand for.
+    pub is_in_address: bool,
+    /// It and the next word are one code, as in "4P" and "114-7730".
+    pub joins_next: bool,
     /// It says that the control is before or after something.
     pub is_direction: bool,
     pub is_negation: bool,
@@ -178,6 +182,16 @@ impl Target {
                     && at > 0
                     && (is_in(ONWARDS, word) && word != "under" || is_in(BACKWARDS, word)),
                 is_capital,
+                is_in_address: tokens.windows(2).skip(at.saturating_sub(1)).take(1 + at.min(1)).any(|pair| {
+                    matches!(text.get(pair[0].source.end..pair[1].source.start), Some("." | "@" | "_"))
+                        && pair[1].text.len() > 1
+                }),
+                joins_next: tokens.get(at + 1).is_some_and(|after| {
+                    let has_digits = is_number || after.text.starts_with(char::is_numeric);
+                    has_digits
+                        && !is_in("st nd rd th", &after.text)
+                        && matches!(text.get(token.source.end..after.source.start), Some("" | "-"))
+                }),
                 is_negation: !is_quoted && !is_capital && is_in(NEGATIONS, word),
             });
         }
@@ -208,14 +222,23 @@ impl Target {
 
     /// The terms of a superlative, and what it asks for.
     pub(super) fn extreme(&self) -> Option<(std::ops::Range<usize>, Extreme)> {
+        let text = |at: Option<usize>| at.and_then(|at| self.terms.get(at)).map_or("", |it| it.text.as_str());
         let mut terms =
             self.terms.iter().enumerate().filter(|(at, term)| !term.is_quoted && (*at == 0 || !term.is_capital));
-        let found = terms.find_map(|(at, term)| {
-            let (extreme, words) = counting::extreme(&term.text, self.terms.get(at + 1).map_or("", |it| &it.text))?;
+        let (words, extreme) = terms.find_map(|(at, term)| {
+            let (extreme, words) = counting::extreme(text(at.checked_sub(1)), &term.text, text(Some(at + 1)))?;
             Some((at..at + words, extreme))
-        });
-        // In "the third most read story", the page has done the comparing.
-        found.filter(|_| self.position().is_none())
+        })?;
+        match self.position() {
+            None => Some((words, extreme)),
+            Some((at, Position::FromStart(passed)))
+                if self.terms[at..words.start.max(at)].iter().skip(1).all(|it| it.part == Part::Function)
+                    && at < words.start =>
+            {
+                Some((words, Extreme { passed, ..extreme }))
+            }
+            Some(_) => None,
+        }
     }
 
     /// The term that counts from another record, as in "the row after Ada's", and whether it counts onwards.

@@ -93,7 +93,8 @@ fn frames_a_list(scene: &Scene, above: &Facts, below: &Facts) -> bool {
         [above, below].iter().all(|it| bar(it.at).is_some_and(is_bar))
             && scene.controls_in(above.at..below.at) <= scene.controls_in(list.range.clone()) + 30
     };
-    (&above.icon, &above.markup) == (&below.icon, &below.markup)
+    above.icon == below.icon
+        && (above.shows_words || above.markup == below.markup)
         && !above.is_in_item
         && between.next().is_some_and(is_framed)
 }

@@ -1,6 +1,7 @@
 //! Which words of a description one text of the page accounts for.
 
 use super::{
+    counting::CARDINALS,
     description::{MAX_TERMS, Part, Target, Term},
     lexicon::{self, Sense},
 };
@@ -42,6 +43,8 @@ pub(super) struct Match {
     pub is_unasked: bool,
     /// The text opens with a command.
     pub is_command: bool,
+    /// It opens by saying to delete something.
+    pub deletes: bool,
 }
 
 impl Match {
@@ -119,6 +122,15 @@ impl<'a> Matcher<'a> {
                 note(&mut literal, term..term + 1, at..at + 2, 1.0);
             }
         }
+        let mut unjoined = Vec::new();
+        // The 4 of "4P" is not that of "4 stars".
+        for (at, pair) in self.target.terms.windows(2).enumerate().filter(|(_, pair)| pair[0].joins_next) {
+            if !words.windows(2).any(|it| pair.iter().map(|term| &term.stem).eq(it)) {
+                (at..at + 2)
+                    .filter(|at| self.target.terms[*at].text.starts_with(char::is_numeric))
+                    .for_each(|at| unjoined.push(at));
+            }
+        }
         let senses = lexicon::senses(&self.vocabulary, &words);
         for asked in &self.target.senses {
             for found in senses.iter().filter(|found| found.meaning == asked.meaning) {
@@ -126,6 +138,8 @@ impl<'a> Matcher<'a> {
                 note(&mut meant, asked.words.clone(), found.words.clone(), strength);
             }
         }
+
+        unjoined.into_iter().for_each(|at| literal[at] = literal[at].min(0.3));
 
         // A phrase must match as a whole: "Address" alone is only a weak match for "email address".
         for asked in self.target.senses.iter().filter(|it| it.words.len() > 1) {
@@ -176,6 +190,7 @@ impl<'a> Matcher<'a> {
             pairs: pairs as f32 / (terms.len().max(2) - 1) as f32,
             is_unasked: used.first() == Some(&0.0) && is_command,
             is_command,
+            deletes: senses.iter().any(|it| it.words.start == 0 && it.meaning == "delete"),
             means_more: senses.iter().any(|it| used.get(it.words.clone()).is_some_and(|used| used.contains(&0.0))),
             is_opposed: lexicon::are_opposed(&self.head_senses, &senses) || terms.iter().zip(&literal).any(is_undone),
         }
@@ -185,6 +200,12 @@ impl<'a> Matcher<'a> {
         for found in self.vocabulary.stems().iter().skip(self.alike.len()) {
             let terms = self.target.terms.iter().enumerate();
             let strengths = terms.map(|(at, term)| match likeness(self.vocabulary.text(term.stem), found) {
+                _ if found.parse().is_ok_and(|number: usize| {
+                    number > 1 && CARDINALS.split(' ').nth(number - 1) == Some(&term.text)
+                }) =>
+                {
+                    (at, 1.0)
+                }
                 strength @ (0.0 | 1.0) => (at, strength),
                 _ if term.part != Part::Content => (at, 0.0),
                 _ if lexicon::knows(found) && lexicon::knows(self.vocabulary.text(term.stem)) => (at, 0.0),

@@ -17,6 +17,9 @@ use crate::{
 /// Words of a name that do not change what the control does.
 const SLIGHT_WORDS: &str =
     "a s to of for in with at by and or us here click open toggl show view menu button now submit";
+/// Verbs that change something, besides the commands of the lexicon.
+const OTHER_COMMANDS: &str = "accept approve ban disable disconnect enable end kill leave lock merge pay publish purge \
+    reject restart restore revoke send stop submit suspend transfer uninstall unlink withdraw";
 /// How a recorded description ends its label.
 const ROLE_WORDS: &str = "menuitem menuitemcheckbox menuitemradio treeitem switch option";
 /// The likeness at which two words count as the same, allowing for a typo. Below it, one is only a part of the other.
@@ -106,7 +109,8 @@ impl Comparison {
             let asked = target.senses.iter().filter(move |asked| asked.words.contains(&at)).map(|asked| asked.meaning);
             asked.filter(|meaning| senses.iter().any(|sense| sense.meaning == *meaning))
         };
-        let is_command = senses.iter().any(|sense| sense.words.start == 0 && lexicon::is_command(sense.meaning));
+        let is_command = senses.iter().any(|sense| sense.words.start == 0 && lexicon::is_command(sense.meaning))
+            || name.split(' ').next().is_some_and(|verb| is_in(OTHER_COMMANDS, &verb.to_lowercase()));
         let mut comparison = Self { words: words.len(), lacking, is_command, ..Self::default() };
         for (at, term) in target.terms.iter().enumerate().filter(|(_, term)| term.in_head) {
             let is_content = term.part == Part::Content && !is_in(ROLE_WORDS, &term.text);

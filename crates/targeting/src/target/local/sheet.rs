@@ -72,11 +72,15 @@ impl Sheet {
         let mut matcher = Matcher::new(&target, vocabulary, vectors);
         let mut survey = evidence::survey(query, scene, &target, &mut matcher);
         records::follow_step(&mut survey, candidates, scene, &target);
-        comparison::compare(&mut survey, candidates, scene, &target, &mut matcher);
+        let has_compared = comparison::compare(&mut survey, candidates, scene, &target, &mut matcher);
 
         let case = Case { target: &target, candidates, survey: &survey, purpose: query.purpose };
         let fits: Vec<f32> = survey.candidates.iter().map(|evidence| case.fit(evidence)).collect();
-        let ranks = target.position().map(|(_, position)| position::ranks(&case, position)).unwrap_or_default();
+        let ranks = target
+            .position()
+            .filter(|_| !has_compared)
+            .map(|(_, position)| position::ranks(&case, position))
+            .unwrap_or_default();
         let term_vectors = matcher.term_vectors.clone();
         let mut reader = Reader::new(&case, &mut matcher);
         let senses: Vec<_> =

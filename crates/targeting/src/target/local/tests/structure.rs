@@ -32,6 +32,8 @@ fn a_superlative_compares_the_column_that_it_is_about() {
         ("Choose in the newest row", Some("a")),
         ("choose the plan with the most votes", Some("b")),
         ("choose the plan with the fewest votes", None),
+        ("choose the second most expensive plan", Some("c")),
+        ("choose the plan that was added first", Some("b")),
         ("choose the plan with the highest rating", None),
         ("Choose for the plan added 15 January", Some("c")),
     ];
@@ -43,7 +45,11 @@ fn sections_are_counted_and_an_unmarked_title_names_its_list() {
     let chapter = |number: u32| {
         format!("<section><h2>Chapter {number}</h2><label>Pages<input data-is=pages{number}></input></label></section>")
     };
-    let cases = [("Pages in the second chapter", Some("pages2")), ("Pages in the fourth chapter", None)];
+    let cases = [
+        ("Pages in the second chapter", Some("pages2")),
+        ("Pages in the fourth chapter", None),
+        ("Pages in chapter three", Some("pages3")),
+    ];
     expect(&page(&[1, 2, 3].map(chapter).concat()), Purpose::Fill, &cases);
 
     let menu = |title: &str, [one, two]: [&str; 2]| {
@@ -86,4 +92,31 @@ fn the_opposite_and_the_object_of_a_command_are_not_picked() {
         <tr><td><a href=/3>Grace Hopper</a></td><td><button>Restore</button></td></tr></table>",
     );
     expect(&tree, Purpose::Click, &[("Mark all unread", None), ("Suspend Grace Hopper", None)]);
+}
+
+#[test]
+fn a_command_is_not_pressed_for_a_near_miss() {
+    let card = |name: &str| {
+        format!("<li><h3>{name}</h3><p>4 stars</p><button data-is={}>Add to cart</button></li>", &name[5..])
+    };
+    let tree = page(&format!(
+        "<button data-is=delete>Delete account</button><a href=/revoke>Revoke token</a><ul>{}{}</ul>",
+        card("Tent 2P"),
+        card("Tent 3P")
+    ));
+    let cases = [
+        ("Deactivate account", None),
+        ("Revoke", None),
+        ("Add to cart for Tent 4P", None),
+        ("Add to cart for Tent 3P", Some("3P")),
+    ];
+    expect(&tree, Purpose::Click, &cases);
+
+    let dialog =
+        page("<div role=dialog aria-modal=true><h2>Delete report.pdf?</h2><button data-is=yes>Delete</button></div>");
+    expect(&dialog, Purpose::Click, &[("Delete for invoice.pdf", None), ("Delete for report.pdf", Some("yes"))]);
+    let unread = page(
+        "<table><tr><th>Title</th><th><a href=/sort>Price</a></th></tr><tr><td>Emma</td><td><input></input></td></tr></table>",
+    );
+    expect(&unread, Purpose::Click, &[("the cheapest book", None)]);
 }
