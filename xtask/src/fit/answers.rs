@@ -1,8 +1,5 @@
 //! Fits the networks of the local answerer to the studied questions.
 
-mod drills;
-
-use std::collections::BTreeMap;
 use std::fs;
 use std::path::Path;
 
@@ -13,20 +10,15 @@ use tabwire_targeting::fitting::WordVectors;
 
 use super::adam::{Adam, Step};
 use crate::eval::ask::{self, Question};
-use crate::labelled::{Label, Labelled, Part};
+use crate::labelled::{Labelled, Part};
 
 const NETWORKS_FILE: &str = "crates/targeting/src/ask/local/networks.bin";
 const NETWORKS: u64 = 8;
-const DRILLS_A_PAGE: usize = 8;
 const BATCH: usize = 32;
-const EPOCHS: usize = 10;
+const EPOCHS: usize = 12;
 const STEP: Step = Step { rate: 0.006, decay: 0.1 };
-/// How much each kind of example counts, beside a labelled question: one whose answer is no candidate, one with its
-/// answer taken away, a drill, and a drill with another page's label.
-const UNREACHED: f32 = 0.5;
+/// How much a question with its answer taken away counts, beside a labelled one.
 const REMOVED: f32 = 0.15;
-const DRILLED: f32 = 0.6;
-const FOREIGN: f32 = 0.25;
 
 /// A question's candidates, each with whether it is right.
 struct Example {
@@ -59,8 +51,7 @@ pub(super) fn fit(vectors: &Path, parts: Option<usize>, verbose: bool) -> Result
     for (site, label) in &studied.labels {
         sheets.extend(fitting::sheet(&label.field()?, &page(label), &vectors).map(|sheet| (*site, label, sheet)));
     }
-    let mut examples: Vec<_> = sheets.iter().flat_map(|(site, label, sheet)| examples(*site, label, sheet)).collect();
-    examples.extend(drilled(&studied, &vectors));
+    let examples: Vec<_> = sheets.iter().flat_map(|(site, label, sheet)| examples(*site, label, sheet)).collect();
     let fit_on = |is_in: &dyn Fn(usize) -> bool| {
         let examples: Vec<_> = examples.iter().filter(|it| is_in(it.site)).collect();
         (0..NETWORKS).map(|seed| train(examples.clone(), seed)).collect::<Vec<_>>()
@@ -80,44 +71,13 @@ pub(super) fn fit(vectors: &Path, parts: Option<usize>, verbose: bool) -> Result
 /// The question as it is, and as if its answer were not on the page, since few labels are null.
 fn examples(site: usize, label: &Question, sheet: &Sheet) -> Vec<Example> {
     let is_right = |row: &Row| label.accepts(&row.value);
-    if label.accepts(&None::<Value>) {
+    if label.accepts(&None::<Value>) || !sheet.rows.iter().any(is_right) {
         return vec![Example::unanswerable(site, sheet, 1.0)];
-    } else if !sheet.rows.iter().any(is_right) {
-        return vec![Example::unanswerable(site, sheet, UNREACHED)];
     }
     vec![
         Example::answerable(site, sheet, is_right, 1.0),
         Example::unanswerable(site, &sheet.without(is_right), REMOVED),
     ]
-}
-
-/// Some drills of each page, and some again with a label from elsewhere that the page lacks.
-fn drilled(studied: &Labelled<Question>, vectors: &WordVectors<'_>) -> Vec<Example> {
-    let pages: BTreeMap<_, _> =
-        studied.labels.iter().map(|(site, it)| (it.page(), (*site, &studied.page(it).tree))).collect();
-    let (mut random, mut examples) = (fastrand::Rng::with_seed(0), Vec::new());
-    let mut sample = |tree| {
-        let mut drills = drills::drills(tree);
-        random.shuffle(&mut drills);
-        drills.truncate(DRILLS_A_PAGE);
-        drills
-    };
-    let sampled: Vec<_> =
-        pages.into_values().map(|(site, tree)| (site, Page::new(tree.clone()), sample(tree))).collect();
-    let labels: Vec<_> = sampled.iter().flat_map(|(_, _, drills)| drills).map(|drill| drill.label.as_str()).collect();
-    for (site, page, drills) in &sampled {
-        let text = page.text().to_lowercase();
-        for drill in drills {
-            let is_right = |row: &Row| row.value.as_ref() == Some(&drill.value);
-            let sheet =
-                fitting::sheet(&drill.field(&drill.label), page, vectors).filter(|it| it.rows.iter().any(is_right));
-            examples.extend(sheet.map(|sheet| Example::answerable(*site, &sheet, is_right, DRILLED)));
-            let foreign = random.choice(&labels).filter(|label| !text.contains(&label.to_lowercase()));
-            let sheet = foreign.and_then(|label| fitting::sheet(&drill.field(label), page, vectors));
-            examples.extend(sheet.map(|sheet| Example::unanswerable(*site, &sheet, FOREIGN)));
-        }
-    }
-    examples
 }
 
 fn train(mut examples: Vec<&Example>, seed: u64) -> Network {
@@ -137,7 +97,6 @@ fn train(mut examples: Vec<&Example>, seed: u64) -> Network {
             }
             let weights = network.0.as_flattened_mut().iter_mut().zip(gradient.into_iter().flatten());
             adam.update(0, weights, STEP.at(epoch * batches + index, EPOCHS * batches));
-            network.keep_signs();
         }
     }
     network

@@ -206,7 +206,8 @@ fn number(scorer: &Scorer<'_>, at: usize, all: &[Quantity], index: usize) -> Opt
         around.any(|node| node.role() == Role::Deletion || matches!(node.tag(), "s" | "strike"))
     };
     let is_reduced = is_money && all.len() == 2 && !is_struck(quantity) && all.iter().any(is_struck);
-    candidate.weigh(Feature::Bound, is_reduced && question.is_only_about(&[&lexicon::MONEY]), 0.08);
+    let wants_price = || question.essential().all(|it| lexicon::MONEY.has(it.stem) || Scorer::is_topic(reading, it));
+    candidate.weigh(Feature::Bound, is_reduced && (question.is_only_about(&[&lexicon::MONEY]) || wants_price()), 0.08);
     if is_struck(quantity) {
         candidate.implied.push(&lexicon::FORMER);
         let is_asked = question.mentions(&lexicon::FORMER);

@@ -34,7 +34,7 @@ pub(super) fn mentions(scorer: &Scorer<'_>, options: &[String]) -> Vec<Candidate
             if found.iter().flatten().any(|(other, sureness)| holds(other) && *sureness >= exactness) {
                 continue;
             }
-            let mut candidate = candidate(reading, at, span, &options[index]);
+            let mut candidate = candidate(scorer, at, span, &options[index]);
             candidate.set(Feature::OptionInexact, 4.0 * (1.0 - exactness)).prior += exactness - 1.0;
             weights[index] += match () {
                 () if candidate.value.is_none() => 0.0,
@@ -57,14 +57,16 @@ pub(super) fn mentions(scorer: &Scorer<'_>, options: &[String]) -> Vec<Candidate
     candidates.into_iter().map(with_share).collect()
 }
 
-fn candidate(reading: &Reading<'_>, at: usize, span: Range<usize>, option: &str) -> Candidate {
-    let line = &reading.lines[at];
+fn candidate(scorer: &Scorer<'_>, at: usize, span: Range<usize>, option: &str) -> Candidate {
+    let (reading, line) = (scorer.reading, &scorer.reading.lines[at]);
     let is_alone = line.content().filter(|word| !span.contains(&word.span.start)).count() <= 1;
     let is_offer =
         line.run_at(span.start).is_some_and(|run| run.control.is_some()) && reading.places[at].rank.is_none();
     let mut before = line.words.iter().rev().filter(|word| word.span.end <= span.start).take(2);
     let is_denied = before.any(|word| lexicon::NEGATION.has(word.stem));
-    let chosen = is_chosen(reading, at, span.start);
+    // "Which delivery costs $9?" describes an option, whichever is chosen.
+    let is_described = scorer.question.starts_with("which") && scorer.question.words.iter().any(|word| word.numeric);
+    let chosen = is_chosen(reading, at, span.start).filter(|_| !is_described || line.source != Source::Toggle);
     let prior = match (line.source, chosen) {
         (Source::Field, _) => 0.15,
         (Source::Toggle, Some(true)) => 0.25,

@@ -4,6 +4,7 @@ use tabwire_snapshot::{Node, Role};
 
 use super::{
     candidate::Candidate,
+    cues,
     labels::{Label, clause, covered},
     lines::Source,
     scoring::{Fit, Scorer, Signal},
@@ -14,47 +15,51 @@ use super::{
 use crate::ask::field::Kind;
 
 macro_rules! features {
-    ($($sign:tt $name:ident)*) => {
+    ($($name:ident)*) => {
         #[derive(Clone, Copy, Debug, PartialEq, Eq)]
         pub(super) enum Feature { $($name,)* }
 
         impl Feature {
             pub(super) const NAMES: &[&str] = &[$(stringify!($name)),*];
-            pub(super) const SIGNS: &[&str] = &[$(stringify!($sign)),*];
         }
     };
 }
 
-// Each feature can only speak for a candidate (+), can only speak against it (-), or can do either (~).
 features! {
     // The question.
-    ~Bias ~AsksText ~AsksNumber ~AsksDate ~AsksDuration ~AsksChoice ~AsksBool ~AsksCount ~Terms -Absent ~HasNames
+    Bias AsksText AsksNumber AsksDate AsksDuration AsksChoice AsksBool AsksCount Terms Absent HasNames AsksWho AsksWhich
+    AsksInSentence AsksOfAction AsksExtreme AsksPosition AsksComparison AsksOfAll AsksNegative Headless
     // How much of it is at the place.
-    +Score +Prior +Coverage +FirmCoverage +RareCoverage +Weakest +WeakestPresent +Matched +Direct +InLine +Window
-    +Kin +Pairs +HeadClose -HeadMissed -HeadUnlabelled -HeadAbsent -NounMissed +NameClose -NameMissed -NameAbsent
-    -NameFar -NarrowingMissed -NarrowingAbsent -OtherKind -PlainMissed +Incidental +Exactness -ForeignLabel +LabelMeaning +HeadMeaning
-    +LineMeaning +TermBefore +TermAfter +Picked -NotPicked +ChosenAsAsked -UnchosenAsAsked +Complete +HeadFirm
-    -NameBelow +RestMeaning -Unsupported +Clause +Abreast -TermsBelow -Interrupted
+    Score Prior Coverage FirmCoverage RareCoverage Weakest WeakestPresent Matched Direct InLine Window Kin Pairs
+    HeadClose HeadMissed HeadUnlabelled HeadAbsent NounMissed NameClose NameMissed NameAbsent NameFar NarrowingMissed
+    NarrowingAbsent OtherKind PlainMissed Incidental Exactness ForeignLabel LabelMeaning HeadMeaning LineMeaning
+    TermBefore TermAfter Picked NotPicked ChosenAsAsked UnchosenAsAsked Complete HeadFirm NameBelow RestMeaning
+    Unsupported Clause Abreast TermsBelow Interrupted LooseCoverage LooseWeakest WideCoverage WideWeakest LooseHead
+    LooseNext ValueIsKind LabelExplained Opposite NamesApart OtherColumn LineExplained SharedInProse
+    // The words next to it.
+    Apposed AfterCopula AfterPreposition AfterArticle AfterEcho AfterHead BeforeHead AfterOther BeforeOther EndsClause
+    OpensLine InList HasComma
     // How it compares with the other candidates.
-    +Ahead -Behind +Best -Outdone -Dominated -Ties +Foremost +Clear +Nearest -NearerRival
+    Ahead Behind Best Outdone Dominated Ties Foremost Clear Nearest NearerRival WindowLead RareLead LooseLead KinLead
+    DirectLead MeaningLead LineLead Rivals Seconded Opposed Exact ExactRival
     // The place.
-    ~Empty ~InProse +InField +InToggle -Unwritten ~InHeading +InColumn ~InFrame ~InLink ~InButton ~InRecord
-    ~LeadsRecord +Alone +NearHeadline ~Early ~LineLength -FieldUnasked
+    Empty InProse InField InToggle Unwritten InHeading InColumn InFrame InLink InButton InRecord LeadsRecord Alone
+    NearHeadline Early LineLength FieldUnasked
     // Numbers, dates and durations.
-    +UnitAgrees -UnitMissing -UnitUnasked -MoneyLacking +YearAsked -YearUnasked -Spelt -IsHeader -Numbered +Badge
-    ~PartOfWhole -WholeUnasked -Struck -Pager +Bound -BoundUnasked -InRange -PartOfName ~FirstInLine ~BareDate
-    -Dateline +ListTotal +RunningTime
+    UnitAgrees UnitMissing UnitUnasked MoneyLacking YearAsked YearUnasked Spelt IsHeader Numbered Badge PartOfWhole
+    WholeUnasked Struck Pager Bound BoundUnasked InRange PartOfName FirstInLine BareDate Dateline ListTotal RunningTime
     // Counts.
-    ~Counted ~CountedRows ~CountedMatches ~CountedControls ~CountedNamesakes +CountedAsAsked +CountedKind
-    -CountedOne -CountedPair +CountedStanding +CountedTable -CountedPart -IgnoresCondition
+    Counted CountedRows CountedMatches CountedControls CountedNamesakes CountedAsAsked CountedKind CountedOne
+    CountedPair CountedStanding CountedTable CountedPart IgnoresCondition
     // Texts.
-    +WholeLine +AfterColon +OwnElement ~Segment ~ProperName +Token ~Remainder -Divisible -CutsName -Titled
-    ~Capitalised ~Uncommon ~HasDigits ~OneWord ~Length -Repeats -Exclaims +FormAgrees -FormLacking -FormUnasked
-    +Person -NoPerson +Place -NoPlace +Title +ValueMeaning
+    WholeLine AfterColon OwnElement Segment ProperName Token Remainder Divisible CutsName Titled Capitalised Uncommon
+    HasDigits OneWord Length Repeats Exclaims FormAgrees FormLacking FormUnasked Person NoPerson Place NoPlace Title
+    ValueMeaning Quoted Phrase Tail Measure LongName Placeholder
     // Choices.
-    +OptionOn -OptionOff +OptionAlone -OptionInexact +OptionShare +OnlyOption
+    OptionOn OptionOff OptionAlone OptionInexact OptionShare OnlyOption
     // Verdicts.
-    ~Yes +ByState ~ByPresence +ByValue ~ByStatement ~Denied ~Contradicted ~Reworded -Unaccounted -Hedged
+    Yes ByState ByPresence ByValue ByStatement Denied Contradicted Reworded Unaccounted Hedged BareLabel InProseYes
+    Future OtherName Ungrounded Overruled AsksState AsksOffer AsksTruth Inverted HasNegation
 }
 
 /// Adds the features that any candidate has.
@@ -73,7 +78,10 @@ pub(super) fn describe(scorer: &Scorer<'_>, candidate: &mut Candidate, fit: &Fit
     candidate.set(Feature::Score, 2.0 * fit.score - 1.0).set(Feature::Prior, 4.0 * prior);
     candidate.set(Feature::Coverage, 2.0 * fit.coverage - 1.0).set(Feature::Exactness, fit.exactness);
     terms(scorer, candidate, fit);
+    cues::question(question, candidate);
     if !candidate.has(Feature::Counted) {
+        cues::grammar(scorer, candidate);
+        cues::likeness(scorer, candidate);
         wording(scorer, candidate, fit);
         place(scorer, candidate);
     }

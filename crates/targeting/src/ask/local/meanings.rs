@@ -53,6 +53,10 @@ impl<'a> Meanings<'a> {
         self.vectors.phrase(&self.vocabulary.borrow(), keys)
     }
 
+    pub(super) fn cosine(&self, word: &Word, meaning: &Vector) -> f32 {
+        self.entries.get(&word.stem).and_then(|entry| entry.vector.as_ref()).map_or(0.0, |it| it.dot(meaning))
+    }
+
     /// Whether it is a word of everyday interfaces, which few names are.
     pub(super) fn is_common(&self, stem: Stem) -> bool {
         self.entries.get(&stem).is_some_and(|entry| entry.vector.is_some())

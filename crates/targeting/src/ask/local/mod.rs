@@ -4,6 +4,7 @@ mod amounts;
 mod candidate;
 mod choice;
 mod counting;
+mod cues;
 mod evidence;
 mod facts;
 mod features;
@@ -24,6 +25,7 @@ mod rivalry;
 mod scoring;
 mod selection;
 mod sheet;
+mod spans;
 mod states;
 mod stretches;
 mod tables;
@@ -103,7 +105,7 @@ impl LocalAnswerer {
         }
         let question = Question::new(field, reading);
         let by_rule = || match field.kind {
-            Kind::Bool => yes_no::compare(reading, &question),
+            Kind::Bool => yes_no::alert(reading, &question).or_else(|| yes_no::compare(reading, &question)),
             Kind::Choice => choice::currency(reading, &question, &field.options),
             _ => None,
         };

@@ -7,7 +7,7 @@ use super::features::Feature;
 /// How many numbers can describe a candidate.
 pub const FEATURES: usize = Feature::NAMES.len();
 /// The hidden units. The first is linear, and the others are rectified.
-pub const UNITS: usize = 16;
+pub const UNITS: usize = 32;
 
 /// The networks that ship. `cargo fit` writes them.
 pub(super) static NETWORKS: LazyLock<Vec<Network>> =
@@ -36,17 +36,8 @@ impl Network {
         Self::header().into_iter().chain(weights.flat_map(|weight| weight.to_le_bytes())).collect()
     }
 
-    /// Sets to 0 each weight by which a feature would speak against a candidate that it can only speak for, or the
-    /// reverse. The questions are too few to teach that.
-    pub fn keep_signs(&mut self) {
-        let Some((output, rows)) = self.0.split_last_mut() else { return };
-        for (row, sign) in rows.iter_mut().zip(Feature::SIGNS).filter(|(_, sign)| **sign != "~") {
-            let sign = if *sign == "+" { 1.0 } else { -1.0 };
-            row.iter_mut().zip(*output).filter(|(weight, out)| sign * **weight * out < 0.0).for_each(|it| *it.0 = 0.0);
-        }
-    }
-
     /// The logarithm of a candidate's odds against "the page does not say", and what each unit gave.
+    #[inline]
     pub fn run(&self, features: &[(usize, f32)]) -> (f32, [f32; UNITS]) {
         let mut units = [0.0_f32; UNITS];
         for (row, value) in features.iter().filter_map(|(feature, value)| Some((self.0.get(*feature)?, value))) {

@@ -132,6 +132,7 @@ impl Question {
                     stem,
                     written: lower[at].clone(),
                     part,
+                    meaning: if part == Part::Name { Vector::ZERO } else { reading.meanings.of_text(&lower[at]) },
                     forms,
                     guesses: guesses.into_iter().collect(),
                     measures: superlative.is_some_and(|it| at == it + 1 || (at == it + 2 && part != Part::Name)),
@@ -159,6 +160,8 @@ impl Question {
     /// Whether the phrase comes before any preposition, where it says what is wanted and not of what.
     pub(super) fn mentions_early(&self, phrase: &str) -> bool {
         let before = self.phrase.split(&format!(" {phrase} ")).next().unwrap_or_default();
+        // The value of a thing is that thing.
+        let before = before.split_once(" value of").map_or(before, |(_, rest)| rest);
         !before
             .split(' ')
             .any(|word| matches!(word, "of" | "for" | "in" | "on" | "with" | "that" | "who" | "by" | "is"))

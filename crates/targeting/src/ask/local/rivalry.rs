@@ -54,6 +54,38 @@ pub(super) fn compare(row: &Row, rows: &[Row]) -> [(Feature, f32); 10] {
     ]
 }
 
+/// How far it leads its rivals in single respects, which the one score hides.
+pub(super) fn leads(row: &Row, rows: &[Row]) -> impl Iterator<Item = (Feature, f32)> {
+    let respects = [
+        (Feature::WindowLead, Feature::Window),
+        (Feature::RareLead, Feature::RareCoverage),
+        (Feature::LooseLead, Feature::LooseCoverage),
+        (Feature::KinLead, Feature::Kin),
+        (Feature::DirectLead, Feature::Direct),
+        (Feature::MeaningLead, Feature::LabelMeaning),
+    ];
+    let own = &row.standing;
+    let apart = || rows.iter().filter(|it| it.standing.line != own.line || !own.overlaps(&it.standing));
+    let rivals: Vec<&Row> = apart().filter(|it| !it.agrees(row)).collect();
+    let lead = |respect: Feature| row.get(respect) - rivals.iter().map(|it| it.get(respect)).fold(0.0, f32::max);
+    let leads = respects.map(|(feature, respect)| (feature, (3.0 * lead(respect)).clamp(-1.0, 1.0)));
+    let elsewhere = rivals.iter().filter(|it| it.standing.line != own.line);
+    let line_lead = row.get(Feature::Matched) - elsewhere.map(|it| it.get(Feature::Matched)).fold(0.0, f32::max);
+    let seconds = rows.iter().filter(|it| it.agrees(row) && it.standing.line != own.line);
+    let in_line = rivals.iter().filter(|it| it.standing.line == own.line).count();
+    let is_exact =
+        |it: &Row| it.get(Feature::Exactness) > 0.9 && it.get(Feature::Direct) > 0.9 && !it.has(Feature::InProse);
+    let has_exact_rival = rivals.iter().any(|it| is_exact(it));
+    leads.into_iter().chain([
+        (Feature::Exact, 2.0 * f32::from(is_exact(row) && !has_exact_rival)),
+        (Feature::ExactRival, 2.0 * f32::from(!is_exact(row) && has_exact_rival)),
+        (Feature::LineLead, (3.0 * line_lead).clamp(-1.0, 1.0)),
+        (Feature::Rivals, (rivals.len() as f32).ln_1p() / 3.0),
+        (Feature::Seconded, seconds.map(|it| it.standing.score).fold(0.0, f32::max)),
+        (Feature::Opposed, (in_line as f32).ln_1p() / 2.0),
+    ])
+}
+
 /// Whether the question's words label the value, in a way that needs no judgement, and fit no other value as well.
 pub(super) fn is_plain(row: &Row, rows: &[Row]) -> bool {
     let loose = [Feature::InProse, Feature::Counted, Feature::ByStatement, Feature::ByPresence];

@@ -12,11 +12,11 @@ use super::{
 use crate::ask::answer::{Answer, Value};
 
 /// A value with a smaller chance is not given, because a wrong value costs far more than none.
-const ANSWER_AT: f32 = 0.8;
+const ANSWER_AT: f32 = 0.78;
 /// The same for a value that plainly has the whole question as its label, and no close rival.
 const PLAIN_AT: f32 = 0.6;
 /// How many of the candidates that fit best go before the networks.
-const MAX_ROWS: usize = 48;
+const MAX_ROWS: usize = 64;
 /// Many poor places with one value must not add up to a good one.
 const MAX_REPEATS: usize = 2;
 /// A candidate that scores this much less than the best is left out.
@@ -27,7 +27,7 @@ const REACH: f32 = 0.55;
 pub struct Row {
     /// Its value, or `None` for a place that is empty or cannot be read.
     pub value: Option<Value>,
-    features: Vec<(Feature, f32)>,
+    pub(super) features: Vec<(Feature, f32)>,
     pub(super) standing: Standing,
     /// The page's words that it rests on.
     pub evidence: String,
@@ -42,13 +42,16 @@ impl Row {
         self.features.iter().find(|(other, _)| *other == feature).map_or(0.0, |(_, value)| *value)
     }
 
-    /// Few labelled questions are null, so the networks are not trusted with the signs that another value is meant: a
-    /// name or a case that the page lacks, another kind of the same thing, or the page's own date.
+    /// The networks are too sure in spite of these signs that another value is meant: a case that the page lacks,
+    /// another kind of the same thing, or the page's own date.
     fn is_about_something_else(&self) -> bool {
-        let lacks_name =
-            self.has(Feature::NameAbsent) && self.has(Feature::HasNames) && self.get(Feature::NameClose) < 0.5;
         let is_dateline = self.has(Feature::Dateline) && self.has(Feature::Unsupported);
-        lacks_name || is_dateline || self.has(Feature::NarrowingAbsent) || self.has(Feature::OtherKind)
+        is_dateline || self.has(Feature::NarrowingAbsent) || self.has(Feature::OtherKind)
+    }
+
+    /// Whether it says yes only because a line has the question's words.
+    pub(super) fn is_mention(&self) -> bool {
+        self.has(Feature::ByStatement) || self.has(Feature::ByPresence)
     }
 
     pub(super) fn agrees(&self, other: &Self) -> bool {
@@ -120,6 +123,7 @@ impl Sheet {
     pub fn inputs(&self) -> Vec<Vec<(usize, f32)>> {
         let inputs = |row: &Row| {
             let all = row.features.iter().copied().chain(rivalry::compare(row, &self.rows));
+            let all = all.chain(rivalry::leads(row, &self.rows));
             all.filter(|(_, value)| *value != 0.0).map(|(feature, value)| (feature as usize, value)).collect()
         };
         self.rows.iter().map(inputs).collect()

@@ -8,6 +8,7 @@ use super::{
     lexicon,
     lines::{Line, Source},
     question::Question,
+    spans,
     words::{Word, slice},
 };
 use crate::notation::times_of_day;
@@ -21,6 +22,13 @@ const MAX_STRETCHES: usize = 40;
 pub(super) struct Stretch {
     pub span: Range<usize>,
     pub cuts: Vec<Feature>,
+}
+
+impl Stretch {
+    /// Whether neither markup nor punctuation sets it off.
+    pub(super) fn is_only_grammar(&self) -> bool {
+        self.cuts.iter().all(|cut| *cut == Feature::ProperName || spans::CUTS.contains(cut))
+    }
 }
 
 pub(super) fn stretches(line: &Line, question: &Question) -> Vec<Stretch> {
@@ -73,6 +81,7 @@ pub(super) fn stretches(line: &Line, question: &Question) -> Vec<Stretch> {
         start += token.len() + 1;
     }
     phone_number(&line.text).into_iter().chain(times_of_day(&line.text)).for_each(|span| add(span, Feature::Token));
+    spans::loose(line, question).into_iter().for_each(|(span, cut)| add(span, cut));
     found
 }
 
@@ -145,6 +154,10 @@ fn proper_names(line: &Line, question: &Question) -> Vec<Range<usize>> {
         // The last two words of "Foreign Minister Ada Holt" are the name.
         if end - at > 2 && is_capital(end - 2) && gap(end - 1) == " " && lexicon::PERSON.has(words[end - 3].stem) {
             found.push(span(end - 2, end));
+        }
+        // A short word before a name is often a form of address, such as "Dr".
+        if end - at > 2 && written(at).len() <= 4 && is_capital(at + 1) && gap(at + 1) != "-" {
+            found.push(span(at + 1, end));
         }
         if let Some(of) = (at + 1..end - 1).find(|index| written(*index) == "of") {
             found.extend([span(at, of), span(of + 1, end)]);

@@ -3,6 +3,7 @@
 use foldhash::HashMap;
 
 use super::words::{Stem, Word};
+use crate::vectors::Vector;
 
 pub(super) const SYNONYM: f32 = 0.88;
 
@@ -23,6 +24,8 @@ pub(super) struct Term {
     pub stem: Stem,
     pub written: String,
     pub part: Part,
+    /// Its direction. A name has none, because a like name is another thing.
+    pub meaning: Vector,
     /// Other words for it.
     pub forms: Vec<Stem>,
     /// Words of the page that may mean the same, with how likely that is.

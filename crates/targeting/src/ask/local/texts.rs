@@ -12,6 +12,7 @@ use super::{
     question::Question,
     reading::Reading,
     scoring::Scorer,
+    spans,
     states::is_on,
     stretches::{Stretch, stretches},
     term::Part,
@@ -64,6 +65,12 @@ pub(super) fn texts(scorer: &Scorer<'_>) -> Vec<Candidate> {
     for (at, line) in reading.lines.iter().enumerate().filter(|(at, _)| scorer.considers(*at)) {
         let whole = || Stretch { span: 0..line.text.len(), cuts: vec![Feature::WholeLine] };
         match line.source {
+            Source::Field if scorer.question.says("placeholder") => {
+                let text = reading.tree.node(line.node).attribute("placeholder").filter(|it| !it.trim().is_empty());
+                let mut candidate = Candidate::new(at, 0..0, text.map(|it| Value::Text(it.trim().to_owned())));
+                candidate.weigh(Feature::Placeholder, true, 0.2);
+                candidates.push(candidate);
+            }
             Source::Field => {
                 let value = field_value(reading, line).map(|value| Value::Text(value.to_owned()));
                 let mut candidate = Candidate::new(at, 0..line.text.len(), value);
@@ -85,7 +92,7 @@ pub(super) fn texts(scorer: &Scorer<'_>) -> Vec<Candidate> {
                         let (ours, theirs) = (&stretch.span, &other.span);
                         theirs != ours && ours.start <= theirs.start && theirs.end <= ours.end
                     };
-                    let is_divisible = all.iter().filter(is_inside).any(|it| it.cuts != [Feature::ProperName]);
+                    let is_divisible = all.iter().filter(is_inside).any(|it| !it.is_only_grammar());
                     candidates.extend(candidate(scorer, &wanted, at, stretch, is_divisible));
                 }
             }
@@ -137,8 +144,7 @@ fn candidate(
     }
     let is_dated =
         || moments(&line.text, reading.locale).iter().any(|it| it.span.start <= span.start && span.end <= it.span.end);
-    let opens_sentence =
-        own.len() == 1 && own.start == 0 && line.words.len() > 3 && stretch.cuts == [Feature::ProperName];
+    let opens_sentence = own.len() == 1 && own.start == 0 && line.words.len() > 3 && stretch.is_only_grammar();
     let is_plain_word = opens_sentence && line.words.first().is_some_and(|word| reading.meanings.is_common(word.stem));
     if is_plain_word || (!wanted.date && wanted.form.is_none() && own.len() <= 6 && is_dated()) {
         return None;
@@ -153,7 +159,8 @@ fn candidate(
     candidate.prior -= 0.3 * share + if own.len() > 12 { 0.1 } else { 0.0 };
     candidate.set(Feature::Repeats, 2.0 * share).weigh(Feature::Divisible, is_divisible, -0.04);
     candidate.prior -= if is_button && !wanted.control { 0.12 } else { 0.0 };
-    let is_fragment = stretch.cuts == [Feature::ProperName] && (opens_sentence || run.is_some());
+    candidate.prior -= if stretch.cuts.iter().all(|cut| spans::CUTS.contains(cut)) { 0.08 } else { 0.0 };
+    let is_fragment = stretch.is_only_grammar() && (opens_sentence || run.is_some());
     candidate.weigh(Feature::CutsName, is_fragment, -0.12);
     candidate.weigh(Feature::Exclaims, text.ends_with(['?', '!']) && !is_title, -0.15);
     candidate.mark(Feature::Title, is_title).implied.extend(is_title.then_some(&lexicon::TITLE));

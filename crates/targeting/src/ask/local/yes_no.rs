@@ -13,14 +13,14 @@ use super::{
     term::{Part, Term},
     texts,
     verdict::{Asked, bare_verdict, verdict},
-    words::{Stem, Word},
+    words::{Stem, Word, slice},
 };
 use crate::ask::answer::{Answer, Value};
 
 /// The words that ask for each state, and those that ask for its opposite.
 const STATES: [(Asked, &str, &str); 6] = [
     (Asked::Required, "required|mandatory|compulsory|obligatoire|obligatorio|pflichtfeld", "optional"),
-    (Asked::Filled, "filled|entered|prefilled|populated", "empty|blank"),
+    (Asked::Filled, "filled|entered|typed|prefilled|populated", "empty|blank"),
     (Asked::Expanded, "expanded", "collapsed"),
     (Asked::Enabled, "enabled|clickable", "disabled|greyed|grayed"),
     (
@@ -68,9 +68,15 @@ pub(super) fn verdicts(reading: &Reading<'_>, question: &Question) -> Sheet {
     // That a line has the question's words proves nothing where another line denies them.
     let denies = |row: &&Row| row.has(Feature::Denied) || row.has(Feature::Contradicted);
     let denial = sheet.rows.iter().filter(denies).map(|row| row.standing.score).fold(0.0, f32::max);
-    let is_mention = |row: &Row| row.has(Feature::ByStatement) || row.has(Feature::ByPresence);
-    sheet.rows.retain(|row| !is_mention(row) || row.has(Feature::Contradicted) || row.standing.score > denial + 0.08);
+    let sort = match asked {
+        Asked::Holds => Feature::AsksTruth,
+        Asked::Offered => Feature::AsksOffer,
+        _ => Feature::AsksState,
+    };
     for row in &mut sheet.rows {
+        let is_overruled = row.is_mention() && !row.has(Feature::Contradicted) && row.standing.score <= denial + 0.08;
+        let marks = [(Feature::Overruled, is_overruled), (Feature::Inverted, inverted), (sort, true)];
+        row.features.extend(marks.into_iter().filter(|(_, holds)| *holds).map(|(feature, _)| (feature, 1.0)));
         if let Some(Value::Bool(yes)) = &mut row.value {
             *yes ^= inverted;
         }
@@ -94,6 +100,7 @@ fn take_state(question: &Question) -> (Asked, bool, Question) {
     });
     let asked = stated.unwrap_or(match () {
         () if is_usable => Asked::Enabled,
+        () if question.says("any text") && take("text") => Asked::Filled,
         () if question.ends_with("on") || question.says("on for|on by|on when") => Asked::On,
         () if question.starts_with("can|could|may") || question.says("is there|are there|any|anyone|anything") => {
             Asked::Offered
@@ -112,6 +119,18 @@ fn take_state(question: &Question) -> (Asked, bool, Question) {
         term.part = Part::Plain;
     }
     (asked, inverted, rest)
+}
+
+/// "Is there an error message?" is answered by an alert's markup, since its words seldom say what it is.
+pub(super) fn alert(reading: &Reading<'_>, question: &Question) -> Option<Answer> {
+    let is_asked = question.starts_with("is there a|is there an|is there any|are there any")
+        && question.mentions(&lexicon::ALERT)
+        && question.is_only_about(&[&lexicon::ALERT]);
+    let is_shown = |(at, line): &(usize, &Line)| {
+        matches!(line.source, Source::Text | Source::Prose) && line.words.len() > 1 && reading.is_alert(*at)
+    };
+    let (_, line) = reading.lines.iter().enumerate().take_while(|_| is_asked).find(is_shown)?;
+    Some(answer(Some(Value::Bool(true)), 0.8, quote(line, 0..0)))
 }
 
 /// "Is Lyon the capital?", where the page has the label "Capital": whether its value is the one named.
@@ -171,13 +190,21 @@ fn statements(scorer: &Scorer<'_>, asked: Asked, having: Option<&Term>) -> Vec<C
         let unasked = line.content().filter(|word| !scorer.question.has(word.stem)).count();
         candidate.weigh(way, true, prior).mark(Feature::Yes, verdict == Some(true));
         candidate.mark(Feature::Hedged, line.words.iter().any(|word| lexicon::HEDGE.has(word.stem)));
+        candidate.mark(Feature::HasNegation, line.words.iter().any(|word| lexicon::NEGATION.has(word.stem)));
+        let is_yes = verdict == Some(true);
+        let is_future = |word: &Word| matches!(slice(&line.text, &word.span), "will" | "would" | "before" | "until");
+        let is_other_name = |word: &Word| word.capital && word.span.start > 0 && !scorer.question.has(word.stem);
+        candidate.mark(Feature::BareLabel, is_yes && unasked == 0 && !is_control);
+        candidate.mark(Feature::InProseYes, is_yes && line.source == Source::Prose);
+        candidate.mark(Feature::Future, line.words.iter().any(is_future) && !scorer.question.says("will"));
+        candidate.mark(Feature::OtherName, line.content().any(is_other_name));
         candidate.set(Feature::Unaccounted, (unasked as f32).ln_1p() / 2.0);
         Some(Candidate { describes_itself: true, ..candidate })
     };
     // Any line gives a yes or a no, so one that lacks much of the question would only be a guess. A line that says yes
-    // merely by being there must have all of it, in no other words.
-    let is_grounded = |candidate: &Candidate| {
-        let fit = scorer.fit(candidate);
+    // merely by being there is suspect unless it has all of it, in no other words.
+    let grounded = |mut candidate: Candidate| {
+        let fit = scorer.fit(&candidate);
         let is_prose = reading.lines[candidate.line].source == Source::Prose;
         let is_found = |((term, signal), lines): ((&Term, &Signal), &usize)| {
             let is_in_sentence = signal.line == candidate.line || Scorer::is_topic(reading, term);
@@ -195,7 +222,9 @@ fn statements(scorer: &Scorer<'_>, asked: Asked, having: Option<&Term>) -> Vec<C
             || (is_cell && line.source == Source::Text)
             || candidate.has(Feature::ByStatement)
             || candidate.has(Feature::ByPresence);
-        fit.coverage >= 0.5 && (!is_mention || missing.count() <= spare)
+        let is_ungrounded = is_mention && missing.count() > spare;
+        candidate.weigh(Feature::Ungrounded, is_ungrounded, -0.1);
+        (fit.coverage >= 0.4).then_some(candidate)
     };
-    reading.lines.iter().enumerate().filter_map(statement).filter(is_grounded).collect()
+    reading.lines.iter().enumerate().filter_map(statement).filter_map(grounded).collect()
 }

@@ -1,7 +1,5 @@
 //! Small pages of several kinds, with what each does and does not say.
 
-use std::sync::Arc;
-
 use super::*;
 
 const PRODUCT: &str = "<header><a href='/in'>Sign in</a> <a href='/cart'>Basket (0)</a></header><main>\

@@ -45,3 +45,30 @@ fn a_tick_or_a_reply_outweighs_the_words_beside_it() {
         ],
     );
 }
+
+#[test]
+fn a_field_is_asked_for_its_value_its_placeholder_or_whether_it_has_text() {
+    let markup = "<form><label>Email<input value='ada@example.test'></label>\
+        <label>Nickname<input placeholder='What friends call you'></label></form>";
+    check(
+        &page("en", markup),
+        &[
+            (Text, "Value of the email field", "ada@example.test"),
+            (Text, "Placeholder of the Nickname field", "What friends call you"),
+            (Bool, "Is there any text in Nickname?", "false"),
+        ],
+    );
+}
+
+#[test]
+fn an_option_that_the_question_describes_need_not_be_the_chosen_one() {
+    let markup = "<fieldset><legend>Delivery</legend><label><input type='radio' checked=''>Post $4</label>\
+        <label><input type='radio'>Courier $12</label></fieldset>";
+    check(
+        &page("en", markup),
+        &[
+            (Choice, "Which delivery costs $12?|Post|Courier", "Courier"),
+            (Choice, "Which delivery is selected?|Post|Courier", "Post"),
+        ],
+    );
+}
