@@ -40,10 +40,8 @@ class Settings(TypedDict, total=False):
     """Who picks the element for a target: local, or a hosted model such as typesafe or clef."""
     classifier_url: str
     """The classifier's base URL, in place of its usual one."""
-    model_folder: StrPath
-    """A folder with the local classifier's model, in place of the download."""
     lexical_only: bool
-    """Rank targets without the local classifier's model, and never download it."""
+    """Match a target's words by spelling and a list of synonyms alone, without the word vectors."""
     cascade: bool
     """Ask the hosted classifier only when the local one is unsure."""
     ask_model: str
@@ -206,7 +204,6 @@ VARIABLES = {
     "record": "TABWIRE_RECORD",
     "classifier": "TABWIRE_CLASSIFIER",
     "classifier_url": "TABWIRE_CLASSIFIER_URL",
-    "model_folder": "TABWIRE_MODEL_FOLDER",
     "lexical_only": "TABWIRE_LEXICAL_ONLY",
     "cascade": "TABWIRE_CASCADE",
     "ask_model": "TABWIRE_ASK_MODEL",

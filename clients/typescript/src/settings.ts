@@ -32,9 +32,7 @@ export interface Settings {
   classifier?: string;
   /** The classifier's base URL, in place of its usual one. */
   classifierUrl?: string;
-  /** A folder with the local classifier's model, in place of the download. */
-  modelFolder?: string;
-  /** Rank targets without the local classifier's model, and never download it. */
+  /** Match a target's words by spelling and a list of synonyms alone, without the word vectors. */
   lexicalOnly?: boolean;
   /** Ask the hosted classifier only when the local one is unsure. */
   cascade?: boolean;
@@ -198,7 +196,6 @@ export const VARIABLES = new Map<string, string>([
   ['record', 'TABWIRE_RECORD'],
   ['classifier', 'TABWIRE_CLASSIFIER'],
   ['classifierUrl', 'TABWIRE_CLASSIFIER_URL'],
-  ['modelFolder', 'TABWIRE_MODEL_FOLDER'],
   ['lexicalOnly', 'TABWIRE_LEXICAL_ONLY'],
   ['cascade', 'TABWIRE_CASCADE'],
   ['askModel', 'TABWIRE_ASK_MODEL'],
