@@ -12,6 +12,7 @@ use crate::{
 
 /// More controls of one name than this are those of a list's rows.
 const MAX_REPEATS: usize = 5;
+const MAX_BAR_CONTROLS: usize = 12;
 /// A name that ends with one of these does not say what it acts on.
 const VAGUE_OBJECTS: &str = "all more now here it this one changes details file files item items new filter filters \
     selected up in out on off back next later info image photo row form";
@@ -43,8 +44,14 @@ pub(super) fn effects(candidates: &[Candidate]) -> Vec<usize> {
         let inner = candidates.get(index + 1).filter(is_wrapped).filter(|_| scene.controls_in(span.clone()) == 2);
         let index = index + usize::from(inner.is_some());
         let candidate @ Candidate { facts, .. } = &candidates[index];
+        let twins = earlier.entry(facts.twins.group).or_default();
         if is_row_action(candidate) {
-            effects.push(index);
+            // The two toolbars of a list may look like the rows of another.
+            let above = twins
+                .first()
+                .filter(|first| facts.twins.size == 2 && frames_a_list(scene, &candidates[**first].facts, facts));
+            effects.push(above.and_then(|first| effects.get(*first)).copied().unwrap_or(index));
+            twins.push(effects.len() - 1);
             continue;
         }
         let effect = match (&facts.destination, &facts.errand) {
@@ -52,7 +59,6 @@ pub(super) fn effects(candidates: &[Candidate]) -> Vec<usize> {
             (None, Some(errand)) if !facts.is_in_item => Some(Effect::Errand(errand, facts.twins.group)),
             _ => None,
         };
-        let twins = earlier.entry(facts.twins.group).or_default();
         let repeated = twins.iter().take(MAX_REPEATS).find(|first| is_repeat(scene, &candidates[**first], candidate));
         let own = repeated.and_then(|first| effects.get(*first)).copied().unwrap_or(index);
         effects.push(effect.map_or(own, |it| *known.entry(it).or_insert(own)));
@@ -93,8 +99,15 @@ fn frames_a_list(scene: &Scene, above: &Facts, below: &Facts) -> bool {
         [above, below].iter().all(|it| bar(it.at).is_some_and(is_bar))
             && scene.controls_in(above.at..below.at) <= scene.controls_in(list.range.clone()) + 30
     };
+    // The lower one may head the next list, or the upper one end the list before.
+    let is_beside = |list: &List| match list.range.start > below.at {
+        true => scene.controls_in(below.at..list.range.start) < MAX_BAR_CONTROLS,
+        false => list.range.end <= above.at && scene.controls_in(list.range.end..above.at) < MAX_BAR_CONTROLS,
+    };
+    let has_other_list = || scene.lists.all.iter().filter(|list| list.is_table || list.prominence > 0.5).any(is_beside);
     above.icon == below.icon
         && (above.shows_words || above.markup == below.markup)
         && !above.is_in_item
         && between.next().is_some_and(is_framed)
+        && !has_other_list()
 }

@@ -77,6 +77,11 @@ fn twins_count_as_one_only_if_they_do_the_same() {
     let inbox = page(&format!("{bar}<table><tr><th>From</th><th>Subject</th></tr>{}</table>{bar}", rows.concat()));
     expect(&inbox, Purpose::Click, &[("refresh icon", Some("refresh"))]);
 
+    let table = format!("<table><tr><th>From</th><th>Subject</th></tr>{}</table>", rows.concat());
+    let bar = "<div role=toolbar><button data-is=export>Export</button><button>Print</button></div>";
+    expect(&page(&format!("{bar}{table}{bar}")), Purpose::Click, &[("Export", Some("export"))]);
+    expect(&page(&format!("{bar}{table}{bar}{table}")), Purpose::Click, &[("Export", None)]);
+
     let form = |name: &str| {
         format!("<form><label>{name}<input></input></label><button type=submit>Save changes</button></form>")
     };
