@@ -116,7 +116,6 @@ pub(super) fn fit(encoder: &Encoder, learnt: Vec<Meaning>) -> Result<Vec<u8>> {
 
     for step in 0..STEPS {
         // Near misses stand close together in the phrasebook, and are the counterexamples that teach most.
-
         let starts: Vec<usize> = (0..BATCH / RUN).map(|_| random.usize(..meanings.len())).collect();
         let drawn: Vec<_> =
             starts.iter().flat_map(|start| (*start..start + RUN).map(|at| &meanings[at % meanings.len()])).collect();

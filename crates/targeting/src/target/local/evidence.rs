@@ -1,16 +1,16 @@
 //! How each candidate accounts for each word of a description: by itself, or by what is around it.
 
-use tabwire_snapshot::Role;
-
 use super::{
-    description::{Kind, Part, Target},
+    description::{Part, Target},
+    looks::{kind_fit, order_twins, region_fit},
     matcher::{Match, Matcher, NOTHING, PerTerm, merge},
+    neighbours::add_passages,
     records::RowMatches,
 };
 use crate::target::{
     candidate::Candidate,
     classifier::Query,
-    scene::{Facts, PlaceKind, Scene, Tie},
+    scene::{PlaceKind, Scene},
 };
 
 pub(super) struct Evidence {
@@ -176,64 +176,6 @@ fn own_evidence(candidate: &Candidate, scene: &Scene, target: &Target, matcher: 
     }
 }
 
-/// How well a person could call the control by that word.
-fn kind_fit(kind: Kind, candidate: &Candidate) -> f32 {
-    use Role::*;
-    let (role, facts) = (candidate.role, &candidate.facts);
-    let is_pressed = !role.is_field() && !role.is_checkable();
-    match (kind, role) {
-        (Kind::Link, Link) | (Kind::Checkbox, Checkbox | MenuItemCheckbox) | (Kind::Radio, Radio | MenuItemRadio) => {
-            1.0
-        }
-        (Kind::Tab, Tab) | (Kind::Toggle, Switch | Checkbox) | (Kind::Dropdown, Combobox | Listbox) => 1.0,
-        (Kind::Slider, Slider) => 1.0,
-        (Kind::Button, _) if facts.looks_like_button => 1.0,
-        (Kind::Field, _) if role.is_field() => 1.0,
-        (Kind::Menu | Kind::Dropdown, _) if facts.opens_menu => 0.9,
-        (Kind::Icon, _) if !facts.shows_words && is_pressed => 1.0,
-        (Kind::Picture, _) if facts.has_picture || role == Img => 1.0,
-        (Kind::Heading, _) if facts.in_heading || role == Heading => 1.0,
-        (Kind::Heading, Link) if facts.caption.len() > 20 => 0.7,
-        (Kind::Button, _) if is_pressed && !facts.shows_words => 0.9,
-        (Kind::Checkbox, Switch) | (Kind::Field, Checkbox) | (Kind::Tab, Link | Radio) | (Kind::Button, Radio) => 0.7,
-        (Kind::Icon, _) if !facts.icon.is_empty() || facts.has_picture => 0.7,
-        (Kind::Link | Kind::Button | Kind::Tab | Kind::Toggle, _) if is_pressed => 0.6,
-        (Kind::Menu | Kind::Dropdown | Kind::Icon | Kind::Heading, _) if is_pressed => 0.3,
-        _ => 0.0,
-    }
-}
-
-/// How well the control's box alone agrees with a region.
-fn region_fit(region: &str, facts: &Facts, scene: &Scene) -> f32 {
-    let Some(bounds) = facts.bounds else { return 0.0 };
-    let (width, height) = (scene.extent.0.max(1.0), scene.extent.1.max(1.0));
-    let (across, down) = ((bounds.x + bounds.width / 2.0) / width, bounds.y / height);
-    let ramp = |value: f64, none: f64, full: f64| ((value - none) / (full - none)).clamp(0.0, 1.0) as f32;
-    match region {
-        "@top" => ramp(bounds.y, 400.0, 50.0).max(0.8 * ramp(down, 0.5, 0.0)),
-        "@header" => 0.8 * ramp(bounds.y, 250.0, 50.0),
-        "@bottom" => ramp(down, 0.4, 0.97),
-        "@footer" => 0.7 * ramp(down, 0.7, 0.97),
-        "@left" => ramp(across, 0.55, 0.15),
-        "@right" => ramp(across, 0.45, 0.9),
-        "@sidebar" => 0.5 * ramp((across - 0.5).abs(), 0.25, 0.35),
-        _ => 0.0,
-    }
-}
-
-/// Of look-alikes, "the top one" is the first and "the bottom one" the last, wherever on the page they are.
-fn order_twins(all: &mut [Evidence], candidates: &[Candidate], target: &Target) {
-    for (at, term) in target.terms.iter().enumerate() {
-        let Part::Region(region @ ("@top" | "@bottom")) = term.part else { continue };
-        for (evidence, Facts { twins, .. }) in all.iter_mut().zip(candidates.iter().map(|it| &it.facts)) {
-            let is_outermost = twins.rank == if region == "@top" { 0 } else { twins.size - 1 };
-            if twins.size > 1 {
-                evidence.fits[at] = if is_outermost { 0.6 + 0.4 * evidence.fits[at] } else { 0.5 * evidence.fits[at] };
-            }
-        }
-    }
-}
-
 fn add_places(
     all: &mut [Evidence],
     candidates: &[Candidate],
@@ -293,87 +235,5 @@ fn add_places(
             merge(&mut evidence.within, &best, strength * breadth);
             merge(&mut evidence.anchored, &best, strength * breadth * found.covered.sqrt());
         }
-    }
-}
-
-fn add_passages(all: &mut [Evidence], candidates: &[Candidate], scene: &Scene, target: &Target, found: &[Match]) {
-    let mut mentions: Vec<Vec<(usize, f32, f32)>> = vec![Vec::new(); target.terms.len()];
-    for (passage, found) in scene.passages.iter().zip(found) {
-        for (term, list) in mentions.iter_mut().enumerate() {
-            let strength = found.literal[term].max(0.6 * found.meant[term]) * (0.9 + 0.1 * found.covered);
-            if strength >= 0.4 {
-                list.push((passage.at, strength, found.covered.sqrt()));
-            }
-        }
-    }
-    for (evidence, candidate) in all.iter_mut().zip(candidates) {
-        let span = scene.span(candidate.facts.at);
-        let [before, after] = [span.start, span.end].map(|at| scene.passages.partition_point(|it| it.at < at));
-        for at in (before.saturating_sub(4)..before).chain(after..after + 2) {
-            if let Some((passage, found)) = scene.passages.get(at).zip(found.get(at)).filter(|(_, it)| it.words < 16) {
-                merge(&mut evidence.around_akin, &found.akin, closeness(scene, &candidate.facts, passage.at, false));
-            }
-        }
-    }
-    let is_before = target.terms.iter().any(|it| it.is_direction && matches!(it.text.as_str(), "above" | "before"));
-    for (term, list) in mentions.iter().enumerate().filter(|(at, _)| target.terms[*at].part != Part::Function) {
-        for (evidence, candidate) in all.iter_mut().zip(candidates) {
-            let span = scene.span(candidate.facts.at);
-            let before = list.iter().take(list.partition_point(|(at, ..)| *at < span.start)).rev().take(3);
-            let after = list.iter().skip(list.partition_point(|(at, ..)| *at < span.end)).take(2);
-            for (at, strength, covered) in before.chain(after) {
-                let strength = strength * closeness(scene, &candidate.facts, *at, is_before);
-                evidence.near[term] = evidence.near[term].max(strength);
-                evidence.anchored[term] = evidence.anchored[term].max(strength * covered);
-            }
-        }
-    }
-}
-
-/// How surely the text at a node is about this control rather than another.
-fn closeness(scene: &Scene, facts: &Facts, at: usize, comes_first: bool) -> f32 {
-    let between = scene.controls_in(at.min(facts.at)..at.max(facts.at));
-    let has_twins = facts.twins.size > 1;
-    if between > if has_twins { 200 } else { 30 } {
-        return 0.0;
-    }
-    let other = facts.record.and_then(|own| Some((own, scene.records_around(at).find(|row| row.list == own.list)?)));
-    match other {
-        Some((own, other)) if own != other => return 0.0,
-        Some(_) if has_twins => return 1.0,
-        _ => {}
-    }
-    let kin = if has_twins { &facts.twins } else { &facts.peers };
-    let tie = match kin.tie(at) {
-        Tie::Leading if comes_first => Tie::Trailing,
-        Tie::Trailing if comes_first => Tie::Leading,
-        tie => tie,
-    };
-    match (tie, has_twins) {
-        (Tie::Foreign, _) => 0.0,
-        _ if between <= 30 && scene.is_in_parallel_record(facts.at, at) => 0.0,
-        (Tie::Own, true) => match scene.controls_around(facts.at, at) {
-            ..=12 => 1.0,
-            13..=40 => 0.75,
-            _ if between <= 6 => 0.6,
-            _ => 0.3,
-        },
-        (Tie::Own, false) => match scene.controls_around(facts.at, at) {
-            ..=2 => 1.0,
-            3..=6 => 0.85,
-            7..=15 => 0.6,
-            _ if between <= 3 => 0.4,
-            _ => 0.15,
-        },
-        (Tie::Leading, _) if between <= 6 => {
-            if has_twins {
-                0.85
-            } else {
-                0.7
-            }
-        }
-        (Tie::Leading, _) if between <= 20 => 0.35,
-        (Tie::Trailing, _) if between <= 6 => 0.35,
-        _ => 0.1,
     }
 }

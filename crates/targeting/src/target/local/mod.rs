@@ -9,7 +9,9 @@ mod effects;
 mod evidence;
 mod features;
 mod lexicon;
+mod looks;
 mod matcher;
+mod neighbours;
 mod network;
 mod partial;
 mod position;
@@ -35,7 +37,7 @@ pub(crate) use partial::is_partly_named;
 #[doc(hidden)]
 pub mod fitting {
     /// What a person would call a candidate.
-    pub fn wording(candidate: &crate::Candidate) -> &str {
+    pub fn wording(candidate: &crate::target::candidate::Candidate) -> &str {
         let facts = &candidate.facts;
         let mut wordings = [&facts.caption, &facts.icon].into_iter().chain(&facts.aliases);
         wordings.find(|it| it.chars().filter(|it| it.is_alphabetic()).count() > 1).unwrap_or(&facts.caption)
