@@ -1,6 +1,7 @@
 //! Reads from a tree which elements are rows, and the texts that each shows.
 
 use std::hash::{BuildHasher, Hash};
+use std::num::NonZeroU64;
 use std::ops::Range;
 use std::sync::Arc;
 
@@ -51,11 +52,11 @@ pub(crate) struct Row {
     /// Whether the row is a single control, perhaps wrapped, with no text but its label.
     pub bare: bool,
     pub depth: u32,
-    pub record_id: Option<u64>,
+    pub record_id: Option<NonZeroU64>,
     /// For a record with more texts than are compared, a digest of them all.
-    pub digest: Option<u64>,
+    pub digest: Option<NonZeroU64>,
     /// Sorts rows as a person reads them: by top edge, left edge and document order.
-    pub place: (i64, i64, usize),
+    pub place: (i32, i32, u32),
     pub visible: bool,
     /// The number of the capture since which it has been visible.
     pub shown_since: Option<u64>,
@@ -114,26 +115,28 @@ pub(crate) fn outline(tree: &Tree, survey: &mut Survey) -> Vec<(NodeId, Row)> {
             likelihood: likelihoods[index],
             bare: shapes[index].is_bare(),
             depth: scopes[index].map_or(0, |scope| scope.depth),
-            record_id: is_row.then(record_id).flatten(),
-            digest: is_cut_record.then(|| sums[last].wrapping_sub(sums[starts[index]])),
+            record_id: is_row.then(record_id).flatten().map(non_zero),
+            digest: is_cut_record.then(|| non_zero(sums[last].wrapping_sub(sums[starts[index]]))),
             place: place_of(node),
             visible: node.is_visible(),
             shown_since: None,
             pieces: (Arc::clone(&pieces), starts[index]..end),
         }
     };
-    survey
-        .redone
-        .iter()
-        .map(|id| tree.node(*id))
-        .filter(|node| !node.is_text())
-        .map(|node| (node.id(), row(node)))
-        .collect()
+    let elements = survey.redone.iter().map(|id| tree.node(*id)).filter(|node| !node.is_text());
+    let mut rows = Vec::with_capacity(elements.clone().count());
+    rows.extend(elements.map(|node| (node.id(), row(node))));
+    rows
 }
 
-pub(crate) fn place_of(node: Node<'_>) -> (i64, i64, usize) {
+pub(crate) fn place_of(node: Node<'_>) -> (i32, i32, u32) {
     let bounds = node.bounds().unwrap_or_default();
-    (bounds.y as i64, bounds.x as i64, node.id().index())
+    (bounds.y as i32, bounds.x as i32, node.id().index() as u32)
+}
+
+/// There is a row for every element, and a hash that is never zero takes half the room in one.
+fn non_zero(hash: u64) -> NonZeroU64 {
+    NonZeroU64::MIN | hash
 }
 
 pub(crate) fn hash_of(value: impl Hash) -> u64 {

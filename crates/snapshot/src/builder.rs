@@ -1,5 +1,6 @@
 //! Makes a tree node by node, for sources other than Chromium's capture.
 
+use crate::layouts::PackedLayout;
 use crate::node::{Data, Kind};
 use crate::strings::Strings;
 use crate::style::{Display, Layout, Position, Style};
@@ -39,7 +40,8 @@ impl TreeBuilder {
     pub fn open_document(&mut self, document: DocumentId, url: &str) -> &mut Self {
         let facts = Document { id: document, url: url.into(), base_url: url.into(), ..Document::default() };
         let bounds = Rect::new(0.0, 0.0, self.tree.viewport.0, self.tree.viewport.1);
-        self.push_document(facts, Data { layout: Some(Layout { bounds, ..Layout::default() }), ..Data::default() });
+        let layout = self.pack(Some(Layout { bounds, ..Layout::default() }));
+        self.push_document(facts, Data { layout, ..Data::default() });
         self
     }
 
@@ -65,6 +67,7 @@ impl TreeBuilder {
             layout.style.keeps_white_space |= tag == "pre";
             layout
         });
+        let layout = self.pack(layout);
         let start = self.tree.attributes.len() as u32;
         let strings = &mut self.tree.strings;
         self.tree.attributes.extend(attributes.iter().map(|(name, value)| (strings.add(*name), strings.add(*value))));
@@ -84,7 +87,8 @@ impl TreeBuilder {
 
     /// Adds a text node to the open element.
     pub fn text(&mut self, node: i64, text: &str) -> &mut Self {
-        let (layout, text) = (self.inherited_layout(), self.tree.strings.add(text));
+        let layout = self.inherited_layout();
+        let (layout, text) = (self.pack(layout), self.tree.strings.add(text));
         let key = NodeKey::new(DocumentId::default(), node);
         self.push(Data { key, kind: Kind::Text, text, layout, ..Data::default() });
         self.close()
@@ -141,6 +145,7 @@ impl TreeBuilder {
         let tree = Tree {
             nodes: Default::default(),
             strings: Strings::default(),
+            layouts: Default::default(),
             attributes: Vec::new(),
             documents: Vec::new(),
             viewport,
@@ -203,8 +208,16 @@ impl TreeBuilder {
         self.tree
     }
 
-    fn inherited_layout(&mut self) -> Option<Layout> {
-        let parent = self.current()?.layout?;
+    pub(crate) fn pack(&mut self, layout: Option<Layout>) -> Option<PackedLayout> {
+        layout.map(|layout| self.tree.layouts.pack(layout))
+    }
+
+    fn open_layout(&self) -> Option<Layout> {
+        self.tree.node(self.open_id()?).layout()
+    }
+
+    fn inherited_layout(&self) -> Option<Layout> {
+        let parent = self.open_layout()?;
         let style = Style { keeps_white_space: parent.style.keeps_white_space, ..Style::default() };
         Some(Layout { bounds: DEFAULT_BOUNDS, style, paint_order: parent.paint_order, stacking_context: false })
     }
@@ -217,7 +230,10 @@ impl TreeBuilder {
     }
 
     fn change_layout(&mut self, change: impl FnOnce(&mut Layout)) -> &mut Self {
-        self.change(|data| data.layout.as_mut().map_or((), change))
+        let Some(mut layout) = self.open_layout() else { return self };
+        change(&mut layout);
+        let layout = self.pack(Some(layout));
+        self.change(|data| data.layout = layout)
     }
 }
 

@@ -11,6 +11,7 @@ pub mod control;
 mod cursor;
 mod geometry;
 mod invisible;
+mod layouts;
 mod lineage;
 pub mod markdown;
 mod mask;

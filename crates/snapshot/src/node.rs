@@ -1,6 +1,7 @@
 //! One node of a tree.
 
 use crate::analysis::{Content, Exposure, Sign};
+use crate::layouts::PackedLayout;
 use crate::strings::Str;
 use crate::style::{Display, Layout, Position, Style};
 use crate::{NodeId, NodeKey, Rect, Role, States, Tree};
@@ -33,7 +34,7 @@ pub(crate) struct Data {
     pub value: Option<Str>,
     /// The text of a placeholder that is drawn beside a field, and is not its attribute.
     pub placeholder: Option<NodeId>,
-    pub layout: Option<Layout>,
+    pub layout: Option<PackedLayout>,
     pub generated: bool,
     /// It is the text of an `::after`.
     pub trails: bool,
@@ -211,7 +212,7 @@ impl<'a> Node<'a> {
     /// Its box relative to the top left corner of its own document, if it has one.
     #[inline]
     pub fn bounds(self) -> Option<Rect> {
-        self.data.layout.as_ref().map(|layout| layout.bounds)
+        self.data.layout.as_ref().map(PackedLayout::bounds)
     }
 
     /// Whether it is an element.
@@ -277,9 +278,14 @@ impl<'a> Node<'a> {
         self.style().keeps_white_space
     }
 
+    #[inline(always)]
+    pub(crate) fn layout(self) -> Option<Layout> {
+        Some(self.tree.layouts.unpack(self.data.layout.as_ref()?))
+    }
+
     #[inline]
     pub(crate) fn style(self) -> Style {
-        self.data.layout.as_ref().map(|layout| layout.style).unwrap_or_default()
+        self.layout().map(|layout| layout.style).unwrap_or_default()
     }
 
     /// Whether it takes up a place in the layout, even if nothing of it can be seen, as an empty cell does.

@@ -1,12 +1,33 @@
 //! The table that holds a tree's text, so that nodes stay small and an updated tree shares the text of its capture.
 
+use std::num::NonZeroU32;
 use std::sync::Arc;
 
 use crate::without_invisible;
 
-/// An index into [`Strings`]. The default is the empty string.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(crate) struct Str(pub u32);
+/// An index into [`Strings`]. It is stored plus one, so that an optional one takes no more room.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Str(NonZeroU32);
+
+impl Str {
+    #[inline]
+    pub(crate) fn at(index: u32) -> Self {
+        Self(NonZeroU32::MIN.saturating_add(index))
+    }
+
+    #[inline(always)]
+    fn index(self) -> usize {
+        self.0.get() as usize - 1
+    }
+}
+
+/// The empty string.
+impl Default for Str {
+    #[inline]
+    fn default() -> Self {
+        Self::at(0)
+    }
+}
 
 /// Strings end to end in one buffer.
 #[derive(Clone)]
@@ -70,8 +91,8 @@ impl Strings {
 
     #[inline(always)]
     pub(crate) fn get(&self, index: Str) -> &str {
-        match (index.0 as usize).checked_sub(self.shared.len()) {
-            None => self.shared.get(index.0 as usize),
+        match index.index().checked_sub(self.shared.len()) {
+            None => self.shared.get(index.index()),
             Some(own) => self.own.get(own),
         }
     }
@@ -81,17 +102,17 @@ impl Strings {
             return Str::default();
         }
         self.own.push(text.as_ref());
-        Str((self.shared.len() + self.own.len()) as u32 - 1)
+        Str::at((self.shared.len() + self.own.len()) as u32 - 1)
     }
 
     /// The index here of a string of the table that this one was made from.
     pub(crate) fn carry(&mut self, earlier: &Self, index: Str) -> Str {
-        if (index.0 as usize) < earlier.shared.len() + earlier.captured {
+        if index.index() < earlier.shared.len() + earlier.captured {
             return index;
         }
         self.own.text.push_str(earlier.get(index));
         self.own.edges.push(self.own.text.len());
-        Str((self.shared.len() + self.own.len()) as u32 - 1)
+        Str::at((self.shared.len() + self.own.len()) as u32 - 1)
     }
 
     /// Records that all strings so far came from the page.

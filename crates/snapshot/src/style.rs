@@ -3,7 +3,7 @@
 use crate::Rect;
 
 /// How an element's box joins its neighbours.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub(crate) enum Display {
     #[default]
     Inline,
@@ -14,7 +14,7 @@ pub(crate) enum Display {
     Cell,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub(crate) enum Position {
     #[default]
     Static,
@@ -23,7 +23,7 @@ pub(crate) enum Position {
     Fixed,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub(crate) enum Overflow {
     #[default]
     Visible,
@@ -32,13 +32,13 @@ pub(crate) enum Overflow {
 }
 
 /// A colour in sRGB.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub(crate) struct Color {
     pub rgb: [u8; 3],
     pub alpha: u8,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub(crate) struct Style {
     pub display: Display,
     pub position: Position,
@@ -50,8 +50,8 @@ pub(crate) struct Style {
     pub transparent: bool,
     /// `filter` makes the box nearly transparent.
     pub filtered_out: bool,
-    /// One minus `opacity`.
-    pub fade: f32,
+    /// How much `opacity` takes away, of 255.
+    pub fade: u8,
     /// It has a `filter`.
     pub filtered: bool,
     /// It has a `mix-blend-mode`.
@@ -105,6 +105,10 @@ impl Style {
     /// Whether its text shows even without a fill that stands out.
     pub(crate) fn is_outlined(&self) -> bool {
         self.shadowed || self.stroked
+    }
+
+    pub(crate) fn opacity(&self) -> f32 {
+        1.0 - f32::from(self.fade) / 255.0
     }
 
     pub(crate) fn has_background(&self) -> bool {

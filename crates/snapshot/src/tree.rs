@@ -8,6 +8,7 @@ use crate::Rect;
 use crate::analysis::Hints;
 use crate::arena::Arena;
 use crate::capture::{Capture, Numbering};
+use crate::layouts::Layouts;
 use crate::lineage::Lineage;
 use crate::node::{Data, Kind, Node};
 use crate::strings::{Str, Strings};
@@ -81,6 +82,7 @@ impl Document {
 pub struct Tree {
     pub(crate) nodes: Arena,
     pub(crate) strings: Strings,
+    pub(crate) layouts: Layouts,
     pub(crate) attributes: Vec<(Str, Str)>,
     pub(crate) documents: Vec<Document>,
     pub(crate) viewport: (f64, f64),

@@ -70,7 +70,7 @@ pub(super) fn camouflaged(tree: &Tree, generated: &[(NodeId, Layout)]) -> Vec<No
     let mut inherited = Inherited::new(blank);
     let mut found = Vec::new();
     for node in tree.ids().map(|id| tree.node(id)) {
-        let Some(layout) = &node.data.layout else { continue };
+        let Some(layout) = &node.layout() else { continue };
         let outer = inherited.at(node.id);
         if node.is_document() {
             // A frame is transparent by default. Light text suggests a dark colour scheme, whose backdrop is then
@@ -109,7 +109,7 @@ fn has_light_text(document: Node<'_>) -> bool {
 fn inside(node: Node<'_>, layout: &Layout, mut backdrop: Backdrop) -> Backdrop {
     let style = &layout.style;
     let is_root = matches!(node.tag(), "html" | "body");
-    backdrop.opacity *= 1.0 - style.fade;
+    backdrop.opacity *= style.opacity();
     if style.position == Position::Fixed || style.sticky {
         backdrop.travel = Some(column(layout.bounds));
     }
@@ -166,9 +166,9 @@ impl Boxes {
             pinned |= style.position == Position::Fixed || style.sticky;
             inherited.hand_down(node.data.end, (sunk, pinned));
             let is_picture = matches!(node.tag(), "img" | "video" | "canvas" | "svg" | "iframe" | "object" | "embed");
-            let own = node.data.layout.as_ref().map(|layout| (Some(node.id), layout));
+            let own = node.layout().map(|layout| (Some(node.id), layout));
             let extra = std::iter::from_fn(|| generated.next_if(|(owner, _)| *owner <= node.id));
-            for (id, layout) in own.into_iter().chain(extra.map(|(_, layout)| (None, layout))) {
+            for (id, layout) in own.into_iter().chain(extra.map(|(_, layout)| (None, *layout))) {
                 let is_picture = layout.style.has_picture || (is_picture && id.is_some());
                 if (is_picture || layout.style.has_background()) && layout.bounds.area() > 0.0 {
                     let is_pinned = pinned || layout.style.position == Position::Fixed;
@@ -197,7 +197,7 @@ impl Boxes {
 
     /// Whether nothing but `color` is behind the node, wherever scrolling takes it.
     fn is_plain(&self, node: Node<'_>, backdrop: &Backdrop, color: Rgb) -> bool {
-        let Some(layout) = node.data.layout else { return false };
+        let Some(layout) = node.layout() else { return false };
         let (probe, document) = (backdrop.travel.unwrap_or(layout.bounds), node.data.document);
         // Glyphs reach a little past a box with tight lines.
         if backdrop.area.is_some_and(|area| area.intersection(probe).area() < probe.area() * 0.6) {

@@ -11,7 +11,7 @@ pub(super) fn show_fallback(tree: &mut Tree, is_done: impl Fn(NodeId) -> bool) {
     while let Some(data) = tree.nodes.get(at as usize) {
         let canvas = tree.node(NodeId(at));
         let is_canvas = canvas.is_element() && canvas.tag() == "canvas";
-        let around = data.layout.filter(|_| is_canvas && canvas.descendants().any(is_structure));
+        let around = canvas.layout().filter(|_| is_canvas && canvas.descendants().any(is_structure));
         let (id, end) = (canvas.id, data.end);
         if let Some(around) = around {
             lay_out_inside(tree, id, around);
@@ -33,7 +33,7 @@ fn lay_out_inside(tree: &mut Tree, canvas: NodeId, around: Layout) {
             && !node.has("hidden")
             && !matches!(node.tag(), "script" | "style" | "template");
         let style = Style { display: default_display(node.tag()), hidden: around.style.hidden, ..Style::default() };
-        let layout = is_shown.then_some(Layout { style, stacking_context: false, ..around });
+        let layout = is_shown.then(|| tree.layouts.pack(Layout { style, stacking_context: false, ..around }));
         tree.update(id, |data| (data.layout, data.on_canvas) = (layout, true));
     }
 }

@@ -70,7 +70,7 @@ fn alone(id: NodeId) -> Range<usize> {
 
 /// How far a node has moved, and whether it has the same size.
 fn motion(old: &Data, new: &Data) -> Option<((f64, f64), bool)> {
-    let (old, new) = (&old.layout.as_ref()?.bounds, &new.layout.as_ref()?.bounds);
+    let (old, new) = (old.layout?.bounds(), new.layout?.bounds());
     Some(((new.x - old.x, new.y - old.y), (new.width - old.width).abs() + (new.height - old.height).abs() < 0.01))
 }
 
@@ -80,7 +80,7 @@ fn is_same_shift(one: (f64, f64), other: (f64, f64)) -> bool {
 
 /// Whether all that its descendants can see of a node was captured alike.
 fn has_same_markup(old: Node<'_>, new: Node<'_>) -> bool {
-    let style = |node: Node<'_>| node.data.layout.map(|layout| layout.style);
+    let style = |node: Node<'_>| node.layout().map(|layout| layout.style);
     old.attributes().eq(new.attributes()) && style(old) == style(new) && old.listens() == new.listens()
 }
 

@@ -13,11 +13,12 @@ const VISITS_PER_NODE: usize = 8;
 
 pub(super) fn covered(tree: &Tree) -> Vec<NodeId> {
     let (mut found, mut visits) = (Vec::new(), tree.node_count() * VISITS_PER_NODE);
-    for cover in tree.ids().map(|id| tree.node(id)).filter(|node| node.is_element() && node.data.visible) {
-        let Some(layout) = cover.data.layout.as_ref().filter(|layout| is_opaque_box(layout, tree)) else { continue };
-        let Some(parent) = cover.parent().filter(|_| cover.descendants().next().is_none()) else { continue };
+    let is_blank = |node: &Node<'_>| node.is_element() && node.data.end == node.id.0 + 1;
+    for cover in tree.ids().map(|id| tree.node(id)).filter(|node| node.data.visible && is_blank(node)) {
+        let Some(layout) = cover.layout().filter(|layout| is_opaque_box(layout, tree)) else { continue };
+        let Some(parent) = cover.parent() else { continue };
         let is_under = |text: &Node<'_>| {
-            let Some(own) = text.data.layout.filter(|_| text.is_text() && text.data.visible) else { return false };
+            let Some(own) = text.layout().filter(|_| text.is_text() && text.data.visible) else { return false };
             own.paint_order < layout.paint_order
                 && own.bounds.intersection(layout.bounds).area() >= own.bounds.area() * 0.95
                 && !can_move_out(*text, parent)
@@ -34,7 +35,7 @@ fn is_opaque_box(Layout { style, bounds, .. }: &Layout, tree: &Tree) -> bool {
     style.position == Position::Absolute
         && style.background.is_some_and(|color| color.alpha == u8::MAX)
         && fills_its_bounds
-        && style.fade == 0.0
+        && style.fade == 0
         && !style.sunk
         && bounds.area() <= tree.viewport.0 * tree.viewport.1 * MAX_SHARE
 }

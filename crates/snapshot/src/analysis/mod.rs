@@ -122,8 +122,14 @@ impl<T: Copy> Inherited<T> {
     }
 
     fn at(&mut self, id: NodeId) -> T {
-        while self.stack.pop_if(|(end, _)| *end <= id.0).is_some() {}
-        self.stack.last().map_or(self.base, |(_, value)| *value)
+        *self.peek(id)
+    }
+
+    fn peek(&mut self, id: NodeId) -> &T {
+        while self.stack.last().is_some_and(|(end, _)| *end <= id.0) {
+            self.stack.truncate(self.stack.len() - 1);
+        }
+        self.stack.last().map_or(&self.base, |(_, value)| value)
     }
 
     fn hand_down(&mut self, end: u32, value: T) {

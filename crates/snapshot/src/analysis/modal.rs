@@ -34,7 +34,7 @@ pub(super) fn find(tree: &Tree, hints: &Hints) -> Option<NodeId> {
 }
 
 fn paint_order(node: Node<'_>) -> u32 {
-    node.data.layout.map_or(0, |layout| layout.paint_order)
+    node.layout().map_or(0, |layout| layout.paint_order)
 }
 
 fn declares_modal(dialog: Node<'_>, hints: &Hints) -> bool {
@@ -47,7 +47,7 @@ fn declares_modal(dialog: Node<'_>, hints: &Hints) -> bool {
 }
 
 fn is_veil(node: Node<'_>, viewport: Rect) -> bool {
-    let Some(layout) = node.data.layout.as_ref().filter(|_| node.data.visible) else { return false };
+    let Some(layout) = node.layout().filter(|_| node.data.visible) else { return false };
     let covers = |area: Rect| layout.bounds.intersection(area).area() >= area.area() * MIN_COVER && area.area() > 0.0;
     let covers_all = match layout.style.position {
         Position::Fixed => covers(viewport),

@@ -110,7 +110,7 @@ fn read_signs(tree: &mut Tree, scope: &[NodeId]) -> Vec<Sign> {
         let is_whole = matches!(node.role(), Role::Link | Role::Button) || node.role().is_checkable();
         let context = Context {
             // An element without a box passes its parent's cursor on.
-            pointer_cursor: node.data.layout.map_or(outer.pointer_cursor, |layout| layout.style.pointer_cursor),
+            pointer_cursor: node.layout().map_or(outer.pointer_cursor, |layout| layout.style.pointer_cursor),
             in_control: outer.in_control || stands_for_control || is_whole,
             in_editor: outer.in_editor || node.states().editable,
         };
@@ -134,7 +134,7 @@ fn is_within_reach(control: Node<'_>, exposure: Exposure) -> bool {
     let shown_parent = || control.parent().is_some_and(|parent| parent.is_visible());
     match control.tag() {
         "option" if control.data.layout.is_none() => false,
-        "area" => control.parent().is_some_and(|map| map.data.layout.is_some_and(|layout| !layout.style.hidden)),
+        "area" => control.parent().is_some_and(|map| map.layout().is_some_and(|layout| !layout.style.hidden)),
         _ if crate::control::is_value_carrier(control) => false,
         _ if control.is_visible() || matches!(exposure, Exposure::Transparent | Exposure::BeyondPane) => true,
         _ if matches!(control.input_type(), "checkbox" | "radio" | "file") => tree.label_of(control.id).is_some(),
@@ -151,8 +151,7 @@ fn is_within_reach(control: Node<'_>, exposure: Exposure) -> bool {
 fn is_in_drawn_box(input: Node<'_>) -> bool {
     let is_drawn_box =
         |outer: Node<'_>| outer.data.visible && outer.bounds().is_some_and(|it| it.height <= MAX_BOX_HEIGHT);
-    input.data.layout.is_some_and(|layout| !layout.style.hidden)
-        && input.tree.closest(input.id, 4, is_drawn_box).is_some()
+    input.layout().is_some_and(|layout| !layout.style.hidden) && input.tree.closest(input.id, 4, is_drawn_box).is_some()
 }
 
 fn sign_of(node: Node<'_>, outer: Context, tab_stops: &TabStops<'_>) -> Sign {

@@ -82,16 +82,21 @@ pub(super) fn assign(tree: &mut Tree, hints: &Hints) {
             tree.update(id, |data| data.visible = !context.blind);
             continue;
         }
-        let Some(mut layout) = node.data.layout else { continue };
-        layout.bounds = with_stroke(node, layout.bounds);
-        let mut context = inherited.at(id);
-        let clip =
-            if node.is_text() && !node.is_generated() { context.in_flow } else { enter(node, &layout, &mut context) };
-        let exposure =
-            if node.is_text() { expose_text(&layout, &clip, &context) } else { expose(&layout, &clip, &context) };
-        if node.is_element() && node.data.end > id.0 + 1 {
-            inherited.hand_down(node.data.end, inside(node, &layout, clip, context));
-        }
+        let Some(mut layout) = node.layout() else { continue };
+        let (clip, exposure) = if node.is_text() && !node.is_generated() {
+            let context = inherited.peek(id);
+            (context.in_flow, expose_text(&layout, &context.in_flow, context))
+        } else {
+            layout.bounds = with_stroke(node, layout.bounds);
+            let mut context = inherited.at(id);
+            let clip = enter(node, &layout, &mut context);
+            let exposure =
+                if node.is_text() { expose_text(&layout, &clip, &context) } else { expose(&layout, &clip, &context) };
+            if node.data.end > id.0 + 1 {
+                inherited.hand_down(node.data.end, inside(node, &layout, clip, context));
+            }
+            (clip, exposure)
+        };
         let seen = exposure == Exposure::Seen;
         if let Some((scroller, ..)) = clip.scroller.filter(|_| seen)
             && overflows(tree.node(scroller), layout.bounds.intersection(clip.seen))
@@ -280,7 +285,7 @@ fn clip_overflow(node: Node<'_>, layout: &Layout, outer: Clip) -> Clip {
 /// Where a scroller's content starts. The capture has no scroll offsets for elements, but in-flow children move by them.
 fn content_start(scroller: Node<'_>, bounds: Rect) -> (f64, f64) {
     let in_flow = scroller.children().filter_map(|child| {
-        let layout = child.data.layout.filter(|layout| layout.bounds.area() > 0.0)?;
+        let layout = child.layout().filter(|layout| layout.bounds.area() > 0.0)?;
         let placed = child.is_element() && matches!(layout.style.position, Position::Absolute | Position::Fixed);
         (!placed).then_some((layout.bounds.x.min(bounds.x), layout.bounds.y.min(bounds.y)))
     });
@@ -288,7 +293,7 @@ fn content_start(scroller: Node<'_>, bounds: Rect) -> (f64, f64) {
 }
 
 fn overflows(scroller: Node<'_>, content: Rect) -> bool {
-    let Some(Layout { bounds, style, .. }) = scroller.data.layout else { return false };
+    let Some(Layout { bounds, style, .. }) = scroller.layout() else { return false };
     let beyond_x = (bounds.x - content.x).max(content.right() - bounds.right());
     let beyond_y = (bounds.y - content.y).max(content.bottom() - bounds.bottom());
     (style.overflow_x == Overflow::Scroll && beyond_x > SCROLL_SLACK)
@@ -300,7 +305,9 @@ fn spread_upwards(tree: &mut Tree) {
         let node = tree.node(id);
         let data = node.data;
         let (shows, rendered) = (data.shows_content || data.visible, data.rendered || data.layout.is_some());
-        let lifts = shows && (!node.is_text() || is_readable(node.text()));
+        // Reading a text is the slow part, and one readable text is enough for its parent.
+        let is_lifted = node.parent().is_some_and(|parent| parent.data.visible || parent.data.shows_content);
+        let lifts = shows && (is_lifted || !node.is_text() || is_readable(node.text()));
         if data.visible && node.is_element() && node.tag() == "select" {
             show_options(tree, id);
         }

@@ -23,7 +23,7 @@ pub(super) fn add_drawn_text(builder: &mut TreeBuilder, canvas: NodeKey, around:
             key: NodeKey { node, ..canvas },
             kind: Kind::Text,
             text: builder.tree.strings.add(format!("{}{end}", drawn.text)),
-            layout: Some(Layout { bounds, style, stacking_context: false, ..around }),
+            layout: builder.pack(Some(Layout { bounds, style, stacking_context: false, ..around })),
             generated: true,
             on_canvas: true,
             ..Data::default()

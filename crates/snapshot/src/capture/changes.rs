@@ -9,7 +9,7 @@ use tabwire_cdp_wire::protocol::accessibility::AxNode;
 use super::{Capture, accessibility, styles};
 use crate::analysis::Reported;
 use crate::node::Data;
-use crate::style::Layout;
+
 use crate::{DocumentId, NodeId, NodeKey, Rect, Tree};
 
 /// A smaller difference is rounding.
@@ -109,13 +109,13 @@ impl Changes {
     /// The page reports the place of a text when it first measures it, although the text may not have moved.
     fn moves_nothing(&self, tree: &Tree, document: DocumentId) -> bool {
         let places: foldhash::HashMap<_, _> = self.places.iter().copied().collect();
-        let is_in_place = |data: &Data| match (places.get(&data.serial), &data.layout) {
-            (Some(Some(Bounds(x, y, width, height))), Some(Layout { bounds: old, .. })) => {
+        let is_in_place = |data: &Data| match (places.get(&data.serial), data.layout.map(|layout| layout.bounds())) {
+            (Some(Some(Bounds(x, y, width, height))), Some(old)) => {
                 [x - old.x, y - old.y, width - old.width, height - old.height]
                     .iter()
                     .all(|off| off.abs() < SAME_WITHIN_PX)
             }
-            (Some(None), Some(layout)) => layout.bounds.area() == 0.0,
+            (Some(None), Some(old)) => old.area() == 0.0,
             _ => true,
         };
         places.is_empty() || tree.nodes.iter().filter(|data| data.key.document == document).all(is_in_place)

@@ -81,7 +81,7 @@ fn other_meaning<'a>(one: Node<'a>, two: Node<'a>) -> Option<String> {
         .or_else(|| unlike(nodes, "name", Node::name))
         .or_else(|| unlike(nodes, "value", Node::value))
         .or_else(|| unlike(nodes, "states", Node::states))
-        .or_else(|| unlike(nodes, "style", |node| node.data.layout.filter(|_| node.data.visible).map(|it| it.style)))
+        .or_else(|| unlike(nodes, "style", |node| node.layout().filter(|_| node.data.visible).map(|it| it.style)))
 }
 
 /// Only the size of a text counts, since a capture misplaces text in a block that runs over several columns.

@@ -4,10 +4,10 @@
 use super::changes::{Doubt, Generated};
 use super::styles;
 use crate::node::{Data, Kind};
-use crate::strings::Strings;
+
 use crate::style::{Display, Layout, Position};
 use crate::text::is_readable;
-use crate::{Node, NodeKey, Rect};
+use crate::{Node, NodeKey, Rect, Tree};
 
 /// Where an element's box was, and where it is now.
 #[derive(Clone, Copy, Default)]
@@ -57,12 +57,7 @@ pub(super) struct Pseudo<'a> {
 
 impl Pseudo<'_> {
     /// Its text node, if it has text. `old` is the one that it had.
-    pub(super) fn text(
-        &self,
-        old: Option<Node<'_>>,
-        motion: Motion,
-        strings: &mut Strings,
-    ) -> Result<Option<Data>, Doubt> {
+    pub(super) fn text(&self, old: Option<Node<'_>>, motion: Motion, tree: &mut Tree) -> Result<Option<Data>, Doubt> {
         let style = self.layout.style;
         let alternative = self.styles.get(styles::CONTENT).and_then(|content| styles::alternative_text(content));
         let text = match (&self.read.text, old) {
@@ -74,7 +69,7 @@ impl Pseudo<'_> {
         };
         let measured = old
             .filter(|old| old.text() == crate::without_invisible(&text))
-            .and_then(|old| old.data.layout)
+            .and_then(|old| old.layout())
             .filter(|old| {
                 let is_legible = old.bounds.width > 1.0 && old.bounds.height > 2.0;
                 let is_placed_alike =
@@ -101,11 +96,11 @@ impl Pseudo<'_> {
         Ok(Some(Data {
             key: old.map_or(NodeKey { node: made_up, ..self.host }, Node::key),
             kind: Kind::Text,
-            text: strings.add(text),
-            layout: Some(Layout { bounds, ..self.layout }),
+            text: tree.strings.add(text),
+            layout: Some(tree.layouts.pack(Layout { bounds, ..self.layout })),
             generated: true,
             trails: self.trails,
-            alternative: alternative.map(|text| strings.add(text)),
+            alternative: alternative.map(|text| tree.strings.add(text)),
             ..Data::default()
         }))
     }

@@ -21,7 +21,7 @@ pub(super) fn renumber(tree: &mut Tree, top_layer: &foldhash::HashMap<NodeId, u3
     for node in tree.ids().skip(1).map(|id| tree.node(id)) {
         let outer = node.data.parent.map_or(0, |parent| layer_of[parent.index()]);
         let has_style = node.is_element() || node.is_generated() && !node.data.on_canvas;
-        let layout = node.data.layout.as_ref().filter(|_| has_style);
+        let layout = node.layout().filter(|_| has_style);
         let stacks = node.is_document() || layout.is_some_and(|layout| layout.stacking_context);
         layer_of[node.id.index()] = outer;
         if stacks || layout.is_some_and(|layout| layout.style.position != Position::Static) {

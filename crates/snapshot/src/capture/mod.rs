@@ -116,7 +116,7 @@ impl Capture {
     /// An element's box as it is once the element has been scrolled to.
     fn as_shown(&self, element: NodeKey, mut layout: Layout) -> Layout {
         if layout.style.transparent && self.shown_on_scroll.contains(&element) {
-            (layout.style.transparent, layout.style.fade) = (false, 0.0);
+            (layout.style.transparent, layout.style.fade) = (false, 0);
         }
         layout
     }

@@ -39,7 +39,7 @@ impl Tree {
         let own = self.node(document.node());
         let elements = own.descendants().filter(|node| node.is_element() && node.data.serial > 0);
         let numbers = elements.filter(|node| node.data.document == own.data.document).flat_map(|node| {
-            let Some(Layout { bounds, style, .. }) = node.data.layout.filter(|_| !node.data.on_canvas) else {
+            let Some(Layout { bounds, style, .. }) = node.layout().filter(|_| !node.data.on_canvas) else {
                 return [0.0; 5];
             };
             let is_loose = node.is_out_of_flow() || style.sticky;

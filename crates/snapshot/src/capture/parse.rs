@@ -25,7 +25,7 @@ struct Source<'a> {
 impl Source<'_> {
     fn string(&self, index: i32) -> Str {
         let index = u32::try_from(index).ok().filter(|index| *index < self.string_count);
-        index.map_or_else(Str::default, |index| Str(self.first_string + index))
+        index.map_or_else(Str::default, |index| Str::at(self.first_string + index))
     }
 }
 
@@ -121,6 +121,7 @@ impl Parser<'_> {
         let (row, key) = (table.row(0), NodeKey::new(document.id, table.backend_id(0)));
         self.frames.push(Frame { source: source_index, table });
         let layout = self.layout(row);
+        let layout = self.builder.pack(layout);
         self.builder.push_document(document, Data { key, layout, ..Data::default() });
         self.open.push(Open { next_child: row.first_child, after: None, is_document: true });
         Some(())
@@ -202,14 +203,13 @@ impl Parser<'_> {
         tree.attributes
             .extend(table.attributes(index).iter().map(|[name, value]| (source.string(*name), source.string(*value))));
         let key = NodeKey::new(self.builder.current()?.key.document, node);
-        let layout = layout.map(|layout| self.capture.as_shown(key, layout));
+        let mut layout = layout.map(|layout| self.capture.as_shown(key, layout));
         let mut data = Data {
             key,
             tag,
             attributes: (start, self.builder.tree.attributes.len() as u32),
             value: row.value.map(|value| source.string(value)),
             captured_value: row.value.map(|value| source.string(value)),
-            layout,
             in_shadow: row.in_shadow,
             listens: row.clickable,
             chosen: row.chosen,
@@ -219,7 +219,7 @@ impl Parser<'_> {
         let tag = self.builder.tree.strings.get(tag);
         // SVG has no line breaks. A `tspan` with a place of its own stands for one, or for a gap.
         if tag == "tspan"
-            && let Some(layout) = data.layout.as_mut()
+            && let Some(layout) = layout.as_mut()
         {
             let name = |[name, _]: &[i32; 2]| self.builder.tree.strings.get(source.string(*name));
             if table.attributes(index).iter().map(name).any(|name| matches!(name, "x" | "y")) {
@@ -231,6 +231,7 @@ impl Parser<'_> {
         // What is written inside a frame element is never shown, and a text area's text is only its first value.
         let has_own_content = matches!(tag, "iframe" | "textarea");
         let drawn = if tag == "canvas" { self.capture.drawn_text.get(&key).zip(layout) } else { None };
+        data.layout = self.builder.pack(layout);
         let id = self.builder.push(data);
         if let Some((lines, layout)) = drawn {
             super::canvas::add_drawn_text(&mut self.builder, key, layout, lines);
@@ -264,6 +265,7 @@ impl Parser<'_> {
         let text = if lacks_first_letter { written } else { drawn };
         tree.unwatchable |= row.in_shadow;
         let key = NodeKey { node: table.backend_id(index), ..NodeKey::default() };
+        let layout = self.builder.pack(layout);
         self.builder.push(Data {
             key,
             kind: Kind::Text,
@@ -317,11 +319,12 @@ impl Parser<'_> {
         let layout = Layout { bounds, ..self.layout(row)? };
         let text = if layout.style.display == Display::Inline { text } else { format!(" {text} ") };
         let (key, text) = (NodeKey { node, ..NodeKey::default() }, self.builder.tree.strings.add(text));
+        let layout = self.builder.pack(Some(layout));
         self.builder.push(Data {
             key,
             kind: Kind::Text,
             text,
-            layout: Some(layout),
+            layout,
             generated: true,
             trails,
             alternative,

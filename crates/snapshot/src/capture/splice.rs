@@ -6,12 +6,15 @@ use super::changes::{Bounds, Changes, Doubt, Element, Generated, Look, Text, Upd
 use super::generated::{Motion, Pseudo};
 use super::{Capture, canvas, layers, styles};
 use crate::analysis::{Earlier, Hints};
+use crate::layouts::PackedLayout;
 use crate::node::{Data, Kind};
 use crate::strings::Str;
 use crate::style::{Display, Layout, Position, Style};
 use crate::{Document, Node, NodeId, NodeKey, Rect, Tree, TreeBuilder};
 
 const MALFORMED: &str = "the changes do not fit the tree";
+/// An animation brings another style with each update, and the tree keeps them all.
+const SPARE_STYLES: usize = 1000;
 const RECOUNTED: &str = "something that is numbered may have another number";
 
 /// One document's changes, by serial.
@@ -79,8 +82,8 @@ impl Tree {
     /// The box of a `::before` or `::after` that has changed is an estimate, and a `use` element that has changed has
     /// no content.
     pub fn updated(&self, update: Update) -> Result<Tree, Doubt> {
-        if self.strings.is_bloated() {
-            return Err("updates have brought more text than the page has".into());
+        if self.strings.is_bloated() || self.layouts.style_count() > self.node_count() + SPARE_STYLES {
+            return Err("updates have brought more text or styles than the page has".into());
         }
         if self.facts.shown_on_scroll != update.facts.shown_on_scroll {
             return Err("other sections wait to be scrolled to".into());
@@ -122,7 +125,7 @@ impl<'a> Splicer<'a> {
         (builder.tree.strings, builder.tree.attributes) = (old.strings.as_captured(), old.attributes.clone());
         let added: usize = documents.iter().map(|it| it.changes.fresh.len() + 2 * it.elements.len()).sum();
         builder.tree.nodes = old.nodes.next(old.node_count() + added);
-        builder.tree.unwatchable = old.unwatchable;
+        (builder.tree.layouts, builder.tree.unwatchable) = (old.layouts.clone(), old.unwatchable);
         Ok(Self {
             old,
             facts: &update.facts,
@@ -184,9 +187,7 @@ impl<'a> Splicer<'a> {
         let nodes = self.old.nodes[from as usize..to as usize].iter().map(|old| {
             let mut data = Data { end: moved(old.end), document, ..old.as_captured() };
             data.parent = old.parent.filter(|parent| parent.0 >= from).map(|parent| NodeId(moved(parent.0))).or(parent);
-            if let Some(layout) = &mut data.layout {
-                layout.bounds = motion.carry(layout.bounds);
-            }
+            data.layout = data.layout.map(|layout| layout.shifted(motion.shift));
             data
         });
         self.builder.tree.nodes.extend(nodes);
@@ -205,12 +206,13 @@ impl<'a> Splicer<'a> {
         let mut motion = if old.is_document() { Motion::default() } else { outer.rigid() };
         match (index.places.get(&data.serial).filter(|_| data.serial > 0), &mut data.layout) {
             (Some(Some(place)), Some(layout)) => {
-                motion = Motion::between(layout.bounds, (*place).into());
-                layout.bounds = (*place).into();
+                let was_at = layout.bounds();
+                *layout = layout.at((*place).into());
+                motion = Motion::between(was_at, layout.bounds());
             }
             // White space that has ended up at the edge of a line keeps its box, with no size.
-            (Some(None), Some(layout)) => layout.bounds = Rect::default(),
-            (_, layout) => layout.iter_mut().for_each(|layout| layout.bounds = motion.carry(layout.bounds)),
+            (Some(None), Some(layout)) => *layout = layout.at(Rect::default()),
+            (_, layout) => *layout = layout.map(|layout| layout.shifted(motion.shift)),
         }
         let id = self.next_id();
         if old.is_document() {
@@ -235,15 +237,16 @@ impl<'a> Splicer<'a> {
             let Some(layout) = child.data.layout.filter(|_| child.is_generated()) else {
                 return Step::Old(child.id, motion);
             };
-            let bounds = motion.carry_text(layout.bounds, child.data.trails);
-            Step::Add(Box::new(Data { layout: Some(Layout { bounds, ..layout }), ..child.data.as_captured() }))
+            let bounds = motion.carry_text(layout.bounds(), child.data.trails);
+            Step::Add(Box::new(Data { layout: Some(layout.at(bounds)), ..child.data.as_captured() }))
         });
         self.line_up(children.collect());
         Ok(())
     }
 
-    fn draw_text(&mut self, key: NodeKey, layout: Option<Layout>) {
+    fn draw_text(&mut self, key: NodeKey, layout: Option<PackedLayout>) {
         if let Some((lines, layout)) = self.facts.drawn_text.get(&key).zip(layout) {
+            let layout = self.builder.tree.layouts.unpack(&layout);
             canvas::add_drawn_text(&mut self.builder, key, layout, lines);
         }
     }
@@ -264,7 +267,7 @@ impl<'a> Splicer<'a> {
         self.is_relayered |= layer(&layout) != old.as_ref().and_then(layer);
         let tree = &self.builder.tree;
         let open = self.builder.open_id().into_iter().flat_map(|id| std::iter::once(id).chain(tree.ancestors(id)));
-        let outer = open.filter_map(|id| tree.node(id).data.layout).next();
+        let outer = open.filter_map(|id| tree.node(id).layout()).next();
         layout.paint_order = old.filter(|old| layer(old).is_some()).or(outer).map_or(0, |it| it.paint_order);
         Ok(layout)
     }
@@ -276,10 +279,13 @@ impl<'a> Splicer<'a> {
         let (element, text) = (index.elements.remove(&serial), index.texts.remove(&serial));
         let (look, place) = (element.map_or(text.and_then(|text| text.look), |it| it.look), index.places.get(&serial));
         let look = look.map(|look| Look { bounds: place.copied().flatten().unwrap_or(look.bounds), ..look });
-        let before = old.and_then(|old| old.data.layout);
+        let before = old.and_then(|old| old.layout());
         let layout = look.map(|look| self.layout(document, look, before, element.is_none())).transpose()?;
-        let data =
-            Data { key, serial, layout: layout.map(|layout| self.facts.as_shown(key, layout)), ..Data::default() };
+        let mut layout = layout.map(|layout| self.facts.as_shown(key, layout));
+        if element.is_some_and(starts_a_line) {
+            layout.iter_mut().for_each(|layout| layout.style.display = Display::Block);
+        }
+        let data = Data { key, serial, layout: self.builder.pack(layout), ..Data::default() };
         if let Some(element) = element {
             return self.read_element(document, element, data, old);
         }
@@ -308,14 +314,13 @@ impl<'a> Splicer<'a> {
         }
         (data.tag, data.attributes) = (tree.strings.add(&tag), (start, tree.attributes.len() as u32));
         data.captured_value = read.value.as_ref().map(|value| tree.strings.add(value));
-        (data.value, data.text) = (data.captured_value, marker(data.layout.filter(|_| read.is_numbered), old)?);
+        let numbered = data.layout.filter(|_| read.is_numbered).map(|layout| tree.layouts.unpack(&layout));
+        (data.value, data.text) = (data.captured_value, marker(numbered, old)?);
         (data.chosen, data.listens, data.in_shadow) = (read.chosen, read.listens, read.in_shadow);
         tree.unwatchable |= read.in_shadow || tag.contains('-');
-        if tag == "tspan" && read.attributes.iter().any(|(name, _)| name == "x" || name == "y") {
-            data.layout.iter_mut().for_each(|layout| layout.style.display = Display::Block);
-        }
+
         let was_at = old.and_then(|old| old.bounds());
-        let motion = was_at.zip(data.layout).map(|(old, new)| Motion::between(old, new.bounds)).unwrap_or_default();
+        let motion = was_at.zip(data.layout).map(|(old, new)| Motion::between(old, new.bounds())).unwrap_or_default();
         // A box that has come to another parent may be painted with another layer.
         self.is_relayered |=
             old.is_some_and(|old| old.data.parent.and_then(|it| self.went[it.index()]) != self.builder.open_id());
@@ -354,13 +359,13 @@ impl<'a> Splicer<'a> {
         let Some((read, owner)) = read.zip(self.builder.open_id()) else { return Ok(None) };
         let old = host.and_then(|host| host.children().find(|it| it.is_generated() && it.data.trails == trails));
         let was_relayered = self.is_relayered;
-        let layout = self.layout(document, read.look, old.and_then(|old| old.data.layout), false)?;
+        let layout = self.layout(document, read.look, old.and_then(|old| old.layout()), false)?;
         let styles = self.documents[document].changes.styles.get(read.look.styles).ok_or(MALFORMED)?;
         let pseudo = Pseudo { read, layout, styles, trails, host: self.builder.tree.node(owner).key() };
         let backgrounds = host.map_or(&[][..], |host| self.old_backgrounds(host.id.0, host.id.0 + 1));
         let background = pseudo.background(backgrounds.iter().map(|(_, layout)| layout), motion);
         self.hints.generated_boxes.extend(background.map(|layout| (owner, layout)));
-        let text = pseudo.text(old, motion, &mut self.builder.tree.strings)?;
+        let text = pseudo.text(old, motion, &mut self.builder.tree)?;
         self.is_relayered = was_relayered || self.is_relayered && text.is_some();
         Ok(text.map(|data| Step::Add(Box::new(data))))
     }
@@ -379,7 +384,7 @@ impl<'a> Splicer<'a> {
             for index in &self.documents {
                 for serial in &index.changes.top_layer {
                     let old = index.old(*serial).ok_or("something new is in the top layer")?;
-                    let place = self.old.node(old).data.layout.map_or(u32::MAX, |layout| layout.paint_order);
+                    let place = self.old.node(old).layout().map_or(u32::MAX, |layout| layout.paint_order);
                     top_layer.extend(went(&old).map(|id| (id, place)));
                 }
             }
@@ -389,6 +394,11 @@ impl<'a> Splicer<'a> {
         earlier.compare_reports(&tree, &self.hints);
         Ok((tree, self.hints, earlier))
     }
+}
+
+/// SVG has no line breaks. A `tspan` with a place of its own stands for one.
+fn starts_a_line(element: &Element) -> bool {
+    element.tag.eq_ignore_ascii_case("tspan") && element.attributes.iter().any(|(name, _)| name == "x" || name == "y")
 }
 
 /// The number of a list item that has one, which is kept from the whole capture.

@@ -80,7 +80,7 @@ fn apply(style: &mut Style, name: &str, value: &str) {
         "visibility" => style.hidden = matches!(value, "hidden" | "collapse"),
         "opacity" => {
             style.transparent = is_faint(value);
-            style.fade = value.parse().map_or(0.0, |opacity: f32| 1.0 - opacity);
+            style.fade = value.parse().map_or(0, |opacity: f32| ((1.0 - opacity) * 255.0).round() as u8);
         }
         "filter" => {
             style.filtered = is_set(value);

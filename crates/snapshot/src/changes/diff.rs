@@ -1,6 +1,6 @@
 //! The lines that appeared, changed and went.
 
-use std::cell::OnceCell;
+use std::cell::{Cell, OnceCell};
 use std::collections::{HashMap, HashSet};
 
 use super::arrival::arrival;
@@ -16,6 +16,7 @@ const MIN_REPLACED_LINES: usize = 8;
 const MAX_REMOVALS: usize = 4;
 const MAX_REMOVAL_CHARS: usize = 70;
 const MAX_CONTEXT_CHARS: usize = 70;
+const MAX_SEARCHES: usize = 8;
 /// A number with no more letters than a unit has does not say what it counts.
 const MAX_UNIT_LETTERS: usize = 3;
 const STATES: [&str; 14] = [
@@ -101,6 +102,8 @@ struct Changes<'a> {
     entry_of: HashMap<usize, usize>,
     /// How many controls have each role and name.
     namesakes: OnceCell<foldhash::HashMap<&'a str, usize>>,
+    /// How often the lines have been searched for a namesake. Counting them all pays only after a few searches.
+    searches: Cell<usize>,
 }
 
 impl<'a> Changes<'a> {
@@ -113,10 +116,16 @@ impl<'a> Changes<'a> {
             entries: Vec::new(),
             entry_of: HashMap::new(),
             namesakes: OnceCell::new(),
+            searches: Cell::new(0),
         }
     }
 
     fn has_namesake(&self, control: &Line) -> bool {
+        if self.searches.replace(self.searches.get() + 1) < MAX_SEARCHES {
+            let is_alike =
+                |line: &&Line| line.operable && line.label_end == control.label_end && line.label() == control.label();
+            return self.after.lines.iter().filter(is_alike).nth(1).is_some();
+        }
         let namesakes = self.namesakes.get_or_init(|| {
             let mut namesakes = foldhash::HashMap::<&str, usize>::default();
             for line in self.after.lines.iter().filter(|line| line.operable) {

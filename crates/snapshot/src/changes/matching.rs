@@ -76,13 +76,15 @@ pub(super) fn pair(before: &Outline, after: &Outline) -> Matching {
     pairs.join_by(before, after, |line| -> Option<NodeKey> { line.reference.is_none().then_some(line.key) });
     join_replaced_text(&mut pairs, before, after);
 
-    let in_order = longest_ascending(&pairs.earlier);
+    let in_order = longest_ascending(&pairs.earlier[head..after.len() - tail]);
+    let middle = head..after.len() - tail;
     let fate = |(index, line): (usize, &Line)| match pairs.earlier[index] {
+        _ if !middle.contains(&index) => Fate::Same,
         None => Fate::Added,
         Some(old) if before[old].text != line.text && without_near(&before[old]) != without_near(line) => {
             Fate::Changed(old)
         }
-        Some(_) if in_order[index] => Fate::Same,
+        Some(_) if in_order[index - head] => Fate::Same,
         Some(_) => Fate::Moved,
     };
     let fates = after.iter().enumerate().map(fate).collect();

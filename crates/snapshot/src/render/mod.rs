@@ -74,6 +74,8 @@ fn render_with(
     if let Some(depth) = options.depth {
         fold_below(&mut outline, depth.max(1));
     }
+    // A tab keeps its last few outlines.
+    outline.lines.shrink_to_fit();
     outline
 }
 

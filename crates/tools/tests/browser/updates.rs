@@ -46,6 +46,18 @@ fn a_rule_that_is_edited_through_another_window_is_seen() {
 }
 
 #[test]
+fn generated_text_that_is_folded_away_names_nothing() {
+    let agent = checking();
+    agent.open(
+        "<style>summary::after { content: ' more' }</style><button aria-labelledby=inner></button>
+        <details id=outer open><summary>Parts</summary><details open><summary id=inner>Wheels</summary>Four</details></details>",
+    );
+    assert_has(&agent.snapshot(), "button \"Wheels more\"");
+    agent.js("document.querySelectorAll('details').forEach(it => it.open = false)");
+    assert_lacks(&agent.snapshot(), "Wheels more");
+}
+
+#[test]
 fn what_changes_without_a_mutation_is_seen() {
     let agent = Agent::new();
     agent.site.file("/far.css", "text/css", ".tip { display: none } #far:focus + .tip { display: block }");

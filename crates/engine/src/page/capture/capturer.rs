@@ -51,8 +51,7 @@ impl<'a> Capturer<'a> {
 
     /// A capture of the page's current state. The last capture is reused or brought up to date, where that is safe.
     pub(crate) async fn current(&self) -> Result<Arc<PageCapture>> {
-        let lookup = self.cache().lookup();
-        if let Lookup::Current(capture) = lookup {
+        if let Lookup::Current(capture) = self.cache().lookup() {
             return Ok(capture);
         }
         let _turn = self.turn.lock().await;

@@ -163,7 +163,9 @@ impl<'a, 'b> Reader<'a, 'b> {
 
     fn read_text(&mut self, node: Node<'_>, mode: Mode) {
         let must_be_seen = takes_only_seen_text(self.named);
-        let counts = if must_be_seen { node.is_visible() } else { mode.with_hidden || !is_undisplayed(node) };
+        // Whether folded content still has its `::before` and `::after` depends on what the browser last laid out.
+        let takes_hidden = mode.with_hidden && (node.data.rendered || !node.is_generated());
+        let counts = if must_be_seen { node.is_visible() } else { takes_hidden || !is_undisplayed(node) };
         if counts {
             let alternative = node.data.alternative.map(|text| format!(" {} ", node.tree.strings.get(text)));
             self.write(node, alternative.as_deref().unwrap_or(node.text()), mode.lends);
