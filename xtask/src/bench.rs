@@ -3,6 +3,7 @@
 mod actions;
 mod baseline;
 mod browse;
+pub(crate) mod hot_code;
 mod mcp;
 mod micro;
 mod pages;

@@ -55,6 +55,8 @@ enum Task {
     Explore(explore::Explore),
     /// Measure speed, size and endurance.
     Bench(bench::Bench),
+    /// Write the linker script that puts the functions of ordinary calls side by side. It needs valgrind.
+    HotCode,
     /// Fuzz the parsers with cargo-fuzz.
     Fuzz(fuzz::Fuzz),
 }
@@ -75,6 +77,7 @@ fn main() -> anyhow::Result<()> {
         Task::Fit(task) => task.run(),
         Task::Explore(task) => task.run(),
         Task::Bench(task) => task.run(),
+        Task::HotCode => bench::hot_code::run(),
         Task::Fuzz(task) => task.run(),
     }
 }

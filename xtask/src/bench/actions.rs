@@ -58,6 +58,9 @@ struct Script<'a> {
 }
 
 impl Actions {
+    /// Each action twice, since the first of a kind takes another path.
+    pub(super) const BRIEF: Self = Self { calls: 2, loads: 1, steps: 2 };
+
     pub(super) fn run(
         &self,
         stage: &Stage,
