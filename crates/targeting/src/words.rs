@@ -21,7 +21,9 @@ pub(crate) struct Token {
 }
 
 pub(crate) fn months() -> impl Iterator<Item = &'static str> {
-    CALENDAR.split(' ').take(12)
+    // The calendar lacks "may", which has no short form.
+    let months = || CALENDAR.split(' ').take(11);
+    months().take(4).chain(["may"]).chain(months().skip(4))
 }
 
 pub(crate) fn is_in(list: &str, word: &str) -> bool {

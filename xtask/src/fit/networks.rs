@@ -1,12 +1,12 @@
 //! Fits networks to a softmax over each example's candidates and "none of them".
 
 use fastrand::Rng;
-use tabwire_targeting::fitting::{Network, Pass, Row, SIGNALS, UNITS, WORD_UNITS};
+use tabwire_targeting::fitting::{Network, Pass, Row, SIGNALS, UNITS, WORD_UNITS, dot};
 
 use super::adam::{Adam, Step};
 use crate::eval::targets::Example;
 
-const EPOCHS: usize = 20;
+const EPOCHS: usize = 14;
 const STEP: Step = Step { rate: 0.006, decay: 0.1 };
 /// The share of the examples that each epoch also sees with their answers taken off the page.
 const UNANSWERABLE: f32 = 0.15;
@@ -45,8 +45,13 @@ fn fit_one(examples: &[&Example<'_>], unanswerable: &[&Example<'_>], seed: u64) 
             for example in batch {
                 add_gradient(&network, &with_dropout(example, &mut random), &example.right, &mut passes, &mut gradient);
             }
-            let weights = network.weights().zip(gradient.weights().map(|it| *it / BATCH as f32));
-            adam.update(0, weights, STEP.at(epoch * batches + at, EPOCHS * batches));
+            let mut first = 0;
+            let layers = [&mut network.words, &mut network.hidden, &mut network.output];
+            for (layer, slopes) in layers.into_iter().zip([gradient.words, gradient.hidden, gradient.output]) {
+                let weights = layer.iter_mut().zip(slopes.iter().map(|it| it / BATCH as f32));
+                adam.update(first, weights, STEP.at(epoch * batches + at, EPOCHS * batches));
+                first += slopes.len();
+            }
         }
     }
     network
@@ -90,20 +95,25 @@ fn add_scaled(sums: &mut [f32], values: &[f32], scale: f32) {
 fn go_back(network: &Network, row: &Row, pass: &Pass, slope: f32, gradient: &mut Network) {
     add_scaled(&mut gradient.output, &pass.layer, slope);
     let (units, inputs) = pass.layer.split_at(UNITS);
-    let mut pooled = [0.0; 2 * WORD_UNITS];
-    add_scaled(&mut pooled, &network.output[UNITS..], slope);
-    for unit in (0..UNITS).filter(|unit| units[*unit] > 0.0) {
-        let (weights, slope) = (unit * inputs.len()..(unit + 1) * inputs.len(), slope * network.output[unit]);
-        add_scaled(&mut gradient.hidden[weights.clone()], inputs, slope);
-        add_scaled(&mut pooled, &network.hidden[weights], slope);
-    }
+    let slopes: [f32; UNITS] =
+        std::array::from_fn(|unit| if units[unit] > 0.0 { slope * network.output[unit] } else { 0.0 });
+    add_outer_product(&mut gradient.hidden, inputs, &slopes);
+    let pooled: [f32; 2 * WORD_UNITS] = std::array::from_fn(|at| match inputs[at] > 0.0 {
+        true => slope * network.output[UNITS + at] + dot(&network.hidden[at * UNITS..][..UNITS], &slopes),
+        false => 0.0,
+    });
     for (signals, word) in row.signals.chunks_exact(SIGNALS).zip(&pass.words) {
-        for unit in (0..WORD_UNITS).filter(|unit| word[*unit] > 0.0) {
+        let slopes: [f32; WORD_UNITS] = std::array::from_fn(|unit| {
             let as_maximum = if word[unit] == inputs[WORD_UNITS + unit] { pooled[WORD_UNITS + unit] } else { 0.0 };
-            let slope = pooled[unit] / pass.words.len() as f32 + as_maximum;
-            let weights = &mut gradient.words[unit * (SIGNALS + 1)..][..=SIGNALS];
-            add_scaled(weights, signals, slope);
-            weights[SIGNALS] += slope;
-        }
+            if word[unit] > 0.0 { pooled[unit] / pass.words.len() as f32 + as_maximum } else { 0.0 }
+        });
+        add_outer_product(&mut gradient.words, signals, &slopes);
+        add_scaled(&mut gradient.words[SIGNALS * WORD_UNITS..], &slopes, 1.0);
+    }
+}
+
+fn add_outer_product<const N: usize>(rows: &mut [f32], inputs: &[f32], slopes: &[f32; N]) {
+    for (row, input) in rows.as_chunks_mut::<N>().0.iter_mut().zip(inputs).filter(|(_, input)| **input != 0.0) {
+        add_scaled(row, slopes, *input);
     }
 }

@@ -2,6 +2,9 @@
 
 use tabwire_snapshot::{Node, Role};
 
+/// An element with more nodes than this is a part of the page, and no row.
+const MAX_ROW_NODES: usize = 96;
+
 /// What is to be done with the element, which decides what the candidates are.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
@@ -19,7 +22,7 @@ pub enum Purpose {
     Field,
     /// Give it files: file inputs, and the buttons that may open a chooser.
     Upload,
-    /// Hover over, drag, scroll or look at it: controls, panes, and named images, headings and regions.
+    /// Hover over, drag, scroll or look at it: controls, panes, rows without controls, and named images, headings and regions.
     Any,
 }
 
@@ -69,6 +72,11 @@ fn is_sight(node: Node<'_>) -> bool {
     use Role::*;
     match node.role() {
         Canvas | Video | Table | Grid | Dialog | AlertDialog | Main | Banner | ContentInfo => true,
+        // A row with a control of its own would be taken for that control, whose words it has too.
+        Row | ListItem | Article => {
+            let inside = || node.descendants().take(MAX_ROW_NODES);
+            inside().count() < MAX_ROW_NODES && inside().any(Node::is_text) && !inside().any(Node::is_operable)
+        }
         role => {
             !node.name().is_empty() && (role.is_landmark() || matches!(role, Img | Heading | Figure | List | Group))
         }

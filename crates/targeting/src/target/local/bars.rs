@@ -8,8 +8,12 @@ use super::{
     evidence::Evidence,
     features::Features,
     lexicon,
+    position::Rank,
 };
 use crate::target::{candidate::Candidate, purpose::Purpose};
+
+/// Two controls of one name differ by less than this in every word if the description does not tell them apart.
+const TELLING: f32 = 0.08;
 
 pub(super) fn is_barred(case: &Case<'_>, candidate: &Candidate, evidence: &Evidence, features: &Features) -> bool {
     let facts = &candidate.facts;
@@ -61,7 +65,12 @@ pub(super) fn is_barred(case: &Case<'_>, candidate: &Candidate, evidence: &Evide
     let is_unknown = |(at, _): (usize, &Term)| {
         case.explained(evidence, at).max(evidence.around_akin[at]).max(evidence.said_akin[at]) < 0.5
     };
+    // In "Apply for the colour filter", the title "Colours" is given in full, and "filter" only says what it heads.
+    let is_whole_title = |at: usize| evidence.titled[at] > 0.85 && evidence.spelt_around[at] > 0.85;
+    let names_title =
+        record.clone().next().is_some_and(|(at, _)| is_whole_title(at)) && record.clone().all(|(_, it)| !it.is_literal);
     let is_for_another = is_pressed
+        && !names_title
         && evidence.caption.is_quoted_whole
         && (facts.twins.size > 1 || evidence.caption.is_command)
         && record.any(is_unknown);
@@ -72,7 +81,40 @@ pub(super) fn is_barred(case: &Case<'_>, candidate: &Candidate, evidence: &Evide
         || facts.is_pane && evidence.covered == 0.0 && features.head_own < 0.5
         || evidence.is_in_wrong_row
         // A checkbox called "Enable" also disables.
- || features.opposed > 0.0 && !matches!(candidate.role, Role::Checkbox | Role::Switch)
-        || features.position_miss > 0.0
+        || features.opposed > 0.0 && !matches!(candidate.role, Role::Checkbox | Role::Switch)
         || case.terms().any(contradicts)
+}
+
+/// Whether a control of the same name does something else, and fits every word of the description as well.
+pub(super) fn has_double(case: &Case<'_>, index: usize, effects: &[usize], ranks: &[Rank]) -> bool {
+    let (facts, evidence) = (&case.candidates[index].facts, &case.survey.candidates[index]);
+    let is_double = |other: usize| {
+        let (its, theirs) = (&case.candidates[other].facts, &case.survey.candidates[other]);
+        let tells = |at: usize| {
+            let pairs = [
+                (evidence.own(at), theirs.own(at)),
+                (evidence.near[at], theirs.near[at]),
+                (evidence.within[at], theirs.within[at]),
+                (evidence.anchored[at], theirs.anchored[at]),
+                (evidence.in_row[at], theirs.in_row[at]),
+                (evidence.titled[at], theirs.titled[at]),
+                (evidence.tightly[at], theirs.tightly[at]),
+                (evidence.fits[at], theirs.fits[at]),
+                (evidence.paired[at], theirs.paired[at]),
+                (0.5 * evidence.led[at], 0.5 * theirs.led[at]),
+                (0.5 * evidence.row_akin[at], 0.5 * theirs.row_akin[at]),
+                (0.5 * evidence.around_akin[at], 0.5 * theirs.around_akin[at]),
+            ];
+            // The word that both are called by says nothing about which is meant, wherever else it stands.
+            let is_shared = evidence.said[at].min(theirs.said[at]) > 0.8 && case.target.terms[at].in_head;
+            !is_shared && pairs.iter().any(|(own, other)| own - other > TELLING)
+        };
+        its.twins.group == facts.twins.group
+            && effects[other] != effects[index]
+            && its.behind_modal <= facts.behind_modal
+            && its.disabled <= facts.disabled
+            && ranks.get(index).zip(ranks.get(other)).is_none_or(|(own, other)| own == other)
+            && !case.terms().any(|(at, term)| term.part != Part::Function && tells(at))
+    };
+    facts.twins.size > 1 && (0..effects.len()).any(is_double)
 }

@@ -16,7 +16,7 @@ use crate::{
         candidate::Candidate,
         scene::{PlaceKind, RowId, Scene},
     },
-    words::is_in,
+    words::{is_in, tokens},
 };
 
 /// A longer text is prose, whose numbers are no values of a record.
@@ -31,6 +31,8 @@ const SECONDS_A_DAY: f64 = 86_400.0;
 struct Column {
     /// By the row's place.
     values: BTreeMap<usize, f64>,
+    /// The line of the template.
+    slot: u64,
     /// How well its header or its own words match the words beside the superlative.
     named: f32,
 }
@@ -76,7 +78,7 @@ pub(super) fn compare(
         for (at, row) in members {
             let Some(evidence) = survey.candidates.get_mut(at) else { continue };
             if won == Some(row.index) {
-                winners_of_any.push(at);
+                winners_of_any.push((at, columns.first().and_then(|it| Some((it.slot, *it.values.get(&row.index)?)))));
                 words.clone().chain(target.position().map(|(at, _)| at)).for_each(|term| evidence.fits[term] = 1.0);
                 attribute.iter().for_each(|term| evidence.near[*term] = evidence.near[*term].max(0.6 * named));
             } else {
@@ -92,7 +94,16 @@ pub(super) fn compare(
         survey.candidates.iter_mut().for_each(|it| it.is_in_wrong_row |= it.said[words.start] < 0.8);
     }
     // A row may win in its own list and lose in one of the layout around it.
-    winners_of_any.into_iter().for_each(|at| survey.candidates[at].is_in_wrong_row = false);
+    let sign = if extreme.is_greatest { 1.0 } else { -1.0 };
+    let mut best: HashMap<u64, f64> = HashMap::default();
+    for (slot, value) in winners_of_any.iter().filter_map(|(_, won)| *won) {
+        best.entry(slot).and_modify(|it| *it = it.max(sign * value)).or_insert(sign * value);
+    }
+    for (at, won) in winners_of_any {
+        let evidence = &mut survey.candidates[at];
+        evidence.is_in_wrong_row = false;
+        evidence.is_beaten |= won.is_some_and(|(slot, value)| best.get(&slot).is_some_and(|best| *best > sign * value));
+    }
     has_compared
 }
 
@@ -126,7 +137,8 @@ fn columns_asked(
             // The word after "largest" is more often the record than what is compared.
             false => found.literal[*term].floor(),
         };
-        attribute.iter().map(strength).sum::<f32>()
+        // "Posts" is the better header for "most posts" than "Last post" is.
+        attribute.iter().map(strength).sum::<f32>() * (0.9 + 0.1 * found.covered)
     };
     let (start, passages) = (range.start, scene.passages_in(range));
     let locale = scene.locale.learn_order(passages.iter().map(|it| it.text.as_str()));
@@ -135,15 +147,17 @@ fn columns_asked(
         let row = scene.records_around(passage.at).find(|row| row.list == list);
         let Some((row, slot)) = row.zip(scene.slot_of(passage.at)) else { continue };
         let mut seen: HashMap<Measure, usize> = HashMap::default();
+        let header = scene.places_around(passage.at).find(|place| place.kind == PlaceKind::Column);
         for (measure, value, words) in values(&passage.text, locale) {
+            let measure =
+                header.filter(|_| measure == Measure::Number).and_then(|it| measure_of(&it.text)).unwrap_or(measure);
             let nth = *seen.entry(measure).and_modify(|count| *count += 1).or_default();
             // A template may write several values with one line, as it does the items of a list.
             let free =
                 |nth: &usize| columns.get(&(measure, slot, *nth)).is_none_or(|it| !it.values.contains_key(&row.index));
             let Some(nth) = (nth..MAX_VALUES).find(free) else { continue };
-            let column = columns.entry((measure, slot, nth)).or_default();
+            let column = columns.entry((measure, slot, nth)).or_insert_with(|| Column { slot, ..Column::default() });
             if column.values.len() < 2 {
-                let header = scene.places_around(passage.at).find(|place| place.kind == PlaceKind::Column);
                 let after = passages.get(at + 1).filter(|it| it.text.len() < 16 && header.is_none());
                 let before = passages.get(at.wrapping_sub(1)).filter(|it| it.text.len() < 16 && header.is_none());
                 let named = [
@@ -184,6 +198,13 @@ fn columns_asked(
     (!asked.is_empty()).then_some(asked)
 }
 
+/// What the bare numbers under a header are, if it says so.
+fn measure_of(header: &str) -> Option<Measure> {
+    let says = |words: &str| tokens(header, false).iter().any(|it| is_in(words, &it.text));
+    let is_money = header.contains(['$', '€', '£', '¥']) || says("price cost fare fee usd eur gbp preis prix precio");
+    is_money.then_some(Measure::Money).or(says("duration days hours minutes nights").then_some(Measure::Duration))
+}
+
 /// Each value in a text, with the words that follow it.
 fn values(text: &str, locale: Locale) -> Vec<(Measure, f64, &str)> {
     let mut found = Vec::new();
@@ -209,7 +230,8 @@ fn values(text: &str, locale: Locale) -> Vec<(Measure, f64, &str)> {
         // `3:45` is a time of day or the length of a song, and the superlative says which.
         found.extend([(Measure::Time, minutes, text), (Measure::Duration, minutes, text)]);
     }
-    for quantity in quantities(text, locale).into_iter().filter(|it| !it.spelt && !is_past) {
+    let is_date = |at: usize| dates.iter().any(|it| it.span.contains(&at));
+    for quantity in quantities(text, locale).into_iter().filter(|it| !it.spelt && !is_past && !is_date(it.span.start)) {
         let rest = text.get(quantity.span.end..).unwrap_or_default();
         let rest = rest.split(|it: char| it.is_ascii_digit()).next().filter(|it| it.contains(char::is_alphabetic));
         let words = rest.unwrap_or_else(|| text.get(..quantity.span.start).unwrap_or_default());
@@ -220,6 +242,9 @@ fn values(text: &str, locale: Locale) -> Vec<(Measure, f64, &str)> {
         found.push(match (power, quantity.unit) {
             (Some((_, power)), _) => (Measure::Size, quantity.value * 1024_f64.powi(power), words),
             (_, Some(unit)) if unit.is_money() => (Measure::Money, quantity.value, words),
+            _ if let Some(power) = ["ko", "mo", "go"].iter().position(|it| words.trim().eq_ignore_ascii_case(it)) => {
+                (Measure::Size, quantity.value * 1024_f64.powi(power as i32 + 1), words)
+            }
             _ if is_in("b bytes", &words.trim().to_lowercase()) => (Measure::Size, quantity.value, words),
             _ => (Measure::Number, quantity.value, words),
         });

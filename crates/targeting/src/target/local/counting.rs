@@ -16,11 +16,16 @@ pub(super) const CARDINALS: &str = "one two three four five six seven eight nine
 const NOT_COUNTED: &str = "name names week month year quarter night login modified updated edited seen visit class \
     hand aid factor time";
 
+/// After "top" or "bottom", these are not members of a list.
+const NO_MEMBERS: &str = "bar nav navigation navbar menu toolbar header footer banner left right corner end limit \
+    bound level rated selling up of to at in on for";
+
 /// A position in a list, counted from 0.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Position {
     FromStart(usize),
     FromEnd(usize),
+    Middle,
 }
 
 impl Position {
@@ -29,6 +34,16 @@ impl Position {
         match self {
             Position::FromStart(index) => members.get(index),
             Position::FromEnd(index) => members.iter().rev().nth(index),
+            Position::Middle => members.get(members.len() / 2).filter(|_| members.len() % 2 == 1),
+        }
+    }
+
+    /// Whether it is that of the member at an index, among so many.
+    pub(super) fn is_at(self, index: usize, count: usize) -> bool {
+        match self {
+            Position::FromStart(own) => own == index,
+            Position::FromEnd(own) => count.checked_sub(index + 1) == Some(own),
+            Position::Middle => 2 * index + 1 == count,
         }
     }
 }
@@ -97,17 +112,21 @@ pub(super) fn counting(tokens: &[Token], at: usize, in_head: bool) -> Option<Cou
     let counted = number(word(0)).filter(|_| is_suffix(word(1)) && !is_month(word(-1)) && !is_month(word(2)));
     if let Some(index) = spelt(word(0)).or(counted) {
         let after = 1 + isize::from(counted.is_some());
-        let from_end = word(after) == "last"
+        let from_end = word(after) == "last" && !is_in(NOT_COUNTED, word(after + 1))
             || is_in("to from", word(after)) && word(after + 1) == "last"
             || (after..after + 4).any(|at| word(at) == "from" && is_in("end bottom right", word(at + 1)));
         return Some(Counting::Position(if from_end { Position::FromEnd(index) } else { Position::FromStart(index) }));
     }
     let is_count = |word: &str| spelt(word).is_some() || is_suffix(word);
     let ends_count = is_count(word(-1)) || is_in("to from", word(-1)) && is_count(word(-2));
-    let names_record = is_in(
-        "row item entry result story post product one link card comment article headline message email answer video",
-        word(1),
-    );
+    // "The top story" is one of several, but "the top bar" is a region and "top stories" a label.
+    let names_one =
+        in_head && !is_in(NO_MEMBERS, word(1)) && !word(1).is_empty() && !word(1).ends_with('s') && word(-1) != "to";
+    let names_record = names_one
+        || is_in(
+            "row item entry result story post product one link card comment article headline message email answer video",
+            word(1),
+        );
     Some(match word(0) {
         "last" | "end" | "bottom" if ends_count => Counting::Filler,
         "end" | "bottom" | "top" | "left" | "right" if word(-1) == "from" && (-6..-1).any(|at| is_count(word(at))) => {
@@ -120,6 +139,10 @@ pub(super) fn counting(tokens: &[Token], at: usize, in_head: bool) -> Option<Cou
         | "letzten" | "letzter" | "letztes" => Counting::Position(Position::FromEnd(0)),
         "penultimate" => Counting::Position(Position::FromEnd(1)),
         "topmost" | "leftmost" | "uppermost" => Counting::Position(Position::FromStart(0)),
+        "middle" if !word(1).is_empty() && !is_in("name initial east school", word(1)) => {
+            Counting::Position(Position::Middle)
+        }
+        "upper" if names_one => Counting::Position(Position::FromStart(0)),
         "top" if names_record => Counting::Position(Position::FromStart(0)),
         "bottom" if names_record => Counting::Position(Position::FromEnd(0)),
         count

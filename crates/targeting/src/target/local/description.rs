@@ -115,6 +115,7 @@ pub(super) struct Target {
 impl Target {
     pub(super) fn parse(text: &str, vocabulary: &mut Vocabulary) -> Self {
         let text: String = text.trim().chars().take(MAX_CHARS).collect();
+        let text = from_path(&text).unwrap_or(text);
         let mut tokens = tokens(&text, false);
         tokens.truncate(MAX_TERMS);
         counting::number_pages(&mut tokens);
@@ -158,6 +159,11 @@ impl Target {
                 (Some(_), ..) if is_capital && terms.iter().any(|it| matches!(it.part, Part::Position(_))) => {
                     Part::Content
                 }
+                (Some(_), ..)
+                    if is_capital && at > 0 && next != "row" && is_in("first last final top middle upper", word) =>
+                {
+                    Part::Content
+                }
                 (Some(Counting::Position(position)), ..) => Part::Position(position),
                 (Some(Counting::Filler), ..) => Part::Function,
                 (_, Some(region), _) => Part::Region(region.meaning),
@@ -191,6 +197,9 @@ impl Target {
                     has_digits
                         && !is_in("st nd rd th", &after.text)
                         && matches!(text.get(token.source.end..after.source.start), Some("" | "-"))
+                        || is_number
+                            && after.text.starts_with(char::is_numeric)
+                            && matches!(text.get(token.source.end..after.source.start), Some(":" | "." | "/"))
                 }),
                 is_negation: !is_quoted && !is_capital && is_in(NEGATIONS, word),
             });
@@ -257,6 +266,24 @@ impl Target {
         })
     }
 
+    /// The last preposition before a term, or `""`.
+    pub(super) fn preposition(&self, at: usize) -> &str {
+        let is_preposition = |it: &&Term| it.part == Part::Function && is_in(PREPOSITIONS, &it.text);
+        self.terms.iter().take(at).rfind(is_preposition).map_or("", |it| &it.text)
+    }
+
+    /// Whether a term names something that the control stands next to.
+    pub(super) fn is_beside(&self, at: usize) -> bool {
+        is_in("next beside near neben", self.preposition(at))
+    }
+
+    /// Whether the word before a term is a noun for a record, as in "the row after".
+    pub(super) fn follows_record(&self, at: usize) -> bool {
+        let mut before = self.terms.iter().take(at);
+        before
+            .any(|it| is_in("row one line card result story post product record", &it.text) || is_in(RECORDS, &it.text))
+    }
+
     /// Whether any word is one of these.
     pub(super) fn says(&self, words: &str) -> bool {
         self.terms.iter().any(|term| is_in(words, &term.text))
@@ -268,6 +295,13 @@ impl Target {
             _ => None,
         })
     }
+}
+
+/// Reads a path through menus, such as "Sport > Tennis", as "Tennis in Sport".
+fn from_path(text: &str) -> Option<String> {
+    let (outer, label) = [" > ", " › ", " → "].iter().find_map(|mark| text.rsplit_once(mark))?;
+    let is_label = label.starts_with(char::is_uppercase) && !text.contains(['"', '“']);
+    is_label.then(|| format!("{label} in {outer}"))
 }
 
 /// Whether the description opens with a verb and its object, as in "archive the March invoice".
@@ -293,13 +327,13 @@ fn is_command(text: &str, first: &Token) -> bool {
 
 fn kind(word: &str) -> Option<Kind> {
     Some(match word {
-        "link" | "hyperlink" | "anchor" | "lien" => Kind::Link,
-        "button" | "btn" | "bouton" | "knopf" => Kind::Button,
+        "link" | "hyperlink" | "anchor" | "lien" | "enlace" => Kind::Link,
+        "button" | "btn" | "bouton" | "knopf" | "boton" | "schaltflache" => Kind::Button,
         "checkbox" | "tickbox" | "tick" | "untick" | "uncheck" => Kind::Checkbox,
         "radio" => Kind::Radio,
         "toggle" => Kind::Toggle,
         "tab" => Kind::Tab,
-        "field" | "box" | "input" | "textbox" | "textarea" | "searchbox" | "feld" | "champ" => Kind::Field,
+        "field" | "box" | "input" | "textbox" | "textarea" | "searchbox" | "feld" | "champ" | "campo" => Kind::Field,
         "dropdown" | "picker" | "selector" | "combobox" | "listbox" | "chooser" => Kind::Dropdown,
         "menu" => Kind::Menu,
         "icon" | "symbol" | "glyph" => Kind::Icon,
@@ -331,6 +365,12 @@ mod tests {
             ("row 0", None),
             ("last name", None),
             ("sort by newest first", None),
+            ("second Last name field", Some(Position::FromStart(1))),
+            ("the bottom headline", Some(Position::FromEnd(0))),
+            ("middle radio button", Some(Position::Middle)),
+            ("middle name", None),
+            ("Help in the top bar", None),
+            ("Save in the Final bill section", None),
         ];
         for (text, position) in cases {
             assert_eq!(parse(text).position().map(|(_, it)| it), position, "{text}");

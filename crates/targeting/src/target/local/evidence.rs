@@ -4,14 +4,12 @@ use super::{
     description::{Part, Target},
     looks::{kind_fit, order_twins, region_fit},
     matcher::{Match, Matcher, NOTHING, PerTerm, merge},
-    neighbours::add_passages,
+    neighbours::{Mention, add_adjacent, add_passages, mentions},
+    places::{NamedPlace, add_places},
     records::RowMatches,
+    steps::Reach,
 };
-use crate::target::{
-    candidate::Candidate,
-    classifier::Query,
-    scene::{PlaceKind, Scene},
-};
+use crate::target::{candidate::Candidate, classifier::Query, scene::Scene};
 
 pub(super) struct Evidence {
     pub caption: Match,
@@ -46,8 +44,22 @@ pub(super) struct Evidence {
     pub tightly: PerTerm,
     /// How well the places around the candidate have each term by spelling alone.
     pub spelt_around: PerTerm,
-    /// The place around it that the description names best, and how well.
-    pub named_place: (std::ops::Range<usize>, f32),
+    /// How well each term matches a text that heads the candidate.
+    pub led: PerTerm,
+    /// `near`, for a term that stands there beside its neighbour in the description, or under it in a column.
+    pub paired: PerTerm,
+    /// Each term's highest cosine with a word of the candidate's record.
+    pub row_akin: PerTerm,
+    /// How well each term matches the control just before or just after it.
+    pub adjacent: PerTerm,
+    /// How well the description names any place around it.
+    pub named_place: f32,
+    /// How well the description names a place of which the candidate is the title.
+    pub titles_place: f32,
+    /// How counting from another row or control leads to it.
+    pub reach: Reach,
+    /// Its row wins a comparison in its own list, and a row of a list like it does better.
+    pub is_beaten: bool,
     /// The description compares or counts rows, and the candidate is in another than the one that results.
     pub is_in_wrong_row: bool,
     /// How well each term matches the candidate's kind and its position on the page.
@@ -57,7 +69,7 @@ pub(super) struct Evidence {
     /// Whether the candidate shows no words, so that only its icon and markup describe it.
     pub is_wordless: bool,
     /// Whether the candidate has neither words nor an icon.
-    is_blank: bool,
+    pub is_blank: bool,
 }
 
 impl Evidence {
@@ -75,6 +87,7 @@ impl Evidence {
             self;
         let own = [&mut caption.literal, &mut caption.meant, &mut caption.akin, said, hinted, said_akin, hinted_akin];
         own.into_iter().chain([within, titled, in_other_row, around_akin]).for_each(|strengths| strengths[term] = 0.0);
+        [&mut self.led, &mut self.paired, &mut self.row_akin].into_iter().for_each(|strengths| strengths[term] = 0.0);
     }
 
     /// How well the candidate lies in the region that a term names, judged by its ancestors or its box.
@@ -90,26 +103,34 @@ pub(super) struct Survey {
     pub page: PerTerm,
     /// How well each term matches each row that has any.
     pub rows: RowMatches,
-    /// How many texts of the page have each term.
-    pub mentions: PerTerm,
+    /// The match of each of the scene's passages.
+    pub found: Vec<Match>,
+    /// For each term, the passages that have it.
+    pub mentions: Vec<Vec<Mention>>,
+    /// The places that the description names best, best first.
+    pub places: Vec<NamedPlace>,
+    /// How many texts of the page spell each term.
+    pub spellings: PerTerm,
 }
 
 pub(super) fn survey(query: &Query, scene: &Scene, target: &Target, matcher: &mut Matcher<'_>) -> Survey {
     let mut all: Vec<_> = query.candidates.iter().map(|it| own_evidence(it, scene, target, matcher)).collect();
-    add_places(&mut all, &query.candidates, scene, target, matcher);
     order_twins(&mut all, &query.candidates, target);
     let found: Vec<Match> =
         scene.passages.iter().map(|passage| matcher.read_dated(&passage.text, scene.locale)).collect();
-    add_passages(&mut all, &query.candidates, scene, target, &found);
+    let places = add_places(&mut all, &query.candidates, scene, target, &found, matcher);
+    let mentions = mentions(scene, target, &found, matcher);
+    add_passages(&mut all, &query.candidates, scene, target, &found, &mentions);
+    add_adjacent(&mut all, &query.candidates, scene, target);
     let rows = RowMatches::new(scene, &found);
     all.iter_mut().zip(query.candidates.iter()).for_each(|(evidence, it)| rows.add_to(evidence, &it.facts));
-    let mut mentions = NOTHING;
-    for (count, at) in mentions.iter_mut().zip(0..target.terms.len()) {
+    let mut spellings = NOTHING;
+    for (count, at) in spellings.iter_mut().zip(0..target.terms.len()) {
         *count = found.iter().filter(|it| it.literal[at] > 0.9).count() as f32;
     }
     let host = query.url.split('/').nth(2).unwrap_or_default();
     let title: String = query.title.chars().take(200).chain([' ']).chain(host.chars().take(100)).collect();
-    Survey { candidates: all, page: matcher.read(&title, false).literal, rows, mentions }
+    Survey { candidates: all, page: matcher.read(&title, false).literal, rows, found, mentions, places, spellings }
 }
 
 fn own_evidence(candidate: &Candidate, scene: &Scene, target: &Target, matcher: &mut Matcher<'_>) -> Evidence {
@@ -135,6 +156,11 @@ fn own_evidence(candidate: &Candidate, scene: &Scene, target: &Target, matcher: 
         merge(&mut hinted_akin, &found.akin, 1.0);
         merge(&mut hinted, &found.best(), 1.0);
         covered = covered.max(if is_wordless { 0.5 * found.covered } else { 0.0 });
+    }
+    if is_wordless || candidate.role.is_field() {
+        let found = matcher.read(&facts.companion, false);
+        merge(&mut hinted, &found.best(), 0.9);
+        merge(&mut hinted_akin, &found.akin, 0.9);
     }
     let options = matcher.read(&facts.options, false);
     merge(&mut hinted, &options.literal, 0.9);
@@ -167,73 +193,18 @@ fn own_evidence(candidate: &Candidate, scene: &Scene, target: &Target, matcher: 
         markup_akin: NOTHING,
         tightly: NOTHING,
         spelt_around: NOTHING,
-        named_place: (0..0, 0.0),
+        led: NOTHING,
+        paired: NOTHING,
+        row_akin: NOTHING,
+        adjacent: NOTHING,
+        named_place: 0.0,
+        titles_place: 0.0,
+        reach: Reach::default(),
+        is_beaten: false,
         is_in_wrong_row: false,
         fits,
         covered,
         is_wordless,
         is_blank,
-    }
-}
-
-fn add_places(
-    all: &mut [Evidence],
-    candidates: &[Candidate],
-    scene: &Scene,
-    target: &Target,
-    matcher: &mut Matcher<'_>,
-) {
-    for place in &scene.places {
-        let index = |at: usize| candidates.partition_point(|it| it.facts.at < at);
-        let Some(inside) = all.get_mut(index(place.range.start)..index(place.range.end)).filter(|it| !it.is_empty())
-        else {
-            continue;
-        };
-        let found = matcher.read(&place.text, place.kind == PlaceKind::Markup);
-        if found.nearly_covered == 0.0 && place.kind != PlaceKind::Titled {
-            continue;
-        }
-        // A place that contains most of the page's candidates does little to tell them apart.
-        let share = inside.len() as f32 / candidates.len() as f32;
-        let breadth = if inside.len() > 12 && share > 0.6 { 0.55 } else { 1.0 };
-        let strength = match place.kind {
-            PlaceKind::Titled => 0.8 + 0.2 * found.covered,
-            PlaceKind::Caption => 0.65 + 0.25 * found.covered,
-            PlaceKind::Column | PlaceKind::Landmark => 1.0,
-            PlaceKind::Table => 0.85,
-            PlaceKind::Markup => 0.65 + 0.25 * found.covered,
-        };
-        let (best, tightness) = (found.best(), strength * (2.0 / (1.0 + inside.len() as f32).ln()).min(1.0));
-        let named =
-            target.terms.iter().enumerate().map(|(at, it)| best[at].max(0.7 * found.akin[at]) * it.weight().sqrt());
-        let (naming, count) = (named.sum::<f32>() * tightness.sqrt() * found.nearly_covered.sqrt(), inside.len());
-        for evidence in inside {
-            match place.kind {
-                PlaceKind::Column => merge(&mut evidence.in_column, &best, 1.0),
-                PlaceKind::Caption => merge(&mut evidence.titled, &best, 0.55 + 0.35 * found.covered),
-                PlaceKind::Titled => {
-                    // Places come from the outside in.
-                    evidence.titled = evidence.titled.map(|outer| 0.75 * outer);
-                    merge(&mut evidence.titled, &best, 0.7 + 0.3 * found.covered);
-                }
-                _ => {}
-            }
-            let akin =
-                if place.kind == PlaceKind::Markup { &mut evidence.markup_akin } else { &mut evidence.around_akin };
-            merge(akin, &found.akin, breadth);
-            // The fewer candidates a place has, the more it says about each.
-            merge(&mut evidence.tightly, &best, tightness);
-            merge(&mut evidence.spelt_around, &found.literal, strength * found.covered.sqrt());
-            if naming > evidence.named_place.1 && count > 1 {
-                evidence.named_place = (place.range.clone(), naming);
-            }
-            // A bare checkbox in a grid goes by its column's name.
-            if place.kind == PlaceKind::Column && evidence.is_blank {
-                merge(&mut evidence.said, &best, 0.9);
-                evidence.covered = evidence.covered.max(0.9 * found.covered);
-            }
-            merge(&mut evidence.within, &best, strength * breadth);
-            merge(&mut evidence.anchored, &best, strength * breadth * found.covered.sqrt());
-        }
     }
 }

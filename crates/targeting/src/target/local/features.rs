@@ -6,29 +6,11 @@ use super::{
     case::Case,
     description::{Kind, Part, Term},
     evidence::Evidence,
-    position::Rank,
+    numbers::{flag, numbers},
     rivals::Rivals,
     semantic::Closeness,
 };
 use crate::target::{candidate::Candidate, purpose::Purpose};
-
-/// Declares a struct of numbers, with their names and values in one order.
-macro_rules! numbers {
-    ($(#[$doc:meta])* $type:ident { $($name:ident),* $(,)? }) => {
-        $(#[$doc])*
-        #[derive(Clone, Copy, Debug, Default)]
-        pub(super) struct $type { $(pub $name: f32,)* }
-
-        impl $type {
-            pub(super) const NAMES: &[&str] = &[$(stringify!($name)),*];
-
-            pub(super) fn values(&self) -> Vec<f32> {
-                vec![$(self.$name),*]
-            }
-        }
-    };
-}
-pub(super) use numbers;
 
 numbers!(Features {
     // The same for every candidate, so they set how likely "none of them" is.
@@ -36,7 +18,6 @@ numbers!(Features {
     literal_target,
     crowd,
     is_click,
-    has_position,
     best_fit,
     best_sense,
     // How much of the description the candidate accounts for, and how much of its caption the description has.
@@ -83,6 +64,9 @@ numbers!(Features {
     asks_to_open,
     asks_to_tick,
     asks_for_person,
+    asks_for_page,
+    asks_to_undo,
+    asks_to_send,
     is_name,
     is_command,
     // How it stands against other candidates.
@@ -95,59 +79,21 @@ numbers!(Features {
     peer_better,
     anchor_behind,
     region_behind,
-    // Where the description names a position.
-    position_by_name,
-    position_by_template,
-    position_in_list,
-    position_overall,
-    position_agreed,
-    position_only,
-    position_long,
-    position_record,
-    position_miss,
-    position_by_row,
-    position_prominent,
-    position_own_row,
-    position_other_row,
-    position_row_title,
-    position_row_first,
-    position_name_miss,
-    position_row_size,
-    position_by_number,
-    position_in_place,
-    position_by_row_in_place,
-    position_other_row_in_place,
-
-    // What kind of control it is.
-    in_prose,
-    disabled,
-    behind_modal,
-    wraps,
-    submits,
+    titles_place,
+    is_plain,
+    alone_quoted,
+    strangest,
+    swaps_word,
+    wordiness,
+    opens_capital,
+    tail_only,
     clicks_field,
-    is_link,
-    is_button,
-    is_checkable,
-    is_wordless,
-    caption_words,
-    has_twins,
-    peers,
-    in_frame_of_page,
-    in_heading,
-    in_item,
-    has_destination,
-    opens_menu,
-    is_chosen,
-    leads_record,
-    opens_record,
-    record_controls,
-    is_cell,
-    is_field,
-    is_select,
-    has_icon,
-    top,
-    left,
-    area,
+    contradicted,
+    // Where the description counts from something else, or compares.
+    step_by_row,
+    step_by_template,
+    step_by_order,
+    is_beaten,
 
     // From the word vectors.
     sense_whole,
@@ -155,6 +101,13 @@ numbers!(Features {
     sense_rest,
     sense_markup,
     sense_placed,
+    sense_tail,
+    sense_all,
+    sense_joint,
+    sense_context,
+    sense_all_lead,
+    sense_joint_lead,
+    sense_context_lead,
     sense_high,
     sense_lead,
     sense_behind,
@@ -163,58 +116,32 @@ numbers!(Features {
 
 impl Case<'_> {
     /// The features of the candidate at an index.
-    pub(super) fn features(
-        &self,
-        index: usize,
-        rivals: &Rivals<'_>,
-        rank: Option<Rank>,
-        sense: &Closeness,
-    ) -> Features {
+    pub(super) fn features(&self, index: usize, rivals: &Rivals<'_>, sense: &Closeness) -> Features {
         let (candidate, evidence) = (&self.candidates[index], &self.survey.candidates[index]);
-        let (facts, role) = (&candidate.facts, candidate.role);
+        let facts = &candidate.facts;
         let mut features = Features {
             is_click: flag(self.purpose == Purpose::Click),
-            has_position: flag(rank.is_some()),
             nearly_covered: evidence.caption.nearly_covered,
             wrong_row: flag(evidence.is_in_wrong_row),
             right_row: self
                 .worst(|it| it.part == Part::Content || it.is_direction, |at| flag(evidence.fits[at] == 1.0)),
-            in_prose: flag(facts.in_prose),
-            disabled: flag(facts.disabled),
-            behind_modal: flag(facts.behind_modal),
-            wraps: flag(facts.holds_controls),
-            submits: flag(facts.submits),
-            is_link: flag(role == Role::Link),
-            is_button: flag(facts.looks_like_button),
-            is_checkable: flag(role.is_checkable()),
-            is_wordless: flag(evidence.is_wordless),
-            caption_words: (1.0 + evidence.caption.words as f32).ln() / 3.0,
-            has_twins: flag(facts.twins.size > 1),
-            peers: (facts.peers.size.clamp(1, 50) as f32).ln() / 4.0,
-            in_frame_of_page: flag(facts.in_frame_of_page),
-            in_heading: flag(facts.in_heading),
-            in_item: flag(facts.is_in_item),
-            has_destination: flag(facts.destination.is_some()),
-            opens_menu: flag(facts.opens_menu),
-            is_chosen: flag(facts.is_chosen),
-            leads_record: flag(rivals.record_roles(index).is_title),
-            opens_record: flag(rivals.record_roles(index).is_first),
-            record_controls: (1.0 + rivals.record_roles(index).controls.min(20) as f32).ln() / 3.0,
-            is_cell: flag(role.is_cell()),
-            is_field: flag(role.is_field()),
-            is_select: flag(matches!(role, Role::Combobox | Role::Listbox)),
-            has_icon: flag(!facts.icon.is_empty()),
-            top: facts.bounds.map_or(0.0, |it| (1.0 - it.y / 300.0).clamp(0.0, 1.0) as f32),
-            left: facts.bounds.map_or(0.0, |it| (1.0 - it.x / 300.0).clamp(0.0, 1.0) as f32),
-            area: facts
-                .bounds
-                .map_or(0.0, |it| ((1.0 + it.width * it.height).ln() / 6.0 - 1.0).clamp(-1.0, 1.0) as f32),
+            strangest: evidence.caption.strangest,
+            swaps_word: self.swapped_word(evidence),
+            wordiness: (self.target.terms.len() as f32).ln() / 2.0,
+            opens_capital: flag(self.target.text.starts_with(char::is_uppercase)),
+            titles_place: evidence.titles_place.min(2.0),
+            tail_only: self.worst(|it| !it.in_head && it.part == Part::Content, |at| evidence.said[at])
+                * (1.0 - self.worst(|it| it.in_head && it.part != Part::Function, |at| evidence.said[at])),
+            step_by_row: flag(evidence.reach.by_row),
+            step_by_template: flag(evidence.reach.by_template),
+            step_by_order: flag(evidence.reach.by_order),
+            is_beaten: flag(evidence.is_beaten),
             row_explained: self
                 .mean(|it| it.part == Part::Content, |at| evidence.in_row[at].max(evidence.said[at]))
                 .unwrap_or(0.0),
             verbatim: flag(has_words(&self.target.text.to_lowercase(), &facts.caption.to_lowercase())),
             same_case: flag(has_words(&self.target.text, &facts.caption)),
-            named_place: evidence.named_place.1.min(2.0),
+            named_place: evidence.named_place.min(2.0),
             ends_form: flag(facts.ends_form),
             asks_to_open: flag(self.target.says("open view read see show go visit watch")),
             asks_to_tick: flag(
@@ -229,13 +156,17 @@ impl Case<'_> {
             sense_rest: sense.rest,
             sense_markup: sense.markup,
             sense_placed: sense.placed,
+            sense_tail: sense.tail,
+            sense_all: sense.all,
+            sense_joint: sense.joint,
+            sense_context: sense.context,
+            asks_for_page: flag(self.target.says("page")),
+            asks_to_undo: flag(self.target.says("untick uncheck disable off stop no deselect")),
+            asks_to_send: flag(self.target.says("submit send finish complete confirm")),
             sense_high: (sense.best() - 0.5).max(0.0) * 2.0,
             ..self.word_features(candidate, evidence)
         };
         rivals.add_to(&mut features, index, sense);
-        if let Some(rank) = rank {
-            self.add_position(&mut features, index, rank, rivals);
-        }
         features
     }
 
@@ -255,9 +186,25 @@ impl Case<'_> {
         };
         let is_label = |(at, term): (usize, &Term)| term.in_head && evidence.caption.literal[at] == 1.0;
         features.verbatim > 0.0
-            && features.behind_modal == 0.0
+            && !self.candidates[index].facts.behind_modal
             && self.terms().any(is_label)
             && self.terms().all(is_true)
+    }
+
+    /// How far apart the two words are, if the description is the caption with one word changed, as "add another car"
+    /// is "Add another driver".
+    fn swapped_word(&self, evidence: &Evidence) -> f32 {
+        let caption = &evidence.caption;
+        let words = || self.terms().filter(|(_, it)| it.in_head && !matches!(it.part, Part::Kind(_)));
+        let mut changed = words().filter(|(at, _)| caption.literal[*at] < 0.9);
+        match (changed.next(), changed.next()) {
+            (Some((at, _)), None)
+                if words().count() == caption.words && caption.words > 1 && caption.covered < 0.95 =>
+            {
+                1.0 - 0.7 * caption.meant[at].max(caption.akin[at])
+            }
+            _ => 0.0,
+        }
     }
 
     /// The description is the caption, but for words such as "the" and "button".
@@ -335,47 +282,6 @@ impl Case<'_> {
             ..Features::default()
         }
     }
-
-    fn add_position(&self, features: &mut Features, index: usize, position_rank: Rank, rivals: &Rivals<'_>) {
-        let (candidate, evidence) = (&self.candidates[index], &self.survey.candidates[index]);
-        // The "first" of "First name" is a part of the label.
-        if self.target.position().is_none_or(|(at, _)| {
-            let is_repeated = self.terms().any(|(other, term)| other != at && term.stem == self.target.terms[at].stem);
-            !is_repeated
-                && evidence.caption.best()[at] > 0.8
-                && (evidence.caption.pairs > 0.0 || evidence.covered > 0.5)
-        }) {
-            return;
-        }
-        let facts = &candidate.facts;
-        features.position_by_name = flag(position_rank.by_name);
-        features.position_by_template = flag(position_rank.by_template);
-        features.position_in_list = flag(position_rank.in_list);
-        features.position_overall = flag(position_rank.overall);
-        features.position_miss = flag(!position_rank.holds());
-        features.position_agreed = flag(position_rank.by_template && position_rank.overall);
-        let has_label = self.terms().any(|(_, term)| term.in_head && term.part == Part::Content);
-        features.position_only = flag(position_rank.holds() && !has_label)
-            * (1.0 - features.worst_gap.max(features.region_miss).max(features.kind_miss));
-        features.position_long =
-            features.position_only * flag(position_rank.by_template) * ((facts.peers.size as f32).ln() / 3.0).min(1.0);
-        // "The third story" means the title of a record in a long list.
-        let is_title = facts.in_heading || facts.caption.len() > 20 && !facts.in_prose;
-        features.position_record = flag(position_rank.holds() && is_title && facts.peers.size > 2);
-        features.position_by_number = flag(position_rank.by_number);
-        features.position_in_place = flag(position_rank.in_place) * evidence.named_place.1.min(1.0);
-        features.position_by_row_in_place = flag(position_rank.by_row_in_place) * evidence.named_place.1.min(1.0);
-        features.position_other_row_in_place = flag(position_rank.other_row_in_place) * evidence.named_place.1.min(1.0);
-        features.position_by_row = flag(position_rank.by_row.is_some());
-        features.position_prominent = position_rank.by_row.unwrap_or(0.0);
-        features.position_own_row = flag(position_rank.by_own_row);
-        features.position_other_row = position_rank.other_row;
-        features.position_name_miss = flag(facts.twins.size > 1 && !position_rank.by_name) * evidence.covered;
-        let roles = rivals.record_roles(index);
-        features.position_row_size = flag(position_rank.by_own_row) * (roles.rows.clamp(1, 20) as f32).ln() / 3.0;
-        features.position_row_title = flag(position_rank.by_own_row && roles.is_title);
-        features.position_row_first = flag(position_rank.by_own_row && roles.is_first);
-    }
 }
 
 /// Whether the text has these words as they are, and not as a part of longer ones.
@@ -385,8 +291,4 @@ fn has_words(text: &str, words: &str) -> bool {
         !text[..at].ends_with(char::is_alphanumeric) && !text[at + words.len()..].starts_with(char::is_alphanumeric)
     };
     !words.is_empty() && text.match_indices(words).any(is_whole)
-}
-
-pub(super) fn flag(holds: bool) -> f32 {
-    f32::from(u8::from(holds))
 }

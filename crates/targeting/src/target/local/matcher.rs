@@ -28,6 +28,8 @@ pub(super) struct Match {
     pub akin: PerTerm,
     /// The share of the text that the description has, or has words close to.
     pub nearly_covered: f32,
+    /// How far the text's least related word is from every term.
+    pub strangest: f32,
     /// How many words the text has.
     pub words: usize,
     /// The share of the text that the description has.
@@ -36,6 +38,8 @@ pub(super) struct Match {
     pub is_quoted_whole: bool,
     /// The share of the description's adjacent word pairs that the text also has.
     pub pairs: f32,
+    /// The terms that stand next to another term in the text, one bit for each.
+    pub paired: u32,
     pub is_opposed: bool,
     /// It has a meaning of the lexicon that the description lacks.
     pub means_more: bool,
@@ -162,10 +166,13 @@ impl<'a> Matcher<'a> {
             words.iter().zip(&used).map(|(word, used)| weight(word) * used).sum::<f32>() / total
         };
         let (mut akin, mut nearly, mut total) = (NOTHING, 0.0, f32::MIN_POSITIVE);
+        let mut strangest = 0.0_f32;
         for (word, used) in words.iter().zip(&used) {
             let close = self.akin.get(*word).map(Vec::as_slice).unwrap_or_default();
             close.iter().for_each(|&(term, cosine)| akin[term] = akin[term].max(cosine));
-            nearly += weight(word) * close.iter().map(|(_, cosine)| *cosine).fold(*used, f32::max);
+            let closest = close.iter().map(|(_, cosine)| *cosine).fold(*used, f32::max);
+            nearly += weight(word) * closest;
+            strangest = strangest.max(weight(word) * (1.0 - closest));
             total += weight(word);
         }
         let is_command = senses.iter().any(|it| it.words.start == 0 && lexicon::is_command(it.meaning));
@@ -179,7 +186,15 @@ impl<'a> Matcher<'a> {
         let is_run = |run: &[Term]| run.iter().map(|term| &term.stem).eq(&words);
         let is_pair = |pair: &&[Term]| words.windows(2).any(|it| pair.iter().map(|term| &term.stem).eq(it));
         let pairs = if is_used { terms.windows(2).filter(is_pair).count() } else { 0 };
+        let mut paired = 0;
+        let words_of = |pair: &[Term]| [pair[0].stem, pair[1].stem];
+        for (at, pair) in terms.windows(2).enumerate().filter(|(at, _)| literal[*at].min(literal[at + 1]) > 0.0) {
+            let [a, b] = words_of(pair);
+            paired |= u32::from(words.windows(2).any(|it| it == [a, b] || it == [b, a])) * (0b11 << at);
+        }
         Match {
+            paired,
+            strangest,
             literal,
             meant,
             akin,

@@ -8,20 +8,29 @@ mod description;
 mod effects;
 mod evidence;
 mod features;
+mod layout;
 mod lexicon;
 mod looks;
 mod matcher;
+mod naming;
 mod neighbours;
 mod network;
+mod numbers;
 mod partial;
+mod places;
 mod position;
 mod records;
 mod rivals;
 mod semantic;
+mod series;
 mod sheet;
+mod shortlist;
 mod signals;
+mod standing;
+mod steps;
 #[cfg(test)]
 mod tests;
+mod traits;
 
 use async_trait::async_trait;
 use futures::channel::oneshot;
@@ -45,7 +54,7 @@ pub mod fitting {
 
     pub use super::network::{LEXICAL_NETWORKS, NETWORKS, Network, Pass, SIGNALS, UNITS, WORD_UNITS};
     pub use super::sheet::{PICK_AT, Row, Sheet};
-    pub use crate::vectors::{DIMENSIONS, VECTORS, Vector, WordVectors};
+    pub use crate::vectors::{DIMENSIONS, VECTORS, Vector, WordVectors, dot};
 }
 
 /// The default classifier. It needs no key and no download, and nothing leaves the machine.

@@ -1,14 +1,75 @@
 //! Which words of a description stand in the text around each candidate.
 
 use super::{
-    description::{Part, Target},
+    description::{MAX_TERMS, Part, Target},
     evidence::Evidence,
-    matcher::{Match, merge},
+    matcher::{Match, Matcher, merge},
 };
 use crate::target::{
     candidate::Candidate,
-    scene::{Facts, Scene, Tie},
+    scene::{Facts, PlaceKind, Scene, Tie},
 };
+
+/// A passage that has a term.
+#[derive(Clone, Copy)]
+pub(super) struct Mention {
+    /// Its index among the scene's passages.
+    pub passage: usize,
+    pub at: usize,
+    pub strength: f32,
+    /// How much of the passage the description has.
+    covered: f32,
+    /// The term's neighbour in the description is beside it there, or heads its column, as in "25 points".
+    is_paired: bool,
+}
+
+/// For each term, the passages that have it, in document order.
+pub(super) fn mentions(
+    scene: &Scene,
+    target: &Target,
+    found: &[Match],
+    matcher: &mut Matcher<'_>,
+) -> Vec<Vec<Mention>> {
+    let mut mentions = vec![Vec::new(); target.terms.len()];
+    for (index, (passage, found)) in scene.passages.iter().zip(found).enumerate() {
+        for (term, list) in mentions.iter_mut().enumerate() {
+            let strength = found.literal[term].max(0.6 * found.meant[term]) * (0.9 + 0.1 * found.covered);
+            if strength < 0.4 {
+                continue;
+            }
+            let is_number = target.terms[term].text.starts_with(char::is_numeric);
+            let column = is_number.then(|| scene.places_around(passage.at).find(|it| it.kind == PlaceKind::Column));
+            let is_headed = column.flatten().is_some_and(|column| {
+                let header = matcher.read(&column.text, false);
+                (term.saturating_sub(2)..(term + 3).min(MAX_TERMS))
+                    .any(|at| header.best()[at].max(header.akin[at]) > 0.5)
+            });
+            let is_paired = is_headed || found.paired >> term & 1 == 1;
+            list.push(Mention { passage: index, at: passage.at, strength, covered: found.covered.sqrt(), is_paired });
+        }
+    }
+    mentions
+}
+
+/// Credits each candidate with the words of the controls on either side of it.
+pub(super) fn add_adjacent(all: &mut [Evidence], candidates: &[Candidate], scene: &Scene, target: &Target) {
+    for (index, pair) in candidates.windows(2).enumerate() {
+        let scale = if scene.controls_around(pair[0].facts.at, pair[1].facts.at) <= 12 { 1.0 } else { 0.5 };
+        if let Some([before, after]) = all.get_mut(index..index + 2) {
+            merge(&mut before.adjacent, &after.said, scale * after.covered.sqrt());
+            merge(&mut after.adjacent, &before.said, scale * before.covered.sqrt());
+        }
+    }
+    // "Next to Save" is true only of the controls that Save has on either side.
+    for term in (0..target.terms.len()).filter(|at| target.is_beside(*at)) {
+        if all.iter().any(|it| it.adjacent[term] > 0.8) {
+            for it in all.iter_mut() {
+                it.near[term] = it.adjacent[term].max(0.7 * it.near[term]);
+                it.anchored[term] = it.adjacent[term].max(0.7 * it.anchored[term]);
+            }
+        }
+    }
+}
 
 pub(super) fn add_passages(
     all: &mut [Evidence],
@@ -16,16 +77,8 @@ pub(super) fn add_passages(
     scene: &Scene,
     target: &Target,
     found: &[Match],
+    mentions: &[Vec<Mention>],
 ) {
-    let mut mentions: Vec<Vec<(usize, f32, f32)>> = vec![Vec::new(); target.terms.len()];
-    for (passage, found) in scene.passages.iter().zip(found) {
-        for (term, list) in mentions.iter_mut().enumerate() {
-            let strength = found.literal[term].max(0.6 * found.meant[term]) * (0.9 + 0.1 * found.covered);
-            if strength >= 0.4 {
-                list.push((passage.at, strength, found.covered.sqrt()));
-            }
-        }
-    }
     for (evidence, candidate) in all.iter_mut().zip(candidates) {
         let span = scene.span(candidate.facts.at);
         let [before, after] = [span.start, span.end].map(|at| scene.passages.partition_point(|it| it.at < at));
@@ -39,12 +92,13 @@ pub(super) fn add_passages(
     for (term, list) in mentions.iter().enumerate().filter(|(at, _)| target.terms[*at].part != Part::Function) {
         for (evidence, candidate) in all.iter_mut().zip(candidates) {
             let span = scene.span(candidate.facts.at);
-            let before = list.iter().take(list.partition_point(|(at, ..)| *at < span.start)).rev().take(3);
-            let after = list.iter().skip(list.partition_point(|(at, ..)| *at < span.end)).take(2);
-            for (at, strength, covered) in before.chain(after) {
+            let before = list.iter().take(list.partition_point(|it| it.at < span.start)).rev().take(3);
+            let after = list.iter().skip(list.partition_point(|it| it.at < span.end)).take(2);
+            for Mention { at, strength, covered, is_paired, .. } in before.chain(after) {
                 let strength = strength * closeness(scene, &candidate.facts, *at, is_before);
                 evidence.near[term] = evidence.near[term].max(strength);
                 evidence.anchored[term] = evidence.anchored[term].max(strength * covered);
+                evidence.paired[term] = evidence.paired[term].max(strength * f32::from(*is_paired));
             }
         }
     }

@@ -2,13 +2,13 @@
 
 use std::sync::LazyLock;
 
-use super::{features::Features, signals::Signals};
+use super::{features::Features, signals::Signals, standing::Standing, traits::Traits};
 use crate::vectors::dot;
 
 /// How many numbers describe a word of the description, for one candidate.
 pub const SIGNALS: usize = Signals::NAMES.len();
 /// How many describe a candidate as a whole.
-const FEATURES: usize = Features::NAMES.len();
+const FEATURES: usize = Traits::NAMES.len() + Standing::NAMES.len() + Features::NAMES.len();
 /// The units that read a word's signals. Their mean and their maximum over the words go on.
 pub const WORD_UNITS: usize = 32;
 /// The units that read those and the features.
@@ -22,7 +22,7 @@ pub static NETWORKS: LazyLock<Vec<Network>> =
 pub static LEXICAL_NETWORKS: LazyLock<Vec<Network>> =
     LazyLock::new(|| Network::read_all(include_bytes!("lexical_networks.bin")).unwrap_or_default());
 
-/// Each layer has a row of weights for each unit, which ends with the unit's bias.
+/// Each layer has a row of weights for each input, and a last one of biases. Most inputs are 0, and their rows are skipped.
 #[derive(Clone, Debug)]
 pub struct Network {
     /// The layer that reads one word.
@@ -62,7 +62,8 @@ impl Network {
 
     /// The file starts with the names of the inputs, so that it cannot be read with others than it was fitted on.
     fn header() -> Vec<u8> {
-        format!("{}\n{}\n{WORD_UNITS} {UNITS}\n", Signals::NAMES.join(" "), Features::NAMES.join(" ")).into_bytes()
+        let names = [Signals::NAMES, Traits::NAMES, Standing::NAMES, Features::NAMES].map(|it| it.join(" "));
+        format!("{}\n{WORD_UNITS} {UNITS}\n", names.join("\n")).into_bytes()
     }
 
     fn read_all(bytes: &[u8]) -> Option<Vec<Self>> {
@@ -85,25 +86,34 @@ impl Network {
 
     /// Scores a candidate, and leaves what each unit gave in `pass`.
     pub fn run(&self, signals: &[f32], features: &[f32], pass: &mut Pass) -> f32 {
-        let (rows, _) = self.words.as_chunks::<{ SIGNALS + 1 }>();
-        let read =
-            |word: &[f32]| std::array::from_fn(|at| (dot(&rows[at][..SIGNALS], word) + rows[at][SIGNALS]).max(0.0));
+        let ((words, _), (hidden, _)) = (self.words.as_chunks(), self.hidden.as_chunks::<UNITS>());
         pass.words.clear();
-        pass.words.extend(signals.chunks_exact(SIGNALS).map(read));
-        let unit = |at: usize| pass.words.iter().map(move |word| word[at]);
+        pass.words.extend(signals.chunks_exact(SIGNALS).map(|word| fire(words, word)));
+        let (mut means, mut maxima) = ([0.0; WORD_UNITS], [0.0_f32; WORD_UNITS]);
+        let share = 1.0 / pass.words.len().max(1) as f32;
+        for word in &pass.words {
+            means = std::array::from_fn(|at| means[at] + share * word[at]);
+            maxima = std::array::from_fn(|at| maxima[at].max(word[at]));
+        }
         pass.layer.clear();
-        pass.layer.resize(UNITS, 0.0);
-        pass.layer.extend((0..WORD_UNITS).map(|at| unit(at).sum::<f32>() / pass.words.len().max(1) as f32));
-        pass.layer.extend((0..WORD_UNITS).map(|at| unit(at).fold(0.0, f32::max)));
-        pass.layer.extend(features.iter().chain(&[1.0]));
+        for part in [&[0.0; UNITS][..], &means, &maxima, features] {
+            pass.layer.extend_from_slice(part);
+        }
         let (units, inputs) = pass.layer.split_at_mut(UNITS);
-        units
-            .iter_mut()
-            .zip(self.hidden.chunks_exact(inputs.len()))
-            .for_each(|(unit, row)| *unit = dot(row, inputs).max(0.0));
+        units.copy_from_slice(&fire(hidden, inputs));
+        pass.layer.push(1.0);
         pass.score = dot(&self.output, &pass.layer);
         pass.score
     }
+}
+
+/// What a layer's units give for these inputs.
+fn fire<const N: usize>(rows: &[[f32; N]], inputs: &[f32]) -> [f32; N] {
+    let mut sums = rows.last().copied().unwrap_or([0.0; N]);
+    for (row, input) in rows.iter().zip(inputs).filter(|(_, input)| **input != 0.0) {
+        sums.iter_mut().zip(row).for_each(|(sum, weight)| *sum += input * weight);
+    }
+    sums.map(|sum| sum.max(0.0))
 }
 
 #[cfg(test)]

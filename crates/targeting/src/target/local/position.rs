@@ -7,6 +7,7 @@ use super::{
     counting::Position,
     description::{Kind, Part, Term},
     evidence::Evidence,
+    series::{InPlace, count_in_places, is_headline},
 };
 use crate::target::{
     candidate::Candidate,
@@ -38,12 +39,12 @@ pub(super) struct Rank {
     pub by_row: Option<f32>,
     /// The row that tells it from its look-alikes has the position.
     pub by_own_row: bool,
-    /// Among the controls from its line of a template, in the place that the description names.
-    pub in_place: bool,
-    /// Its row has the position in the outermost list of that place.
-    pub by_row_in_place: bool,
-    /// Its row has another position there.
-    pub other_row_in_place: bool,
+    /// Among the links that read as headlines.
+    pub by_headline: bool,
+    /// How it is counted in the best named place where it has the position.
+    pub in_place: Option<InPlace>,
+    /// How well the description names a place around it in which it has another position.
+    pub missed_place: f32,
     /// The title over it has the number, as "Chapter 2" has for "the second chapter".
     pub by_number: bool,
     /// The prominence of the best list in which its row has another position.
@@ -52,8 +53,17 @@ pub(super) struct Rank {
 
 impl Rank {
     fn everywhere(self, holds: bool) -> Self {
-        let (by_row, in_place) = (self.by_row.filter(|_| holds), self.in_place && holds);
-        Self { by_name: holds, by_template: holds, in_list: holds, overall: holds, by_row, in_place, ..self }
+        let (by_row, in_place) = (self.by_row.filter(|_| holds), self.in_place.filter(|_| holds));
+        Self {
+            by_name: holds,
+            by_template: holds,
+            in_list: holds,
+            overall: holds,
+            by_headline: holds && self.by_headline,
+            by_row,
+            in_place,
+            ..self
+        }
     }
 
     pub(super) fn holds(self) -> bool {
@@ -63,7 +73,8 @@ impl Rank {
             || self.overall
             || self.by_row.is_some()
             || self.by_number
-            || self.in_place
+            || self.by_headline
+            || self.in_place.is_some()
     }
 }
 
@@ -115,29 +126,13 @@ pub(super) fn ranks(case: &Case<'_>, position: Position) -> Vec<Rank> {
     mark(&|it, _| Some((it.facts.peers.group, 0)), |it| it.by_template = true);
     mark(&|it, _| Some((it.facts.peers.group, it.facts.peers.list)), |it| it.in_list = true);
     mark(&|_, fit| (fit >= best - TOLERANCE).then_some((0, 0)), |it| it.overall = true);
+    mark(&|it, _| is_headline(it).then_some((0, 0)), |it| it.by_headline = true);
 
-    let place = |index: usize| &case.survey.candidates[index].named_place.0;
-    let mut in_places: HashMap<_, Vec<usize>> = HashMap::new();
-    for (index, it) in candidates.iter().enumerate().filter(|(index, _)| !place(*index).is_empty()) {
-        in_places.entry((place(index), it.facts.peers.group)).or_default().push(index);
-    }
-    for index in in_places.values().filter(|members| members.len() > 1).filter_map(|members| position.among(members)) {
-        ranks[*index].in_place = true;
-    }
+    count_in_places(case, position, &mut ranks);
 
-    let is_at = |row: RowId, list: &List| {
-        position == Position::FromStart(row.index)
-            || position == Position::FromEnd(list.rows.saturating_sub(row.index + 1))
-    };
-    for (index, (rank, Candidate { facts, scene, .. })) in ranks.iter_mut().zip(candidates).enumerate() {
+    let is_at = |row: RowId, list: &List| position.is_at(row.index, list.rows);
+    for (rank, Candidate { facts, scene, .. }) in ranks.iter_mut().zip(candidates) {
         let own = facts.record;
-        let is_in_place = |list: &List| {
-            list.rows > 1 && place(index).start <= list.range.start + 1 && list.range.end <= place(index).end
-        };
-        let outermost =
-            scene.lists.around(facts.at).filter(|(_, list)| is_in_place(list)).max_by_key(|(_, list)| list.rows.min(3));
-        rank.by_row_in_place = outermost.is_some_and(|(part, list)| is_at(part.row, list));
-        rank.other_row_in_place = outermost.is_some() && !rank.by_row_in_place;
         for (part, list) in scene.lists.around(facts.at).filter(|(_, list)| list.rows > 1) {
             if is_at(part.row, list) {
                 rank.by_row = Some(list.prominence.max(rank.by_row.unwrap_or(0.0)));
@@ -179,8 +174,7 @@ pub(super) fn ranks(case: &Case<'_>, position: Position) -> Vec<Rank> {
         let says_more = terms.iter().zip(evidence.said).skip(at + 1).any(|(term, said)| is_word(&term) && said < 0.5);
         let twins = &facts.twins;
         if !says_more && counted.is_some_and(|term| is_word(&term)) {
-            let holds = position == Position::FromStart(twins.rank)
-                || position == Position::FromEnd(twins.size - twins.rank - 1);
+            let holds = position.is_at(twins.rank, twins.size);
             *rank = rank.everywhere(holds);
         } else if twins.size == 1 && evidence.caption.literal.get(at + 1) > Some(&0.0) && facts.in_heading {
             // "The first Sport story" is under that heading.

@@ -6,9 +6,11 @@ use super::{
     case::Case,
     description::Part,
     evidence::Evidence,
-    features::{Features, flag},
+    features::Features,
     matcher::{NOTHING, PerTerm, merge},
+    numbers::flag,
     semantic::Closeness,
+    signals::Signals,
 };
 use crate::target::{candidate::Candidate, scene::RowId};
 
@@ -41,6 +43,8 @@ pub(super) struct Rivals<'a> {
     /// How well any candidate says each term, or a word close to it.
     pub said: PerTerm,
     has_exact: bool,
+    /// How many candidates have a caption that the description gives in full.
+    quoted: usize,
     best_place: f32,
     /// Each wording's closeness in meaning, highest first.
     senses: Vec<f32>,
@@ -70,8 +74,9 @@ impl<'a> Rivals<'a> {
             on_page: NOTHING,
             said: NOTHING,
             has_exact: case.survey.candidates.iter().any(|it| case.is_exact(it)),
+            quoted: case.survey.candidates.iter().filter(|it| it.caption.is_quoted_whole).count(),
             senses,
-            best_place: case.survey.candidates.iter().map(|it| it.named_place.1).fold(0.0, f32::max),
+            best_place: case.survey.candidates.iter().map(|it| it.named_place).fold(0.0, f32::max),
             records: HashMap::default(),
             verb: 0.0,
         };
@@ -142,6 +147,7 @@ impl<'a> Rivals<'a> {
         features.behind_best = (self.best_fit - self.fits[index]).min(0.5);
         features.not_best = (features.behind_best * 12.0).min(1.0);
         features.lead = ((self.fits[index] - self.runner_up) * 3.0).clamp(0.0, 1.0);
+        features.alone_quoted = features.quoted_whole / self.quoted.max(1) as f32;
         features.exact_rival = flag(self.has_exact) * (1.0 - features.exact);
         // A missing word that appears elsewhere on the page cannot be mere filler.
         let elsewhere = |at: usize| (self.on_page[at] - case.explained(evidence, at)).max(0.0);
@@ -151,7 +157,7 @@ impl<'a> Rivals<'a> {
         let (first, best_head) = self.head;
         features.head_rival = (best_head - evidence.said[first].max(evidence.fits[first])).max(0.0);
         features.verb_elsewhere = self.verb * (1.0 - evidence.own(0).max(evidence.said_akin[0]).max(evidence.fits[0]));
-        features.named_place_behind = (self.best_place - evidence.named_place.1).min(1.5);
+        features.named_place_behind = (self.best_place - evidence.named_place).min(1.5);
         features.peer_better = case.worst(|it| it.part == Part::Content, |at| self.peer_lag(index, at));
         if let Some((_, anchored)) = self.of_twins.get(&facts.twins.group) {
             let unsaid = |at: usize| 1.0 - if terms[at].in_head { evidence.own(at) } else { 0.0 };
@@ -166,5 +172,36 @@ impl<'a> Rivals<'a> {
         features.sense_behind = (features.best_sense - own) * 2.0;
         features.sense_lead = (own - self.senses.get(1).copied().unwrap_or(0.0)).max(0.0) * 3.0;
         features.sense_rank = 1.0 / (1 + self.senses.partition_point(|other| *other > own)) as f32;
+    }
+}
+
+/// The numbers of one candidate on the sheet.
+pub(super) struct Entry {
+    pub index: usize,
+    pub features: Features,
+    pub signals: Vec<Signals>,
+}
+
+/// Adds how far each entry leads or trails the others in what is worked out only for the sheet.
+pub(super) fn set_against_each_other(entries: &mut [Entry], candidates: &[Candidate], effects: &[usize]) {
+    for at in 0..entries.len() {
+        let own = &entries[at];
+        let group = |it: &Entry| candidates[it.index].facts.twins.group;
+        let others = || entries.iter().filter(|it| effects[it.index] != effects[own.index]);
+        let lead = |of: &dyn Fn(&Entry) -> f32| of(own) - others().map(of).fold(0.0, f32::max);
+        let twin_lead = |of: &dyn Fn(&Entry) -> f32| {
+            others().filter(|it| group(it) == group(own)).map(of).reduce(f32::max).map_or(0.0, |best| of(own) - best)
+        };
+        let leads = [
+            lead(&|it| it.features.sense_all),
+            lead(&|it| it.features.sense_joint),
+            twin_lead(&|it| it.features.sense_context),
+        ];
+        let word_leads: Vec<_> = (0..own.signals.len())
+            .map(|word| (twin_lead(&|it| it.signals[word].support()), lead(&|it| it.signals[word].own())))
+            .collect();
+        let Entry { features, signals, .. } = &mut entries[at];
+        [features.sense_all_lead, features.sense_joint_lead, features.sense_context_lead] = leads.map(|it| 2.0 * it);
+        signals.iter_mut().zip(word_leads).for_each(|(it, leads)| (it.twin_lead, it.said_lead) = leads);
     }
 }

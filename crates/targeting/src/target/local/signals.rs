@@ -3,7 +3,7 @@
 use super::{
     case::Case,
     description::Part,
-    features::{flag, numbers},
+    numbers::{flag, numbers},
     rivals::Rivals,
     semantic::Closeness,
 };
@@ -49,6 +49,17 @@ numbers!(Signals {
     markup_akin,
     tightly,
     spelt_around,
+    led,
+    paired,
+    row_akin,
+    adjacent,
+    siblings_akin,
+    on_line,
+    overhead,
+    underfoot,
+    enclosed,
+    enclosed_name,
+    enclosed_control,
     fits,
     explained,
     // What comes before it.
@@ -56,19 +67,31 @@ numbers!(Signals {
     after_kind,
     after_for,
     after_in,
+    after_beside,
+    after_under,
+    after_above,
+    after_about,
     before_kind,
     owns,
     // Where others have it instead.
     in_other_row,
     twin_lag,
     peer_lag,
+    twin_lead,
+    said_lead,
     gap,
     weighty_gap,
 });
 
 impl Case<'_> {
     /// The signals of each word that carries meaning, one after another.
-    pub(super) fn signals(&self, index: usize, rivals: &Rivals<'_>, sense: &Closeness, vectors: &[Vector]) -> Vec<f32> {
+    pub(super) fn signals(
+        &self,
+        index: usize,
+        rivals: &Rivals<'_>,
+        sense: &Closeness,
+        vectors: &[Vector],
+    ) -> Vec<Signals> {
         let (target, evidence) = (self.target, &self.survey.candidates[index]);
         let last_of_head = target.terms.iter().rposition(|term| term.in_head && term.part == Part::Content);
         let words =
@@ -78,7 +101,23 @@ impl Case<'_> {
             let gap = 1.0 - explained.max(evidence.said_akin[at]);
             let weight = vector.length().min(2.0);
             let preposition = target.terms[..at].iter().rfind(|it| it.part == Part::Function).map_or("", |it| &it.text);
+            let layout = self.layout(index, at);
             Signals {
+                led: evidence.led[at],
+                paired: evidence.paired[at],
+                row_akin: evidence.row_akin[at],
+                adjacent: evidence.adjacent[at],
+                siblings_akin: self.siblings_akin(index, at),
+                on_line: layout.on_line,
+                overhead: layout.overhead,
+                underfoot: layout.underfoot,
+                enclosed: layout.enclosed,
+                enclosed_name: layout.enclosed_name,
+                enclosed_control: layout.enclosed_control,
+                after_beside: flag(target.is_beside(at)),
+                after_under: flag(is_in("under underneath beneath below after unter sous", target.preposition(at))),
+                after_above: flag(is_in("above before", target.preposition(at))),
+                after_about: flag(is_in("about on with by from", target.preposition(at))),
                 content: flag(term.part == Part::Content),
                 plain: flag(term.part == Part::Plain),
                 kind: flag(matches!(term.part, Part::Kind(_))),
@@ -94,8 +133,8 @@ impl Case<'_> {
                 known: flag(target.senses.iter().any(|sense| sense.words.contains(&at))),
                 weight,
                 unknown: flag(weight == 0.0),
-                rarity: 1.0 / (1.0 + self.survey.mentions[at]).sqrt(),
-                nowhere: flag(self.survey.mentions[at] == 0.0),
+                rarity: 1.0 / (1.0 + self.survey.spellings[at]).sqrt(),
+                nowhere: flag(self.survey.spellings[at] == 0.0),
                 in_title: self.survey.page[at],
                 on_page: rivals.on_page[at],
                 said_on_page: rivals.said[at],
@@ -131,8 +170,22 @@ impl Case<'_> {
                 peer_lag: rivals.peer_lag(index, at),
                 gap: gap * term.weight(),
                 weighty_gap: gap * weight,
+                ..Signals::default()
             }
         });
-        signals.flat_map(|it| it.values()).collect()
+        signals.collect()
+    }
+}
+
+impl Signals {
+    /// How well anything around the candidate has the word.
+    pub(super) fn support(&self) -> f32 {
+        let akin = self.around_akin.max(self.row_akin);
+        (self.near.max(self.within) + self.led + self.paired + self.enclosed + self.tightly + 2.0 * akin) / 3.0
+    }
+
+    /// How well the candidate itself has it.
+    pub(super) fn own(&self) -> f32 {
+        self.said.max(self.said_akin).max(0.7 * self.hinted_akin)
     }
 }

@@ -8,6 +8,7 @@ use crate::target::{
     purpose::Purpose,
 };
 
+mod naming;
 mod structure;
 
 /// Builds a page from HTML whose every element is closed, and whose attributes are unquoted with `+` for a space.
@@ -92,6 +93,7 @@ fn what_the_description_does_not_settle_is_not_picked() {
         "Delete for Ada Byron",
         "Delete in the first row",
         "Edit in the ninth row",
+        "Edit in the 18446744073709551615th row from the bottom",
         "Edit in the row after Alan Turing",
         "Edit in the row after Alan",
         "Edit in a row that is not Ada's",
@@ -157,6 +159,40 @@ fn fields_are_found_by_purpose_and_section() {
     ];
     expect(&tree, Purpose::Fill, &cases);
     expect(&tree, Purpose::Select, &[("Country", Some("country")), ("Telephone", None)]);
+}
+
+#[test]
+fn a_field_without_a_name_goes_by_its_button_its_form_or_its_box() {
+    let tree = page(
+        "<div><a href=/feed>RSS</a><input name=q data-is=search></input><button>Go</button></div>
+        <form><div><input data-is=coupon></input><button>Redeem voucher</button></div></form>
+        <form><label>Email<input data-is=known></input></label><label>Password<input></input></label><button>Log in</button></form>
+        <form><label>Email<input data-is=new></input></label><label>Phone<input></input></label><button>Register</button></form>",
+    );
+    let cases = [
+        ("search box", Some("search")),
+        ("RSS", None),
+        ("voucher field", Some("coupon")),
+        ("Email in the Register form", Some("new")),
+        ("Email", None),
+    ];
+    expect(&tree, Purpose::Fill, &cases);
+}
+
+#[test]
+fn a_plain_row_can_be_hovered_over_and_not_clicked() {
+    let rows = ["Ada Byron", "Grace Hopper", "Alan Kay"];
+    let table = rows.map(|name| format!("<tr data-is={}><td>{name}</td><td>Member</td></tr>", &name[..3])).concat();
+    let items = rows.map(|name| format!("<li data-is={}>{name}</li>", &name[..3])).concat();
+    for html in [format!("<table><tr><th>Name</th><th>Role</th></tr>{table}</table>"), format!("<ul>{items}</ul>")] {
+        let cases = [
+            ("the row for Grace Hopper", Some("Gra")),
+            ("Alan Kay", Some("Ala")),
+            ("the row for Edsger Dijkstra", None),
+        ];
+        expect(&page(&html), Purpose::Any, &cases);
+        expect(&page(&html), Purpose::Click, &[("the row for Grace Hopper", None)]);
+    }
 }
 
 #[test]

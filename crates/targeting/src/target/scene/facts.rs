@@ -1,19 +1,23 @@
 //! What one control says about itself.
 
-use tabwire_snapshot::{Node, Rect, Role, Tree};
+use tabwire_snapshot::{Node, Rect, Role, Toggle, Tree};
 use url::Url;
 
-use crate::notation::{Locale, moments};
+use crate::{
+    notation::{Locale, moments},
+    words::is_in,
+};
 
 use super::{
     Scene,
+    fields::{companion, is_multiline, options, prompt, text_beside, title_of_own_box, usual_name},
     icons::{icon, is_ligature, is_logo},
     kin::Kin,
     one_line,
 };
 
 const MAX_NAME_CHARS: usize = 160;
-const MAX_HINT_CHARS: usize = 200;
+pub(super) const MAX_HINT_CHARS: usize = 200;
 /// How many nodes inside a control are searched for an icon or a tooltip.
 const REACH: usize = 24;
 
@@ -33,6 +37,16 @@ pub(crate) struct Facts {
     pub markup: String,
     /// The first options of a native select.
     pub options: String,
+    /// The words of the button that sends this field, or of the field that this button sends.
+    pub companion: String,
+    /// The nearest landmark around it.
+    pub landmark: Option<Role>,
+    pub is_multiline: bool,
+    pub is_checked: bool,
+    /// It is styled as the chief button of its form or page.
+    pub is_primary: bool,
+    /// It leads to a part of this page.
+    pub is_jump: bool,
     /// Equal for links that lead to one place.
     pub destination: Option<String>,
     /// Its box on its own page.
@@ -91,10 +105,16 @@ impl Facts {
 
         let takes_value = node.role().is_field() || node.role().is_checkable();
         let beside = takes_value.then(|| text_beside(tree, scene, node)).flatten();
+        let title = (takes_value && name.is_empty()).then(|| title_of_own_box(scene, node)).flatten();
         let tooltips = parts.iter().flat_map(|part| tooltips(tree, *part));
         let mut wordings: Vec<String> = Vec::new();
-        for text in
-            [name.as_str()].into_iter().chain(beside).chain([shown.as_str()]).chain(tooltips).chain(prompt(node))
+        for text in [name.as_str()]
+            .into_iter()
+            .chain(beside)
+            .chain([shown.as_str()])
+            .chain(tooltips)
+            .chain(prompt(node))
+            .chain(title)
         {
             let text = one_line(text, MAX_NAME_CHARS);
             if !text.is_empty() && !wordings.contains(&text) {
@@ -107,13 +127,22 @@ impl Facts {
         let classes = node.attribute("class").unwrap_or_default();
         let near = || tree.ancestors(id).take(12).map(|id| tree.node(id));
         let toggles = ["data-toggle", "data-bs-toggle"].iter().any(|name| node.attribute(name) == Some("dropdown"));
+        let usual = if node.role().is_field() { usual_name(tree, node) } else { looks_like(node, &shown) };
+        let usual = if is_byline(scene, node, &shown) { "author user profile" } else { usual };
+        let landmarks = [Role::Banner, Role::ContentInfo, Role::Navigation, Role::Complementary, Role::Main];
         Self {
             at,
+            companion: companion(tree, scene, node).unwrap_or_default(),
+            landmark: tree.ancestors(id).take(24).map(|id| tree.node(id).role()).find(|it| landmarks.contains(it)),
+            is_multiline: is_multiline(node),
+            is_checked: node.states().checked == Some(Toggle::On),
+            is_primary: ["primary", "success", "submit", "cta"].iter().any(|it| classes.contains(it)),
+            is_jump: node.href().is_some_and(|it| it.len() > 1 && it.starts_with('#')),
             caption: wordings.next().unwrap_or_default(),
             shown: shown.clone(),
             aliases: wordings.take(4).collect(),
             icon: if is_logo(scene, &parts, &shown) { "logo".into() } else { icon(&parts, &ligatures) },
-            markup: [markup(tree, scene, &parts), looks_like(node, &shown).to_owned()].join(" | "),
+            markup: [markup(tree, scene, &parts), usual.to_owned()].join(" | "),
             options: options(tree, node),
             destination: destination(tree, node),
             bounds: node.bounds().or_else(|| tree.node(tree.label_of(id)?).bounds()),
@@ -190,27 +219,6 @@ fn tooltips<'a>(tree: &'a Tree, node: Node<'a>) -> impl Iterator<Item = &'a str>
     attributes.map(|(_, value)| value).chain(svg_title)
 }
 
-/// The text that labels a field by position alone: after a checkbox, before anything else.
-fn text_beside<'a>(tree: &Tree, scene: &'a Scene, node: Node<'_>) -> Option<&'a str> {
-    if tree.label_of(node.id()).is_some() {
-        return None;
-    }
-    let span = scene.span(node.id().index());
-    let before = scene.passages_in(0..span.start).last().filter(|it| scene.controls_in(it.at..span.start) == 0);
-    let after =
-        scene.passages_in(span.end..usize::MAX).first().filter(|it| scene.controls_in(span.end..it.at + 1) == 0);
-    let is_label = |it: &&super::Passage| it.text.contains(char::is_alphabetic) && !scene.shape(it.at).in_field;
-    let (before, after) = (before.filter(is_label), after.filter(is_label));
-    let sides = if node.role().is_checkable() { [after, before] } else { [before, after] };
-    // Text in another cell says which row it is, not what the control does.
-    let is_cell = |id| node.role().is_checkable() && tree.node(id).role().is_cell();
-    let limit = tree.ancestors(node.id()).take(4).position(is_cell).map_or(4, |cell| cell + 1);
-    let mut wrappers = scene.lineage(span.start).skip(1).take(limit).map(|at| scene.span(at));
-    let found = wrappers.find_map(|wrapper| sides.into_iter().flatten().find(|it| wrapper.contains(&it.at)))?;
-    let is_only_control = scene.controls_around(span.start, found.at) == 1;
-    (found.text.len() <= 80 && (node.name().is_empty() || is_only_control)).then_some(found.text.as_str())
-}
-
 fn markup(tree: &Tree, scene: &Scene, parts: &[Node<'_>]) -> String {
     const OWN: [&str; 12] = [
         "id",
@@ -268,16 +276,13 @@ fn looks_like(node: Node<'_>, text: &str) -> &'static str {
     }
 }
 
-/// A select's first option, which often says what it is for, as "All countries" does.
-fn prompt(node: Node<'_>) -> Option<&str> {
-    let mut inside = node.descendants().take(if node.tag() == "select" { 6 } else { 0 });
-    inside.find(|it| it.tag() == "option").map(Node::name)
-}
-
-fn options(tree: &Tree, node: Node<'_>) -> String {
-    let inside = tree.descendants(node.id()).take(if node.tag() == "select" { 40 } else { 0 }).map(|id| tree.node(id));
-    let labels: Vec<_> = inside.filter(|it| it.tag() == "option").map(|it| it.name()).take(8).collect();
-    one_line(&labels.join(" | "), MAX_HINT_CHARS)
+/// Whether a link is the name of whoever wrote something.
+fn is_byline(scene: &Scene, node: Node<'_>, text: &str) -> bool {
+    let before = scene.passages_in(0..node.id().index()).last().and_then(|it| it.text.rsplit(' ').next());
+    let follows_by = before.is_some_and(|word| is_in("by via von par por", word.to_lowercase().trim_end_matches(':')));
+    let leads_to_person =
+        |href: &str| ["/user", "/u/", "/~", "/@", "/author", "/member"].iter().any(|it| href.contains(it));
+    !text.is_empty() && text.split(' ').count() <= 3 && node.href().is_some_and(|it| follows_by || leads_to_person(it))
 }
 
 /// Where a link leads, unless a script decides that.

@@ -3,8 +3,9 @@
 use std::ops::Range;
 
 use tabwire_rows::Sketch;
+use tabwire_snapshot::NodeId;
 
-use super::Scene;
+use super::{Passage, Scene};
 
 /// How many nested rows around a node are looked at.
 const MAX_NESTING: usize = 8;
@@ -67,8 +68,9 @@ impl Lists {
         let mut lists = Self::default();
         for (list, sketch) in sketches.iter().enumerate() {
             let (range, prominence) = (scene.span(sketch.id.index()), (sketch.score / best).cbrt() as f32);
-            lists.all.push(List { range, rows: sketch.rows.len(), is_table: sketch.is_table, prominence });
-            for (index, elements) in sketch.rows.iter().enumerate() {
+            let rows = records(scene, sketch);
+            lists.all.push(List { range, rows: rows.len(), is_table: sketch.is_table, prominence });
+            for (index, elements) in rows.iter().enumerate() {
                 let part = |range| RowPart { row: RowId { list, index }, range, outer: None };
                 lists.parts.extend(elements.iter().map(|id| part(scene.span(id.index()))));
             }
@@ -97,5 +99,15 @@ impl Lists {
     /// The row of a table that a node is in.
     pub(crate) fn table_row(&self, at: usize) -> Option<(&RowPart, &List)> {
         self.around(at).find(|(_, list)| list.is_table)
+    }
+}
+
+/// The rows that are records. A grid may start with a row that holds only a filter for each column.
+fn records<'a>(scene: &Scene, sketch: &'a Sketch) -> &'a [Vec<NodeId>] {
+    let texts = |row: &'a Vec<NodeId>| row.iter().flat_map(|id| scene.passages_in(scene.span(id.index())));
+    let is_filter = |it: &Passage| it.control.is_some() && it.text.to_lowercase().contains("filter");
+    match sketch.rows.split_first() {
+        Some((first, rest)) if sketch.is_table && texts(first).count() > 1 && texts(first).all(is_filter) => rest,
+        _ => &sketch.rows,
     }
 }

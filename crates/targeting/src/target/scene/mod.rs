@@ -1,10 +1,12 @@
 //! What is kept of a page so that its candidates can be told apart: its shape, its text and its named parts.
 
 mod facts;
+mod fields;
 mod icons;
 mod kin;
 mod label;
 mod lists;
+mod passages;
 mod places;
 
 use std::{
@@ -13,17 +15,17 @@ use std::{
 };
 
 use tabwire_rows::Finder;
-use tabwire_snapshot::{Node, Role, Tree};
+use tabwire_snapshot::{Node, NodeId, Role, Tree};
 
 use crate::notation::Locale;
 use lists::Lists;
-use places::Place;
 
 pub(crate) use facts::Facts;
 pub(crate) use kin::{Tie, assign_kin};
 pub(crate) use label::Labeller;
 pub(crate) use lists::{List, RowId};
-pub(crate) use places::PlaceKind;
+pub(crate) use passages::Passage;
+pub(crate) use places::{Place, PlaceKind};
 
 /// How many ancestors are ever looked at, which keeps a very deep page from costing quadratic time.
 const MAX_CLIMB: usize = 64;
@@ -35,6 +37,7 @@ pub(crate) struct Scene {
     nodes: Vec<Shape>,
     /// How many controls come before each node, and one more entry for the end.
     controls_before: Vec<usize>,
+    controls: Vec<NodeId>,
     /// In document order.
     pub passages: Vec<Passage>,
     /// By where they start.
@@ -62,25 +65,27 @@ struct Shape {
     is_item: bool,
     /// It is, or is inside, something that is struck through.
     is_struck: bool,
-}
-
-/// A run of visible text, or the name of a picture or of a control without text.
-pub(crate) struct Passage {
-    pub at: usize,
-    pub text: String,
+    in_heading: bool,
+    /// The nearest block that it is or is in.
+    block: usize,
+    /// The nearest link, button or field that it is or is in.
+    control: Option<usize>,
 }
 
 impl Scene {
     pub(crate) fn new(tree: &Tree) -> Self {
         let mut scene = Self { extent: tree.viewport(), ..Self::default() };
-        let mut controls = 0;
         let mut cells_seen = vec![0_u32; tree.node_count()];
         for node in tree.ids().map(|id| tree.node(id)) {
             let (at, parent) = (node.id().index(), tree.parent(node.id()).map(|id| id.index()));
             let outer = parent.map(|parent| scene.shape(parent)).unwrap_or_default();
             let column = parent.filter(|_| node.role().is_cell()).and_then(|row| cells_seen.get_mut(row));
             let column = column.map(|seen| std::mem::replace(seen, *seen + 1));
+            let control = (node.is_operable() && node.role().is_control()).then_some(at).or(outer.control);
             scene.nodes.push(Shape {
+                control,
+                in_heading: outer.in_heading || node.role() == Role::Heading,
+                block: if node.is_element() && node.is_block() { at } else { outer.block },
                 is_struck: outer.is_struck || matches!(node.tag(), "del" | "s" | "strike"),
                 is_item: matches!(node.role(), Role::Row | Role::ListItem | Role::Article),
                 parent,
@@ -88,18 +93,19 @@ impl Scene {
                 slot: if node.is_element() { slot(outer.slot, node, column) } else { outer.slot },
                 in_field: outer.in_field || node.states().editable || matches!(node.tag(), "select" | "textarea"),
             });
-            scene.controls_before.push(controls);
-            controls += usize::from(node.is_operable());
+            scene.controls_before.push(scene.controls.len());
+            scene.controls.extend(node.is_operable().then(|| node.id()));
             if node.is_visible() && !outer.in_field {
                 let has_own_name = node.role() == Role::Img || node.tag() == "input" || node.tag() == "select";
                 let text = if has_own_name { node.name() } else { node.text() };
                 if text.chars().any(char::is_alphanumeric) {
-                    scene.passages.push(Passage { at, text: one_line(text, MAX_PASSAGE_CHARS) });
+                    scene.passages.push(Passage::new(at, one_line(text, MAX_PASSAGE_CHARS), node.bounds(), control));
                     scene.extent.1 = scene.extent.1.max(node.bounds().map_or(0.0, |bounds| bounds.bottom()));
                 }
             }
         }
-        scene.controls_before.push(controls);
+        scene.controls_before.push(scene.controls.len());
+        scene.relate_passages();
         let sketches: Vec<_> = Finder::new(tree).sketches().collect();
         scene.lists = Lists::new(&scene, &sketches);
         scene.places = places::find(tree, &scene, &sketches);
@@ -128,10 +134,24 @@ impl Scene {
         before(range.end).saturating_sub(before(range.start))
     }
 
+    /// The first control at or after a node.
+    fn control_from(&self, at: usize) -> Option<NodeId> {
+        self.controls.get(*self.controls_before.get(at)?).copied()
+    }
+
+    /// The last control before a node.
+    fn control_before(&self, at: usize) -> Option<NodeId> {
+        self.controls.get(self.controls_before.get(at)?.checked_sub(1)?).copied()
+    }
+
+    /// The smallest element around both nodes.
+    pub(crate) fn span_around(&self, a: usize, b: usize) -> Option<Range<usize>> {
+        self.lineage(a).map(|at| self.span(at)).find(|span| span.contains(&b))
+    }
+
     /// How many controls the smallest element around both nodes holds.
     pub(crate) fn controls_around(&self, a: usize, b: usize) -> usize {
-        let common = self.lineage(a).map(|at| self.span(at)).find(|span| span.contains(&b));
-        common.map_or(usize::MAX, |span| self.controls_in(span))
+        self.span_around(a, b).map_or(usize::MAX, |span| self.controls_in(span))
     }
 
     /// Whether the text at a node is in another record of the control's list, which may lack such a control.

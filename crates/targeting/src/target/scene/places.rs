@@ -34,6 +34,8 @@ pub(crate) enum PlaceKind {
     Table,
     /// A landmark or widget, named after its role.
     Landmark,
+    /// A form, named after the button that ends it.
+    Form,
     /// An element's id and classes.
     Markup,
 }
@@ -60,6 +62,12 @@ pub(super) fn find(tree: &Tree, scene: &Scene, sketches: &[Sketch]) -> Vec<Place
         }
         let word = if tree.modal() == Some(node.id()) { "dialog" } else { landmark_word(node) };
         add(PlaceKind::Landmark, word.to_owned());
+        if node.tag() == "form" {
+            let last = std::iter::successors(scene.control_before(range.end), |id| scene.control_before(id.index()));
+            let buttons = last.take(3).filter(|id| range.contains(&id.index())).map(|id| tree.node(id));
+            let sends = |it: &Node<'_>| it.role() == Role::Button && it.attribute("type") != Some("reset");
+            buttons.filter(sends).for_each(|it| add(PlaceKind::Form, one_line(it.name(), MAX_CAPTION_CHARS)));
+        }
         let markup = ["id", "data-testid", "name", "class"].into_iter().filter_map(|name| node.attribute(name));
         add(PlaceKind::Markup, one_line(&markup.collect::<Vec<_>>().join(" "), MAX_MARKUP_CHARS));
     }

@@ -62,6 +62,45 @@ fn sections_are_counted_and_an_unmarked_title_names_its_list() {
 }
 
 #[test]
+fn any_short_text_heads_the_links_that_follow_it() {
+    let group = |title: &str, names: [&str; 3]| {
+        let links = names.map(|name| format!("<li><a href=/{title}/{name} data-is={title}{name}>{name}</a></li>"));
+        format!("<li>{title}</li>{}", links.concat())
+    };
+    let groups = group("Sport", ["Tennis", "Rowing", "Results"]) + &group("Elections", ["Polls", "Results", "Maps"]);
+    let cases = [
+        ("Results under Elections", Some("ElectionsResults")),
+        ("Sport > Results", Some("SportResults")),
+        ("last link under Sport", Some("SportResults")),
+        ("top link under Elections", Some("ElectionsPolls")),
+        ("middle link under Sport", Some("SportRowing")),
+        ("fourth link under Sport", None),
+        ("the link after Tennis", Some("SportRowing")),
+        ("the link before Maps", Some("ElectionsResults")),
+    ];
+    expect(&page(&format!("<nav><ul>{groups}</ul></nav>")), Purpose::Click, &cases);
+}
+
+#[test]
+fn a_date_a_time_or_a_version_is_matched_as_a_whole() {
+    let releases =
+        [("a", "1.4.3", "2024-05-13 10:18"), ("b", "1.3.1", "2024-06-13 18:10"), ("c", "3.1.4", "2024-12-13 09:05")];
+    let rows = releases.map(|(id, version, day)| {
+        format!("<tr><td>{version}</td><td>{day}</td><td><button data-is={id}>Diff</button></td></tr>")
+    });
+    let tree = page(&format!("<table><tr><th>Version</th><th>Date</th><th>Action</th></tr>{}</table>", rows.concat()));
+    let cases = [
+        ("Diff for 13 May", Some("a")),
+        ("Diff for 13 June", Some("b")),
+        ("Diff for 13 December", Some("c")),
+        ("Diff for 13 July", None),
+        ("Diff for 18:10", Some("b")),
+        ("Diff for 1.3.3", None),
+    ];
+    expect(&tree, Purpose::Click, &cases);
+}
+
+#[test]
 fn a_pane_is_not_picked_for_one_of_its_rows() {
     let files = ["rain.csv", "wind.csv", "notes.txt"].map(|name| format!("<li role=option data-is={name}>{name}</li>"));
     let tree = page(&format!("<ul role=listbox tabindex=0 aria-label=Files data-is=pane>{}</ul>", files.concat()));
