@@ -6,14 +6,19 @@ use std::time::Instant;
 use anyhow::{Context, bail};
 use serde::Deserialize;
 use serde_json::Value;
-use tabwire_targeting::ask::{Answer, Field, Kind, LocalAnswerer, Page};
+use tabwire_targeting::ask::fitting::{self, Inquiry};
+use tabwire_targeting::ask::{Answer, Field, Kind, Page};
+use tabwire_targeting::fitting::{VECTORS, WordVectors};
 
-use crate::labelled::{Label, Source};
+use crate::labelled::{Label, Labelled, Source};
 
 #[derive(clap::Args)]
 pub(crate) struct Ask {
     #[command(flatten)]
     source: Source,
+    /// Score the answerer without its word vectors.
+    #[arg(long)]
+    lexical: bool,
 }
 
 #[derive(Deserialize)]
@@ -69,12 +74,12 @@ impl Tally {
 impl Ask {
     pub(crate) fn run(self) -> anyhow::Result<()> {
         let labelled = self.source.load::<Question>()?;
-        let (mut answers, mut times) = (Vec::new(), Vec::new());
+        let (mut answers, mut times, none) = (Vec::new(), Vec::new(), WordVectors::default());
+        let vectors = if self.lexical { &none } else { &*VECTORS };
         for (_, label) in &labelled.labels {
             let (fields, page, start) =
                 ([label.field()?], Page::new(labelled.page(label).tree.clone()), Instant::now());
-            answers
-                .push(LocalAnswerer::new().read(&fields, &page).get("q").context("the field has no answer")?.clone());
+            answers.extend(fitting::inquiries(&fields, &page, vectors).iter().map(|it| it.answer(&fitting::NETWORKS)));
             times.push(start.elapsed());
         }
         let (right, wrong) = report(labelled.labels.iter().map(|(_, label)| label).zip(&answers), self.source.verbose)?;
@@ -82,6 +87,16 @@ impl Ask {
         println!("  time: {:.1?} at the median, {:.1?} at most", times[times.len() / 2], times[times.len() - 1]);
         self.source.hold_to_bar(right, wrong)
     }
+}
+
+/// What its page holds for each label, in their order. A page is read once for all its labels.
+pub(crate) fn inquiries(labelled: &Labelled<Question>, vectors: &WordVectors<'_>) -> anyhow::Result<Vec<Inquiry>> {
+    let mut inquiries = Vec::new();
+    for labels in labelled.labels.chunk_by(|(_, a), (_, b)| a.page == b.page) {
+        let fields = labels.iter().map(|(_, label)| label.field()).collect::<anyhow::Result<Vec<_>>>()?;
+        inquiries.extend(fitting::inquiries(&fields, &Page::new(labelled.page(&labels[0].1).tree.clone()), vectors));
+    }
+    Ok(inquiries)
 }
 
 /// Prints how many answers of each type are right and wrong, and returns those percentages for all types.

@@ -4,124 +4,84 @@ use std::fs;
 use std::path::Path;
 
 use anyhow::{Context, Result};
-use tabwire_targeting::ask::fitting::{self, FEATURES, Network, Row, Sheet, UNITS, chances};
-use tabwire_targeting::ask::{Page, Value};
+use tabwire_targeting::ask::Value;
+use tabwire_targeting::ask::fitting::{Inquiry, Network, Row, Sheet};
 use tabwire_targeting::fitting::WordVectors;
 
-use super::adam::{Adam, Step};
+use super::answer_networks::{self, Example};
 use crate::eval::ask::{self, Question};
 use crate::labelled::{Labelled, Part};
 
 const NETWORKS_FILE: &str = "crates/targeting/src/ask/local/networks.bin";
-const NETWORKS: u64 = 8;
-const BATCH: usize = 32;
-const EPOCHS: usize = 12;
-const STEP: Step = Step { rate: 0.006, decay: 0.1 };
+const NETWORKS: u64 = 6;
+/// Fewer do for each part of a cross-validation, where more change the figures by less than their noise.
+const NETWORKS_OF_A_PART: u64 = 2;
 /// How much a question with its answer taken away counts, beside a labelled one.
 const REMOVED: f32 = 0.15;
-
-/// A question's candidates, each with whether it is right.
-struct Example {
-    site: usize,
-    rows: Vec<(Vec<(usize, f32)>, bool)>,
-    /// "The page does not say" is right.
-    is_null: bool,
-    weight: f32,
-}
-
-impl Example {
-    fn answerable(site: usize, sheet: &Sheet, is_right: impl Fn(&Row) -> bool, weight: f32) -> Self {
-        let rows = sheet.inputs().into_iter().zip(sheet.rows.iter().map(is_right)).collect();
-        Self { site, rows, is_null: false, weight }
-    }
-
-    fn unanswerable(site: usize, sheet: &Sheet, weight: f32) -> Self {
-        let rows = sheet.inputs().into_iter().zip(sheet.rows.iter().map(|row| row.value.is_none())).collect();
-        Self { site, rows, is_null: true, weight }
-    }
-}
+/// The same for a question that is read without the word vectors, which keeps the networks from leaning on them.
+const LEXICAL: f32 = 0.5;
 
 /// Writes the networks, or with `parts` scores each part of the sites by networks that were fitted on the others.
 pub(super) fn fit(vectors: &Path, parts: Option<usize>, verbose: bool) -> Result<()> {
     let bytes = fs::read(vectors)?;
     let vectors = WordVectors::read(&bytes).context("the word vectors are damaged")?;
     let studied = Labelled::<Question>::from_corpus(Part::Studied, None)?;
-    let page = |label| Page::new(studied.page(label).tree.clone());
-    let mut sheets = Vec::new();
-    for (site, label) in &studied.labels {
-        sheets.extend(fitting::sheet(&label.field()?, &page(label), &vectors).map(|sheet| (*site, label, sheet)));
+    let (inquiries, lexical) =
+        (ask::inquiries(&studied, &vectors)?, ask::inquiries(&studied, &WordVectors::default())?);
+    let mut examples = Vec::new();
+    for (((site, label), inquiry), lexical) in studied.labels.iter().zip(&inquiries).zip(&lexical) {
+        examples.extend(inquiry.sheet().map(|sheet| example(*site, label, sheet, 1.0)));
+        examples.extend(inquiry.sheet().and_then(|sheet| without_its_answer(*site, label, sheet)));
+        examples.extend(lexical.sheet().map(|sheet| example(*site, label, sheet, LEXICAL)));
     }
-    let examples: Vec<_> = sheets.iter().flat_map(|(site, label, sheet)| examples(*site, label, sheet)).collect();
-    let fit_on = |is_in: &dyn Fn(usize) -> bool| {
+    let fit_on = |count: u64, is_in: &dyn Fn(usize) -> bool| {
         let examples: Vec<_> = examples.iter().filter(|it| is_in(it.site)).collect();
-        (0..NETWORKS).map(|seed| train(examples.clone(), seed)).collect::<Vec<_>>()
+        (0..count).map(|seed| answer_networks::fit(examples.clone(), seed)).collect::<Vec<_>>()
     };
     let Some(parts) = parts else {
-        return Ok(fs::write(crate::root().join(NETWORKS_FILE), Network::write_all(&fit_on(&|_| true)))?);
+        return Ok(fs::write(crate::root().join(NETWORKS_FILE), Network::write_all(&fit_on(NETWORKS, &|_| true)))?);
     };
-    let folds: Vec<_> = (0..parts).map(|part| fit_on(&|site| site % parts != part)).collect();
-    let mut answers = Vec::new();
-    for (site, label) in &studied.labels {
-        answers.push(fitting::answer(&label.field()?, &page(label), &vectors, &folds[site % parts]));
-    }
-    println!("The studied questions, each site left out of the fitting");
-    ask::report(studied.labels.iter().map(|(_, label)| label).zip(&answers), verbose).map(drop)
-}
-
-/// The question as it is, and as if its answer were not on the page, since few labels are null.
-fn examples(site: usize, label: &Question, sheet: &Sheet) -> Vec<Example> {
-    let is_right = |row: &Row| label.accepts(&row.value);
-    if label.accepts(&None::<Value>) || !sheet.rows.iter().any(is_right) {
-        return vec![Example::unanswerable(site, sheet, 1.0)];
-    }
-    vec![
-        Example::answerable(site, sheet, is_right, 1.0),
-        Example::unanswerable(site, &sheet.without(is_right), REMOVED),
-    ]
-}
-
-fn train(mut examples: Vec<&Example>, seed: u64) -> Network {
-    let mut random = fastrand::Rng::with_seed(seed);
-    let mut network = Network((0..=FEATURES).map(|_| std::array::from_fn(|_| 0.2 * (random.f32() - 0.5))).collect());
-    // The units start out half for and half against, and the linear one at full strength.
-    network.0[FEATURES] = std::array::from_fn(|at| if at % 2 == 0 { 0.5 } else { -0.5 });
-    network.0[FEATURES][0] = 2.0;
-    let mut adam = Adam::new((FEATURES + 1) * UNITS);
-    let batches = examples.len().div_ceil(BATCH);
-    for epoch in 0..EPOCHS {
-        random.shuffle(&mut examples);
-        for (index, batch) in examples.chunks(BATCH).enumerate() {
-            let mut gradient = vec![[0.0; UNITS]; FEATURES + 1];
-            for example in batch {
-                learn(&network, example, &mut gradient);
-            }
-            let weights = network.0.as_flattened_mut().iter_mut().zip(gradient.into_iter().flatten());
-            adam.update(0, weights, STEP.at(epoch * batches + index, EPOCHS * batches));
-        }
-    }
-    network
-}
-
-/// Adds the gradient of the negative logarithm of the chance of all that is right.
-fn learn(network: &Network, example: &Example, gradient: &mut [[f32; UNITS]]) {
-    let (scores, units): (Vec<_>, Vec<_>) = example.rows.iter().map(|(row, _)| network.run(row)).unzip();
-    let chances = chances(&scores);
-    let of_rows = |is_right: bool| example.rows.iter().zip(&chances).filter(move |(row, _)| row.1 == is_right);
-    let right: f32 = match example.is_null {
-        true => 1.0 - of_rows(false).map(|(_, chance)| chance).sum::<f32>(),
-        false => of_rows(true).map(|(_, chance)| chance).sum(),
+    let folds: Vec<_> = (0..parts).map(|part| fit_on(NETWORKS_OF_A_PART, &|site| site % parts != part)).collect();
+    let score = |title: &str, inquiries: &[Inquiry], verbose| {
+        let asked =
+            || studied.labels.iter().zip(inquiries).map(|((site, label), it)| (label, it, &folds[site % parts][..]));
+        println!("{title}");
+        let answers: Vec<_> = asked().map(|(_, inquiry, networks)| inquiry.answer(networks)).collect();
+        ask::report(studied.labels.iter().map(|(_, label)| label).zip(&answers), verbose)?;
+        report_ranks(asked());
+        anyhow::Ok(())
     };
-    for (((row, is_right), chance), units) in example.rows.iter().zip(&chances).zip(units) {
-        let wanted = if *is_right { (chance / right.max(1e-12)).min(1.0) } else { 0.0 };
-        let error = example.weight * (chance - wanted);
-        if error.abs() < 1e-4 {
-            continue;
-        }
-        let back: [f32; UNITS] =
-            std::array::from_fn(|at| if at == 0 || units[at] > 0.0 { error * network.0[FEATURES][at] } else { 0.0 });
-        gradient[FEATURES].iter_mut().zip(units).for_each(|(sum, unit)| *sum += error * unit);
-        for (feature, value) in row {
-            gradient[*feature].iter_mut().zip(back).for_each(|(sum, back)| *sum += back * value);
-        }
-    }
+    score("The studied questions, each site left out of the fitting", &inquiries, verbose)?;
+    score("The same without the word vectors", &lexical, false)
+}
+
+/// Prints how often the answer is a candidate and how often the likeliest, which no threshold can improve on.
+fn report_ranks<'a>(asked: impl Iterator<Item = (&'a Question, &'a Inquiry, &'a [Network])>) {
+    let rank = |(label, inquiry, networks): (&Question, &Inquiry, &[Network])| {
+        let sheet = inquiry.sheet().filter(|_| !label.accepts(&None::<Value>))?;
+        Some(sheet.ranked(networks).iter().position(|(row, _)| label.accepts(&row.value)))
+    };
+    let ranks: Vec<Option<usize>> = asked.filter_map(rank).collect();
+    let percent = |count: usize| 100.0 * count as f64 / ranks.len() as f64;
+    let (among, first) = (ranks.iter().flatten().count(), ranks.iter().filter(|it| **it == Some(0)).count());
+    println!(
+        "  the answer is a candidate for {:.1}% and the first for {:.1}% of {}",
+        percent(among),
+        percent(first),
+        ranks.len()
+    );
+}
+
+/// If the answer is no candidate, the right result is that the page does not say.
+fn example(site: usize, label: &Question, sheet: &Sheet, weight: f32) -> Example {
+    let is_right = |row: &Row| row.value.is_some() && label.accepts(&row.value);
+    let is_null = !sheet.rows.iter().any(is_right);
+    let right = sheet.rows.iter().map(|row| if is_null { row.value.is_none() } else { is_right(row) });
+    Example { site, rows: sheet.inputs().into_iter().zip(right).collect(), is_null, weight }
+}
+
+/// The question as if its answer were not on the page, since few labels are null.
+fn without_its_answer(site: usize, label: &Question, sheet: &Sheet) -> Option<Example> {
+    let is_right = |row: &Row| row.value.is_some() && label.accepts(&row.value);
+    sheet.rows.iter().any(is_right).then(|| example(site, label, &sheet.without(is_right), REMOVED))
 }

@@ -44,7 +44,7 @@ pub(crate) fn moments(text: &str, locale: Locale) -> Vec<Moment> {
     }
     let tokens = Tokens::new(text);
     let past_joiners = |from: usize| {
-        let joins = |at: &usize| tokens.is(*at, ", - – · | @ t at on à um a las alle às om kl");
+        let joins = |at: &usize| tokens.is(*at, ", - – · | @ t at on à um a las alle às om kl time :");
         from + (from..from + 3).take_while(joins).count()
     };
     let (mut found, mut at) = (Vec::new(), 0);

@@ -35,7 +35,7 @@ const MEASURES: &[&str] = &[
     "lb lbs",
     "oz ounce ounces",
     "ml millilitres milliliters",
-    "kb kib kilobytes",
+    "kb ko kib kilobytes",
     "mb mib megabytes",
     "gb gib gigabytes",
     "tb tib terabytes",
@@ -75,6 +75,11 @@ impl Unit {
 
     pub(crate) fn is_percent(self) -> bool {
         self.name == "%"
+    }
+
+    /// How many bytes it is, if it measures data.
+    pub(crate) fn bytes(self) -> Option<f64> {
+        (1..).zip(["kb", "mb", "gb", "tb"]).find(|(_, name)| *name == self.name).map(|(power, _)| 1e3_f64.powi(power))
     }
 
     /// Whether it is one of these, given by their symbols.

@@ -7,14 +7,16 @@ use tabwire_snapshot::Role;
 use super::{
     candidate::Candidate,
     features::Feature,
+    inflections,
     labels::covered,
     lexicon::{self, Class},
     lines::{Line, Source},
+    reading::Reading,
     scoring::Scorer,
     words::{Word, slice},
 };
 use crate::ask::answer::Value;
-use crate::notation::{Quantity, Unit, quantities};
+use crate::notation::{Moment, Quantity, Unit, moments, quantities};
 
 /// Maps units to the quantity that they measure, such as `kg` to weight.
 static DIMENSIONS: [(&[&str], &Class); 3] = [
@@ -60,6 +62,8 @@ pub(super) fn numbers(scorer: &Scorer<'_>) -> Vec<Candidate> {
             }
         }
         candidates.extend(line.words.iter().filter_map(|word| glued(scorer, at, word.span.clone())));
+        candidates.extend(line.words.iter().filter_map(|word| in_a_word(scorer, at, word)));
+        candidates.extend(years_of_dates(scorer, at));
         candidates.extend(limits(scorer, at));
         candidates
     })
@@ -77,6 +81,33 @@ fn glued(scorer: &Scorer<'_>, at: usize, span: Range<usize>) -> Option<Candidate
     let mut candidate = Candidate::new(at, span, Some(Value::Number(value)));
     candidate.weigh(Feature::UnitAgrees, true, 0.06);
     Some(Candidate { reads_on: true, describes_itself: true, ..candidate })
+}
+
+/// The number in "222nd", "twice" or "a two-year term".
+fn in_a_word(scorer: &Scorer<'_>, at: usize, word: &Word) -> Option<Candidate> {
+    let text = &scorer.reading.lines[at].text;
+    let (written, after) = (slice(text, &word.span), slice(text, &(word.span.end..text.len())));
+    let ordinal = ["st", "nd", "rd", "th"].iter().find_map(|ending| written.strip_suffix(ending)?.parse::<u16>().ok());
+    let joined = after.strip_prefix('-').and_then(|rest| rest.split([' ', ',', '.']).next());
+    let measures = joined.is_some_and(|noun| scorer.question.has(scorer.reading.splitter.stem(noun)));
+    let spelt = || inflections::spellings(written).find_map(|it| it.parse().ok());
+    let value = ordinal.or((written == "twice").then_some(2)).or_else(|| measures.then(spelt).flatten())?;
+    let mut candidate = Candidate::new(at, word.span.clone(), Some(Value::Number(value.into())));
+    candidate.weigh(if ordinal.is_some() { Feature::Ordinal } else { Feature::Spelt }, true, -0.05);
+    candidate.mark(Feature::UnitAgrees, measures && scorer.question.unit.is_some());
+    Some(Candidate { reads_on: true, ..candidate }).filter(|_| measures || scorer.question.unit.is_none())
+}
+
+/// The year of each whole date, if a year is asked for.
+fn years_of_dates(scorer: &Scorer<'_>, at: usize) -> Vec<Candidate> {
+    let year = |moment: Moment| {
+        let year = moment.day?.get(..4)?.parse().ok()?;
+        let mut candidate = Candidate::new(at, moment.span, Some(Value::Number(year)));
+        candidate.weigh(Feature::YearAsked, true, 0.1).mark(Feature::YearOfDate, true).implied.push(&lexicon::YEAR);
+        Some(candidate)
+    };
+    let text = if scorer.question.wants_year() { &scorer.reading.lines[at].text } else { "" };
+    moments(text, scorer.reading.locale).into_iter().filter_map(year).collect()
 }
 
 /// The least and the most that a field accepts, if the question asks for either.
@@ -112,10 +143,15 @@ fn bound(scorer: &Scorer<'_>, candidate: &mut Candidate, ahead: &str, behind: &s
     let is_asked = class.is_some_and(|class| scorer.question.mentions(class));
     candidate.weigh(Feature::Bound, is_asked, 0.05).mark(Feature::BoundUnasked, class.is_some() && !is_asked);
     candidate.weigh(Feature::InRange, (opens_range || ends_range) && !is_asked, -0.1).implied.extend(class);
-    let is_age = follows("aged|age|age of") || ["-year-old", "years old"].iter().any(|it| behind.starts_with(it));
+    // A newspaper gives an age between commas after a name.
+    let is_set_off = ahead.ends_with(',') && behind.starts_with(',');
+    let is_age =
+        is_set_off || follows("aged|age|age of") || ["-year-old", "years old"].iter().any(|it| behind.starts_with(it));
     candidate.implied.extend(is_age.then_some(&lexicon::AGE));
     candidate.implied.extend(behind.starts_with("char").then_some(&lexicon::CHARACTERS));
     candidate.implied.extend(["km/h", "mph", "kph"].iter().any(|it| behind.starts_with(it)).then_some(&lexicon::SPEED));
+    let is_starred = behind.starts_with(['★', '⭐']) || behind.starts_with("star") || ahead.ends_with(['★', '⭐']);
+    candidate.implied.extend(is_starred.then_some(&lexicon::RATING));
     candidate.implied.extend(behind.starts_with('°').then_some(&lexicon::TEMPERATURE));
 }
 
@@ -135,13 +171,14 @@ fn number(scorer: &Scorer<'_>, at: usize, all: &[Quantity], index: usize) -> Opt
         (None, Some(_)) if counts => candidate.weigh(Feature::UnitUnasked, true, -0.15),
         (None, _) => candidate.weigh(Feature::MoneyLacking, question.asks_for(&lexicon::MONEY) && !is_money, -0.12),
     };
-    if question.power > 0 {
+    if question.power > 0 && value.abs() < 0.001 {
+        return None;
+    } else if question.power > 0 {
         candidate.weigh(if value >= 0.1 { Feature::UnitAgrees } else { Feature::UnitMissing }, true, 0.0);
     }
     let written = slice(&line.text, &quantity.span);
     let is_year = written.len() == 4 && (1500.0..2100.0).contains(&quantity.value) && quantity.unit.is_none();
-    let wants_year = question.starts_with("year|what year|in what year|in which year|which year");
-    if wants_year && !is_year {
+    if question.wants_year() && !is_year {
         return None;
     }
     candidate.weigh(Feature::YearAsked, is_year && question.says("year"), 0.15);
@@ -156,6 +193,11 @@ fn number(scorer: &Scorer<'_>, at: usize, all: &[Quantity], index: usize) -> Opt
     bound(scorer, &mut candidate, ahead, behind);
     let wants_label = question.says("number|id|rank|code") && !counts;
     candidate.weigh(Feature::Numbered, ahead.ends_with('#') && !wants_label, -0.15);
+    // "Issue number" is the "#56" or "issue 56" that names one, and not the count in "Issues 26".
+    let is_plural = |word: &Word| question.has(word.stem) && slice(&line.text, &word.span).ends_with('s');
+    let wants_name = wants_label && !question.terms.iter().any(|term| term.written.ends_with('s'));
+    candidate.weigh(Feature::FormAgrees, wants_label && ahead.ends_with('#'), 0.1);
+    candidate.weigh(Feature::FormLacking, wants_name && line.words.iter().any(is_plural), -0.2);
     // The number of "Week 2" or "iPhone 5" names something, and measures nothing.
     let before = covered(line, &quantity.span).start.checked_sub(1).map(|before| &line.words[before]);
     let is_singular = |word: &Word| counts && behind.is_empty() && !slice(&line.text, &word.span).ends_with('s');
@@ -166,6 +208,26 @@ fn number(scorer: &Scorer<'_>, at: usize, all: &[Quantity], index: usize) -> Opt
     if counts && written.len() > 2 && written.starts_with('0') {
         return None;
     }
+    if question.asks_for(&lexicon::RATING) && !counts && question.says("rating|stars|rated") {
+        let is_rating = quantity.value <= 10.0 || is_share;
+        candidate.weigh(
+            if is_rating { Feature::FormAgrees } else { Feature::FormLacking },
+            true,
+            if is_rating { 0.0 } else { -0.2 },
+        );
+    }
+    // A number that the next word measures is not what is asked for, unless that word is.
+    let next = line
+        .words
+        .get(covered(line, &quantity.span).end)
+        .filter(|it| !it.stop && !it.numeric && it.span.start <= quantity.span.end + 1);
+    let is_asked = |word: &Word| question.terms.iter().any(|term| term.affinity(word.stem) >= 0.5);
+    let after =
+        line.words.iter().skip(covered(line, &quantity.span).end).take(3).take_while(|it| !it.stop && !it.numeric);
+    let is_other = next.is_some() && !{ after }.any(is_asked) && !candidate.has(Feature::UnitAgrees);
+    candidate.mark(Feature::MeasuresOther, is_other).mark(Feature::IsMoney, is_money).mark(Feature::IsShare, is_share);
+    candidate.set(Feature::Magnitude, (quantity.value.abs() as f32).ln_1p().min(12.0) / 6.0);
+    candidate.mark(Feature::Fractional, quantity.value.fract() != 0.0);
     // In "Spam (4)" the label names the subject of the count, but not the things that are counted.
     let is_subject =
         |line: &Line| question.essential().any(|it| !lexicon::COUNTED.has(it.stem) && it.among(&line.words) > 0.0);
@@ -181,7 +243,9 @@ fn number(scorer: &Scorer<'_>, at: usize, all: &[Quantity], index: usize) -> Opt
         candidate.mark(Feature::Badge, true).implied.push(&lexicon::COUNTED);
     }
     for (symbols, class) in DIMENSIONS {
-        candidate.implied.extend(quantity.unit.filter(|unit| unit.is_among(symbols)).map(|_| class));
+        candidate
+            .implied
+            .extend(quantity.unit.filter(|unit| unit.is_among(symbols) && !behind.contains("/h")).map(|_| class));
     }
     candidate.implied.extend(is_money.then_some(&lexicon::MONEY));
     candidate.implied.extend(is_share.then_some(&lexicon::SHARE));
@@ -190,7 +254,8 @@ fn number(scorer: &Scorer<'_>, at: usize, all: &[Quantity], index: usize) -> Opt
     if (index > 0 && is_part(index - 1)) || ahead.trim().eq_ignore_ascii_case("of") {
         // "1–20 of 140" counts whatever the page lists.
         candidate.weigh(Feature::ListTotal, index > 1 && counts && question.mentions(&lexicon::WHOLE), 0.25);
-        candidate.implied.push(&lexicon::WHOLE);
+        let is_scale = index > 0 && all[index - 1].value.fract() != 0.0 && quantity.unit.is_none();
+        candidate.implied.extend((!is_scale).then_some(&lexicon::WHOLE));
         let is_wanted = question.mentions(&lexicon::WHOLE) || (counts && !question.mentions(&lexicon::PART));
         candidate.weigh(Feature::WholeUnasked, !is_wanted, -0.25);
     } else if is_part(index) {
@@ -217,7 +282,18 @@ fn number(scorer: &Scorer<'_>, at: usize, all: &[Quantity], index: usize) -> Opt
     if !is_badge && line.control().is_some() && line.words.len() == 1 && reading.places[at].column.is_empty() {
         candidate.weigh(Feature::Pager, true, -0.04);
     }
+    if question.mentions(&lexicon::PAGES) && counts && is_last_page(reading, at, all, index) {
+        candidate.weigh(Feature::LastPage, true, 0.1).implied.push(&lexicon::PAGES);
+    }
     Some(candidate)
+}
+
+/// Whether the number ends a run of links such as "1 2 3", in one line or in several.
+fn is_last_page(reading: &Reading<'_>, at: usize, all: &[Quantity], index: usize) -> bool {
+    let alone = |at: Option<usize>| reading.lines.get(at?)?.text.parse::<f64>().ok();
+    let before = index.checked_sub(1).map(|it| all[it].value).or_else(|| alone(at.checked_sub(1)));
+    let is_link = reading.lines[at].run_at(all[index].span.start).is_some_and(|run| run.control.is_some());
+    is_link && before == Some(all[index].value - 1.0) && index + 1 == all.len() && alone(Some(at + 1)).is_none()
 }
 
 /// Whether this joins a part to its whole, as in "12 of 25".

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::{features::Feature, lexicon::Class};
+use super::{features::Feature, lexicon::Class, term_features::TermFeature};
 use crate::ask::answer::Value;
 
 #[derive(Clone)]
@@ -21,12 +21,24 @@ pub(super) struct Candidate {
     pub prior: f32,
     /// What only the code that found it knows.
     pub features: Vec<(Feature, f32)>,
+    /// The same for single terms of the question, each with the term's index.
+    pub term_features: Vec<(usize, TermFeature, f32)>,
 }
 
 impl Candidate {
     pub(super) fn new(line: usize, span: Range<usize>, value: Option<Value>) -> Self {
-        let (implied, features) = (Vec::new(), Vec::new());
-        Self { line, span, value, implied, reads_on: false, describes_itself: false, prior: 0.0, features }
+        let (implied, features, term_features) = Default::default();
+        Self {
+            line,
+            span,
+            value,
+            implied,
+            reads_on: false,
+            describes_itself: false,
+            prior: 0.0,
+            features,
+            term_features,
+        }
     }
 
     pub(super) fn has(&self, feature: Feature) -> bool {

@@ -17,15 +17,25 @@ use super::{
 };
 use crate::ask::answer::{Answer, Value};
 use crate::notation::{Unit, quantities};
+use crate::vectors::Vector;
+
+/// A line with a smaller cosine does not stand for an option.
+const MEANT: f32 = 0.5;
 
 /// Each mention of an option, and each empty field.
 pub(super) fn mentions(scorer: &Scorer<'_>, options: &[String]) -> Vec<Candidate> {
     let reading = scorer.reading;
-    let spelt: Vec<Vec<Word>> = options.iter().map(|option| reading.splitter.words(option)).collect();
+    let spelt = &scorer.question.options;
+    let is_unwritten =
+        |index: &usize| reading.lines.iter().all(|it| mention(it, &options[*index], &spelt[*index]).is_none());
+    let meaning = |index: usize| (index, reading.meanings.of_text(&options[index]));
+    let unwritten: Vec<_> = (0..options.len()).filter(is_unwritten).map(meaning).collect();
     let mut candidates = Vec::new();
     let mut weights = vec![0.0; options.len()];
     for (at, line) in reading.lines.iter().enumerate() {
-        let found: Vec<_> = options.iter().zip(&spelt).map(|(option, words)| mention(line, option, words)).collect();
+        let mut found: Vec<_> = options.iter().zip(spelt).map(|(option, words)| mention(line, option, words)).collect();
+        let meant = nearest(reading, line, &unwritten).filter(|_| found.iter().all(Option::is_none));
+        meant.into_iter().for_each(|(index, _)| found[index] = Some((0..line.text.len(), 0.85)));
         for (index, (span, exactness)) in found.iter().enumerate().filter_map(|(index, it)| Some((index, it.clone()?)))
         {
             // "Shipped" is not mentioned by "Not shipped", if that is an option too.
@@ -36,6 +46,7 @@ pub(super) fn mentions(scorer: &Scorer<'_>, options: &[String]) -> Vec<Candidate
             }
             let mut candidate = candidate(scorer, at, span, &options[index]);
             candidate.set(Feature::OptionInexact, 4.0 * (1.0 - exactness)).prior += exactness - 1.0;
+            candidate.set(Feature::OptionMeant, meant.map_or(0.0, |(_, cosine)| 2.0 * cosine));
             weights[index] += match () {
                 () if candidate.value.is_none() => 0.0,
                 () if reading.headline == Some(at) => 5.0,
@@ -55,6 +66,14 @@ pub(super) fn mentions(scorer: &Scorer<'_>, options: &[String]) -> Vec<Candidate
         candidate
     };
     candidates.into_iter().map(with_share).collect()
+}
+
+/// The option that a short line says in other words or in another language, with their cosine.
+fn nearest(reading: &Reading<'_>, line: &Line, options: &[(usize, Vector)]) -> Option<(usize, f32)> {
+    let is_short = !options.is_empty() && line.source != Source::Prose && (1..=5).contains(&line.words.len());
+    let meaning = is_short.then(|| reading.meanings.of_words(&line.words))?;
+    let cosines = options.iter().map(|(index, option)| (*index, option.dot(&meaning)));
+    cosines.filter(|(_, cosine)| *cosine >= MEANT).max_by(|a, b| a.1.total_cmp(&b.1))
 }
 
 fn candidate(scorer: &Scorer<'_>, at: usize, span: Range<usize>, option: &str) -> Candidate {

@@ -6,18 +6,22 @@ use tabwire_snapshot::{Node, NodeId, Role};
 
 use super::{
     candidate::Candidate,
+    enumerations,
     features::Feature,
     lines::{Line, Source},
     records::{List, Row},
     scoring::{Fit, Scorer, Signal},
+    series::Origin,
     states::is_on,
     term::{Part, Term},
+    term_features::TermFeature,
 };
 use crate::ask::answer::Value;
 
 /// How many titles are tried as the start of a section whose controls are counted.
 const MAX_TITLES: usize = 40;
 const MAX_SECTION_LINES: usize = 200;
+const TICKED: &str = "ticked|checked|are selected|of selected|are enabled|switched on|turned on|are on for";
 const MAX_LISTS_OF_OPTIONS: usize = 200;
 
 /// Every count that could be meant, with how well it fits.
@@ -25,8 +29,9 @@ pub(super) fn counts(scorer: &Scorer<'_>) -> Vec<(Candidate, Fit)> {
     if !scorer.question.may_count() {
         return Vec::new();
     }
-    let rows = scorer.reading.records.lists.iter().flat_map(|list| rows(scorer, list));
+    let rows = scorer.reading.lists().flat_map(|list| rows(scorer, list));
     let all = rows.chain(in_sections(scorer)).chain(namesakes(scorer)).chain(options(scorer));
+    let all = all.chain(alike(scorer)).chain(enumerations::counts(scorer));
     all.filter(|(candidate, fit)| is_meant(scorer, candidate, fit)).collect()
 }
 
@@ -40,11 +45,19 @@ fn is_meant(scorer: &Scorer<'_>, candidate: &Candidate, fit: &Fit) -> bool {
         && (terms().any(|(_, signal)| signal.direct >= 0.55) || (is_main && candidate.has(Feature::CountedAsAsked)))
 }
 
-fn tally(scorer: &Scorer<'_>, line: usize, count: usize, how: Feature, signals: Vec<Signal>) -> (Candidate, Fit) {
+pub(super) fn tally(
+    scorer: &Scorer<'_>,
+    line: usize,
+    count: usize,
+    how: Feature,
+    signals: Vec<Signal>,
+) -> (Candidate, Fit) {
     let mut candidate = Candidate::new(line, 0..0, Some(Value::Number(count as f64)));
     let is_seen = scorer.question.says("listed|shown|displayed|are there|are in|are on|under|list|table|rows|visible");
     candidate.mark(Feature::Counted, true).mark(how, true).mark(Feature::CountedAsAsked, is_seen);
-    candidate.mark(Feature::CountedOne, count == 1);
+    candidate.mark(Feature::CountedOne, count == 1).set(Feature::CountedSize, (count as f32).ln_1p() / 2.0);
+    let is_frame = |it: Node<'_>| matches!(it.role(), Role::Navigation | Role::ContentInfo | Role::Banner);
+    candidate.mark(Feature::CountedInFrame, scorer.reading.around(scorer.reading.lines[line].node).any(is_frame));
     (candidate, scorer.combine(line, signals))
 }
 
@@ -65,7 +78,7 @@ fn rows(scorer: &Scorer<'_>, list: &List) -> Vec<(Candidate, Fit)> {
     let (reading, question) = (scorer.reading, scorer.question);
     let has = |row: &Row, term: &Term| row.lines().any(|at| term.among(&reading.lines[at].words) > 0.0);
     let Some(first) = list.rows.first() else { return Vec::new() };
-    let (mut signals, mut conditions) = (Vec::new(), Vec::new());
+    let (mut signals, mut conditions, mut notes) = (Vec::new(), Vec::new(), Vec::new());
     for (index, term) in question.terms.iter().enumerate() {
         let mut signal = naming(scorer, term, list.start, list.id);
         let headers = first.lines().flat_map(|at| reading.places[at].column.clone());
@@ -80,6 +93,16 @@ fn rows(scorer: &Scorer<'_>, list: &List) -> Vec<(Candidate, Fit)> {
         let is_all = is_kind || having * 5 >= list.rows.len() * 4;
         signal.direct = signal.direct.max(0.85 * headed).max(0.7 * hinted).max(0.85 * f32::from(is_all));
         signals.push(signal);
+        let near =
+            |at: usize| reading.lines[at].words.iter().take(20).map(|it| term.affinity(it.stem)).fold(0.0, f32::max);
+        let titled = reading.titles(list.start).map(|(at, reach)| reach * near(at)).fold(0.0, f32::max);
+        notes.extend([
+            (index, TermFeature::Share, having as f32 / list.rows.len() as f32),
+            (index, TermFeature::InHints, hinted),
+            (index, TermFeature::InColumn, headed),
+            (index, TermFeature::LikeLabel, titled),
+            (index, TermFeature::LikeValue, first.lines().take(12).map(near).fold(0.0, f32::max)),
+        ]);
     }
     let described = |count: usize, how: Feature, signals: Vec<Signal>| {
         let (mut candidate, mut fit) = tally(scorer, list.start, count, how, signals);
@@ -87,11 +110,17 @@ fn rows(scorer: &Scorer<'_>, list: &List) -> Vec<(Candidate, Fit)> {
         candidate.mark(Feature::CountedPart, reading.around(list.id).take(4).any(|it| it.states().partial));
         candidate.mark(Feature::CountedPair, list.rows.len() == 2);
         candidate.mark(Feature::IgnoresCondition, how == Feature::CountedRows && !conditions.is_empty());
+        candidate.mark(Feature::CountedSiblings, list.origin == Origin::Siblings);
+        candidate.mark(Feature::CountedSection, list.origin == Origin::Section);
+        describe_rows(scorer, list, &mut candidate);
+        candidate.term_features.clone_from(&notes);
+        let met = conditions.iter().filter(|_| how == Feature::CountedMatches);
+        candidate.term_features.extend(met.map(|index| (*index, TermFeature::Condition, 1.0)));
         fit.score += 0.15 * list.standing;
         (candidate, fit)
     };
     let mut found = Vec::new();
-    if question.says("ticked|checked|are selected|are enabled|switched on|turned on") {
+    if question.says(TICKED) {
         let is_named = |at: usize| question.essential().any(|term| term.among(&reading.lines[at].words) > 0.0);
         let in_named_column = |at: usize| reading.places[at].column.clone().any(is_named);
         let is_toggle = |at: &usize| reading.lines[*at].source == Source::Toggle;
@@ -102,10 +131,12 @@ fn rows(scorer: &Scorer<'_>, list: &List) -> Vec<(Candidate, Fit)> {
         let is_chosen = |row: &&Row| is_on(reading.tree.node(row.node)) == Some(true) || row.lines().any(is_ticked);
         let chosen = list.rows.iter().filter(is_chosen).count();
         let can_be = chosen > 0 || first.lines().any(|at| is_toggle(&at));
-        return Vec::from_iter(can_be.then(|| described(chosen, Feature::CountedMatches, signals)));
+        let mut found = can_be.then(|| described(chosen, Feature::CountedMatches, signals));
+        found.iter_mut().for_each(|(candidate, _)| candidate.features.push((Feature::CountedTicks, 1.0)));
+        return Vec::from_iter(found);
     }
     // One row with the question's words is more often its subject, as in "How many pages has Ulysses?".
-    let least = if question.says("are") { 1 } else { 2 };
+    let least = if question.says("are|number of") { 1 } else { 2 };
     let meeting = list.rows.iter().filter(|row| conditions.iter().all(|index| has(row, &question.terms[*index])));
     if let Some(count) = Some(meeting.count()).filter(|count| *count >= least && !conditions.is_empty()) {
         let mut signals = signals.clone();
@@ -114,6 +145,57 @@ fn rows(scorer: &Scorer<'_>, list: &List) -> Vec<(Candidate, Fit)> {
     }
     found.push(described(list.rows.len(), Feature::CountedRows, signals));
     found
+}
+
+/// Notes what the rows are like, and whether they belong together.
+fn describe_rows(scorer: &Scorer<'_>, list: &List, candidate: &mut Candidate) {
+    let (reading, count) = (scorer.reading, list.rows.len() as f32);
+    let share = |is_so: &dyn Fn(&Line) -> bool| {
+        list.rows.iter().filter(|row| row.lines().take(4).any(|at| is_so(&reading.lines[at]))).count() as f32 / count
+    };
+    candidate.set(Feature::CountedLinks, share(&|line| line.control().is_some()));
+    candidate.set(Feature::CountedFields, share(&|line| matches!(line.source, Source::Field | Source::Toggle)));
+    let sizes = || list.rows.iter().map(Row::size);
+    candidate.set(Feature::CountedRowSize, (sizes().sum::<usize>() as f32 / count).ln() / 2.0);
+    let (least, most) = (sizes().min().unwrap_or(1), sizes().max().unwrap_or(1));
+    candidate.set(Feature::CountedUneven, 1.0 - least as f32 / most.max(1) as f32);
+    let sections = || list.rows.iter().filter_map(|row| Some(reading.sections[row.lines().next()?]));
+    candidate.mark(Feature::CountedAcross, sections().any(|it| Some(it) != sections().next()));
+    let is_titled = |at: usize| scorer.question.essential().any(|term| term.among(&reading.lines[at].words) > 0.0);
+    let title = reading.neighbour(list.start, -1).filter(|at| is_titled(*at) && reading.lines[*at].words.len() <= 6);
+    candidate.mark(Feature::CountedTitled, title.is_some());
+    candidate.mark(
+        Feature::CountedSelf,
+        is_titled(list.start) && !list.rows.iter().skip(1).flat_map(|row| row.lines().next()).any(is_titled),
+    );
+}
+
+/// The lines with the same markup that have the same words of the question, wherever on the page they are.
+fn alike(scorer: &Scorer<'_>) -> Vec<(Candidate, Fit)> {
+    let (reading, question) = (scorer.reading, scorer.question);
+    let has =
+        |at: usize, term: &Term| term.among(&reading.lines[at].words).max(term.among(&reading.lines[at].name_words));
+    let group = |lines: &Vec<usize>| {
+        let is_there = |term: &&Term| lines.iter().any(|at| has(*at, term) > 0.0);
+        let terms: Vec<&Term> = question.essential().filter(is_there).collect();
+        let meets =
+            |at: &&usize| reading.lines[**at].source != Source::Prose && terms.iter().all(|it| has(**at, it) > 0.0);
+        let meeting: Vec<usize> = lines.iter().filter(meets).copied().collect();
+        let line = *meeting.first().filter(|_| meeting.len() > 1 && !terms.is_empty())?;
+        let signal = |term: &Term| {
+            let signal = naming(scorer, term, lines[0], reading.lines[line].node);
+            Signal { direct: (0.9 * has(line, term)).max(0.8 * signal.direct), ..signal }
+        };
+        let signals = question.terms.iter().map(signal).collect();
+        let (mut candidate, fit) = tally(scorer, line, meeting.len(), Feature::CountedAlike, signals);
+        let met = question.terms.iter().enumerate().filter(|(_, term)| has(line, term) > 0.0);
+        let share = meeting.len() as f32 / lines.len() as f32;
+        candidate.term_features.extend(
+            met.flat_map(|(index, _)| [(index, TermFeature::Condition, 1.0), (index, TermFeature::Share, share)]),
+        );
+        Some((candidate, fit))
+    };
+    reading.markup.alike.members.iter().filter(|lines| lines.len() > 1).filter_map(group).collect()
 }
 
 /// The links, buttons or fields that come under a title with words of the question.
@@ -129,7 +211,9 @@ fn in_sections(scorer: &Scorer<'_>) -> Vec<(Candidate, Fit)> {
     };
     let is_wanted = |node: Node<'_>| match () {
         () if question.says("fields|inputs|champs|felder|campos") => node.role().is_field(),
-        () if question.says("checkboxes|switches|toggles") => node.role().is_checkable(),
+        () if question.says(TICKED) => node.role().is_checkable() && is_on(node) == Some(true),
+        () if question.says("dropdowns") => node.role() == Role::Combobox,
+        () if question.says("checkboxes|switches|toggles|radio") => node.role().is_checkable(),
         () if question.says("buttons") => node.role() == Role::Button,
         () if question.says("tabs") => node.role() == Role::Tab,
         () => node.role() == Role::Link,
@@ -150,7 +234,7 @@ fn in_sections(scorer: &Scorer<'_>) -> Vec<(Candidate, Fit)> {
         };
         let signals = question.terms.iter().map(signal).collect();
         let (mut candidate, fit) = tally(scorer, title, controls.len(), Feature::CountedControls, signals);
-        candidate.mark(Feature::CountedKind, names_control(scorer));
+        candidate.mark(Feature::CountedKind, names_control(scorer)).mark(Feature::CountedTicks, question.says(TICKED));
         (!controls.is_empty()).then_some((candidate, fit))
     };
     (0..reading.lines.len()).filter(is_title).take(MAX_TITLES).filter_map(section).collect()

@@ -21,6 +21,16 @@ pub(super) fn question(question: &Question, candidate: &mut Candidate) {
     let is_extreme = matches!(question.selection, Some(Selection::Least(_) | Selection::Greatest(_)));
     let marks = [
         (Feature::AsksWho, question.starts_with("who|whose")),
+        (Feature::AsksMoney, question.asks_for(&lexicon::MONEY)),
+        (
+            Feature::AsksOfPage,
+            question.essential().all(|it| it.part == Part::Head || lexicon::WORK.has(it.stem))
+                && question.says("article|story|post|page|video|this"),
+        ),
+        (
+            Feature::AsksHowMuch,
+            question.starts_with("how much is|how much are|how much was|how much does|how much did"),
+        ),
         (Feature::AsksWhich, question.starts_with("which")),
         (Feature::AsksInSentence, question.starts_with("what|how|when|where|why|who|which")),
         (Feature::AsksOfAction, question.starts_with("did|was|were|has|have|had|will")),
@@ -50,7 +60,24 @@ pub(super) fn grammar(scorer: &Scorer<'_>, candidate: &mut Candidate) {
     let is_apposed = (ahead.ends_with(", ") && before.iter().rev().take(4).any(is_head))
         || (behind.starts_with(", ") && after.iter().take(5).any(is_head));
     let is_echo = last.is_some_and(|word| word.stop && question.words.iter().any(|it| it.stem == word.stem));
+    // The two ends of "9:00 – 17:00" and of "from 1945 to 1963".
+    let joins = ["-", "–", "—", "to ", "until ", "through "];
+    let is_figure = slice(&line.text, &span).contains(char::is_numeric);
+    let opens = joins.iter().any(|it| behind.trim_start().starts_with(it)) || follows(&["from", "since"]);
+    let closes = joins.iter().any(|it| ahead.trim_end().ends_with(it.trim_end())) || follows(&["by", "before"]);
+    let (wants_start, wants_end) = (question.mentions(&lexicon::START), question.mentions(&lexicon::END));
     let marks = [
+        (Feature::RangeAgrees, is_figure && ((opens && wants_start) || (closes && wants_end))),
+        (Feature::RangeDiffers, is_figure && opens != closes && ((opens && wants_end) || (closes && wants_start))),
+        (
+            Feature::AfterCapital,
+            last.is_some_and(|word| word.capital && !word.stop) && ahead.ends_with(' ') && !ahead.ends_with(", "),
+        ),
+        (Feature::BeforeCapital, next.is_some_and(|word| word.capital || word.numeric)),
+        (Feature::AfterNumber, last.is_some_and(|word| word.numeric)),
+        (Feature::AfterPlacing, follows(&["in", "at", "near", "from"]) && question.entities.0[1] > 0.3),
+        (Feature::AfterBy, last.is_some_and(|word| lexicon::BY.has(word.stem))),
+        (Feature::BeforeSaying, next.into_iter().chain(last).any(|word| lexicon::SAYING.has(word.stem))),
         (Feature::Apposed, is_apposed),
         (Feature::AfterCopula, follows(&["is", "are", "was", "were", "called", "named", "as"])),
         (Feature::AfterPreposition, follows(&["in", "at", "on", "from", "to", "by", "for", "with", "of"])),
@@ -75,7 +102,7 @@ pub(super) fn likeness(scorer: &Scorer<'_>, candidate: &mut Candidate) {
     let (reading, question, at) = (scorer.reading, scorer.question, candidate.line);
     let (line, labels) = (&reading.lines[at], scorer.labels(candidate));
     let own = covered(line, &candidate.span);
-    let like = |term: &Term, word: &Word| term.likeness(word.stem).max(reading.meanings.cosine(word, &term.meaning));
+    let like = |term: &Term, word: &Word| term.affinity(word.stem);
     let best = |term: &Term, words: &[Word]| words.iter().take(3 * REACH).map(|it| like(term, it)).fold(0.0, f32::max);
     let around = &line.words[own.start.saturating_sub(REACH)..line.words.len().min(own.end + REACH)];
     let labelled = |term: &Term| labels.iter().map(|it| it.strength * best(term, it.words)).fold(0.0, f32::max);

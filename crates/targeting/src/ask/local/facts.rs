@@ -76,7 +76,8 @@ fn title(reading: &Reading<'_>, question: &Question) -> Option<Answer> {
     if question.says("field|form|entered") || (question.terms.len() == 1 && reading.lines.iter().any(is_field)) {
         return None;
     }
-    let wants_tab = question.says("page title|title of the page|title of this page|document title|tab|window");
+    let wants_tab = question.says("page title|title of the page|title of this page|document title|tab|window")
+        && !question.says("heading|headline");
     let Some(at) = reading.headline.filter(|_| !wants_tab) else {
         return text(reading.tree.title(), 0.9).filter(|_| wants_tab);
     };
@@ -132,8 +133,9 @@ fn author(reading: &Reading<'_>) -> Option<Answer> {
         };
         let run = line.run_at(first.span.start)?;
         let rest = slice(&line.text, &(first.span.start..run.span.end));
-        let name = rest.split([',', '|', '•', '·', '(']).next()?.split(" on ").next()?.trim();
-        let is_name = (first.capital || run.control.is_some())
+        let name =
+            rest.split([',', '|', '•', '·', '(', '—', '–']).next()?.split(" on ").next()?.split(" - ").next()?.trim();
+        let is_name = (first.capital || (run.control.is_some() && !first.stop))
             && name.split(' ').count() <= 6
             && moments(name, reading.locale).is_empty();
         is_name.then(|| answer(Some(Value::Text(name.to_owned())), 0.85, quote(line, 0..0)))

@@ -1,65 +1,78 @@
 //! The numbers that describe a candidate to the networks.
 
-use tabwire_snapshot::{Node, Role};
-
 use super::{
     candidate::Candidate,
-    cues,
+    cues, fellows,
     labels::{Label, clause, covered},
     lines::Source,
+    place,
     scoring::{Fit, Scorer, Signal},
-    states::{is_chosen, is_on},
     term::{Part, Term},
     words::Word,
 };
 use crate::ask::field::Kind;
 
+/// Declares an enum whose variants are inputs of the networks.
 macro_rules! features {
-    ($($name:ident)*) => {
+    ($kind:ident: $($name:ident)*) => {
         #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-        pub(super) enum Feature { $($name,)* }
+        pub(super) enum $kind { $($name,)* }
 
-        impl Feature {
+        impl $kind {
             pub(super) const NAMES: &[&str] = &[$(stringify!($name)),*];
         }
     };
 }
+pub(super) use features;
 
 features! {
+    Feature:
     // The question.
     Bias AsksText AsksNumber AsksDate AsksDuration AsksChoice AsksBool AsksCount Terms Absent HasNames AsksWho AsksWhich
-    AsksInSentence AsksOfAction AsksExtreme AsksPosition AsksComparison AsksOfAll AsksNegative Headless
+    AsksInSentence AsksOfAction AsksExtreme AsksPosition AsksComparison AsksOfAll AsksNegative Headless ForeignPage
+    AsksOfPage Unheard
     // How much of it is at the place.
     Score Prior Coverage FirmCoverage RareCoverage Weakest WeakestPresent Matched Direct InLine Window Kin Pairs
     HeadClose HeadMissed HeadUnlabelled HeadAbsent NounMissed NameClose NameMissed NameAbsent NameFar NarrowingMissed
     NarrowingAbsent OtherKind PlainMissed Incidental Exactness ForeignLabel LabelMeaning HeadMeaning LineMeaning
-    TermBefore TermAfter Picked NotPicked ChosenAsAsked UnchosenAsAsked Complete HeadFirm NameBelow RestMeaning
-    Unsupported Clause Abreast TermsBelow Interrupted LooseCoverage LooseWeakest WideCoverage WideWeakest LooseHead
-    LooseNext ValueIsKind LabelExplained Opposite NamesApart OtherColumn LineExplained SharedInProse
+    TermBefore TermAfter Picked NotPicked RankAlike RankNamesake RankInSection RankDiffers ChosenAsAsked UnchosenAsAsked
+    Complete HeadFirm NameBelow RestMeaning Unsupported Clause Abreast TermsBelow Interrupted LooseCoverage LooseWeakest
+    WideCoverage WideWeakest LooseHead LooseNext ValueIsKind LabelExplained Opposite NamesApart OtherColumn
+    LineExplained SharedInProse
     // The words next to it.
     Apposed AfterCopula AfterPreposition AfterArticle AfterEcho AfterHead BeforeHead AfterOther BeforeOther EndsClause
-    OpensLine InList HasComma
+    OpensLine InList HasComma RangeAgrees RangeDiffers AfterCapital BeforeCapital AfterPlacing AfterBy BeforeSaying
+    AfterNumber
     // How it compares with the other candidates.
     Ahead Behind Best Outdone Dominated Ties Foremost Clear Nearest NearerRival WindowLead RareLead LooseLead KinLead
-    DirectLead MeaningLead LineLead Rivals Seconded Opposed Exact ExactRival
+    DirectLead MeaningLead LineLead Rivals Seconded Opposed Exact ExactRival OnlyFormed OnlyValue OnlyInRecord
+    LabelledRival Verbatim VerbatimRival OnlyVerbatim CellRank
     // The place.
     Empty InProse InField InToggle Unwritten InHeading InColumn InFrame InLink InButton InRecord LeadsRecord Alone
-    NearHeadline Early LineLength FieldUnasked
+    NearHeadline Early LineLength FieldUnasked IsHeadline AfterHeadline LongestOfRecord WholeLink InTitle FirstLine
+    Height Unrepeated FirstAlike LastAlike InBody EarlyInBody Constant FellowsAgree FellowsOfKind LabelsControl
+    InCaption InDialog Recurs
     // Numbers, dates and durations.
     UnitAgrees UnitMissing UnitUnasked MoneyLacking YearAsked YearUnasked Spelt IsHeader Numbered Badge PartOfWhole
     WholeUnasked Struck Pager Bound BoundUnasked InRange PartOfName FirstInLine BareDate Dateline ListTotal RunningTime
+    Ordinal YearOfDate YearInferred LastPage MeasuresOther IsMoney IsShare Magnitude Fractional AsksMoney AsksHowMuch
     // Counts.
     Counted CountedRows CountedMatches CountedControls CountedNamesakes CountedAsAsked CountedKind CountedOne
-    CountedPair CountedStanding CountedTable CountedPart IgnoresCondition
+    CountedPair CountedStanding CountedTable CountedPart IgnoresCondition CountedSiblings CountedSection CountedItems
+    CountedSize CountedRowSize CountedInFrame CountedAcross CountedLinks CountedFields CountedTitled CountedTicks
+    CountedUneven CountedSelf CountedAlike
     // Texts.
-    WholeLine AfterColon OwnElement Segment ProperName Token Remainder Divisible CutsName Titled Capitalised Uncommon
-    HasDigits OneWord Length Repeats Exclaims FormAgrees FormLacking FormUnasked Person NoPerson Place NoPlace Title
-    ValueMeaning Quoted Phrase Tail Measure LongName Placeholder
+    WholeLine AfterColon BeforeColon OwnElement Segment ProperName Token Remainder Divisible CutsName Titled Capitalised
+    Uncommon HasDigits OneWord Length Repeats Exclaims FormAgrees FormLacking FormUnasked Person NoPerson Place NoPlace
+    Title ValueMeaning Quoted Phrase Tail Measure LongName Placeholder WantsPerson WantsPlace WantsBody NamesPerson
+    NamesPlace NamesBody EntityAgrees EntityDiffers CommaPart Unshortened TitleFirst Torn HoldsLabel DropsName
+    OpensWithName Surname HasSeparator Calendar
     // Choices.
-    OptionOn OptionOff OptionAlone OptionInexact OptionShare OnlyOption
+    OptionOn OptionOff OptionAlone OptionInexact OptionShare OnlyOption OptionMeant
     // Verdicts.
     Yes ByState ByPresence ByValue ByStatement Denied Contradicted Reworded Unaccounted Hedged BareLabel InProseYes
-    Future OtherName Ungrounded Overruled AsksState AsksOffer AsksTruth Inverted HasNegation
+    Future OtherName Ungrounded Overruled AsksState AsksOffer AsksTruth Inverted HasNegation Contrasted NameUnlisted
+    Refusal
 }
 
 /// Adds the features that any candidate has.
@@ -79,11 +92,18 @@ pub(super) fn describe(scorer: &Scorer<'_>, candidate: &mut Candidate, fit: &Fit
     candidate.set(Feature::Coverage, 2.0 * fit.coverage - 1.0).set(Feature::Exactness, fit.exactness);
     terms(scorer, candidate, fit);
     cues::question(question, candidate);
+    // On a page in another language, a word of the question is absent whatever the page says.
+    candidate.mark(Feature::ForeignPage, scorer.is_translated);
+    let unheard = question.terms.iter().zip(&scorer.echoes).zip(&scorer.frequencies);
+    let unheard =
+        unheard.filter(|((term, _), lines)| term.part == Part::Head && **lines == 0).map(|((_, echo), _)| 1.0 - echo);
+    candidate.set(Feature::Unheard, unheard.fold(0.0, f32::max));
     if !candidate.has(Feature::Counted) {
         cues::grammar(scorer, candidate);
         cues::likeness(scorer, candidate);
         wording(scorer, candidate, fit);
-        place(scorer, candidate);
+        place::describe(scorer, candidate);
+        fellows::describe(scorer, candidate);
     }
 }
 
@@ -213,6 +233,16 @@ fn wording(scorer: &Scorer<'_>, candidate: &mut Candidate, fit: &Fit) {
         let best = meanings.iter().map(|(strength, meaning)| strength * meaning.dot(asked)).fold(0.0, f32::max);
         candidate.set(feature, 1.5 * best);
     }
+    // The label is the question word for word, in a cell, a field or before a colon.
+    let asked =
+        || question.terms.iter().filter(|term| term.part != Part::Incidental && !Scorer::is_topic(reading, term));
+    let is_verbatim = |label: &Label<'_>| {
+        let is_asked = |word: &Word| word.stop || question.has(word.stem);
+        label.strength >= 0.9 && label.words.iter().all(is_asked) && asked().all(|term| term.among(label.words) > 0.0)
+    };
+    let is_verbatim = line.source != Source::Prose && asked().next().is_some() && labels.iter().any(is_verbatim);
+    let rank = reading.places[candidate.line].rank.unwrap_or(0).min(2);
+    candidate.mark(Feature::Verbatim, is_verbatim).set(Feature::CellRank, rank as f32);
     // Without the words that say whose value it is, what remains of a question is another wording of the label.
     let is_subject = |word: &Word| {
         let is_placed = |(term, signal): (&Term, &Signal)| {
@@ -250,49 +280,4 @@ fn wording(scorer: &Scorer<'_>, candidate: &mut Candidate, fit: &Fit) {
     let asked = question.words.windows(2).filter(|pair| !pair[0].stop || !pair[1].stop);
     let weight = |pair: &[Word]| if pair[0].stop || pair[1].stop { 0.25 } else { 0.7 };
     candidate.set(Feature::Pairs, asked.filter(is_found).map(weight).sum::<f32>().min(1.5));
-}
-
-fn place(scorer: &Scorer<'_>, candidate: &mut Candidate) {
-    let (reading, question, at) = (scorer.reading, scorer.question, candidate.line);
-    let (line, start, is_empty) = (&reading.lines[at], candidate.span.start, candidate.value.is_none());
-    let control = line.run_at(start).and_then(|run| run.control).map(|id| reading.tree.node(id).role());
-    let is_frame = |it: Node<'_>| matches!(it.role(), Role::Navigation | Role::ContentInfo | Role::Complementary);
-    let row = reading.records.around(at).map(|(_, row)| row).find(|row| (2..40).contains(&row.size()));
-    let is_wordy = |other: &usize| {
-        let line = &reading.lines[*other];
-        line.source == Source::Text && line.text.contains(char::is_alphabetic)
-    };
-    let is_control = matches!(line.source, Source::Field | Source::Toggle);
-    let marks = [
-        (Feature::Empty, is_empty),
-        (Feature::InProse, line.source == Source::Prose),
-        (Feature::InField, line.source == Source::Field),
-        (Feature::InToggle, line.source == Source::Toggle),
-        (Feature::Unwritten, line.source == Source::Unwritten),
-        (Feature::InHeading, reading.levels[at] > 0),
-        (Feature::InColumn, !reading.places[at].column.is_empty()),
-        (Feature::InFrame, reading.around(line.node).any(is_frame)),
-        (Feature::InLink, control == Some(Role::Link)),
-        (Feature::InButton, control.is_some_and(|role| role != Role::Link)),
-        (Feature::InRecord, row.is_some()),
-        (Feature::LeadsRecord, row.is_some_and(|row| row.lines().find(is_wordy) == Some(at))),
-        (Feature::Alone, covered(line, &candidate.span).len() == line.words.len()),
-        (Feature::FieldUnasked, scorer.asks_for_field && !is_control),
-    ];
-    for (feature, holds) in marks {
-        candidate.mark(feature, holds);
-    }
-    candidate.set(Feature::NearHeadline, 1.0 / (1.0 + reading.headline_distance(at) as f32 / 8.0));
-    candidate.set(Feature::Early, 1.0 - at as f32 / reading.lines.len() as f32);
-    candidate.set(Feature::LineLength, (line.words.len() as f32).ln_1p() / 3.0);
-    if question.selection.is_some() {
-        candidate.set(Feature::Picked, scorer.picked[at]).set(Feature::NotPicked, 1.0 - scorer.picked[at]);
-    }
-    if question.kind != Kind::Bool && question.says("selected|chosen|active|checked|ticked|applied|playing|picked") {
-        let is_ticked = |at: usize| is_on(reading.tree.node(reading.lines[at].node)) == Some(true);
-        let in_chosen_row =
-            row.is_some_and(|row| is_on(reading.tree.node(row.node)) == Some(true) || row.lines().any(is_ticked));
-        let is_it = line.source == Source::Field || in_chosen_row || is_chosen(reading, at, start) == Some(true);
-        candidate.mark(if is_it { Feature::ChosenAsAsked } else { Feature::UnchosenAsAsked }, true);
-    }
 }

@@ -14,6 +14,8 @@ pub(super) fn form(token: &str) -> Option<&'static Class> {
     let numbers = token.trim_start_matches('v');
     match token.split_once('@') {
         _ if token.contains(' ') => None,
+        _ if token.starts_with('#') && token.len() > 2 && !token.contains(char::is_numeric) => Some(&lexicon::HASHTAG),
+        _ if token.split('.').count() == 4 && token.split('.').all(|it| it.parse::<u8>().is_ok()) => Some(&lexicon::IP),
         Some(("", handle)) if handle.len() > 1 => Some(&lexicon::HANDLE),
         Some((user, host)) if !user.is_empty() && is_host(host) => Some(&lexicon::EMAIL),
         _ if token.contains("://") || token.split('/').next().is_some_and(is_host) => Some(&lexicon::WEB_ADDRESS),

@@ -124,6 +124,17 @@ pub(super) fn outer<'a>(
     }
     let spelt_out = |line: usize| Label { words: &reading.lines[line].name_words, strength: share, line };
     labels.extend(place.column.clone().map(spelt_out));
+    if line.source == Source::Toggle && line.text.is_empty() && place.column.is_empty() {
+        // A switch without a name often follows a title and a line of explanation.
+        let title = at.checked_sub(2).filter(|title| reading.shared_lines(at, *title).is_some_and(|it| it.len() == 3));
+        labels.extend(title.map(|title| label(title, 0.95)));
+    }
+    if line.source == Source::Toggle {
+        let group = reading.around(line.node).take(6).find(|it| matches!(it.role(), Role::Group | Role::RadioGroup));
+        let legend = group.filter(|it| !it.name().is_empty()).map(|it| (reading.lines_in(it.id()).start, it.name()));
+        let legend = legend.filter(|(first, name)| reading.lines.get(*first).is_some_and(|it| it.text == *name));
+        labels.extend(legend.filter(|(first, _)| *first < at).map(|(first, _)| label(first, 0.95)));
+    }
     if !stands_alone {
         return labels;
     }

@@ -19,7 +19,7 @@ const STOP: &str = "a an the of in on at to for from by with as and or is are wa
     на в и с у по за ли сколько колко кто";
 
 /// The phrases that ask for a count, and those that ask for a person.
-pub(super) const HOW_MANY: &str = "how many|number of|count|units of|combien de|combien d|nombre de|cuántos|cuántas|número de|\
+pub(super) const HOW_MANY: &str = "how many|number of|count|quantity|units of|combien de|combien d|nombre de|cuántos|cuántas|número de|\
     wie viele|anzahl|hoeveel|aantal|quanti|quante|quantos|quantas|сколько";
 pub(super) const WHO: &str = "who|whom|whose|qui|quién|wer|chi|quem|кто";
 
@@ -118,7 +118,7 @@ classes! {
     MEDIA = "video audio song track playlist podcast episode play listen views clip reproducir";
     HANDLE = "handle username";
     PERSON = "owner manager leader director editor president minister governor instructor teacher driver assignee \
-        sender recipient customer founder chief artist host speaker doctor agent ceo secretary senator \
+        judge gov sen rep quarterback sender recipient customer founder chief artist host speaker doctor agent ceo secretary senator \
         mayor professor coach chairman spokesman";
     PLACE = "city town country location venue region destination";
     AGE = "ago age old since";
@@ -135,7 +135,7 @@ classes! {
     PUBLISHED = "published publication posted dated written released appeared created";
     UPDATED = "updated modified edited revised aktualisiert jour actualizado aggiornato";
     /// Words that can refer to a whole page.
-    WORK = "post blog news piece document report issue thread topic recipe event video product question first originally last";
+    WORK = "editorial essay post blog news piece document report issue thread topic recipe event video product question first originally last";
     LANGUAGE = "language";
     LOG_IN = "login signin authenticated einloggen anmelden connexion connecter accedi entrar inloggen iniciar";
     LOG_OUT = "logout signout ausloggen abmelden déconnexion déconnecter esci sair uitloggen";
@@ -166,6 +166,16 @@ classes! {
     ALERT = "alert error message warning notice";
     SUBJECT = "product job recipe event book movie film video order post";
     YEAR = "year";
+    HASHTAG = "hashtag tag channel";
+    IP = "ip address";
+    ALERT_CLASS = "alert error warning toast snackbar danger";
+    PAGES = "pages";
+    START = "start begin first since opening minimum lowest bottom joined";
+    END = "end finish last until closing closes deadline due expires maximum highest top leave";
+    SAYING = "said told added explained noted wrote according";
+    /// Words with which a sentence says that something did not happen, without a "not".
+    REFUSAL = "declined refused lack blocked yet rejected denied prevented anonymous unknown unclear former";
+    OPTIONAL = "optional optionnel optionnelle facultatif opcional optioneel facoltativo";
     NONE = "no none nobody kein keine aucun aucune";
     BYLINE = "author byline";
     /// Words that come before a "by" that does not name the author.
@@ -276,6 +286,18 @@ const SYNONYMS: &str = "
     preferred preference
     remember keep stay
     terms conditions
+    find found discover
+    upload published posted
+    call phone helpline
+    ram memory
+    fee charge cost
+    login signin
+    head chief leader lead
+    promoted sponsored ad advert advertisement
+    position pos rank place
+    department team
+    spokesman spokeswoman spokesperson
+    job work
     agree accept consent
     subscribe subscription newsletter
     register registration signup
@@ -290,6 +312,11 @@ const OPPOSITES: &str = "
     succeeded success successful passing | failed failure failing
     public pública publique öffentlich | private privada privé privat
     left | right
+    opening opens start begin | closing closes end finish
+    next upcoming | previous last
+    created creation | modified updated
+    depart departure origin | arrive arrival destination eta
+    old | new
     online | offline
     paid | unpaid overdue
     complete completed finished | incomplete pending

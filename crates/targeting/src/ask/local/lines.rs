@@ -106,6 +106,11 @@ pub(super) fn lines(tree: &Tree, splitter: &Splitter, limit: usize) -> (Vec<Line
         } else if node.tag() == "sup" && tree.visible_text(id, 1) == "[" {
             // A footnote mark is neither a number nor part of a value.
             skipped = Some(id);
+        } else if node.is_visible() && is_icon(tree, node) {
+            let name = tree.visible_text(id, 40);
+            let runs = vec![Run { node: id, span: 0..name.len(), control: controls.last().copied() }];
+            writer.add(Source::Unwritten, id, &name, "", runs);
+            skipped = Some(id);
         } else if node.is_visible() {
             if node.is_block() || matches!(role, Role::Button | Role::Tab | Role::ListItem) {
                 writer.end_line();
@@ -124,6 +129,7 @@ pub(super) fn lines(tree: &Tree, splitter: &Splitter, limit: usize) -> (Vec<Line
     }
     writer.end_line();
     writer.lines.sort_by_key(|line| line.node);
+    join_running_text(tree, &mut writer.lines);
     for line in writer.lines.iter_mut().filter(|line| line.source == Source::Text && line.text.len() <= 5) {
         // An abbreviation is spelt out in its tooltip.
         let title = tree.ancestors(line.node).take(2).find_map(|id| tree.node(id).filled("title"));
@@ -133,8 +139,35 @@ pub(super) fn lines(tree: &Tree, splitter: &Splitter, limit: usize) -> (Vec<Line
     (writer.lines, truncated)
 }
 
+/// A short paragraph beside a long one is running text too.
+fn join_running_text(tree: &Tree, lines: &mut [Line]) {
+    let holder = |line: &Line| {
+        tree.ancestors(line.node).take(3).find(|id| tree.node(*id).tag() == "p").and_then(|id| tree.parent(id))
+    };
+    for at in 0..lines.len() {
+        let line = &lines[at];
+        let is_sentence = line.source == Source::Text && line.words.len() > 5 && line.text.ends_with(['.', '"', '”']);
+        let beside = [at.wrapping_sub(1), at + 1].into_iter().filter_map(|other| lines.get(other));
+        let mut prose = beside.filter(|other| other.source == Source::Prose);
+        if is_sentence && holder(line).is_some() && prose.any(|other| holder(other) == holder(line)) {
+            lines[at].source = Source::Prose;
+        }
+    }
+}
+
 fn is_form_control(node: Node<'_>) -> bool {
-    (node.role().is_field() || node.role().is_checkable()) && (node.is_visible() || node.is_operable())
+    // A drawn list box is how some libraries show any list, so its rows are read as text.
+    let is_list = node.role() == Role::Listbox && node.tag() != "select";
+    !is_list && (node.role().is_field() || node.role().is_checkable()) && (node.is_visible() || node.is_operable())
+}
+
+/// Whether an icon font draws the element's one word as a picture.
+pub(super) fn is_icon(tree: &Tree, node: Node<'_>) -> bool {
+    let is_set_in_icons = |class: &str| class.contains("material-icons") || class.contains("material-symbols");
+    node.attribute("class").is_some_and(is_set_in_icons) && {
+        let text = tree.visible_text(node.id(), 40);
+        !text.is_empty() && text.chars().all(|it| it.is_ascii_lowercase() || it == '_')
+    }
 }
 
 /// Whether the text is in a `label`, and so is on its control's line already.

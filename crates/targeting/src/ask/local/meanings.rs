@@ -5,6 +5,7 @@ use std::cell::RefCell;
 use foldhash::HashMap;
 
 use super::{
+    entities::Prototypes,
     lexicon,
     words::{Splitter, Stem, Word},
 };
@@ -15,6 +16,8 @@ use crate::{
 
 /// Words with a smaller cosine share a subject at most, as "order" and "tracking" do.
 const RELATED: f32 = 0.68;
+/// Any two words have a cosine up to about this.
+const UNRELATED: f32 = 0.15;
 /// No guess counts as much as a listed synonym, because opposites have close vectors too.
 const LIKELIEST: f32 = 0.82;
 const MAX_GUESSES: usize = 16;
@@ -29,6 +32,7 @@ pub(super) struct Meanings<'a> {
     vectors: &'a WordVectors<'a>,
     vocabulary: RefCell<Vocabulary>,
     entries: HashMap<Stem, Entry>,
+    pub prototypes: Prototypes,
 }
 
 impl<'a> Meanings<'a> {
@@ -41,7 +45,8 @@ impl<'a> Meanings<'a> {
             (stem, Entry { folded, key, vector })
         };
         let entries = splitter.spellings().into_iter().map(entry).collect();
-        Self { vectors, vocabulary: RefCell::new(vocabulary), entries }
+        let prototypes = Prototypes::new(|words| vectors.text(&mut vocabulary, words, false));
+        Self { vectors, vocabulary: RefCell::new(vocabulary), entries, prototypes }
     }
 
     pub(super) fn of_text(&self, text: &str) -> Vector {
@@ -55,6 +60,19 @@ impl<'a> Meanings<'a> {
 
     pub(super) fn cosine(&self, word: &Word, meaning: &Vector) -> f32 {
         self.entries.get(&word.stem).and_then(|entry| entry.vector.as_ref()).map_or(0.0, |it| it.dot(meaning))
+    }
+
+    /// The page's words that have something to do with a meaning, each with its cosine.
+    pub(super) fn related(&self, meaning: &Vector) -> HashMap<Stem, f32> {
+        let cosines = self.entries.iter().filter_map(|(stem, entry)| Some((*stem, entry.vector?.dot(meaning))));
+        cosines.filter(|(_, cosine)| *cosine > UNRELATED).collect()
+    }
+
+    /// How much a word counts in a phrase, or 0 if it has no vector.
+    pub(super) fn weight(&self, folded: &str) -> f32 {
+        let mut vocabulary = self.vocabulary.borrow_mut();
+        let key = vocabulary.stem(folded);
+        self.vectors.get(vocabulary.text(key)).map_or(0.0, |vector| vector.length())
     }
 
     /// Whether it is a word of everyday interfaces, which few names are.

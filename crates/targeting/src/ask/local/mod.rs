@@ -1,35 +1,47 @@
 //! The answerer that needs no key: it looks the answer up in the page's structure.
 
+mod absence;
 mod amounts;
 mod candidate;
 mod choice;
 mod counting;
 mod cues;
+mod entities;
+mod enumerations;
 mod evidence;
 mod facts;
 mod features;
+mod fellows;
 mod forms;
 mod gist;
+mod inflections;
+mod inquiry;
 mod labels;
 mod language;
 mod lexicon;
 mod lines;
+mod markup;
 mod meanings;
+mod names;
 mod nearness;
 mod network;
 mod phrases;
+mod place;
 mod question;
 mod reading;
 mod records;
+mod regions;
 mod rivalry;
 mod scoring;
 mod selection;
+mod series;
 mod sheet;
 mod spans;
 mod states;
 mod stretches;
 mod tables;
 mod term;
+mod term_features;
 #[cfg(test)]
 mod tests;
 mod texts;
@@ -40,38 +52,29 @@ mod words;
 mod yes_no;
 
 use super::{
-    answer::{Answer, Answers},
+    answer::Answers,
     answerer::{Answerer, AskError, Request},
-    field::{Field, Kind},
+    field::Field,
     page::Page,
 };
 use crate::vectors::VECTORS;
-use network::{NETWORKS, Network};
-use question::Question;
+use inquiry::Inquiry;
+use network::NETWORKS;
 use reading::Reading;
-use scoring::Scorer;
-use sheet::Sheet;
-use threshold::Threshold;
 
 /// What `cargo fit` needs to fit the answerer's networks. It is no stable interface.
 #[doc(hidden)]
 pub mod fitting {
-    pub use super::network::{FEATURES, Network, UNITS, chances};
+    pub use super::inquiry::Inquiry;
+    pub use super::network::{Inputs, NETWORKS, Network, OUTPUT_ROW, POOL_ROWS, Pass, UNITS, chances};
     pub use super::sheet::{Row, Sheet};
-    use super::{Answer, Field, LocalAnswerer, Page, Question, Reading, Threshold};
+    use super::{Field, Page, Reading};
     use crate::vectors::WordVectors;
 
-    /// The candidates for a field, unless it is a comparison, whose answer is that of another question.
-    pub fn sheet(field: &Field, page: &Page, vectors: &WordVectors<'_>) -> Option<Sheet> {
+    /// What the page holds for each field, with any word vectors.
+    pub fn inquiries(fields: &[Field], page: &Page, vectors: &WordVectors<'_>) -> Vec<Inquiry> {
         let reading = Reading::new(page.tree(), vectors);
-        Threshold::take(field, &reading)
-            .is_none()
-            .then(|| super::sheet(&reading, &Question::new(field, &reading), field))
-    }
-
-    /// The answer with other vectors and networks than those that ship.
-    pub fn answer(field: &Field, page: &Page, vectors: &WordVectors<'_>, networks: &[Network]) -> Answer {
-        LocalAnswerer::new().look_up(&Reading::new(page.tree(), vectors), field, networks).unwrap_or_default()
+        fields.iter().map(|field| Inquiry::new(&reading, field)).collect()
     }
 }
 
@@ -91,44 +94,9 @@ impl LocalAnswerer {
     /// Answers every field. It computes, so call it off async threads.
     pub fn read(&self, fields: &[Field], page: &Page) -> Answers {
         let reading = Reading::new(page.tree(), &VECTORS);
-        let answers = fields
-            .iter()
-            .map(|field| (field.name.clone(), self.look_up(&reading, field, &NETWORKS).unwrap_or_default()));
+        let answers = fields.iter().map(|field| (field.name.clone(), Inquiry::new(&reading, field).answer(&NETWORKS)));
         Answers { truncated: reading.truncated, ..Answers::new("local", answers.collect()) }
     }
-
-    /// Returns `None` if nothing on the page fits. An answer without a value means that the right place was found but
-    /// is empty or ambiguous, so no other strategy is tried.
-    fn look_up(&self, reading: &Reading<'_>, field: &Field, networks: &[Network]) -> Option<Answer> {
-        if let Some((number, threshold)) = Threshold::take(field, reading) {
-            return threshold.apply(self.look_up(reading, &number, networks)?);
-        }
-        let question = Question::new(field, reading);
-        let by_rule = || match field.kind {
-            Kind::Bool => yes_no::alert(reading, &question).or_else(|| yes_no::compare(reading, &question)),
-            Kind::Choice => choice::currency(reading, &question, &field.options),
-            _ => None,
-        };
-        facts::fact(reading, &question, field)
-            .or_else(by_rule)
-            .or_else(|| sheet(reading, &question, field).answer(networks))
-            .or_else(|| gist::gist(reading, &question, field))
-    }
-}
-
-fn sheet(reading: &Reading<'_>, question: &Question, field: &Field) -> Sheet {
-    let (scorer, mut sheet) = (Scorer::new(reading, question), Sheet::default());
-    let candidates = match field.kind {
-        Kind::Bool => return yes_no::verdicts(reading, question),
-        Kind::Choice => choice::mentions(&scorer, &field.options),
-        Kind::Text => texts::texts(&scorer),
-        Kind::Number => amounts::numbers(&scorer),
-        Kind::Date | Kind::Datetime => times::dates(&scorer, field.kind),
-        Kind::Duration => times::lengths_of_time(&scorer, field.time_unit()),
-    };
-    sheet.add(&scorer, candidates);
-    sheet.add_fitted(&scorer, counting::counts(&scorer));
-    sheet
 }
 
 #[async_trait::async_trait]

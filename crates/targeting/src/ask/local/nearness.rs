@@ -2,6 +2,7 @@
 
 use super::{
     lines::Source,
+    regions,
     scoring::{Scorer, strength_in},
     term::Part,
 };
@@ -21,6 +22,9 @@ impl Scorer<'_> {
                 best = (closeness, line);
             }
         };
+        if term.part != Part::Name && regions::is_region(term) {
+            offer(0.7 * f32::from(regions::of(reading, at, 0).iter().any(|words| regions::has(words, term))), at);
+        }
         let from = hits.partition_point(|(line, _)| line + WINDOW < at);
         for (other, strength) in hits[from..].iter().take_while(|(line, _)| *line <= at + WINDOW) {
             if *other != at {

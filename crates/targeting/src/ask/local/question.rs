@@ -1,6 +1,8 @@
 //! A question taken apart: what it asks for, what it asks it of, and in which unit.
 
 use super::{
+    entities::Entities,
+    inflections,
     lexicon::{self, Class},
     lines::Source,
     phrases::{head, parts},
@@ -27,10 +29,14 @@ pub(super) struct Question {
     /// The direction of all its words but names, and that of the words for what is wanted.
     pub meaning: Vector,
     pub head_meaning: Vector,
+    /// How surely it asks for a person, a place or an organisation.
+    pub entities: Entities,
     pub unit: Option<Unit>,
     /// The answer is wanted in this power of ten.
     pub power: i32,
     pub selection: Option<Selection>,
+    /// The words of each option of a choice.
+    pub options: Vec<Vec<Word>>,
 }
 
 impl Question {
@@ -48,9 +54,11 @@ impl Question {
             terms: Vec::new(),
             meaning: Vector::ZERO,
             head_meaning: Vector::ZERO,
+            entities: Entities::default(),
             unit: None,
             power: 0,
             selection: None,
+            options: field.options.iter().map(|option| reading.splitter.words(option)).collect(),
         };
         // German gives every noun a capital.
         let is_german = reading.language.starts_with("de") && !question.says("the|of|is|what|how|who|for");
@@ -58,7 +66,9 @@ impl Question {
         if matches!(field.kind, Kind::Number | Kind::Duration) {
             question.take_unit(field, &text, &lower, &mut parts);
         }
-        let superlative = question.take_selection(reading, &words, &lower, &mut parts);
+        let selecting = question.take_selection(reading, &words, &lower, &mut parts);
+        let is_position = matches!(question.selection, Some(Selection::Nth(_) | Selection::Last));
+        let superlative = selecting.filter(|_| !is_position);
         let implied: &[&Class] = match field.kind {
             Kind::Date | Kind::Datetime => &[&lexicon::DAY],
             Kind::Duration => &[&lexicon::LENGTH_OF_TIME],
@@ -109,6 +119,7 @@ impl Question {
         for (at, part) in parts.iter().enumerate().filter_map(|(at, part)| Some((at, (*part)?))) {
             let stem = words[at].stem;
             let mut forms: Vec<Stem> = lexicon::synonyms(stem).filter(|_| part != Part::Name).collect();
+            forms.extend(inflections::spellings(&lower[at]).map(|word| reading.splitter.stem(word)));
             // The page may write two words as one, or three as their initials.
             for (first, opening) in words.iter().enumerate().take(at + 1).skip(at.saturating_sub(2)) {
                 let pair = lower.get(first..first + 2).filter(|_| first + 1 >= at).map(<[String]>::concat);
@@ -132,15 +143,21 @@ impl Question {
                     stem,
                     written: lower[at].clone(),
                     part,
-                    meaning: if part == Part::Name { Vector::ZERO } else { reading.meanings.of_text(&lower[at]) },
+                    cosines: match part {
+                        Part::Name => Default::default(),
+                        _ => reading.meanings.related(&reading.meanings.of_text(&lower[at])),
+                    },
+                    weight: reading.meanings.weight(&fold(&lower[at])),
                     forms,
                     guesses: guesses.into_iter().collect(),
                     measures: superlative.is_some_and(|it| at == it + 1 || (at == it + 2 && part != Part::Name)),
+                    names_row: is_position && selecting.is_some_and(|it| at == it + 1),
                     is_counted: counted == Some(at),
                     narrows,
                 });
             }
         }
+        question.entities = Entities::wanted(&question, &reading.meanings);
         question
     }
 
@@ -171,6 +188,10 @@ impl Question {
     /// Whether it asks how many there are of something.
     pub(super) fn counts(&self) -> bool {
         self.kind == Kind::Number && self.unit.is_none() && self.says(lexicon::HOW_MANY)
+    }
+
+    pub(super) fn wants_year(&self) -> bool {
+        self.starts_with("year|what year|in what year|in which year|which year|first year|last year")
     }
 
     /// Whether it may ask that without saying so, as "Open tickets" does.
@@ -221,6 +242,9 @@ impl Question {
             let unit = Unit::parse(&lower[at]);
             if unit.is_some() && lead.is_some_and(|lead| lower[lead] == "per") && at >= 2 && lower[at - 1] != "per" {
                 parts[at - 1..=at].fill(Some(Part::Incidental));
+            } else if introduced && lower[at] == "pounds" {
+                // It may be money or weight, so it rules no value out.
+                parts[at] = Some(Part::Incidental);
             } else if let Some(power) = scale(&lower[at]).filter(|_| introduced) {
                 (self.power, parts[at]) = (power, None);
             } else if unit.is_some_and(|unit| introduced || counted || unit.is_money() || unit.is_percent()) {
@@ -255,7 +279,22 @@ impl Question {
             let is_label = labels.any(|line| {
                 (has_pair(&line.words) || has_pair(&line.name_words)) && !(is_ranking && line.control().is_some())
             });
-            if parts[at] != Some(Part::Plain) || is_label || self.counts() || (at > 0 && lower[at - 1] == "at") {
+            // In "first signed" and "top-level", the word picks no row.
+            let is_adverb = lower.get(at + 1).is_some_and(|next| next.ends_with("ed") || next == "level");
+            let is_label = is_label
+                || (is_adverb
+                    && matches!(word.as_str(), "first" | "last" | "top")
+                    && !self.says("top ranked|top rated"));
+            // "How many of the first ten" counts rows, and "comments on the first story" is about one.
+            let is_of_row = at > 1
+                && matches!(lower[at - 2].as_str(), "on" | "for" | "of" | "in")
+                && at > 3
+                && lower[at - 1] == "the";
+            if parts[at] != Some(Part::Plain)
+                || is_label
+                || (self.counts() && !is_of_row)
+                || (at > 0 && lower[at - 1] == "at")
+            {
                 continue;
             }
             parts[at] = Some(Part::Incidental);
@@ -264,7 +303,7 @@ impl Question {
             let is_time = is_position && next.is_some_and(|next| lexicon::NOT_COUNTED.has(next));
             if !is_verb && !is_time {
                 self.selection = Some(selection);
-                return Some(at).filter(|_| !is_position);
+                return Some(at);
             }
         }
         None

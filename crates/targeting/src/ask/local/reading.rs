@@ -1,14 +1,23 @@
 //! A page laid out for questions: its lines, and how closely any two of them belong together.
 
-use std::{cell::RefCell, collections::HashMap, ops::Range, rc::Rc};
+use std::{
+    cell::{OnceCell, RefCell},
+    collections::HashMap,
+    ops::Range,
+    rc::Rc,
+};
 
-use tabwire_snapshot::{Node, NodeId, Role, Tree};
+use tabwire_snapshot::{Node, NodeId, Rect, Role, Tree};
 
 use super::{
+    entities::is_given_name,
     lexicon,
-    lines::{Line, Source, lines},
+    lines::{Line, Source, is_icon, lines},
+    markup::Markup,
     meanings::Meanings,
-    records::Records,
+    names::Names,
+    records::{List, Records},
+    series::series,
     tables::{Place, lines_in, places},
     words::{Splitter, Stem, Word, slice},
 };
@@ -27,6 +36,7 @@ pub(super) struct Reading<'a> {
     pub lines: Vec<Line>,
     pub places: Vec<Place>,
     pub records: Records,
+    pub markup: Markup,
     pub meanings: Meanings<'a>,
     /// Each line's heading level, or 0.
     pub levels: Vec<u8>,
@@ -34,12 +44,16 @@ pub(super) struct Reading<'a> {
     pub sections: Vec<Option<usize>>,
     /// The heading that names the page.
     pub headline: Option<usize>,
+    /// The first sentence of the running text that has the most sentences in one markup, as an article has.
+    pub body: Option<usize>,
     pub title: Vec<Word>,
     pub language: &'a str,
     pub locale: Locale,
     pub truncated: bool,
     /// The page is about sound or video.
     plays_media: bool,
+    series: OnceCell<Vec<List>>,
+    proper_names: OnceCell<Names>,
     hints: RefCell<HashMap<NodeId, Rc<[Stem]>>>,
     names: RefCell<HashMap<NodeId, Rc<[Stem]>>>,
 }
@@ -83,12 +97,16 @@ impl<'a> Reading<'a> {
         let mut reading = Self {
             locale: Locale::of(language).learn_order(short.chain(placeholders)),
             records: Records::new(tree, &lines, &mut places),
+            markup: Markup::new(tree, &lines, &places),
             places,
             meanings: Meanings::new(vectors, &splitter),
             plays_media: lines.iter().any(|line| plays(&line)),
             names: RefCell::default(),
             title: splitter.words(tree.title()),
             headline: None,
+            body: None,
+            series: OnceCell::new(),
+            proper_names: OnceCell::new(),
             hints: RefCell::default(),
             tree,
             splitter,
@@ -99,6 +117,10 @@ impl<'a> Reading<'a> {
             truncated,
         };
         reading.headline = reading.find_headline();
+        let sentences =
+            |group: &'_ Vec<usize>| group.iter().filter(|at| reading.lines[**at].source == Source::Prose).count();
+        reading.body =
+            reading.markup.alike.members.iter().max_by_key(|it| sentences(it)).and_then(|it| it.first().copied());
         reading
     }
 
@@ -133,6 +155,26 @@ impl<'a> Reading<'a> {
         lines_in(self.tree, &self.lines, id)
     }
 
+    /// The row finder's lists, and then all other series of like things.
+    pub(super) fn lists(&self) -> impl Iterator<Item = &List> {
+        self.records.lists.iter().chain(self.series.get_or_init(|| series(self)))
+    }
+
+    pub(super) fn proper_names(&self) -> &Names {
+        self.proper_names.get_or_init(|| Names::new(&self.lines, |word| is_given_name(word, &self.meanings)))
+    }
+
+    /// The lines of the smallest element that holds both lines, if it is within reach.
+    pub(super) fn shared_lines(&self, a: usize, b: usize) -> Option<Range<usize>> {
+        let holder = self.around(self.lines[a].node).find(|it| self.tree.contains(it.id(), self.lines[b].node))?;
+        Some(self.lines_in(holder.id()))
+    }
+
+    /// Where the line's first part is drawn.
+    pub(super) fn bounds(&self, line: usize) -> Option<Rect> {
+        self.tree.node(self.lines[line].node).bounds()
+    }
+
     /// Whether the title or the headline has such a word.
     pub(super) fn is_about(&self, is_it: impl Fn(Stem) -> bool) -> bool {
         let headline = self.headline.into_iter().flat_map(|at| &self.lines[at].words);
@@ -141,6 +183,12 @@ impl<'a> Reading<'a> {
 
     pub(super) fn is_alert(&self, line: usize) -> bool {
         self.around(self.lines[line].node).take(5).any(|node| node.role() == Role::Alert)
+    }
+
+    /// The same, or the class of a small element around the line says that it is one.
+    pub(super) fn looks_like_alert(&self, line: usize) -> bool {
+        let mut holders = self.around(self.lines[line].node).take(4).take_while(|it| self.lines_in(it.id()).len() <= 3);
+        self.is_alert(line) || holders.any(|it| self.hints(it).iter().any(|stem| lexicon::ALERT_CLASS.has(*stem)))
     }
 
     /// The nearest line on one side that has words on the screen, or is a form control.
@@ -246,6 +294,9 @@ impl<'a> Reading<'a> {
         let (tree, node) = (self.tree, self.lines[line].node_at(byte));
         let holders = self.around(node).take(5).take_while(|holder| self.lines_in(holder.id()).len() <= 1);
         let mut hints: Vec<Stem> = holders.flat_map(|holder| self.hints(holder).to_vec()).collect();
+        // A button that shows only a count says in its name what it counts.
+        let control = self.lines[line].control().filter(|_| self.lines[line].words.len() == 1);
+        hints.extend(control.map(|id| self.name_of(tree.node(id)).to_vec()).unwrap_or_default());
         if self.lines[line].source == Source::Toggle {
             let group = self.around(node).take(6).find(|it| matches!(it.role(), Role::Group | Role::RadioGroup));
             hints.extend(group.map(|group| self.splitter.identifier(group.name())).unwrap_or_default());
@@ -253,7 +304,9 @@ impl<'a> Reading<'a> {
         for holder in self.around(node).take(2).map(Node::id) {
             let siblings = tree.parent(holder).into_iter().flat_map(|parent| tree.children(parent).take(6));
             let before = siblings.map(|id| tree.node(id)).filter(|it| it.id() < holder && it.is_element()).last();
-            if let Some(icon) = before.filter(|it| matches!(it.tag(), "i" | "svg" | "img") && !it.is_block()) {
+            if let Some(icon) = before.filter(|it| is_icon(tree, *it)) {
+                hints.extend(self.splitter.identifier(&tree.visible_text(icon.id(), 40)));
+            } else if let Some(icon) = before.filter(|it| matches!(it.tag(), "i" | "svg" | "img") && !it.is_block()) {
                 hints.extend(self.hints(icon).iter().copied().chain(self.splitter.identifier(icon.name())));
             }
         }

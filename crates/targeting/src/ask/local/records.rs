@@ -7,6 +7,7 @@ use tabwire_snapshot::{NodeId, Tree};
 
 use super::{
     lines::Line,
+    series::Origin,
     tables::{Place, cells, lines_in},
 };
 
@@ -16,6 +17,7 @@ const MAX_NESTING: usize = 4;
 /// How many lines above a table its headers are looked for.
 const HEADER_REACH: usize = 80;
 
+#[derive(Clone)]
 pub(super) struct Row {
     pub node: NodeId,
     /// A grid may draw a row in parts that are far from each other in the document.
@@ -40,6 +42,7 @@ pub(super) struct List {
     /// How likely it is the page's main list, from 0 to 1.
     pub standing: f32,
     pub is_table: bool,
+    pub origin: Origin,
 }
 
 pub(super) struct Records {
@@ -83,7 +86,14 @@ impl Records {
             }
             let standing = (sketch.score / best.get_or_insert(sketch.score).max(1e-6)).sqrt() as f32;
             let standing = if standing.is_finite() { standing } else { 0.0 };
-            records.lists.push(List { id: sketch.id, rows, start, standing, is_table: sketch.is_table });
+            records.lists.push(List {
+                id: sketch.id,
+                rows,
+                start,
+                standing,
+                is_table: sketch.is_table,
+                origin: Origin::RowFinder,
+            });
         }
         records
     }

@@ -2,7 +2,11 @@
 
 use std::ops::Range;
 
-use super::{features::Feature, sheet::Row};
+use super::{
+    features::Feature,
+    sheet::Row,
+    term_features::{TermFeature, TermRow},
+};
 
 /// Scores within this of each other are a tie.
 const TIE: f32 = 0.03;
@@ -76,7 +80,21 @@ pub(super) fn leads(row: &Row, rows: &[Row]) -> impl Iterator<Item = (Feature, f
     let is_exact =
         |it: &Row| it.get(Feature::Exactness) > 0.9 && it.get(Feature::Direct) > 0.9 && !it.has(Feature::InProse);
     let has_exact_rival = rivals.iter().any(|it| is_exact(it));
+    let is_formed =
+        |it: &Row| [Feature::FormAgrees, Feature::UnitAgrees, Feature::YearAsked].into_iter().any(|form| it.has(form));
+    let formed = rivals.iter().filter(|it| is_formed(it)).count();
+    let verbatim = verbatim_rivals(row, rows);
+    let valued = || rivals.iter().filter(|it| it.value.is_some());
+    let is_complete =
+        |it: &Row| it.has(Feature::Complete) && !it.has(Feature::InProse) && it.get(Feature::Direct) > 0.7;
+    let same_record = |it: &&&Row| it.standing.line.abs_diff(own.line) <= 4 && it.get(Feature::NameClose) > 0.6;
     leads.into_iter().chain([
+        (Feature::VerbatimRival, 2.0 * f32::from(!row.has(Feature::Verbatim) && verbatim > 0)),
+        (Feature::OnlyVerbatim, 2.0 * f32::from(row.has(Feature::Verbatim) && verbatim == 0)),
+        (Feature::OnlyFormed, f32::from(is_formed(row)) / (1.0 + formed as f32)),
+        (Feature::OnlyValue, 1.0 / (1.0 + valued().count() as f32)),
+        (Feature::OnlyInRecord, row.get(Feature::NameClose) / (1.0 + valued().filter(same_record).count() as f32)),
+        (Feature::LabelledRival, f32::from(!is_complete(row) && rivals.iter().any(|it| is_complete(it)))),
         (Feature::Exact, 2.0 * f32::from(is_exact(row) && !has_exact_rival)),
         (Feature::ExactRival, 2.0 * f32::from(!is_exact(row) && has_exact_rival)),
         (Feature::LineLead, (3.0 * line_lead).clamp(-1.0, 1.0)),
@@ -86,11 +104,45 @@ pub(super) fn leads(row: &Row, rows: &[Row]) -> impl Iterator<Item = (Feature, f
     ])
 }
 
-/// Whether the question's words label the value, in a way that needs no judgement, and fit no other value as well.
+/// The row's terms, each with how much closer it is to this value than to others. A peer is a rival that the rest of
+/// the question fits as well, so that only this term can tell the two apart.
+pub(super) fn term_leads(row: &Row, rows: &[Row]) -> Vec<TermRow> {
+    let total = |it: &Row| it.terms.iter().map(|term| term.get(TermFeature::Closeness)).sum::<f32>();
+    let is_rival = |it: &&Row| !it.agrees(row) && !row.standing.overlaps(&it.standing);
+    let rivals: Vec<(&Row, f32)> = rows.iter().filter(is_rival).map(|it| (it, total(it) - total(row))).collect();
+    let with_leads = |(index, own): (usize, &TermRow)| {
+        let theirs = || rivals.iter().filter_map(|(rival, excess)| Some((rival.terms.get(index)?, *excess)));
+        let gain = |other: &TermRow| other.get(TermFeature::Closeness) - own.get(TermFeature::Closeness);
+        let peers = || theirs().filter(|(other, excess)| excess - gain(other) > -CONTENDS);
+        let lead = |others: &mut dyn Iterator<Item = (&TermRow, f32)>, respect: TermFeature| {
+            (2.5 * (own.get(respect) - others.map(|(it, _)| it.get(respect)).fold(0.0, f32::max))).clamp(-1.0, 1.0)
+        };
+        let leads = [
+            (TermFeature::ClosenessLead, lead(&mut theirs(), TermFeature::Closeness)),
+            (TermFeature::KinLead, lead(&mut theirs(), TermFeature::Kin)),
+            (TermFeature::PeerLead, lead(&mut peers(), TermFeature::Closeness)),
+            (TermFeature::PeerKinLead, lead(&mut peers(), TermFeature::Kin)),
+            (TermFeature::LikeLead, lead(&mut peers(), TermFeature::LikeLabel)),
+            (TermFeature::Decides, f32::from(peers().next().is_some())),
+        ];
+        let mut term = own.clone();
+        leads.into_iter().for_each(|(feature, value)| term.0[feature as usize] = value);
+        term
+    };
+    row.terms.iter().enumerate().map(with_leads).collect()
+}
+
+/// Whether the question is word for word the label of this value and of no other.
 pub(super) fn is_plain(row: &Row, rows: &[Row]) -> bool {
-    let loose = [Feature::InProse, Feature::Counted, Feature::ByStatement, Feature::ByPresence];
-    let is_clear = compare(row, rows).contains(&(Feature::Clear, 1.0));
-    is_clear && row.get(Feature::Direct) > 0.7 && !loose.into_iter().any(|feature| row.has(feature))
+    let is_whole = !row.has(Feature::AsksText) || row.has(Feature::WholeLine) || row.has(Feature::AfterColon);
+    is_whole && !row.has(Feature::AsksBool) && row.has(Feature::Verbatim) && verbatim_rivals(row, rows) == 0
+}
+
+/// How many other lines have the question as their label. The later lines of a cell are only notes on its first.
+fn verbatim_rivals(row: &Row, rows: &[Row]) -> usize {
+    let is_note = |it: &Row| it.get(Feature::CellRank) > row.get(Feature::CellRank);
+    let is_rival = |it: &&Row| !it.agrees(row) && it.standing.line != row.standing.line && !is_note(it);
+    rows.iter().filter(|it| it.has(Feature::Verbatim)).filter(is_rival).count()
 }
 
 /// Whether another record has another value that the question fits in just the same way.
@@ -100,5 +152,7 @@ pub(super) fn has_twin(row: &Row, rows: &[Row]) -> bool {
         let is_alike = theirs.closeness == ours.closeness && (theirs.score - ours.score).abs() < 0.001;
         is_alike && theirs.line != ours.line && other.has(Feature::InRecord) && !other.agrees(row)
     };
-    row.has(Feature::InRecord) && !row.has(Feature::ChosenAsAsked) && rows.iter().any(is_twin)
+    let is_singled_out =
+        [Feature::ChosenAsAsked, Feature::RankAlike, Feature::RankInSection].into_iter().any(|it| row.has(it));
+    row.has(Feature::InRecord) && !is_singled_out && rows.iter().any(is_twin)
 }

@@ -55,9 +55,13 @@ pub(super) struct Scorer<'a> {
     /// For each term, how many lines have it or a listed synonym.
     pub frequencies: Vec<usize>,
     pub weights: Vec<f32>,
+    /// For each term, how close the nearest other word of the page is in meaning.
+    pub echoes: Vec<f32>,
     /// For each line, how surely it is in the row that the question picks.
     pub picked: Vec<f32>,
     pub asks_for_field: bool,
+    /// The page is not in English, and lacks most of the question's plain words.
+    pub is_translated: bool,
     /// The line that was last scored, and what is near it for each term. A line's candidates come one after another.
     last: RefCell<(usize, Vec<(f32, usize)>)>,
 }
@@ -87,7 +91,13 @@ impl<'a> Scorer<'a> {
         let weights = question.terms.iter().zip(&frequencies).map(weight).collect();
         let asks_for_field = question.says("entered|typed|field|input|filled|prefilled|checkbox");
         let (picked, last) = (picked(reading, question), RefCell::new((usize::MAX, Vec::new())));
-        Self { reading, question, hits, frequencies, weights, picked, asks_for_field, last }
+        let echo =
+            |term: &Term| term.cosines.iter().filter(|it| *it.0 != term.stem).map(|it| *it.1).fold(0.0, f32::max);
+        let echoes = question.terms.iter().map(echo).collect();
+        let plain = || question.terms.iter().zip(&frequencies).filter(|(term, _)| term.part != Part::Name);
+        let is_english = reading.language.is_empty() || reading.language.starts_with("en");
+        let is_translated = !is_english && plain().filter(|(_, lines)| **lines == 0).count() * 2 >= plain().count();
+        Self { reading, question, hits, frequencies, weights, echoes, is_translated, picked, asks_for_field, last }
     }
 
     /// Whether the whole page is about the term.
@@ -112,8 +122,10 @@ impl<'a> Scorer<'a> {
         {
             return false;
         }
-        let in_cell = self.reading.places[line].rank.is_some() || self.picked[line] > 0.0;
-        self.reading.lines[line].source != Source::Prose || in_cell || self.hits.iter().zip(&self.weights).any(has)
+        let is_placed = self.reading.places[line].rank.is_some()
+            || self.picked[line] > 0.0
+            || (self.question.mentions(&lexicon::ALERT) && self.reading.looks_like_alert(line));
+        self.reading.lines[line].source != Source::Prose || is_placed || self.hits.iter().zip(&self.weights).any(has)
     }
 
     pub(super) fn fit(&self, candidate: &Candidate) -> Fit {
@@ -124,7 +136,7 @@ impl<'a> Scorer<'a> {
         // Trust hints more on form controls: a `name` or a legend describes the control, while a class may say
         // anything.
         let hinted = if matches!(line.source, Source::Field | Source::Toggle) { 0.88 } else { HINTED };
-        let is_alert = reading.is_alert(at);
+        let is_alert = reading.looks_like_alert(at) && line.source != Source::Field;
         let mut last = self.last.borrow_mut();
         if last.0 != at {
             *last = (at, (0..self.hits.len()).map(|index| self.nearby(at, index)).collect());
@@ -162,7 +174,11 @@ impl<'a> Scorer<'a> {
         let position = if self.question.selection.is_some() { 0.8 } else { 0.0 };
         let (mut found, mut bonus) = (position * self.picked[at], 0.0);
         for ((term, weight), signal) in self.question.terms.iter().zip(&self.weights).zip(&mut signals) {
-            let nearby = signal.nearby.max(signal.in_line).max(if term.measures { 0.9 * self.picked[at] } else { 0.0 });
+            let nearby = signal.nearby.max(signal.in_line).max(if term.measures || term.names_row {
+                0.9 * self.picked[at]
+            } else {
+                0.0
+            });
             signal.closeness = signal.direct.max(if term.part == Part::Head { HEAD_NEARBY * nearby } else { nearby });
             found += weight * signal.closeness;
             if term.part == Part::Incidental {
@@ -249,6 +265,7 @@ pub(super) fn strength_in(hits: &[(usize, f32)], line: usize) -> f32 {
 }
 
 /// Where the page has "Truck 8" as the question does, "Truck" and "8" count less in the lines that have them apart.
+/// A term also counts less where the words around it give it another sense.
 fn prefer_phrases(reading: &Reading<'_>, question: &Question, term: &Term, hits: &mut [(usize, f32)]) {
     let is_ours = |pair: &&[Word]| pair.iter().all(|it| !it.stop) && pair.iter().any(|it| it.stem == term.stem);
     let pairs: Vec<&[Word]> = question.words.windows(2).filter(is_ours).collect();
@@ -256,6 +273,23 @@ fn prefer_phrases(reading: &Reading<'_>, question: &Question, term: &Term, hits:
         let mut written = reading.lines[at].words.windows(2).chain(reading.lines[at].name_words.windows(2));
         written.any(|it| pairs.iter().any(|pair| pair[0].stem == it[0].stem && pair[1].stem == it[1].stem))
     };
+    // "Ship to" is not "Ship from".
+    let particle = question.words.windows(2).find(|it| it[0].stem == term.stem && it[1].stop).map(|it| it[1].stem);
+    let ending = |at: usize| match &reading.lines[at].words[..] {
+        [word, last] if word.stem == term.stem && last.stop => Some(last.stem),
+        _ => None,
+    };
+    let has_particle = particle.is_some() && hits.iter().any(|(at, _)| ending(*at) == particle);
+    for (at, strength) in hits.iter_mut() {
+        let line = &reading.lines[*at];
+        // A button that says "Stop" does not say that anything has stopped.
+        let is_verb =
+            |word: &Word| word.stem == term.stem && !slice(&line.text, &word.span).to_lowercase().ends_with("ed");
+        let is_action =
+            term.written.ends_with("ed") && line.control().is_some() && line.words.first().is_some_and(is_verb);
+        *strength *=
+            if is_action || (has_particle && ending(*at).is_some_and(|it| Some(it) != particle)) { 0.4 } else { 1.0 };
+    }
     if hits.iter().any(|(at, _)| has_phrase(*at)) {
         for (at, strength) in hits.iter_mut().filter(|(at, _)| !has_phrase(*at)) {
             let is_name = term.part == Part::Name && reading.lines[*at].source != Source::Prose;

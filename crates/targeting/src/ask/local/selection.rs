@@ -1,9 +1,16 @@
 //! The rows that "second", "cheapest" or "most viewed" picks.
 
-use std::collections::BTreeMap;
+use std::{collections::BTreeMap, ops::Range};
 
 use super::{
-    labels::inline, lexicon, question::Question, reading::Reading, records::List, term::Term, times::dates_in,
+    labels::inline,
+    lexicon,
+    question::Question,
+    reading::Reading,
+    records::{List, Row},
+    series::Origin,
+    term::Term,
+    times::dates_in,
     words::Word,
 };
 use crate::{
@@ -11,7 +18,7 @@ use crate::{
     notation::{Quantity, Unit, durations, quantities},
 };
 
-const MAX_COMPARED_LISTS: usize = 40;
+const MAX_COMPARED_LISTS: usize = 60;
 const ORDINALS: &str = "first second third fourth fifth sixth seventh eighth ninth tenth";
 
 /// Which row of a list is wanted.
@@ -40,16 +47,24 @@ impl Selection {
             ("top", "of") => return None,
             ("top" | "topmost", _) => Self::Nth(0),
             ("last" | "final" | "bottom", _) => Self::Last,
-            ("cheapest", _) | ("least", "expensive") => Self::Least(Measure::Price),
-            ("dearest" | "priciest", _) | ("most", "expensive") => Self::Greatest(Measure::Price),
-            ("earliest" | "oldest" | "soonest", _) => Self::Least(Measure::Date),
-            ("latest" | "newest", _) | ("most", "recent" | "recently") => Self::Greatest(Measure::Date),
+            ("cheapest" | "cheaper", _) | ("least" | "less", "expensive") => Self::Least(Measure::Price),
+            ("dearest" | "priciest", _) | ("most" | "more", "expensive") => Self::Greatest(Measure::Price),
+            ("earliest" | "oldest" | "soonest" | "older" | "earlier", _) => Self::Least(Measure::Date),
+            ("latest" | "newest" | "newer" | "youngest", _) | ("most", "recent" | "recently") => {
+                Self::Greatest(Measure::Date)
+            }
+            ("least", "recent" | "recently") => Self::Least(Measure::Date),
             ("shortest" | "fastest" | "quickest", _) => Self::Least(Measure::Duration),
             ("longest" | "slowest", _) => Self::Greatest(Measure::Duration),
-            ("lowest" | "smallest" | "least" | "fewest" | "worst" | "lightest", _) => Self::Least(Measure::Named),
-            ("highest" | "largest" | "biggest" | "most" | "greatest" | "best" | "heaviest", _) => {
-                Self::Greatest(Measure::Named)
-            }
+            (
+                "lowest" | "smallest" | "least" | "fewest" | "worst" | "lightest" | "smaller" | "coldest" | "weakest",
+                _,
+            ) => Self::Least(Measure::Named),
+            (
+                "highest" | "largest" | "biggest" | "most" | "greatest" | "best" | "heaviest" | "larger" | "warmest"
+                | "hottest" | "strongest",
+                _,
+            ) => Self::Greatest(Measure::Named),
             _ => Self::Nth(place?),
         })
     }
@@ -59,16 +74,27 @@ impl Selection {
 pub(super) fn picked(reading: &Reading<'_>, question: &Question) -> Vec<f32> {
     let mut picked = vec![0.0_f32; reading.lines.len()];
     let Some(selection) = question.selection else { return picked };
-    for (rank, list) in reading.records.lists.iter().enumerate().filter(|(_, list)| list.rows.len() > 1) {
-        let is_titled =
-            |term: &Term| reading.titles(list.start).any(|(at, _)| term.among(&reading.lines[at].words) > 0.0);
-        let weight = if question.essential().any(is_titled) { 1.0 } else { 0.45 + 0.55 * list.standing };
+    let is_titled = |list: &List| {
+        let names = |term: &Term| reading.titles(list.start).any(|(at, _)| term.among(&reading.lines[at].words) > 0.0);
+        question.essential().any(|term| !term.measures && names(term))
+    };
+    let lists = reading.lists().filter(|list| list.rows.len() > 1).map(|list| (list, is_titled(list)));
+    let lists = lists.filter(|(list, is_titled)| list.origin == Origin::RowFinder || *is_titled);
+    let (titled, others): (Vec<_>, Vec<_>) = lists.partition(|(_, is_titled)| *is_titled);
+    let has_titled = !titled.is_empty();
+    for (rank, (list, is_titled)) in titled.into_iter().chain(others).enumerate() {
+        let weight = match (is_titled, list.origin) {
+            (true, Origin::Siblings) => 0.8,
+            (true, _) => 1.0,
+            (false, _) => (0.45 + 0.55 * list.standing) * if has_titled { 0.8 } else { 1.0 },
+        };
+        let weighed = |(row, suits): (usize, f32)| (row, suits * if has_titled && !is_titled { 0.8 } else { 1.0 });
         let found = match selection {
             Selection::Nth(index) => Some((index, weight)),
             Selection::Last => Some((list.rows.len() - 1, weight)),
             _ if rank >= MAX_COMPARED_LISTS => None,
-            Selection::Least(measure) => extreme(reading, question, list, measure, -1.0),
-            Selection::Greatest(measure) => extreme(reading, question, list, measure, 1.0),
+            Selection::Least(measure) => extreme(reading, question, list, measure, -1.0).map(weighed),
+            Selection::Greatest(measure) => extreme(reading, question, list, measure, 1.0).map(weighed),
         };
         let Some((row, sureness)) = found.and_then(|(row, it)| Some((list.rows.get(row)?, it))) else { continue };
         row.lines().for_each(|at| picked[at] = picked[at].max(sureness));
@@ -85,7 +111,17 @@ fn extreme(
     sign: f64,
 ) -> Option<(usize, f32)> {
     let mut columns: BTreeMap<usize, Vec<(f32, f64, usize)>> = BTreeMap::new();
-    for (index, row) in list.rows.iter().enumerate() {
+    // "Which of these is cheapest?" compares only the rows that are options.
+    let has = |row: &Row, word: &Word| {
+        row.lines().take(40).any(|at| reading.lines[at].words.iter().any(|it| it.stem == word.stem))
+    };
+    let is_option =
+        |(_, row): &(usize, &Row)| question.options.iter().any(|words| words.iter().all(|word| has(row, word)));
+    let mut rows: Vec<_> = list.rows.iter().enumerate().filter(is_option).collect();
+    if rows.len() < 2 {
+        rows = list.rows.iter().enumerate().collect();
+    }
+    for (index, row) in rows.iter().copied() {
         let in_line = |at: usize| {
             let column = reading.places[at].column.start;
             values(reading, question, at, measure).into_iter().map(move |(suits, value)| (column, suits, value))
@@ -95,7 +131,7 @@ fn extreme(
             columns.entry(column).or_default().push((suits, sign * value, index));
         }
     }
-    let mut column = columns.into_values().max_by_key(Vec::len).filter(|it| it.len() * 2 > list.rows.len())?;
+    let mut column = columns.into_values().max_by_key(Vec::len).filter(|it| it.len() * 2 > rows.len())?;
     column.sort_by(|a, b| b.1.total_cmp(&a.1));
     let [(suits, first, row), (_, second, _), ..] = column[..] else { return None };
     (first > second).then_some((row, suits.min(1.0)))
@@ -105,16 +141,26 @@ fn extreme(
 fn values(reading: &Reading<'_>, question: &Question, at: usize, measure: Measure) -> Vec<(f32, f64)> {
     let line = &reading.lines[at];
     let measures = || question.terms.iter().filter(|term| term.measures);
-    let named = |words: &[Word]| measures().map(|term| term.like(words)).fold(0.0, f32::max);
+    let near = |term: &Term, word: &Word| Some(term.affinity(word.stem)).filter(|it| *it >= 0.5);
+    let named =
+        |words: &[Word]| measures().flat_map(|term| words.iter().filter_map(|it| near(term, it))).fold(0.0, f32::max);
     let headers = reading.places[at].column.clone().map(|header| &reading.lines[header]);
     let headed = headers.map(|it| named(&it.words).max(named(&it.name_words))).fold(0.0, f32::max);
     match measure {
         Measure::Date => {
-            let day = |(_, value)| match value {
-                Some(Value::Date(day)) => Some((0.9 + headed, day.replace('-', "").parse().ok()?)),
+            let digits =
+                |text: &str| format!("{:0<14.14}", text.replace(|it: char| !it.is_ascii_digit(), "")).parse().ok();
+            let moment = |(_, value)| match value {
+                Some(Value::Date(text) | Value::Datetime(text)) => Some((0.9 + headed, digits(&text)?)),
                 _ => None,
             };
-            dates_in(reading, line, Kind::Date).into_iter().filter_map(day).collect()
+            let found = [Kind::Datetime, Kind::Date].into_iter().flat_map(|kind| dates_in(reading, line, kind));
+            // An age counts back from now, so it is comparable only with other ages.
+            let is_age =
+                |span: &Range<usize>| line.text.get(span.end..).is_some_and(|it| it.trim_start().starts_with("ago"));
+            let ages = durations(&line.text, reading.locale).into_iter().filter(|(_, span)| is_age(span));
+            let dated: Vec<_> = found.filter_map(moment).collect();
+            if dated.is_empty() { ages.filter_map(|(seconds, _)| Some((0.85, -seconds?))).collect() } else { dated }
         }
         Measure::Duration => {
             let found = durations(&line.text, reading.locale).into_iter();
@@ -130,7 +176,14 @@ fn values(reading: &Reading<'_>, question: &Question, at: usize, measure: Measur
                 let hints = reading.hints_at(at, quantity.span.start);
                 let hinted = measures().map(|term| 0.8 * term.best(hints.iter().copied())).fold(0.0, f32::max);
                 let is_price = wants_money && quantity.unit.is_some_and(Unit::is_money);
-                (labelled.max(hinted) + 0.9 * f32::from(is_price), quantity.value)
+                let bytes = quantity.unit.and_then(Unit::bytes);
+                let is_size = bytes.is_some() && question.says("largest|biggest|smallest|larger|smaller");
+                // The largest order is the dearest, unless a column says what else it is.
+                let is_sum = quantity.unit.is_some_and(Unit::is_money) && question.says("largest|biggest|smallest");
+                (
+                    labelled.max(hinted).max(0.7 * f32::from(is_sum)) + 0.9 * f32::from(is_price || is_size),
+                    quantity.value * bytes.unwrap_or(1.0),
+                )
             };
             quantities(&line.text, reading.locale).into_iter().map(suits).collect()
         }

@@ -4,17 +4,18 @@ use super::{
     candidate::Candidate,
     evidence::{answer, evidence},
     features::{Feature, describe},
-    network::{Network, chances},
+    network::{Inputs, Network, Pass, TERM_ROWS, chances},
     rivalry::{self, Standing},
     scoring::{Fit, Scorer},
     term::Part,
+    term_features::{self, TermRow},
 };
 use crate::ask::answer::{Answer, Value};
 
 /// A value with a smaller chance is not given, because a wrong value costs far more than none.
-const ANSWER_AT: f32 = 0.78;
-/// The same for a value that plainly has the whole question as its label, and no close rival.
-const PLAIN_AT: f32 = 0.6;
+const ANSWER_AT: f32 = 0.8;
+/// The same for a value that alone has the question as its label, word for word.
+const PLAIN_AT: f32 = 0.3;
 /// How many of the candidates that fit best go before the networks.
 const MAX_ROWS: usize = 64;
 /// Many poor places with one value must not add up to a good one.
@@ -28,6 +29,7 @@ pub struct Row {
     /// Its value, or `None` for a place that is empty or cannot be read.
     pub value: Option<Value>,
     pub(super) features: Vec<(Feature, f32)>,
+    pub(super) terms: Vec<TermRow>,
     pub(super) standing: Standing,
     /// The page's words that it rests on.
     pub evidence: String,
@@ -45,8 +47,10 @@ impl Row {
     /// The networks are too sure in spite of these signs that another value is meant: a case that the page lacks,
     /// another kind of the same thing, or the page's own date.
     fn is_about_something_else(&self) -> bool {
-        let is_dateline = self.has(Feature::Dateline) && self.has(Feature::Unsupported);
-        is_dateline || self.has(Feature::NarrowingAbsent) || self.has(Feature::OtherKind)
+        let is_dateline =
+            self.has(Feature::Dateline) && self.has(Feature::Unsupported) && !self.has(Feature::NameClose);
+        let is_other_kind = self.has(Feature::OtherKind) && !self.has(Feature::AsksBool);
+        is_dateline || is_other_kind || self.has(Feature::NarrowingAbsent)
     }
 
     /// Whether it says yes only because a line has the question's words.
@@ -107,7 +111,8 @@ impl Sheet {
                 distance: scorer.reading.headline_distance(candidate.line),
             };
             let evidence = evidence(scorer.reading, &candidate, &fit);
-            self.rows.push(Row { value: candidate.value, features: candidate.features, standing, evidence });
+            let terms = term_features::describe(scorer, &candidate, &fit);
+            self.rows.push(Row { value: candidate.value, features: candidate.features, terms, standing, evidence });
         }
     }
 
@@ -119,22 +124,24 @@ impl Sheet {
         Self { rows: self.rows.iter().filter(stays).cloned().collect() }
     }
 
-    /// For each row, the inputs of the networks that are not 0, each with its index.
-    pub fn inputs(&self) -> Vec<Vec<(usize, f32)>> {
+    /// The inputs of the networks for each row.
+    pub fn inputs(&self) -> Vec<Inputs> {
         let inputs = |row: &Row| {
             let all = row.features.iter().copied().chain(rivalry::compare(row, &self.rows));
-            let all = all.chain(rivalry::leads(row, &self.rows));
-            all.filter(|(_, value)| *value != 0.0).map(|(feature, value)| (feature as usize, value)).collect()
+            let all = all.chain(rivalry::leads(row, &self.rows)).map(|(feature, value)| (feature as usize, value));
+            let sparse = |term: TermRow| (TERM_ROWS..).zip(term.0).filter(|(_, value)| *value != 0.0).collect();
+            let terms = rivalry::term_leads(row, &self.rows).into_iter().map(sparse).collect();
+            Inputs { features: all.filter(|(_, value)| *value != 0.0).collect(), terms }
         };
         self.rows.iter().map(inputs).collect()
     }
 
     /// Each value's likeliest row, with the chance of all the rows that have the value. The likeliest value is first.
-    fn ranked(&self, networks: &[Network]) -> Vec<(&Row, f32)> {
+    pub fn ranked(&self, networks: &[Network]) -> Vec<(&Row, f32)> {
         let mut rows: Vec<(&Row, f32)> = self.rows.iter().map(|row| (row, 0.0)).collect();
-        let inputs = self.inputs();
+        let (inputs, mut pass) = (self.inputs(), Pass::default());
         for network in networks {
-            let scores: Vec<f32> = inputs.iter().map(|row| network.run(row).0).collect();
+            let scores: Vec<f32> = inputs.iter().map(|row| network.run(row, &mut pass)).collect();
             rows.iter_mut().zip(chances(&scores)).for_each(|(row, chance)| row.1 += chance / networks.len() as f32);
         }
         rows.sort_by(|a, b| b.1.total_cmp(&a.1));

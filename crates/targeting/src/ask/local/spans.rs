@@ -57,6 +57,9 @@ pub(super) fn loose(line: &Line, question: &Question) -> Vec<(Range<usize>, Feat
         let around = &words[usize::saturating_sub(start, NEAR)..words.len().min(start + phrase.len() + NEAR)];
         if phrase.iter().all(is_plain) && around.iter().any(is_asked) {
             add(phrase, Feature::Phrase);
+            // A phrase often opens with a verb, as "bringing heavy rain" does.
+            let is_verb = |word: &Word| ["ed", "ing"].iter().any(|it| slice(&line.text, &word.span).ends_with(it));
+            add(phrase.split(is_verb).next_back().unwrap_or_default(), Feature::Phrase);
         }
         start += phrase.len();
     }

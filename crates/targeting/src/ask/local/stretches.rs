@@ -16,7 +16,7 @@ use crate::notation::times_of_day;
 const SEPARATORS: [&str; 12] = ["<", ">", "\"", "|", "•", "·", " - ", " – ", " — ", ";", "(", ")"];
 /// Words in lower case that a name can have inside it.
 const PARTICLES: [&str; 10] = ["de", "van", "von", "der", "la", "del", "da", "bin", "al", "of"];
-const MAX_STRETCHES: usize = 40;
+const MAX_STRETCHES: usize = 48;
 
 /// A part of a line, with each way of cutting that gives it.
 pub(super) struct Stretch {
@@ -27,7 +27,9 @@ pub(super) struct Stretch {
 impl Stretch {
     /// Whether neither markup nor punctuation sets it off.
     pub(super) fn is_only_grammar(&self) -> bool {
-        self.cuts.iter().all(|cut| *cut == Feature::ProperName || spans::CUTS.contains(cut))
+        self.cuts.iter().all(|cut| {
+            matches!(cut, Feature::ProperName | Feature::Unshortened | Feature::CommaPart) || spans::CUTS.contains(cut)
+        })
     }
 }
 
@@ -37,7 +39,9 @@ pub(super) fn stretches(line: &Line, question: &Question) -> Vec<Stretch> {
         let (span, has_room) = (trimmed(line, span), found.len() < MAX_STRETCHES);
         match found.iter_mut().find(|other| other.span == span) {
             Some(other) if !other.cuts.contains(&cut) => other.cuts.push(cut),
-            None if has_room && !span.is_empty() => found.push(Stretch { span, cuts: vec![cut] }),
+            None if has_room && slice(&line.text, &span).contains(char::is_alphanumeric) => {
+                found.push(Stretch { span, cuts: vec![cut] })
+            }
             _ => {}
         }
     };
@@ -48,14 +52,26 @@ pub(super) fn stretches(line: &Line, question: &Question) -> Vec<Stretch> {
     for segment in segments(&line.text) {
         let text = slice(&line.text, &segment);
         let colon = text.rfind(": ").or(text.rfind('：'));
+        let segment =
+            segment.start..segment.end - usize::from(colon.is_some() && text.ends_with('.') && !text.ends_with(".."));
         if let Some(after) = colon.and_then(|at| Some(at + text.get(at..)?.chars().next()?.len_utf8())) {
             // A link after a plain value is an action on it.
             let start = segment.start + after;
             let mut runs = line.runs.iter().filter(|run| run.span.end > start + 1);
             let link = runs.next().filter(|run| run.control.is_none()).and(runs.find(|run| run.control.is_some()));
             add(start..link.map_or(segment.end, |run| run.span.start.min(segment.end)), Feature::AfterColon);
+            if let Some(label) = colon.filter(|at| !is_prose && *at > 0) {
+                add(segment.start..segment.start + label, Feature::BeforeColon);
+            }
         } else if !is_prose && !text.trim_end().ends_with(':') {
             remainder(line, question, &segment).into_iter().for_each(|rest| add(rest, Feature::Remainder));
+            if text.contains(", ") {
+                let mut start = segment.start;
+                for part in text.split(", ") {
+                    add(start..start + part.len(), Feature::CommaPart);
+                    start += part.len() + 2;
+                }
+            }
             if segment.len() < line.text.len() {
                 add(segment, Feature::Segment);
             }
@@ -71,11 +87,21 @@ pub(super) fn stretches(line: &Line, question: &Question) -> Vec<Stretch> {
             add(run.span.clone(), Feature::OwnElement);
         }
     }
-    proper_names(line, question).into_iter().for_each(|span| add(span, Feature::ProperName));
+    for (span, is_whole) in proper_names(line, question) {
+        add(span.clone(), Feature::ProperName);
+        if is_whole {
+            add(span, Feature::Unshortened);
+        }
+    }
     let mut start = 0;
     for token in line.text.split(' ') {
         let span = trimmed(line, start..start + token.trim_end_matches(['.', ')', ':']).len());
-        if form(slice(&line.text, &span)).is_some() {
+        let written = slice(&line.text, &span);
+        // A sign before a number only says that it is one.
+        let is_signed = written.starts_with(['#', '@']) && written[1..].starts_with(char::is_numeric);
+        let span = span.start + usize::from(is_signed)..span.end;
+        let is_identifier = written.trim_start_matches('-').contains(['_', '/']) || written.starts_with("--");
+        if form(written).is_some() || is_identifier {
             add(span, Feature::Token);
         }
         start += token.len() + 1;
@@ -123,9 +149,10 @@ fn trimmed(line: &Line, span: Range<usize>) -> Range<usize> {
     start..start + inner.len()
 }
 
-/// Runs of capitalised words, with and without a number after them or a title that the question has before them.
-fn proper_names(line: &Line, question: &Question) -> Vec<Range<usize>> {
-    let (words, mut found, mut at) = (&line.words, Vec::new(), 0);
+/// Runs of capitalised words, with and without a number after them or a title before them, each with whether it is the
+/// whole run.
+fn proper_names(line: &Line, question: &Question) -> Vec<(Range<usize>, bool)> {
+    let (words, mut whole, mut found, mut at) = (&line.words, Vec::new(), Vec::new(), 0);
     let written = |index: usize| slice(&line.text, &words[index].span);
     let gap = |index: usize| slice(&line.text, &(words[index - 1].span.end..words[index].span.start));
     let element = |index: usize| line.run_at(words[index].span.start).map(|run| run.node);
@@ -145,14 +172,18 @@ fn proper_names(line: &Line, question: &Question) -> Vec<Range<usize>> {
         let end = (at + 1..words.len()).find(|index| !continues(*index)).unwrap_or(words.len());
         let span = |from: usize, to: usize| words[from].span.start..words[to - 1].span.end;
         // "MB" is a unit after a number.
-        found.extend((at == 0 || end > at + 1 || !words[at - 1].numeric).then(|| span(at, end)));
+        whole.extend((at == 0 || end > at + 1 || !words[at - 1].numeric).then(|| span(at, end)));
         if words.get(end).is_some_and(|word| word.numeric) && gap(end) == " " {
             found.push(span(at, end + 1));
         }
         let title = (at..end - 1).rfind(|index| question.has(words[*index].stem));
         found.extend(title.filter(|title| is_capital(title + 1)).map(|title| span(title + 1, end)));
         // The last two words of "Foreign Minister Ada Holt" are the name.
-        if end - at > 2 && is_capital(end - 2) && gap(end - 1) == " " && lexicon::PERSON.has(words[end - 3].stem) {
+        if end - at > 2
+            && is_capital(end - 2)
+            && gap(end - 1) == " "
+            && (end - at == 3 || lexicon::PERSON.has(words[end - 3].stem))
+        {
             found.push(span(end - 2, end));
         }
         // A short word before a name is often a form of address, such as "Dr".
@@ -162,7 +193,13 @@ fn proper_names(line: &Line, question: &Question) -> Vec<Range<usize>> {
         if let Some(of) = (at + 1..end - 1).find(|index| written(*index) == "of") {
             found.extend([span(at, of), span(of + 1, end)]);
         }
+        // The page may write its own word with a name, as in "The Miami Herald" and "Acme, Inc."
+        let has_article = at > 0 && written(at - 1) == "The" && gap(at) == " ";
+        found.extend(has_article.then(|| span(at - 1, end)));
+        if end < words.len() && matches!(written(end), "Inc" | "Ltd" | "LLC" | "Jr") && gap(end) == ", " {
+            found.push(span(at, end + 1));
+        }
         at = end;
     }
-    found
+    whole.into_iter().map(|span| (span, true)).chain(found.into_iter().map(|span| (span, false))).collect()
 }

@@ -3,7 +3,6 @@
 use foldhash::HashMap;
 
 use super::words::{Stem, Word};
-use crate::vectors::Vector;
 
 pub(super) const SYNONYM: f32 = 0.88;
 
@@ -24,14 +23,18 @@ pub(super) struct Term {
     pub stem: Stem,
     pub written: String,
     pub part: Part,
-    /// Its direction. A name has none, because a like name is another thing.
-    pub meaning: Vector,
+    /// Its cosine with each related word of the page. A name has none, because a like name is another thing.
+    pub cosines: HashMap<Stem, f32>,
+    /// How much it counts in a phrase, by the word vectors.
+    pub weight: f32,
     /// Other words for it.
     pub forms: Vec<Stem>,
     /// Words of the page that may mean the same, with how likely that is.
     pub guesses: HashMap<Stem, f32>,
     /// It says what a superlative compares, as in "most views".
     pub measures: bool,
+    /// It says what a position counts, as in "second story".
+    pub names_row: bool,
     /// It is the noun of "how many".
     pub is_counted: bool,
     /// It picks out one case of several, as in "price for students".
@@ -51,6 +54,11 @@ impl Term {
     /// The same, with guesses.
     pub(super) fn likeness(&self, stem: Stem) -> f32 {
         self.strength(stem).max(self.guesses.get(&stem).copied().unwrap_or(0.0))
+    }
+
+    /// The same, or else how close the word's meaning is.
+    pub(super) fn affinity(&self, stem: Stem) -> f32 {
+        self.likeness(stem).max(self.cosines.get(&stem).copied().unwrap_or(0.0))
     }
 
     pub(super) fn like(&self, words: &[Word]) -> f32 {

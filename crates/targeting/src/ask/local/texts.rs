@@ -4,8 +4,10 @@ use tabwire_snapshot::Role;
 
 use super::{
     candidate::Candidate,
+    entities::{Entities, is_given_name},
     features::Feature,
     forms::{form, phone_number},
+    inflections,
     labels::covered,
     lexicon::{self, Class},
     lines::{Line, Source},
@@ -85,7 +87,8 @@ pub(super) fn texts(scorer: &Scorer<'_>) -> Vec<Candidate> {
             Source::Toggle if is_on(reading.tree.node(line.node)) == Some(true) => {
                 candidates.extend(candidate(scorer, &wanted, at, &whole(), false));
             }
-            Source::Text | Source::Prose if !reading.places[at].is_header => {
+            Source::Text if is_avatar(reading, at) => {}
+            Source::Text | Source::Prose if !reading.places[at].is_header || reading.places[at].rank.is_some() => {
                 let all = stretches(line, scorer.question);
                 for stretch in &all {
                     let is_inside = |other: &&Stretch| {
@@ -100,6 +103,13 @@ pub(super) fn texts(scorer: &Scorer<'_>) -> Vec<Candidate> {
         }
     }
     candidates
+}
+
+/// Whether a line is the initials of the name after it, as drawn in place of a portrait.
+fn is_avatar(reading: &Reading<'_>, at: usize) -> bool {
+    let initials = |line: &Line| line.text.split(' ').take(2).flat_map(|word| word.chars().next()).collect::<String>();
+    let text = &reading.lines[at].text;
+    text.len() == 2 && reading.lines.get(at + 1).is_some_and(|next| initials(next) == *text)
 }
 
 /// A field's value, unless it is empty or a list that still shows its prompt.
@@ -145,12 +155,53 @@ fn candidate(
     let is_dated =
         || moments(&line.text, reading.locale).iter().any(|it| it.span.start <= span.start && span.end <= it.span.end);
     let opens_sentence = own.len() == 1 && own.start == 0 && line.words.len() > 3 && stretch.is_only_grammar();
-    let is_plain_word = opens_sentence && line.words.first().is_some_and(|word| reading.meanings.is_common(word.stem));
+    let is_plain_word = opens_sentence
+        && line
+            .words
+            .first()
+            .is_some_and(|word| reading.meanings.is_common(word.stem) && !reading.proper_names().is_proper(word));
     if is_plain_word || (!wanted.date && wanted.form.is_none() && own.len() <= 6 && is_dated()) {
         return None;
     }
-    let mut candidate = Candidate::new(at, span.clone(), Some(Value::Text(text.to_owned())));
+    // A time without its "pm" is another time.
+    if text.contains(char::is_numeric)
+        && times_of_day(&line.text).iter().any(|it| it.start <= span.start && span.end <= it.end && *it != span)
+    {
+        return None;
+    }
+    // A part of a path, a file name or a hyphenated name is not a value.
+    let joins = |mark: Option<char>, next: Option<char>| {
+        mark.is_some_and(|it| "-_.".contains(it)) && next.is_some_and(char::is_alphanumeric)
+    };
+    let (mut ahead, mut behind) =
+        (slice(&line.text, &(0..span.start)).chars().rev(), slice(&line.text, &(span.end..line.text.len())).chars());
+    let is_torn = joins(ahead.next(), ahead.next()) || joins(behind.next(), behind.next());
+    if is_torn && stretch.is_only_grammar() && line.source != Source::Prose {
+        return None;
+    }
+    let is_surname =
+        line.source == Source::Prose && question.entities.0[0] > 0.4 && stretch.cuts.contains(&Feature::Unshortened);
+    let full = match &line.words[own.clone()] {
+        [word] if is_surname => reading.proper_names().in_full(&reading.lines, word),
+        _ => None,
+    };
+    let mut candidate = Candidate::new(at, span.clone(), Some(Value::Text(full.unwrap_or(text).to_owned())));
+    let before = own
+        .start
+        .checked_sub(1)
+        .map(|it| &line.words[it])
+        .filter(|it| it.capital && !it.stop && it.span.end + 1 == span.start);
+    candidate.mark(Feature::DropsName, before.is_some_and(|it| is_given_name(it, &reading.meanings)));
+    candidate.mark(
+        Feature::OpensWithName,
+        content.first().is_some_and(|it| it.capital && is_given_name(it, &reading.meanings)),
+    );
+    candidate.mark(Feature::Surname, full.is_some()).mark(Feature::HasSeparator, text.contains(['·', '|', '•']));
+    candidate.mark(Feature::Calendar, inflections::spellings(&text.to_lowercase()).next().is_some() && !wanted.date);
+    candidate.mark(Feature::Torn, is_torn);
+    candidate.mark(Feature::HoldsLabel, text.contains(": ") && is_divisible);
     let is_button = run.and_then(|run| run.control).is_some_and(|id| reading.tree.node(id).role() == Role::Button);
+    candidate.mark(Feature::IsHeader, reading.places[at].is_header);
     candidate.prior = -0.02 * reading.places[at].rank.unwrap_or(0).min(2) as f32;
     for cut in &stretch.cuts {
         candidate.mark(*cut, true);
@@ -182,6 +233,20 @@ fn shape(scorer: &Scorer<'_>, wanted: &Wanted, candidate: &mut Candidate) -> boo
     candidate.mark(Feature::OneWord, words.len() == 1).set(Feature::Length, (words.len() as f32).ln_1p() / 2.0);
     candidate.set(Feature::Uncommon, uncommon as f32 / words.len().max(1) as f32);
     candidate.set(Feature::ValueMeaning, reading.meanings.of_words(words).dot(&scorer.question.head_meaning));
+    let (wanted_sort, sort) = (scorer.question.entities, Entities::named(words, &reading.meanings));
+    let sorts = [Feature::WantsPerson, Feature::WantsPlace, Feature::WantsBody].into_iter().zip(wanted_sort.0);
+    for (feature, value) in
+        sorts.chain([Feature::NamesPerson, Feature::NamesPlace, Feature::NamesBody].into_iter().zip(sort.0))
+    {
+        candidate.set(feature, value);
+    }
+    let agreement = wanted_sort.agreement(sort);
+    let strongest = |it: Entities| it.0.into_iter().fold(0.0, f32::max);
+    candidate.set(Feature::EntityAgrees, 2.0 * agreement).prior += 0.08 * agreement;
+    candidate.set(Feature::EntityDiffers, 2.0 * (strongest(wanted_sort) * strongest(sort) - agreement).max(0.0));
+    let opens_with_title =
+        words.len() > 2 && words.first().is_some_and(|it| lexicon::PERSON.has(it.stem) || scorer.question.has(it.stem));
+    candidate.mark(Feature::TitleFirst, opens_with_title);
     let found = form(text)
         .or_else(|| phone_number(text).filter(|it| it.len() == text.len()).map(|_| &lexicon::PHONE))
         .or_else(|| (has_digits && times_of_day(text).contains(&(0..text.len()))).then_some(&lexicon::TIME));
@@ -211,7 +276,8 @@ fn shape(scorer: &Scorer<'_>, wanted: &Wanted, candidate: &mut Candidate) -> boo
     if wanted.person && wanted.form.is_none() {
         candidate.reads_on = true;
         let is_link = line.run_at(candidate.span.start).is_some_and(|run| run.control.is_some());
-        let is_handle = words.len() == 1 && (is_link || follows_by || line.words.len() == 1);
+        let is_handle =
+            words.len() == 1 && (candidate.has(Feature::Surname) || is_link || follows_by || line.words.len() == 1);
         let is_person = uncommon > 0 && !follows_in && (is_handle || (is_capitalised && words.len() > 1));
         candidate.weigh(Feature::Person, is_person, 0.05).weigh(Feature::NoPerson, !is_person, -0.15);
     } else if wanted.place {

@@ -1,6 +1,6 @@
 //! The dates and durations of a page, as candidates.
 
-use std::ops::Range;
+use std::{collections::BTreeSet, ops::Range};
 
 use tabwire_snapshot::Node;
 
@@ -25,12 +25,19 @@ pub(super) fn dates(scorer: &Scorer<'_>, kind: Kind) -> Vec<Candidate> {
         scorer.question.terms.iter().any(|it| it.part == Part::Name && !Scorer::is_topic(scorer.reading, it));
     let (question, published) = (scorer.question, facts::date(scorer.reading, kind, false).and_then(|it| it.value));
     let is_of_page = question.mentions(&lexicon::DATED) || question.mentions(&lexicon::WORK);
+    let written = scorer.reading.lines.iter().flat_map(|line| moments(&line.text, scorer.reading.locale));
+    let days: BTreeSet<String> = written.filter_map(|moment| moment.day).collect();
     let mut found = gather(scorer, |at, line| {
         let prior = if line.source == Source::Prose { -0.04 } else { 0.0 };
-        let candidate = |(span, value): (Range<usize>, _)| {
+        let candidate = |(span, value): (Range<usize>, Option<Value>)| {
             let is_bare = inline(line, at, &span, false).iter().flat_map(|label| label.words).all(|word| word.stop);
             let implied = has_subject && is_bare && line.source == Source::Text;
-            let mut candidate = Candidate { prior, ..Candidate::new(at, span, value) };
+            let inferred =
+                value.is_none().then(|| with_year(scorer.reading, slice(&line.text, &span), &days)).flatten();
+            let is_inferred = kind == Kind::Date && inferred.is_some();
+            let mut candidate =
+                Candidate { prior, ..Candidate::new(at, span, if is_inferred { inferred } else { value }) };
+            candidate.mark(Feature::YearInferred, is_inferred);
             candidate.mark(Feature::BareDate, is_bare).implied.extend(implied.then_some(&lexicon::DATED));
             candidate
         };
@@ -40,6 +47,16 @@ pub(super) fn dates(scorer: &Scorer<'_>, kind: Kind) -> Vec<Candidate> {
         candidate.weigh(Feature::Dateline, true, if question.says("will|next") { -0.3 } else { -0.05 });
     }
     found
+}
+
+/// "May 4" in the year of the page's whole dates, if they are all within two months of it.
+fn with_year(reading: &Reading<'_>, text: &str, days: &BTreeSet<String>) -> Option<Value> {
+    let (first, last) = days.first().zip(days.last())?;
+    let year = first.get(..4).filter(|year| last.starts_with(year))?;
+    let day = moments(&format!("{text} {year}"), reading.locale).into_iter().next()?.day?;
+    let month = |day: &str| day.get(5..7).and_then(|it| it.parse::<u8>().ok());
+    let is_near = |other: &str| month(other).zip(month(&day)).is_some_and(|(a, b)| a.abs_diff(b) <= 2);
+    (is_near(first) && is_near(last)).then(|| Value::Date(day.clone()))
 }
 
 /// The dates that a line shows. Markup fills in what "3 days ago" or "May 4" leaves out.

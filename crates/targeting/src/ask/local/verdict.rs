@@ -1,9 +1,10 @@
 //! What one line says to a yes-or-no question: a control's state, a label's value, or a statement and its negation.
 
-use tabwire_snapshot::{Node, Role};
+use tabwire_snapshot::Role;
 
 use super::{
     features::Feature,
+    labels::clause,
     lexicon,
     lines::{Line, Source},
     reading::Reading,
@@ -54,7 +55,9 @@ pub(super) fn verdict(scorer: &Scorer<'_>, at: usize, asked: Asked) -> Option<(O
         return is_on(control)?.then_some((Some(reply), Feature::ByState));
     }
     Some(match (asked, line.source) {
-        (Asked::Required, Source::Field | Source::Toggle) => (is_required(reading, at, control), Feature::ByState),
+        // "Signature required" is something to tick, and not a box that must be ticked.
+        (Asked::Required, Source::Toggle) if line.text.ends_with(" required") => (is_on(control), Feature::ByState),
+        (Asked::Required, Source::Field | Source::Toggle) => (is_required(reading, at), Feature::ByState),
         (Asked::Filled | Asked::On, Source::Field) if asked == Asked::Filled || control.role() == Role::Combobox => {
             let is_secret = control.is_password() && states.filled;
             (Some(is_secret || texts::field_value(reading, line).is_some()), Feature::ByState)
@@ -63,11 +66,18 @@ pub(super) fn verdict(scorer: &Scorer<'_>, at: usize, asked: Asked) -> Option<(O
         (Asked::Required, _) | (Asked::Filled, Source::Toggle | Source::Field) | (Asked::On, Source::Field) => {
             return None;
         }
-        (Asked::Holds, Source::Field) => (Some(said(&line.text)?), Feature::ByValue),
+        (Asked::Holds, Source::Field) => match said(&line.text) {
+            Some(reply) => (Some(reply), Feature::ByValue),
+            None => (Some(matched.map(|_| true)?), Feature::ByStatement),
+        },
         (Asked::Filled, _) => (Some(count(line)? > 0), Feature::ByValue),
         // "Have the terms been accepted?" and "Are cookies allowed?" ask for the tick, not for the box.
-        (Asked::Offered, Source::Toggle) if question.says("is there|are there|available|offer|offered|option|can") => {
-            (Some(!states.disabled), Feature::ByPresence)
+        (Asked::Offered, Source::Toggle)
+            if question.says("is there|are there|available|offer|offered|option|options|can|come in|one of") =>
+        {
+            let is_withdrawn = states.disabled
+                || ["not available", "unavailable"].iter().any(|it| line.text.to_lowercase().contains(it));
+            (Some(!is_withdrawn), if is_withdrawn { Feature::Denied } else { Feature::ByPresence })
         }
         (_, Source::Toggle) if asked != Asked::Enabled || !question.says("button|checkbox|box|field") => {
             (is_on(control), Feature::ByState)
@@ -81,12 +91,14 @@ pub(super) fn verdict(scorer: &Scorer<'_>, at: usize, asked: Asked) -> Option<(O
             (Some(!states.disabled), Feature::ByState)
         }
         (Asked::Enabled, _) if is_on(control).is_none() => (Some(!states.disabled), Feature::ByPresence),
+        // "Any" asks about the rows of a list, and not about the menu item that has their name.
+        (Asked::On, _) if question.says("any") => return None,
         _ => (Some(is_chosen(reading, at, byte)?), Feature::ByState),
     })
 }
 
 /// Many forms mark a required field only with a star, so a bare field is optional only where others are marked.
-fn is_required(reading: &Reading<'_>, at: usize, control: Node<'_>) -> Option<bool> {
+fn is_required(reading: &Reading<'_>, at: usize) -> Option<bool> {
     let is_marked = |at: usize| {
         let line = &reading.lines[at];
         let above = at
@@ -98,24 +110,29 @@ fn is_required(reading: &Reading<'_>, at: usize, control: Node<'_>) -> Option<bo
     };
     let mut fields = (at.saturating_sub(FORM_LINES)..reading.lines.len().min(at + FORM_LINES))
         .filter(|at| reading.lines[*at].source == Source::Field);
-    let is_optional = control.name().to_lowercase().contains("optional");
+    let is_optional = reading.lines[at].name_words.iter().any(|word| lexicon::OPTIONAL.has(word.stem));
     (is_optional || is_marked(at) || fields.any(is_marked)).then(|| !is_optional && is_marked(at))
 }
 
 fn written_verdict(scorer: &Scorer<'_>, at: usize, asked: Asked) -> Option<(Option<bool>, Feature)> {
     let (reading, question, line) = (scorer.reading, scorer.question, &scorer.reading.lines[at]);
-    if let Some(verdict) = bare_verdict(line) {
+    // "Default: false" gives its value in its own line.
+    let valued = line.text.rsplit_once(": ").and_then(|(_, value)| said(value));
+    if let Some(verdict) = bare_verdict(line).or(valued) {
         return Some((Some(verdict), Feature::ByValue));
     }
     let is_asked = |word: &Word| question.essential().any(|term| term.strength(word.stem) > 0.0);
-    let negates = |word: &Word| lexicon::NEGATION.has(word.stem) && !is_asked(word);
+    // "Closes" and "fails" have the stems of "closed" and "failed".
+    let is_present = |word: &Word| ["es", "ing", "ls"].iter().any(|it| slice(&line.text, &word.span).ends_with(it));
+    let negates = |word: &Word| {
+        lexicon::NEGATION.has(word.stem)
+            && !is_asked(word)
+            && (!is_present(word) || slice(&line.text, &word.span).eq_ignore_ascii_case("nothing"))
+    };
     if line.source == Source::Prose {
-        let is_denied = line
-            .words
-            .iter()
-            .enumerate()
-            .any(|(index, word)| negates(word) && line.words.iter().skip(index + 1).take(4).any(is_asked))
-            || line.words.windows(3).any(|it| is_asked(&it[0]) && it[1].stop && negates(&it[2]));
+        let is_denied = line.words.iter().enumerate().any(|(index, word)| {
+            negates(word) && !is_emphasis(line, index) && line.words.iter().skip(index + 1).take(4).any(is_asked)
+        }) || line.words.windows(3).any(|it| is_asked(&it[0]) && it[1].stop && negates(&it[2]));
         // A sentence about the subject does not say that it is "available" or "required" unless it has that word.
         let has_state = line.words.iter().any(|word| question.has(word.stem) && !is_asked(word));
         let is_stated = match asked {
@@ -124,6 +141,12 @@ fn written_verdict(scorer: &Scorer<'_>, at: usize, asked: Asked) -> Option<(Opti
             _ => asked == Asked::Required && has_state,
         };
         let is_supposed = line.text.starts_with("If ") || line.text.ends_with('?');
+        // What will be is not so yet.
+        let is_to_come = line
+            .words
+            .windows(2)
+            .any(|it| slice(&line.text, &it[0].span) == "will" && slice(&line.text, &it[1].span) == "be");
+        let is_denied = is_denied || (is_to_come && question.says("already|yet|now"));
         return (is_stated && !is_supposed)
             .then_some((Some(!is_denied), if is_denied { Feature::Denied } else { Feature::ByStatement }));
     }
@@ -137,23 +160,36 @@ fn written_verdict(scorer: &Scorer<'_>, at: usize, asked: Asked) -> Option<(Opti
             return Some((Some(verdict), Feature::ByValue));
         }
     }
-    let is_off = line.words.iter().any(negates)
+    let denies = |(index, word): (usize, &Word)| {
+        let is_before = line.words[index + 1..].iter().take(4).any(is_asked);
+        negates(word) && (line.words.len() <= 6 || is_before || line.words[clause(line, &word.span)].len() <= 3)
+    };
+    let is_off = line.words.iter().enumerate().any(denies)
         || count(line) == Some(0)
         || line.words.windows(2).any(|pair| slice(&line.text, &pair[0].span) == "0" && is_asked(&pair[1]))
-        || NOT_NOW.iter().any(|phrase| line.text.to_lowercase().contains(phrase))
-        || line.text.to_lowercase().ends_with(": off");
-    let is_on =
-        line.words.iter().any(|word| lexicon::AFFIRMATION.has(word.stem)) || line.text.to_lowercase().ends_with(": on");
+        || NOT_NOW.iter().any(|phrase| line.text.to_lowercase().contains(phrase));
+    let is_on = line.words.iter().any(|word| lexicon::AFFIRMATION.has(word.stem));
+    // The words beside a field or a switch ask, and the control answers.
+    let is_control = |other: usize| matches!(reading.lines[other].source, Source::Field | Source::Toggle);
+    let is_unnamed_switch = |other: usize| {
+        reading.lines.get(other).is_some_and(|it| it.source == Source::Toggle && it.words.is_empty())
+            && reading.places[other].column.is_empty()
+            && reading.kinship(at, other).lines <= 3
+    };
+    let labels_control = asked == Asked::Holds
+        && (reading.neighbour(at, 1).is_some_and(|next| is_label && is_control(next))
+            || (at + 1..at + 3).any(is_unnamed_switch));
     match asked {
         Asked::Required | Asked::Expanded => None,
         _ if is_off => Some((Some(false), Feature::Denied)),
         Asked::Filled => Some((Some(count(line)? > 0), Feature::ByValue)),
+        Asked::On if question.says("any") => None,
         Asked::On | Asked::Enabled if is_on || is_chosen(reading, at, 0) == Some(true) => {
             Some((Some(true), Feature::ByValue))
         }
         Asked::On | Asked::Enabled => None,
         Asked::Holds if reading.places[at].is_header || line.text.ends_with([':', '?']) => None,
-        Asked::Holds if value.is_some_and(|value| matches!(value.source, Source::Field | Source::Toggle)) => None,
+        _ if labels_control => None,
         // A cell that has nothing but the question's words is its record's state.
         Asked::Holds if is_label && !reading.places[at].column.is_empty() => Some((Some(true), Feature::ByValue)),
         Asked::Holds => Some((Some(true), Feature::ByStatement)),
@@ -170,6 +206,11 @@ fn written_verdict(scorer: &Scorer<'_>, at: usize, asked: Asked) -> Option<(Opti
             .any(|word| question.terms.iter().any(|it| it.likeness(word.stem) > 0.0))
             .then_some((Some(true), Feature::ByPresence)),
     }
+}
+
+/// "Not only" and "not just" deny nothing.
+fn is_emphasis(line: &Line, negation: usize) -> bool {
+    line.words.get(negation + 1).is_some_and(|next| matches!(slice(&line.text, &next.span), "only" | "just"))
 }
 
 /// A line that is nothing but a yes or a no.
@@ -189,5 +230,5 @@ fn said(text: &str) -> Option<bool> {
 fn count(line: &Line) -> Option<u64> {
     let mut numbers = line.words.iter().filter(|word| word.numeric);
     let number = numbers.next().filter(|_| numbers.next().is_none() && line.words.len() <= 5)?;
-    slice(&line.text, &number.span).parse().ok().filter(|_| !line.text.contains(['$', '€', '£']))
+    slice(&line.text, &number.span).replace(',', "").parse().ok().filter(|_| !line.text.contains(['$', '€', '£']))
 }

@@ -7,7 +7,7 @@ use std::{
     ops::Range,
 };
 
-use super::lexicon;
+use super::{inflections, lexicon};
 use crate::text::{self, Breaks};
 
 /// A word without its case, accents and English ending.
@@ -49,6 +49,14 @@ impl Splitter {
                         last.span.end = span.end;
                         continue;
                     }
+                    // A decimal, a version and a time of day are one word each.
+                    ("." | "," | ":", _)
+                        if last.numeric && first.len() < 24 && written.chars().all(char::is_numeric) =>
+                    {
+                        last.span.end = span.end;
+                        last.stem = self.stem(&slice(text, &last.span).replace(',', ""));
+                        continue;
+                    }
                     (" " | "-", _) => lexicon::compound(first, written),
                     _ => None,
                 };
@@ -59,6 +67,10 @@ impl Splitter {
                 }
             }
             let (stem, stop) = self.look_up(written);
+            // The "D" of "vitamin D" and the "L" of "Ada L. King" are no French articles.
+            let after = slice(text, &(span.end..text.len()));
+            let is_letter = is_initial(written) && (after.starts_with('.') || !matches!(written, "A" | "I"));
+            let stop = stop && !(is_letter && !after.starts_with(['\'', '’']));
             let (capital, numeric) = (written.starts_with(char::is_uppercase), written.chars().all(char::is_numeric));
             words.push(Word { stem, span, stop, capital, numeric });
         }
@@ -88,7 +100,7 @@ impl Splitter {
         }
         let plain = text::fold(word);
         let mut hasher = DefaultHasher::new();
-        text::stem(&plain).hash(&mut hasher);
+        text::stem(inflections::base(&plain)).hash(&mut hasher);
         let found = (Stem(hasher.finish()), lexicon::is_stop(&plain));
         self.known.borrow_mut().insert(word.to_owned(), found);
         found

@@ -1,6 +1,7 @@
 //! Yes-or-no questions: what they ask of their subject, and the lines that answer them.
 
 use super::{
+    absence,
     candidate::Candidate,
     evidence::{answer, quote},
     features::Feature,
@@ -16,6 +17,9 @@ use super::{
     words::{Stem, Word, slice},
 };
 use crate::ask::answer::{Answer, Value};
+
+/// A line that fits this much worse than the best is not heard.
+const STRAY: f32 = 0.3;
 
 /// The words that ask for each state, and those that ask for its opposite.
 const STATES: [(Asked, &str, &str); 6] = [
@@ -41,6 +45,7 @@ pub(super) fn verdicts(reading: &Reading<'_>, question: &Question) -> Sheet {
     let (asked, inverted, question) = take_state(question);
     let (scorer, mut sheet) = (Scorer::new(reading, &question), Sheet::default());
     sheet.add(&scorer, statements(&scorer, asked, None));
+    sheet.add(&scorer, absence::denials(&scorer, asked));
     for (index, term) in question.terms.iter().enumerate().filter(|(_, term)| term.part == Part::Plain).take(8) {
         let (same, mut contrary) = lexicon::sides(term.stem);
         contrary.extend(other_values(&scorer, index));
@@ -50,7 +55,8 @@ pub(super) fn verdicts(reading: &Reading<'_>, question: &Question) -> Sheet {
                 continue;
             };
             let mut varied = question.clone();
-            varied.terms[index] = Term { stem, forms, guesses: Default::default(), ..term.clone() };
+            varied.terms[index] =
+                Term { stem, forms, guesses: Default::default(), cosines: Default::default(), ..term.clone() };
             let scorer = Scorer::new(reading, &varied);
             let vary = |mut candidate: Candidate| {
                 if contradicts {
@@ -65,6 +71,13 @@ pub(super) fn verdicts(reading: &Reading<'_>, question: &Question) -> Sheet {
             sheet.add(&scorer, found.into_iter().filter_map(vary).collect());
         }
     }
+    // Half of all stray lines give the right verdict by luck, and the networks would learn to guess by them.
+    let best = sheet.rows.iter().map(|row| row.standing.score).fold(0.0, f32::max);
+    let in_sentence = |row: &Row| row.get(Feature::LooseCoverage);
+    let fullest = sheet.rows.iter().filter(|row| row.has(Feature::InProse)).map(in_sentence).fold(0.0, f32::max);
+    sheet.rows.retain(|row| {
+        row.standing.score >= best - STRAY && (!row.has(Feature::InProse) || in_sentence(row) >= fullest - STRAY)
+    });
     // That a line has the question's words proves nothing where another line denies them.
     let denies = |row: &&Row| row.has(Feature::Denied) || row.has(Feature::Contradicted);
     let denial = sheet.rows.iter().filter(denies).map(|row| row.standing.score).fold(0.0, f32::max);
@@ -100,7 +113,7 @@ fn take_state(question: &Question) -> (Asked, bool, Question) {
     });
     let asked = stated.unwrap_or(match () {
         () if is_usable => Asked::Enabled,
-        () if question.says("any text") && take("text") => Asked::Filled,
+        () if question.says("any text|a query|a value") && take("text|query|value") => Asked::Filled,
         () if question.ends_with("on") || question.says("on for|on by|on when") => Asked::On,
         () if question.starts_with("can|could|may") || question.says("is there|are there|any|anyone|anything") => {
             Asked::Offered
@@ -108,6 +121,7 @@ fn take_state(question: &Question) -> (Asked, bool, Question) {
         () if question.starts_with("does|do") && question.says("have|contain|show|include|list|mention|provide") => {
             Asked::Offered
         }
+        () if question.says("come in|one of the options") => Asked::Offered,
         () if question.says("shown|displayed|visible|present|listed|mentioned|link|ask") => Asked::Offered,
         () => Asked::Holds,
     });
@@ -148,7 +162,7 @@ pub(super) fn compare(reading: &Reading<'_>, question: &Question) -> Option<Answ
         let is_keyed = place.column.is_empty() && place.key.clone().any(|key| is_label(&reading.lines[key].words));
         is_keyed || (is_label(&line.name_words) && texts::field_value(reading, line).is_some())
     };
-    plain().next().and(names.first())?;
+    plain().next().and(names.first()).filter(|_| !question.says("in|among|under|than"))?;
     let values: Vec<&Line> = (0..reading.lines.len()).filter(is_value).map(|at| &reading.lines[at]).collect();
     let named = values.iter().find(|line| names.iter().all(|name| name.among(&line.words) > 0.0));
     // In "Is Ada a member?", the label may list only some members, so a missing name does not mean no.
@@ -191,6 +205,10 @@ fn statements(scorer: &Scorer<'_>, asked: Asked, having: Option<&Term>) -> Vec<C
         candidate.weigh(way, true, prior).mark(Feature::Yes, verdict == Some(true));
         candidate.mark(Feature::Hedged, line.words.iter().any(|word| lexicon::HEDGE.has(word.stem)));
         candidate.mark(Feature::HasNegation, line.words.iter().any(|word| lexicon::NEGATION.has(word.stem)));
+        candidate.mark(
+            Feature::Refusal,
+            line.words.iter().any(|it| lexicon::REFUSAL.has(it.stem) && !scorer.question.has(it.stem)),
+        );
         let is_yes = verdict == Some(true);
         let is_future = |word: &Word| matches!(slice(&line.text, &word.span), "will" | "would" | "before" | "until");
         let is_other_name = |word: &Word| word.capital && word.span.start > 0 && !scorer.question.has(word.stem);

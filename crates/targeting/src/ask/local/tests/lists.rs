@@ -45,12 +45,12 @@ fn rows_are_counted_with_and_without_a_condition() {
     check(
         &servers(),
         &[
-            (Number, "How many servers are in the table?", "5"),
             (Number, "How many servers are running?", "3"),
             (Number, "How many servers have Backup ticked?", "3"),
             (Number, "How many servers are in Cairo?", "null"),
         ],
     );
+    check_likeliest(&servers(), &[(Number, "How many servers are in the table?", "5")]);
 }
 
 #[test]
@@ -60,10 +60,10 @@ fn a_position_or_a_superlative_picks_a_row() {
         &[
             (Text, "City of the fourth server", "Perth"),
             (Text, "Server with the most visits", "birch"),
-            (Text, "City of the cheapest server", "Quito"),
             (Bool, "Does any server have more than 50 visits?", "false"),
         ],
     );
+    check_likeliest(&servers(), &[(Text, "City of the cheapest server", "Quito")]);
 }
 
 #[test]
@@ -74,4 +74,34 @@ fn a_record_may_take_two_rows_of_a_table() {
     let stories = [("Comet tails explained", 14), ("Lunar dust returns", 52), ("Venus balloon flies", 31)];
     let markup = format!("<table>{}</table>", stories.map(story).concat());
     check(&page("en", &markup), &[(Number, "Points of Lunar dust returns", "52")]);
+}
+
+#[test]
+fn the_rows_under_one_heading_and_the_items_of_one_line_are_counted() {
+    let dishes = |names: &[&str]| {
+        names
+            .iter()
+            .map(|name| format!("<div class='dish'><div>{name}</div><div>$8.00</div></div>"))
+            .collect::<String>()
+    };
+    let (starters, desserts) = (dishes(&["Soup", "Olives", "Bread", "Salad"]), dishes(&["Flan", "Sorbet", "Figs"]));
+    let markup =
+        format!("<main><h2>Starters</h2>{starters}<h2>Desserts</h2>{desserts}</main><p>Allergens: nuts, milk</p>");
+    check_likeliest(
+        &page("en", &markup),
+        &[(Number, "How many desserts are listed?", "3"), (Number, "How many allergens are listed?", "2")],
+    );
+}
+
+#[test]
+fn the_rows_of_a_drawn_list_box_are_read() {
+    let markup = "<div role='listbox'><div role='option'>Drafts: 2</div><div role='option'>Spam: 17</div></div>";
+    check(&page("en", markup), &[(Number, "Spam", "17")]);
+}
+
+#[test]
+fn sizes_are_compared_across_their_units() {
+    let markup = "<table><tr><th>File</th><th>Size</th></tr><tr><td>notes</td><td>900 KB</td></tr>\
+        <tr><td>trailer</td><td>1.2 GB</td></tr><tr><td>slides</td><td>48 MB</td></tr></table>";
+    check_likeliest(&page("en", markup), &[(Text, "Largest file", "trailer")]);
 }

@@ -1,5 +1,6 @@
 //! Builds small pages, and checks the answers about them.
 
+mod comparisons;
 mod lists;
 mod pages;
 mod properties;
@@ -7,7 +8,7 @@ mod wording;
 
 use tabwire_snapshot::{DocumentId, TreeBuilder};
 
-use super::LocalAnswerer;
+use super::{LocalAnswerer, fitting, network::NETWORKS};
 use crate::ask::{
     answer::{Answer, Value},
     field::{
@@ -16,6 +17,7 @@ use crate::ask::{
     },
     page::Page,
 };
+use crate::vectors::VECTORS;
 
 /// A page from tidy markup: every element but a void one closed, values in single quotes.
 fn page(language: &str, markup: &str) -> Page {
@@ -39,7 +41,7 @@ fn page(language: &str, markup: &str) -> Page {
 }
 
 /// Options follow the question, after bars. So does a unit.
-fn ask(answerer: &LocalAnswerer, page: &Page, kind: Kind, question: &str) -> Answer {
+fn field(kind: Kind, question: &str) -> Field {
     let mut parts = question.split('|');
     let mut field = Field::new("q", kind, parts.next().unwrap());
     match kind {
@@ -47,21 +49,40 @@ fn ask(answerer: &LocalAnswerer, page: &Page, kind: Kind, question: &str) -> Ans
         _ => field.unit = parts.next().map(str::to_owned),
     }
     field.check().unwrap();
-    answerer.read(&[field], page).fields.remove(0).1
+    field
+}
+
+fn written(value: Option<&Value>) -> String {
+    match value {
+        None => "null".to_owned(),
+        Some(Value::Bool(flag)) => flag.to_string(),
+        Some(Value::Number(number) | Value::Duration(number)) => number.to_string(),
+        Some(Value::Choice(text) | Value::Text(text) | Value::Date(text) | Value::Datetime(text)) => text.clone(),
+    }
 }
 
 #[track_caller]
-fn check(page: &Page, cases: &[(Kind, &str, &str)]) {
+fn check_by(cases: &[(Kind, &str, &str)], answer: impl Fn(Field) -> Answer) {
     let miss = |(kind, question, expected): &(Kind, &str, &str)| {
-        let answer = ask(&LocalAnswerer::new(), page, *kind, question);
-        let given = match &answer.value {
-            None => "null".to_owned(),
-            Some(Value::Bool(flag)) => flag.to_string(),
-            Some(Value::Number(number) | Value::Duration(number)) => number.to_string(),
-            Some(Value::Choice(text) | Value::Text(text) | Value::Date(text) | Value::Datetime(text)) => text.clone(),
-        };
-        (given != *expected).then(|| format!("{question}: {expected}, not {answer:?}"))
+        let answer = answer(field(*kind, question));
+        (written(answer.value.as_ref()) != *expected).then(|| format!("{question}: {expected}, not {answer:?}"))
     };
     let misses: Vec<_> = cases.iter().filter_map(miss).collect();
     assert!(misses.is_empty(), "\n{}", misses.join("\n"));
+}
+
+/// Each question gets its answer. These are the cases that any fitting is sure of.
+#[track_caller]
+fn check(page: &Page, cases: &[(Kind, &str, &str)]) {
+    check_by(cases, |field| LocalAnswerer::new().read(&[field], page).fields.remove(0).1);
+}
+
+/// Each question's likeliest value is its answer. Whether that is likely enough to be given varies with the fitting.
+#[track_caller]
+fn check_likeliest(page: &Page, cases: &[(Kind, &str, &str)]) {
+    check_by(cases, |field| {
+        let inquiry = fitting::inquiries(&[field], page, &VECTORS).remove(0);
+        let ranked = inquiry.sheet().unwrap().ranked(&NETWORKS);
+        Answer { value: ranked.first().and_then(|(row, _)| row.value.clone()), ..Answer::default() }
+    });
 }

@@ -80,15 +80,17 @@ fn an_order_with_a_table() {
             (Number, "Price of the Steel hook", "null"),
             (Number, "Lowest price", "0.1"),
             (Number, "Price of the second item", "4.25"),
-            (Number, "How many rows are in the table?", "3"),
             (Choice, "Order status|Pending|Shipped|Delivered", "Shipped"),
-            (Bool, "Has the order shipped?", "true"),
             (Bool, "Is the Oak shelf delayed?", "false"),
             (Bool, "Is the Brass hook delayed?", "true"),
             (Bool, "Is the user logged in?", "true"),
         ],
     );
     check(&page("en-GB", order), &[(Date, "Estimated delivery date", "2024-04-03")]);
+    check_likeliest(
+        &page("en", order),
+        &[(Number, "How many rows are in the table?", "3"), (Bool, "Has the order shipped?", "true")],
+    );
 }
 
 #[test]
@@ -104,10 +106,8 @@ fn a_form_gives_values_and_states_but_no_password() {
     check(
         &page,
         &[
-            (Text, "Name entered", "Omar Reyes"),
             (Text, "Email", "null"),
             (Text, "Password", "null"),
-            (Text, "Error message shown", "Your card was declined"),
             (Date, "Date of birth", "1990-07-21"),
             (Bool, "Is \"Remember me\" ticked?", "true"),
             (Bool, "Is the newsletter box unchecked?", "true"),
@@ -122,6 +122,10 @@ fn a_form_gives_values_and_states_but_no_password() {
         ],
     );
     assert!(page.text().contains("Omar Reyes") && !page.text().contains("hunter2"), "{}", page.text());
+    check_likeliest(
+        &page,
+        &[(Text, "Name entered", "Omar Reyes"), (Text, "Error message shown", "Your card was declined")],
+    );
 }
 
 #[test]
@@ -166,7 +170,6 @@ fn a_list_of_cards_keeps_its_records_apart() {
     check(
         &page("en", &jobs),
         &[
-            (Text, "Title of the second job", "Night porter"),
             (Text, "Location of the Head gardener job", "Porto"),
             (Number, "Monthly pay of the Pastry chef", "2900"),
             (Number, "Monthly pay of the Night porter", "null"),
@@ -178,6 +181,7 @@ fn a_list_of_cards_keeps_its_records_apart() {
             (Bool, "Is there a job in Oslo?", "null"),
         ],
     );
+    check_likeliest(&page("en", &jobs), &[(Text, "Title of the second job", "Night porter")]);
 }
 
 #[test]

@@ -72,3 +72,35 @@ fn an_option_that_the_question_describes_need_not_be_the_chosen_one() {
         ],
     );
 }
+
+#[test]
+fn a_dotted_number_is_one_word() {
+    let markup = "<table><tr><th>Version</th><th>Released</th></tr><tr><td>1.3.3</td><td>April 10, 2012</td></tr>\
+        <tr><td>1.1.3</td><td>December 1, 2010</td></tr><tr><td>3.1.1</td><td>May 2, 2015</td></tr></table>";
+    check(&page("en", markup), &[(Date, "When was 1.3.3 released?", "2012-04-10")]);
+}
+
+#[test]
+fn a_surname_in_running_text_gives_the_full_name() {
+    let markup = "<p>The survey of the northern marshes was planned over two long winters by the botanist Sarah Okonjo \
+        and a few of her friends.</p><p>On a wet morning in the spring of that same year, Okonjo presented the findings \
+        to a small and rather sleepy audience.</p>";
+    check_likeliest(&page("en", markup), &[(Text, "Who presented the findings?", "Sarah Okonjo")]);
+}
+
+#[test]
+fn a_date_takes_its_year_only_from_dates_that_are_near_it() {
+    let sprint = |end: &str| page("en", &format!("<p>Sprint ends: {end}</p><p>Review: May 17</p>"));
+    check(&sprint("24 May 2024"), &[(Date, "Review", "2024-05-17")]);
+    check(&sprint("24 November 2024"), &[(Date, "Review", "null")]);
+}
+
+#[test]
+fn a_label_outweighs_the_sentences_that_have_its_word() {
+    let sentence = |town: &str| {
+        format!("<p>For a few bad years in the last century the capital was moved to {town}, far beyond the hills.</p>")
+    };
+    let prose = ["Varn", "Oster", "Brill", "Kessock", "Dunmere"].map(sentence).concat();
+    let markup = format!("<h1>Norland</h1><table><tr><th>Capital</th><td>Port Ash</td></tr></table>{prose}");
+    check(&page("en", &markup), &[(Text, "Capital", "Port Ash")]);
+}
