@@ -10,7 +10,7 @@ use super::{features::Feature, term_features::TermFeature};
 /// The width of both layers. The second one's first unit is linear, and all others are rectified.
 pub const UNITS: usize = 32;
 /// Where each part of the weights starts. The rows for the candidate's features come first.
-pub const TERM_ROWS: usize = Feature::NAMES.len();
+pub(super) const TERM_ROWS: usize = Feature::NAMES.len();
 /// The rows for the first layer's means, and then for its maxima.
 pub const POOL_ROWS: usize = TERM_ROWS + TermFeature::NAMES.len();
 /// The last row, which sums the second layer up.

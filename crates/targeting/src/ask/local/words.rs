@@ -70,7 +70,7 @@ impl Splitter {
             // The "D" of "vitamin D" and the "L" of "Ada L. King" are no French articles.
             let after = slice(text, &(span.end..text.len()));
             let is_letter = is_initial(written) && (after.starts_with('.') || !matches!(written, "A" | "I"));
-            let stop = stop && !(is_letter && !after.starts_with(['\'', '’']));
+            let stop = stop && (!is_letter || after.starts_with(['\'', '’']));
             let (capital, numeric) = (written.starts_with(char::is_uppercase), written.chars().all(char::is_numeric));
             words.push(Word { stem, span, stop, capital, numeric });
         }
