@@ -226,7 +226,7 @@ fn is_placeholder(text: Node<'_>, face: Node<'_>) -> bool {
         let light = color.rgb.iter().map(|channel| u32::from(*channel)).sum::<u32>() / 3;
         color.alpha < 170 || (106..215).contains(&light)
     });
-    let is_faded = |node: Node<'_>| node.style().opacity() < 0.79;
+    let is_faded = |node: Node<'_>| node.style().opacity() < 0.799;
     between(text, face).any(|node| {
         node.has("data-placeholder") && node.filled("data-placeholder").is_none_or(|said| said == "true")
             || is_described_as(node, &["placeholder"]) && (is_pale || is_faded(node))

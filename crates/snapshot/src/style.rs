@@ -12,6 +12,8 @@ pub(crate) enum Display {
     Block,
     Row,
     Cell,
+    /// Only an SVG group has a box in spite of this.
+    None,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -50,8 +52,8 @@ pub(crate) struct Style {
     pub transparent: bool,
     /// `filter` makes the box nearly transparent.
     pub filtered_out: bool,
-    /// How much `opacity` takes away, of 255.
-    pub fade: u8,
+    /// How much `opacity` takes away, of `u16::MAX`.
+    pub fade: u16,
     /// It has a `filter`.
     pub filtered: bool,
     /// It has a `mix-blend-mode`.
@@ -108,7 +110,7 @@ impl Style {
     }
 
     pub(crate) fn opacity(&self) -> f32 {
-        1.0 - f32::from(self.fade) / 255.0
+        1.0 - f32::from(self.fade) / f32::from(u16::MAX)
     }
 
     pub(crate) fn has_background(&self) -> bool {

@@ -14,6 +14,8 @@ function inDocument(box, scroll) {
 /** @param {Node} node @param {Mirror} mirror @returns {Box | null} */
 function boxOfNode(node, mirror) {
   if (node instanceof Element) {
+    // The browser counts an SVG group as drawn even with `display: none`.
+    if (node instanceof SVGGElement && getComputedStyle(node).display === 'none') return null;
     const box = isElementDrawn.call(node) ? inDocument(measureElement.call(node), mirror.scroll) : null;
     return box && node instanceof SVGGeometryElement && Math.min(box.width, box.height) <= 1 ? withStroke(node, box) : box;
   }

@@ -36,10 +36,15 @@ function matchesIn(root, selector) {
   return [...native(root).querySelectorAll(ofElements)];
 }
 
+/** In a page without a doctype, a bare `:hover` or `:active` matches only links. @param {Element} element @param {string} state */
+function isInState(element, state) {
+  return Element.prototype.matches.call(element, /^:(hover|active)$/.test(state) ? `:is(${state})` : state);
+}
+
 /** The elements from the root down that match a state which ancestors share. @param {Mirror} mirror @param {string} state */
 function chainOf(mirror, state) {
   const chain = [];
-  for (let twin; (twin = (twin ?? mirror.top).children.find(child => child.tag && Element.prototype.matches.call(child.node, state))); ) {
+  for (let twin; (twin = (twin ?? mirror.top).children.find(child => child.tag && isInState(/** @type {Element} */ (child.node), state))); ) {
     chain.push(/** @type {Element} */ (twin.node));
   }
   return chain;
@@ -60,7 +65,7 @@ function stateFinder(mirror) {
       candidates = engaged;
     } else if (state.startsWith(':target')) candidates = matchesIn(document, state);
     else candidates = state === ':modal' || state === ':popover-open' ? elementsOf(mirror.popUps) : (stateful ??= elementsOf(mirror.stateful));
-    return [...new Set(candidates.filter(element => Element.prototype.matches.call(element, state)))];
+    return [...new Set(candidates.filter(element => isInState(element, state)))];
   };
 }
 

@@ -189,7 +189,11 @@ impl<'a> Page<'a> {
                 result = work => result.map(Ok),
             }
         };
-        match self.tab.call.bound(work).await {
+        let result = self.tab.call.bound(work).await;
+        if let Some(error) = self.captures.cache().failed_check.take() {
+            return Err(Interruption::Fault(error));
+        }
+        match result {
             Ok(result) => result,
             // A command can fail in many ways when its tab closes or crashes, so the browser state is asked for the
             // real cause.

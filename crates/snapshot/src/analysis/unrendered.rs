@@ -1,5 +1,6 @@
 //! Takes the boxes from nodes that the browser lays out and never draws.
 
+use crate::style::Display;
 use crate::{Node, NodeId, Tree};
 
 /// `is_done` accepts the nodes whose descendants have been through this before.
@@ -7,7 +8,11 @@ pub(super) fn drop_boxes(tree: &mut Tree, is_done: impl Fn(NodeId) -> bool) {
     let mut at = 0;
     while (at as usize) < tree.node_count() {
         let node = tree.node(NodeId(at));
-        let end = if is_svg_definition(node) || is_folded_away(node) { node.data.end } else { at };
+        let end = if is_svg_definition(node) || is_undisplayed_group(node) || is_folded_away(node) {
+            node.data.end
+        } else {
+            at
+        };
         let next = if is_done(node.id) { node.data.end } else { end };
         (at..end).for_each(|id| tree.update(NodeId(id), |data| data.layout = None));
         at = next.max(at + 1);
@@ -18,6 +23,11 @@ pub(super) fn drop_boxes(tree: &mut Tree, is_done: impl Fn(NodeId) -> bool) {
 fn is_svg_definition(node: Node<'_>) -> bool {
     matches!(node.tag(), "defs" | "clippath" | "mask" | "pattern" | "marker")
         || node.tag() == "symbol" && !node.data.in_shadow
+}
+
+/// An SVG group with `display: none` is still laid out, for the gradients and patterns that it may hold.
+fn is_undisplayed_group(node: Node<'_>) -> bool {
+    node.tag() == "g" && node.style().display == Display::None
 }
 
 /// The content of closed `details` gets boxes once a script asks about it. A style can show it all the same, and then

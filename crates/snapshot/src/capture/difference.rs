@@ -4,7 +4,7 @@ use std::fmt::Debug;
 
 use crate::{Node, Rect, RenderOptions, Tree, describe, render};
 
-/// A script measures in single precision.
+/// A script measures in single precision, which is coarser than this only millions of pixels down a page.
 const BOX_SLACK: f64 = 1.5;
 
 impl Tree {
@@ -91,8 +91,8 @@ fn own_box(node: Node<'_>) -> Option<Rect> {
 
 fn is_same_box(one: Option<Rect>, other: Option<Rect>) -> bool {
     let edges = |area: Rect| [area.x, area.y, area.right(), area.bottom()];
-    one.zip(other)
-        .is_none_or(|(one, other)| edges(one).iter().zip(edges(other)).all(|(a, b)| (a - b).abs() <= BOX_SLACK))
+    let is_near = |(a, b): (f64, f64)| (a - b).abs() <= BOX_SLACK.max(a.abs() * f64::from(f32::EPSILON) * 2.0);
+    one.zip(other).is_none_or(|(one, other)| edges(one).into_iter().zip(edges(other)).all(is_near))
 }
 
 #[cfg(test)]
@@ -113,6 +113,8 @@ mod tests {
         assert_eq!(plain.difference(&page(|button| button)), None);
         let moved = page(|button| button.bounds(Rect::new(0.0, 3.0, 100.0, 20.0)));
         assert!(plain.difference(&moved).unwrap().contains("y: 3.0"));
+        let far_down = |y| page(|button| button.bounds(Rect::new(0.0, y, 100.0, 20.0)));
+        assert_eq!(far_down(2e7).difference(&far_down(2e7 + 2.0)), None);
         assert!(plain.difference(&page(TreeBuilder::focused)).unwrap().contains("focused: true"));
         assert!(plain.difference(&page(TreeBuilder::hidden)).is_some());
         assert!(plain.difference(&page(|button| button.text(3, "now"))).unwrap().contains("now"));

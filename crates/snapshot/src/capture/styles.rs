@@ -80,7 +80,7 @@ fn apply(style: &mut Style, name: &str, value: &str) {
         "visibility" => style.hidden = matches!(value, "hidden" | "collapse"),
         "opacity" => {
             style.transparent = is_faint(value);
-            style.fade = value.parse().map_or(0, |opacity: f32| ((1.0 - opacity) * 255.0).round() as u8);
+            style.fade = value.parse().map_or(0, |opacity: f32| ((1.0 - opacity) * f32::from(u16::MAX)).round() as u16);
         }
         "filter" => {
             style.filtered = is_set(value);
@@ -129,6 +129,7 @@ pub(super) fn alternative_text(content: &str) -> Option<String> {
 fn display(value: &str) -> Display {
     match value {
         "" | "inline" | "contents" | "ruby" | "ruby-text" => Display::Inline,
+        "none" => Display::None,
         "table-row" => Display::Row,
         "table-cell" => Display::Cell,
         _ if value.contains("inline") || value == "math" => Display::InlineBox,

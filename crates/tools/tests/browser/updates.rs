@@ -52,9 +52,26 @@ fn generated_text_that_is_folded_away_names_nothing() {
         "<style>summary::after { content: ' more' }</style><button aria-labelledby=inner></button>
         <details id=outer open><summary>Parts</summary><details open><summary id=inner>Wheels</summary>Four</details></details>",
     );
-    assert_has(&agent.snapshot(), "button \"Wheels more\"");
+    assert_has(&agent.ok(json!({"action": "snapshot"})), "Wheels more");
     agent.js("document.querySelectorAll('details').forEach(it => it.open = false)");
-    assert_lacks(&agent.snapshot(), "Wheels more");
+    assert_lacks(&agent.ok(json!({"action": "snapshot"})), "Wheels more");
+}
+
+#[test]
+fn an_svg_group_shows_only_while_hovered_with_or_without_a_doctype() {
+    let agent = checking();
+    for (path, doctype) in [("/standard", "<!doctype html>"), ("/quirks", "")] {
+        let page = format!(
+            "{doctype}<style>.chart g {{ display: none }} .chart:hover g {{ display: inline }}</style>
+            <div class=chart><svg><g><text y=20>Peak</text></g></svg></div><button>Away</button>"
+        );
+        let opened = agent.ok(json!({"action": "open", "url": agent.site.file(path, "text/html", page)}));
+        assert_lacks(&opened, "Peak");
+        assert_has(&agent.ok(json!({"action": "hover", "x": 200, "y": 100})), "Peak");
+        agent.ok(json!({"action": "hover", "selector": "button"}));
+        agent.js("document.querySelector('text').append(' day')");
+        assert_lacks(&agent.ok(json!({"action": "snapshot"})), "Peak");
+    }
 }
 
 #[test]

@@ -9,7 +9,7 @@ use tabwire_snapshot::{
 use tokio::time::Instant;
 
 use super::page_capture::PageCapture;
-use crate::driver::script::Stamp;
+use crate::{driver::script::Stamp, types::Error};
 
 /// A fingerprint misses an edit of a style rule, so a call that is waiting takes a new capture at least this often.
 const MAX_AGE_WHILE_WAITING: Duration = Duration::from_millis(500);
@@ -25,6 +25,8 @@ pub(crate) struct CaptureCache {
     pub huge: Option<DocumentId>,
     /// The transparent sections that have been scrolled to, to see whether they fade in.
     pub scrolled_to: HashSet<NodeKey>,
+    /// What the checking mode has found. It fails the call even if the step that looked can do without a capture.
+    pub failed_check: Option<Error>,
 }
 
 struct Entry {

@@ -126,7 +126,7 @@ impl Capturer<'_> {
         Ok(Ok((capture, stamp)))
     }
 
-    /// Fails if an updated capture differs from a whole one, unless the page has changed between the two.
+    /// Makes the call fail if an updated capture differs from a whole one, unless the page has changed between the two.
     async fn checked(&self, capture: Arc<PageCapture>, stamp: Stamp) -> Result<Arc<PageCapture>> {
         let whole = build(self.tab.driver.capture(self.tab.id, None).await?.0).await?;
         let has_same_lines = || **capture.outline() == capture.render(&RenderOptions::default());
@@ -140,12 +140,16 @@ impl Capturer<'_> {
         let later = later.and_then(|later| capture.tree.updated(later));
         let has_held_still = later.is_ok_and(|later| later.difference(&capture.tree).is_none());
         let capture = self.whole().await?;
+        // A quick animation that repeats can look the same in both updates.
+        let has_held_still = has_held_still && capture.tree.difference(&whole).is_none();
         let difference = self.tab.redactor().redact(&difference).into_owned();
         if !has_held_still {
             tracing::debug!(%difference, "the page changed while its tree was checked");
             return Ok(capture);
         }
         tracing::error!(%difference, "the updated tree differs from a whole capture");
-        Err(Error::new(Code::Internal, format!("the updated tree differs from a whole capture: {difference}")))
+        let message = format!("the updated tree differs from a whole capture: {difference}");
+        self.cache().failed_check = Some(Error::new(Code::Internal, message));
+        Ok(capture)
     }
 }
