@@ -68,10 +68,14 @@ impl Query {
         let picked = decision.pick().and_then(|pick| self.candidates.iter().find(|it| it.id == pick.id));
         if picked.is_some_and(|candidate| super::local::is_partly_named(self, candidate)) {
             decision.verdict = Verdict::Uncertain;
+            decision.ranked.iter_mut().for_each(|it| it.confidence = it.confidence.min(BARRED_CONFIDENCE));
         }
         decision
     }
 }
+
+/// The highest confidence of a candidate that a rule keeps from being picked, so that no caller takes it for a pick.
+pub(crate) const BARRED_CONFIDENCE: f32 = 0.5;
 
 /// What an action should do with a ranking.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

@@ -128,5 +128,6 @@ fn a_hosts_pick_of_a_longer_name_is_offered_and_not_pressed() {
     agent.open("<button onclick=log.push(1)>Delete account</button>");
     let error = agent.fails("target_uncertain", json!({"action": "click", "target": "Delete button"}));
     assert_eq!(error["candidates"][0]["name"], "Delete account");
+    assert_eq!(error["candidates"][0]["confidence"], 0.5);
     assert_eq!(agent.log(), json!([]));
 }

@@ -21,6 +21,7 @@ use super::{
     signals::Signals,
     steps,
 };
+use crate::target::classifier::BARRED_CONFIDENCE;
 use crate::{
     target::classifier::{Query, Ranked, Verdict},
     vectors::WordVectors,
@@ -160,6 +161,9 @@ impl Sheet {
             Some(&(_, chance)) if chance >= OFFER_AT || chances.iter().sum::<f32>() > 0.5 => Verdict::Uncertain,
             _ => Verdict::None,
         };
-        (verdict, merged.into_iter().map(|(row, chance)| Ranked::new(row.id, chance)).collect())
+        let rank = |(row, chance): (&Row, f32)| {
+            Ranked::new(row.id, if row.is_barred { chance.min(BARRED_CONFIDENCE) } else { chance })
+        };
+        (verdict, merged.into_iter().map(rank).collect())
     }
 }
