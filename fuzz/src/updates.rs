@@ -39,7 +39,10 @@ pub fn run(input: &[u8]) {
         // Changes that do not fit the tree may be refused or give any tree, but may not panic.
         drop(kept.updated(changes.damaged(&mut input)));
 
-        let (updated, whole) = (kept.updated(changes.update()).unwrap(), Tree::build(wire::capture(&now)));
+        let (mut update, mut capture) = (changes.update(), wire::capture(&now));
+        capture.focus = page.focus.map(|node| NodeKey::new(wire::DOCUMENT, node));
+        update.facts.focus = capture.focus;
+        let (updated, whole) = (kept.updated(update).unwrap(), Tree::build(capture));
         assert_eq!(updated.difference(&whole), None);
         let (assigned, expected) =
             (kept_refs.observe(TAB, &updated, &acted_on), whole_refs.observe(TAB, &whole, &acted_on));

@@ -51,13 +51,13 @@ const PAGE_PARTS: [Role; 3] = [Role::Banner, Role::Main, Role::ContentInfo];
 pub(crate) fn rate_children(
     tree: &Tree,
     parents: &[NodeId],
+    only_main: Option<NodeId>,
     shapes: &[Shape],
     likelihoods: &mut [RowLikelihood],
     earlier: impl Fn(NodeKey) -> RowLikelihood,
 ) {
     let mut children = Vec::new();
     // The panels around the main content are built alike too.
-    let only_main = only_main(tree);
     let holds_main = |panel: &Node<'_>| only_main.is_some_and(|main| tree.contains(panel.id(), main));
     for &parent in parents.iter().filter(|id| tree.node(**id).role() != Role::Toolbar) {
         children.clear();
@@ -74,11 +74,6 @@ pub(crate) fn rate_children(
             likelihoods[child.id().index()] = likelihood.max(earlier(child.key()));
         }
     }
-}
-
-pub(crate) fn only_main(tree: &Tree) -> Option<NodeId> {
-    let mut mains = tree.ids().filter(|id| tree.node(*id).role() == Role::Main);
-    mains.next().filter(|_| mains.next().is_none())
 }
 
 /// Hidden controls count, so that a row has the same shape with and without the pointer on it.

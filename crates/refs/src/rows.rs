@@ -123,10 +123,12 @@ impl Rows {
         let rows = rows.iter().map(|(id, row)| (*id, tree.node(*id).key(), row));
         let rows = rows.filter(|(.., row)| row.likelihood != RowLikelihood::Alone);
         // Rows come in document order, so the search for the next node with a ref never has to go back.
-        let mut with_refs = tree.ids().filter(|id| has_ref(tree.node(*id).key())).peekable();
+        let mut next_with_ref = None;
         let mut holds_ref = |row: NodeId| {
-            while with_refs.next_if(|id| *id < row).is_some() {}
-            with_refs.peek().is_some_and(|id| tree.contains(row, *id))
+            let keys = &self.survey.keys;
+            let search = || (row.index()..keys.len()).find(|at| has_ref(keys[*at])).unwrap_or(keys.len());
+            let next = next_with_ref.filter(|at| *at >= row.index()).unwrap_or_else(search);
+            *next_with_ref.insert(next) <= row.index() + tree.descendants(row).len()
         };
         let mut lists: HashMap<_, (Vec<NodeId>, Vec<Member<'_>>)> = HashMap::default();
         for (id, key, row) in rows.clone() {

@@ -1,8 +1,8 @@
 //! What is known of each node of a tab's last tree. For an updated tree, only what has changed is worked out again.
 
-use tabwire_snapshot::{Carried, Edition, NodeId, NodeKey, Tree};
+use tabwire_snapshot::{Carried, Edition, NodeId, NodeKey, Role, Tree};
 
-use crate::likelihood::{RowLikelihood, Shape, only_main, rate_children, shape_of};
+use crate::likelihood::{RowLikelihood, Shape, rate_children, shape_of};
 
 /// Each vector is by node index.
 #[derive(Debug, Default)]
@@ -19,7 +19,8 @@ pub(crate) struct Survey {
     pub redone: Vec<NodeId>,
     /// The runs that the kept nodes are in.
     pub runs: Vec<Carried>,
-    main: Option<NodeKey>,
+    /// The elements with the role `main`.
+    mains: Vec<NodeId>,
 }
 
 impl Survey {
@@ -30,42 +31,48 @@ impl Survey {
         touched: impl Iterator<Item = NodeKey>,
         earlier: impl Fn(NodeKey) -> RowLikelihood,
     ) -> Self {
-        let main = only_main(tree).map(|id| tree.node(id).key());
-        let runs = self.edition.filter(|_| main == self.main).map_or(&[][..], |edition| tree.carried_from(edition));
-        let touched: foldhash::HashSet<_> = touched.collect();
-        let partly = self.with_runs(tree, runs, &touched, &earlier);
-        let survey = if partly.fits(tree, self) { partly } else { self.with_runs(tree, &[], &touched, &earlier) };
-        Self { main, ..survey }
+        let runs = self.edition.map_or(&[][..], |edition| tree.carried_from(edition));
+        let mains = self.mains_in(tree, runs);
+        let main = only(&mains);
+        let has_same_main = main.map(|id| tree.node(id).key()) == only(&self.mains).map(|id| self.keys[id.index()]);
+        let touched = Touched::new(touched);
+        let partly = self.with_runs(tree, if has_same_main { runs } else { &[] }, main, &touched, &earlier);
+        let survey = if partly.fits(tree, self) { partly } else { self.with_runs(tree, &[], main, &touched, &earlier) };
+        Self { mains, ..survey }
+    }
+
+    fn mains_in(&self, tree: &Tree, runs: &[Carried]) -> Vec<NodeId> {
+        let carried = runs.iter().flat_map(|run| {
+            let from = self.mains.partition_point(|id| id.index() < run.before);
+            self.mains[from..].iter().take_while(|id| id.index() < run.earlier().end).map(|id| run.follow(*id))
+        });
+        let others = tree.ids_outside(runs).filter(|id| tree.node(*id).role() == Role::Main);
+        let mut mains: Vec<_> = carried.chain(others).collect();
+        mains.sort_unstable();
+        mains
     }
 
     fn with_runs(
         &self,
         tree: &Tree,
         runs: &[Carried],
-        touched: &foldhash::HashSet<NodeKey>,
+        main: Option<NodeId>,
+        touched: &Touched,
         earlier: impl Fn(NodeKey) -> RowLikelihood,
     ) -> Self {
         let count = tree.node_count();
         let mut next = Self {
             edition: Some(tree.edition()),
-            keys: vec![NodeKey::default(); count],
-            shapes: vec![Shape::default(); count],
-            likelihoods: vec![RowLikelihood::Alone; count],
-            has_text: vec![false; count],
+            keys: carry(&self.keys, runs, count, |key, _| key),
+            shapes: carry(&self.shapes, runs, count, Shape::carried),
+            likelihoods: carry(&self.likelihoods, runs, count, |likelihood, _| likelihood),
+            has_text: carry(&self.has_text, runs, count, |has_text, _| has_text),
             is_kept: vec![false; count],
             runs: runs.to_vec(),
             ..Self::default()
         };
-        for run in runs {
-            next.keys[run.now.clone()].copy_from_slice(&self.keys[run.earlier()]);
-            next.likelihoods[run.now.clone()].copy_from_slice(&self.likelihoods[run.earlier()]);
-            next.has_text[run.now.clone()].copy_from_slice(&self.has_text[run.earlier()]);
-            next.is_kept[run.now.clone()].fill(true);
-            for (shape, old) in next.shapes[run.now.clone()].iter_mut().zip(&self.shapes[run.earlier()]) {
-                *shape = old.carried(run);
-            }
-        }
-        for id in tree.ids().filter(|id| !runs.is_empty() && touched.contains(&next.keys[id.index()])) {
+        runs.iter().for_each(|run| next.is_kept[run.now.clone()].fill(true));
+        for id in tree.ids().filter(|id| !runs.is_empty() && touched.contains(next.keys[id.index()])) {
             for id in std::iter::once(id).chain(tree.ancestors(id)) {
                 if !std::mem::take(&mut next.is_kept[id.index()]) {
                     break;
@@ -76,7 +83,7 @@ impl Survey {
         for node in next.redone.iter().rev().map(|id| tree.node(*id)) {
             (next.keys[node.id().index()], next.shapes[node.id().index()]) = (node.key(), shape_of(node, &next.shapes));
         }
-        rate_children(tree, &next.redone, &next.shapes, &mut next.likelihoods, earlier);
+        rate_children(tree, &next.redone, main, &next.shapes, &mut next.likelihoods, earlier);
         next
     }
 
@@ -107,5 +114,43 @@ impl Survey {
         let mut is_carried = vec![false; self.keys.len()];
         runs.iter().for_each(|run| is_carried[run.earlier()].fill(true));
         is_carried.into_iter().enumerate().filter_map(|(index, is_carried)| (!is_carried).then_some(index))
+    }
+}
+
+fn only(ids: &[NodeId]) -> Option<NodeId> {
+    if let [only] = ids { Some(*only) } else { None }
+}
+
+/// A table for the next tree, with the entries of the carried nodes and the default for the others.
+pub(crate) fn carry<T: Copy + Default>(
+    last: &[T],
+    runs: &[Carried],
+    count: usize,
+    follow: impl Fn(T, &Carried) -> T,
+) -> Vec<T> {
+    let mut next = Vec::with_capacity(count);
+    for run in runs {
+        next.resize(run.now.start, T::default());
+        next.extend(last[run.earlier()].iter().map(|entry| follow(*entry, run)));
+    }
+    next.resize(count, T::default());
+    next
+}
+
+/// A few keys, for which every node of a page is tested. Most nodes are ruled out without a hash.
+struct Touched {
+    keys: foldhash::HashSet<NodeKey>,
+    last_bytes: [bool; 256],
+}
+
+impl Touched {
+    fn new(keys: impl Iterator<Item = NodeKey>) -> Self {
+        let mut touched = Self { keys: keys.collect(), last_bytes: [false; 256] };
+        touched.keys.iter().for_each(|key| touched.last_bytes[usize::from(key.node as u8)] = true);
+        touched
+    }
+
+    fn contains(&self, key: NodeKey) -> bool {
+        self.last_bytes[usize::from(key.node as u8)] && self.keys.contains(&key)
     }
 }

@@ -8,6 +8,7 @@ use tabwire_snapshot::{DocumentId, Node, NodeId, NodeKey, Tree};
 
 use crate::outline::hash_of;
 use crate::rows::Rows;
+use crate::survey::carry;
 use crate::{Binding, Ref, RefError, StaleReason, TabKey};
 
 /// How many stale refs keep their reason. Older ones are still stale.
@@ -99,10 +100,8 @@ impl RefTable {
         state.rows.keep_only(&silent);
 
         let survey = &state.rows.survey;
-        let mut assigned = Assigned { refs: vec![None; tree.node_count()], has_recycled: recycled.contains(&true) };
-        for run in &survey.runs {
-            assigned.refs[run.now.clone()].copy_from_slice(&state.assigned.refs[run.earlier()]);
-        }
+        let refs = carry(&state.assigned.refs, &survey.runs, tree.node_count(), |number, _| number);
+        let mut assigned = Assigned { refs, has_recycled: recycled.contains(&true) };
         let is_redone = |id: &NodeId| recycled[id.index()] || !survey.is_kept[id.index()];
         let redone: Vec<_> =
             tree.ids().filter(is_redone).map(|id| tree.node(id)).filter(|node| node.is_element()).collect();

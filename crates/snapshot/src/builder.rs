@@ -151,6 +151,7 @@ impl TreeBuilder {
             viewport,
             modal: None,
             unwatchable: false,
+            is_overrun: false,
             labels: Default::default(),
             controls: Default::default(),
             labelled_by: Vec::new(),

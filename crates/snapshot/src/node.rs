@@ -71,6 +71,8 @@ pub(crate) struct Data {
     /// It shows a picture or symbols, and only its `aria-label` says what they mean.
     pub means_its_label: bool,
     pub exposure: Exposure,
+    /// Whether this text is seen hangs on boxes elsewhere in the tree, which may lie behind it or over it.
+    pub is_contested: bool,
     /// Content reaches past the edge of this scroller.
     pub overflows: bool,
     pub content: Content,
@@ -81,7 +83,7 @@ pub(crate) struct Data {
     pub refers: bool,
     /// Its meaning hangs on other nodes in ways that are not recorded, so it is always worked out anew.
     pub is_entangled: bool,
-    /// Its meaning was taken over from the tree before an update, and nothing has written to it since.
+    /// Its analysis was taken over from the tree before an update, and nothing has written to it since.
     pub is_frozen: bool,
 }
 
@@ -106,6 +108,7 @@ impl Data {
             spins: false,
             means_its_label: false,
             exposure: Exposure::None,
+            is_contested: false,
             overflows: false,
             content: Content::default(),
             delegates: Sign::None,
@@ -115,6 +118,13 @@ impl Data {
             is_frozen: false,
             ..*self
         }
+    }
+
+    /// The node with what is known of its visibility, and without its meaning.
+    pub(crate) fn as_seen(&self) -> Self {
+        let Self { visible, shows_content, rendered, exposure, overflows, .. } = *self;
+        let states = States { scrollable: overflows, ..States::default() };
+        Self { visible, shows_content, rendered, exposure, overflows, states, ..self.as_captured() }
     }
 }
 

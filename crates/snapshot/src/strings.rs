@@ -63,14 +63,22 @@ impl Packed {
     }
 }
 
+/// The index of the first string that the analysis made.
+const FIRST_MADE: usize = 1 << 31;
+/// How many bytes a table may gain beyond the size that it began with, before it is begun again.
+const SPARE_BYTES: usize = 1 << 18;
+
 #[derive(Clone)]
 pub(crate) struct Strings {
     /// The strings of the whole capture.
     shared: Arc<Packed>,
-    /// Those that came after: first the text that updates brought, then what the analysis made.
-    own: Packed,
-    /// How many of `own` came from the page.
-    captured: usize,
+    /// The text that updates have brought.
+    later: Packed,
+    /// The names and values that the analysis has made.
+    made: Packed,
+    /// If `made` was taken over from an earlier tree, its size in the tree that began it.
+    inherited_bytes: Option<usize>,
+    is_captured: bool,
 }
 
 impl Default for Strings {
@@ -86,14 +94,16 @@ impl Strings {
         shared.text.reserve_exact(tables.iter().flatten().map(String::len).sum());
         shared.push("");
         tables.into_iter().flatten().for_each(|text| shared.push(&text));
-        Self { shared: Arc::new(shared), own: Packed::default(), captured: 0 }
+        let (later, made) = Default::default();
+        Self { shared: Arc::new(shared), later, made, inherited_bytes: None, is_captured: false }
     }
 
     #[inline(always)]
     pub(crate) fn get(&self, index: Str) -> &str {
-        match index.index().checked_sub(self.shared.len()) {
-            None => self.shared.get(index.index()),
-            Some(own) => self.own.get(own),
+        match index.index() {
+            at if at < self.shared.len() => self.shared.get(at),
+            at if at < FIRST_MADE => self.later.get(at - self.shared.len()),
+            at => self.made.get(at - FIRST_MADE),
         }
     }
 
@@ -101,43 +111,72 @@ impl Strings {
         if text.as_ref().is_empty() {
             return Str::default();
         }
-        self.own.push(text.as_ref());
-        Str::at((self.shared.len() + self.own.len()) as u32 - 1)
+        let (table, first) =
+            if self.is_captured { (&mut self.made, FIRST_MADE) } else { (&mut self.later, self.shared.len()) };
+        table.push(text.as_ref());
+        Str::at((first + table.len()) as u32 - 1)
     }
 
     /// The index here of a string of the table that this one was made from.
     pub(crate) fn carry(&mut self, earlier: &Self, index: Str) -> Str {
-        if index.index() < earlier.shared.len() + earlier.captured {
-            return index;
-        }
-        self.own.text.push_str(earlier.get(index));
-        self.own.edges.push(self.own.text.len());
-        Str::at((self.shared.len() + self.own.len()) as u32 - 1)
+        if index.index() < FIRST_MADE || self.has_earlier_names() { index } else { self.add(earlier.get(index)) }
     }
 
     /// Records that all strings so far came from the page.
     pub(crate) fn end_capture(&mut self) {
-        self.captured = self.own.len();
+        self.is_captured = true;
     }
 
-    /// A copy without the strings that the analysis made.
-    pub(crate) fn as_captured(&self) -> Self {
-        let edges = self.own.edges.get(..=self.captured).unwrap_or(&[0]);
-        let text = self.own.text.get(..edges.last().copied().unwrap_or(0)).unwrap_or_default();
-        let mut own = Packed { text: String::with_capacity(self.own.text.len()), edges: edges.to_vec() };
-        own.text.push_str(text);
-        Self { shared: Arc::clone(&self.shared), own, captured: self.captured }
+    /// The table for an update of the tree. Each update leaves some names unused, so now and then it starts without any.
+    pub(crate) fn next(&self) -> Self {
+        let bytes = self.made.text.len();
+        let inherited_bytes = self.inherited_bytes.or(Some(bytes)).filter(|first| bytes <= 2 * first + SPARE_BYTES);
+        let made = if inherited_bytes.is_some() { self.made.clone() } else { Packed::default() };
+        Self { shared: Arc::clone(&self.shared), later: self.later.clone(), made, inherited_bytes, is_captured: false }
+    }
+
+    /// Whether the names and values of the tree before have the same indexes here.
+    pub(crate) fn has_earlier_names(&self) -> bool {
+        self.inherited_bytes.is_some()
+    }
+
+    pub(crate) fn forget_names(&mut self) {
+        (self.made, self.inherited_bytes) = Default::default();
     }
 
     /// Whether updates have brought more text than a new capture would have.
     pub(crate) fn is_bloated(&self) -> bool {
-        self.own.edges.get(self.captured).is_some_and(|bytes| *bytes > self.shared.text.len() + (1 << 18))
+        self.later.text.len() > self.shared.text.len() + SPARE_BYTES
     }
 }
 
 /// Omits the strings, because the table also holds some that no node refers to, such as passwords.
 impl std::fmt::Debug for Strings {
     fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        write!(formatter, "Strings({})", self.shared.len() + self.own.len())
+        write!(formatter, "Strings({})", self.shared.len() + self.later.len() + self.made.len())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn names_outlive_many_updates_in_a_table_that_stays_small() {
+        let mut table = Strings::default();
+        table.end_capture();
+        let (mut name, mut restarts) = (table.add("Save"), 0);
+        for round in 0..100 {
+            let mut next = table.next();
+            let text = next.add(format!("text {round}"));
+            next.end_capture();
+            name = next.carry(&table, name);
+            next.add("x".repeat(SPARE_BYTES / 10));
+            assert_eq!((next.get(name), next.get(text)), ("Save", &*format!("text {round}")));
+            assert!(next.made.text.len() < 2 * SPARE_BYTES);
+            restarts += usize::from(!next.has_earlier_names());
+            table = next;
+        }
+        assert!((1..20).contains(&restarts), "{restarts}");
     }
 }

@@ -88,6 +88,8 @@ pub struct Tree {
     pub(crate) viewport: (f64, f64),
     pub(crate) modal: Option<NodeId>,
     pub(crate) unwatchable: bool,
+    /// The analysis has written to a frozen node, so a change reached further than was expected.
+    pub(crate) is_overrun: bool,
     /// Each labelled control's `label` elements, in document order.
     pub(crate) labels: HashMap<NodeId, Vec<NodeId>>,
     pub(crate) controls: HashMap<NodeId, NodeId>,
@@ -110,6 +112,8 @@ const MAX_SCANS: usize = 16;
 #[derive(Debug, Default)]
 pub(crate) struct KeyIndex {
     lookups: AtomicUsize,
+    /// The index that was found last. An action asks for its element again and again.
+    latest: AtomicUsize,
     sorted: OnceLock<Vec<(NodeKey, NodeId)>>,
 }
 
@@ -147,8 +151,14 @@ impl Tree {
 
     /// The node with this identity, if it is still in the page.
     pub fn find(&self, key: NodeKey) -> Option<NodeId> {
+        let latest = self.by_key.latest.load(Ordering::Relaxed);
+        if self.nodes.get(latest).is_some_and(|data| data.key == key) {
+            return Some(NodeId(latest as u32));
+        }
         if self.by_key.lookups.fetch_add(1, Ordering::Relaxed) < MAX_SCANS {
-            return self.nodes.iter().position(|data| data.key == key).map(|index| NodeId(index as u32));
+            let index = self.nodes.iter().position(|data| data.key == key)?;
+            self.by_key.latest.store(index, Ordering::Relaxed);
+            return Some(NodeId(index as u32));
         }
         let sorted = self.by_key.sorted.get_or_init(|| {
             let mut pairs: Vec<_> = self.ids().map(|id| (self.node(id).key(), id)).collect();

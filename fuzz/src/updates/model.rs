@@ -31,8 +31,21 @@ const ATTRIBUTES: [(&str, &str); 20] = [
     ("data-id", "7"),
     ("rowspan", "2"),
 ];
-pub(super) const STYLES: [(&str, &str); 4] =
-    [("cursor", "pointer"), ("visibility", "hidden"), ("opacity", "0"), ("overflow", "hidden")];
+const BLACK: (&str, &str) = ("background-color", "rgb(0, 0, 0)");
+pub(super) const STYLES: [&[(&str, &str)]; 10] = [
+    &[("cursor", "pointer")],
+    &[("visibility", "hidden")],
+    &[("opacity", "0")],
+    &[("overflow", "hidden")],
+    &[("overflow", "scroll")],
+    &[("overflow", "scroll"), BLACK],
+    &[BLACK],
+    &[("-webkit-text-fill-color", "rgb(255, 255, 255)")],
+    &[("position", "absolute"), BLACK],
+    &[("position", "fixed")],
+];
+/// A box may have a height of its own, whatever it holds.
+const HEIGHTS: [Option<u16>; 5] = [None, Some(0), Some(50), Some(300), Some(5000)];
 /// A word opens an element, a quote is a text, and a full stop closes an element.
 const SHAPES: [&str; 9] = [
     "div h2 ' . p ' a ' . ' . .",
@@ -53,12 +66,17 @@ pub(super) struct Node {
     pub text: String,
     pub attributes: BTreeMap<&'static str, &'static str>,
     pub style: Option<usize>,
+    pub height: Option<u16>,
     pub listens: bool,
     pub is_hidden: bool,
     pub children: Vec<i64>,
 }
 
 impl Node {
+    fn position(&self) -> Option<&'static str> {
+        STYLES[self.style?].iter().find(|(name, _)| *name == "position").map(|(_, value)| *value)
+    }
+
     pub(super) fn display(&self) -> &'static str {
         match self.tag {
             "tr" => "table-row",
@@ -77,11 +95,13 @@ pub(super) struct Seen {
     pub parent: Option<usize>,
     pub node: Node,
     pub bounds: Option<[f64; 4]>,
+    pub paint_order: i32,
 }
 
 pub(super) struct Page {
     /// By id. The first is the root, and removed ones stay.
     nodes: Vec<Node>,
+    pub focus: Option<i64>,
 }
 
 fn below(input: &mut Unstructured<'_>, limit: usize) -> usize {
@@ -90,7 +110,7 @@ fn below(input: &mut Unstructured<'_>, limit: usize) -> usize {
 
 impl Page {
     pub(super) fn new(input: &mut Unstructured<'_>) -> Self {
-        let mut page = Self { nodes: vec![Node { tag: "html", ..Node::default() }] };
+        let mut page = Self { nodes: vec![Node { tag: "html", ..Node::default() }], focus: None };
         let body = page.add(0, usize::MAX, Node { tag: "body", ..Node::default() });
         let (stride, mut holder) = (1 + below(input, SHAPES.len()), body);
         for section in 0..input.int_in_range(SECTIONS).unwrap_or(*SECTIONS.start()) {
@@ -139,13 +159,16 @@ impl Page {
         for _ in 0..=below(input, 3) {
             let all = self.laid_out();
             let Some(target) = all.get(2 + below(input, all.len().saturating_sub(2))) else { break };
+            // Few nodes hold many others, and an edit of one of those reaches furthest.
+            let outwards = std::iter::successors(Some(target), |it| all.get(it.parent.filter(|parent| *parent >= 2)?));
+            let target = outwards.take(1 + below(input, 8).saturating_sub(3)).last().unwrap_or(target);
             let (own, parent) = (target.id as usize, all[target.parent.unwrap_or(0)].id as usize);
             let element = if target.node.tag.is_empty() { parent } else { own };
-            match below(input, 10) {
+            match below(input, 14) {
                 0 | 1 => self.nodes[own].text = WORDS[below(input, WORDS.len())].into(),
                 2 => self.nodes[element].attributes.extend([ATTRIBUTES[below(input, ATTRIBUTES.len())]]),
                 3 => self.nodes[element].attributes.clear(),
-                4 => {
+                4 | 10 => {
                     self.nodes[element].style =
                         Some(below(input, STYLES.len() + 1)).filter(|style| *style < STYLES.len())
                 }
@@ -153,6 +176,8 @@ impl Page {
                 6 => self.nodes[element].is_hidden ^= true,
                 7 => self.grow(parent, below(input, 4), below(input, 64)),
                 8 => acted_on.push(element as i64),
+                11 | 12 => self.nodes[element].height = HEIGHTS[below(input, HEIGHTS.len())],
+                13 => self.focus = Some(element as i64),
                 _ => {
                     self.nodes[parent].children.retain(|child| *child != target.id);
                     let rest = self.laid_out();
@@ -177,12 +202,21 @@ impl Page {
     fn lay_out(&self, id: usize, parent: Option<usize>, top: Option<f64>, all: &mut Vec<Seen>) -> f64 {
         let (node, index) = (&self.nodes[id], all.len());
         let top = top.filter(|_| !node.is_hidden);
-        all.push(Seen { id: id as i64, parent, node: node.clone(), bounds: None });
+        let position = node.position().filter(|_| top.is_some());
+        let paint_order = position.map_or(parent.map_or(0, |parent| all[parent].paint_order), |_| index as i32);
+        // A box that is out of the flow lies over the line before it, or over the window.
+        let top = top.map(|top| match position {
+            Some("absolute") => top - LINE_HEIGHT,
+            Some(_) => 0.0,
+            None => top,
+        });
+        all.push(Seen { id: id as i64, parent, node: node.clone(), bounds: None, paint_order });
         let mut height = if matches!(node.tag, "" | "input") { LINE_HEIGHT } else { 0.0 };
         for child in &node.children {
             height += self.lay_out(*child as usize, Some(index), top.map(|top| top + height), all);
         }
-        all[index].bounds = top.map(|top| [8.0, top, 600.0, height]);
-        top.map_or(0.0, |_| height)
+        let height = node.height.map_or(height, f64::from);
+        all[index].bounds = top.map(|top| [0.0, top, 1280.0, height]);
+        top.filter(|_| position.is_none()).map_or(0.0, |_| height)
     }
 }

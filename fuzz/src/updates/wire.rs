@@ -17,10 +17,9 @@ const WINDOW: [f64; 4] = [0.0, 0.0, 1280.0, 800.0];
 /// A text has the styles of its parent.
 fn styles_of(all: &[Seen], seen: &Seen) -> Vec<&'static str> {
     let node = &seen.parent.filter(|_| seen.node.tag.is_empty()).map_or(seen, |parent| &all[parent]).node;
-    let own = node.style.map(|style| STYLES[style]);
-    let value = |name: &&str| {
-        own.filter(|(own, _)| own == name).map_or(if *name == "display" { node.display() } else { "" }, |it| it.1)
-    };
+    let own = node.style.map_or(&[][..], |style| STYLES[style]);
+    let usual = [("display", node.display()), ("-webkit-text-fill-color", "rgb(0, 0, 0)")];
+    let value = |name: &&str| own.iter().chain(&usual).find(|(own, _)| own == name).map_or("", |it| it.1);
     style_names().iter().map(value).collect()
 }
 
@@ -35,7 +34,7 @@ pub(super) fn capture(all: &[Seen]) -> Capture {
     let mut document = DocumentSnapshot::default();
     document.frame_id = string("");
     let (nodes, layout) = (&mut document.nodes, &mut document.layout);
-    let top = Seen { id: -1, parent: None, node: Default::default(), bounds: Some(WINDOW) };
+    let top = Seen { id: -1, parent: None, node: Default::default(), bounds: Some(WINDOW), paint_order: 0 };
     for (row, seen) in (0..).zip(std::iter::once(&top).chain(all)) {
         let node = &seen.node;
         nodes.parent_index.get_or_insert_default().push(seen.parent.map_or(row.min(1) - 1, |parent| parent as i32 + 1));
@@ -54,6 +53,7 @@ pub(super) fn capture(all: &[Seen]) -> Capture {
         if let Some(bounds) = seen.bounds {
             layout.node_index.push(row);
             layout.bounds.push(bounds.into());
+            layout.paint_orders.get_or_insert_default().push(seen.paint_order);
             layout.text.push(if node.tag.is_empty() { string(&node.text) } else { -1 });
             layout.styles.push(styles_of(all, seen).into_iter().map(&mut string).collect());
         }

@@ -63,13 +63,14 @@ struct Boxes {
     by_document: HashMap<u32, Vec<usize>>,
 }
 
-/// The visible text nodes that cannot be told from their backdrop. `generated` are the boxes of pseudo-elements.
-pub(super) fn camouflaged(tree: &Tree, generated: &[(NodeId, Layout)]) -> Vec<NodeId> {
+/// The visible text nodes that have the colour which their ancestors paint behind them, each with whether no other box
+/// sets it off. `generated` are the boxes of pseudo-elements.
+pub(super) fn camouflaged(tree: &Tree, visited: &[NodeId], generated: &[(NodeId, Layout)]) -> Vec<(NodeId, bool)> {
     let boxes = LazyCell::new(|| Boxes::collect(tree, generated));
     let blank = Backdrop { color: Some(WHITE), area: None, floor: 0, opacity: 1.0, travel: None };
     let mut inherited = Inherited::new(blank);
     let mut found = Vec::new();
-    for node in tree.ids().map(|id| tree.node(id)) {
+    for node in visited.iter().map(|id| tree.node(*id)).filter(|node| !node.data.is_frozen) {
         let Some(layout) = &node.layout() else { continue };
         let outer = inherited.at(node.id);
         if node.is_document() {
@@ -84,12 +85,8 @@ pub(super) fn camouflaged(tree: &Tree, generated: &[(NodeId, Layout)]) -> Vec<No
             let backdrop = if node.is_generated() { inside(node, layout, outer) } else { outer };
             let Some((fill, behind)) = layout.style.fill.zip(backdrop.color) else { continue };
             let blends_in = is_alike(blend(fill, backdrop.opacity, behind), behind);
-            if blends_in
-                && !node.text().trim().is_empty()
-                && !is_all_emoji(node.text())
-                && boxes.is_plain(node, &backdrop, behind)
-            {
-                found.push(node.id);
+            if blends_in && !node.text().trim().is_empty() && !is_all_emoji(node.text()) {
+                found.push((node.id, boxes.is_plain(node, &backdrop, behind)));
             }
         }
     }

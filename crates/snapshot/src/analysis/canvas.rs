@@ -34,6 +34,7 @@ fn lay_out_inside(tree: &mut Tree, canvas: NodeId, around: Layout) {
             && !matches!(node.tag(), "script" | "style" | "template");
         let style = Style { display: default_display(node.tag()), hidden: around.style.hidden, ..Style::default() };
         let layout = is_shown.then(|| tree.layouts.pack(Layout { style, stacking_context: false, ..around }));
+        tree.unfreeze(id);
         tree.update(id, |data| (data.layout, data.on_canvas) = (layout, true));
     }
 }

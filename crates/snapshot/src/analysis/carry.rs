@@ -5,7 +5,7 @@
 
 use std::ops::Range;
 
-use super::Hints;
+use super::{Copies, Hints};
 use crate::node::Data;
 use crate::{Carried, Node, NodeId, Toggle, Tree};
 
@@ -22,7 +22,12 @@ pub(crate) struct Earlier<'a> {
     /// The old id of each new node.
     came: Vec<Option<NodeId>>,
     /// The new nodes that were copied with all their descendants, and can only have moved.
-    copies: Vec<bool>,
+    is_copy: Vec<bool>,
+    copies: Copies,
+    /// The new nodes in an unmoved copy that have an exception in or below them.
+    holds_exception: Vec<bool>,
+    /// The nodes that are not left exactly as they were copied, and the roots of those that are.
+    unkept: Vec<NodeId>,
     /// The new nodes that are near a change.
     near: Spans,
 }
@@ -101,13 +106,37 @@ fn is_seen_alike(old: &Data, new: &Data) -> bool {
 }
 
 impl<'a> Earlier<'a> {
-    pub(crate) fn new(tree: &'a Tree, went: Vec<Option<NodeId>>, copies: &[Range<usize>], count: usize) -> Self {
-        let (mut came, mut is_copy) = (vec![None; count], vec![false; count]);
+    pub(crate) fn new(tree: &'a Tree, went: Vec<Option<NodeId>>, copies: Copies, new: &Tree) -> Self {
+        let count = new.node_count();
+        let (mut came, mut is_copy, mut holds_exception) = (vec![None; count], vec![false; count], vec![false; count]);
         for (old, new) in tree.ids().zip(&went) {
             new.and_then(|new| came.get_mut(new.index())).into_iter().for_each(|slot| *slot = Some(old));
         }
-        copies.iter().for_each(|range| is_copy.get_mut(range.clone()).unwrap_or_default().fill(true));
-        Self { tree, went, came, copies: is_copy, near: Spans::default() }
+        copies.all.iter().for_each(|range| is_copy.get_mut(range.clone()).unwrap_or_default().fill(true));
+        copies.exceptions.iter().for_each(|id| mark(&mut holds_exception, new, *id));
+        Self { tree, went, came, is_copy, copies, holds_exception, unkept: Vec::new(), near: Spans::default() }
+    }
+
+    /// What a node was, if it has the same parent and markup as then.
+    pub(super) fn unchanged(&self, node: Node<'_>) -> Option<Node<'a>> {
+        let old = self.old(node.id)?;
+        let has_same_parent = old.data.parent.map(|parent| self.went(parent)) == node.data.parent.map(Some);
+        (has_same_parent && (self.is_copy(node.id) || has_same_markup(old, node))).then_some(old)
+    }
+
+    /// Whether the node and all inside it were copied with their analysis.
+    pub(super) fn is_intact(&self, node: Node<'_>) -> bool {
+        node.data.is_frozen && self.holds_exception.get(node.id.index()) == Some(&false)
+    }
+
+    pub(super) fn may_hold_intact(&self, node: Node<'_>) -> bool {
+        let unmoved = &self.copies.unmoved;
+        let next = unmoved.get(unmoved.partition_point(|copy| copy.end <= node.id.index()));
+        next.is_some_and(|copy| copy.start < node.data.end as usize)
+    }
+
+    pub(super) fn unkept(&self) -> &[NodeId] {
+        &self.unkept
     }
 
     /// Counts an element as changed if the browser says something else about it than before.
@@ -121,7 +150,7 @@ impl<'a> Earlier<'a> {
     }
 
     pub(super) fn is_copy(&self, id: NodeId) -> bool {
-        self.copies.get(id.index()) == Some(&true)
+        self.is_copy.get(id.index()) == Some(&true)
     }
 
     fn old(&self, id: NodeId) -> Option<Node<'a>> {
@@ -132,11 +161,13 @@ impl<'a> Earlier<'a> {
         *self.went.get(id.index())?
     }
 
-    /// Gives the frozen nodes their old meaning, and returns the others.
-    pub(super) fn freeze(&mut self, tree: &mut Tree) -> Vec<NodeId> {
+    /// Gives the nodes that are far from any change their old meaning, and returns the others. `visited` has every node
+    /// but those inside the subtrees that are frozen already.
+    pub(super) fn freeze(&mut self, tree: &mut Tree, visited: &[NodeId]) -> Vec<NodeId> {
         let (mut next, mut shift) = (0, (0.0, 0.0));
-        let (mut entangled, mut lent, mut referring, mut has_new_id) = (Vec::new(), Vec::new(), Vec::new(), false);
-        for node in tree.ids().map(|id| tree.node(id)) {
+        let (mut entangled, mut referring, mut has_new_id) = (Vec::new(), Vec::new(), false);
+        let mut lent: Vec<_> = self.copies.lent.drain(..).map(|(node, owner)| (Some(node), Some(owner))).collect();
+        for node in visited.iter().map(|id| tree.node(*id)) {
             let old = self.old(node.id);
             has_new_id |= !self.is_copy(node.id)
                 && node.attribute("id").is_some_and(|id| old.is_none_or(|old| old.attribute("id") != Some(id)));
@@ -144,8 +175,13 @@ impl<'a> Earlier<'a> {
                 self.near.add(alone(node.id), REACH);
                 continue;
             };
-            let (is_copy, is_in_order) =
-                (self.is_copy(node.id), std::mem::replace(&mut next, old.id.0 + 1) == old.id.0);
+            let after = if node.data.is_frozen { old.data.end } else { old.id.0 + 1 };
+            let (is_copy, is_in_order) = (self.is_copy(node.id), std::mem::replace(&mut next, after) == old.id.0);
+            // A frozen subtree has not moved, so only its first box can differ in that from the box before.
+            if node.data.is_frozen && node.data.rendered && !is_same_shift(std::mem::take(&mut shift), (0.0, 0.0)) {
+                let first = std::iter::once(node).chain(node.descendants()).find(|it| it.data.layout.is_some());
+                self.near.add(alone(first.unwrap_or(node).id), GEOMETRIC_REACH);
+            }
             let has_same_parent = || old.data.parent.and_then(|parent| self.went(parent)) == node.data.parent;
             if !is_copy && !has_same_markup(old, node) || !has_same_parent() {
                 self.near.add(whole(node), REACH);
@@ -217,8 +253,9 @@ impl<'a> Earlier<'a> {
         tree.labelled_by =
             self.tree.labelled_by.iter().filter_map(|(named, source)| frozen(named).zip(frozen(source))).collect();
 
-        for ((data, old), _) in tree.nodes.iter_mut().zip(&self.came).zip(&thawed).filter(|(_, thawed)| !**thawed) {
-            let Some(old) = old.map(|old| self.tree.node(old).data) else { continue };
+        for id in visited.iter().filter(|id| !thawed[id.index()]) {
+            let data = tree.nodes.get_mut(id.index()).filter(|data| !data.is_frozen);
+            let Some((data, old)) = data.zip(self.old(*id).map(|old| old.data)) else { continue };
             let lent_to = old.lent_to.and_then(|owner| self.went(owner));
             (data.role, data.states, data.lent_to, data.is_frozen) = (old.role, old.states, lent_to, true);
             (data.operable, data.holds_controls, data.undrawn) = (old.operable, old.holds_controls, old.undrawn);
@@ -228,29 +265,36 @@ impl<'a> Earlier<'a> {
             data.value = old.value.map(|value| tree.strings.carry(&self.tree.strings, value));
         }
 
-        tree.ids().filter(|id| thawed[id.index()]).collect()
+        let scope: Vec<_> = tree.ids().filter(|id| thawed[id.index()]).collect();
+        for id in &scope {
+            tree.nodes
+                .get_mut(id.index())
+                .filter(|data| data.is_frozen)
+                .into_iter()
+                .for_each(|data| *data = data.as_seen());
+        }
+        visited.iter().for_each(|id| thawed[id.index()] = true);
+        self.unkept = tree.ids().filter(|id| thawed[id.index()]).collect();
+        scope
     }
 
     /// Whether the frozen nodes were right to keep their meaning, now that the others have theirs.
     pub(super) fn holds_for(&self, tree: &Tree, scope: &[NodeId]) -> bool {
         let handed_down = |it: &Data| (it.role, it.states.editable, it.states.disabled, it.operable, it.delegates);
-        let mut has_frozen_inside = vec![false; tree.node_count()];
-        let mut frozen = 0;
-        for (id, data) in tree.ids().zip(tree.nodes.iter()).filter(|(_, data)| data.is_frozen) {
-            frozen += 1;
-            if data.parent.is_some_and(|parent| !tree.node(parent).data.is_frozen) {
-                mark(&mut has_frozen_inside, tree, id);
-            }
-        }
-        let mut holders = scope.iter().filter(|id| has_frozen_inside[id.index()]);
-        frozen + scope.len() == tree.node_count()
-            && holders
-                .all(|id| self.old(*id).is_some_and(|old| handed_down(old.data) == handed_down(tree.node(*id).data)))
+        let has_frozen_inside = |(at, id): &(usize, &NodeId)| {
+            let inside = whole(tree.node(**id));
+            scope.get(at + inside.len().max(1) - 1).is_none_or(|last| last.index() >= inside.end)
+        };
+        let is_alike =
+            |id: NodeId| self.old(id).is_some_and(|old| handed_down(old.data) == handed_down(tree.node(id).data));
+        !tree.is_overrun && scope.iter().enumerate().filter(has_frozen_inside).all(|(_, id)| is_alike(*id))
     }
 
     /// The runs of nodes that are as they were, with all that is near them.
     pub(crate) fn carried(mut self, tree: &Tree) -> Vec<Carried> {
-        for node in tree.ids().map(|id| tree.node(id)).filter(|node| !node.data.is_frozen) {
+        for node in
+            std::mem::take(&mut self.unkept).into_iter().map(|id| tree.node(id)).filter(|node| !node.data.is_frozen)
+        {
             let Some(old) = self.old(node.id) else { continue };
             let said = |it: Node<'_>| {
                 (it.role(), it.states(), it.is_operable(), it.is_visible(), it.data.holds_controls, it.data.spins)

@@ -11,10 +11,10 @@ const MAX_SHARE: f64 = 0.5;
 /// quadratic time.
 const VISITS_PER_NODE: usize = 8;
 
-pub(super) fn covered(tree: &Tree) -> Vec<NodeId> {
+pub(super) fn covered(tree: &Tree, visited: &[NodeId]) -> Vec<NodeId> {
     let (mut found, mut visits) = (Vec::new(), tree.node_count() * VISITS_PER_NODE);
     let is_blank = |node: &Node<'_>| node.is_element() && node.data.end == node.id.0 + 1;
-    for cover in tree.ids().map(|id| tree.node(id)).filter(|node| node.data.visible && is_blank(node)) {
+    for cover in visited.iter().map(|id| tree.node(*id)).filter(|node| node.data.visible && is_blank(node)) {
         let Some(layout) = cover.layout().filter(|layout| is_opaque_box(layout, tree)) else { continue };
         let Some(parent) = cover.parent() else { continue };
         let is_under = |text: &Node<'_>| {

@@ -12,7 +12,7 @@ const SHADOW_REACH: usize = 64;
 pub(super) struct Ids(HashMap<(u32, bool, String), Vec<NodeId>>);
 
 impl Ids {
-    pub(super) fn collect(tree: &mut Tree, scope: &[NodeId]) -> Self {
+    pub(super) fn collect(tree: &mut Tree, scope: &[NodeId], unkept: &[NodeId]) -> Self {
         for &id in scope {
             let node = tree.node(id);
             let (has_id, refers) = (node.has("id"), node.has("for") || node.has("aria-labelledby"));
@@ -21,7 +21,7 @@ impl Ids {
             tree.update(id, |data| (data.has_id, data.refers, data.is_entangled) = (has_id, refers, is_entangled));
         }
         let (mut wanted, mut declared) = (foldhash::HashSet::default(), Vec::new());
-        for node in tree.ids().map(|id| tree.node(id)).filter(|node| node.data.refers || node.data.has_id) {
+        for node in unkept.iter().map(|id| tree.node(*id)).filter(|node| node.data.refers || node.data.has_id) {
             if node.data.refers {
                 wanted.extend(node.attribute("for"));
                 wanted.extend(node.attribute("aria-labelledby").unwrap_or_default().split_ascii_whitespace());

@@ -4,6 +4,7 @@ mod backdrop;
 mod canvas;
 mod carry;
 mod composites;
+mod copies;
 mod covers;
 mod ids;
 mod modal;
@@ -62,38 +63,42 @@ impl Hints {
 }
 
 pub(crate) use self::carry::Earlier;
+pub(crate) use self::copies::Copies;
 pub(crate) use self::operable::{Content, Sign};
 pub(crate) use self::visibility::Exposure;
 
 pub(crate) fn run(tree: &mut Tree, hints: &Hints) {
-    find_what_is_seen(tree, hints, |_| false);
-    find_meanings(tree, &tree.ids().collect::<Vec<_>>(), hints);
+    let all = find_what_is_seen(tree, hints, None);
+    find_meanings(tree, &all, &all, hints);
 }
 
-/// Like `run`, but it takes over the meaning of the nodes that are far from any change. Returns false if a change
+/// Like `run`, but it takes over the analysis of the nodes that are far from any change. Returns false if a change
 /// reached further than that, and then the tree is of no use.
 pub(crate) fn run_after(tree: &mut Tree, hints: &Hints, earlier: &mut Earlier<'_>) -> bool {
-    find_what_is_seen(tree, hints, |id| earlier.is_copy(id));
-    let scope = earlier.freeze(tree);
-    find_meanings(tree, &scope, hints);
+    let visited = find_what_is_seen(tree, hints, Some(earlier));
+    let scope = earlier.freeze(tree, &visited);
+    find_meanings(tree, &scope, earlier.unkept(), hints);
     earlier.holds_for(tree, &scope)
 }
 
-fn find_what_is_seen(tree: &mut Tree, hints: &Hints, is_copy: impl Fn(NodeId) -> bool) {
-    canvas::show_fallback(tree, &is_copy);
+/// Returns the nodes that it has looked at, in document order. A frozen one stands for a subtree that is as it was.
+fn find_what_is_seen(tree: &mut Tree, hints: &Hints, earlier: Option<&Earlier<'_>>) -> Vec<NodeId> {
+    let is_copy = |id| earlier.is_some_and(|earlier| earlier.is_copy(id));
+    canvas::show_fallback(tree, is_copy);
     unrendered::drop_boxes(tree, is_copy);
-    visibility::assign(tree, hints);
+    visibility::assign(tree, hints, earlier)
 }
 
-/// `scope` is in document order, and has the ancestors of all its nodes.
-fn find_meanings(tree: &mut Tree, scope: &[NodeId], hints: &Hints) {
+/// `scope` is in document order, and has the ancestors of all its nodes. `unkept` has those, and every node that can
+/// matter to a distant one.
+fn find_meanings(tree: &mut Tree, scope: &[NodeId], unkept: &[NodeId], hints: &Hints) {
     roles::assign(tree, scope, hints);
     states::assign(tree, scope, hints);
-    let ids = ids::Ids::collect(tree, scope);
+    let ids = ids::Ids::collect(tree, scope, unkept);
     ids::pair_labels(tree, scope, &ids);
     values::assign(tree, scope, hints);
     operable::assign(tree, scope);
-    tree.modal = modal::find(tree, hints);
+    tree.modal = modal::find(tree, unkept, hints);
     names::assign(tree, scope, &ids, hints);
     composites::assign(tree, scope);
     pictures::assign(tree, scope);
@@ -103,8 +108,16 @@ fn find_meanings(tree: &mut Tree, scope: &[NodeId], hints: &Hints) {
 impl Tree {
     pub(crate) fn update(&mut self, id: NodeId, change: impl FnOnce(&mut Data)) {
         if let Some(data) = self.nodes.get_mut(id.index()) {
-            data.is_frozen = false;
+            self.is_overrun |= std::mem::take(&mut data.is_frozen);
             change(data);
+        }
+    }
+
+    /// Drops the analysis that a node has brought along from the tree before.
+    #[inline]
+    fn unfreeze(&mut self, id: NodeId) {
+        if let Some(data) = self.nodes.get_mut(id.index()).filter(|data| data.is_frozen) {
+            *data = data.as_captured();
         }
     }
 }

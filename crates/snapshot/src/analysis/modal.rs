@@ -9,13 +9,13 @@ use crate::{Node, NodeId, Rect, Role, Tree};
 /// free.
 const MIN_COVER: f64 = 0.88;
 
-pub(super) fn find(tree: &Tree, hints: &Hints) -> Option<NodeId> {
+pub(super) fn find(tree: &Tree, unkept: &[NodeId], hints: &Hints) -> Option<NodeId> {
     let scroll = tree.document(tree.root()).scroll;
     let viewport = Rect::new(scroll.0, scroll.1, tree.viewport.0, tree.viewport.1);
-    let shown = || tree.ids().map(|id| tree.node(id)).filter(|node| node.data.document == 0 && node.is_visible());
+    let is_shown = |node: &Node<'_>| node.data.document == 0 && node.is_visible();
     let (mut declared, mut veil): (Option<Node<'_>>, Option<Node<'_>>) = (None, None);
     let is_above = |node, other: Option<Node<'_>>| other.is_none_or(|other| paint_order(node) >= paint_order(other));
-    for node in shown().filter(|node| node.is_element()) {
+    for node in unkept.iter().map(|id| tree.node(*id)).filter(|node| node.is_element() && is_shown(node)) {
         if node.role().is_dialog() && declares_modal(node, hints) && is_above(node, declared) {
             declared = Some(node);
         }
@@ -23,7 +23,7 @@ pub(super) fn find(tree: &Tree, hints: &Hints) -> Option<NodeId> {
             veil = Some(node);
         }
     }
-    let covering = veil.and_then(|veil| over_veil(veil, viewport, shown()));
+    let covering = veil.and_then(|veil| over_veil(veil, viewport, tree.ids().map(|id| tree.node(id)).filter(is_shown)));
     match (declared, covering) {
         (Some(declared), Some(covering)) => {
             let same = tree.contains(covering.id, declared.id) || tree.contains(declared.id, covering.id);

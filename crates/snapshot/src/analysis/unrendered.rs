@@ -14,7 +14,10 @@ pub(super) fn drop_boxes(tree: &mut Tree, is_done: impl Fn(NodeId) -> bool) {
             at
         };
         let next = if is_done(node.id) { node.data.end } else { end };
-        (at..end).for_each(|id| tree.update(NodeId(id), |data| data.layout = None));
+        for id in (at..end).map(NodeId) {
+            tree.unfreeze(id);
+            tree.update(id, |data| data.layout = None);
+        }
         at = next.max(at + 1);
     }
 }

@@ -1,6 +1,9 @@
 //! Which nodes a person could see after scrolling.
 
-use super::{Hints, Inherited, backdrop};
+mod kept;
+
+use self::kept::Keeper;
+use super::{Earlier, Hints, Inherited, backdrop};
 use crate::style::{Display, Layout, Overflow, Position};
 use crate::text::is_readable;
 use crate::{Node, NodeId, Rect, Tree};
@@ -41,7 +44,7 @@ struct Clip {
 }
 
 impl Clip {
-    fn to(area: Rect) -> Self {
+    const fn to(area: Rect) -> Self {
         Self { seen: area, reachable: area, scroller: None }
     }
 }
@@ -61,19 +64,43 @@ struct Context {
     blind: bool,
 }
 
-pub(super) fn assign(tree: &mut Tree, hints: &Hints) {
-    let all = Clip::to(EVERYWHERE);
-    let mut inherited = Inherited::new(Context {
-        in_flow: all,
-        absolute: all,
-        fixed: all,
-        viewport: EVERYWHERE,
-        transparent: None,
-        paints_text: false,
-        turned: false,
-        blind: false,
-    });
-    for id in tree.ids() {
+const ANYWHERE: Clip = Clip::to(EVERYWHERE);
+const OUTERMOST: Context = Context {
+    in_flow: ANYWHERE,
+    absolute: ANYWHERE,
+    fixed: ANYWHERE,
+    viewport: EVERYWHERE,
+    transparent: None,
+    paints_text: false,
+    turned: false,
+    blind: false,
+};
+
+/// Returns the nodes that it has looked at. It does not go into a subtree that stays frozen.
+pub(super) fn assign(tree: &mut Tree, hints: &Hints, earlier: Option<&Earlier<'_>>) -> Vec<NodeId> {
+    let visited = expose_all(tree, earlier.map(Keeper::new));
+    let camouflaged = backdrop::camouflaged(tree, &visited, &hints.generated_boxes);
+    let covered = super::covers::covered(tree, &visited).into_iter().map(|id| (id, true));
+    for (id, is_hidden) in camouflaged.into_iter().chain(covered) {
+        tree.update(id, |data| (data.visible, data.is_contested) = (data.visible && !is_hidden, true));
+    }
+    spread_upwards(tree, &visited);
+    visited
+}
+
+fn expose_all(tree: &mut Tree, mut keeper: Option<Keeper<'_>>) -> Vec<NodeId> {
+    let (mut inherited, mut visited, mut next) = (Inherited::new(OUTERMOST), Vec::new(), 0);
+    while (next as usize) < tree.node_count() {
+        let id = NodeId(next);
+        visited.push(id);
+        next += 1;
+        if let Some(keeper) = &mut keeper {
+            if keeper.keeps(tree.node(id), inherited.peek(id)) {
+                next = next.max(tree.node(id).data.end);
+                continue;
+            }
+            tree.unfreeze(id);
+        }
         let node = tree.node(id);
         if node.is_document() {
             let context = document_context(node);
@@ -105,10 +132,7 @@ pub(super) fn assign(tree: &mut Tree, hints: &Hints) {
         }
         tree.update(id, |data| (data.visible, data.exposure) = (seen, exposure));
     }
-    for id in backdrop::camouflaged(tree, &hints.generated_boxes).into_iter().chain(super::covers::covered(tree)) {
-        tree.update(id, |data| data.visible = false);
-    }
-    spread_upwards(tree);
+    visited
 }
 
 fn document_context(document: Node<'_>) -> Context {
@@ -300,18 +324,20 @@ fn overflows(scroller: Node<'_>, content: Rect) -> bool {
         || (style.overflow_y == Overflow::Scroll && beyond_y > SCROLL_SLACK)
 }
 
-fn spread_upwards(tree: &mut Tree) {
-    for id in tree.ids().rev() {
+fn spread_upwards(tree: &mut Tree, visited: &[NodeId]) {
+    for &id in visited.iter().rev() {
         let node = tree.node(id);
         let data = node.data;
         let (shows, rendered) = (data.shows_content || data.visible, data.rendered || data.layout.is_some());
         // Reading a text is the slow part, and one readable text is enough for its parent.
         let is_lifted = node.parent().is_some_and(|parent| parent.data.visible || parent.data.shows_content);
         let lifts = shows && (is_lifted || !node.is_text() || is_readable(node.text()));
-        if data.visible && node.is_element() && node.tag() == "select" {
-            show_options(tree, id);
+        if !data.is_frozen {
+            if data.visible && node.is_element() && node.tag() == "select" {
+                show_options(tree, id);
+            }
+            tree.update(id, |data| (data.shows_content, data.rendered) = (shows, rendered));
         }
-        tree.update(id, |data| (data.shows_content, data.rendered) = (shows, rendered));
         if let Some(parent) = tree.parent(id) {
             tree.update(parent, |data| {
                 data.shows_content |= lifts;

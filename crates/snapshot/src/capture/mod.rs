@@ -141,7 +141,8 @@ impl Tree {
         if earlier.as_mut().is_some_and(|(_, earlier)| !analysis::run_after(self, &hints, earlier)) {
             self.nodes.iter_mut().for_each(|data| *data = data.as_captured());
             (self.labels, self.controls, self.labelled_by) = Default::default();
-            (self.strings, self.passwords, earlier) = (self.strings.as_captured(), Vec::new(), None);
+            (self.passwords, earlier) = (Vec::new(), None);
+            self.strings.forget_names();
             self.mark_fields(&facts);
         }
         if earlier.is_none() {

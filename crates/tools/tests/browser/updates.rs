@@ -117,6 +117,26 @@ fn what_changes_without_a_mutation_is_seen() {
 }
 
 #[test]
+fn content_that_has_not_moved_follows_the_boxes_around_it() {
+    let agent = checking();
+    agent.open(&format!(
+        "<div id=clip style='overflow:hidden'><p>Apples</p><p>Pears</p></div>
+        <div id=pane style='overflow:auto;height:200px'><p>Plums</p><p>Figs</p><p>Dates</p></div>
+        <div style='position:relative'><p>Quinces</p><div id=lid style='position:absolute;top:0;width:0;height:40px;background:red'></div></div>
+        <style>.short {{ height: 45px !important }} .wide {{ width: 300px !important }}</style>{}",
+        filler()
+    ));
+    for (element, class, words, shows) in
+        [("clip", "short", "Pears", false), ("pane", "short", "scrollable", true), ("lid", "wide", "Quinces", false)]
+    {
+        for shows in [shows, !shows] {
+            agent.js(&format!("{element}.classList.toggle('{class}')"));
+            assert_eq!(agent.snapshot().contains(words), shows, "{element}");
+        }
+    }
+}
+
+#[test]
 fn what_a_custom_element_says_of_itself_is_seen() {
     let agent = checking();
     agent.open(&format!(
