@@ -25,12 +25,12 @@ let hitCheck;
  * @param {MouseEvent} event @param {Document | ShadowRoot} root
  */
 function landing(event, root) {
-  const hit = elementAt({ x: event.clientX, y: event.clientY }, root);
+  const hitTest = () => elementAt({ x: event.clientX, y: event.clientY }, root);
   const [target] = event.composedPath();
-  if (!(target instanceof Element)) return hit;
-  // The hit test is needed when the target hides the real element: in a closed shadow root, or with pointer capture.
-  const isVeiled = hit !== null && rootOf(hit) !== rootOf(target) && holds(target, hit);
-  return isVeiled || (event instanceof PointerEvent && native(target).hasPointerCapture(event.pointerId)) ? hit : target;
+  // The hit test is needed when the target hides the real element: with pointer capture, or in a closed shadow root.
+  if (!(target instanceof Element) || (event instanceof PointerEvent && native(target).hasPointerCapture(event.pointerId))) return hitTest();
+  const hit = root === document ? null : hitTest();
+  return hit !== null && rootOf(hit) !== rootOf(target) && holds(target, hit) ? hit : target;
 }
 
 /** @param {Event} event */

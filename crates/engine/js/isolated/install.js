@@ -15,7 +15,7 @@ function install(channel) {
     hasUnsentInput,
     ...{ fingerprint, documentInfo, arm, settle, nextChange, nextFrame, isDragging, layOutSkipped, pageTitle, countNodes, keepSecret },
     ...{ aim, aimThrough, reveal, outOfFrame, dropPoint, placement, comesToRest, cornersOf, hitAt, expectHit, checkHit, swallowClick },
-    ...{ inputConfirmed, checkHitOnceHandled, settleOnceHandled, readBackOnceSettled },
+    ...{ inputConfirmed, checkHitOnceHandled, settleOnceHandled },
     ...{ inspect, focusOn, suits, setPicked, paste, optionsOf, setOptions, readBack },
     ...{ paneFor, paneState, wheelPoint, scrollPane, paneAtRest, noteScroll, scrollBack },
     ...{ leave, blankSpot, watchSubmit, endSubmitWatch, stepBeside, announceRelease, monthNames, selectWords },

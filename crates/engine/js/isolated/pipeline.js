@@ -58,9 +58,3 @@ async function settleOnceHandled(limits) {
     void afterQueuedTasks().then(settled.give);
   }
 }
-
-/** @param {Element} field */
-async function readBackOnceSettled(field) {
-  await pipeline.settled.given;
-  return valueOf(field);
-}

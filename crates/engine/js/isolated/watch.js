@@ -10,6 +10,8 @@ const watch = {
   channel: '',
   /** @type {Document | undefined} */
   document: undefined,
+  /** The root element when the listeners were last added. @type {Element | null} */
+  root: null,
   token: 0,
   mutations: 0,
   events: 0,
@@ -38,6 +40,7 @@ function newRound() {
     /** @type {number | undefined} */
     settlingSince: undefined,
     armedAt: performance.now(),
+    address: location.href,
     byInput: false,
     mutated: false,
     /** More than the words of the page has changed. */
@@ -45,8 +48,13 @@ function newRound() {
     edited: false,
     tookInput: false,
     submitted: false,
-    /** The text field that the input is for, and how its panes were scrolled. @type {{field: Element, offsets: string} | undefined} */
-    typing: undefined,
+    /** The element that the input is for, and where it was. @type {{element: Element, place: string} | undefined} */
+    target: undefined,
+    /** The pointer has clicked something that is no link. */
+    clicked: false,
+    tookText: false,
+    /** A key or the wheel was used, and either can start a scroll. */
+    mayScroll: false,
     /** @type {Set<Animation>} */
     olderAnimations: new Set(),
     /** @type {Map<Element, string>} */
@@ -131,11 +139,15 @@ function watchRoot(root) {
  */
 function startWatching() {
   if (watch.document !== document) Object.assign(watch, { document, token: Math.random(), round: newRound() });
-  // The listeners are added on every call, because `document.open()` removes them. Adding one twice has no effect.
-  watchRoot(document);
-  addEventListener('pointerover', notePointer, true);
-  addEventListener('pointermove', notePointer, true);
-  listenForArrivals();
+  // `document.open()` removes the listeners along with the root element. Adding one twice has no effect.
+  const root = native(document).documentElement;
+  if (!root || root !== watch.root) {
+    watch.root = root;
+    watchRoot(document);
+    addEventListener('pointerover', notePointer, true);
+    addEventListener('pointermove', notePointer, true);
+    listenForArrivals();
+  }
   noteMutations(observer.takeRecords());
 }
 
@@ -207,26 +219,10 @@ function currentActivity() {
  */
 function arm(longestTimerMs, near) {
   startWatching();
-  if (near) watchRoot(rootOf(near));
+  if (near && rootOf(near) !== document) watchRoot(rootOf(near));
   watch.round = { ...newRound(), byInput: true, olderAnimations: new Set(allAnimations()), canvases: restingCanvases(near) };
-  if (near && kindOf(near) === 'text') watch.round.typing = { field: near, offsets: scrollOffsets(near) };
+  if (near) watch.round.target = { element: near, place: placeOf(near) };
   tellTracker('arm', longestTimerMs);
-}
-
-/** @param {Element} element */
-function scrollOffsets(element) {
-  return lineage(element).map(pane => `${native(pane).scrollLeft} ${native(pane).scrollTop}`).join();
-}
-
-/**
- * Whether `settle` can skip waiting for an animation frame: a field took text, the page changed at most some words,
- * and it has no code or animation that a frame would trigger.
- */
-function needsNoFrame() {
-  noteMutations(observer.takeRecords());
-  const { typing, tookInput, restructured, submitted } = watch.round;
-  if (!typing || !tookInput || restructured || submitted || currentActivity().followsFrames) return false;
-  return allAnimations().length === 0 && scrollOffsets(typing.field) === typing.offsets;
 }
 
 function noteShownText() {
@@ -262,12 +258,15 @@ async function settle({ workMs, motionMs, frame }) {
   const { round } = watch;
   const began = performance.now();
   const since = (round.settlingSince ??= began);
-  if (needsNoFrame()) await afterQueuedTasks();
-  if (frame && !needsNoFrame()) await nextFrame();
+  let hasSkippedFrame = frame && needsNoFrame();
+  if (frame && !hasSkippedFrame) await nextFrame();
   let activity;
   let unfinished = false;
   for (let waited = false; ; ) {
     await afterQueuedTasks();
+    // The tasks that have just run may have done more than the input's own listeners did.
+    if (hasSkippedFrame && !needsNoFrame()) await nextFrame().then(afterQueuedTasks);
+    hasSkippedFrame = false;
     activity = currentActivity();
     const now = performance.now();
     unfinished = activity.once > 0 || isRestless(activity, since);
@@ -292,6 +291,7 @@ async function settle({ workMs, motionMs, frame }) {
     heard: watch.heardAt >= round.armedAt,
     repainted: isRepainted(round.canvases),
     invalid: blockingFields(),
+    typed: round.target && round.tookText && !round.mayScroll ? { field: round.target.element, held: valueOf(round.target.element) } : null,
     shown: [...round.shown].map(([text, announced]) => ({ text, announced })),
   };
 }

@@ -67,6 +67,8 @@ function watchByTag(mirror, twin) {
   const { tag } = twin;
   const element = /** @type {Element} */ (twin.node);
   if (tag.includes('-') || STATEFUL_TAGS.has(tag)) mirror.stateful.add(twin);
+  const hasPicker = tag === 'input' && element.matches('[list], [type]:not([type=text], [type=number], [type=checkbox], [type=radio], [type=hidden])');
+  if (hasPicker || tag === 'select' || tag === 'details' || tag === 'dialog') mirror.openable.add(twin);
   if (tag === 'dialog' || Element.prototype.hasAttribute.call(element, 'popover')) mirror.popUps.add(twin);
   if (tag === 'input' || tag === 'textarea' || tag === 'select' || tag === 'label') mirror.fields.set(twin, fieldState(element, tag));
   else if (tag === 'img' ? !Reflect.get(element, 'complete') : tag === 'video' || tag === 'object' || tag === 'embed') mirror.growing.add(twin);
@@ -86,7 +88,7 @@ function watchByStyle(mirror, twin, flags) {
 
 /** @param {Mirror} mirror @param {Twin} twin */
 function unwatch(mirror, twin) {
-  for (const watched of [mirror.fields, mirror.stateful, mirror.popUps, mirror.positioned, mirror.floats, mirror.panes, mirror.growing]) watched.delete(twin);
+  for (const watched of [mirror.fields, mirror.stateful, mirror.popUps, mirror.openable, mirror.positioned, mirror.floats, mirror.panes, mirror.growing]) watched.delete(twin);
 }
 
 /** Takes the boxes that the capture measured as those that later ones are compared with. @param {Mirror} mirror @param {string} encoded */

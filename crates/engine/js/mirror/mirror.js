@@ -27,6 +27,7 @@
  * @property {Twin[]} elements Those of the capture, in order.
  * @property {Set<Twin>} stateful The elements that can be in a state other than those of the pointer and the focus.
  * @property {Set<Twin>} popUps The elements that can enter the top layer.
+ * @property {Set<Twin>} openable The elements that can match `:open`.
  * @property {Map<string, Element[]>} matches The elements in each state.
  * @property {Point} scroll
  * @property {Range} range
@@ -222,7 +223,7 @@ function finishMirror(stamp) {
     /** @type {Mirror} */
     const mirror = {
       ...{ stamp, setting: '', top, nodes: new Map([[document, top]]), serials: 1, digest: 0, elements: [] },
-      ...{ scroll: { x: scrollX, y: scrollY }, range: new Range(), index, roots: new Map(), animations: new Map(), stateful: new Set(), popUps: new Set(), matches: new Map() },
+      ...{ scroll: { x: scrollX, y: scrollY }, range: new Range(), index, roots: new Map(), animations: new Map(), stateful: new Set(), popUps: new Set(), openable: new Set(), matches: new Map() },
       ...{ fields: new Map(), panes: new Map(), positioned: new Set(), floats: new Set(), growing: new Set(), moving: new Set() },
     };
     watchStyleRoot(mirror, document);
@@ -288,6 +289,7 @@ function changesOf(mirror, { stamp, hasCounters, styleNames, boxes }) {
 /** Only the browser's accessibility tree knows the role and the states that these give themselves. @param {Mirror} mirror */
 function drawnWithInternals(mirror) {
   const tags = new Set(currentActivity().internals ?? doubt("the page's scripts ran before ours"));
+  if (tags.size === 0) return [];
   const elements = [...mirror.stateful].filter(twin => tags.has(twin.tag)).map(twin => twin.node);
   return elements.filter(element => Element.prototype.checkVisibility.call(element));
 }

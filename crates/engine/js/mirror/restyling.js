@@ -38,7 +38,7 @@ function matchesIn(root, selector) {
 
 /** In a page without a doctype, a bare `:hover` or `:active` matches only links. @param {Element} element @param {string} state */
 function isInState(element, state) {
-  return Element.prototype.matches.call(element, /^:(hover|active)$/.test(state) ? `:is(${state})` : state);
+  return Element.prototype.matches.call(element, state === ':hover' || state === ':active' ? `:is(${state})` : state);
 }
 
 /** The elements from the root down that match a state which ancestors share. @param {Mirror} mirror @param {string} state */
@@ -64,7 +64,8 @@ function stateFinder(mirror) {
       engaged ??= [':hover', ':active', ':focus-within'].flatMap(it => chainOf(mirror, it)).flatMap(it => (it instanceof HTMLLabelElement && it.control ? [it, it.control] : [it]));
       candidates = engaged;
     } else if (state.startsWith(':target')) candidates = matchesIn(document, state);
-    else candidates = state === ':modal' || state === ':popover-open' ? elementsOf(mirror.popUps) : (stateful ??= elementsOf(mirror.stateful));
+    else if (state === ':modal' || state === ':popover-open') candidates = elementsOf(mirror.popUps);
+    else candidates = state === ':open' ? elementsOf(mirror.openable) : (stateful ??= elementsOf(mirror.stateful));
     return [...new Set(candidates.filter(element => isInState(element, state)))];
   };
 }

@@ -210,6 +210,9 @@ function trackActivity(channel, awaitsRequests = false) {
   wrap(XMLHttpRequest.prototype, 'open', (open, self, args) => (noteRequest(args[1]), apply(open, self, args)));
   for (const reader of ['json', 'text', 'blob', 'arrayBuffer']) wrap(Response.prototype, reader, awaitPromise);
   for (const reader of ['text', 'arrayBuffer']) wrap(Blob.prototype, reader, awaitPromise);
+  // Only a secure page has this.
+  const cryptography = Reflect.get(window, 'SubtleCrypto')?.prototype ?? {};
+  for (const name of Object.keys(cryptography)) wrap(cryptography, name, awaitPromise);
   for (const reader of ['readAsText', 'readAsDataURL', 'readAsArrayBuffer']) after(FileReader.prototype, reader, file => awaitEvent(file, ['loadend']));
   after(IDBFactory.prototype, 'open', (_factory, _args, request) => awaitEvent(request, ['success', 'error', 'blocked']));
   after(IDBDatabase.prototype, 'transaction', (_database, _args, transaction) => awaitEvent(transaction, ['complete', 'abort']));
@@ -224,10 +227,18 @@ function trackActivity(channel, awaitsRequests = false) {
     },
   });
   wrap(HTMLElement.prototype, 'attachInternals', (attach, host, args) => (internals?.add(host?.localName), apply(attach, host, args)));
-  /** @type {[unknown, string][]} */
-  const frameFollowers = [[window, 'requestAnimationFrame'], [ResizeObserver.prototype, 'observe'],
-    [IntersectionObserver.prototype, 'observe'], [Document.prototype, 'startViewTransition']];
-  for (const [owner, name] of frameFollowers) wrap(owner, name, (start, self, args) => ((followsFrames = true), apply(start, self, args)));
+  const followFrames = () => (followsFrames = true);
+  /** What these start goes on at the next frame. @type {[object, string[]][]} */
+  const frameFollowers = [
+    [window, ['requestAnimationFrame', 'scroll', 'scrollTo', 'scrollBy']],
+    [Element.prototype, ['scroll', 'scrollTo', 'scrollBy', 'scrollIntoView', 'scrollIntoViewIfNeeded', 'requestFullscreen']],
+    [Document.prototype, ['startViewTransition', 'exitFullscreen']],
+    [History.prototype, ['back', 'forward', 'go']],
+    [ResizeObserver.prototype, ['observe']],
+    [IntersectionObserver.prototype, ['observe']],
+  ];
+  for (const [owner, names] of frameFollowers) for (const name of names) after(owner, name, followFrames);
+  for (const name of ['scrollTop', 'scrollLeft']) afterAccess(Element.prototype, name, 'set', followFrames);
   if (awaitsRequests) {
     wrap(window, 'fetch', awaitPromise);
     after(XMLHttpRequest.prototype, 'send', request => request.readyState !== XMLHttpRequest.DONE && awaitEvent(request, ['loadend']));

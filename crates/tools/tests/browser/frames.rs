@@ -56,6 +56,17 @@ fn the_outer_page_can_cover_a_frame_before_or_as_the_pointer_arrives() {
 }
 
 #[test]
+fn a_refused_click_leaves_the_frames_open_to_input() {
+    let agent = Agent::on(
+        "<iframe style='position:fixed;top:0;left:0' srcdoc=\"<body onclick=parent.log.push('frame') style=height:99px>\">
+        </iframe><button disabled style='margin-top:300px'>Send</button>",
+    );
+    agent.click_fails("element_disabled", "button");
+    agent.ok(json!({"action": "click", "x": 50, "y": 50}));
+    assert_eq!(agent.log(), json!(["frame"]));
+}
+
+#[test]
 fn a_frame_that_navigates_shows_its_new_page_and_retires_its_refs() {
     let agent = Agent::new();
     agent.page("/form", FORM);

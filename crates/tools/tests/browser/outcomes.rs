@@ -48,6 +48,31 @@ fn a_fill_reports_what_only_the_next_frame_sets_off() {
 }
 
 #[test]
+fn a_click_that_changes_some_words_reports_what_only_the_next_frame_sets_off() {
+    let agent = Agent::new();
+    for (setup, on_click) in [
+        ("new ResizeObserver(() => status.textContent && tell()).observe(status)", ""),
+        ("(function poll() { if (status.textContent) tell(); else requestAnimationFrame(poll) })()", ""),
+        ("pane.onscroll = tell", "pane.scrollTop = 40"),
+        ("pane.onscrollend = tell", "pane.scrollTo({top: 200, behavior: 'smooth'})"),
+        ("pane.onscroll = tell", "far.focus()"),
+        ("pane.onscroll = tell", "location.hash = 'far'"),
+        ("", "crypto.subtle.digest('SHA-512', new Uint8Array(5e7)).then(tell)"),
+        ("", "document.startViewTransition(tell)"),
+        ("", "out.animate({opacity: [1, 0.9]}, 60).onfinish = tell"),
+    ] {
+        agent.open(&format!(
+            "<button id=go>Send</button><p id=state></p><p id=out>Quiet</p>
+            <div id=pane style='height:60px;overflow:auto'><input id=far style='margin-top:400px'></div>
+            <script>{{ const status = state, tell = () => {{ out.textContent = 'Noticed' }};
+            {setup}; go.onclick = () => {{ status.textContent = 'Sent'; {on_click} }} }}</script>"
+        ));
+        let result = agent.click("#go");
+        assert!(text(&result["changes"]).contains("Noticed"), "{setup}; {on_click} gave {result}");
+    }
+}
+
+#[test]
 fn what_the_page_does_anyway_is_not_awaited_and_what_never_ends_is_reported() {
     let agent = Agent::new();
     let (_poll, _never) = (agent.site.gate("/poll"), agent.site.gate("/never"));

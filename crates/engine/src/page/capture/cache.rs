@@ -23,6 +23,8 @@ pub(crate) struct CaptureCache {
     pub touched: Vec<NodeKey>,
     /// The top document, if it had so many elements that its nodes must be counted before the next capture.
     pub huge: Option<DocumentId>,
+    /// The top document, and how many elements it had when it last settled. The next whole capture takes it.
+    pub counted: Option<(DocumentId, usize)>,
     /// The transparent sections that have been scrolled to, to see whether they fade in.
     pub scrolled_to: HashSet<NodeKey>,
     /// What the checking mode has found. It fails the call even if the step that looked can do without a capture.

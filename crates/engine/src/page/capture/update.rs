@@ -44,10 +44,20 @@ impl Capturer<'_> {
             CaptureMode::Ax => return None,
             // An update can be asked for along with an input, and a whole capture cannot.
             CaptureMode::Dom if self.tab.driver.pipelines() => 0,
+            CaptureMode::Dom if self.is_still_small() => return None,
             CaptureMode::Dom if !self.cache().last().is_some_and(has_large_frames) => MIN_MIRRORED_ELEMENTS,
             CaptureMode::Dom | CaptureMode::Check => 0,
         };
         Some(MirrorPlan { stamp: Stamp::next_whole(), min_elements })
+    }
+
+    /// Whether the page was too small for a mirror at its last capture, and has just said that it has few elements.
+    fn is_still_small(&self) -> bool {
+        let mut cache = self.cache();
+        let Some(((document, elements), last)) = cache.counted.take().zip(cache.last()) else { return false };
+        last.document() == document
+            && elements < MIN_MIRRORED_ELEMENTS
+            && elements_in(&last.tree).nth(MIN_MIRRORED_ELEMENTS).is_none()
     }
 
     /// Whether the page will have followed the plan.

@@ -4,7 +4,7 @@
 use std::time::Duration;
 
 use futures::future::try_join_all;
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 use tabwire_snapshot::{DocumentId, NodeKey, Role};
 
 use super::{interactor::Interactor, pipeline::LastEvent};
@@ -21,7 +21,8 @@ const HEARING_MARGIN: Duration = Duration::from_millis(20);
 const MAX_GUARDED_DOCUMENTS: usize = 16;
 const FRAME_TIMEOUT: Duration = Duration::from_secs(1);
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Serialize)]
+#[serde(rename_all = "camelCase")]
 pub(crate) enum Device {
     Pointer,
     Keys,
@@ -147,21 +148,31 @@ impl Interactor<'_> {
         events: &[Input],
         then: Then,
     ) -> Result<Delivery> {
-        let device = if matches!(device, Device::Pointer) { "pointer" } else { "keys" };
-        let raise = guards(element).into_iter().map(|(document, node)| {
-            self.tab.call_script::<()>(
-                document,
-                "expectHit",
-                vec![Argument::node_or_null(node), Argument::value(device)],
-            )
-        });
-        let ((), is_prepared, raised) =
-            futures::try_join!(self.waiter.arm(Some(element)), prepare, try_join_all(raise))?;
-        if is_prepared && raised.iter().all(Option::is_some) {
+        let ((), is_prepared, are_guarded) =
+            futures::try_join!(self.waiter.arm(Some(element)), prepare, self.raise(guards(element), device))?;
+        if is_prepared && are_guarded {
             return self.send_hit_checked(element, events, then).await;
         }
-        self.end_hit_checks(element, None).await?;
+        self.drop_guards(element).await?;
         Ok(Delivery::Stopped(None))
+    }
+
+    /// Starts the hit-target check in every document but the element's own. False if one of them has gone.
+    pub(super) async fn guard_frames(&self, element: &Element, device: Device) -> Result<bool> {
+        self.raise(guards(element).split_off(1), device).await
+    }
+
+    async fn raise(&self, guards: Vec<(DocumentId, Option<NodeKey>)>, device: Device) -> Result<bool> {
+        let raise = guards.into_iter().map(|(document, node)| {
+            let arguments = vec![Argument::node_or_null(node), Argument::value(device)];
+            self.tab.call_script::<()>(document, "expectHit", arguments)
+        });
+        Ok(try_join_all(raise).await?.iter().all(Option::is_some))
+    }
+
+    /// Ends the hit-target check for an input that will not be sent.
+    pub(super) async fn drop_guards(&self, element: &Element) -> Result<()> {
+        self.end_hit_checks(element, None).await.map(drop)
     }
 
     /// Like `send_to`, for when the documents are already armed and the hit-target check is already active.

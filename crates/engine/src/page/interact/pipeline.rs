@@ -38,32 +38,26 @@ impl Interactor<'_> {
         events: &[Input],
         last: LastEvent,
     ) -> Result<Delivery> {
-        let (field, was_sent) = (element.key(), self.tab.call.input_sent());
+        let was_sent = self.tab.call.input_sent();
         let sent = async {
             self.send(events).await?;
-            self.tab.driver.confirm_input(self.tab.id, field.document);
+            self.tab.driver.confirm_input(self.tab.id, element.key().document);
             Ok(())
         };
         let settled = async {
             self.waiter.follow_input();
             self.waiter.settle_beside(self.delivery(element, was_sent, Some(last)), Delivery::is_plain).await
         };
-        let held = async {
-            let [Input::Text(_)] = events else { return None };
-            self.tab.call_on::<Option<String>>(field, "readBackOnceSettled", Vec::new()).await.ok()??
+        let ahead = pin!(self.captures.update_ahead());
+        let (delivery, has_update) = match select(pin!(async { futures::try_join!(sent, settled) }), ahead).await {
+            Either::Left((delivery, ahead)) if delivery.is_ok() && self.waiter.effects().settled_at_once => {
+                (delivery, ahead.await)
+            }
+            Either::Left((delivery, _)) => (delivery, false),
+            Either::Right((has_update, delivery)) => (delivery.await, has_update),
         };
-        let ahead = async { futures::join!(self.captures.update_ahead(), held) };
-        let (delivery, (has_update, held)) =
-            match select(pin!(async { futures::try_join!(sent, settled) }), pin!(ahead)).await {
-                Either::Left((delivery, ahead)) if delivery.is_ok() && self.waiter.effects().settled_at_once => {
-                    (delivery, ahead.await)
-                }
-                Either::Left((delivery, _)) => (delivery, (false, None)),
-                Either::Right((ahead, delivery)) => (delivery.await, ahead),
-            };
         if self.waiter.effects().settled_at_once {
             self.captures.cache().set_ahead_final(has_update);
-            self.waiter.keep_read_ahead(held.map(|held| (field, held)));
         }
         delivery.map(|((), delivery)| delivery)
     }

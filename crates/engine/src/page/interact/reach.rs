@@ -6,7 +6,10 @@ use tabwire_snapshot::{
     query::{Selector, Step},
 };
 
-use super::interactor::Interactor;
+use super::{
+    delivery::{Device, has_only_own_frames},
+    interactor::Interactor,
+};
 use crate::{
     driver::script::{Argument, Handle},
     input::{Input, Point},
@@ -128,7 +131,7 @@ impl Interactor<'_> {
                     self.finder.locate_by(Names::Whole, locator, retry).await?
                 }
             };
-            let (aim, seen_in) = self.aim_at(&element, need, words_of(locator), self.brace_for(&element, need)).await?;
+            let (aim, seen_in) = self.aim_and_brace(&element, need, words_of(locator)).await?;
             match &aim {
                 Aim::Ready { leaving: Some(start), .. } if !std::mem::replace(&mut has_left, true) => {
                     let nudge: Vec<_> = self
@@ -199,12 +202,25 @@ impl Interactor<'_> {
         Ok(())
     }
 
-    /// Decides whether the page may prepare for the input by itself. It may not on a page with frames, where the other
-    /// documents have to be checked too.
-    fn brace_for(&self, element: &Element, need: Need) -> Option<BraceOptions> {
+    /// Aims, and has the page prepare for the input by itself if the element is ready. That needs an element of the top
+    /// document, and frames that answer whenever that does.
+    async fn aim_and_brace(&self, element: &Element, need: Need, words: Option<String>) -> Result<(Aim, NodeKey)> {
+        let is_on_top = element.key().document == element.capture.document();
+        if !matches!(need, Need::Press | Need::Overtyping) || !is_on_top || !has_only_own_frames(&element.capture) {
+            return self.aim_at(element, need, words, None).await;
+        }
         let is_armed = self.waiter.is_armed(element.key().document);
-        (matches!(need, Need::Press | Need::Overtyping) && element.capture.tree.documents().len() == 1)
-            .then_some(BraceOptions { longest_timer_ms: (!is_armed).then_some(MAX_TIMER_MS) })
+        let brace = BraceOptions { longest_timer_ms: (!is_armed).then_some(MAX_TIMER_MS) };
+        let device = if need.is_for_keys() { Device::Keys } else { Device::Pointer };
+        let ((mut aim, seen_in), are_guarded) =
+            futures::try_join!(self.aim_at(element, need, words, Some(brace)), self.guard_frames(element, device))?;
+        if !are_guarded && matches!(aim, Aim::Ready { guarded: true, .. }) {
+            aim = Aim::Detached;
+        }
+        if element.capture.tree.documents().len() > 1 && !matches!(aim, Aim::Ready { guarded: true, .. }) {
+            self.drop_guards(element).await?;
+        }
+        Ok((aim, seen_in))
     }
 
     pub(crate) async fn is_reachable_now(&self, element: &Element) -> Result<bool> {

@@ -49,6 +49,14 @@ pub(crate) struct SettleReport {
     background: Vec<String>,
     pub invalid: Vec<Invalid>,
     pub shown: Vec<ShownText>,
+    pub(super) typed: Option<Typed>,
+}
+
+/// The field that was given a text in one piece, and what it holds.
+#[derive(Deserialize)]
+pub(super) struct Typed {
+    pub field: Handle,
+    pub held: Option<String>,
 }
 
 #[derive(Deserialize)]
@@ -177,8 +185,10 @@ impl Waiter<'_> {
             let has_reacted = report.iter().any(|(_, report)| {
                 report.mutated || report.edited || report.scrolled || report.repainted || !report.invalid.is_empty()
             });
-            if report.iter().any(|(of, report)| *of == document && report.elements > MANY_ELEMENTS) {
-                self.captures.cache().huge = Some(document);
+            if let Some((_, SettleReport { elements, .. })) = report.iter().find(|(of, _)| *of == document) {
+                let mut cache = self.captures.cache();
+                cache.counted = Some((document, *elements));
+                cache.huge = (*elements > MANY_ELEMENTS).then_some(document).or(cache.huge);
             }
             self.keep_reports(report);
 

@@ -52,8 +52,6 @@ pub(crate) struct Effects {
     pub(super) is_pipelined: bool,
     /// At the last `settle`, nothing was left to wait for once the page had first answered.
     pub settled_at_once: bool,
-    /// The field that took the latest input, and what it held once the page had settled.
-    read_ahead: Option<(NodeKey, String)>,
 }
 
 impl<'a> Waiter<'a> {
@@ -86,7 +84,7 @@ impl<'a> Waiter<'a> {
         self.captures.cache().mark_unverified();
         let now = Instant::now();
         (effects.unsettled, effects.last_input) = (Some(now), Some(now));
-        (effects.is_pipelined, effects.settled_at_once, effects.read_ahead) = (false, false, None);
+        (effects.is_pipelined, effects.settled_at_once) = (false, false);
         *effects.since.get_or_insert(now)
     }
 
@@ -116,13 +114,11 @@ impl<'a> Waiter<'a> {
         self.effects.lock().is_pipelined = true;
     }
 
-    pub(crate) fn keep_read_ahead(&self, held: Option<(NodeKey, String)>) {
-        self.effects.lock().read_ahead = held;
-    }
-
-    /// What the field held once the page had settled, if that was read along with the input.
+    /// What the field held once the page had settled, if the page said so then and nothing has happened since.
     pub(crate) fn take_read_ahead(&self, field: NodeKey) -> Option<String> {
-        self.effects.lock().read_ahead.take().filter(|(of, _)| *of == field).map(|(_, held)| held)
+        let effects = &mut *self.effects.lock();
+        let (_, report) = effects.reports.iter_mut().find(|(of, _)| *of == field.document)?;
+        report.typed.take().filter(|typed| effects.settled_at_once && typed.field.key(field.document) == field)?.held
     }
 
     /// Runs `settle` concurrently with `check`, which saves a round trip. If `is_good` rejects the result of `check`,

@@ -93,6 +93,8 @@ const DISABLED_FEATURES: &[&str] = &[
     "MacAppCodeSignClone",
     // Edge would ask for a sign-in.
     "msForceBrowserSignIn",
+    // Holds back a page's tasks after a click or a key until the next frame is drawn.
+    "DeferRendererTasksAfterInput",
     // Holds back a new document's first frame, and drops input meanwhile.
     "PaintHolding",
     // Builds a new frame and compositor for each document of the same site.
