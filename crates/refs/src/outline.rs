@@ -90,7 +90,7 @@ impl Row {
 
 /// A [`Row`] for every element and document that the survey has redone, in document order.
 pub(crate) fn outline(tree: &Tree, survey: &mut Survey) -> Vec<(NodeId, Row)> {
-    let Texts { pieces, starts, scopes } = texts(tree, survey);
+    let Texts { pieces, starts, depths } = texts(tree, survey);
     for id in survey.redone.iter().rev() {
         let (own, next) = (starts[id.index()], starts[id.index() + 1]);
         survey.has_text[id.index()] = own < next || tree.children(*id).any(|child| survey.has_text[child.index()]);
@@ -114,7 +114,7 @@ pub(crate) fn outline(tree: &Tree, survey: &mut Survey) -> Vec<(NodeId, Row)> {
             list: (tree.parent(node.id()).map(|parent| tree.node(parent).key()), hash_of(node.tag())),
             likelihood: likelihoods[index],
             bare: shapes[index].is_bare(),
-            depth: scopes[index].map_or(0, |scope| scope.depth),
+            depth: depths[index],
             record_id: is_row.then(record_id).flatten().map(non_zero),
             digest: is_cut_record.then(|| non_zero(sums[last].wrapping_sub(sums[starts[index]]))),
             place: place_of(node),
@@ -157,8 +157,8 @@ struct Texts {
     pieces: Vec<Piece>,
     /// The index of each node's first piece, followed by one entry for the end.
     starts: Vec<usize>,
-    /// `None` for a node that was passed over.
-    scopes: Vec<Option<Scope>>,
+    /// How many records hold each node. It is 0 for a node that was passed over.
+    depths: Vec<u32>,
 }
 
 /// The texts of the rows that are redone. A kept node is passed over once those rows have all the pieces that they hold.
@@ -167,13 +167,15 @@ fn texts(tree: &Tree, survey: &Survey) -> Texts {
     let mut all = Texts {
         pieces: Vec::with_capacity(survey.redone.len() / 2),
         starts: Vec::with_capacity(nodes + 1),
-        scopes: Vec::with_capacity(nodes),
+        depths: Vec::with_capacity(nodes),
     };
     // Adjacent text nodes are joined, because frameworks write "Invoice " and "1002" as two nodes.
     let mut open_run = None;
     let mut last_block = None;
     // The redone rows around the present node: where each ends, and how many pieces there must be to fill it and the others.
     let mut open: Vec<(usize, usize)> = Vec::new();
+    // The scopes of the present node's ancestors, each with the last node that it holds for.
+    let mut scopes: Vec<(usize, Scope)> = Vec::new();
     let mut ids = tree.ids();
     while let Some(node) = ids.next().map(|id| tree.node(id)) {
         let (index, inside) = (node.id().index(), tree.descendants(node.id()).len());
@@ -184,15 +186,16 @@ fn texts(tree: &Tree, survey: &Survey) -> Texts {
             open.push((index + inside, if is_record { usize::MAX } else { wanted.max(all.pieces.len() + MAX_PIECES) }));
         } else if !node.is_text() && (!survey.has_text[index] || all.pieces.len() >= wanted && node.is_block()) {
             all.starts.resize(index + inside + 1, all.pieces.len());
-            all.scopes.resize(index + inside + 1, None);
+            all.depths.resize(index + inside + 1, 0);
             last_block = if survey.has_text[index] { Some(Some(node.id())) } else { last_block };
             open_run = None;
             inside.checked_sub(1).map(|more| ids.nth(more));
             continue;
         }
         let parent = tree.parent(node.id());
-        let outer = parent.and_then(|parent| *all.scopes.get(parent.index())?);
-        let outer = outer.unwrap_or(Scope { kind: Some(Kind::Text), link: None, depth: 0, block: None });
+        while scopes.pop_if(|(last, _)| *last < index).is_some() {}
+        let outermost = Scope { kind: Some(Kind::Text), link: None, depth: 0, block: None };
+        let outer = scopes.last().map_or(outermost, |(_, scope)| *scope);
         let inner = || Scope {
             kind: outer.kind.and_then(|kind| kind_inside(node, kind)),
             link: node.href().map(hash_of).or(outer.link),
@@ -201,7 +204,8 @@ fn texts(tree: &Tree, survey: &Survey) -> Texts {
         };
         let scope = if node.is_text() { outer } else { inner() };
         all.starts.push(all.pieces.len());
-        all.scopes.push(Some(scope));
+        all.depths.push(scope.depth);
+        scopes.extend((inside > 0).then_some((index + inside, scope)));
 
         let continues = open_run.take() == Some(parent) && node.is_text();
         if let Some(run) = all.pieces.last_mut().filter(|_| continues) {

@@ -191,7 +191,9 @@ impl Rows {
         } else {
             self.uncarried.iter().filter_map(|key| self.known.remove_entry(key)).collect()
         };
-        for (key, place) in self.kept_roots(tree).map(|node| (node.key(), place_of(node))).collect::<Vec<_>>() {
+        // A blank row is remembered in the place where it last showed.
+        let shown = self.kept_roots(tree).filter(|node| node.is_visible() && self.survey.has_text[node.id().index()]);
+        for (key, place) in shown.map(|node| (node.key(), place_of(node))).collect::<Vec<_>>() {
             self.known.get_mut(&key).into_iter().for_each(|row| row.place = place);
         }
         for node in
