@@ -25,6 +25,8 @@ pub(crate) struct Pattern {
     is_marked: bool,
     /// How many of the siblings after it belong to each row, as a `dd` belongs to its `dt`.
     followers: usize,
+    /// How many cells the first line of each row has, if only that tells it from the second.
+    cells: Option<usize>,
 }
 
 /// A row's elements: the first, and those that follow it.
@@ -42,6 +44,7 @@ impl Pattern {
                 Role::ListItem | Role::Option | Role::TreeItem | Role::Article | Role::Term
             ),
             followers: 0,
+            cells: None,
         }
     }
 
@@ -49,6 +52,7 @@ impl Pattern {
         let other = Self::of(census, node);
         let needed = if self.class == other.class { ALIKE } else { NEARLY_SAME };
         self.tag == other.tag
+            && self.cells.is_none_or(|cells| cells == cells_in(node))
             && ((self.is_marked && other.is_marked)
                 || (self.class.is_some() && self.class == other.class)
                 || self.shape.likeness(other.shape) >= needed)
@@ -154,8 +158,22 @@ fn pattern_of_children<'a>(census: &Census<'a>, parent: Node<'a>) -> Option<Patt
             .iter()
             .filter(|kind| kind.count > 1)
             .max_by_key(|kind| kind.count * 20 + kind.chars)
-            .map(|kind| kind.pattern),
+            .map(|kind| in_two_lines(census, parent, kind.pattern).unwrap_or(kind.pattern)),
     }
+}
+
+/// The pattern of records that each take two lines of a table, which differ only in their number of cells.
+fn in_two_lines<'a>(census: &Census<'a>, parent: Node<'a>, line: Pattern) -> Option<Pattern> {
+    let counts: Vec<usize> = census.parts(parent).map(cells_in).collect();
+    let (pairs, _) = counts.as_chunks::<2>();
+    let [first, second] = *pairs.first()?;
+    // A line with fewer cells that comes first is a heading, and a last odd one may hold a pager.
+    let alternate = pairs.len() > 1 && first > second && second > 0 && pairs.iter().all(|it| *it == [first, second]);
+    alternate.then_some(Pattern { followers: 1, cells: Some(first), ..line })
+}
+
+fn cells_in(line: Node<'_>) -> usize {
+    line.children().filter(|cell| cell.tag() == "td").count()
 }
 
 /// The pattern of the cards, if the rows only arrange cards or gather them into groups.

@@ -176,3 +176,19 @@ fn a_pager_in_the_last_row_is_no_record() {
     assert_eq!(written(&list), "Fruit|State; Plum|ripe; Pear|ripe; Quince|ripe");
     assert_eq!(finder.pager(&list).next.map(|turn| tree.node(turn.id()).name()), Some("2"));
 }
+
+#[test]
+fn a_record_may_take_two_lines_that_differ_only_in_their_cells() {
+    let record = "<tr><td>No.</td><td>Fruit</td><td><a href='/$'>$ of the season</a></td></tr>
+        <tr><td></td><td>Picked by <a href='/growers/$'>$ growers</a></td></tr>";
+    let page = tree(&format!("<table>{}</table>", each(record, &FRUIT)));
+    let list = Finder::new(&page).main().unwrap();
+    assert_eq!(list.rows.len(), 3);
+    for (row, fruit) in list.rows.iter().zip(FRUIT) {
+        let text: String = row.cells.iter().map(|cell| cell.text.as_str()).collect();
+        assert!(
+            text.contains(&format!("{fruit} of the season")) && text.contains(&format!("{fruit} growers")),
+            "{text}"
+        );
+    }
+}
