@@ -11,7 +11,7 @@ use super::{
 
 const MAX_NAME_CHARS: usize = 120;
 
-/// An element that suits an action. It holds no value of any field.
+/// An element that suits an action. Nothing that it shows has the value of any field.
 #[derive(Clone)]
 #[non_exhaustive]
 pub struct Candidate {

@@ -10,7 +10,10 @@ use super::{
     lexicon,
     position::Rank,
 };
-use crate::target::{candidate::Candidate, purpose::Purpose};
+use crate::{
+    target::{candidate::Candidate, purpose::Purpose},
+    words::is_in,
+};
 
 /// Two controls of one name differ by less than this in every word if the description does not tell them apart.
 const TELLING: f32 = 0.08;
@@ -69,12 +72,26 @@ pub(super) fn is_barred(case: &Case<'_>, candidate: &Candidate, evidence: &Evide
     let is_whole_title = |at: usize| evidence.titled[at] > 0.85 && evidence.spelt_around[at] > 0.85;
     let names_title =
         record.clone().next().is_some_and(|(at, _)| is_whole_title(at)) && record.clone().all(|(_, it)| !it.is_literal);
+    // In "Tickets for the 19:45 kick-off", the name or number settles which record it is.
+    let is_named = |(at, _): (usize, &Term)| evidence.in_row[at].max(evidence.near[at]) > 0.85;
+    let names = || record.clone().filter(|(_, it)| it.is_literal);
+    let names_record = facts.twins.size > 1 && names().next().is_some() && names().all(is_named);
     let is_for_another = is_pressed
         && !names_title
+        && !names_record
         && evidence.caption.is_quoted_whole
         && (facts.twins.size > 1 || evidence.caption.is_command)
         && record.any(is_unknown);
+    // "Who wrote Emma" and "the author of Emma" do not mean the link to Emma.
+    let word = |at: usize| case.target.terms.get(at).map_or("", |it| it.text.as_str());
+    let asks_who = word(0) == "who" || is_in("author writer poster submitter", word(0)) && word(1) == "of";
+    let is_the_work = asks_who
+        && candidate.role == Role::Link
+        && evidence.said[0] < 0.5
+        && features.is_name == 0.0
+        && case.terms().skip(2).any(|(at, it)| it.is_literal && evidence.caption.literal[at] > 0.9);
     says_less
+        || is_the_work
         || deletes_unasked
         || is_for_another
         || is_only_the_object
@@ -93,7 +110,7 @@ pub(super) fn has_double(case: &Case<'_>, index: usize, effects: &[usize], ranks
         let tells = |at: usize| {
             let pairs = [
                 (evidence.own(at), theirs.own(at)),
-                (evidence.near[at], theirs.near[at]),
+                (evidence.near[at].max(evidence.entered[at]), theirs.near[at].max(theirs.entered[at])),
                 (evidence.within[at], theirs.within[at]),
                 (evidence.anchored[at], theirs.anchored[at]),
                 (evidence.in_row[at], theirs.in_row[at]),

@@ -12,7 +12,7 @@ const FOREIGN_ORDINALS: [&str; 4] = [
     "dritte dritten dritter drittes troisieme tercer tercero tercera",
     "vierte vierten vierter viertes quatrieme cuarto cuarta",
 ];
-pub(super) const CARDINALS: &str = "one two three four five six seven eight nine ten";
+const CARDINALS: &str = "one two three four five six seven eight nine ten";
 const NOT_COUNTED: &str = "name names week month year quarter night login modified updated edited seen visit class \
     hand aid factor time";
 
@@ -76,6 +76,21 @@ pub(super) struct Extreme {
     pub passed: usize,
     /// What it compares if no other word says, the likeliest first.
     pub measures: &'static [Measure],
+    /// The headers and units that say what it compares, as "weight" and "kg" do for "heaviest".
+    pub implies: &'static str,
+}
+
+impl Extreme {
+    /// Whether it leaves it to another word to say what is compared, as "highest" and "most" do.
+    pub(super) fn is_degree(self) -> bool {
+        self.measures == [Measure::Number]
+    }
+}
+
+/// The number that a word names: "2", "two" or "second".
+pub(super) fn number_of(word: &str) -> Option<usize> {
+    let spelt = |words: &str| words.split(' ').take(10).position(|it| it == word).map(|index| index + 1);
+    word.parse().ok().or_else(|| spelt(CARDINALS)).or_else(|| spelt(ORDINALS))
 }
 
 /// "The second page" is the control that says 2.
@@ -101,13 +116,22 @@ pub(super) fn counting(tokens: &[Token], at: usize, in_head: bool) -> Option<Cou
         ORDINALS.split_ascii_whitespace().position(|it| it == word).or_else(foreign)
     };
     let is_month = |word: &str| word.len() >= 3 && months().any(|month| month.starts_with(word));
+    let is_order =
+        |word: &str| is_in("most least", word) || word.len() > 5 && word.ends_with("est") && word != "request";
     // "First name" and "last week" count nothing, and "newest first" is an order.
     let is_idiom = is_in("first last", word(0)) && is_about_time(word(-1), word(1))
         || is_in("first last second", word(0)) && is_in(NOT_COUNTED, word(1))
         || word(0) == "last" && number(word(1)).is_some()
-        || is_in("first last", word(0)) && word(1).is_empty() && word(-1).ends_with("est");
-    if is_idiom {
+        || is_in("first last", word(0)) && word(1).is_empty() && (-3..0).any(|at| is_order(word(at)));
+    // "On the 15th" is a day.
+    let is_day =
+        word(-1) == "on" && is_suffix(word(1)) && word(2).is_empty() && number(word(0)).is_some_and(|it| it > 9);
+    if is_idiom || is_day {
         return None;
+    }
+    if word(1) == "of" && word(2) == "two" && is_in("earlier upper left former later lower right latter", word(0)) {
+        let is_first = is_in("earlier upper left former", word(0));
+        return Some(Counting::Position(if is_first { Position::FromStart(0) } else { Position::FromEnd(0) }));
     }
     let counted = number(word(0)).filter(|_| is_suffix(word(1)) && !is_month(word(-1)) && !is_month(word(2)));
     if let Some(index) = spelt(word(0)).or(counted) {
@@ -143,6 +167,12 @@ pub(super) fn counting(tokens: &[Token], at: usize, in_head: bool) -> Option<Cou
             Counting::Position(Position::Middle)
         }
         "upper" if names_one => Counting::Position(Position::FromStart(0)),
+        "top" | "start" if at == 0 && word(1) == "of" && word(2) != "page" => {
+            Counting::Position(Position::FromStart(0))
+        }
+        "bottom" | "end" if at == 0 && word(1) == "of" && word(2) != "page" => Counting::Position(Position::FromEnd(0)),
+        "lead" if is_in("story item article headline", word(1)) => Counting::Position(Position::FromStart(0)),
+        "two" | "three" if word(-1) == "of" => Counting::Filler,
         "top" if names_record => Counting::Position(Position::FromStart(0)),
         "bottom" if names_record => Counting::Position(Position::FromEnd(0)),
         count
@@ -171,6 +201,13 @@ pub(super) fn extreme(before: &str, word: &str, next: &str) -> Option<(Extreme, 
     let is_degree = is_more || is_in("least lowest worst fewest", word);
     let (is_greatest, measures, words): (bool, &[Measure], usize) = match word {
         _ if is_degree && is_in("expensive costly priced price", next) => (is_more && word != "best", &[Money], 2),
+        "more" | "less" if is_in("expensive costly", next) => (word == "more", &[Money], 2),
+        "plus" | "moins" | "mas" | "menos" if is_in("cher chere caro cara", next) => {
+            (is_in("plus mas", word), &[Money], 2)
+        }
+        "mas" if is_in("barato barata", next) => (false, &[Money], 2),
+        "plus" | "mas" if is_in("recent recente reciente", next) => (true, &[Time], 2),
+        "plus" | "mas" if is_in("ancien ancienne antiguo antigua", next) => (false, &[Time], 2),
         _ if is_degree && is_in("recent recently", next) => (is_more, &[Time], 2),
         "top" if next != "rated" => return None,
         "first" | "last" if is_about_time(before, next) => (word == "last", &[Time], 1),
@@ -180,13 +217,18 @@ pub(super) fn extreme(before: &str, word: &str, next: &str) -> Option<(Extreme, 
         "oldest" | "earliest" | "soonest" | "alteste" | "altesten" => (false, &[Time], 1),
         "longest" | "slowest" => (true, &[Duration, Number], 1),
         "shortest" | "fastest" | "quickest" => (false, &[Duration, Number], 1),
-        "larger" | "bigger" | "largest" | "biggest" | "heaviest" | "farthest" | "furthest" => {
+        "larger" | "bigger" | "largest" | "biggest" | "heavier" | "heaviest" | "farthest" | "furthest" => {
             (true, &[Size, Money, Number], 1)
         }
-        "smaller" | "smallest" | "lightest" | "nearest" | "closest" => (false, &[Size, Money, Number], 1),
+        "smaller" | "smallest" | "lighter" | "lightest" | "nearest" | "closest" => (false, &[Size, Money, Number], 1),
         _ if is_degree && is_in("amount total cost fare fee balance bid", next) => (is_more, &[Money, Number], 1),
         _ if is_degree => (is_more, &[Number], 1),
         _ => return None,
     };
-    Some((Extreme { is_greatest, measures, passed: 0 }, words))
+    let implies = match word {
+        "heavier" | "heaviest" | "lighter" | "lightest" => "weight kg lb lbs",
+        "nearest" | "closest" | "farthest" | "furthest" => "distance km mi miles",
+        _ => "",
+    };
+    Some((Extreme { is_greatest, measures, passed: 0, implies }, words))
 }

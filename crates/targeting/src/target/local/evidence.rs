@@ -11,12 +11,18 @@ use super::{
 };
 use crate::target::{candidate::Candidate, classifier::Query, scene::Scene};
 
+/// A few examples of each class of words, from which the vectors tell the others.
+const WORD_CLASSES: [&str; 3] =
+    ["item entry story message product ticket video result", "open view read see visit", "who author person user"];
+
 pub(super) struct Evidence {
     pub caption: Match,
     /// How well each term matches the candidate's caption, aliases and icon.
     pub said: PerTerm,
     /// How well each term matches the candidate's markup and options.
     pub hinted: PerTerm,
+    /// How well each term matches what has been entered in the candidate.
+    pub entered: PerTerm,
     /// How well each term matches the text of the candidate's row, card or neighbours.
     pub near: PerTerm,
     /// How well each term matches the sections, columns and landmarks that contain the candidate.
@@ -78,7 +84,7 @@ impl Evidence {
     }
 
     pub(super) fn around(&self, term: usize) -> f32 {
-        self.near[term].max(self.within[term]).max(0.8 * self.in_row[term])
+        self.near[term].max(self.within[term]).max(0.8 * self.in_row[term]).max(self.entered[term])
     }
 
     /// Takes back all that speaks for a term.
@@ -103,7 +109,7 @@ pub(super) struct Survey {
     pub page: PerTerm,
     /// How well each term matches each row that has any.
     pub rows: RowMatches,
-    /// The match of each of the scene's passages.
+    /// The match of each of the scene's texts.
     pub found: Vec<Match>,
     /// For each term, the passages that have it.
     pub mentions: Vec<Vec<Mention>>,
@@ -111,13 +117,18 @@ pub(super) struct Survey {
     pub places: Vec<NamedPlace>,
     /// How many texts of the page spell each term.
     pub spellings: PerTerm,
+    /// Each term's highest cosine with a word of the page's title, and with any word of the page.
+    pub title_akin: PerTerm,
+    pub page_akin: PerTerm,
+    /// Each term's highest cosine with a noun for a record, with a verb that opens one, and with a word for a person.
+    pub classes: [PerTerm; 3],
 }
 
 pub(super) fn survey(query: &Query, scene: &Scene, target: &Target, matcher: &mut Matcher<'_>) -> Survey {
     let mut all: Vec<_> = query.candidates.iter().map(|it| own_evidence(it, scene, target, matcher)).collect();
     order_twins(&mut all, &query.candidates, target);
-    let found: Vec<Match> =
-        scene.passages.iter().map(|passage| matcher.read_dated(&passage.text, scene.locale)).collect();
+    let mut found: Vec<Match> = scene.texts().map(|passage| matcher.read_dated(&passage.text, scene.locale)).collect();
+    keep_numbers_with_their_nouns(&mut found, target);
     let places = add_places(&mut all, &query.candidates, scene, target, &found, matcher);
     let mentions = mentions(scene, target, &found, matcher);
     add_passages(&mut all, &query.candidates, scene, target, &found, &mentions);
@@ -130,12 +141,25 @@ pub(super) fn survey(query: &Query, scene: &Scene, target: &Target, matcher: &mu
     }
     let host = query.url.split('/').nth(2).unwrap_or_default();
     let title: String = query.title.chars().take(200).chain([' ']).chain(host.chars().take(100)).collect();
-    Survey { candidates: all, page: matcher.read(&title, false).literal, rows, found, mentions, places, spellings }
+    let Match { literal: page, akin: title_akin, .. } = matcher.read(&title, false);
+    let mut page_akin = NOTHING;
+    found.iter().filter(|it| it.nearly_covered > 0.0).for_each(|it| merge(&mut page_akin, &it.akin, 1.0));
+    let classes = WORD_CLASSES.map(|words| matcher.read(words, false).akin);
+    Survey { candidates: all, page, rows, found, mentions, places, spellings, title_akin, page_akin, classes }
+}
+
+/// Where the page numbers its passengers, the 4 of a date or a price is not that of "passenger 4".
+fn keep_numbers_with_their_nouns(found: &mut [Match], target: &Target) {
+    for at in (1..target.terms.len()).filter(|at| target.terms[*at].text.len() < 3) {
+        if found.iter().filter(|it| it.renumbered >> at & 1 == 1).count() > 1 {
+            found.iter_mut().filter(|it| it.literal[at - 1] == 0.0).for_each(|it| it.literal[at] = 0.0);
+        }
+    }
 }
 
 fn own_evidence(candidate: &Candidate, scene: &Scene, target: &Target, matcher: &mut Matcher<'_>) -> Evidence {
     let facts = &candidate.facts;
-    let caption = matcher.read(&facts.caption, false);
+    let mut caption = matcher.read(&facts.caption, false);
     let is_wordless = facts.caption.chars().filter(|it| it.is_alphabetic()).count() < 2;
     let (mut said, mut covered, mut hinted) = (caption.best(), caption.covered, NOTHING);
     let (mut said_akin, mut hinted_akin) = (caption.akin, NOTHING);
@@ -147,6 +171,9 @@ fn own_evidence(candidate: &Candidate, scene: &Scene, target: &Target, matcher: 
     }
     if !facts.icon.is_empty() {
         let found = matcher.read(&facts.icon, true);
+        // One star both stars and unstars.
+        let undoes = target.terms.iter().any(|it| it.text.starts_with("un"));
+        caption.is_opposed |= is_wordless && found.is_opposed && found.covered == 0.0 && !undoes;
         merge(&mut said_akin, &found.akin, if is_wordless { 1.0 } else { 0.7 });
         merge(&mut said, &found.best(), if facts.shows_words && !is_wordless { 0.7 } else { 1.0 });
         covered = covered.max(found.covered.sqrt() * if facts.shows_words && !is_wordless { 0.3 } else { 0.9 });
@@ -166,6 +193,12 @@ fn own_evidence(candidate: &Candidate, scene: &Scene, target: &Target, matcher: 
     merge(&mut hinted, &options.literal, 0.9);
     merge(&mut hinted_akin, &options.akin, 1.0);
 
+    let entry = scene.entries_in(facts.at..facts.at + 1).first();
+    let entered = entry.map_or(NOTHING, |it| {
+        let found = matcher.read(&it.text, false);
+        found.literal.map(|strength| strength * found.covered)
+    });
+
     let mut fits = NOTHING;
     for (fit, term) in fits.iter_mut().zip(&target.terms) {
         *fit = match term.part {
@@ -180,6 +213,7 @@ fn own_evidence(candidate: &Candidate, scene: &Scene, target: &Target, matcher: 
         caption,
         said,
         hinted,
+        entered,
         near: NOTHING,
         within: NOTHING,
         anchored: NOTHING,

@@ -67,6 +67,8 @@ numbers!(Features {
     asks_for_page,
     asks_to_undo,
     asks_to_send,
+    asks_to_fold,
+    asks_for_column,
     is_name,
     is_command,
     // How it stands against other candidates.
@@ -89,6 +91,17 @@ numbers!(Features {
     tail_only,
     clicks_field,
     contradicted,
+    backing_lead,
+    backing_twin_lead,
+    // What it is to the record that the description names.
+    asks_mate,
+    record_named,
+    opens_named,
+    opens_counted,
+    opens_box,
+    ticks_box,
+    person_asked,
+    person_missed,
     // Where the description counts from something else, or compares.
     step_by_row,
     step_by_template,
@@ -162,10 +175,16 @@ impl Case<'_> {
             sense_context: sense.context,
             asks_for_page: flag(self.target.says("page")),
             asks_to_undo: flag(self.target.says("untick uncheck disable off stop no deselect")),
+            asks_to_fold: flag(self.target.says("expand collapse unfold fold")),
+            asks_for_column: flag(self.target.says("sort column header")),
             asks_to_send: flag(self.target.says("submit send finish complete confirm")),
             sense_high: (sense.best() - 0.5).max(0.0) * 2.0,
             ..self.word_features(candidate, evidence)
         };
+        let is_box = flag(candidate.role.is_checkable());
+        (features.opens_box, features.ticks_box) = (features.asks_to_open * is_box, features.asks_to_tick * is_box);
+        features.person_asked = features.asks_for_person * features.is_name;
+        features.person_missed = features.asks_for_person * (1.0 - features.is_name);
         rivals.add_to(&mut features, index, sense);
         features
     }

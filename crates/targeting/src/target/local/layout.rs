@@ -28,14 +28,13 @@ impl Case<'_> {
         let [start, end] = [span.start, span.end].map(|at| mentions.partition_point(|it| it.at < at));
         let mut layout = Layout::default();
         for mention in mentions[..start].iter().rev().take(REACH).chain(mentions[end..].iter().take(REACH)) {
-            let passage = &scene.passages[mention.passage];
             let raise = |value: &mut f32, nearness: f64| *value = value.max(mention.strength * nearness as f32);
             let texts = scene.span_around(facts.at, mention.at).map_or(usize::MAX, |it| scene.passages_in(it).len());
             let enclosed = (2.0 / (2.0 + texts as f64).log2()).min(1.0);
             raise(&mut layout.enclosed, enclosed);
-            raise(&mut layout.enclosed_name, if passage.is_prose { 0.0 } else { enclosed });
-            raise(&mut layout.enclosed_control, if passage.control.is_some() { enclosed } else { 0.0 });
-            let Some((own, its)) = facts.bounds.zip(passage.bounds) else { continue };
+            raise(&mut layout.enclosed_name, if mention.is_prose { 0.0 } else { enclosed });
+            raise(&mut layout.enclosed_control, if mention.is_in_control { enclosed } else { 0.0 });
+            let Some((own, its)) = facts.bounds.zip(mention.bounds) else { continue };
             let across = (own.x - its.x - its.width).max(its.x - own.x - own.width).max(0.0);
             let middle = |it: Rect| it.y + it.height / 2.0;
             let down = middle(own) - middle(its);

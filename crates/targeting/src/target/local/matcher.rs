@@ -1,7 +1,7 @@
 //! Which words of a description one text of the page accounts for.
 
 use super::{
-    counting::CARDINALS,
+    counting::number_of,
     description::{MAX_TERMS, Part, Target, Term},
     lexicon::{self, Sense},
 };
@@ -17,6 +17,8 @@ pub(super) const NOTHING: PerTerm = [0.0; MAX_TERMS];
 const UNRELATED: f32 = 0.25;
 /// Words of a label that a description need not repeat.
 const SLIGHT_WORDS: &str = "a to of on in for and or with by at us is click here";
+/// The meanings of the controls that end a list without being its members.
+const ONWARDS: &str = "next previous more readmore loadmore all";
 
 #[derive(Clone, Copy)]
 pub(super) struct Match {
@@ -40,6 +42,8 @@ pub(super) struct Match {
     pub pairs: f32,
     /// The terms that stand next to another term in the text, one bit for each.
     pub paired: u32,
+    /// The numbers in whose place the text has another, as "Passenger 2" has for "passenger 4". One bit for each.
+    pub renumbered: u32,
     pub is_opposed: bool,
     /// It has a meaning of the lexicon that the description lacks.
     pub means_more: bool,
@@ -47,6 +51,8 @@ pub(super) struct Match {
     pub is_unasked: bool,
     /// The text opens with a command.
     pub is_command: bool,
+    /// It is short and leads to more of a list, as "Next" and "See more posts" do.
+    pub leads_on: bool,
     /// It opens by saying to delete something.
     pub deletes: bool,
 }
@@ -72,6 +78,8 @@ pub(super) struct Matcher<'a> {
     compounds: Vec<Stem>,
     head_senses: Vec<Sense>,
     names_month: bool,
+    /// The number that each term names, in digits or in words.
+    numbers: Vec<Option<usize>>,
 }
 
 impl<'a> Matcher<'a> {
@@ -83,9 +91,15 @@ impl<'a> Matcher<'a> {
         let vector = |term: &Term| vectors.word(vocabulary.text(term.stem)).unwrap_or(Vector::ZERO);
         let term_vectors = target.terms.iter().map(vector).collect();
         let names_month = target.terms.iter().any(|term| months().any(|it| it == vocabulary.text(term.stem)));
+        // The "first" of "added first" is a superlative, and not the 1 of a price.
+        let superlative = target.extreme().map_or(0..0, |(words, _)| words);
+        let number = |(at, term): (usize, &Term)| {
+            number_of(&term.text).filter(|_| term.part == Part::Content && !superlative.contains(&at))
+        };
         Self {
             target,
             names_month,
+            numbers: target.terms.iter().enumerate().map(number).collect(),
             vocabulary,
             vectors,
             term_vectors,
@@ -192,7 +206,13 @@ impl<'a> Matcher<'a> {
             let [a, b] = words_of(pair);
             paired |= u32::from(words.windows(2).any(|it| it == [a, b] || it == [b, a])) * (0b11 << at);
         }
+        let mut renumbered = 0;
+        for at in (1..terms.len()).filter(|at| self.numbers[*at].is_some() && literal[at - 1] == 1.0) {
+            let is_other = |word: Stem| self.vocabulary.text(word).parse().is_ok_and(|it| Some(it) != self.numbers[at]);
+            renumbered |= u32::from(words.windows(2).any(|it| it[0] == terms[at - 1].stem && is_other(it[1]))) << at;
+        }
         Match {
+            renumbered,
             paired,
             strangest,
             literal,
@@ -205,6 +225,7 @@ impl<'a> Matcher<'a> {
             pairs: pairs as f32 / (terms.len().max(2) - 1) as f32,
             is_unasked: used.first() == Some(&0.0) && is_command,
             is_command,
+            leads_on: words.len() <= 6 && senses.iter().any(|it| it.words.start < 2 && is_in(ONWARDS, it.meaning)),
             deletes: senses.iter().any(|it| it.words.start == 0 && it.meaning == "delete"),
             means_more: senses.iter().any(|it| used.get(it.words.clone()).is_some_and(|used| used.contains(&0.0))),
             is_opposed: lexicon::are_opposed(&self.head_senses, &senses) || terms.iter().zip(&literal).any(is_undone),
@@ -215,12 +236,7 @@ impl<'a> Matcher<'a> {
         for found in self.vocabulary.stems().iter().skip(self.alike.len()) {
             let terms = self.target.terms.iter().enumerate();
             let strengths = terms.map(|(at, term)| match likeness(self.vocabulary.text(term.stem), found) {
-                _ if found.parse().is_ok_and(|number: usize| {
-                    number > 1 && CARDINALS.split(' ').nth(number - 1) == Some(&term.text)
-                }) =>
-                {
-                    (at, 1.0)
-                }
+                _ if self.numbers[at].is_some() && self.numbers[at] == number_of(found) => (at, 1.0),
                 strength @ (0.0 | 1.0) => (at, strength),
                 _ if term.part != Part::Content => (at, 0.0),
                 _ if lexicon::knows(found) && lexicon::knows(self.vocabulary.text(term.stem)) => (at, 0.0),

@@ -31,6 +31,7 @@ mod steps;
 #[cfg(test)]
 mod tests;
 mod traits;
+mod values;
 
 use async_trait::async_trait;
 use futures::channel::oneshot;

@@ -44,8 +44,13 @@ impl Case<'_> {
         }
         let before = scene.passages_in(0..facts.twins.scope.start).iter().rev().take(MAX_LEADING);
         let before = before.take_while(|it| facts.twins.tie(it.at) == Tie::Leading);
-        let passages: Vec<_> =
-            scene.passages_in(facts.twins.scope.clone()).iter().take(MAX_TEXTS).chain(before).collect();
+        let passages: Vec<_> = scene
+            .passages_in(facts.twins.scope.clone())
+            .iter()
+            .chain(scene.entries_in(facts.twins.scope.clone()))
+            .take(MAX_TEXTS)
+            .chain(before)
+            .collect();
         let mut twins = self.candidates.iter().filter(|it| it.facts.twins.group == facts.twins.group);
         let ends = [twins.next(), twins.next_back()];
         let places = scene.places_around(facts.at).filter(|it| match it.kind {

@@ -1,5 +1,7 @@
 //! Which words of a description stand in the text around each candidate.
 
+use tabwire_snapshot::Rect;
+
 use super::{
     description::{MAX_TERMS, Part, Target},
     evidence::Evidence,
@@ -13,9 +15,10 @@ use crate::target::{
 /// A passage that has a term.
 #[derive(Clone, Copy)]
 pub(super) struct Mention {
-    /// Its index among the scene's passages.
-    pub passage: usize,
     pub at: usize,
+    pub bounds: Option<Rect>,
+    pub is_prose: bool,
+    pub is_in_control: bool,
     pub strength: f32,
     /// How much of the passage the description has.
     covered: f32,
@@ -31,7 +34,7 @@ pub(super) fn mentions(
     matcher: &mut Matcher<'_>,
 ) -> Vec<Vec<Mention>> {
     let mut mentions = vec![Vec::new(); target.terms.len()];
-    for (index, (passage, found)) in scene.passages.iter().zip(found).enumerate() {
+    for (passage, found) in scene.texts().zip(found) {
         for (term, list) in mentions.iter_mut().enumerate() {
             let strength = found.literal[term].max(0.6 * found.meant[term]) * (0.9 + 0.1 * found.covered);
             if strength < 0.4 {
@@ -45,9 +48,18 @@ pub(super) fn mentions(
                     .any(|at| header.best()[at].max(header.akin[at]) > 0.5)
             });
             let is_paired = is_headed || found.paired >> term & 1 == 1;
-            list.push(Mention { passage: index, at: passage.at, strength, covered: found.covered.sqrt(), is_paired });
+            list.push(Mention {
+                at: passage.at,
+                bounds: passage.bounds,
+                is_prose: passage.is_prose,
+                is_in_control: passage.control.is_some(),
+                strength,
+                covered: found.covered.sqrt(),
+                is_paired,
+            });
         }
     }
+    mentions.iter_mut().for_each(|list| list.sort_by_key(|it| it.at));
     mentions
 }
 

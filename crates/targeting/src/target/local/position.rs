@@ -49,6 +49,10 @@ pub(super) struct Rank {
     pub by_number: bool,
     /// The prominence of the best list in which its row has another position.
     pub other_row: f32,
+    /// Among the links in running text.
+    pub in_prose: bool,
+    /// Words after the position choose among the rows of its list, as "pending" does in "the second pending user".
+    pub is_filtered: bool,
 }
 
 impl Rank {
@@ -60,10 +64,17 @@ impl Rank {
             in_list: holds,
             overall: holds,
             by_headline: holds && self.by_headline,
+            in_prose: holds && self.in_prose,
             by_row,
             in_place,
             ..self
         }
+    }
+
+    /// Whether it has the position among rows or controls like it, and not only in a mixture of controls.
+    pub(super) fn holds_among_its_like(self) -> bool {
+        let in_place = self.in_place.is_some_and(|it| it.by_template || it.by_row);
+        self.by_name || self.by_template || self.in_list || self.by_row.is_some() || self.by_number || in_place
     }
 
     pub(super) fn holds(self) -> bool {
@@ -74,6 +85,7 @@ impl Rank {
             || self.by_row.is_some()
             || self.by_number
             || self.by_headline
+            || self.in_prose
             || self.in_place.is_some()
     }
 }
@@ -127,6 +139,9 @@ pub(super) fn ranks(case: &Case<'_>, position: Position) -> Vec<Rank> {
     mark(&|it, _| Some((it.facts.peers.group, it.facts.peers.list)), |it| it.in_list = true);
     mark(&|_, fit| (fit >= best - TOLERANCE).then_some((0, 0)), |it| it.overall = true);
     mark(&|it, _| is_headline(it).then_some((0, 0)), |it| it.by_headline = true);
+    if case.target.says("text body paragraph article intro") && case.target.says("link") {
+        mark(&|it, _| it.facts.in_prose.then_some((0, 0)), |it| it.in_prose = true);
+    }
 
     count_in_places(case, position, &mut ranks);
 
@@ -189,7 +204,11 @@ pub(super) fn ranks(case: &Case<'_>, position: Position) -> Vec<Rank> {
         let splits = |it: &Evidence| it.in_other_row[term] > 0.8;
         term > at && terms[term].part == Part::Content && case.survey.candidates.iter().any(splits)
     };
-    if counts_rows && !(0..terms.len()).any(is_filter) {
+    let filters: Vec<usize> = (0..terms.len()).filter(|term| is_filter(*term)).collect();
+    for (rank, evidence) in ranks.iter_mut().zip(&case.survey.candidates) {
+        rank.is_filtered = filters.iter().any(|term| evidence.in_row[*term] > 0.8);
+    }
+    if counts_rows && filters.is_empty() {
         for (rank, candidate) in ranks.iter_mut().zip(candidates) {
             let Some((part, list)) = candidate.scene.lists.table_row(candidate.facts.at) else { continue };
             *rank = rank.everywhere(is_at(part.row, list));

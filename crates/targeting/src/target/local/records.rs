@@ -18,10 +18,10 @@ pub(super) struct RowMatches {
 }
 
 impl RowMatches {
-    /// `found` has a match for each of the scene's passages.
+    /// `found` has a match for each of the scene's texts.
     pub(super) fn new(scene: &Scene, found: &[Match]) -> Self {
         let mut matches = Self::default();
-        for (passage, found) in scene.passages.iter().zip(found).filter(|(_, found)| found.covered > 0.0) {
+        for (passage, found) in scene.texts().zip(found).filter(|(_, found)| found.covered > 0.0) {
             let strengths = std::array::from_fn(|term| found.literal[term].max(0.6 * found.meant[term]));
             // A name in a long text is only a mention.
             let weight = if found.words > 24 { 0.7 } else { 1.0 };
@@ -30,7 +30,7 @@ impl RowMatches {
                 merge(matches.lists.entry(row.list).or_insert(NOTHING), &strengths, weight);
             }
         }
-        for (passage, found) in scene.passages.iter().zip(found).filter(|(_, found)| found.nearly_covered > 0.0) {
+        for (passage, found) in scene.texts().zip(found).filter(|(_, found)| found.nearly_covered > 0.0) {
             for row in scene.records_around(passage.at) {
                 merge(
                     matches.akin.entry(row).or_insert(NOTHING),

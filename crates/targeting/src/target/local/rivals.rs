@@ -1,10 +1,10 @@
 //! How a candidate stands against the others.
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 
 use super::{
     case::Case,
-    description::Part,
+    description::{Part, Term},
     evidence::Evidence,
     features::Features,
     matcher::{NOTHING, PerTerm, merge},
@@ -52,6 +52,10 @@ pub(super) struct Rivals<'a> {
     records: HashMap<RowId, (usize, usize, usize)>,
     /// How well the first word is the whole name of a control that several records have.
     verb: f32,
+    /// For each line of a template, the names of its controls.
+    names: HashMap<usize, HashSet<usize>>,
+    /// For each record, how well any of its controls says each term, or a word close to it.
+    said_in_record: HashMap<RowId, PerTerm>,
 }
 
 impl<'a> Rivals<'a> {
@@ -79,6 +83,8 @@ impl<'a> Rivals<'a> {
             best_place: case.survey.candidates.iter().map(|it| it.named_place).fold(0.0, f32::max),
             records: HashMap::default(),
             verb: 0.0,
+            names: HashMap::default(),
+            said_in_record: HashMap::default(),
         };
         (0..fits.len()).for_each(|index| rivals.take_in(index));
         rivals
@@ -106,8 +112,15 @@ impl<'a> Rivals<'a> {
         }
         let weight = |index: usize| {
             let Candidate { facts, role, .. } = &case.candidates[index];
-            (!role.is_cell(), facts.in_heading, facts.twins.size < 3, facts.shown.len())
+            let is_pressed = !role.is_cell() && !role.is_checkable() && !role.is_field();
+            (is_pressed, facts.in_heading, facts.twins.size < 3, facts.shown.len())
         };
+        self.names.entry(facts.peers.group).or_default().insert(facts.twins.group);
+        if let Some(row) = facts.record {
+            let said = self.said_in_record.entry(row).or_insert(NOTHING);
+            merge(said, &evidence.said, 1.0);
+            merge(said, &evidence.said_akin, 1.0);
+        }
         for row in candidate.scene.records_around(facts.at) {
             let (_, title, controls) = self.records.entry(row).or_insert((index, index, 0));
             *controls += 1;
@@ -126,6 +139,20 @@ impl<'a> Rivals<'a> {
         record.and_then(roles).unwrap_or_default()
     }
 
+    /// The share of the controls from a candidate's line of a template that have a name of their own, as titles do.
+    pub(super) fn variety(&self, index: usize) -> f32 {
+        let peers = &self.case.candidates[index].facts.peers;
+        let names = self.names.get(&peers.group).map_or(1, HashSet::len);
+        names.saturating_sub(1) as f32 / (peers.size.max(2) - 1) as f32
+    }
+
+    /// How much better another control of the same record says a term.
+    pub(super) fn mate_lag(&self, index: usize, at: usize) -> f32 {
+        let evidence = &self.case.survey.candidates[index];
+        let best = self.case.candidates[index].facts.record.and_then(|row| self.said_in_record.get(&row));
+        best.map_or(0.0, |best| best[at] - evidence.said[at].max(evidence.said_akin[at]))
+    }
+
     /// How much better a control of the same name has a term around it.
     pub(super) fn twin_lag(&self, index: usize, at: usize) -> f32 {
         let best = self.of_twins.get(&self.case.candidates[index].facts.twins.group);
@@ -137,6 +164,11 @@ impl<'a> Rivals<'a> {
         let firm = |it: &Evidence| it.said[at].max(0.8 * it.anchored[at]);
         let best = self.of_peers.get(&self.case.candidates[index].facts.peers.group);
         best.map_or(0.0, |(_, best)| firm(best) - firm(&self.case.survey.candidates[index]))
+    }
+
+    /// From 1 for a term that one text of the page spells, down to 0.
+    fn rarity(&self, at: usize) -> f32 {
+        1.0 / self.case.survey.spellings[at].max(1.0).sqrt()
     }
 
     pub(super) fn add_to(&self, features: &mut Features, index: usize, sense: &Closeness) {
@@ -167,6 +199,15 @@ impl<'a> Rivals<'a> {
             features.anchor_behind = case.worst(|it| it.part == Part::Content, anchor_lag);
             features.region_behind = case.worst(|it| matches!(it.part, Part::Region(_)), |at| self.twin_lag(index, at));
         }
+        // A description that names a record and none of its controls means the one that opens it.
+        let (roles, is_word) = (self.record_roles(index), |it: &Term| it.part == Part::Content);
+        let asks_mate = case.worst(is_word, |at| self.mate_lag(index, at) * (1.0 - evidence.in_row[at]));
+        let is_named =
+            case.worst(is_word, |at| (evidence.in_row[at] * self.rarity(at)).max(flag(evidence.fits[at] == 1.0)));
+        let is_plainly_opened = flag(roles.is_title) * (1.0 - asks_mate);
+        (features.asks_mate, features.record_named) = (asks_mate, is_named);
+        features.opens_named = is_named * is_plainly_opened;
+        features.opens_counted = flag(case.target.position().is_some()) * is_plainly_opened;
         let own = sense.best();
         features.best_sense = self.senses.first().copied().unwrap_or(0.0);
         features.sense_behind = (features.best_sense - own) * 2.0;
@@ -197,11 +238,17 @@ pub(super) fn set_against_each_other(entries: &mut [Entry], candidates: &[Candid
             lead(&|it| it.features.sense_joint),
             twin_lead(&|it| it.features.sense_context),
         ];
+        let backing = |it: &Entry| it.signals.iter().map(Signals::backing).sum::<f32>();
+        let backing_leads = [lead(&backing), twin_lead(&backing)].map(|it| it.clamp(-1.5, 1.5));
+        let explained_leads: Vec<_> =
+            (0..own.signals.len()).map(|word| lead(&|it| it.signals[word].backing())).collect();
         let word_leads: Vec<_> = (0..own.signals.len())
             .map(|word| (twin_lead(&|it| it.signals[word].support()), lead(&|it| it.signals[word].own())))
             .collect();
         let Entry { features, signals, .. } = &mut entries[at];
         [features.sense_all_lead, features.sense_joint_lead, features.sense_context_lead] = leads.map(|it| 2.0 * it);
+        [features.backing_lead, features.backing_twin_lead] = backing_leads;
+        signals.iter_mut().zip(explained_leads).for_each(|(it, lead)| it.backing_lead = lead);
         signals.iter_mut().zip(word_leads).for_each(|(it, leads)| (it.twin_lead, it.said_lead) = leads);
     }
 }

@@ -25,6 +25,8 @@ pub(super) struct InPlace {
     pub size: usize,
     /// How many candidates of the place come before the first of them.
     pub skipped: usize,
+    /// How many other lines of a template have several controls there that are nested less deeply.
+    pub shallower: usize,
     /// The share of the description's words that name the place.
     pub explained: f32,
 }
@@ -82,8 +84,16 @@ fn count(case: &Case<'_>, position: Position, place: &NamedPlace) -> Vec<(usize,
     let is_word = |part: Part| matches!(part, Part::Content | Part::Plain | Part::Region(_));
     let (total, explained) = (text(&all), case.mean(|it| is_word(it.part), |at| place.terms[at]).unwrap_or(0.0));
 
+    let depth = |members: &[usize]| {
+        let Candidate { facts, scene, .. } = &candidates[members[0]];
+        scene.lineage(facts.at).take_while(|outer| *outer >= place.range.start).count()
+    };
+    let depths: Vec<usize> = templates.values().filter(|it| it.len() > 1).map(|it| depth(it)).collect();
+
     let mut found = Vec::new();
     for members in templates.values() {
+        let own_depth = depth(members);
+        let shallower = depths.iter().filter(|other| **other < own_depth).count();
         let (by_template, share) = (chosen(members), text(members) / total);
         for index in members {
             let Candidate { facts, scene, .. } = &candidates[*index];
@@ -102,6 +112,7 @@ fn count(case: &Case<'_>, position: Position, place: &NamedPlace) -> Vec<(usize,
                 share,
                 size: members.len(),
                 skipped: members[0] - place.members.start,
+                shallower,
                 explained,
             };
             found.push((*index, counted));

@@ -31,11 +31,17 @@ numbers!(Signals {
     in_title,
     on_page,
     said_on_page,
+    title_akin,
+    page_akin,
+    like_record,
+    like_opening,
+    like_person,
     // Where the candidate has it.
     spelt,
     meant,
     said,
     hinted,
+    entered,
     said_akin,
     hinted_akin,
     sense,
@@ -73,12 +79,21 @@ numbers!(Signals {
     after_about,
     before_kind,
     owns,
+    negated,
+    // How the words that it stands between fare.
+    last_said,
+    last_around,
+    next_said,
+    next_around,
+    modifies,
     // Where others have it instead.
     in_other_row,
     twin_lag,
     peer_lag,
     twin_lead,
     said_lead,
+    mate_lag,
+    backing_lead,
     gap,
     weighty_gap,
 });
@@ -102,7 +117,24 @@ impl Case<'_> {
             let weight = vector.length().min(2.0);
             let preposition = target.terms[..at].iter().rfind(|it| it.part == Part::Function).map_or("", |it| &it.text);
             let layout = self.layout(index, at);
+            let word =
+                |at: Option<usize>| at.filter(|at| target.terms.get(*at).is_some_and(|it| it.part != Part::Function));
+            let (last, next) = (word(at.checked_sub(1)), word(Some(at + 1)));
+            let [like_record, like_opening, like_person] = self.survey.classes.each_ref().map(|it| it[at]);
             Signals {
+                like_record,
+                like_opening,
+                like_person,
+                title_akin: self.survey.title_akin[at],
+                page_akin: self.survey.page_akin[at],
+                entered: evidence.entered[at],
+                negated: flag(target.terms[..at].iter().any(|it| it.is_negation)),
+                last_said: last.map_or(0.0, |at| evidence.said[at]),
+                last_around: last.map_or(0.0, |at| evidence.around(at)),
+                next_said: next.map_or(0.0, |at| evidence.said[at]),
+                next_around: next.map_or(0.0, |at| evidence.around(at)),
+                modifies: flag(next.is_some()),
+                mate_lag: rivals.mate_lag(index, at),
                 led: evidence.led[at],
                 paired: evidence.paired[at],
                 row_akin: evidence.row_akin[at],
@@ -182,6 +214,12 @@ impl Signals {
     pub(super) fn support(&self) -> f32 {
         let akin = self.around_akin.max(self.row_akin);
         (self.near.max(self.within) + self.led + self.paired + self.enclosed + self.tightly + 2.0 * akin) / 3.0
+    }
+
+    /// How well anything speaks for the word, by how much the word matters.
+    pub(super) fn backing(&self) -> f32 {
+        let akin = self.said_akin.max(0.7 * self.around_akin.max(self.row_akin).max(self.hinted_akin));
+        self.explained.max(akin) * (0.3 + 0.7 * self.content)
     }
 
     /// How well the candidate itself has it.

@@ -26,6 +26,13 @@ numbers!(Standing {
     miss,
     name_miss,
     by_number,
+    by_prose,
+    filtered_row,
+    filtered_peer,
+    lone_label,
+    leads_on,
+    titles_counted,
+    other_position,
     // Counted in rows.
     labelled_twin,
     labelled_row,
@@ -50,6 +57,8 @@ numbers!(Standing {
     place_share,
     place_size,
     place_skipped,
+    place_nested,
+    place_agreed,
 });
 
 impl Case<'_> {
@@ -75,6 +84,12 @@ impl Case<'_> {
         let is_title = facts.in_heading || facts.caption.len() > 20 && !facts.in_prose;
         let roles = rivals.record_roles(index);
         let is_another = |other: usize| flag(other != at && evidence.said[other].max(evidence.around(other)) < 0.5);
+        // In "the top link of the third group", a row around the link has the other position.
+        let has_other = |other: usize| {
+            let Part::Position(position) = self.target.terms[other].part else { return 0.0 };
+            let mut rows = self.candidates[index].scene.lists.around(facts.at).skip(1);
+            flag(other != at && rows.any(|(part, list)| list.rows > 1 && position.is_at(part.row.index, list.rows)))
+        };
         // In "sign out the third device", the words before the position are the label.
         let before = self.terms().take(at).filter(|(_, it)| it.part == Part::Content);
         let label = before.map(|(at, _)| evidence.own(at).max(evidence.said_akin[at])).fold(0.0, f32::max);
@@ -92,9 +107,16 @@ impl Case<'_> {
             only,
             long: only * flag(rank.by_template) * ((facts.peers.size as f32).ln() / 3.0).min(1.0),
             record: flag(rank.holds() && is_title && facts.peers.size > 2),
-            miss: flag(!rank.holds()),
+            miss: flag(!rank.holds() || label > 0.8 && facts.twins.size > 1 && !rank.holds_among_its_like()),
             name_miss: flag(facts.twins.size > 1 && !rank.by_name) * evidence.covered,
             by_number: flag(rank.by_number),
+            by_prose: flag(rank.in_prose),
+            filtered_row: flag(rank.is_filtered && rank.by_row.is_some() && !rank.by_template),
+            filtered_peer: flag(rank.is_filtered && rank.by_template),
+            leads_on: flag(evidence.caption.leads_on && facts.twins.size == 1),
+            titles_counted: evidence.titles_place.min(1.0),
+            lone_label: flag(facts.twins.size == 1) * evidence.caption.covered,
+            other_position: self.worst(|it| matches!(it.part, Part::Position(_)), has_other),
             by_row: flag(rank.by_row.is_some()),
             prominent: rank.by_row.unwrap_or(0.0),
             own_row: flag(rank.by_own_row),
@@ -120,6 +142,8 @@ impl Case<'_> {
             place_by_row: flag(place.by_row) * weight,
             place_share: flag(place.by_template) * place.share * weight,
             place_size: (place.size.min(20) as f32).ln() / 3.0 * weight,
+            place_nested: flag(place.shallower > 0) * weight,
+            place_agreed: flag(place.by_template && (place.by_row || place.overall)) * weight,
             place_skipped: (1.0 + place.skipped.min(20) as f32).ln() / 3.0,
             ..standing
         }

@@ -1,5 +1,5 @@
 use futures::executor::block_on;
-use tabwire_snapshot::{DocumentId, Tree, TreeBuilder};
+use tabwire_snapshot::{DocumentId, Rect, Tree, TreeBuilder};
 
 use super::Local;
 use crate::target::{
@@ -8,6 +8,8 @@ use crate::target::{
     purpose::Purpose,
 };
 
+mod comparing;
+mod entries;
 mod naming;
 mod structure;
 
@@ -22,6 +24,9 @@ fn page(html: &str) -> Tree {
             let words: Vec<String> = tag.split(' ').map(|word| word.replace('+', " ")).collect();
             let attributes: Vec<_> = words[1..].iter().map(|it| it.split_once('=').unwrap_or((it, ""))).collect();
             page.open(id, &words[0], &attributes);
+            if let Some(top) = attributes.iter().find(|(name, _)| *name == "data-top") {
+                page.bounds(Rect::new(0.0, top.1.parse().unwrap(), 100.0, 20.0));
+            }
         }
         if !text.trim().is_empty() {
             page.text(id + 1, text);

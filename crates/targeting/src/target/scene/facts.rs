@@ -58,6 +58,9 @@ pub(crate) struct Facts {
     /// It is a button among the last controls of a form.
     pub ends_form: bool,
     pub opens_menu: bool,
+    /// It folds something in and out.
+    pub folds: bool,
+    pub heads_column: bool,
     pub in_prose: bool,
     pub in_heading: bool,
     /// It is in a row, list item or article that has other text too.
@@ -157,6 +160,8 @@ impl Facts {
                     .find(|it| it.tag() == "form")
                     .is_some_and(|form| scene.controls_in(at..scene.span(form.id().index()).end) <= 3),
             opens_menu: toggles || node.attribute("aria-haspopup").is_some_and(|it| it != "false"),
+            folds: node.states().expanded.is_some() || node.tag() == "summary",
+            heads_column: near().take(3).chain([node]).any(|it| it.role() == Role::ColumnHeader),
             in_prose: node.role() == Role::Link && is_in_prose(tree, node),
             in_heading: near().take(2).chain(parts.iter().copied()).any(|it| it.role() == Role::Heading),
             is_in_item: scene.lineage(at).take(6).any(|outer| {

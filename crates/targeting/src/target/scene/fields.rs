@@ -7,6 +7,7 @@ use crate::words::is_in;
 
 /// A field and a button belong together if the element around both has no more controls than this.
 const MAX_PAIR_CONTROLS: usize = 3;
+const MAX_SIBLINGS: usize = 48;
 
 /// The text that labels a field by position alone: after a checkbox, before anything else.
 pub(super) fn text_beside<'a>(tree: &Tree, scene: &'a Scene, node: Node<'_>) -> Option<&'a str> {
@@ -23,7 +24,11 @@ pub(super) fn text_beside<'a>(tree: &Tree, scene: &'a Scene, node: Node<'_>) -> 
         it.text.contains(char::is_alphabetic) && !scene.shape(it.at).in_field && is_free
     };
     let (before, after) = (before.filter(is_label), after.filter(is_label));
-    let sides = if node.role().is_checkable() { [after, before] } else { [before, after] };
+    let sides = if node.role().is_checkable() && !follows_its_text(tree, scene, node) {
+        [after, before]
+    } else {
+        [before, after]
+    };
     // Text in another cell says which row it is, not what the control does.
     let has_header = || scene.places_around(span.start).any(|it| it.kind == PlaceKind::Column);
     let is_cell = |id| (node.role().is_checkable() || has_header()) && tree.node(id).role().is_cell();
@@ -32,6 +37,17 @@ pub(super) fn text_beside<'a>(tree: &Tree, scene: &'a Scene, node: Node<'_>) -> 
     let found = wrappers.find_map(|wrapper| sides.into_iter().flatten().find(|it| wrapper.contains(&it.at)))?;
     let is_only_control = scene.controls_around(span.start, found.at) == 1;
     (found.text.len() <= 80 && (node.name().is_empty() || is_only_control)).then_some(found.text.as_str())
+}
+
+/// Whether the fields beside a checkbox each have a text before them and the last has none after it.
+fn follows_its_text(tree: &Tree, scene: &Scene, node: Node<'_>) -> bool {
+    let Some(parent) = tree.parent(node.id()) else { return false };
+    let span = scene.span(parent.index());
+    let children = tree.children(parent).take(MAX_SIBLINGS).map(|id| tree.node(id));
+    let boxes: Vec<usize> = children.filter(|it| it.role().is_checkable()).map(|it| it.id().index()).collect();
+    let is_loose = |it: Option<&super::Passage>| it.is_some_and(|it| it.control.is_none());
+    let [first, .., last] = boxes[..] else { return false };
+    is_loose(scene.passages_in(span.start..first).last()) && !is_loose(scene.passages_in(last + 1..span.end).first())
 }
 
 /// The first text of the box that holds a control and no other, as the title of a setting with its switch is.

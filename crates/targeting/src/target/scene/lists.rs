@@ -53,6 +53,12 @@ impl Scene {
         self.lists.around(at).take_while(|(part, _)| self.is_record(part)).map(|(part, _)| part.row)
     }
 
+    /// The parts of a list's records in document order, each with the place of its row.
+    pub(crate) fn records_of(&self, list: usize) -> impl Iterator<Item = (Range<usize>, usize)> {
+        let parts = self.lists.parts.iter().filter(move |part| part.row.list == list && self.is_record(part));
+        parts.map(|part| (part.range.clone(), part.row.index))
+    }
+
     /// The outermost record around a node that lies inside a scope.
     pub(super) fn record_within(&self, at: usize, scope: &Range<usize>) -> Option<RowId> {
         let rows = self.lists.around(at).map(|(part, _)| part);

@@ -1,11 +1,13 @@
 //! What is kept of a page so that its candidates can be told apart: its shape, its text and its named parts.
 
+mod entries;
 mod facts;
 mod fields;
 mod icons;
 mod kin;
 mod label;
 mod lists;
+mod menus;
 mod passages;
 mod places;
 
@@ -31,7 +33,7 @@ pub(crate) use places::{Place, PlaceKind};
 const MAX_CLIMB: usize = 64;
 const MAX_PASSAGE_CHARS: usize = 300;
 
-/// A page without the values of its fields. Nodes are known by their index in document order.
+/// A page as the ranker reads it. Nodes are known by their index in document order.
 #[derive(Default)]
 pub(crate) struct Scene {
     nodes: Vec<Shape>,
@@ -40,6 +42,8 @@ pub(crate) struct Scene {
     controls: Vec<NodeId>,
     /// In document order.
     pub passages: Vec<Passage>,
+    /// The values of the fields, in document order. They are kept apart from the passages, of which labels are made.
+    entries: Vec<Passage>,
     /// By where they start.
     pub places: Vec<Place>,
     pub lists: Lists,
@@ -106,6 +110,7 @@ impl Scene {
         }
         scene.controls_before.push(scene.controls.len());
         scene.relate_passages();
+        scene.entries = entries::find(tree);
         let sketches: Vec<_> = Finder::new(tree).sketches().collect();
         scene.lists = Lists::new(&scene, &sketches);
         scene.places = places::find(tree, &scene, &sketches);
@@ -197,10 +202,13 @@ impl Scene {
 
 fn slot(outer: u64, node: Node<'_>, column: Option<u32>) -> u64 {
     // Ignore the classes of rows and items, which vary with states such as odd, active or unread.
-    let class = node.attribute("class").filter(|_| !matches!(node.tag(), "li" | "tr" | "article" | "html" | "body"));
+    let is_item = node.role() == Role::Row || matches!(node.tag(), "li" | "tr" | "article" | "html" | "body");
+    let class = node.attribute("class").filter(|_| !is_item);
     let class = class.and_then(|classes| classes.split_ascii_whitespace().next()).unwrap_or_default();
     let stem = class.split(|it: char| it.is_ascii_digit()).next().unwrap_or_default();
-    let stem = if matches!(stem, "active" | "selected" | "current" | "odd" | "even") { "" } else { stem };
+    let state = stem.rsplit(['-', '_']).next().unwrap_or_default();
+    let stem =
+        if matches!(state, "active" | "selected" | "current" | "odd" | "even" | "first" | "last") { "" } else { stem };
     let mut hasher = DefaultHasher::new();
     (outer, node.tag(), stem, column).hash(&mut hasher);
     hasher.finish()

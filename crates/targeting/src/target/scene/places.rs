@@ -6,7 +6,7 @@ use tabwire_rows::Sketch;
 
 use tabwire_snapshot::{Node, NodeId, Role, Tree};
 
-use super::{Passage, Scene, one_line};
+use super::{Passage, Scene, menus, one_line};
 
 const MAX_TITLE_CHARS: usize = 80;
 const MAX_CAPTION_CHARS: usize = 48;
@@ -36,7 +36,7 @@ pub(crate) enum PlaceKind {
     Landmark,
     /// A form, named after the button that ends it.
     Form,
-    /// An element's id and classes.
+    /// An element's id and classes, or what people call an element that looks as it does.
     Markup,
 }
 
@@ -62,6 +62,7 @@ pub(super) fn find(tree: &Tree, scene: &Scene, sketches: &[Sketch]) -> Vec<Place
         }
         let word = if tree.modal() == Some(node.id()) { "dialog" } else { landmark_word(node) };
         add(PlaceKind::Landmark, word.to_owned());
+        add(PlaceKind::Markup, menus::usual_name(scene, node).unwrap_or_default().to_owned());
         if node.tag() == "form" {
             let last = std::iter::successors(scene.control_before(range.end), |id| scene.control_before(id.index()));
             let buttons = last.take(3).filter(|id| range.contains(&id.index())).map(|id| tree.node(id));
@@ -162,8 +163,11 @@ fn captions(scene: &Scene, list: &Sketch, titled: &HashSet<usize>) -> Vec<Place>
     let before = scene.passages_in(0..start).last().filter(is_caption).filter(is_near);
     let mut places: Vec<Place> = before.map(|it| caption(it, start..end)).into_iter().collect();
     let mut until = end;
-    for row in rows.iter().rev().filter(|row| scene.controls_in((*row).clone()) == 0) {
-        if let [only] = scene.passages_in(row.clone()) {
+    // A heading may have a button that folds its rows away, if those have more to say than it has.
+    let is_rich = |row: &&Range<usize>| scene.passages_in((*row).clone()).len() > 1;
+    let most_controls = usize::from(rows.iter().filter(is_rich).count() * 2 > rows.len());
+    for row in rows.iter().rev().filter(|row| scene.controls_in((*row).clone()) <= most_controls) {
+        if let [only @ Passage { control: None, .. }] = scene.passages_in(row.clone()) {
             places.extend(Some(only).filter(is_caption).map(|it| caption(it, row.end..until.max(row.end))));
             until = row.start;
         }

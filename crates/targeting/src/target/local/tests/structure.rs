@@ -37,7 +37,8 @@ fn a_superlative_compares_the_column_that_it_is_about() {
         ("choose the plan with the highest rating", None),
         ("Choose for the plan added 15 January", Some("c")),
     ];
-    expect(&page(&format!("<table>{head}{}</table>", rows.concat())), Purpose::Click, &cases);
+    let tree = page(&format!("<table>{head}{}</table>", rows.concat()));
+    expect(&tree, Purpose::Click, &cases);
 }
 
 #[test]
@@ -163,4 +164,41 @@ fn a_command_is_not_pressed_for_a_near_miss() {
         "<table><tr><th>Title</th><th><a href=/sort>Price</a></th></tr><tr><td>Emma</td><td><input></input></td></tr></table>",
     );
     expect(&unread, Purpose::Click, &[("the cheapest book", None)]);
+}
+
+#[test]
+fn a_record_of_two_lines_is_one_row() {
+    let story = |(rank, (title, points)): (usize, (&str, u32))| {
+        format!(
+            "<tr><td>{rank}.</td><td><a href=/up{rank}>upvote</a></td><td><a href=/s{rank} data-is=open{rank}>{title}</a></td></tr>
+            <tr><td></td><td>{points} points <a href=/hide{rank} data-is=hide{rank}>hide</a></td></tr>"
+        )
+    };
+    let stories =
+        [("Growing lettuce on a balcony", 31), ("A telescope from spare parts", 214), ("Why kettles sing", 72)];
+    let tree = page(&format!("<table>{}</table>", (1..).zip(stories).map(story).collect::<String>()));
+    let cases = [
+        ("hide for the telescope story", Some("hide2")),
+        ("hide for the third story", Some("hide3")),
+        ("hide for the fourth story", None),
+        ("hide the story with the fewest points", Some("hide1")),
+    ];
+    expect(&tree, Purpose::Click, &cases);
+}
+
+#[test]
+fn a_loose_text_belongs_to_the_control_on_its_side() {
+    let piece = |(title, author, top): (&str, &str, u32)| {
+        format!("<a href=/{top} data-top={top} data-is={}>{title}</a><br></br>by {author}<br></br>", &author[..3])
+    };
+    let pieces =
+        [("Notes on Rain", "Ada Byron", 300), ("A Short Walk", "Grace Hopper", 360), ("Letters Home", "Alan Kay", 420)];
+    let tree = page(&format!("<div><h2>Essays</h2>{}</div>", pieces.map(piece).concat()));
+    for (target, other) in [("the essay by Ada Byron", "Gra"), ("the essay by Grace Hopper", "Ala")] {
+        assert_ne!(super::pick(&tree, Purpose::Click, target), Some(other));
+    }
+    let form = page(
+        "<form>Remember me <input type=checkbox data-is=remember></input> Hide my status <input type=checkbox data-is=hide></input></form>",
+    );
+    expect(&form, Purpose::Check, &[("Hide my status", Some("hide")), ("Remember me", Some("remember"))]);
 }
