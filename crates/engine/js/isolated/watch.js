@@ -40,7 +40,6 @@ function newRound() {
     /** @type {number | undefined} */
     settlingSince: undefined,
     armedAt: performance.now(),
-    address: location.href,
     byInput: false,
     mutated: false,
     /** More than the words of the page has changed. */
@@ -48,13 +47,10 @@ function newRound() {
     edited: false,
     tookInput: false,
     submitted: false,
-    /** The element that the input is for, and where it was. @type {{element: Element, place: string} | undefined} */
-    target: undefined,
-    /** The pointer has clicked something that is no link. */
-    clicked: false,
+    /** The field that the input is for, and how its panes were scrolled. @type {{field: Element, offsets: string} | undefined} */
+    typing: undefined,
     tookText: false,
-    /** A key or the wheel was used, and either can start a scroll. */
-    mayScroll: false,
+    tookKeys: false,
     /** @type {Set<Animation>} */
     olderAnimations: new Set(),
     /** @type {Map<Element, string>} */
@@ -221,8 +217,25 @@ function arm(longestTimerMs, near) {
   startWatching();
   if (near && rootOf(near) !== document) watchRoot(rootOf(near));
   watch.round = { ...newRound(), byInput: true, olderAnimations: new Set(allAnimations()), canvases: restingCanvases(near) };
-  if (near) watch.round.target = { element: near, place: placeOf(near) };
+  if (near && /^(text|rich)$/.test(kindOf(near))) watch.round.typing = { field: near, offsets: scrollOffsets(near) };
   tellTracker('arm', longestTimerMs);
+}
+
+/** @param {Element} element */
+function scrollOffsets(element) {
+  return lineage(element).map(pane => `${native(pane).scrollLeft} ${native(pane).scrollTop}`).join();
+}
+
+/**
+ * Whether `settle` can skip waiting for an animation frame: a plain field took text, the page changed at most some
+ * words, and it has no code or animation that a frame would trigger. A click always waits, since the work that it starts
+ * is more often of a kind that cannot be followed.
+ */
+function needsNoFrame() {
+  noteMutations(observer.takeRecords());
+  const { typing, tookInput, restructured, submitted } = watch.round;
+  if (!typing || kindOf(typing.field) !== 'text' || !tookInput || restructured || submitted) return false;
+  return !currentActivity().followsFrames && allAnimations().length === 0 && scrollOffsets(typing.field) === typing.offsets;
 }
 
 function noteShownText() {
@@ -291,7 +304,7 @@ async function settle({ workMs, motionMs, frame }) {
     heard: watch.heardAt >= round.armedAt,
     repainted: isRepainted(round.canvases),
     invalid: blockingFields(),
-    typed: round.target && round.tookText && !round.mayScroll ? { field: round.target.element, held: valueOf(round.target.element) } : null,
+    typed: round.typing && round.tookText && !round.tookKeys ? { field: round.typing.field, held: valueOf(round.typing.field) } : null,
     shown: [...round.shown].map(([text, announced]) => ({ text, announced })),
   };
 }

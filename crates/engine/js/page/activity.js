@@ -38,6 +38,18 @@ function trackActivity(channel, awaitsRequests = false) {
   // A loop may also put off its own timer in every round, so that counts as debouncing only for this long.
   const MAX_DEBOUNCING_MS = 4000;
   const MAX_REMEMBERED = 200;
+  // The methods whose promises settle without a person or a server. A page that is not secure lacks some.
+  const SHORT_WORK = {
+    Response: 'json text blob arrayBuffer',
+    Blob: 'text arrayBuffer',
+    SubtleCrypto: 'digest sign verify encrypt decrypt generateKey importKey exportKey deriveKey deriveBits wrapKey unwrapKey',
+    CacheStorage: 'open has keys match delete',
+    Cache: 'match matchAll keys put delete',
+    CookieStore: 'get getAll set delete',
+    StorageManager: 'estimate persisted getDirectory',
+    Permissions: 'query',
+    OffscreenCanvas: 'convertToBlob',
+  };
 
   /** Caused work by key: its period if it repeats, and when to stop waiting. @type {Map<unknown, {beat: number, until: number, end?: number, habit?: Habit}>} */
   const pending = new Map();
@@ -93,7 +105,7 @@ function trackActivity(channel, awaitsRequests = false) {
     else if (turn === ownTurn) inBackground = false;
   }
 
-  /** After an input, Chromium may hold idle callbacks back until it draws a frame. @param {string} key */
+  /** After an input, Chromium may hold idle callbacks back until it draws a frame. @param {unknown} key */
   function awaitIdle(key) {
     const until = clock() + ANSWER_WAIT_MS;
     pending.set(key, { beat: 0, until });
@@ -175,6 +187,15 @@ function trackActivity(channel, awaitsRequests = false) {
     return apply(then, promise, [kept, broken]);
   }
 
+  /** Waits for the callback that is a method's first argument. @param {Function} start @param {unknown} self @param {unknown[]} args */
+  function awaitCallback(start, self, [callback, ...others]) {
+    if (inBackground || typeof callback !== 'function') return apply(start, self, [callback, ...others]);
+    const done = (/** @type {unknown} */ value) => (pending.delete(done), callback(value));
+    const result = apply(start, self, [done, ...others]);
+    awaitIdle(done);
+    return result;
+  }
+
   /** Waits for one of these events. @param {EventTarget} work @param {string[]} endings */
   function awaitEvent(work, endings) {
     if (inBackground) return;
@@ -208,11 +229,17 @@ function trackActivity(channel, awaitsRequests = false) {
   watchCanceller('cancelAnimationFrame', 'frame');
   wrap(window, 'fetch', (fetch, self, args) => (noteRequest(args[0]), apply(fetch, self, args)));
   wrap(XMLHttpRequest.prototype, 'open', (open, self, args) => (noteRequest(args[1]), apply(open, self, args)));
-  for (const reader of ['json', 'text', 'blob', 'arrayBuffer']) wrap(Response.prototype, reader, awaitPromise);
-  for (const reader of ['text', 'arrayBuffer']) wrap(Blob.prototype, reader, awaitPromise);
-  // Only a secure page has this.
-  const cryptography = Reflect.get(window, 'SubtleCrypto')?.prototype ?? {};
-  for (const name of Object.keys(cryptography)) wrap(cryptography, name, awaitPromise);
+  for (const [kind, names] of Object.entries(SHORT_WORK)) {
+    for (const name of names.split(' ')) wrap(Reflect.get(window, kind)?.prototype, name, awaitPromise);
+  }
+  wrap(window, 'createImageBitmap', awaitPromise);
+  // An image that still has to load may take long, and its request is awaited as that of any other image.
+  wrap(HTMLImageElement.prototype, 'decode', (decode, image, args) => {
+    const isAtHand = image?.complete || /^(data|blob):/.test(image?.src);
+    return isAtHand ? awaitPromise(decode, image, args) : apply(decode, image, args);
+  });
+  for (const name of ['compile', 'instantiate']) wrap(window.WebAssembly, name, awaitPromise);
+  wrap(HTMLCanvasElement.prototype, 'toBlob', awaitCallback);
   for (const reader of ['readAsText', 'readAsDataURL', 'readAsArrayBuffer']) after(FileReader.prototype, reader, file => awaitEvent(file, ['loadend']));
   after(IDBFactory.prototype, 'open', (_factory, _args, request) => awaitEvent(request, ['success', 'error', 'blocked']));
   after(IDBDatabase.prototype, 'transaction', (_database, _args, transaction) => awaitEvent(transaction, ['complete', 'abort']));
@@ -231,9 +258,10 @@ function trackActivity(channel, awaitsRequests = false) {
   /** What these start goes on at the next frame. @type {[object, string[]][]} */
   const frameFollowers = [
     [window, ['requestAnimationFrame', 'scroll', 'scrollTo', 'scrollBy']],
-    [Element.prototype, ['scroll', 'scrollTo', 'scrollBy', 'scrollIntoView', 'scrollIntoViewIfNeeded', 'requestFullscreen']],
-    [Document.prototype, ['startViewTransition', 'exitFullscreen']],
-    [History.prototype, ['back', 'forward', 'go']],
+    [Element.prototype, ['scroll', 'scrollTo', 'scrollBy', 'scrollIntoView', 'scrollIntoViewIfNeeded']],
+    [Document.prototype, ['startViewTransition']],
+    [HTMLInputElement.prototype, ['select', 'setSelectionRange']],
+    [HTMLTextAreaElement.prototype, ['select', 'setSelectionRange']],
     [ResizeObserver.prototype, ['observe']],
     [IntersectionObserver.prototype, ['observe']],
   ];

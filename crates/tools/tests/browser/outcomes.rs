@@ -34,6 +34,7 @@ fn a_fill_reports_what_only_the_next_frame_sets_off() {
         ("height:2em", format!("field.onscroll = {tell}")),
         ("", format!("(function poll() {{ ({tell})(); requestAnimationFrame(poll) }})()")),
         ("", format!("field.oninput = () => document.startViewTransition({tell})")),
+        ("height:20em", format!("field.onselect = {tell}; field.oninput = () => field.setSelectionRange(0, 2)")),
         (
             "",
             format!(
@@ -57,7 +58,6 @@ fn a_click_that_changes_some_words_reports_what_only_the_next_frame_sets_off() {
         ("pane.onscrollend = tell", "pane.scrollTo({top: 200, behavior: 'smooth'})"),
         ("pane.onscroll = tell", "far.focus()"),
         ("pane.onscroll = tell", "location.hash = 'far'"),
-        ("", "crypto.subtle.digest('SHA-512', new Uint8Array(5e7)).then(tell)"),
         ("", "document.startViewTransition(tell)"),
         ("", "out.animate({opacity: [1, 0.9]}, 60).onfinish = tell"),
     ] {

@@ -137,6 +137,15 @@ fn content_that_has_not_moved_follows_the_boxes_around_it() {
 }
 
 #[test]
+fn content_that_is_skipped_is_as_a_whole_capture_has_it() {
+    let agent = checking();
+    agent.open("<div id=form style='height:100px'><label for=who>Name</label><input id=who></div>");
+    agent.snapshot();
+    agent.js("form.style.contentVisibility = 'hidden'");
+    assert_lacks(&agent.ok(json!({"action": "snapshot"})), "Name");
+}
+
+#[test]
 fn what_a_custom_element_says_of_itself_is_seen() {
     let agent = checking();
     agent.open(&format!(

@@ -67,6 +67,11 @@ impl<'a> Splicer<'a> {
         if tag == "dialog" && data.layout.is_some() && old.is_none_or(|old| old.data.layout.is_none()) {
             return Err("a dialog has appeared".into());
         }
+        // Whether such content has boxes depends on what has asked about it since.
+        let hides_content = data.layout.is_some_and(|layout| tree.layouts.unpack(&layout).style.hides_content);
+        if hides_content && old.is_some_and(|old| old.data.layout.is_some() && !old.style().hides_content) {
+            return Err("an element has begun to skip its content".into());
+        }
         let start = tree.attributes.len() as u32;
         for (name, value) in &read.attributes {
             tree.attributes.push((tree.strings.add(name), tree.strings.add(value)));
