@@ -51,6 +51,8 @@ function newRound() {
     typing: undefined,
     tookText: false,
     tookKeys: false,
+    /** When the first frame after a click was drawn. */
+    drawnAt: -Infinity,
     /** @type {Set<Animation>} */
     olderAnimations: new Set(),
     /** @type {Map<Element, string>} */
@@ -238,6 +240,16 @@ function needsNoFrame() {
   return !currentActivity().followsFrames && allAnimations().length === 0 && scrollOffsets(typing.field) === typing.offsets;
 }
 
+/** Whether the frame that follows a click has come already, with nothing after it. It counts for one wait only. */
+function takeDrawnFrame() {
+  const { drawnAt } = watch.round;
+  watch.round.drawnAt = -Infinity;
+  // Another frame gives a document in another process some time to answer a message.
+  const isForeign = (/** @type {Window | null} */ peer) => Boolean(peer) && Object.getPrototypeOf(peer) === null;
+  const peers = () => [opener, parent, ...Array.from({ length: window.length }, (_, at) => window[at])];
+  return drawnAt > Math.max(watch.heardAt, watch.mutatedAt, watch.scrolledAt) && !peers().some(isForeign);
+}
+
 function noteShownText() {
   const { written, shown } = watch.round;
   for (const element of written) {
@@ -272,7 +284,7 @@ async function settle({ workMs, motionMs, frame }) {
   const began = performance.now();
   const since = (round.settlingSince ??= began);
   let hasSkippedFrame = frame && needsNoFrame();
-  if (frame && !hasSkippedFrame) await nextFrame();
+  if (frame && !hasSkippedFrame && !takeDrawnFrame()) await nextFrame();
   let activity;
   let unfinished = false;
   for (let waited = false; ; ) {

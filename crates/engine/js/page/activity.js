@@ -38,6 +38,8 @@ function trackActivity(channel, awaitsRequests = false) {
   // A loop may also put off its own timer in every round, so that counts as debouncing only for this long.
   const MAX_DEBOUNCING_MS = 4000;
   const MAX_REMEMBERED = 200;
+  // A longer timeout is the limit of other work, and not a pause.
+  const MAX_SIGNAL_MS = 100;
   // The methods whose promises settle without a person or a server. A page that is not secure lacks some.
   const SHORT_WORK = {
     Response: 'json text blob arrayBuffer',
@@ -240,6 +242,7 @@ function trackActivity(channel, awaitsRequests = false) {
   });
   for (const name of ['compile', 'instantiate']) wrap(window.WebAssembly, name, awaitPromise);
   wrap(HTMLCanvasElement.prototype, 'toBlob', awaitCallback);
+  after(AbortSignal, 'timeout', (_kind, [delay], signal) => delay <= MAX_SIGNAL_MS && awaitEvent(signal, ['abort']));
   for (const reader of ['readAsText', 'readAsDataURL', 'readAsArrayBuffer']) after(FileReader.prototype, reader, file => awaitEvent(file, ['loadend']));
   after(IDBFactory.prototype, 'open', (_factory, _args, request) => awaitEvent(request, ['success', 'error', 'blocked']));
   after(IDBDatabase.prototype, 'transaction', (_database, _args, transaction) => awaitEvent(transaction, ['complete', 'abort']));

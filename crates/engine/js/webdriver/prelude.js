@@ -41,6 +41,7 @@ function notePage(channel, isHeard) {
       ...{ Node, Element, Document, Range, Event, CustomEvent, File, Blob, Image, MutationObserver },
       getComputedStyle: window.getComputedStyle.bind(window),
       requestAnimationFrame: window.requestAnimationFrame.bind(window),
+      AbortSignal: { timeout: AbortSignal.timeout.bind(AbortSignal), any: (/** @type {AbortSignal[]} */ signals) => AbortSignal.any(signals) },
     },
   };
   Object.defineProperty(window, key, { value: notes });

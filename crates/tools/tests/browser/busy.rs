@@ -56,6 +56,7 @@ fn work_that_shows_no_sign_is_awaited_too() {
         "indexedDB.open('stock').onupgradeneeded = ({target}) => { const crates = target.result.createObjectStore('crates');
           const add = key => key < 200 ? crates.put(1, key).onsuccess = () => add(key + 1) : finish(); add(0) }",
         "await new Blob(['x'.repeat(5e7)]).text(); finish()",
+        "AbortSignal.timeout(80).onabort = finish",
         "await crypto.subtle.digest('SHA-512', new Uint8Array(5e7)); finish()",
         "await (await caches.open('stock')).put('/crates', new Response('x'.repeat(1e7))); finish()",
         "document.createElement('canvas').toBlob(async blob => { await createImageBitmap(blob);

@@ -20,7 +20,7 @@ const BRIDGE_PARTS: &str = concat!(
 
 /// The globals that the prelude saves before the page can replace them. The helpers use the saved copies.
 const KEPT_GLOBALS: &str = "Node, Element, Document, Range, Event, CustomEvent, File, Blob, Image, MutationObserver, \
-                            getComputedStyle, requestAnimationFrame";
+                            getComputedStyle, requestAnimationFrame, AbortSignal";
 
 /// The expression for the object that holds the helpers. WebDriver has no isolated world, so it is in the page's world.
 /// It is kept on `document` because one `window` can outlive its document.
