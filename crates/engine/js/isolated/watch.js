@@ -247,7 +247,9 @@ function takeDrawnFrame() {
   // Another frame gives a document in another process some time to answer a message.
   const isForeign = (/** @type {Window | null} */ peer) => Boolean(peer) && Object.getPrototypeOf(peer) === null;
   const peers = () => [opener, parent, ...Array.from({ length: window.length }, (_, at) => window[at])];
-  return drawnAt > Math.max(watch.heardAt, watch.mutatedAt, watch.scrolledAt) && !peers().some(isForeign);
+  const isLatest = drawnAt > Math.max(watch.heardAt, watch.mutatedAt, watch.scrolledAt);
+  // A smooth scroll, by script or to a fragment, shows only some frames after it was started.
+  return isLatest && !currentActivity().followsFrames && !location.hash && !peers().some(isForeign);
 }
 
 function noteShownText() {

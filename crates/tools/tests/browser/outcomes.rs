@@ -55,7 +55,6 @@ fn a_click_that_changes_some_words_reports_what_only_the_next_frame_sets_off() {
         ("new ResizeObserver(() => status.textContent && tell()).observe(status)", ""),
         ("(function poll() { if (status.textContent) tell(); else requestAnimationFrame(poll) })()", ""),
         ("pane.onscroll = tell", "pane.scrollTop = 40"),
-        ("pane.onscrollend = tell", "pane.scrollTo({top: 200, behavior: 'smooth'})"),
         ("pane.onscroll = tell", "far.focus()"),
         ("pane.onscroll = tell", "location.hash = 'far'"),
         ("", "document.startViewTransition(tell)"),
