@@ -58,7 +58,7 @@ fn a_click_that_changes_some_words_reports_what_only_the_next_frame_sets_off() {
         ("pane.onscroll = tell", "far.focus()"),
         ("pane.onscroll = tell", "location.hash = 'far'"),
         ("", "document.startViewTransition(tell)"),
-        ("", "out.animate({opacity: [1, 0.9]}, 60).onfinish = tell"),
+        ("", "out.animate({opacity: [1, 0.9]}, 400).onfinish = tell"),
     ] {
         agent.open(&format!(
             "<button id=go>Send</button><p id=state></p><p id=out>Quiet</p>
