@@ -248,7 +248,7 @@ function takeDrawnFrame() {
   const isForeign = (/** @type {Window | null} */ peer) => Boolean(peer) && Object.getPrototypeOf(peer) === null;
   const peers = () => [opener, parent, ...Array.from({ length: window.length }, (_, at) => window[at])];
   const isLatest = drawnAt > Math.max(watch.heardAt, watch.mutatedAt, watch.scrolledAt);
-  // A smooth scroll, by script or to a fragment, shows only some frames after it was started.
+  // A scroll, by script or to a fragment, may show only at a later frame.
   return isLatest && !currentActivity().followsFrames && !location.hash && !peers().some(isForeign);
 }
 

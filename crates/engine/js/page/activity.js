@@ -38,6 +38,8 @@ function trackActivity(channel, awaitsRequests = false) {
   // A loop may also put off its own timer in every round, so that counts as debouncing only for this long.
   const MAX_DEBOUNCING_MS = 4000;
   const MAX_REMEMBERED = 200;
+  // A smooth scroll goes to the compositor and then eases in. Once it moves, its own events are followed.
+  const FRAMES_BEFORE_A_SCROLL_SHOWS = 6;
   // A longer timeout is the limit of other work, and not a pause.
   const MAX_SIGNAL_MS = 100;
   // The methods whose promises settle without a person or a server. A page that is not secure lacks some.
@@ -113,6 +115,14 @@ function trackActivity(channel, awaitsRequests = false) {
     pending.set(key, { beat: 0, until });
     const drawAgain = () => pending.has(key) && clock() < until && requestAnimationFrame(drawAgain);
     drawAgain();
+  }
+
+  /** @param {number} count */
+  function awaitFrames(count) {
+    const wait = { beat: 0, until: clock() + ANSWER_WAIT_MS };
+    pending.set(wait, wait);
+    const draw = () => (count-- > 0 ? requestAnimationFrame(draw) : pending.delete(wait));
+    draw();
   }
 
   /** @param {string} name @param {string} kind @param {boolean} repeats */
@@ -260,8 +270,7 @@ function trackActivity(channel, awaitsRequests = false) {
   const followFrames = () => (followsFrames = true);
   /** What these start goes on at the next frame. @type {[object, string[]][]} */
   const frameFollowers = [
-    [window, ['requestAnimationFrame', 'scroll', 'scrollTo', 'scrollBy']],
-    [Element.prototype, ['scroll', 'scrollTo', 'scrollBy', 'scrollIntoView', 'scrollIntoViewIfNeeded']],
+    [window, ['requestAnimationFrame']],
     [Document.prototype, ['startViewTransition']],
     [HTMLInputElement.prototype, ['select', 'setSelectionRange']],
     [HTMLTextAreaElement.prototype, ['select', 'setSelectionRange']],
@@ -269,7 +278,10 @@ function trackActivity(channel, awaitsRequests = false) {
     [IntersectionObserver.prototype, ['observe']],
   ];
   for (const [owner, names] of frameFollowers) for (const name of names) after(owner, name, followFrames);
-  for (const name of ['scrollTop', 'scrollLeft']) afterAccess(Element.prototype, name, 'set', followFrames);
+  trackScrolls(isSmooth => {
+    followFrames();
+    if (!inBackground && isSmooth()) awaitFrames(FRAMES_BEFORE_A_SCROLL_SHOWS);
+  });
   if (awaitsRequests) {
     wrap(window, 'fetch', awaitPromise);
     after(XMLHttpRequest.prototype, 'send', request => request.readyState !== XMLHttpRequest.DONE && awaitEvent(request, ['loadend']));

@@ -58,6 +58,7 @@ pub(super) const TRACKER: &str = concat!(
     include_str!("../../js/page/wrap.js"),
     include_str!("../../js/page/activity.js"),
     include_str!("../../js/page/canvas.js"),
+    include_str!("../../js/page/scrolls.js"),
 );
 const PROMPTS: &str = include_str!("../../js/page/prompts.js");
 const PICKERS: &str = concat!(include_str!("../../js/page/wrap.js"), include_str!("../../js/page/pickers.js"));

@@ -50,6 +50,7 @@ fn a_fill_reports_what_only_the_next_frame_sets_off() {
 
 #[test]
 fn a_click_that_changes_some_words_reports_what_only_the_next_frame_sets_off() {
+    const SMOOTH_PANE: &str = "pane.style.scrollBehavior = 'smooth'; pane.onscrollend = tell";
     let agent = Agent::new();
     for (setup, on_click) in [
         ("new ResizeObserver(() => status.textContent && tell()).observe(status)", ""),
@@ -57,6 +58,11 @@ fn a_click_that_changes_some_words_reports_what_only_the_next_frame_sets_off() {
         ("pane.onscroll = tell", "pane.scrollTop = 40"),
         ("pane.onscroll = tell", "far.focus()"),
         ("pane.onscroll = tell", "location.hash = 'far'"),
+        ("pane.onscrollend = tell", "pane.scrollTo({top: 200, behavior: 'smooth'})"),
+        ("pane.onscrollend = tell", "far.scrollIntoView({behavior: 'smooth'})"),
+        (SMOOTH_PANE, "pane.scrollTop = 200"),
+        (SMOOTH_PANE, "far.focus()"),
+        (SMOOTH_PANE, "location.hash = 'far'"),
         ("", "document.startViewTransition(tell)"),
         ("", "out.animate({opacity: [1, 0.9]}, 400).onfinish = tell"),
     ] {
