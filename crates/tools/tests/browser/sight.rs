@@ -50,6 +50,13 @@ fn a_password_stays_out_of_dotted_fields_the_console_and_the_address() {
 }
 
 #[test]
+fn what_is_typed_into_an_empty_dotted_field_stays_out_of_the_console() {
+    let agent =
+        Agent::on(r#"<input id=pin style="-webkit-text-security: disc" oninput="console.error('tried ' + value)">"#);
+    assert_has(&agent.fill("#pin", "otter7")["consoleErrors"], "tried [password]");
+}
+
+#[test]
 fn a_name_means_the_control_that_is_not_inert() {
     let agent =
         Agent::on(r#"<main inert><button>Save</button></main><button onclick="log.push('live')">Save</button>"#);

@@ -1,7 +1,7 @@
 //! The control that a locator stands for, with what only the live page can say about it.
 
 use serde::Deserialize;
-use tabwire_snapshot::{Node, NodeId};
+use tabwire_snapshot::{Node, NodeId, Role};
 
 use crate::{
     driver::script::{Argument, Handle},
@@ -46,6 +46,28 @@ pub(crate) struct Field {
 }
 
 impl Field {
+    /// The field, if it is an ordinary one-line text box. The capture knows all about those, which saves a round trip.
+    fn plain(element: &Element, locator: &Locator) -> Option<Self> {
+        let node = element.node();
+        let input_type = input_type(node).map(|kind| if kind.is_empty() { "text".to_owned() } else { kind })?;
+        let is_plain = matches!(&*input_type, "text" | "search" | "url" | "tel" | "email")
+            && matches!(node.role(), Role::Textbox | Role::Searchbox)
+            && !(node.is_password() || node.states().disabled || node.states().readonly);
+        let value = node.value().filter(|_| is_plain)?;
+        Some(Self {
+            locator: locator.clone(),
+            element: element.clone(),
+            named: (element.clone(), locator.clone()),
+            input_type,
+            value: Some(value.to_owned()),
+            is_editor_proxy: false,
+            readonly: false,
+            disabled: false,
+            secret: false,
+            multiple: node.attribute("multiple").is_some(),
+        })
+    }
+
     pub(crate) fn is_file_input(&self) -> bool {
         self.input_type == "file"
     }
@@ -110,6 +132,9 @@ pub(crate) async fn locate_field(page: &Page<'_>, locator: &Locator) -> Result<F
     let mut retry = page.finder.retry();
     loop {
         let given = page.finder.locate(locator, &mut retry).await?;
+        if let Some(field) = Field::plain(&given, locator) {
+            return Ok(field);
+        }
         let named = editor_in_frame(&given).unwrap_or_else(|| given.clone());
         let inspected = page.tab.call_on::<Inspected>(named.key(), "inspect", Vec::new()).await?;
         let found =
