@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 use std::fmt;
 use std::ops::Range;
+use std::sync::Arc;
 
 use crate::render::Trail;
 use crate::text::cut_outside_refs;
@@ -14,7 +15,8 @@ const MAX_INDENT: usize = 24;
 /// One line of an [`Outline`].
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Line {
-    pub(crate) text: String,
+    /// Shared, because the outline of an updated tree takes over most lines of the one before.
+    pub(crate) text: Arc<str>,
     pub(crate) depth: usize,
     pub(crate) key: NodeKey,
     pub(crate) role: Role,
@@ -54,6 +56,10 @@ impl Line {
         self.reference
     }
 
+    pub(crate) fn append(&mut self, more: &str) {
+        self.text = [self.text(), more].concat().into();
+    }
+
     /// The role and quoted name of an element, or the whole of a text line.
     pub(crate) fn label(&self) -> &str {
         self.text.get(..self.label_end).filter(|_| self.role != Role::Text).unwrap_or(&self.text)
@@ -63,7 +69,7 @@ impl Line {
     pub(crate) fn without_focus(&self) -> Cow<'_, str> {
         match self.text.split_at_checked(self.details.end).filter(|_| self.focused) {
             Some((head, tail)) => format!("{}{tail}", head.strip_suffix(FOCUSED).unwrap_or(head)).into(),
-            None => self.text.as_str().into(),
+            None => self.text().into(),
         }
     }
 

@@ -182,7 +182,7 @@ impl<'a> Changes<'a> {
         }
         let is_alert = self.regions[index] == Region::Alert && self.regions[parent] != Region::Alert;
         let line = &self.after.lines[parent];
-        let says_little = line.role == Role::Main || line.text == "scrollable" || line.text == "article";
+        let says_little = line.role == Role::Main || matches!(line.text(), "scrollable" | "article");
         if is_alert || says_little {
             return None;
         }

@@ -76,7 +76,7 @@ impl<'a> Entry<'a> {
         Self {
             marker: None,
             depth: line.depth,
-            text: line.text.as_str().into(),
+            text: line.text().into(),
             head: if line.role == Role::Text { 0 } else { line.details.start },
             role: line.role,
             operable: line.operable,

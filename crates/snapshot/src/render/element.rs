@@ -70,7 +70,7 @@ pub(super) fn line(node: Node<'_>, extras: Extras) -> Line {
     }
     Line {
         details: details_start..text.len(),
-        text,
+        text: text.into(),
         depth: 0,
         key: node.key(),
         role,
@@ -225,5 +225,5 @@ pub(super) fn options(select: Node<'_>, all: bool) -> Option<Line> {
     if more > 0 {
         let _ = write!(text, " and {more} more");
     }
-    Some(Line { text, key: key?, role: Role::Text, ..Line::default() })
+    Some(Line { text: text.into(), key: key?, role: Role::Text, ..Line::default() })
 }

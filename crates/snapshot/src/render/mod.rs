@@ -149,7 +149,7 @@ fn fold_below(outline: &mut Outline, levels: usize) {
     }
     for (mut line, folded) in kept {
         if folded > 0 {
-            let _ = write!(line.text, " … {} inside", crate::text::count(folded, "line"));
+            line.append(&format!(" … {} inside", crate::text::count(folded, "line")));
         }
         outline.lines.push(line);
     }

@@ -214,13 +214,22 @@ impl<'a> Walk<'a> {
         let area = self.run_box.take();
         let Some((run, key)) = self.run.take() else { return };
         if let Some(line) = self.lines.last_mut().filter(|_| std::mem::take(&mut self.takes_text)) {
-            line.text.push_str(": ");
-            return push_text(&mut line.text, &run);
+            let mut text = String::with_capacity(line.text.len() + run.len() + 2);
+            text.extend([line.text(), ": "]);
+            push_text(&mut text, &run);
+            line.text = text.into();
+            return;
         }
         let mut text = String::with_capacity(run.len());
         push_text(&mut text, &run);
         element::push_box(&mut text, area);
-        self.lines.push(Line { text, depth: self.context.depth, key, role: Role::Text, ..Line::default() });
+        self.lines.push(Line {
+            text: text.into(),
+            depth: self.context.depth,
+            key,
+            role: Role::Text,
+            ..Line::default()
+        });
     }
 
     /// Returns whether to walk the element's content.
@@ -332,7 +341,7 @@ impl<'a> Walk<'a> {
         let role = line.role;
         let is_frame = matches!(node.tag(), "iframe" | "frame");
         if is_frame && node.children().next().is_none_or(|document| !document.is_document()) {
-            line.text.push_str(" (not loaded)");
+            line.append(" (not loaded)");
         }
         let is_large = role.is_landmark() || role.is_dialog() || node.states().scrollable || line.modal;
         self.takes_text =
@@ -382,8 +391,7 @@ impl<'a> Walk<'a> {
             self.lines.pop();
         } else if let Some(cells) = line.text.strip_prefix("row: ") {
             // A table row is written as its cells alone, without the role in front.
-            *line =
-                Line { text: cells.to_owned(), depth: line.depth, key: line.key, role: Role::Text, ..Line::default() };
+            *line = Line { text: cells.into(), depth: line.depth, key: line.key, role: Role::Text, ..Line::default() };
         }
     }
 
