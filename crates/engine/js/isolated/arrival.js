@@ -11,11 +11,7 @@ function noteInput(event) {
   if (event.isTrusted) watch.heardAt = performance.now();
   const isSubmit = (/** @type {EventTarget} */ at) => (at instanceof HTMLButtonElement || at instanceof HTMLInputElement) && /submit|image/.test(at.type);
   if (event.type === 'click' && event.composedPath().some(isSubmit)) watch.round.submitClick = event;
-  if (!event.isTrusted) return;
-  const { round } = watch;
-  if (event.type === 'beforeinput') round.tookText = true;
-  else if (event.type === 'keydown') round.tookKeys = true;
-  else if (event.type === 'click' && round.byInput) requestAnimationFrame(() => (round.drawnAt = performance.now()));
+  if (event.isTrusted) noteKindOfInput(event);
 }
 
 /** Whether real input has come in the last `ms`, or may have gone to something that no listener here can hear. @param {number} ms */

@@ -47,8 +47,10 @@ function newRound() {
     edited: false,
     tookInput: false,
     submitted: false,
-    /** The field that the input is for, and how its panes were scrolled. @type {{field: Element, offsets: string} | undefined} */
-    typing: undefined,
+    /** The element that the input is for, and where it was. @type {{element: Element, place: string} | undefined} */
+    target: undefined,
+    /** A click has come, and not on a link. */
+    tookClick: false,
     tookText: false,
     tookKeys: false,
     /** When the first frame after a click was drawn. */
@@ -219,37 +221,8 @@ function arm(longestTimerMs, near) {
   startWatching();
   if (near && rootOf(near) !== document) watchRoot(rootOf(near));
   watch.round = { ...newRound(), byInput: true, olderAnimations: new Set(allAnimations()), canvases: restingCanvases(near) };
-  if (near && /^(text|rich)$/.test(kindOf(near))) watch.round.typing = { field: near, offsets: scrollOffsets(near) };
+  if (near) watch.round.target = { element: near, place: placeOf(near) };
   tellTracker('arm', longestTimerMs);
-}
-
-/** @param {Element} element */
-function scrollOffsets(element) {
-  return lineage(element).map(pane => `${native(pane).scrollLeft} ${native(pane).scrollTop}`).join();
-}
-
-/**
- * Whether `settle` can skip waiting for an animation frame: a plain field took text, the page changed at most some
- * words, and it has no code or animation that a frame would trigger. A click always waits, since the work that it starts
- * is more often of a kind that cannot be followed.
- */
-function needsNoFrame() {
-  noteMutations(observer.takeRecords());
-  const { typing, tookInput, restructured, submitted } = watch.round;
-  if (!typing || kindOf(typing.field) !== 'text' || !tookInput || restructured || submitted) return false;
-  return !currentActivity().followsFrames && allAnimations().length === 0 && scrollOffsets(typing.field) === typing.offsets;
-}
-
-/** Whether the frame that follows a click has come already, with nothing after it. It counts for one wait only. */
-function takeDrawnFrame() {
-  const { drawnAt } = watch.round;
-  watch.round.drawnAt = -Infinity;
-  // Another frame gives a document in another process some time to answer a message.
-  const isForeign = (/** @type {Window | null} */ peer) => Boolean(peer) && Object.getPrototypeOf(peer) === null;
-  const peers = () => [opener, parent, ...Array.from({ length: window.length }, (_, at) => window[at])];
-  const isLatest = drawnAt > Math.max(watch.heardAt, watch.mutatedAt, watch.scrolledAt);
-  // A scroll, by script or to a fragment, may show only at a later frame.
-  return isLatest && !currentActivity().followsFrames && !location.hash && !peers().some(isForeign);
 }
 
 function noteShownText() {
@@ -285,15 +258,10 @@ async function settle({ workMs, motionMs, frame }) {
   const { round } = watch;
   const began = performance.now();
   const since = (round.settlingSince ??= began);
-  let hasSkippedFrame = frame && needsNoFrame();
-  if (frame && !hasSkippedFrame && !takeDrawnFrame()) await nextFrame();
+  await (frame ? afterInputIsDrawn() : afterQueuedTasks());
   let activity;
   let unfinished = false;
   for (let waited = false; ; ) {
-    await afterQueuedTasks();
-    // The tasks that have just run may have done more than the input's own listeners did.
-    if (hasSkippedFrame && !needsNoFrame()) await nextFrame().then(afterQueuedTasks);
-    hasSkippedFrame = false;
     activity = currentActivity();
     const now = performance.now();
     unfinished = activity.once > 0 || isRestless(activity, since);
@@ -304,8 +272,10 @@ async function settle({ workMs, motionMs, frame }) {
     waited = unfinished;
     if (unfinished) noteShownText();
     await (unfinished ? pause(4) : nextFrame());
+    await afterQueuedTasks();
   }
   noteMutations(observer.takeRecords());
+  const field = round.tookText && !round.tookKeys ? round.target?.element : undefined;
   return {
     unfinished,
     elements: native(document).getElementsByTagName('*').length,
@@ -318,7 +288,7 @@ async function settle({ workMs, motionMs, frame }) {
     heard: watch.heardAt >= round.armedAt,
     repainted: isRepainted(round.canvases),
     invalid: blockingFields(),
-    typed: round.typing && round.tookText && !round.tookKeys ? { field: round.typing.field, held: valueOf(round.typing.field) } : null,
+    typed: field && /^(text|rich)$/.test(kindOf(field)) ? { field, held: valueOf(field) } : null,
     shown: [...round.shown].map(([text, announced]) => ({ text, announced })),
   };
 }

@@ -59,6 +59,8 @@ function trackActivity(channel, awaitsRequests = false) {
   const pending = new Map();
   /** @type {WeakSet<EventTarget>} */
   const heardPeers = new WeakSet();
+  /** @type {WeakSet<EventTarget>} */
+  const workerPorts = new WeakSet();
   /**
    * How often in a row each callback has run, keyed by its delay and source text, so that timer loops can be recognised.
    * @type {Map<string, Habit>}
@@ -125,17 +127,16 @@ function trackActivity(channel, awaitsRequests = false) {
     draw();
   }
 
-  /** @param {string} name @param {string} kind @param {boolean} repeats */
-  function watchScheduler(name, kind, repeats) {
-    wrap(window, name, (schedule, self, args) => {
+  /** @param {string} name @param {string} kind @param {boolean} repeats @param {object} owner */
+  function watchScheduler(name, kind, repeats, owner = window) {
+    wrap(owner, name, (schedule, self, args) => {
       const callback = args[0];
       if (typeof callback !== 'function') return apply(schedule, self, args);
-      const delay = kind === 'timer' ? Math.max(0, Number(args[1]) || 0) : 16;
+      const delay = kind === 'timer' || kind === 'task' ? Math.max(0, Number(kind === 'task' ? args[1]?.delay : args[1]) || 0) : 16;
       const habit = habitOf(callback, delay);
       const caused = answersInput() || !(inBackground || habit.loop);
       const armedAs = arming;
       const round = habit.rounds + 1;
-      let key = '';
       /** @this {unknown} @param {unknown[]} given */
       args[0] = function (...given) {
         if (!repeats) pending.delete(key);
@@ -151,8 +152,10 @@ function trackActivity(channel, awaitsRequests = false) {
         }
       };
       const id = apply(schedule, self, args);
-      key = kind + id;
-      if (!caused) return id;
+      const key = kind === 'task' ? id : kind + id;
+      const signal = kind === 'task' ? args[1]?.signal : undefined;
+      if (!caused || signal?.aborted) return id;
+      if (signal instanceof AbortSignal) apply(addEventListener, signal, ['abort', () => pending.delete(key), { once: true }]);
       const isSlice = delay <= MAX_YIELD_MS && clock() - habit.began < MAX_SLICED_WORK_MS;
       if (repeats || (habit.rounds >= ROUNDS_OF_A_LOOP && !answersInput() && !isSlice)) {
         // Only fast loops are awaited. The slow loops that a page starts as it loads are clocks, polls and blinking
@@ -228,13 +231,14 @@ function trackActivity(channel, awaitsRequests = false) {
   /** @param {EventTarget} peer @param {string} type */
   function noteAnswer(peer, type) {
     const wait = pending.get(peer);
-    if (wait?.end) wait.until = peer instanceof Worker || type === 'close' ? 0 : Math.min(wait.end, clock() + ANSWER_GAP_MS);
+    if (wait?.end) wait.until = peer instanceof Worker || workerPorts.has(peer) || type === 'close' ? 0 : Math.min(wait.end, clock() + ANSWER_GAP_MS);
   }
 
   watchScheduler('setTimeout', 'timer', false);
   watchScheduler('setInterval', 'timer', true);
   watchScheduler('requestAnimationFrame', 'frame', false);
   watchScheduler('requestIdleCallback', 'idle', false);
+  watchScheduler('postTask', 'task', false, Reflect.get(window, 'Scheduler')?.prototype ?? {});
   watchCanceller('cancelIdleCallback', 'idle');
   watchCanceller('clearTimeout', 'timer');
   watchCanceller('clearInterval', 'timer');
@@ -257,6 +261,9 @@ function trackActivity(channel, awaitsRequests = false) {
   after(IDBFactory.prototype, 'open', (_factory, _args, request) => awaitEvent(request, ['success', 'error', 'blocked']));
   after(IDBDatabase.prototype, 'transaction', (_database, _args, transaction) => awaitEvent(transaction, ['complete', 'abort']));
   after(Worker.prototype, 'postMessage', awaitAnswer);
+  // Other ports mostly stay inside the page, where they serve to queue a task and get no answer.
+  afterAccess(window.SharedWorker?.prototype ?? {}, 'port', 'get', (_worker, _args, port) => workerPorts.add(port));
+  after(MessagePort.prototype, 'postMessage', port => workerPorts.has(port) && awaitAnswer(port));
   after(WebSocket.prototype, 'send', awaitAnswer);
   // A page may get its content from a socket that it has only just opened.
   window.WebSocket = WebSocket.prototype.constructor = new Proxy(WebSocket, {

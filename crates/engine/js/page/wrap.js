@@ -29,7 +29,7 @@ function after(owner, name, note) {
 
 /**
  * Calls `note` after a property has been read or written.
- * @param {object} owner @param {string} name @param {'get' | 'set'} access @param {(self: any, args: any[]) => unknown} note
+ * @param {object} owner @param {string} name @param {'get' | 'set'} access @param {(self: any, args: any[], result: any) => unknown} note
  */
 function afterAccess(owner, name, access, note) {
   const property = Object.getOwnPropertyDescriptor(owner, name);

@@ -15,6 +15,7 @@ use tabwire_snapshot::{
 pub(super) const HELPERS: &str = concat!(
     include_str!("../../js/isolated/dom.js"),
     include_str!("../../js/isolated/watch.js"),
+    include_str!("../../js/isolated/frame_wait.js"),
     include_str!("../../js/isolated/aim.js"),
     include_str!("../../js/isolated/hit_target.js"),
     include_str!("../../js/isolated/pipeline.js"),

@@ -57,6 +57,13 @@ fn work_that_shows_no_sign_is_awaited_too() {
           const add = key => key < 200 ? crates.put(1, key).onsuccess = () => add(key + 1) : finish(); add(0) }",
         "await new Blob(['x'.repeat(5e7)]).text(); finish()",
         "AbortSignal.timeout(80).onabort = finish",
+        "const stop = new AbortController(); scheduler.postTask(() => {}, {delay: 900, signal: stop.signal}).catch(() => {});
+          stop.abort(); scheduler.postTask(finish, {delay: 90})",
+        "await navigator.locks.request('stock', () => new Promise(go => setTimeout(go, 40))); finish()",
+        "const file = await (await navigator.storage.getDirectory()).getFileHandle('stock', {create: true});
+          const stream = await file.createWritable(); await stream.write('x'.repeat(1e7)); await stream.close(); finish()",
+        "const echo = 'onconnect = ({ports: [port]}) => port.onmessage = () => port.postMessage(1)';
+          const {port} = new SharedWorker(URL.createObjectURL(new Blob([echo]))); port.onmessage = finish; port.postMessage(1)",
         "await crypto.subtle.digest('SHA-512', new Uint8Array(5e7)); finish()",
         "await (await caches.open('stock')).put('/crates', new Response('x'.repeat(1e7))); finish()",
         "document.createElement('canvas').toBlob(async blob => { await createImageBitmap(blob);
