@@ -13,6 +13,7 @@ mod lexicon;
 mod looks;
 mod matcher;
 mod naming;
+mod near_misses;
 mod neighbours;
 mod network;
 mod numbers;

@@ -105,6 +105,7 @@ impl Sheet {
                 is_plain,
                 is_barred: is_contradicted
                     || case.is_only_mentioned(index)
+                    || case.is_near_miss(index, &features)
                     || ranks.get(index).is_some_and(|rank| case.counts_unknown_list(index, rank))
                     || has_double(&case, index, &effects, &ranks)
                     || is_partly_named(query, candidate),

@@ -11,6 +11,7 @@ use crate::target::{
 mod comparing;
 mod entries;
 mod naming;
+mod near_misses;
 mod structure;
 
 /// Builds a page from HTML whose every element is closed, and whose attributes are unquoted with `+` for a space.

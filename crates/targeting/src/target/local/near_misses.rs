@@ -1,0 +1,111 @@
+//! Candidates that have most words of a description, while one word shows that something else is meant.
+
+use super::{
+    case::Case,
+    description::{Part, Term},
+    features::Features,
+};
+use crate::{
+    target::purpose::Purpose,
+    words::{is_in, tokens},
+};
+
+/// Below this, nothing on or around a candidate has a word.
+const UNEXPLAINED: f32 = 0.4;
+
+impl Case<'_> {
+    /// Such a candidate scores well if what is meant is not on the page, so no score may outweigh this.
+    pub(super) fn is_near_miss(&self, index: usize, features: &Features) -> bool {
+        self.names_another_record(index)
+            || self.has_what_is_ruled_out(index)
+            || self.is_only_the_neighbour(index)
+            || self.is_the_field_to_repeat(index)
+            || self.titles_what_is_counted(index)
+            // "I am a teacher" is not "I am a student".
+            || self.candidates[index].role.is_checkable() && features.swaps_word > 0.4 && self.target.position().is_none()
+    }
+
+    /// "Bubble wrap" is not the row of "Pallet wrap", nor "db-replica" that of "db-primary".
+    fn names_another_record(&self, index: usize) -> bool {
+        let (candidate, evidence) = (&self.candidates[index], &self.survey.candidates[index]);
+        let (scene, twins) = (&candidate.scene, &candidate.facts.twins);
+        let is_in_record = |at: usize| evidence.in_row[at].max(evidence.near[at]) > 0.85 && evidence.said[at] < 0.5;
+        let is_missing = |at: usize| self.explained(evidence, at) < UNEXPLAINED;
+        let is_word = |word: &str| word.starts_with(char::is_alphabetic);
+        let is_unasked = |word: &str| is_word(word) && self.terms().all(|(_, term)| term.text != word);
+        let is_same = |one: &str, other: &str| one.trim_end_matches('s') == other.trim_end_matches('s');
+        let has_pair = |is_pair: &dyn Fn(&str, &str, &str) -> bool| {
+            scene.passages_in(twins.record(scene)).iter().filter(|it| !it.is_prose).any(|passage| {
+                tokens(&passage.text, false).windows(2).any(|pair| {
+                    let between = passage.text.get(pair[0].source.end..pair[1].source.start).unwrap_or_default();
+                    is_pair(&pair[0].text, between, &pair[1].text)
+                })
+            })
+        };
+        let differs = |(at, pair): (usize, &[Term])| {
+            let [first, second] = pair else { return false };
+            if [first, second].iter().any(|it| it.part != Part::Content || !is_word(&it.text)) {
+                return false;
+            }
+            // The first word of a description and a participle say what is done, and name no kind of thing.
+            let qualifies = at > 0 && first.text.len() > 2 && !["ed", "ing"].iter().any(|it| first.text.ends_with(it));
+            if qualifies && is_missing(at) && is_in_record(at + 1) {
+                has_pair(&|one, between, other| {
+                    matches!(between, " " | "-") && is_unasked(one) && is_same(other, &second.text)
+                })
+            } else {
+                is_in_record(at)
+                    && is_missing(at + 1)
+                    && self.target.text.to_lowercase().contains(&format!("{}-{}", first.text, second.text))
+                    && has_pair(&|one, between, other| between == "-" && one == first.text && is_unasked(other))
+            }
+        };
+        twins.size > 1 && self.target.terms.windows(2).enumerate().any(differs)
+    }
+
+    /// "The form without labels" is not the one that is headed "With labels".
+    fn has_what_is_ruled_out(&self, index: usize) -> bool {
+        let evidence = &self.survey.candidates[index];
+        let Some((negation, _)) = self.terms().find(|(_, term)| term.is_negation) else { return false };
+        let is_spelt_on_page = self.survey.found.iter().any(|it| it.literal[negation] == 1.0);
+        let mut ruled_out = self.terms().skip(negation + 1).filter(|(_, term)| term.part == Part::Content).peekable();
+        self.candidates[index].facts.twins.size > 1
+            && !is_spelt_on_page
+            && ruled_out.peek().is_some()
+            && ruled_out.all(|(at, _)| evidence.around(at) > 0.7)
+    }
+
+    /// "The pin next to Oslo" is not the button "Oslo".
+    fn is_only_the_neighbour(&self, index: usize) -> bool {
+        let evidence = &self.survey.candidates[index];
+        let said = |is_beside: bool| {
+            let words = self.terms().filter(move |(at, term)| {
+                term.part == Part::Content && (self.target.is_beside(*at) && !term.in_head) == is_beside
+            });
+            words.map(|(at, _)| evidence.said[at])
+        };
+        evidence.caption.is_quoted_whole
+            && said(true).any(|it| it > 0.9)
+            && said(false).next().is_some()
+            && said(false).all(|it| it < 0.5)
+    }
+
+    /// "Confirm password" is not the field "Password".
+    fn is_the_field_to_repeat(&self, index: usize) -> bool {
+        let evidence = &self.survey.candidates[index];
+        let asks_again = |(at, term): (usize, &Term)| {
+            term.in_head
+                && is_in("confirm confirmation repeat retype reenter", &term.text)
+                && self.explained(evidence, at) < UNEXPLAINED
+        };
+        self.purpose == Purpose::Fill && evidence.caption.covered > 0.9 && self.terms().any(asks_again)
+    }
+
+    /// "The first popular search" is not the link "Popular searches" above them.
+    fn titles_what_is_counted(&self, index: usize) -> bool {
+        let evidence = &self.survey.candidates[index];
+        self.target.position().is_some_and(|(at, _)| evidence.said[at] < 0.5)
+            && evidence.titles_place > 0.3
+            && self.candidates[index].facts.twins.size == 1
+    }
+}

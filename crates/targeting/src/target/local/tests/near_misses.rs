@@ -1,0 +1,49 @@
+//! Descriptions of what is not on the page, beside something that has most of their words.
+
+use super::{expect, page};
+use crate::target::purpose::Purpose;
+
+fn table(action: &str, names: [&str; 3]) -> String {
+    let row =
+        |(at, name)| format!("<tr><td>{name}</td><td>{at}5</td><td><button data-is={at}>{action}</button></td></tr>");
+    let rows: String = names.into_iter().enumerate().map(row).collect();
+    format!("<table><tr><th>Name</th><th>Count</th><th>Actions</th></tr>{rows}</table>")
+}
+
+#[test]
+fn a_record_that_shares_half_of_a_name_is_another() {
+    let stock = page(&table("Reorder", ["Pallet wrap", "Hand truck", "Nitrile gloves"]));
+    let cases = [
+        ("Reorder bubble wrap", None),
+        ("reorder the garden gloves", None),
+        ("Reorder pallet wrap", Some("0")),
+        ("reorder the gloves", Some("2")),
+    ];
+    expect(&stock, Purpose::Click, &cases);
+    let servers = page(&table("Restart", ["db-primary", "web-front", "mail-relay"]));
+    expect(&servers, Purpose::Click, &[("restart db-replica", None), ("restart db-primary", Some("0"))]);
+}
+
+#[test]
+fn what_a_description_rules_out_is_not_picked() {
+    let plans = page(&table("Choose", ["Room with breakfast", "Room only", "Suite"]));
+    assert_ne!(super::pick(&plans, Purpose::Click, "Choose the room without breakfast"), Some("0"));
+    expect(&plans, Purpose::Click, &[("Choose the room with breakfast", Some("0"))]);
+}
+
+#[test]
+fn a_field_or_box_with_most_of_a_label_is_not_picked() {
+    let tree = page(
+        "<form><label>Email<input></input></label><label>Password<input data-is=password></input></label>
+        <label><input type=checkbox data-is=student></input>I am a student</label><button>Join</button></form>",
+    );
+    let cases = [("confirm password", None), ("repeat the email", None), ("password", Some("password"))];
+    expect(&tree, Purpose::Fill, &cases);
+    expect(&tree, Purpose::Check, &[("I am a teacher", None), ("I am a student", Some("student"))]);
+}
+
+#[test]
+fn the_control_that_a_description_starts_from_is_not_picked() {
+    let tree = page("<ul><li><button data-is=oslo>Oslo</button></li><li><button>Lima</button></li></ul>");
+    expect(&tree, Purpose::Click, &[("crosshair next to Oslo", None), ("Oslo", Some("oslo"))]);
+}
