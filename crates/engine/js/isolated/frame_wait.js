@@ -14,6 +14,7 @@ function noteKindOfInput(event) {
   const { round } = watch;
   if (event.type === 'beforeinput') round.tookText = true;
   else if (event.type === 'keydown') round.tookKeys = true;
+  else if (event.type === 'pointerdown' && round.byInput) round.animated ||= allAnimations().length > 0;
   else if (event.type === 'click' && round.byInput) {
     // A link can lead to a place in the same page, and the scroll there starts with the next frame.
     const isLink = (/** @type {EventTarget} */ at) => at instanceof Element && /^(a|area)$/.test(native(at).localName);
@@ -42,8 +43,8 @@ function isAnsweredClick(element) {
  */
 function needsNoFrame() {
   noteMutations(observer.takeRecords());
-  const { target, tookInput, restructured, submitted } = watch.round;
-  if (!target || restructured || submitted) return false;
+  const { target, tookInput, restructured, submitted, animated, olderAnimations } = watch.round;
+  if (!target || restructured || submitted || animated || olderAnimations.size > 0) return false;
   if (!(tookInput && kindOf(target.element) === 'text') && !isAnsweredClick(target.element)) return false;
   return !currentActivity().followsFrames && allAnimations().length === 0 && placeOf(target.element) === target.place;
 }

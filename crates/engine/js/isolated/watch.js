@@ -29,6 +29,8 @@ const watch = {
    * @type {{element: Element, at: Point} | undefined}
    */
   underRestingPointer: undefined,
+  /** The elements on which the page listens for the end of an animation. @type {WeakSet<Element>} */
+  endListeners: new WeakSet(),
   round: newRound(),
   /** @type {Activity | undefined} */
   activity: undefined,
@@ -51,6 +53,8 @@ function newRound() {
     target: undefined,
     /** A click has come, and not on a link. */
     tookClick: false,
+    /** The press has started an animation, whose events come with a frame even if the release cancels it. */
+    animated: false,
     tookText: false,
     tookKeys: false,
     /** When the first frame after a click was drawn. */
@@ -176,13 +180,13 @@ function fingerprint() {
 /** The facts about this document that a DOM snapshot lacks. */
 function documentInfo() {
   const now = fingerprint();
-  const inputs = [...native(document).querySelectorAll('input')];
-  inputs.forEach(noteDots);
-  return { ...documentFacts(inputs), fingerprint: now };
+  for (const root of knownRoots()) native(root).querySelectorAll('input, textarea').forEach(noteDots);
+  return { ...documentFacts([...native(document).querySelectorAll('input')]), fingerprint: now };
 }
 
-/** A field that draws its text as dots holds a secret. @param {HTMLInputElement} field */
+/** A field that draws its text as dots holds a secret. @param {Element} field */
 function noteDots(field) {
+  if (!(field instanceof HTMLInputElement || field instanceof HTMLTextAreaElement)) return;
   const dots = getComputedStyle(field).getPropertyValue('-webkit-text-security');
   if (field.type !== 'password' && dots && dots !== 'none') watch.secrets.add(field);
 }
@@ -237,11 +241,18 @@ function noteShownText() {
   }
 }
 
+/** Whether the page will act when an animation ends, which makes even one of a colour matter. @param {Animation} animation */
+function isListenedTo({ effect, playState }) {
+  const element = effect instanceof KeyframeEffect && playState === 'running' ? effect.target : null;
+  return element !== null && (watch.endListeners.has(element) || native(element).matches('[ontransitionend], [onanimationend]'));
+}
+
 /** @param {Activity} activity @param {number} since */
 function isRestless(activity, since) {
   const { olderAnimations } = watch.round;
   const ends = (/** @type {Animation} */ animation) => animation.effect?.getComputedTiming().endTime !== Infinity;
-  if (runningAnimations(APPEARANCE).some(animation => ends(animation) && !olderAnimations.has(animation))) return true;
+  const awaited = [...runningAnimations(APPEARANCE), ...allAnimations().filter(isListenedTo)];
+  if (awaited.some(animation => ends(animation) && !olderAnimations.has(animation))) return true;
   const now = performance.now();
   // A loop matters only while it keeps changing the page.
   const looping = activity.beat > 0 && now - Math.max(watch.mutatedAt, since) < activity.beat * 1.5 + 30;

@@ -323,6 +323,7 @@ function installMirror(channel) {
     rememberRoot(root);
     noteUnseen(unseen.restyled, root.host);
   });
+  hear('ends', ({ relatedTarget: element }) => element instanceof Element && watch.endListeners.add(element));
   hear('listens', ({ relatedTarget: element, shiftKey: listens }) => {
     if (!(element instanceof Element)) return;
     if (listens) listening.add(element);

@@ -110,7 +110,7 @@ function readElement(update, twin, element, origin, isDeep) {
   unwatch(mirror, twin);
   watchByTag(mirror, twin);
   if (box && style) watchByStyle(mirror, twin, flagsOf(style));
-  if (element instanceof HTMLInputElement) noteDots(element);
+  noteDots(element);
   if (wasFloat && twin.box && !mirror.floats.has(twin)) update.bands.push({ top: origin.y + twin.box.y, bottom: origin.y + twin.box.y + twin.box.height });
   keepBox(update, twin, box, origin);
   Object.assign(twin, { isDrawn: box !== null || style?.display === 'contents', reflows: undefined });

@@ -21,7 +21,7 @@
 function trackActivity(channel, awaitsRequests = false) {
   // These built-ins are saved, because the page may replace any of them later.
   const { apply, construct } = Reflect;
-  const { Map, WeakSet, URL, Worker, performance, queueMicrotask, requestAnimationFrame } = window;
+  const { Map, WeakSet, URL, Worker, FileSystemWritableFileStream: FileStream, performance, queueMicrotask, requestAnimationFrame } = window;
   const { addEventListener } = EventTarget.prototype;
   const sourceOf = Function.prototype.toString;
   const then = Promise.prototype.then;
@@ -42,10 +42,11 @@ function trackActivity(channel, awaitsRequests = false) {
   const FRAMES_BEFORE_A_SCROLL_SHOWS = 6;
   // A longer timeout is the limit of other work, and not a pause.
   const MAX_SIGNAL_MS = 100;
+  const MAX_LOCK_WAIT_MS = 300;
   // The methods whose promises settle without a person or a server. A page that is not secure lacks some.
   const SHORT_WORK = {
-    Response: 'json text blob arrayBuffer',
-    Blob: 'text arrayBuffer',
+    Response: 'json text blob arrayBuffer bytes formData',
+    Blob: 'text arrayBuffer bytes',
     SubtleCrypto: 'digest sign verify encrypt decrypt generateKey importKey exportKey deriveKey deriveBits wrapKey unwrapKey',
     CacheStorage: 'open has keys match delete',
     Cache: 'match matchAll keys put delete',
@@ -53,6 +54,11 @@ function trackActivity(channel, awaitsRequests = false) {
     StorageManager: 'estimate persisted getDirectory',
     Permissions: 'query',
     OffscreenCanvas: 'convertToBlob',
+    FileSystemDirectoryHandle: 'getFileHandle getDirectoryHandle removeEntry',
+    FileSystemFileHandle: 'getFile createWritable',
+    FileSystemWritableFileStream: 'write truncate',
+    BaseAudioContext: 'decodeAudioData',
+    ServiceWorkerContainer: 'getRegistration getRegistrations',
   };
 
   /** Caused work by key: its period if it repeats, and when to stop waiting. @type {Map<unknown, {beat: number, until: number, end?: number, habit?: Habit}>} */
@@ -237,12 +243,14 @@ function trackActivity(channel, awaitsRequests = false) {
   watchScheduler('setTimeout', 'timer', false);
   watchScheduler('setInterval', 'timer', true);
   watchScheduler('requestAnimationFrame', 'frame', false);
+  watchScheduler('webkitRequestAnimationFrame', 'frame', false);
   watchScheduler('requestIdleCallback', 'idle', false);
   watchScheduler('postTask', 'task', false, Reflect.get(window, 'Scheduler')?.prototype ?? {});
   watchCanceller('cancelIdleCallback', 'idle');
   watchCanceller('clearTimeout', 'timer');
   watchCanceller('clearInterval', 'timer');
   watchCanceller('cancelAnimationFrame', 'frame');
+  watchCanceller('webkitCancelAnimationFrame', 'frame');
   wrap(window, 'fetch', (fetch, self, args) => (noteRequest(args[0]), apply(fetch, self, args)));
   wrap(XMLHttpRequest.prototype, 'open', (open, self, args) => (noteRequest(args[1]), apply(open, self, args)));
   for (const [kind, names] of Object.entries(SHORT_WORK)) {
@@ -256,6 +264,20 @@ function trackActivity(channel, awaitsRequests = false) {
   });
   for (const name of ['compile', 'instantiate']) wrap(window.WebAssembly, name, awaitPromise);
   wrap(HTMLCanvasElement.prototype, 'toBlob', awaitCallback);
+  // Other streams may stay open for as long as the page lives.
+  wrap(WritableStream.prototype, 'close', (close, stream, args) => {
+    const isFile = FileStream && stream instanceof FileStream;
+    return isFile ? awaitPromise(close, stream, args) : apply(close, stream, args);
+  });
+  // A lock may be held for ever, so only its granting is awaited, and briefly, because another tab may have it.
+  wrap(window.LockManager?.prototype, 'request', (request, locks, args) => {
+    const use = args[args.length - 1];
+    if (inBackground || typeof use !== 'function') return apply(request, locks, args);
+    const wait = { beat: 0, until: clock() + MAX_LOCK_WAIT_MS };
+    pending.set(wait, wait);
+    args[args.length - 1] = (/** @type {unknown} */ lock) => (pending.delete(wait), use(lock));
+    return apply(request, locks, args);
+  });
   after(AbortSignal, 'timeout', (_kind, [delay], signal) => delay <= MAX_SIGNAL_MS && awaitEvent(signal, ['abort']));
   for (const reader of ['readAsText', 'readAsDataURL', 'readAsArrayBuffer']) after(FileReader.prototype, reader, file => awaitEvent(file, ['loadend']));
   after(IDBFactory.prototype, 'open', (_factory, _args, request) => awaitEvent(request, ['success', 'error', 'blocked']));
@@ -277,7 +299,7 @@ function trackActivity(channel, awaitsRequests = false) {
   const followFrames = () => (followsFrames = true);
   /** What these start goes on at the next frame. @type {[object, string[]][]} */
   const frameFollowers = [
-    [window, ['requestAnimationFrame']],
+    [window, ['requestAnimationFrame', 'webkitRequestAnimationFrame']],
     [Document.prototype, ['startViewTransition']],
     [HTMLInputElement.prototype, ['select', 'setSelectionRange']],
     [HTMLTextAreaElement.prototype, ['select', 'setSelectionRange']],

@@ -1,5 +1,5 @@
-// Reports the changes that no observer in the isolated world can see: click listeners, new shadow roots and edits of
-// style rules. It runs in the page's own world.
+// Reports the changes that no observer in the isolated world can see: listeners for clicks and for the ends of
+// animations, new shadow roots and edits of style rules. It runs in the page's own world.
 
 /** @param {string} channel An event name that the page cannot guess. */
 function reportUnseenChanges(channel) {
@@ -40,6 +40,7 @@ function reportUnseenChanges(channel) {
   }
 
   after(EventTarget.prototype, 'addEventListener', (target, args) => {
+    if ((args[0] === 'transitionend' || args[0] === 'animationend') && target instanceof Element) tellOf('ends', target);
     const added = clickListener(target, args);
     if (!added || args[2]?.signal?.aborted) return;
     const end = () => replace(target, added);
@@ -56,6 +57,7 @@ function reportUnseenChanges(channel) {
       const handler = { type, listener: null, captures: false };
       afterAccess(prototype, type, 'set', (element, [value]) => replace(element, handler, typeof value === 'function' ? handler : undefined));
     }
+    for (const type of ['ontransitionend', 'onanimationend']) afterAccess(prototype, type, 'set', element => tellOf('ends', element));
   }
 
   after(Element.prototype, 'attachShadow', (_host, _args, root) => tellOf('root', root));

@@ -243,7 +243,7 @@ fn lost(old: &Line, new: &Line) -> String {
     let has_value =
         |line: &Line| line.text.get(line.details.clone()).is_some_and(|details| details.contains(" value=\""));
     let states: Vec<&str> = STATES.into_iter().filter(|state| has(old, state) && !has(new, state)).collect();
-    match (states.is_empty(), has_value(old) && !has_value(new)) {
+    match (states.is_empty(), has_value(old) && !has_value(new) && !has(new, "filled")) {
         (true, false) => String::new(),
         (true, true) => " (now empty)".to_owned(),
         (false, emptied) => format!(" ({}no longer {})", if emptied { "now empty, " } else { "" }, states.join(", ")),

@@ -51,6 +51,7 @@ fn a_fill_reports_what_only_the_next_frame_sets_off() {
 #[test]
 fn a_click_that_changes_some_words_reports_what_only_the_next_frame_sets_off() {
     const SMOOTH_PANE: &str = "pane.style.scrollBehavior = 'smooth'; pane.onscrollend = tell";
+    const FADING: &str = "out.style.transition = 'color 0.4s'";
     let agent = Agent::new();
     for (setup, on_click) in [
         ("new ResizeObserver(() => status.textContent && tell()).observe(status)", ""),
@@ -64,6 +65,9 @@ fn a_click_that_changes_some_words_reports_what_only_the_next_frame_sets_off() {
         (SMOOTH_PANE, "far.focus()"),
         (SMOOTH_PANE, "location.hash = 'far'"),
         ("", "document.startViewTransition(tell)"),
+        ("", "webkitRequestAnimationFrame(() => webkitRequestAnimationFrame(tell))"),
+        (FADING, "out.ontransitionend = tell; out.style.color = 'red'"),
+        (FADING, "out.addEventListener('transitionend', tell); out.style.color = 'red'"),
         ("", "out.animate({opacity: [1, 0.9]}, 400).onfinish = tell"),
     ] {
         agent.open(&format!(

@@ -57,6 +57,27 @@ fn what_is_typed_into_an_empty_dotted_field_stays_out_of_the_console() {
 }
 
 #[test]
+fn any_field_that_draws_dots_keeps_its_value_to_itself() {
+    let agent = Agent::on(
+        r#"<style>textarea { -webkit-text-security: disc }</style><textarea aria-label=Key>otter7</textarea><div id=host></div>
+        <script>host.attachShadow({mode: 'closed'}).innerHTML =
+          '<input aria-label=PIN value=heron3 style="-webkit-text-security: disc">'</script>"#,
+    );
+    let seen = agent.ok(json!({"action": "snapshot"}));
+    assert_has(&seen, "type=password filled");
+    ["otter7", "heron3"].into_iter().for_each(|secret| assert_lacks(&seen, secret));
+    assert_lacks(&agent.fill("textarea", "badger9"), "badger9");
+}
+
+#[test]
+fn a_field_that_hides_its_value_is_not_empty() {
+    let agent = Agent::on("<input id=pin value=otter7><button onclick=\"pin.type = 'password'\">Hide</button>");
+    let changes = &agent.click("button")["changes"];
+    assert_has(changes, "type=password filled");
+    assert_lacks(changes, "empty");
+}
+
+#[test]
 fn a_name_means_the_control_that_is_not_inert() {
     let agent =
         Agent::on(r#"<main inert><button>Save</button></main><button onclick="log.push('live')">Save</button>"#);
