@@ -1,5 +1,7 @@
 //! Candidates that have most words of a description, while one word shows that something else is meant.
 
+use std::ops::Range;
+
 use super::{
     case::Case,
     description::{Part, Term},
@@ -17,7 +19,8 @@ impl Case<'_> {
     /// Such a candidate scores well if what is meant is not on the page, so no score may outweigh this.
     pub(super) fn is_near_miss(&self, index: usize, features: &Features) -> bool {
         self.names_another_record(index)
-            || self.has_what_is_ruled_out(index)
+            || self.has_only_a_part_of_a_number(index)
+|| self.has_what_is_ruled_out(index)
             || self.is_only_the_neighbour(index)
             || self.is_the_field_to_repeat(index)
             || self.titles_what_is_counted(index)
@@ -61,6 +64,26 @@ impl Case<'_> {
             }
         };
         twins.size > 1 && self.target.terms.windows(2).enumerate().any(differs)
+    }
+
+    /// "Track 4" is not the row of a song that lasts `4:44`, nor "room 50" that of a price of `12.50`.
+    fn has_only_a_part_of_a_number(&self, index: usize) -> bool {
+        let (candidate, evidence) = (&self.candidates[index], &self.survey.candidates[index]);
+        let (scene, twins) = (&candidate.scene, &candidate.facts.twins);
+        let stands_alone = |at: usize, term: &Term| {
+            let is_joined = term.joins_next || self.target.terms[..at].last().is_some_and(|it| it.joins_next);
+            term.part == Part::Content && term.text.starts_with(char::is_numeric) && !is_joined
+        };
+        let is_only_a_part = |(at, term): (usize, &Term)| {
+            let uses = scene.passages_in(twins.record(scene)).iter().flat_map(|passage| {
+                let same = tokens(&passage.text, false).into_iter().filter(|token| token.text == term.text);
+                same.map(|token| is_part_of_a_number(&passage.text, token.source))
+            });
+            evidence.in_row[at].max(evidence.near[at]) > 0.85
+                && evidence.said[at].max(evidence.entered[at]) < 0.5
+                && uses.reduce(|one, other| one && other) == Some(true)
+        };
+        twins.size > 1 && self.terms().filter(|(at, term)| stands_alone(*at, term)).any(is_only_a_part)
     }
 
     /// "The form without labels" is not the one that is headed "With labels".
@@ -108,4 +131,12 @@ impl Case<'_> {
             && evidence.titles_place > 0.3
             && self.candidates[index].facts.twins.size == 1
     }
+}
+
+/// Whether these digits are minutes or decimals, or the hour of a time that is not on the hour.
+fn is_part_of_a_number(text: &str, digits: Range<usize>) -> bool {
+    let before = text.get(..digits.start).and_then(|it| it.strip_suffix([':', '.']));
+    let minutes = text.get(digits.end..).and_then(|it| it.strip_prefix(':'));
+    before.is_some_and(|it| it.ends_with(char::is_numeric))
+        || minutes.is_some_and(|it| it.starts_with(char::is_numeric) && !it.starts_with("00"))
 }

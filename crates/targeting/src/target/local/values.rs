@@ -22,25 +22,44 @@ enum Form {
 
 /// A value, which sorts among those of its measure.
 #[derive(Clone, Copy, Debug, PartialEq, PartialOrd)]
-pub(super) struct Value(Form, f64);
+pub(super) struct Value {
+    form: Form,
+    number: f64,
+    /// The number may be a thousand times as large.
+    is_doubtful: bool,
+}
 
 impl Value {
+    fn new(form: Form, number: f64) -> Self {
+        Self { form, number, is_doubtful: false }
+    }
+
     fn plain(number: f64) -> Self {
-        Self(Form::Full, number)
+        Self::new(Form::Full, number)
     }
 
     pub(super) fn is_age(self) -> bool {
-        self.0 == Form::Ago
+        self.form == Form::Ago
     }
 
     /// Whether the values of a list's rows can be put in order. Those in several forms can if the list is sorted.
     pub(super) fn are_comparable(values: &[Self]) -> bool {
-        let yearless = || values.iter().filter(|it| it.0 == Form::Yearless).map(|it| it.1);
+        let yearless = || values.iter().filter(|it| it.form == Form::Yearless).map(|it| it.number);
         let spread = yearless().fold(f64::MIN, f64::max) - yearless().fold(f64::MAX, f64::min);
-        let is_uniform = values.windows(2).all(|pair| pair[0].0 == pair[1].0);
+        let is_uniform = values.windows(2).all(|pair| pair[0].form == pair[1].form);
         let is_sorted = values.is_sorted() || values.iter().rev().is_sorted();
-        spread < HALF_A_YEAR && (is_uniform || is_sorted)
+        // `1.924` beside `987` is the larger or the smaller, unless other decimals show what the mark means.
+        let is_unclear = values.iter().any(|it| it.is_doubtful)
+            && values.iter().any(|it| !it.is_doubtful)
+            && values.iter().all(|it| it.is_doubtful || it.number.fract() == 0.0);
+        spread < HALF_A_YEAR && (is_uniform || is_sorted) && !is_unclear
     }
+}
+
+/// Whether a number's decimal mark may as well part thousands, as in `1.924`.
+fn may_mark_thousands(text: &str, number: f64) -> bool {
+    let decimals = text.trim_end_matches(|it: char| !it.is_ascii_digit()).rsplit_once(['.', ',']);
+    (1.0..1000.0).contains(&number.abs()) && decimals.is_some_and(|(_, decimals)| decimals.len() == 3)
 }
 
 /// What the bare numbers under a header are, if it says so.
@@ -65,7 +84,7 @@ pub(super) fn values(text: &str, locale: Locale) -> Vec<(Measure, Value, &str)> 
                 .filter(|day| day.starts_with("2000"))
         };
         let day = moment.day.clone().map(|day| (Form::Full, day)).or_else(|| Some((Form::Yearless, yearless()?)));
-        found.extend(day.map(|(form, day)| (Measure::Time, Value(form, seconds(&day) + time), text)));
+        found.extend(day.map(|(form, day)| (Measure::Time, Value::new(form, seconds(&day) + time), text)));
     }
     let words: Vec<&str> = text.split(|it: char| !it.is_alphanumeric()).filter(|it| !it.is_empty()).collect();
     let months =
@@ -76,21 +95,21 @@ pub(super) fn values(text: &str, locale: Locale) -> Vec<(Measure, Value, &str)> 
     let is_past = words.iter().any(|word| is_in("ago vor hace fa geleden", word));
     for seconds in durations(text, locale).into_iter().filter_map(|(seconds, _)| seconds) {
         found.push(match is_past {
-            true => (Measure::Time, Value(Form::Ago, -seconds), text),
+            true => (Measure::Time, Value::new(Form::Ago, -seconds), text),
             false => (Measure::Duration, Value::plain(seconds), text),
         });
     }
     // A feed gives the age of a post as `12m`.
     let is_age = |word: &&str| word.strip_suffix(['s', 'm', 'h', 'd', 'w']).is_some_and(|it| it.parse::<u8>().is_ok());
-    if let [(Measure::Duration, Value(_, seconds), _)] = found[..]
+    if let [(Measure::Duration, Value { number: seconds, .. }, _)] = found[..]
         && words.last().is_some_and(is_age)
         && words.iter().filter(|it| it.starts_with(char::is_numeric)).count() == 1
     {
-        found.push((Measure::Time, Value(Form::Ago, -seconds), text));
+        found.push((Measure::Time, Value::new(Form::Ago, -seconds), text));
     }
     match words.last().filter(|_| found.is_empty()).map(|it| it.to_lowercase()).as_deref() {
-        Some("now" | "today") => found.push((Measure::Time, Value(Form::Ago, 0.0), text)),
-        Some("yesterday") => found.push((Measure::Time, Value(Form::Ago, -SECONDS_A_DAY), text)),
+        Some("now" | "today") => found.push((Measure::Time, Value::new(Form::Ago, 0.0), text)),
+        Some("yesterday") => found.push((Measure::Time, Value::new(Form::Ago, -SECONDS_A_DAY), text)),
         _ => {}
     }
     for clock in times_of_day(text).into_iter().filter_map(|span| text.get(span)).filter(|_| dates.is_empty()) {
@@ -102,7 +121,7 @@ pub(super) fn values(text: &str, locale: Locale) -> Vec<(Measure, Value, &str)> 
             _ => minutes,
         };
         // `3:45` is a time of day or the length of a song, and the superlative says which.
-        found.push((Measure::Time, Value(Form::Clock, minutes), text));
+        found.push((Measure::Time, Value::new(Form::Clock, minutes), text));
         found.push((Measure::Duration, Value::plain(minutes), text));
     }
     // No clock shows `41:52`.
@@ -133,7 +152,8 @@ pub(super) fn values(text: &str, locale: Locale) -> Vec<(Measure, Value, &str)> 
             _ if is_in("b bytes", &words.trim().to_lowercase()) => (Measure::Size, quantity.value),
             _ => (Measure::Number, quantity.value),
         };
-        found.push((measure, Value::plain(number), words));
+        let is_doubtful = may_mark_thousands(text.get(quantity.span).unwrap_or_default(), quantity.value);
+        found.push((measure, Value { is_doubtful, ..Value::plain(number) }, words));
     }
     if is_in("free gratis kostenlos gratuit", &text.to_lowercase()) {
         found.push((Measure::Money, Value::plain(0.0), text));

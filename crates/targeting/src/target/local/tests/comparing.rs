@@ -37,6 +37,19 @@ fn a_column_is_named_by_a_plain_noun_or_by_the_superlative_and_may_hold_fields()
 }
 
 #[test]
+fn a_mark_that_may_part_thousands_is_not_read_as_a_decimal_point() {
+    let cases = [
+        (["987", "1.924", "12"], None),
+        (["987", "1,924", "12"], Some("Grace")),
+        (["1.924", "9.823", "4.100"], Some("Grace")),
+        (["2.5", "1.924", "3"], Some("Alan")),
+    ];
+    for (cells, most) in cases {
+        expect(&table("Posts", cells), Purpose::Click, &[("Archive in the row with the most posts", most)]);
+    }
+}
+
+#[test]
 fn prices_on_controls_are_compared_across_a_grid() {
     let row = |(time, prices): (&str, [&str; 2])| {
         let cells = prices.map(|price| format!("<td><button data-is={price}>${price}</button></td>"));

@@ -47,3 +47,12 @@ fn the_control_that_a_description_starts_from_is_not_picked() {
     let tree = page("<ul><li><button data-is=oslo>Oslo</button></li><li><button>Lima</button></li></ul>");
     expect(&tree, Purpose::Click, &[("crosshair next to Oslo", None), ("Oslo", Some("oslo"))]);
 }
+
+#[test]
+fn a_number_is_not_found_in_a_time_or_a_price() {
+    let songs = page(&table("Play", ["Harbour 3:10", "Lantern 4:44", "Orchard 9:00"]));
+    let cases = [("Play track 4", None), ("Play for 44", None), ("Play for 4:44", Some("1")), ("Play at 9", Some("2"))];
+    expect(&songs, Purpose::Click, &cases);
+    let rooms = page(&table("Book", ["Room 12 at 80.50", "Room 14 at 95.00", "Room 16 at 70.25"]));
+    expect(&rooms, Purpose::Click, &[("Book room 50", None), ("Book room 14", Some("1"))]);
+}

@@ -1,17 +1,15 @@
-//! A description taken apart: its label, the kind of control, a position, a region and what anchors it.
+//! Takes a description apart, word by word.
 
-use super::{
-    counting::{self, Counting, Extreme, Position},
-    lexicon::{self, Meaning, Sense},
+use super::{BACKWARDS, Kind, MAX_TERMS, ONWARDS, PREPOSITIONS, Part, RECORDS, Target, Term};
+use crate::{
+    target::local::{
+        counting::{self, Counting, Position},
+        lexicon,
+    },
+    words::{Stem, Token, Vocabulary, is_in, tokens},
 };
-use crate::words::{Stem, Token, Vocabulary, is_in, tokens};
 
 const MAX_CHARS: usize = 400;
-pub(super) const MAX_TERMS: usize = 32;
-
-/// After one of these, words say where the control is rather than what it is.
-const PREPOSITIONS: &str = "in inside within for under underneath beneath below above of on at near beside by from \
-    with whose where who which next after before about im unter auf fur neben dans sous sur pour";
 
 const FUNCTION_WORDS: &str = "a to and or is are was be been has have had it i we you s so as can will would into \
     there here please up out them then when what how do does ganz der die das den dem ein eine und zum zur le la les \
@@ -26,94 +24,10 @@ const PLAIN_NOUNS: &str = "page site website section panel pane card row line it
     group column bar corner story article post product result record element control one thing option version screen \
     named called labelled labeled titled says saying text label side main current seite";
 
-/// After an ordinal, as in "the first message", these nouns name the list's records, not the control that is wanted.
-const RECORDS: &str = "message email mail comment project invoice file order user person contact task photo video job \
-    event customer client member payment transaction notification topic thread issue listing offer";
-
-const ONWARDS: &str = "below after following beneath under underneath";
-const BACKWARDS: &str = "above before preceding";
-/// Before "below" or "above", these make it count from another record, as in "the row below Ada's".
-const COUNTS_FROM: &str = "row one item entry line card result story post product record listed right just directly \
-    immediately";
 const NEGATIONS: &str = "not except without other than isn never neither";
 
-/// The kind of control that a word asks for.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Kind {
-    Link,
-    Button,
-    Checkbox,
-    Radio,
-    Toggle,
-    Tab,
-    Field,
-    Dropdown,
-    Menu,
-    Icon,
-    Picture,
-    Slider,
-    Heading,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Part {
-    /// A word that the page should contain.
-    Content,
-    /// A generic word that matters little unless a label contains it.
-    Plain,
-    Function,
-    Kind(Kind),
-    Region(Meaning),
-    Position(Position),
-}
-
-/// One word of a description.
-#[derive(Clone, Debug)]
-pub(super) struct Term {
-    pub text: String,
-    pub stem: Stem,
-    pub part: Part,
-    /// It comes before any preposition, so it says what the control is.
-    pub in_head: bool,
-    /// It is quoted, capitalised or a number, so the page should have this very word.
-    pub is_literal: bool,
-    pub is_quoted: bool,
-    pub is_capital: bool,
-    /// It is a part of a file name or an address, which no other word can stand for.
-    pub is_in_address: bool,
-    /// It and the next word are one code, as in "4P" and "114-7730".
-    pub joins_next: bool,
-    /// It says that the control is before or after something.
-    pub is_direction: bool,
-    pub is_negation: bool,
-}
-
-impl Term {
-    /// How much it matters that the word is accounted for.
-    pub(super) fn weight(&self) -> f32 {
-        match self.part {
-            Part::Content => 1.0,
-            Part::Plain => 0.25,
-            Part::Kind(Kind::Menu | Kind::Picture) => 0.4,
-            Part::Kind(_) | Part::Region(_) | Part::Position(_) => 0.08,
-            Part::Function => 0.02,
-        }
-    }
-}
-
-pub(super) struct Target {
-    pub text: String,
-    pub terms: Vec<Term>,
-    pub senses: Vec<Sense>,
-    /// Whether the first word names the action and the rest name the record, as in "archive the March invoice".
-    pub leads_with_verb: bool,
-    /// Whether the description opens with a specific verb, as in "post a comment", rather than a generic one like
-    /// "click".
-    pub opens_with_action: bool,
-}
-
 impl Target {
-    pub(super) fn parse(text: &str, vocabulary: &mut Vocabulary) -> Self {
+    pub(in crate::target::local) fn parse(text: &str, vocabulary: &mut Vocabulary) -> Self {
         let text: String = text.trim().chars().take(MAX_CHARS).collect();
         let text = from_path(&text).unwrap_or(text);
         let mut tokens = tokens(&text, false);
@@ -181,7 +95,6 @@ impl Target {
                 stem,
                 part,
                 in_head,
-
                 is_literal: part == Part::Content && (is_quoted || is_number || is_capital && !opens_sentence),
                 is_quoted,
                 is_direction: !is_quoted
@@ -214,86 +127,6 @@ impl Target {
         let opens_with_action =
             tokens.first().is_some_and(|first| is_command(&text, first) && !is_in(PLAIN_VERBS, &first.text));
         Self { text, terms, senses, leads_with_verb, opens_with_action }
-    }
-
-    /// Discounts the site's own name, which distinguishes none of its controls, unless the description has nothing
-    /// else.
-    pub(super) fn discount_site(&mut self, title: &str, url: &str) {
-        let host = url.split('/').nth(2).unwrap_or_default();
-        let suffix = [" - ", " | ", " · ", " — ", " – "].iter().filter_map(|it| Some(title.rsplit_once(it)?.1));
-        let names = [host, suffix.filter(|it| it.len() < 24).min_by_key(|it| it.len()).unwrap_or_default()];
-        let words: Vec<Token> = names.iter().flat_map(|name| tokens(name, false)).collect();
-        let later = self.terms.iter_mut().filter(|term| term.part == Part::Content).skip(1);
-        for term in later.filter(|term| !term.is_quoted && words.iter().any(|word| word.text == term.text)) {
-            (term.part, term.is_literal) = (Part::Plain, false);
-        }
-    }
-
-    /// The terms of a superlative, and what it asks for.
-    pub(super) fn extreme(&self) -> Option<(std::ops::Range<usize>, Extreme)> {
-        let text = |at: Option<usize>| at.and_then(|at| self.terms.get(at)).map_or("", |it| it.text.as_str());
-        let mut terms =
-            self.terms.iter().enumerate().filter(|(at, term)| !term.is_quoted && (*at == 0 || !term.is_capital));
-        let (words, extreme) = terms.find_map(|(at, term)| {
-            let (extreme, words) = counting::extreme(text(at.checked_sub(1)), &term.text, text(Some(at + 1)))?;
-            Some((at..at + words, extreme))
-        })?;
-        match self.position() {
-            None => Some((words, extreme)),
-            Some((at, Position::FromStart(passed)))
-                if self.terms[at..words.start.max(at)].iter().skip(1).all(|it| it.part == Part::Function)
-                    && at < words.start =>
-            {
-                Some((words, Extreme { passed, ..extreme }))
-            }
-            Some(_) => None,
-        }
-    }
-
-    /// The term that counts from another record, as in "the row after Ada's", and whether it counts onwards.
-    pub(super) fn step(&self) -> Option<(usize, bool)> {
-        self.terms.windows(2).zip(1..).find_map(|(pair, at)| {
-            let [before, term] = pair else { return None };
-            let is_onwards = is_in(ONWARDS, &term.text);
-            let counts = is_in("after before following preceding", &term.text)
-                || is_in(COUNTS_FROM, &before.text)
-                || is_in(RECORDS, &before.text)
-                || before.part == Part::Content && self.text.contains(&format!("the {} {}", before.text, term.text));
-            // "The first story under Sport" names a section.
-            let counts =
-                counts && (term.text != "under" || self.position().is_none() && is_in("row result one", &before.text));
-            (counts && !term.is_quoted && (is_onwards || is_in(BACKWARDS, &term.text))).then_some((at, is_onwards))
-        })
-    }
-
-    /// The last preposition before a term, or `""`.
-    pub(super) fn preposition(&self, at: usize) -> &str {
-        let is_preposition = |it: &&Term| it.part == Part::Function && is_in(PREPOSITIONS, &it.text);
-        self.terms.iter().take(at).rfind(is_preposition).map_or("", |it| &it.text)
-    }
-
-    /// Whether a term names something that the control stands next to.
-    pub(super) fn is_beside(&self, at: usize) -> bool {
-        is_in("next beside near neben", self.preposition(at))
-    }
-
-    /// Whether the word before a term is a noun for a record, as in "the row after".
-    pub(super) fn follows_record(&self, at: usize) -> bool {
-        let mut before = self.terms.iter().take(at);
-        before
-            .any(|it| is_in("row one line card result story post product record", &it.text) || is_in(RECORDS, &it.text))
-    }
-
-    /// Whether any word is one of these.
-    pub(super) fn says(&self, words: &str) -> bool {
-        self.terms.iter().any(|term| is_in(words, &term.text))
-    }
-
-    pub(super) fn position(&self) -> Option<(usize, Position)> {
-        self.terms.iter().enumerate().find_map(|(at, term)| match term.part {
-            Part::Position(position) => Some((at, position)),
-            _ => None,
-        })
     }
 }
 
