@@ -31,6 +31,8 @@ const watch = {
   underRestingPointer: undefined,
   /** The elements on which the page listens for the end of an animation. @type {WeakSet<Element>} */
   endListeners: new WeakSet(),
+  /** Text that stays the same until a script edits a style rule; null if that cannot be told. @type {() => string | null} */
+  ruleEdits: () => null,
   round: newRound(),
   /** @type {Activity | undefined} */
   activity: undefined,
@@ -262,13 +264,15 @@ function isRestless(activity, since) {
 
 /**
  * Waits until the timers, renders and animations of this round are done.
- * @param {{workMs: number, motionMs: number, frame: boolean}} limits `workMs` counts from now, `motionMs` from the round's first call.
+ * @param {{workMs: number, motionMs: number, frame: boolean, wantsFingerprint: boolean}} limits
+ *   `workMs` counts from now, `motionMs` from the round's first call.
  */
-async function settle({ workMs, motionMs, frame }) {
+async function settle({ workMs, motionMs, frame, wantsFingerprint }) {
   startWatching();
   const { round } = watch;
   const began = performance.now();
   const since = (round.settlingSince ??= began);
+  const edits = wantsFingerprint && round.tookText ? watch.ruleEdits() : null;
   await (frame ? afterInputIsDrawn() : afterQueuedTasks());
   let activity;
   let unfinished = false;
@@ -287,6 +291,8 @@ async function settle({ workMs, motionMs, frame }) {
   }
   noteMutations(observer.takeRecords());
   const field = round.tookText && !round.tookKeys ? round.target?.element : undefined;
+  // A fingerprint sees neither a scroll nor an edit of a style rule.
+  const canVouch = edits !== null && watch.scrolledAt < began && edits === watch.ruleEdits();
   return {
     unfinished,
     elements: native(document).getElementsByTagName('*').length,
@@ -299,7 +305,7 @@ async function settle({ workMs, motionMs, frame }) {
     heard: watch.heardAt >= round.armedAt,
     repainted: isRepainted(round.canvases),
     invalid: blockingFields(),
-    typed: field && /^(text|rich)$/.test(kindOf(field)) ? { field, held: valueOf(field) } : null,
+    typed: field && /^(text|rich)$/.test(kindOf(field)) ? { field, held: valueOf(field), fingerprint: canVouch ? fingerprint() : null } : null,
     shown: [...round.shown].map(([text, announced]) => ({ text, announced })),
   };
 }

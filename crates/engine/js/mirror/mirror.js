@@ -317,11 +317,13 @@ function installMirror(channel) {
   /** @param {string} name @param {(event: MouseEvent & CustomEvent) => void} listener */
   const hear = (name, listener) => performance.addEventListener(`${channel}:${name}`, /** @type {EventListener} */ (listener));
   hear('edits', ({ detail }) => (toldEdits = /** @type {unknown} */ (detail) === null ? null : String(detail)));
+  watch.ruleEdits = askForRuleEdits;
   hear('root', ({ relatedTarget: root }) => {
     if (!(root instanceof ShadowRoot)) return;
     shadowRoots.set(root.host, root);
     rememberRoot(root);
     noteUnseen(unseen.restyled, root.host);
+    watch.events += 1;
   });
   hear('ends', ({ relatedTarget: element }) => element instanceof Element && watch.endListeners.add(element));
   hear('listens', ({ relatedTarget: element, shiftKey: listens }) => {

@@ -30,11 +30,16 @@ const foreignSheets = new Map();
 /** @type {string | null} */
 let toldEdits = null;
 
-/** Text that stays the same until a script edits a rule. */
-function ruleEdits() {
+/** @returns {string | null} */
+function askForRuleEdits() {
   toldEdits = null;
   tellTracker('askEdits');
-  return toldEdits ?? doubt('edits of style rules cannot be followed');
+  return toldEdits;
+}
+
+/** Text that stays the same until a script edits a rule. */
+function ruleEdits() {
+  return askForRuleEdits() ?? doubt('edits of style rules cannot be followed');
 }
 
 /** @param {string} edits @returns {RuleIndex} */

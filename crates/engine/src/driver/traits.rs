@@ -102,6 +102,10 @@ pub(crate) trait Driver: Send + Sync {
     /// unchanged.
     /// With a `mirror`, the documents start to follow their changes from this capture on.
     async fn capture(&self, tab: TabId, mirror: Option<MirrorPlan>) -> Result<(Capture, Option<String>)>;
+    /// Like `capture` without a mirror, for a tab whose window has kept its size and zoom since its last capture.
+    async fn capture_again(&self, tab: TabId) -> Result<(Capture, Option<String>)> {
+        self.capture(tab, None).await
+    }
     /// Whether `update` can ever succeed.
     fn keeps_mirrors(&self) -> bool {
         false

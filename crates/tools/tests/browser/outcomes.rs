@@ -49,6 +49,25 @@ fn a_fill_reports_what_only_the_next_frame_sets_off() {
 }
 
 #[test]
+fn a_fill_reports_what_a_queued_task_changes_without_a_mutation() {
+    let agent = Agent::new();
+    for change in [
+        "other.value = 'Noticed'",
+        "document.styleSheets[0].cssRules[0].style.display = 'block'",
+        "hint.showPopover()",
+        "host.attachShadow({mode: 'closed'}).innerHTML = 'Noticed'",
+    ] {
+        agent.open(&format!(
+            "<style>#out {{ display: none }}</style><input id=field><input id=other><p id=out>Noticed</p>
+            <p id=hint popover>Noticed</p><div id=host></div><script>field.oninput = async () => {{
+              for (let hop = 0; hop < 200; hop++) await scheduler.yield(); {change} }}</script>"
+        ));
+        let result = agent.fill("#field", "Ada");
+        assert!(text(&result["changes"]).contains("Noticed"), "{change} gave {result}");
+    }
+}
+
+#[test]
 fn a_click_that_changes_some_words_reports_what_only_the_next_frame_sets_off() {
     const SMOOTH_PANE: &str = "pane.style.scrollBehavior = 'smooth'; pane.onscrollend = tell";
     const FADING: &str = "out.style.transition = 'color 0.4s'";

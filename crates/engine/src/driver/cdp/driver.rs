@@ -209,7 +209,12 @@ impl Driver for Cdp {
     }
 
     async fn capture(&self, tab: TabId, mirror: Option<MirrorPlan>) -> Result<(Capture, Option<String>)> {
-        self.capture_tab(tab, mirror).await
+        self.capture_tab(tab, mirror, None).await
+    }
+
+    async fn capture_again(&self, tab: TabId) -> Result<(Capture, Option<String>)> {
+        let window = self.shared.routes.lock().tabs.get(&tab).and_then(|route| route.window);
+        self.capture_tab(tab, None, window).await
     }
 
     fn keeps_mirrors(&self) -> bool {

@@ -91,6 +91,11 @@ impl CaptureCache {
         matches!(self.lookup(), Lookup::Current(_))
     }
 
+    /// Whether the last capture is of a page that has no mirror, and whose fingerprint sees all its parts.
+    pub(crate) fn has_fingerprint(&self) -> bool {
+        matches!(self.last, Some(Entry { basis: Basis::Fingerprint(_), .. }))
+    }
+
     /// The last capture, however old it is.
     pub(crate) fn last(&self) -> Option<Arc<PageCapture>> {
         self.last.as_ref().map(|entry| Arc::clone(&entry.capture))

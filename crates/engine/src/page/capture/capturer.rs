@@ -13,7 +13,7 @@ use super::{
 use crate::{
     driver::{
         page_size::{MANY_ELEMENTS, admit_nodes},
-        script::Argument,
+        script::{Argument, MirrorPlan},
     },
     input::Point,
     page::tab::{TabHandle, vanished},
@@ -23,6 +23,12 @@ use crate::{
 
 /// A tree of this many nodes takes some tens of milliseconds to build.
 const LARGE_TREE: usize = 40_000;
+
+/// A capture from before the page had settled.
+pub(crate) struct EarlyCapture {
+    raw: Capture,
+    fingerprint: String,
+}
 
 /// The step that reads the page.
 pub(crate) struct Capturer<'a> {
@@ -99,6 +105,33 @@ impl<'a> Capturer<'a> {
         let mirror = self.mirror_plan();
         self.forget_left_page()?;
         let (raw, fingerprint) = self.tab.driver.capture(self.tab.id, mirror).await?;
+        self.keep_whole(raw, mirror, fingerprint).await
+    }
+
+    /// Captures a page that has no mirror while it may still be changing. The refs hear nothing of it yet.
+    pub(crate) async fn capture_early(&self) -> Option<EarlyCapture> {
+        if !self.tab.call.wants_changes || !self.cache().has_fingerprint() {
+            return None;
+        }
+        // The next look meets the same failure, and reports it.
+        let (raw, fingerprint) = self.tab.driver.capture_again(self.tab.id).await.ok()?;
+        Some(EarlyCapture { raw, fingerprint: fingerprint? })
+    }
+
+    /// Makes an early capture the current one, if the page has settled with the fingerprint that it had then.
+    pub(crate) async fn keep_if_current(&self, early: EarlyCapture, fingerprint: String) -> Result<()> {
+        if early.fingerprint == fingerprint {
+            self.keep_whole(early.raw, None, Some(fingerprint)).await?;
+        }
+        Ok(())
+    }
+
+    async fn keep_whole(
+        &self,
+        raw: Capture,
+        mirror: Option<MirrorPlan>,
+        fingerprint: Option<String>,
+    ) -> Result<Arc<PageCapture>> {
         let focus = raw.focus;
         let tree = build(raw).await?;
         let is_watchable = !tree.has_unwatchable_content() && tree.ids().all(|id| tree.node(id).role() != Role::Iframe);

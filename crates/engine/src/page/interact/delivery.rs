@@ -180,6 +180,9 @@ impl Interactor<'_> {
         if let (Then::Settle, Some(last)) = (then, self.last_event(element, events)) {
             return self.send_pipelined(element, events, last).await;
         }
+        if matches!(then, Then::Settle) && self.is_plain_text(element, events) {
+            return self.send_text(element, events).await;
+        }
         let was_sent = self.tab.call.input_sent();
         self.send(events).await?;
         let delivery = self.delivery(element, was_sent, None);

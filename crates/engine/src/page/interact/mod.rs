@@ -7,6 +7,7 @@ mod pipeline;
 mod pointer;
 mod reach;
 mod submit;
+mod text;
 
 pub(crate) use delivery::Then;
 pub(crate) use interactor::{HeldDrag, Interactor};

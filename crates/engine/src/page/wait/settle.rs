@@ -57,6 +57,8 @@ pub(crate) struct SettleReport {
 pub(super) struct Typed {
     pub field: Handle,
     pub held: Option<String>,
+    /// That of the settled page, if it was asked for and nothing that it cannot see has changed during the wait.
+    pub fingerprint: Option<String>,
 }
 
 #[derive(Deserialize)]
@@ -77,6 +79,7 @@ struct Limits {
     work_ms: u128,
     motion_ms: u128,
     frame: bool,
+    wants_fingerprint: bool,
 }
 
 /// Selects the requests and frame loads that count as caused by the input or the navigation.
@@ -240,13 +243,18 @@ impl Waiter<'_> {
             tab.all_frames().filter(is_involved).map(|frame| (frame.document, frame.parent.is_none())).collect()
         })?;
         self.tab.call.waiting_for("the page's script to yield");
-        let armed = &armed;
+        let (armed, wants_fingerprint) = (&armed, self.captures.cache().has_fingerprint());
         let waits = documents.into_iter().map(|(document, is_top)| async move {
             let is_central = is_top || armed.contains(&document);
             let left = cap.saturating_duration_since(Instant::now());
             let work = if is_central { left } else { left.min(SIDE_TIMEOUT) };
             let motion = if is_load || !is_central { MOTION_TIMEOUT.1 } else { MOTION_TIMEOUT.0 };
-            let limits = Limits { work_ms: work.as_millis(), motion_ms: motion.as_millis(), frame: is_central };
+            let limits = Limits {
+                work_ms: work.as_millis(),
+                motion_ms: motion.as_millis(),
+                frame: is_central,
+                wants_fingerprint,
+            };
             let is_input_awaited = is_pipelined && armed.contains(&document);
             let function = if is_input_awaited { "settleOnceHandled" } else { "settle" };
             let report =

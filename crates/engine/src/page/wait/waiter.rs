@@ -121,6 +121,21 @@ impl<'a> Waiter<'a> {
         report.typed.take().filter(|typed| effects.settled_at_once && typed.field.key(field.document) == field)?.held
     }
 
+    /// Whether the page said, as it settled, that a text had got past the hit-target check for this field.
+    pub(crate) fn has_typed_into(&self, field: NodeKey) -> bool {
+        let is_of_field = |(document, report): &(DocumentId, SettleReport)| {
+            report.typed.as_ref().is_some_and(|typed| typed.field.key(*document) == field)
+        };
+        self.effects.lock().reports.iter().any(is_of_field)
+    }
+
+    /// The fingerprint with which a document settled after a text, if nothing else was left to wait for then.
+    pub(crate) fn final_fingerprint(&self, document: DocumentId) -> Option<String> {
+        let effects = self.effects.lock();
+        let (_, report) = effects.reports.iter().find(|(of, _)| *of == document && effects.settled_at_once)?;
+        report.typed.as_ref()?.fingerprint.clone()
+    }
+
     /// Runs `settle` concurrently with `check`, which saves a round trip. If `is_good` rejects the result of `check`,
     /// the wait is abandoned and the input counts as unsettled again.
     pub(crate) async fn settle_beside<T>(

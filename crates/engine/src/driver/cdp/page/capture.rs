@@ -18,7 +18,7 @@ use tabwire_snapshot::{
 
 use crate::{
     driver::{
-        cdp::{client::Cdp, failures::unless_gone},
+        cdp::{client::Cdp, failures::unless_gone, state::Window},
         page_size::PageSize,
         script::{DocumentInfo, MirrorPlan},
         state::Frame,
@@ -30,13 +30,6 @@ use crate::{
 /// How long an out-of-process frame has to answer a ping before the capture goes on without it.
 pub(super) const FRAME_TIMEOUT: Duration = Duration::from_millis(1500);
 const ATTEMPTS: usize = 5;
-
-/// A tab's viewport.
-pub(crate) struct Window {
-    pub size: (f64, f64),
-    /// Layout pixels per CSS pixel. The ratio follows the real screen and the zoom level, even under emulation.
-    pub pixel_ratio: f64,
-}
 
 /// The part of a tab's frame tree that one protocol session serves: the main frame or an out-of-process frame, with its
 /// same-process descendants.
@@ -51,16 +44,22 @@ struct FrameGroup {
 type Captured = (Part, HashMap<DocumentId, DocumentInfo>);
 
 impl Cdp {
+    /// The browser is asked for the window unless that is `known`.
     pub(crate) async fn capture_tab(
         &self,
         tab: TabId,
         mirror: Option<MirrorPlan>,
+        known: Option<Window>,
     ) -> Result<(Capture, Option<String>)> {
         for _ in 0..ATTEMPTS {
             let (shares, size) = (self.shares(tab)?, PageSize::default());
             let captured = try_join_all(shares.iter().map(|share| self.capture_share(tab, share, &size, mirror)));
             // The window is asked first. Its answer would otherwise wait for the mirror, and so would the tree.
-            let (window, captured) = futures::try_join!(self.window(tab), captured)?;
+            let window = async { if let Some(window) = known { Ok(window) } else { self.window(tab).await } };
+            let (window, captured) = futures::try_join!(window, captured)?;
+            if let Some(route) = self.shared.routes.lock().tabs.get_mut(&tab) {
+                route.window = Some(window);
+            }
             let mut captured = captured.into_iter();
             if let Some(top) = captured.next().flatten() {
                 let (mut capture, fingerprint) = self.assemble(tab, std::iter::once(top).chain(captured.flatten()));

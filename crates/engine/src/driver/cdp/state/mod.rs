@@ -18,7 +18,7 @@ pub(crate) use interception::{FilterSettings, GuardedTarget, Interception};
 pub(crate) use origins::Origins;
 pub(crate) use overrides::OverrideState;
 pub(crate) use recording::Recording;
-pub(crate) use routes::{Context, Drag, FrameRoute, HelperTab, Routes, SessionRoute, TabRoute, TargetKind};
+pub(crate) use routes::{Context, Drag, FrameRoute, HelperTab, Routes, SessionRoute, TabRoute, TargetKind, Window};
 pub(crate) use trace::{Arrived, Stage, Trace, TraceSlot};
 pub(crate) use traffic::{Traffic, enable};
 pub(crate) use video::{VideoRecording, VideoSlot};

@@ -57,6 +57,16 @@ pub(crate) struct TabRoute {
     pub is_restored: bool,
     /// The tab has a one-pixel screencast, which keeps it rendering at full speed behind other tabs.
     pub is_kept_drawing: bool,
+    /// As it was at the last capture.
+    pub window: Option<Window>,
+}
+
+/// A tab's viewport.
+#[derive(Clone, Copy)]
+pub(crate) struct Window {
+    pub size: (f64, f64),
+    /// Layout pixels per CSS pixel. The ratio follows the real screen and the zoom level, even under emulation.
+    pub pixel_ratio: f64,
 }
 
 #[derive(Clone)]
@@ -96,6 +106,7 @@ impl TabRoute {
             drag: None,
             is_restored: false,
             is_kept_drawing: false,
+            window: None,
         }
     }
 
