@@ -42,15 +42,22 @@ fn ask(address: &str, method: &str, path: &str, body: &[u8]) -> Value {
 }
 
 impl Chromedriver {
+    /// chromedriver takes a free port for IPv6, and exits if that number is in use for IPv4.
     pub(super) fn start() -> Self {
+        (0..5).find_map(|_| Self::try_start()).expect("chromedriver did not start")
+    }
+
+    fn try_start() -> Option<Self> {
         let profiles = tempfile::tempdir().unwrap();
         let mut command = Command::new("chromedriver");
         command.arg("--port=0").env("TMPDIR", profiles.path()).process_group(0).stdout(Stdio::piped());
         let mut process = command.stderr(Stdio::null()).spawn().map_err(|_| "run `cargo xtask setup`").unwrap();
         let mut lines = BufReader::new(process.stdout.take().unwrap()).lines().map_while(Result::ok);
-        let port = lines.find_map(|line| Some(line.split_once("successfully on port ")?.1.replace('.', ""))).unwrap();
+        let port = lines.find_map(|line| Some(line.split_once("successfully on port ")?.1.replace('.', "")));
         thread::spawn(move || lines.count());
-        Self { process, address: format!("127.0.0.1:{port}"), _profiles: profiles }
+        let server =
+            Self { process, address: format!("127.0.0.1:{}", port.as_deref().unwrap_or("0")), _profiles: profiles };
+        port.map(|_| server)
     }
 
     pub(super) fn url(&self) -> String {
