@@ -290,7 +290,9 @@ async function settle({ workMs, motionMs, frame, wantsFingerprint }) {
     await afterQueuedTasks();
   }
   noteMutations(observer.takeRecords());
-  const field = round.tookText && !round.tookKeys ? round.target?.element : undefined;
+  // The round may have begun with an earlier text, so the check of the latest one has the last word.
+  const hasLanded = round.tookText && (hitCheck?.verdict ?? 'delivered') === 'delivered';
+  const field = hasLanded && !round.tookKeys ? round.target?.element : undefined;
   // A fingerprint sees neither a scroll nor an edit of a style rule.
   const canVouch = edits !== null && watch.scrolledAt < began && edits === watch.ruleEdits();
   return {
