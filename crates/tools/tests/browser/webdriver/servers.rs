@@ -44,7 +44,7 @@ fn ask(address: &str, method: &str, path: &str, body: &[u8]) -> Value {
 impl Chromedriver {
     /// chromedriver takes a free port for IPv6, and exits if that number is in use for IPv4.
     pub(super) fn start() -> Self {
-        (0..5).find_map(|_| Self::try_start()).expect("chromedriver did not start")
+        (0..5).find_map(|_| Self::try_start()).ok_or("chromedriver did not start").unwrap()
     }
 
     fn try_start() -> Option<Self> {
