@@ -7,6 +7,8 @@
 pub mod ask;
 
 pub mod hosted;
+mod icons;
+mod network;
 mod notation;
 mod target;
 mod text;

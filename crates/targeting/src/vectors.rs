@@ -11,8 +11,10 @@ use crate::{
 
 /// How many numbers a vector has.
 pub const DIMENSIONS: usize = 128;
-/// A scale as `f32`, then one signed byte for each dimension.
-const ENTRY_BYTES: usize = 4 + DIMENSIONS;
+/// A scale as `f32`, then four bits for each dimension.
+const ENTRY_BYTES: usize = 4 + DIMENSIONS / 2;
+/// The sixteen values of four bits lie evenly on both sides of this.
+const MIDDLE: f32 = 7.5;
 
 /// The table that ships. `cargo fit` writes it.
 pub static VECTORS: LazyLock<WordVectors<'static>> =
@@ -73,8 +75,11 @@ impl<'a> WordVectors<'a> {
     pub fn write(entries: &[(&str, Vector)]) -> Vec<u8> {
         let mut bytes: Vec<u8> = entries.iter().flat_map(|(key, _)| key.bytes().chain([b'\n'])).chain([0]).collect();
         for (_, Vector(parts)) in entries {
-            let scale = parts.iter().fold(f32::MIN_POSITIVE, |most, part| most.max(part.abs())) / 127.0;
-            bytes.extend(scale.to_le_bytes().into_iter().chain(parts.map(|part| (part / scale).round() as i8 as u8)));
+            let scale = parts.iter().fold(f32::MIN_POSITIVE, |most, part| most.max(part.abs())) / MIDDLE;
+            let levels = parts.map(|part| (part / scale + MIDDLE).round() as u8);
+            let (low, high) = levels.split_at(DIMENSIONS / 2);
+            bytes
+                .extend(scale.to_le_bytes().into_iter().chain(low.iter().zip(high).map(|(low, high)| high << 4 | low)));
         }
         bytes
     }
@@ -91,7 +96,12 @@ impl<'a> WordVectors<'a> {
     pub(crate) fn get(&self, key: &str) -> Option<Vector> {
         let (scale, parts) = self.entries.get(key)?.split_first_chunk()?;
         let scale = f32::from_le_bytes(*scale);
-        Some(Vector(std::array::from_fn(|at| scale * f32::from(parts[at] as i8))))
+        let mut vector = Vector::ZERO;
+        let (low, high) = vector.0.split_at_mut(DIMENSIONS / 2);
+        for ((low, high), byte) in low.iter_mut().zip(high).zip(parts) {
+            (*low, *high) = (scale * (f32::from(byte & 0xf) - MIDDLE), scale * (f32::from(byte >> 4) - MIDDLE));
+        }
+        Some(vector)
     }
 
     /// A stem's vector. A long one that is not known may be made of two that are, as German words often are.
@@ -148,7 +158,7 @@ mod tests {
         let bytes = WordVectors::write(&[("sign up", vector), ("null", Vector::ZERO)]);
         let table = WordVectors::read(&bytes).unwrap();
         assert!(
-            table.get("sign up").unwrap().0.iter().zip(vector.0).all(|(read, written)| (read - written).abs() < 0.4)
+            table.get("sign up").unwrap().0.iter().zip(vector.0).all(|(read, written)| (read - written).abs() < 5.9)
         );
         assert_eq!((table.get("null").unwrap().length(), table.get("sign").is_none()), (0.0, true));
     }

@@ -124,7 +124,7 @@ impl Vocabulary {
             digits if word.starts_with('0') && !digits.is_empty() => digits.to_owned(),
             _ if let Some(name) = CALENDAR.split(' ').find(|name| is_short_for(word, name)) => name.to_owned(),
             // The stemmer would make these the same as words that mean something else.
-            _ if is_in("settings news us following personal organization", word) => word.to_owned(),
+            _ if is_in("settings news us following personal organization busy", word) => word.to_owned(),
             _ => text::stem(word),
         };
         let next = self.stems.len();
@@ -149,6 +149,9 @@ impl Vocabulary {
     }
 }
 
+/// The likeness of two stems that are one keystroke apart.
+pub(crate) const TYPO: f32 = 0.6;
+
 /// How alike two stems are in spelling, from 0 to 1. It allows for typos, abbreviations and parts of compounds.
 pub(crate) fn likeness(asked: &str, found: &str) -> f32 {
     if asked == found {
@@ -162,7 +165,7 @@ pub(crate) fn likeness(asked: &str, found: &str) -> f32 {
             && asked.as_bytes().first() == found.as_bytes().first()
             && strsim::osa_distance(asked, found) == 1 =>
         {
-            0.6
+            TYPO
         }
         4.. if long.starts_with(short) => 0.55,
         4.. if long.ends_with(short) && long.len() >= short.len() + 3 => 0.45,

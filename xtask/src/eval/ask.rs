@@ -8,7 +8,7 @@ use serde::Deserialize;
 use serde_json::Value;
 use tabwire_targeting::ask::fitting::{self, Inquiry};
 use tabwire_targeting::ask::{Answer, Field, Kind, Page};
-use tabwire_targeting::fitting::{VECTORS, WordVectors};
+use tabwire_targeting::fitting::{Network, VECTORS, WordVectors};
 
 use crate::labelled::{Label, Labelled, Source};
 
@@ -79,10 +79,14 @@ impl Ask {
         for (_, label) in &labelled.labels {
             let (fields, page, start) =
                 ([label.field()?], Page::new(labelled.page(label).tree.clone()), Instant::now());
-            answers.extend(fitting::inquiries(&fields, &page, vectors).iter().map(|it| it.answer(&fitting::NETWORKS)));
+            let inquiries = fitting::inquiries(&fields, &page, vectors);
+            answers.extend(inquiries.iter().map(|it| it.answer(&fitting::NETWORKS)));
             times.push(start.elapsed());
+            if self.source.verbose {
+                inquiries.iter().try_for_each(|it| explain(label, it, &fitting::NETWORKS))?;
+            }
         }
-        let (right, wrong) = report(labelled.labels.iter().map(|(_, label)| label).zip(&answers), self.source.verbose)?;
+        let (right, wrong) = report(labelled.labels.iter().map(|(_, label)| label).zip(&answers))?;
         times.sort_unstable();
         println!("  time: {:.1?} at the median, {:.1?} at most", times[times.len() / 2], times[times.len() - 1]);
         self.source.hold_to_bar(right, wrong)
@@ -99,27 +103,37 @@ pub(crate) fn inquiries(labelled: &Labelled<Question>, vectors: &WordVectors<'_>
     Ok(inquiries)
 }
 
+/// Prints a miss, with the likeliest value and the right one.
+pub(crate) fn explain(label: &Question, inquiry: &Inquiry, networks: &[Network]) -> anyhow::Result<()> {
+    let (Question { page, field, answer: expected }, answer) = (label, inquiry.answer(networks));
+    if label.accepts(&answer.value) {
+        return Ok(());
+    }
+    println!(
+        "{page}: {} {:?}: {expected}, not {}",
+        field.r#type,
+        field.instructions,
+        serde_json::to_string(&answer.value)?
+    );
+    for (rank, (row, chance)) in inquiry.sheet().map(|it| it.ranked(networks)).into_iter().flatten().enumerate() {
+        let mark = if label.accepts(&row.value) { '+' } else { '-' };
+        if rank == 0 || mark == '+' {
+            println!("  {mark} {chance:.2} {} in {:.100}", serde_json::to_string(&row.value)?, row.evidence);
+        }
+    }
+    Ok(())
+}
+
 /// Prints how many answers of each type are right and wrong, and returns those percentages for all types.
-pub(crate) fn report<'a>(
-    answers: impl Iterator<Item = (&'a Question, &'a Answer)>,
-    verbose: bool,
-) -> anyhow::Result<(f64, f64)> {
+pub(crate) fn report<'a>(answers: impl Iterator<Item = (&'a Question, &'a Answer)>) -> anyhow::Result<(f64, f64)> {
     let mut tallies: BTreeMap<&str, Tally> = BTreeMap::new();
-    for (label @ Question { page, field, answer: expected }, answer) in answers {
+    for (label @ Question { field, .. }, answer) in answers {
         let is_right = label.accepts(&answer.value);
         for kind in ["all", &field.r#type] {
             let tally = tallies.entry(kind).or_default();
             tally.asked += 1;
             tally.right += usize::from(is_right);
             tally.wrong += usize::from(!is_right && answer.value.is_some());
-        }
-        if verbose && !is_right {
-            println!(
-                "{page}: {} {:?}: {expected}, not {}",
-                field.r#type,
-                field.instructions,
-                serde_json::to_string(answer)?
-            );
         }
     }
     for (kind, tally) in &tallies {

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use anyhow::{Context, Result};
 use serde::Deserialize;
-use tabwire_targeting::fitting::{LEXICAL_NETWORKS, NETWORKS, PICK_AT, Sheet, VECTORS, WordVectors};
+use tabwire_targeting::fitting::{Bar, LEXICAL_NETWORKS, NETWORKS, PICK_AT, Sheet, VECTORS, WordVectors};
 use tabwire_targeting::{Candidate, Purpose, Query, Verdict};
 
 use crate::labelled::{Label, Labelled, Source};
@@ -121,7 +121,16 @@ impl Example<'_> {
         }
     }
 
-    /// Prints the first two candidates and a right one. A `!` marks what a rule bars.
+    /// The bar that keeps a candidate from being picked, and whether that candidate is right.
+    fn barred_pick(&self, chances: &[f32]) -> Option<(Bar, bool)> {
+        let mut sheet = Sheet { rows: self.sheet.rows.clone(), inputs: Vec::new() };
+        sheet.rows.iter_mut().for_each(|row| row.bar = None);
+        let (Verdict::Picked, ranked) = sheet.decide(chances, PICK_AT) else { return None };
+        let at = sheet.rows.iter().position(|row| row.id == ranked[0].id)?;
+        Some((self.sheet.rows[at].bar?, self.right[at]))
+    }
+
+    /// Prints the first two candidates and a right one, each with what bars it.
     fn explain(&self, outcome: Outcome, chances: &[f32]) {
         println!("{outcome:?} {} {:?}", self.label.kind, self.label.target);
         let (_, ranked) = self.sheet.decide(chances, PICK_AT);
@@ -135,9 +144,10 @@ impl Example<'_> {
                 .iter()
                 .find(|it| it.id == candidate.id)
                 .map_or("    ".into(), |it| format!("{:.2}", it.confidence));
-            let bar = if self.sheet.rows.iter().any(|row| row.id == candidate.id && row.is_barred) { '!' } else { ' ' };
+            let bar = self.sheet.rows.iter().find(|row| row.id == candidate.id).and_then(|row| row.bar);
+            let bar = bar.map(|it| format!("[{it:?}] ")).unwrap_or_default();
             let mark = if self.right_candidates.contains(&at) { '+' } else { '-' };
-            println!("  {mark}{bar}{chance} {:.130}", candidate.label);
+            println!("  {mark} {chance} {bar}{:.130}", candidate.label);
         }
     }
 }
@@ -153,6 +163,13 @@ pub(crate) fn report(examples: &[Example<'_>], chances: &[Vec<f32>], verbose: bo
         for kind in [example.label.kind.as_str(), "all"] {
             tallies.entry(kind).or_default()[outcome as usize] += 1;
         }
+    }
+    if verbose {
+        let mut bars: BTreeMap<String, [usize; 2]> = BTreeMap::new();
+        for (bar, is_right) in examples.iter().zip(chances).filter_map(|(it, chances)| it.barred_pick(chances)) {
+            bars.entry(format!("{bar:?}")).or_default()[usize::from(is_right)] += 1;
+        }
+        bars.iter().for_each(|(bar, [wrong, right])| println!("{bar} stops {wrong} wrong and {right} right picks"));
     }
     println!("{:12}  right  wrong offered neither", "");
     for (kind, counts) in tallies {

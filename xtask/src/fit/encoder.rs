@@ -5,10 +5,8 @@ use std::collections::HashMap;
 use std::path::PathBuf;
 
 use anyhow::Result;
-use tabwire_targeting::fitting;
 
 use super::mini_lm::{Embedding, MiniLm};
-use crate::eval::targets::Example;
 
 pub(super) const DIMENSIONS: usize = 384;
 
@@ -50,31 +48,5 @@ impl Encoder {
             known.extend(missing.iter().map(|text| text.to_string()).zip(self.model.encode(&missing)?));
         }
         Ok(texts.iter().map(|text| known[*text].clone()).collect())
-    }
-
-    /// Adds to each row how close its name is to the description, and how that compares with the other rows.
-    pub(super) fn add_cosines(&self, example: &mut Example<'_>) -> Result<()> {
-        let candidates = &example.query.candidates;
-        let name = |id| {
-            let candidate = &candidates[candidates.partition_point(|it| it.id < id)];
-            fitting::wording(candidate).chars().take(80).collect::<String>().to_lowercase()
-        };
-        let names = example.sheet.rows.iter().map(|row| name(row.id));
-        let texts: Vec<String> = names.chain([example.query.target.to_lowercase()]).collect();
-        let vectors = self.embed(&texts.iter().map(String::as_str).collect::<Vec<_>>())?;
-        let Some((asked, names)) = vectors.split_last() else { return Ok(()) };
-        let cosines: Vec<f32> =
-            names.iter().map(|name| asked.iter().zip(name.iter()).map(|(a, b)| a * b).sum()).collect();
-        let best = cosines.iter().copied().fold(0.0, f32::max);
-        let second = cosines.iter().copied().filter(|it| *it < best).fold(0.0, f32::max);
-        for (row, cosine) in example.sheet.rows.iter_mut().zip(cosines) {
-            row.features.extend([
-                cosine,
-                (cosine - 0.4).max(0.0) * 2.0,
-                (best - cosine) * 2.0,
-                (cosine - second).max(0.0) * 3.0,
-            ]);
-        }
-        Ok(())
     }
 }

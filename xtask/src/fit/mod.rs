@@ -1,7 +1,7 @@
 //! Fits what the local classifier and answerer have learnt: the word vectors, then the networks of each.
 
 mod adam;
-mod answer_networks;
+
 mod answers;
 mod encoder;
 mod mini_lm;
@@ -13,11 +13,12 @@ use std::fs;
 use std::path::PathBuf;
 
 use anyhow::{Context, Result};
-use tabwire_targeting::fitting::{Network, WordVectors};
+use tabwire_targeting::fitting::{LAYOUT, WordVectors};
 
 use crate::eval::targets::{self, Example, Target};
 use crate::labelled::{Labelled, Part};
 use encoder::Encoder;
+use networks::Lesson;
 
 /// The vectors that ship, then those that have not seen the labels of the even and of the odd sites.
 const VECTORS_FILES: [&str; 3] =
@@ -25,7 +26,11 @@ const VECTORS_FILES: [&str; 3] =
 const NETWORKS_FILE: &str = "crates/targeting/src/target/local/networks.bin";
 const LEXICAL_NETWORKS_FILE: &str = "crates/targeting/src/target/local/lexical_networks.bin";
 /// How many networks are fitted, each from another random start.
-const NETWORKS: usize = 6;
+const NETWORKS: u64 = 6;
+/// Fewer do for each part of a cross-validation, where more change the figures by less than their noise.
+const NETWORKS_OF_A_PART: u64 = 2;
+/// How often a target is seen with its answers taken off the page.
+const UNANSWERABLE: f32 = 0.1;
 const FOLDS: usize = 4;
 
 #[derive(clap::Args)]
@@ -39,9 +44,7 @@ pub(crate) struct Fit {
     /// Write no networks, and score each quarter of the studied sites with networks fitted on the others.
     #[arg(long)]
     cross_validate: bool,
-    /// Write no networks, and give them the sentence model's cosines too, to see what those would add.
-    #[arg(long)]
-    sentence_model: bool,
+
     /// Also score a file of labels on a folder of pages.
     #[arg(long, num_args = 2, value_names = ["PAGES", "LABELS"])]
     also: Vec<PathBuf>,
@@ -76,7 +79,7 @@ impl Fit {
         println!("With the word vectors");
         // The networks would trust the vectors too far if they saw them on the labels that those have learnt.
         run.fit_networks(&tables[0], |site| &tables[1 + site % 2], NETWORKS_FILE)?;
-        if !self.cross_validate && !self.sentence_model {
+        if !self.cross_validate {
             println!("Without them");
             let none = WordVectors::default();
             run.fit_networks(&none, |_| &none, LEXICAL_NETWORKS_FILE)?;
@@ -104,31 +107,29 @@ impl Run<'_> {
         file: &str,
     ) -> Result<()> {
         let options = self.options;
-        let examples = self.with_cosines(targets::examples(&self.studied, &for_site)?)?;
+        let examples = targets::examples(&self.studied, &for_site)?;
+        // A label whose element is not on its sheet says nothing about weights.
+        let usable = examples.iter().filter(|it| it.label.accept.is_empty() || it.right.contains(&true));
         // Positions are left out, since another element would take the place of the one that is removed.
         let answered = examples.iter().filter(|it| !it.right_candidates.is_empty() && it.label.kind != "ordinal");
-        let unanswerable = self.with_cosines(answered.map(|it| it.without_its_answer(for_site(it.site))).collect())?;
-        let fit = |count: usize, is_in: &dyn Fn(usize) -> bool| {
-            let [examples, unanswerable] =
-                [&examples, &unanswerable].map(|all| all.iter().filter(|it| is_in(it.site)).collect::<Vec<_>>());
-            networks::fit(&examples, &unanswerable, count)
-        };
+        let unanswerable = answered.map(|it| lesson(&it.without_its_answer(for_site(it.site)), UNANSWERABLE));
+        let lessons: Vec<Lesson> = usable.map(|it| lesson(it, 1.0)).chain(unanswerable).collect();
 
         let mut networks = Vec::new();
         if options.cross_validate {
-            let folds: Vec<_> = (0..FOLDS).map(|fold| fit(2, &|site| site % FOLDS != fold)).collect();
+            let folds: Vec<_> = (0..FOLDS)
+                .map(|fold| networks::fit(&LAYOUT, &lessons, NETWORKS_OF_A_PART, |site| site % FOLDS != fold))
+                .collect();
             println!("The studied sites, each left out of the fitting");
             let chances: Vec<_> = examples.iter().map(|it| it.sheet.chances(&folds[it.site % FOLDS])).collect();
             targets::report(&examples, &chances, options.verbose);
             networks.extend(folds.into_iter().flatten());
         } else {
-            networks = fit(NETWORKS, &|_| true);
-            if !options.sentence_model {
-                fs::write(crate::root().join(file), Network::write_all(&mut networks))?;
-            }
+            networks = networks::fit(&LAYOUT, &lessons, NETWORKS, |_| true);
+            fs::write(crate::root().join(file), LAYOUT.write(&networks))?;
         }
         let score = |title: &str, labelled: Labelled<Target>, verbose| {
-            let examples = self.with_cosines(targets::examples(&labelled, |_| shipped)?)?;
+            let examples = targets::examples(&labelled, |_| shipped)?;
             println!("{title}");
             targets::report(
                 &examples,
@@ -137,7 +138,7 @@ impl Run<'_> {
             );
             anyhow::Ok(())
         };
-        if let [pages, labels] = &options.also[..] {
+        for [pages, labels] in options.also.as_chunks().0 {
             let cache = crate::root().join("target/corpus/captures");
             score(
                 "The other labels",
@@ -150,11 +151,9 @@ impl Run<'_> {
         }
         Ok(())
     }
+}
 
-    fn with_cosines<'a>(&self, mut examples: Vec<Example<'a>>) -> Result<Vec<Example<'a>>> {
-        if self.options.sentence_model {
-            examples.iter_mut().try_for_each(|example| self.encoder.add_cosines(example))?;
-        }
-        Ok(examples)
-    }
+fn lesson(example: &Example<'_>, share: f32) -> Lesson {
+    let rows = example.sheet.inputs.iter().cloned().zip(example.right.iter().copied()).collect();
+    Lesson { site: example.site, rows, is_null: !example.right.contains(&true), share }
 }

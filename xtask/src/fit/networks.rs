@@ -1,119 +1,117 @@
 //! Fits networks to a softmax over each example's candidates and "none of them".
 
 use fastrand::Rng;
-use tabwire_targeting::fitting::{Network, Pass, Row, SIGNALS, UNITS, WORD_UNITS, dot};
+use tabwire_targeting::fitting::{BIAS_ROWS, Inputs, Layout, Network, OUTPUT_ROW, Pass, Sparse, UNITS, dot, softmax};
 
 use super::adam::{Adam, Step};
-use crate::eval::targets::Example;
 
-const EPOCHS: usize = 14;
-const STEP: Step = Step { rate: 0.006, decay: 0.1 };
-/// The share of the examples that each epoch also sees with their answers taken off the page.
-const UNANSWERABLE: f32 = 0.15;
-const DROPOUT: f32 = 0.05;
 const BATCH: usize = 16;
+const EPOCHS: usize = 16;
+const STEP: Step = Step { rate: 0.004, decay: 0.1 };
+/// The share of the inputs that each batch does without, so that the network leans on no single one.
+const DROPOUT: f32 = 0.2;
 /// A candidate whose chance is this close to what it should be adds nothing to a step.
 const NEGLIGIBLE: f32 = 2e-3;
 
-/// Fits `count` networks, two at a time.
-pub(super) fn fit(examples: &[&Example<'_>], unanswerable: &[&Example<'_>], count: usize) -> Vec<Network> {
-    // A label whose element is not on its sheet says nothing about weights.
-    let examples: Vec<_> =
-        examples.iter().filter(|it| it.label.accept.is_empty() || it.right.contains(&true)).copied().collect();
-    let half = |first: usize| {
-        (first..count).step_by(2).map(|seed| fit_one(&examples, unanswerable, seed as u64)).collect::<Vec<_>>()
-    };
+/// The candidates for a target or a question.
+pub(super) struct Lesson {
+    pub site: usize,
+    /// Each with whether it is right.
+    pub rows: Vec<(Inputs, bool)>,
+    /// "None of them" is right.
+    pub is_null: bool,
+    /// The chance that an epoch sees it.
+    pub share: f32,
+}
+
+/// Fits `count` networks to the lessons of some sites, two at a time.
+pub(super) fn fit(layout: &Layout, lessons: &[Lesson], count: u64, is_in: impl Fn(usize) -> bool) -> Vec<Network> {
+    let lessons: Vec<&Lesson> = lessons.iter().filter(|it| is_in(it.site)).collect();
+    let half = |first: u64| (first..count).step_by(2).map(|seed| fit_one(layout, &lessons, seed)).collect::<Vec<_>>();
     std::thread::scope(|scope| {
         let other = scope.spawn(|| half(1));
         [half(0), other.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))].concat()
     })
 }
 
-fn fit_one(examples: &[&Example<'_>], unanswerable: &[&Example<'_>], seed: u64) -> Network {
-    let mut random = Rng::with_seed(seed);
-    let features = examples.iter().find_map(|it| it.sheet.rows.first()).map_or(0, |row| row.features.len());
-    let mut network = Network::blank(features);
-    network.weights().for_each(|weight| *weight = 0.3 * (random.f32() - 0.5));
-    let (mut adam, mut passes) = (Adam::new(network.weights().count()), Vec::new());
+fn fit_one(layout: &Layout, lessons: &[&Lesson], seed: u64) -> Network {
+    let (mut random, rows) = (Rng::with_seed(seed), layout.rows());
+    let mut network = Network((0..rows).map(|_| std::array::from_fn(|_| 0.2 * (random.f32() - 0.5))).collect());
+    // The units start out half for and half against, and the linear one at full strength.
+    network.0[OUTPUT_ROW] = std::array::from_fn(|at| if at % 2 == 0 { 0.4 } else { -0.4 });
+    network.0[OUTPUT_ROW][0] = 2.0;
+    let (mut adam, mut passes) = (Adam::new(rows * UNITS), Vec::new());
     for epoch in 0..EPOCHS {
-        let mut order = examples.to_vec();
-        order.extend(unanswerable.iter().filter(|_| random.f32() < UNANSWERABLE));
+        let mut order: Vec<_> = lessons.iter().filter(|it| random.f32() < it.share).collect();
         random.shuffle(&mut order);
         let batches = order.len().div_ceil(BATCH);
-        for (at, batch) in order.chunks(BATCH).enumerate() {
-            let mut gradient = Network::blank(features);
-            for example in batch {
-                add_gradient(&network, &with_dropout(example, &mut random), &example.right, &mut passes, &mut gradient);
+        for (index, batch) in order.chunks(BATCH).enumerate() {
+            let scale = |row: usize| match row == OUTPUT_ROW || BIAS_ROWS.contains(&row) {
+                true => 1.0,
+                false => f32::from(random.f32() >= DROPOUT) / (1.0 - DROPOUT),
+            };
+            let scales: Vec<f32> = (0..rows).map(scale).collect();
+            let thinned = Network(scaled(&network.0, &scales));
+            let mut gradient = vec![[0.0; UNITS]; rows];
+            for lesson in batch {
+                add_gradient(&thinned, lesson, &mut passes, &mut gradient);
             }
-            let mut first = 0;
-            let layers = [&mut network.words, &mut network.hidden, &mut network.output];
-            for (layer, slopes) in layers.into_iter().zip([gradient.words, gradient.hidden, gradient.output]) {
-                let weights = layer.iter_mut().zip(slopes.iter().map(|it| it / BATCH as f32));
-                adam.update(first, weights, STEP.at(epoch * batches + at, EPOCHS * batches));
-                first += slopes.len();
-            }
+            let gradient = scaled(&gradient, &scales);
+            let weights = network.0.as_flattened_mut().iter_mut().zip(gradient.as_flattened().iter().copied());
+            adam.update(0, weights, STEP.at(epoch * batches + index, EPOCHS * batches));
         }
     }
     network
 }
 
-/// The example's rows with a few inputs set to 0 in all of them, so that the network leans on no single one.
-fn with_dropout(example: &Example<'_>, random: &mut Rng) -> Vec<Row> {
-    let mut rows = example.sheet.rows.clone();
-    let features = rows.first().map_or(0, |row| row.features.len());
-    for at in (0..features).filter(|_| random.f32() < DROPOUT) {
-        rows.iter_mut().for_each(|row| row.features[at] = 0.0);
-    }
-    for at in (0..SIGNALS).filter(|_| random.f32() < DROPOUT) {
-        rows.iter_mut().flat_map(|row| row.signals.iter_mut().skip(at).step_by(SIGNALS)).for_each(|it| *it = 0.0);
-    }
-    rows
+fn scaled(rows: &[[f32; UNITS]], scales: &[f32]) -> Vec<[f32; UNITS]> {
+    rows.iter().zip(scales).map(|(row, scale)| row.map(|weight| weight * scale)).collect()
 }
 
-/// The loss is the negative logarithm of the chance of the right rows together, or of "none" if there is none.
-fn add_gradient(network: &Network, rows: &[Row], right: &[bool], passes: &mut Vec<Pass>, gradient: &mut Network) {
-    passes.resize_with(passes.len().max(rows.len()), Pass::default);
+/// The loss is the negative logarithm of the chance of all that is right.
+fn add_gradient(network: &Network, lesson: &Lesson, passes: &mut Vec<Pass>, gradient: &mut [[f32; UNITS]]) {
+    passes.resize_with(passes.len().max(lesson.rows.len()), Pass::default);
     let scores: Vec<f32> =
-        rows.iter().zip(passes.iter_mut()).map(|(row, pass)| network.run(&row.signals, &row.features, pass)).collect();
-    let highest = scores.iter().copied().fold(0.0, f32::max);
-    let odds: Vec<f32> = scores.iter().map(|score| (score - highest).max(-60.0).exp()).collect();
-    let total = (-highest).exp() + odds.iter().sum::<f32>();
-    let of_right: f32 = odds.iter().zip(right).filter(|(_, right)| **right).map(|(odds, _)| odds).sum();
-    for (((row, pass), odds), is_right) in rows.iter().zip(passes.iter()).zip(odds).zip(right) {
-        let slope = odds / total - if *is_right { odds / of_right } else { 0.0 };
+        lesson.rows.iter().zip(&mut *passes).map(|((row, _), pass)| network.run(row, pass)).collect();
+    let chances = softmax(&scores);
+    let of_rows = |is_right: bool| lesson.rows.iter().zip(&chances).filter(move |(row, _)| row.1 == is_right);
+    let right: f32 = match lesson.is_null {
+        true => 1.0 - of_rows(false).map(|(_, chance)| chance).sum::<f32>(),
+        false => of_rows(true).map(|(_, chance)| chance).sum(),
+    };
+    for (((row, is_right), chance), pass) in lesson.rows.iter().zip(&chances).zip(&*passes) {
+        let slope = chance - if *is_right { (chance / right.max(1e-12)).min(1.0) } else { 0.0 };
         if slope.abs() > NEGLIGIBLE {
             go_back(network, row, pass, slope, gradient);
         }
     }
 }
 
-fn add_scaled(sums: &mut [f32], values: &[f32], scale: f32) {
+fn add_scaled(sums: &mut [f32; UNITS], values: &[f32; UNITS], scale: f32) {
     sums.iter_mut().zip(values).for_each(|(sum, value)| *sum += scale * value);
 }
 
-/// Backpropagation for one row, whose score has this slope.
-fn go_back(network: &Network, row: &Row, pass: &Pass, slope: f32, gradient: &mut Network) {
-    add_scaled(&mut gradient.output, &pass.layer, slope);
-    let (units, inputs) = pass.layer.split_at(UNITS);
-    let slopes: [f32; UNITS] =
-        std::array::from_fn(|unit| if units[unit] > 0.0 { slope * network.output[unit] } else { 0.0 });
-    add_outer_product(&mut gradient.hidden, inputs, &slopes);
-    let pooled: [f32; 2 * WORD_UNITS] = std::array::from_fn(|at| match inputs[at] > 0.0 {
-        true => slope * network.output[UNITS + at] + dot(&network.hidden[at * UNITS..][..UNITS], &slopes),
-        false => 0.0,
-    });
-    for (signals, word) in row.signals.chunks_exact(SIGNALS).zip(&pass.words) {
-        let slopes: [f32; WORD_UNITS] = std::array::from_fn(|unit| {
-            let as_maximum = if word[unit] == inputs[WORD_UNITS + unit] { pooled[WORD_UNITS + unit] } else { 0.0 };
-            if word[unit] > 0.0 { pooled[unit] / pass.words.len() as f32 + as_maximum } else { 0.0 }
-        });
-        add_outer_product(&mut gradient.words, signals, &slopes);
-        add_scaled(&mut gradient.words[SIGNALS * WORD_UNITS..], &slopes, 1.0);
-    }
+/// Adds the slopes of a layer's units to its biases, and to the weights of its inputs.
+fn add_to_layer(gradient: &mut [[f32; UNITS]], layer: usize, inputs: &Sparse, slopes: &[f32; UNITS]) {
+    add_scaled(&mut gradient[BIAS_ROWS[layer]], slopes, 1.0);
+    inputs.iter().for_each(|(row, value)| add_scaled(&mut gradient[usize::from(*row)], slopes, *value));
 }
 
-fn add_outer_product<const N: usize>(rows: &mut [f32], inputs: &[f32], slopes: &[f32; N]) {
-    for (row, input) in rows.as_chunks_mut::<N>().0.iter_mut().zip(inputs).filter(|(_, input)| **input != 0.0) {
-        add_scaled(row, slopes, *input);
+/// Backpropagation for one candidate, whose score has this slope.
+fn go_back(network: &Network, row: &Inputs, pass: &Pass, slope: f32, gradient: &mut [[f32; UNITS]]) {
+    add_scaled(&mut gradient[OUTPUT_ROW], &pass.units, slope);
+    let back = std::array::from_fn(|at| f32::from(at == 0 || pass.units[at] > 0.0) * slope * network.0[OUTPUT_ROW][at]);
+    add_to_layer(gradient, 1, &row.features, &back);
+    let mut pooled = [0.0; 2 * UNITS];
+    for (at, value) in pass.pooled.as_flattened().iter().enumerate().filter(|(_, value)| **value > 0.0) {
+        add_scaled(&mut gradient[at], &back, *value);
+        pooled[at] = dot(&network.0[at], &back);
+    }
+    for (word, units) in row.words.iter().zip(&pass.words) {
+        let back = std::array::from_fn(|at| {
+            let as_maximum = f32::from(units[at] == pass.pooled[1][at]) * pooled[UNITS + at];
+            f32::from(units[at] > 0.0) * (pooled[at] / row.words.len() as f32 + as_maximum)
+        });
+        add_to_layer(gradient, 0, word, &back);
     }
 }

@@ -15,11 +15,9 @@ use super::encoder::{self, Encoder};
 use super::mini_lm::MiniLm;
 use super::phrasebook::{self, Meaning};
 
-/// How many of the sentence model's commonest words get a vector, besides those of the phrasebook.
-const COMMON_WORDS: usize = 14_000;
 /// A pair of words gets a vector of its own if the phrasebook has it this often.
-const MIN_PAIR_COUNT: usize = 4;
-const STEPS: usize = 2500;
+const MIN_PAIR_COUNT: usize = 5;
+const STEPS: usize = 5000;
 const BATCH: usize = 384;
 /// How many lines in a row of the phrasebook are drawn together.
 const RUN: usize = 6;
@@ -97,7 +95,7 @@ fn principal_directions(rows: &Array2<f32>, random: &mut Rng) -> Array2<f32> {
 /// Gives the bytes of the table.
 pub(super) fn fit(encoder: &Encoder, learnt: Vec<Meaning>) -> Result<Vec<u8>> {
     let meanings = [phrasebook::read()?, learnt].concat();
-    let keys = Keys::new(&meanings, &MiniLm::words()?.into_iter().take(COMMON_WORDS).collect::<Vec<_>>());
+    let keys = Keys::new(&meanings, &MiniLm::words()?);
     let embedded = encoder.embed(&keys.words.iter().map(String::as_str).collect::<Vec<_>>())?;
     encoder.save()?;
     let mut taught = Array2::from_shape_fn((embedded.len(), encoder::DIMENSIONS), |(word, at)| embedded[word][at]);

@@ -1,4 +1,4 @@
-//! The two ways in which a page says no by leaving something out.
+//! The ways in which a page says no by leaving something out.
 //!
 //! That a page lacks a word proves nothing, since it may say the same in others. It is evidence where the subject's
 //! record lacks a word that other records have, or where a list lacks a name, which has no other words.
@@ -6,11 +6,14 @@
 use super::{
     candidate::Candidate,
     features::Feature,
+    labels::{self, Label},
+    lexicon,
     lines::Source,
     scoring::Scorer,
     term::{Part, SYNONYM},
     term_features::TermFeature,
-    verdict::Asked,
+    texts::field_value,
+    verdict::{Asked, bare_verdict},
 };
 use crate::ask::answer::Value;
 
@@ -30,6 +33,12 @@ pub(super) fn denials(scorer: &Scorer<'_>, asked: Asked) -> Vec<Candidate> {
     subjects
         .filter(|_| is_about_content)
         .filter_map(|at| contrast(scorer, at).or_else(|| unlisted(scorer, at, asked)))
+        .chain(
+            (0..reading.lines.len())
+                .filter(|_| is_about_content)
+                .filter_map(|at| other_value(scorer, at))
+                .take(MAX_SUBJECTS),
+        )
         .collect()
 }
 
@@ -48,8 +57,13 @@ fn contrast(scorer: &Scorer<'_>, at: usize) -> Option<Candidate> {
     let (reading, question) = (scorer.reading, scorer.question);
     let essential = || question.terms.iter().enumerate().filter(|(_, term)| term.part != Part::Incidental);
     let records = reading.records.around(at).filter(|(_, row)| row.size() <= MAX_RECORD_LINES);
-    let lacking =
-        records.filter(|(_, row)| row.size() > 1 || reading.lines[at].words.len() > 3).find_map(|(list, own)| {
+    let lacking = records
+        .filter(|(list, row)| {
+            row.size() > 2
+                || list.is_table && !reading.places[at].column.is_empty()
+                || reading.lines[at].words.len() > 3
+        })
+        .find_map(|(list, own)| {
             let rows_with = |index: usize| {
                 let lines =
                     scorer.hits[index].iter().filter(|(_, strength)| *strength >= 0.5 * SYNONYM).take(MAX_SUBJECTS);
@@ -61,12 +75,40 @@ fn contrast(scorer: &Scorer<'_>, at: usize) -> Option<Candidate> {
             let singles_out = |index: usize| is_own(index) && rows_with(index).all(|row| row == own.node);
             let is_named =
                 essential().any(|(index, term)| term.among(&reading.lines[at].words) > 0.0 && singles_out(index));
+            // That only other rows say "ticket" denies nothing on a page about a ticket.
             let lacking = essential()
+                .filter(|(_, term)| !lexicon::SUBJECT.has(term.stem))
                 .map(|(index, _)| index)
                 .filter(|index| !is_own(*index) && rows_with(*index).next().is_some() && !is_at(scorer, at, *index));
             Some(lacking.collect::<Vec<_>>()).filter(|lacking| is_named && !lacking.is_empty())
         })?;
     Some(denial(scorer, at, Feature::Contrasted, &lacking))
+}
+
+/// The question has the whole label of the line's value, and then another value: "Is the license MIT?".
+fn other_value(scorer: &Scorer<'_>, at: usize) -> Option<Candidate> {
+    let (reading, question, line) = (scorer.reading, scorer.question, &scorer.reading.lines[at]);
+    let is_value = match line.source {
+        Source::Field => field_value(reading, line).is_some(),
+        source => {
+            source == Source::Text
+                && (1..=4).contains(&line.words.len())
+                && !reading.places[at].is_header
+                && bare_verdict(line).is_none()
+        }
+    };
+    if !is_value || question.essential().any(|term| term.like(&line.words) > 0.0) {
+        return None;
+    }
+    let is_asked = |label: &Label<'_>| {
+        let mut words = label.words.iter().filter(|it| !it.stop).peekable();
+        label.strength >= 0.95 && words.peek().is_some() && words.all(|it| question.has(it.stem))
+    };
+    let label = labels::outer(reading, at, true, true, false).into_iter().find(is_asked)?;
+    let last = question.terms.iter().rposition(|term| term.among(label.words) > 0.0)?;
+    let is_lacking = |index: &usize| question.terms[*index].part != Part::Incidental && !is_at(scorer, at, *index);
+    let lacking: Vec<usize> = (last + 1..question.terms.len()).filter(is_lacking).collect();
+    (!lacking.is_empty()).then(|| denial(scorer, at, Feature::OtherValue, &lacking))
 }
 
 /// The line is the title of a list, and a name that the question looks for in it is nowhere near.

@@ -166,6 +166,8 @@ fn number(scorer: &Scorer<'_>, at: usize, all: &[Quantity], index: usize) -> Opt
     match (question.unit, quantity.unit) {
         (Some(wanted), Some(given)) if wanted.agrees_with(given) => candidate.weigh(Feature::UnitAgrees, true, 0.1),
         (Some(_), Some(_)) => return None,
+        (None, _) if is_share && question.says("in pounds") => return None,
+        (None, _) if is_money && !counts && question.may_count() => candidate.weigh(Feature::UnitUnasked, true, 0.0),
         (Some(_), None) => candidate.weigh(Feature::UnitMissing, true, -0.12),
         (None, _) if counts && (is_money || is_share || quantity.value.fract() != 0.0) => return None,
         (None, Some(_)) if counts => candidate.weigh(Feature::UnitUnasked, true, -0.15),
@@ -205,7 +207,7 @@ fn number(scorer: &Scorer<'_>, at: usize, all: &[Quantity], index: usize) -> Opt
     let is_named = before.filter(touches).is_some_and(|word| word.capital || is_singular(word));
     let is_numbering = is_named && quantity.unit.is_none() && !wants_label;
     candidate.weigh(Feature::PartOfName, is_numbering, if before.is_some_and(is_singular) { -0.15 } else { 0.0 });
-    if counts && written.len() > 2 && written.starts_with('0') {
+    if counts && (written.len() > 2 && written.starts_with('0') || is_numbering_of_list(reading, at, quantity)) {
         return None;
     }
     if question.asks_for(&lexicon::RATING) && !counts && question.says("rating|stars|rated") {
@@ -259,6 +261,11 @@ fn number(scorer: &Scorer<'_>, at: usize, all: &[Quantity], index: usize) -> Opt
         let is_wanted = question.mentions(&lexicon::WHOLE) || (counts && !question.mentions(&lexicon::PART));
         candidate.weigh(Feature::WholeUnasked, !is_wanted, -0.25);
     } else if is_part(index) {
+        // "Photo 1 of 7" says which one is shown.
+        if counts && before.is_some_and(|word| question.has(word.stem) && !slice(&line.text, &word.span).ends_with('s'))
+        {
+            return None;
+        }
         candidate.implied.push(&lexicon::PART);
         let is_scale = quantity.unit.is_none() && all.get(index + 1).is_some_and(|it| [5.0, 10.0].contains(&it.value));
         candidate.mark(Feature::PartOfWhole, !is_scale && !question.mentions(&lexicon::PART));
@@ -286,6 +293,16 @@ fn number(scorer: &Scorer<'_>, at: usize, all: &[Quantity], index: usize) -> Opt
         candidate.weigh(Feature::LastPage, true, 0.1).implied.push(&lexicon::PAGES);
     }
     Some(candidate)
+}
+
+/// Whether a number opens its line as the "5" of "5 References" does, after a "4" and a "3" in lines like it.
+fn is_numbering_of_list(reading: &Reading<'_>, at: usize, quantity: &Quantity) -> bool {
+    let opening = |at: &usize| reading.lines[*at].text.split([' ', '.']).next()?.parse::<f64>().ok();
+    let alike = reading.markup.alike.of(at);
+    let mut earlier = alike[..alike.partition_point(|other| *other < at)].iter().rev();
+    quantity.span.start == 0
+        && reading.lines[at].words.len() > 1
+        && [1.0, 2.0].iter().all(|step| earlier.next().and_then(opening) == Some(quantity.value - step))
 }
 
 /// Whether the number ends a run of links such as "1 2 3", in one line or in several.

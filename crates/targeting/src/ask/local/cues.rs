@@ -27,10 +27,8 @@ pub(super) fn question(question: &Question, candidate: &mut Candidate) {
             question.essential().all(|it| it.part == Part::Head || lexicon::WORK.has(it.stem))
                 && question.says("article|story|post|page|video|this"),
         ),
-        (
-            Feature::AsksHowMuch,
-            question.starts_with("how much is|how much are|how much was|how much does|how much did"),
-        ),
+        (Feature::AsksHowMuch, question.starts_with("how much") && question.unit.is_none()),
+        (Feature::AsksShown, question.says("listed|shown|displayed|visible|list|table|rows|page")),
         (Feature::AsksWhich, question.starts_with("which")),
         (Feature::AsksInSentence, question.starts_with("what|how|when|where|why|who|which")),
         (Feature::AsksOfAction, question.starts_with("did|was|were|has|have|had|will")),

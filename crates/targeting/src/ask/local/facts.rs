@@ -73,6 +73,21 @@ fn text(text: &str, confidence: f32) -> Option<Answer> {
 
 fn title(reading: &Reading<'_>, question: &Question) -> Option<Answer> {
     let is_field = |line: &Line| question.essential().any(|term| term.among(&line.name_words) > 0.0);
+    // A page may give an "Original title" besides its own, and a headliner is no headline.
+    let is_label = |line: &Line| {
+        let mut words = line.words.windows(2);
+        line.source == Source::Text
+            && words.any(|it| {
+                question.words.windows(2).any(|asked| {
+                    !asked[0].stop && !asked[1].stop && asked[0].stem == it[0].stem && asked[1].stem == it[1].stem
+                })
+            })
+    };
+    if question.says("headliner|her|his|their")
+        || (question.essential().count() > 1 && reading.lines.iter().any(is_label))
+    {
+        return None;
+    }
     if question.says("field|form|entered") || (question.terms.len() == 1 && reading.lines.iter().any(is_field)) {
         return None;
     }
@@ -180,7 +195,8 @@ fn session(reading: &Reading<'_>) -> Option<(bool, String)> {
                 class.has(word.stem)
                     && is_clickable
                     && label.split(' ').count() <= 4
-                    && !slice(&line.text, &word.span).contains("ed")
+                    // "Logged in" is a state, and "Authentication" a subject.
+                    && !["ed", "ation"].iter().any(|it| slice(&line.text, &word.span).to_lowercase().contains(it))
             };
             line.words.iter().any(is_offer)
         };

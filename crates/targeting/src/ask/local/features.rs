@@ -4,9 +4,11 @@ use super::{
     candidate::Candidate,
     cues, fellows,
     labels::{Label, clause, covered},
+    lexicon,
     lines::Source,
     place,
     scoring::{Fit, Scorer, Signal},
+    shapes,
     term::{Part, Term},
     words::Word,
 };
@@ -28,13 +30,13 @@ pub(super) use features;
 features! {
     Feature:
     // The question.
-    Bias AsksText AsksNumber AsksDate AsksDuration AsksChoice AsksBool AsksCount Terms Absent HasNames AsksWho AsksWhich
+    AsksText AsksNumber AsksDate AsksDuration AsksChoice AsksBool AsksCount Terms Absent HasNames AsksWho AsksWhich
     AsksInSentence AsksOfAction AsksExtreme AsksPosition AsksComparison AsksOfAll AsksNegative Headless ForeignPage
-    AsksOfPage Unheard
+    AsksOfPage Unheard AsksShown
     // How much of it is at the place.
     Score Prior Coverage FirmCoverage RareCoverage Weakest WeakestPresent Matched Direct InLine Window Kin Pairs
     HeadClose HeadMissed HeadUnlabelled HeadAbsent NounMissed NameClose NameMissed NameAbsent NameFar NarrowingMissed
-    NarrowingAbsent OtherKind PlainMissed Incidental Exactness ForeignLabel LabelMeaning HeadMeaning LineMeaning
+    NarrowingAbsent OtherKind OtherNoun MoneyRival PlainMissed Incidental Exactness ForeignLabel LabelMeaning HeadMeaning LineMeaning
     TermBefore TermAfter Picked NotPicked RankAlike RankNamesake RankInSection RankDiffers ChosenAsAsked UnchosenAsAsked
     Complete HeadFirm NameBelow RestMeaning Unsupported Clause Abreast TermsBelow Interrupted LooseCoverage LooseWeakest
     WideCoverage WideWeakest LooseHead LooseNext ValueIsKind LabelExplained Opposite NamesApart OtherColumn
@@ -60,18 +62,18 @@ features! {
     Counted CountedRows CountedMatches CountedControls CountedNamesakes CountedAsAsked CountedKind CountedOne
     CountedPair CountedStanding CountedTable CountedPart IgnoresCondition CountedSiblings CountedSection CountedItems
     CountedSize CountedRowSize CountedInFrame CountedAcross CountedLinks CountedFields CountedTitled CountedTicks
-    CountedUneven CountedSelf CountedAlike
+    CountedUneven CountedSelf CountedAlike CountStated
     // Texts.
     WholeLine AfterColon BeforeColon OwnElement Segment ProperName Token Remainder Divisible CutsName Titled Capitalised
     Uncommon HasDigits OneWord Length Repeats Exclaims FormAgrees FormLacking FormUnasked Person NoPerson Place NoPlace
     Title ValueMeaning Quoted Phrase Tail Measure LongName Placeholder WantsPerson WantsPlace WantsBody NamesPerson
     NamesPlace NamesBody EntityAgrees EntityDiffers CommaPart Unshortened TitleFirst Torn HoldsLabel DropsName
-    OpensWithName Surname HasSeparator Calendar
+    OpensWithName Surname HasSeparator Calendar ShapeAsked ShapeUnasked ShapeMeaning ShapeLead OpensWithStop EndsInTally AsksSubject IsSubject TitlesPage IsStatus IsCurrent WholeMessage OpensPair EndsPair
     // Choices.
     OptionOn OptionOff OptionAlone OptionInexact OptionShare OnlyOption OptionMeant
     // Verdicts.
     Yes ByState ByPresence ByValue ByStatement Denied Contradicted Reworded Unaccounted Hedged BareLabel InProseYes
-    Future OtherName Ungrounded Overruled AsksState AsksOffer AsksTruth Inverted HasNegation Contrasted NameUnlisted
+    Future OtherName Ungrounded Overruled AsksState AsksOffer AsksTruth Inverted HasNegation Contrasted NameUnlisted OtherValue
     Refusal
 }
 
@@ -86,7 +88,7 @@ pub(super) fn describe(scorer: &Scorer<'_>, candidate: &mut Candidate, fit: &Fit
         Kind::Choice => Feature::AsksChoice,
         Kind::Bool => Feature::AsksBool,
     };
-    candidate.mark(Feature::Bias, true).mark(kind, true).mark(Feature::AsksCount, question.counts());
+    candidate.mark(kind, true).mark(Feature::AsksCount, question.counts());
     candidate.set(Feature::Terms, question.essential().count().min(8) as f32 / 4.0);
     candidate.set(Feature::Score, 2.0 * fit.score - 1.0).set(Feature::Prior, 4.0 * prior);
     candidate.set(Feature::Coverage, 2.0 * fit.coverage - 1.0).set(Feature::Exactness, fit.exactness);
@@ -104,6 +106,9 @@ pub(super) fn describe(scorer: &Scorer<'_>, candidate: &mut Candidate, fit: &Fit
         wording(scorer, candidate, fit);
         place::describe(scorer, candidate);
         fellows::describe(scorer, candidate);
+    }
+    if question.kind == Kind::Text {
+        shapes::describe(scorer, candidate);
     }
 }
 
@@ -226,7 +231,25 @@ fn wording(scorer: &Scorer<'_>, candidate: &mut Candidate, fit: &Fit) {
         let mut theirs = labels.iter().filter(|label| label.strength >= 0.95).flat_map(|label| label.words.windows(2));
         !ours[1].stop && is_missed(ours[0].stem) && theirs.any(differs)
     };
-    candidate.mark(Feature::OtherKind, line.source != Source::Prose && question.words.windows(2).any(is_other));
+    // "Next inspection" is not "the last inspection", although "last" is no term.
+    let is_step = |word: &Word| lexicon::STEP.has(word.stem);
+    let is_other_step = |ours: &[Word]| {
+        let mut theirs = labels.iter().filter(|label| label.strength >= 0.95).flat_map(|label| label.words.windows(2));
+        is_step(&ours[0])
+            && theirs.any(|it| it[1].stem == ours[1].stem && is_step(&it[0]) && it[0].stem != ours[0].stem)
+    };
+    candidate.mark(
+        Feature::OtherKind,
+        line.source != Source::Prose && question.words.windows(2).any(|it| is_other(it) || is_other_step(it)),
+    );
+    // "Stall length" is not the "stall width".
+    let other_noun = |ours: &[Word]| {
+        let term = question.terms.iter().find(|it| it.stem == ours[1].stem).filter(|it| is_missed(it.stem))?;
+        let theirs = labels.iter().filter(|label| label.strength >= 0.95).flat_map(|label| label.words.windows(2));
+        let mut theirs = theirs.filter(|it| it[0].stem == ours[0].stem && !it[0].stop && !it[1].stop && !it[1].numeric);
+        theirs.next().map(|it| 1.0 - term.likeness(it[1].stem))
+    };
+    candidate.set(Feature::OtherNoun, question.words.windows(2).filter_map(other_noun).fold(0.0, f32::max));
     let meanings: Vec<_> = labels.iter().map(|it| (it.strength, reading.meanings.of_words(it.words))).collect();
     for (feature, asked) in [(Feature::LabelMeaning, &question.meaning), (Feature::HeadMeaning, &question.head_meaning)]
     {
@@ -234,11 +257,19 @@ fn wording(scorer: &Scorer<'_>, candidate: &mut Candidate, fit: &Fit) {
         candidate.set(feature, 1.5 * best);
     }
     // The label is the question word for word, in a cell, a field or before a colon.
-    let asked =
-        || question.terms.iter().filter(|term| term.part != Part::Incidental && !Scorer::is_topic(reading, term));
+    // The "order" of "Order total" says only whose total it is.
+    let owner =
+        question.essential().next().filter(|it| lexicon::SUBJECT.has(it.stem) && question.essential().count() > 1);
+    let is_owner = |term: &Term| owner.is_some_and(|it| it.stem == term.stem) || Scorer::is_topic(reading, term);
+    let asked = || question.essential().filter(|term| !is_owner(term));
     let is_verbatim = |label: &Label<'_>| {
         let is_asked = |word: &Word| word.stop || question.has(word.stem);
-        label.strength >= 0.9 && label.words.iter().all(is_asked) && asked().all(|term| term.among(label.words) > 0.0)
+        let has_head = question.terms.iter().all(|it| it.part != Part::Head)
+            || question.terms.iter().any(|it| it.part == Part::Head && it.among(label.words) > 0.0);
+        has_head
+            && label.strength >= 0.9
+            && label.words.iter().all(is_asked)
+            && asked().all(|term| term.among(label.words) > 0.0)
     };
     let is_verbatim = line.source != Source::Prose && asked().next().is_some() && labels.iter().any(is_verbatim);
     let rank = reading.places[candidate.line].rank.unwrap_or(0).min(2);

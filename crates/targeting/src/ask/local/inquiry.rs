@@ -4,7 +4,6 @@ use std::cmp::Ordering;
 
 use super::{
     amounts, choice, counting, facts, gist,
-    network::Network,
     question::Question,
     reading::Reading,
     scoring::Scorer,
@@ -13,9 +12,12 @@ use super::{
     threshold::{self, Limit, Threshold},
     times, yes_no,
 };
-use crate::ask::{
-    answer::{Answer, Value},
-    field::{Field, Kind},
+use crate::{
+    ask::{
+        answer::{Answer, Value},
+        field::{Field, Kind},
+    },
+    network::Network,
 };
 
 /// The ways to answer one field.

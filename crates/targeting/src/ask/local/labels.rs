@@ -90,7 +90,17 @@ pub(super) fn inline<'a>(line: &'a Line, at: usize, span: &Range<usize>, reads_o
         start -= 1;
     }
     let before = &words[start..own.start];
+    // In "$20 List price $25", the words belong to the number after them, which has no others.
+    let is_last = |at: usize| {
+        let next = (at..words.len()).find(|it| !words[*it].numeric);
+        next.is_none_or(|next| joint_before(next) == Joint::Hard)
+    };
+    let is_taken = words.get(end).is_some_and(|it| it.numeric)
+        && after.first().is_some_and(|it| it.capital)
+        && joint_before(end) == Joint::Open
+        && is_last(end);
     let (before_strength, after_strength) = match nearest {
+        _ if is_taken => (0.97, 0.55),
         Joint::Colon => (1.0, 0.85),
         Joint::Soft if has_content(after) => (0.7, 1.0),
         // In "5 posts 9 topics", "posts" belongs to the 5, so it is only a weak label for the 9.
@@ -160,7 +170,10 @@ pub(super) fn outer<'a>(
         let is_figure =
             reads_on || reading.levels[at] > 0 || line.text.contains(char::is_numeric) || line.source == Source::Field;
         let in_next_cell = reading.places[*other].rank == Some(0);
-        ((is_closer && is_figure && !in_next_cell) || line.source == Source::Toggle)
+        // The next link of a menu is no caption.
+        let is_apart =
+            line.control().is_some() && reading.lines[*other].control().is_some_and(|it| Some(it) != line.control());
+        ((is_closer && is_figure && !in_next_cell && !is_apart) || line.source == Source::Toggle)
             && can_label(*other)
             && !reading.lines[*other].ends_in_colon()
     });

@@ -101,7 +101,7 @@ macro_rules! classes {
 
 classes! {
     NEGATION = "no not none never cannot without nobody nothing neither unavailable disabled inactive false soldout \
-        unassigned unsupported unverified unable empty denied refused rejected failed closed nein nicht kein keine non aucun aucune pas ninguno";
+        prevented unassigned unsupported unverified unable empty denied refused rejected failed closed nein nicht kein keine non aucun aucune pas ninguno";
     AFFIRMATION = "yes true enabled active activated applied selected included available ja oui sí";
     /// Words that describe any sum of money, whatever its label says.
     MONEY = "price cost amount fare fee charge pay paid sum worth money";
@@ -164,12 +164,22 @@ classes! {
     RATING = "rating average score stars";
     /// Words that describe the text of an alert.
     ALERT = "alert error message warning notice";
-    SUBJECT = "product job recipe event book movie film video order post";
+    /// What a whole page may be about, so that its labels do not repeat the word.
+    SUBJECT = "product job recipe event book movie film video order post ticket issue repo repository project package invoice course";
     YEAR = "year";
     HASHTAG = "hashtag tag channel";
     IP = "ip address";
     ALERT_CLASS = "alert error warning toast snackbar danger";
     PAGES = "pages";
+    STEP = "first last next";
+    /// The first word of a control that acts on the value beside it.
+    ACTION = "edit change add remove delete view show hide copy download update manage see cancel print share reply enter upload";
+    STATUS = "status state stage outcome";
+    /// What a badge says that a record is.
+    STANDING = "open closed merged draft pending paid unpaid overdue partially fulfilled unfulfilled shipped delivered \
+        transit processing confirmed cancelled canceled refunded active inactive suspended running queued passed failed \
+        resolved unresolved solved approved rejected completed ready online offline published archived expired";
+    SORT = "sort sorted order column";
     START = "start begin first since opening minimum lowest bottom joined";
     END = "end finish last until closing closes deadline due expires maximum highest top leave";
     SAYING = "said told added explained noted wrote according";

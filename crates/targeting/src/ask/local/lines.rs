@@ -5,6 +5,7 @@ use std::ops::Range;
 use tabwire_snapshot::{Node, NodeId, Role, Tree};
 
 use super::words::{Splitter, Word, slice};
+use crate::{icons::icon, words::is_in};
 
 /// A block of more words than this is running text.
 const PROSE_WORDS: usize = 16;
@@ -111,6 +112,10 @@ pub(super) fn lines(tree: &Tree, splitter: &Splitter, limit: usize) -> (Vec<Line
             let runs = vec![Run { node: id, span: 0..name.len(), control: controls.last().copied() }];
             writer.add(Source::Unwritten, id, &name, "", runs);
             skipped = Some(id);
+        } else if let Some(mark) = drawn_mark(tree, node) {
+            writer.end_line();
+            writer.add(Source::Text, id, mark, "", vec![Run { node: id, span: 0..mark.len(), control: None }]);
+            skipped = Some(id);
         } else if node.is_visible() {
             if node.is_block() || matches!(role, Role::Button | Role::Tab | Role::ListItem) {
                 writer.end_line();
@@ -168,6 +173,19 @@ pub(super) fn is_icon(tree: &Tree, node: Node<'_>) -> bool {
         let text = tree.visible_text(node.id(), 40);
         !text.is_empty() && text.chars().all(|it| it.is_ascii_lowercase() || it == '_')
     }
+}
+
+/// The tick or the cross of an icon that has no name and is all that its cell holds.
+fn drawn_mark(tree: &Tree, node: Node<'_>) -> Option<&'static str> {
+    let is_picture = matches!(node.tag(), "svg" | "i" | "span" | "img") && node.is_visible() && node.name().is_empty();
+    let mut holders = tree.ancestors(node.id()).take(if is_picture { 3 } else { 0 }).map(|id| tree.node(id));
+    let cell = holders.find(|it| it.role().is_cell() || it.is_operable()).filter(|it| !it.is_operable())?;
+    let mark =
+        match icon(&[node], &[]).split(' ').find(|it| is_in("check checkmark tick yes x xmark times cross no", it))? {
+            "check" | "checkmark" | "tick" | "yes" => "✓",
+            _ => "✗",
+        };
+    (!node.is_operable() && tree.visible_text(cell.id(), 1).is_empty()).then_some(mark)
 }
 
 /// Whether the text is in a `label`, and so is on its control's line already.

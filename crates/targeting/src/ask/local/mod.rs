@@ -24,7 +24,7 @@ mod markup;
 mod meanings;
 mod names;
 mod nearness;
-mod network;
+
 mod phrases;
 mod place;
 mod question;
@@ -35,6 +35,7 @@ mod rivalry;
 mod scoring;
 mod selection;
 mod series;
+mod shapes;
 mod sheet;
 mod spans;
 mod states;
@@ -44,10 +45,12 @@ mod term;
 mod term_features;
 #[cfg(test)]
 mod tests;
+mod text_features;
 mod texts;
 mod threshold;
 mod times;
 mod verdict;
+mod wanted;
 mod words;
 mod yes_no;
 
@@ -59,15 +62,14 @@ use super::{
 };
 use crate::vectors::VECTORS;
 use inquiry::Inquiry;
-use network::NETWORKS;
 use reading::Reading;
+use sheet::NETWORKS;
 
 /// What `cargo fit` needs to fit the answerer's networks. It is no stable interface.
 #[doc(hidden)]
 pub mod fitting {
     pub use super::inquiry::Inquiry;
-    pub use super::network::{Inputs, NETWORKS, Network, OUTPUT_ROW, POOL_ROWS, Pass, UNITS, chances};
-    pub use super::sheet::{Row, Sheet};
+    pub use super::sheet::{LAYOUT, NETWORKS, Row, Sheet};
     use super::{Field, Page, Reading};
     use crate::vectors::WordVectors;
 

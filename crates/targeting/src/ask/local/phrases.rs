@@ -9,7 +9,7 @@ use super::{
     term::Part,
     words::{Word, slice},
 };
-use crate::ask::field::Kind;
+use crate::{ask::field::Kind, words::is_in};
 
 /// Each word's `Part`, as far as its spelling shows. Stop words get `None`.
 pub(super) fn parts(text: &str, words: &[Word], is_german: bool) -> Vec<Option<Part>> {
@@ -25,7 +25,12 @@ pub(super) fn parts(text: &str, words: &[Word], is_german: bool) -> Vec<Option<P
         let capital = word.capital && !title_case && !is_german && (at > 0 || opens_name);
         let written = slice(text, &word.span);
         let in_code = joins(after.chars()) || joins(before.chars().rev());
+        // In "From date" and "the To field", the preposition is a label.
+        let is_label = is_in("from to", &written.to_lowercase())
+            && (at == 0 || word.capital || before.ends_with("the "))
+            && is_in("date time field address", after.split(' ').nth(1).unwrap_or("field"));
         match () {
+            () if is_label => Some(Part::Plain),
             () if word.stop && !quoted => None,
             () if aside && !quoted => Some(Part::Incidental),
             () if !word.capital && Selection::parse(written, "").is_some() => Some(Part::Plain),

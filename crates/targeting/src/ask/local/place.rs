@@ -21,7 +21,7 @@ pub(super) fn describe(scorer: &Scorer<'_>, candidate: &mut Candidate) {
     let (line, start, is_empty) = (&reading.lines[at], candidate.span.start, candidate.value.is_none());
     let control = line.run_at(start).and_then(|run| run.control).map(|id| reading.tree.node(id).role());
     let is_frame = |it: Node<'_>| matches!(it.role(), Role::Navigation | Role::ContentInfo | Role::Complementary);
-    let row = reading.records.around(at).map(|(_, row)| row).find(|row| (2..40).contains(&row.size()));
+    let row = reading.record(at);
     let is_wordy = |other: &usize| {
         let line = &reading.lines[*other];
         line.source == Source::Text && line.text.contains(char::is_alphabetic)

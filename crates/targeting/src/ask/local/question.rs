@@ -4,16 +4,17 @@ use super::{
     entities::Entities,
     inflections,
     lexicon::{self, Class},
-    lines::Source,
+    lines::{Line, Source},
     phrases::{head, parts},
     reading::Reading,
     selection::Selection,
+    tables::Place,
     term::{Part, Term},
     words::{Stem, Word, slice, spaced},
 };
 use crate::ask::field::{Field, Kind};
 use crate::notation::{Unit, scale};
-use crate::{text::fold, vectors::Vector};
+use crate::{text::fold, vectors::Vector, words::is_in};
 
 const MAX_WORDS: usize = 48;
 
@@ -86,6 +87,17 @@ impl Question {
             let is_subject = lexicon::SUBJECT.has(word.stem) && !question.counts();
             if is_subject && !reading.lines.iter().any(|line| line.words.iter().any(|it| it.stem == word.stem)) {
                 *part = Some(Part::Incidental);
+            }
+        }
+        // "Reported" and "default" say little, unless the page has such a label.
+        for (at, part) in parts.iter_mut().enumerate().filter(|(_, part)| **part == Some(Part::Incidental)) {
+            let opens = |label: &[Word]| label.len() <= 3 && label.first().is_some_and(|it| it.stem == words[at].stem);
+            let is_label = |(line, place): (&Line, &Place)| {
+                opens(&line.name_words) || (place.is_header || line.ends_in_colon()) && opens(&line.words)
+            };
+            let may_be_label = is_in("reported default located filed", &lower[at]);
+            if may_be_label && reading.lines.iter().zip(&reading.places).any(is_label) {
+                *part = Some(Part::Plain);
             }
         }
         // What is left out of a sum, as in "before tax", is not in its label.

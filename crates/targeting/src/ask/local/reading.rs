@@ -11,12 +11,13 @@ use tabwire_snapshot::{Node, NodeId, Rect, Role, Tree};
 
 use super::{
     entities::is_given_name,
+    labels::covered,
     lexicon,
-    lines::{Line, Source, is_icon, lines},
+    lines::{Line, Run, Source, is_icon, lines},
     markup::Markup,
     meanings::Meanings,
     names::Names,
-    records::{List, Records},
+    records::{List, Records, Row},
     series::series,
     tables::{Place, lines_in, places},
     words::{Splitter, Stem, Word, slice},
@@ -170,6 +171,11 @@ impl<'a> Reading<'a> {
         Some(self.lines_in(holder.id()))
     }
 
+    /// The row or card that a line is one of several lines of.
+    pub(super) fn record(&self, line: usize) -> Option<&Row> {
+        self.records.around(line).map(|(_, row)| row).find(|row| (2..40).contains(&row.size()))
+    }
+
     /// Where the line's first part is drawn.
     pub(super) fn bounds(&self, line: usize) -> Option<Rect> {
         self.tree.node(self.lines[line].node).bounds()
@@ -191,10 +197,23 @@ impl<'a> Reading<'a> {
         self.is_alert(line) || holders.any(|it| self.hints(it).iter().any(|stem| lexicon::ALERT_CLASS.has(*stem)))
     }
 
+    /// Whether a run is a short link or button that does something, such as "Edit".
+    pub(super) fn is_action(&self, line: &Line, run: &Run) -> bool {
+        let words = &line.words[covered(line, &run.span)];
+        let is_command = |word: &Word| {
+            lexicon::ACTION.has(word.stem)
+                && !slice(&line.text, &word.span).ends_with(['s', 'g'])
+                && !slice(&line.text, &word.span).ends_with("ed")
+        };
+        words.len() <= 3
+            && words.first().is_some_and(is_command)
+            && (run.control.is_some() || self.around(run.node).take(2).any(Node::is_operable))
+    }
+
     /// The nearest line on one side that has words on the screen, or is a form control.
     pub(super) fn neighbour(&self, at: usize, step: isize) -> Option<usize> {
         let is_read = |line: &Line| match line.source {
-            Source::Text => !line.words.is_empty(),
+            Source::Text => !line.words.is_empty() && !matches!(&line.runs[..], [run] if self.is_action(line, run)),
             source => source != Source::Unwritten,
         };
         let nearby = (1..=4).filter_map(|distance| at.checked_add_signed(step * distance));

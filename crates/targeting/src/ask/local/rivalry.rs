@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use tabwire_snapshot::NodeId;
+
 use super::{
     features::Feature,
     sheet::Row,
@@ -23,6 +25,8 @@ pub(super) struct Standing {
     pub closeness: Vec<f32>,
     /// How many lines it is from the headline.
     pub distance: usize,
+    /// The record that it is in.
+    pub record: Option<NodeId>,
 }
 
 impl Standing {
@@ -67,6 +71,7 @@ pub(super) fn leads(row: &Row, rows: &[Row]) -> impl Iterator<Item = (Feature, f
         (Feature::KinLead, Feature::Kin),
         (Feature::DirectLead, Feature::Direct),
         (Feature::MeaningLead, Feature::LabelMeaning),
+        (Feature::ShapeLead, Feature::ShapeAsked),
     ];
     let own = &row.standing;
     let apart = || rows.iter().filter(|it| it.standing.line != own.line || !own.overlaps(&it.standing));
@@ -87,6 +92,11 @@ pub(super) fn leads(row: &Row, rows: &[Row]) -> impl Iterator<Item = (Feature, f
     let valued = || rivals.iter().filter(|it| it.value.is_some());
     let is_complete =
         |it: &Row| it.has(Feature::Complete) && !it.has(Feature::InProse) && it.get(Feature::Direct) > 0.7;
+    let is_its_sum = |it: &Row| {
+        it.has(Feature::IsMoney)
+            && it.standing.line.abs_diff(own.line) <= 1
+            && it.get(Feature::Direct) >= row.get(Feature::Direct) - 0.1
+    };
     let same_record = |it: &&&Row| it.standing.line.abs_diff(own.line) <= 4 && it.get(Feature::NameClose) > 0.6;
     leads.into_iter().chain([
         (Feature::VerbatimRival, 2.0 * f32::from(!row.has(Feature::Verbatim) && verbatim > 0)),
@@ -97,6 +107,8 @@ pub(super) fn leads(row: &Row, rows: &[Row]) -> impl Iterator<Item = (Feature, f
         (Feature::LabelledRival, f32::from(!is_complete(row) && rivals.iter().any(|it| is_complete(it)))),
         (Feature::Exact, 2.0 * f32::from(is_exact(row) && !has_exact_rival)),
         (Feature::ExactRival, 2.0 * f32::from(!is_exact(row) && has_exact_rival)),
+        (Feature::CountStated, f32::from(is_stated_otherwise(row, rows))),
+        (Feature::MoneyRival, f32::from(!row.has(Feature::IsMoney) && rivals.iter().any(|it| is_its_sum(it)))),
         (Feature::LineLead, (3.0 * line_lead).clamp(-1.0, 1.0)),
         (Feature::Rivals, (rivals.len() as f32).ln_1p() / 3.0),
         (Feature::Seconded, seconds.map(|it| it.standing.score).fold(0.0, f32::max)),
@@ -135,7 +147,10 @@ pub(super) fn term_leads(row: &Row, rows: &[Row]) -> Vec<TermRow> {
 /// Whether the question is word for word the label of this value and of no other.
 pub(super) fn is_plain(row: &Row, rows: &[Row]) -> bool {
     let is_whole = !row.has(Feature::AsksText) || row.has(Feature::WholeLine) || row.has(Feature::AfterColon);
-    is_whole && !row.has(Feature::AsksBool) && row.has(Feature::Verbatim) && verbatim_rivals(row, rows) == 0
+    let is_amiss = [Feature::AsksBool, Feature::FormLacking, Feature::MeasuresOther, Feature::InButton]
+        .into_iter()
+        .any(|it| row.has(it));
+    is_whole && !is_amiss && row.has(Feature::Verbatim) && verbatim_rivals(row, rows) == 0
 }
 
 /// How many other lines have the question as their label. The later lines of a cell are only notes on its first.
@@ -145,12 +160,24 @@ fn verbatim_rivals(row: &Row, rows: &[Row]) -> usize {
     rows.iter().filter(|it| it.has(Feature::Verbatim)).filter(is_rival).count()
 }
 
+/// Whether the page states another number than is counted, as "3 branches" over a list that leaves one out.
+pub(super) fn is_stated_otherwise(row: &Row, rows: &[Row]) -> bool {
+    let is_stated = |it: &Row| {
+        it.get(Feature::Exactness) > 0.8
+            && it.has(Feature::Complete)
+            && !it.has(Feature::InRecord)
+            && !it.has(Feature::InProse)
+    };
+    let is_seconded = rows.iter().any(|it| it.agrees(row) && is_stated(it));
+    row.has(Feature::CountedRows) && !row.has(Feature::AsksShown) && !is_seconded && rows.iter().any(is_stated)
+}
+
 /// Whether another record has another value that the question fits in just the same way.
 pub(super) fn has_twin(row: &Row, rows: &[Row]) -> bool {
     let is_twin = |other: &Row| {
         let (ours, theirs) = (&row.standing, &other.standing);
         let is_alike = theirs.closeness == ours.closeness && (theirs.score - ours.score).abs() < 0.001;
-        is_alike && theirs.line != ours.line && other.has(Feature::InRecord) && !other.agrees(row)
+        is_alike && theirs.record.is_some() && theirs.record != ours.record && !other.agrees(row)
     };
     let is_singled_out =
         [Feature::ChosenAsAsked, Feature::RankAlike, Feature::RankInSection].into_iter().any(|it| row.has(it));

@@ -6,7 +6,7 @@ use super::{
     candidate::Candidate,
     labels::{self, Joint, Label, covered, joint},
     lexicon,
-    lines::Source,
+    lines::{Line, Source},
     question::Question,
     reading::Reading,
     selection::picked,
@@ -59,6 +59,8 @@ pub(super) struct Scorer<'a> {
     pub echoes: Vec<f32>,
     /// For each line, how surely it is in the row that the question picks.
     pub picked: Vec<f32>,
+    /// For each short line and each field, how close its words or its name are in meaning to the question.
+    meant: Vec<f32>,
     pub asks_for_field: bool,
     /// The page is not in English, and lacks most of the question's plain words.
     pub is_translated: bool,
@@ -97,7 +99,24 @@ impl<'a> Scorer<'a> {
         let plain = || question.terms.iter().zip(&frequencies).filter(|(term, _)| term.part != Part::Name);
         let is_english = reading.language.is_empty() || reading.language.starts_with("en");
         let is_translated = !is_english && plain().filter(|(_, lines)| **lines == 0).count() * 2 >= plain().count();
-        Self { reading, question, hits, frequencies, weights, echoes, is_translated, picked, asks_for_field, last }
+        let meant = |line: &Line| {
+            let words = if line.name_words.is_empty() { &line.words } else { &line.name_words };
+            if words.len() <= 5 { reading.meanings.of_words(words).dot(&question.meaning) } else { 0.0 }
+        };
+        let meant = reading.lines.iter().map(meant).collect();
+        Self {
+            reading,
+            question,
+            hits,
+            meant,
+            frequencies,
+            weights,
+            echoes,
+            is_translated,
+            picked,
+            asks_for_field,
+            last,
+        }
     }
 
     /// Whether the whole page is about the term.
@@ -162,6 +181,9 @@ impl<'a> Scorer<'a> {
         let mut fit = self.combine(at, self.question.terms.iter().enumerate().map(signal).collect());
         fit.exactness = self.exactness(&labels);
         fit.score += 0.12 * fit.exactness + candidate.prior;
+        // A label in other words must still get before the networks.
+        let meant = labels.iter().map(|label| label.strength * self.meant[label.line]).fold(0.0, f32::max);
+        fit.score += 0.6 * (meant - 0.25).max(0.0) * (1.0 - fit.coverage);
         if self.asks_for_field && !matches!(line.source, Source::Field | Source::Toggle) {
             fit.score -= 0.15;
         }

@@ -122,9 +122,12 @@ fn extreme(
         rows = list.rows.iter().enumerate().collect();
     }
     for (index, row) in rows.iter().copied() {
+        let figures = row.lines().take(40).filter(|at| reading.lines[*at].text.contains(char::is_numeric)).count();
         let in_line = |at: usize| {
             let column = reading.places[at].column.start;
-            values(reading, question, at, measure).into_iter().map(move |(suits, value)| (column, suits, value))
+            values(reading, question, at, measure, figures == 1)
+                .into_iter()
+                .map(move |(suits, value)| (column, suits, value))
         };
         let best = row.lines().take(40).flat_map(in_line).reduce(|best, it| if it.1 > best.1 { it } else { best });
         if let Some((column, suits, value)) = best.filter(|(_, suits, _)| *suits > 0.0) {
@@ -138,7 +141,13 @@ fn extreme(
 }
 
 /// The comparable values of a line, each with how well it suits the question.
-fn values(reading: &Reading<'_>, question: &Question, at: usize, measure: Measure) -> Vec<(f32, f64)> {
+fn values(
+    reading: &Reading<'_>,
+    question: &Question,
+    at: usize,
+    measure: Measure,
+    is_only_figure: bool,
+) -> Vec<(f32, f64)> {
     let line = &reading.lines[at];
     let measures = || question.terms.iter().filter(|term| term.measures);
     let near = |term: &Term, word: &Word| Some(term.affinity(word.stem)).filter(|it| *it >= 0.5);
@@ -185,7 +194,12 @@ fn values(reading: &Reading<'_>, question: &Question, at: usize, measure: Measur
                     quantity.value * bytes.unwrap_or(1.0),
                 )
             };
-            quantities(&line.text, reading.locale).into_iter().map(suits).collect()
+            let mut found: Vec<(f32, f64)> = quantities(&line.text, reading.locale).into_iter().map(suits).collect();
+            // "The most used device" goes by the only figure that each row has.
+            if let ([(suits, _)], Measure::Named, true) = (&mut found[..], measure, is_only_figure) {
+                *suits = suits.max(0.5);
+            }
+            found
         }
     }
 }

@@ -1,16 +1,20 @@
 //! The candidates for one question as numbers, and the answer that the networks give from them.
 
+use std::sync::LazyLock;
+
 use super::{
     candidate::Candidate,
     evidence::{answer, evidence},
     features::{Feature, describe},
-    network::{Inputs, Network, Pass, TERM_ROWS, chances},
     rivalry::{self, Standing},
     scoring::{Fit, Scorer},
     term::Part,
-    term_features::{self, TermRow},
+    term_features::{self, TermFeature, TermRow},
 };
-use crate::ask::answer::{Answer, Value};
+use crate::{
+    ask::answer::{Answer, Value},
+    network::{self, Inputs, Layout, Network},
+};
 
 /// A value with a smaller chance is not given, because a wrong value costs far more than none.
 const ANSWER_AT: f32 = 0.8;
@@ -20,8 +24,15 @@ const PLAIN_AT: f32 = 0.3;
 const MAX_ROWS: usize = 64;
 /// Many poor places with one value must not add up to a good one.
 const MAX_REPEATS: usize = 2;
+/// The many ways to cut one line must leave room for other lines.
+const MAX_OF_A_LINE: usize = 16;
 /// A candidate that scores this much less than the best is left out.
 const REACH: f32 = 0.55;
+
+/// What the networks read.
+pub const LAYOUT: Layout = Layout { signals: TermFeature::NAMES, features: &[Feature::NAMES] };
+/// The networks that ship. `cargo fit` writes them.
+pub static NETWORKS: LazyLock<Vec<Network>> = LazyLock::new(|| LAYOUT.read(include_bytes!("networks.bin")));
 
 /// One candidate.
 #[derive(Clone, Debug)]
@@ -45,12 +56,20 @@ impl Row {
     }
 
     /// The networks are too sure in spite of these signs that another value is meant: a case that the page lacks,
-    /// another kind of the same thing, or the page's own date.
+    /// another kind of the same thing, the page's own date, or a total where a part is asked for.
     fn is_about_something_else(&self) -> bool {
         let is_dateline =
             self.has(Feature::Dateline) && self.has(Feature::Unsupported) && !self.has(Feature::NameClose);
         let is_other_kind = self.has(Feature::OtherKind) && !self.has(Feature::AsksBool);
-        is_dateline || is_other_kind || self.has(Feature::NarrowingAbsent)
+        // "5 users" are not the users who "are active".
+        let is_ignored = |term: &TermRow| {
+            let is_condition = [TermFeature::Incidental, TermFeature::Absent, TermFeature::Topic]
+                .iter()
+                .all(|it| term.get(*it) == 0.0);
+            is_condition && term.get(TermFeature::Closeness) < 0.45
+        };
+        let ignores_condition = self.has(Feature::AsksCount) && self.terms.last().is_some_and(is_ignored);
+        is_dateline || is_other_kind || self.has(Feature::NarrowingAbsent) || ignores_condition
     }
 
     /// Whether it says yes only because a line has the question's words.
@@ -61,6 +80,7 @@ impl Row {
     pub(super) fn agrees(&self, other: &Self) -> bool {
         match (&self.value, &other.value) {
             (Some(Value::Text(a)), Some(Value::Text(b))) => {
+                let (a, b) = (a.trim_end_matches('.'), b.trim_end_matches('.'));
                 a == b || (a.len() == b.len() && a.to_lowercase() == b.to_lowercase())
             }
             (a, b) => a == b,
@@ -97,6 +117,7 @@ impl Sheet {
                 .filter(|row| row.value == candidate.value && row.standing.score >= fit.score)
                 .count()
                 >= MAX_REPEATS
+                || self.rows.iter().filter(|row| row.standing.line == candidate.line).count() >= MAX_OF_A_LINE
             {
                 continue;
             }
@@ -109,6 +130,7 @@ impl Sheet {
                 score: fit.score,
                 closeness: closeness.chain([scorer.picked[candidate.line]]).collect(),
                 distance: scorer.reading.headline_distance(candidate.line),
+                record: scorer.reading.record(candidate.line).map(|row| row.node),
             };
             let evidence = evidence(scorer.reading, &candidate, &fit);
             let terms = term_features::describe(scorer, &candidate, &fit);
@@ -129,21 +151,14 @@ impl Sheet {
         let inputs = |row: &Row| {
             let all = row.features.iter().copied().chain(rivalry::compare(row, &self.rows));
             let all = all.chain(rivalry::leads(row, &self.rows)).map(|(feature, value)| (feature as usize, value));
-            let sparse = |term: TermRow| (TERM_ROWS..).zip(term.0).filter(|(_, value)| *value != 0.0).collect();
-            let terms = rivalry::term_leads(row, &self.rows).into_iter().map(sparse).collect();
-            Inputs { features: all.filter(|(_, value)| *value != 0.0).collect(), terms }
+            LAYOUT.inputs(all, rivalry::term_leads(row, &self.rows).into_iter().map(|it| it.0))
         };
         self.rows.iter().map(inputs).collect()
     }
 
     /// Each value's likeliest row, with the chance of all the rows that have the value. The likeliest value is first.
     pub fn ranked(&self, networks: &[Network]) -> Vec<(&Row, f32)> {
-        let mut rows: Vec<(&Row, f32)> = self.rows.iter().map(|row| (row, 0.0)).collect();
-        let (inputs, mut pass) = (self.inputs(), Pass::default());
-        for network in networks {
-            let scores: Vec<f32> = inputs.iter().map(|row| network.run(row, &mut pass)).collect();
-            rows.iter_mut().zip(chances(&scores)).for_each(|(row, chance)| row.1 += chance / networks.len() as f32);
-        }
+        let mut rows: Vec<(&Row, f32)> = self.rows.iter().zip(network::chances(networks, &self.inputs())).collect();
         rows.sort_by(|a, b| b.1.total_cmp(&a.1));
         let mut values: Vec<(&Row, f32)> = Vec::new();
         for (row, chance) in rows {
@@ -160,7 +175,9 @@ impl Sheet {
     pub(super) fn answer(&self, networks: &[Network]) -> Option<Answer> {
         let (row, chance) = self.ranked(networks).into_iter().next()?;
         let enough = if rivalry::is_plain(row, &self.rows) { PLAIN_AT } else { ANSWER_AT };
-        let is_doubtful = row.is_about_something_else() || rivalry::has_twin(row, &self.rows);
+        let is_doubtful = row.is_about_something_else()
+            || rivalry::has_twin(row, &self.rows)
+            || rivalry::is_stated_otherwise(row, &self.rows);
         (chance >= enough && !is_doubtful).then(|| answer(row.value.clone(), chance, row.evidence.clone()))
     }
 }

@@ -27,3 +27,8 @@ pub(super) fn is_chosen(reading: &Reading<'_>, line: usize, byte: usize) -> Opti
     };
     holders().find_map(is_on).or_else(|| holders().any(is_marked).then_some(true))
 }
+
+/// Whether a line heads the column that its table is sorted by.
+pub(super) fn is_sorted_by(reading: &Reading<'_>, at: usize) -> bool {
+    reading.around(reading.lines[at].node).take(5).any(|it| it.attribute("aria-sort").is_some_and(|it| it != "none"))
+}

@@ -8,12 +8,12 @@ use super::{
     lexicon,
     lines::{Line, Source},
     question::Question,
-    spans,
+    shapes, spans,
     words::{Word, slice},
 };
-use crate::notation::times_of_day;
+use crate::notation::{Locale, times_of_day};
 
-const SEPARATORS: [&str; 12] = ["<", ">", "\"", "|", "•", "·", " - ", " – ", " — ", ";", "(", ")"];
+const SEPARATORS: [&str; 13] = ["©", "<", ">", "\"", "|", "•", "·", " - ", " – ", " — ", ";", "(", ")"];
 /// Words in lower case that a name can have inside it.
 const PARTICLES: [&str; 10] = ["de", "van", "von", "der", "la", "del", "da", "bin", "al", "of"];
 const MAX_STRETCHES: usize = 48;
@@ -33,7 +33,7 @@ impl Stretch {
     }
 }
 
-pub(super) fn stretches(line: &Line, question: &Question) -> Vec<Stretch> {
+pub(super) fn stretches(line: &Line, question: &Question, locale: Locale) -> Vec<Stretch> {
     let mut found: Vec<Stretch> = Vec::new();
     let mut add = |span: Range<usize>, cut: Feature| {
         let (span, has_room) = (trimmed(line, span), found.len() < MAX_STRETCHES);
@@ -99,14 +99,17 @@ pub(super) fn stretches(line: &Line, question: &Question) -> Vec<Stretch> {
         let written = slice(&line.text, &span);
         // A sign before a number only says that it is one.
         let is_signed = written.starts_with(['#', '@']) && written[1..].starts_with(char::is_numeric);
-        let span = span.start + usize::from(is_signed)..span.end;
-        let is_identifier = written.trim_start_matches('-').contains(['_', '/']) || written.starts_with("--");
+        let span = span.start + usize::from(is_signed && written != line.text)..span.end;
+        let is_slug = !is_prose && written.contains('-') && written.starts_with(char::is_lowercase);
+        let is_identifier =
+            written.trim_start_matches('-').contains(['_', '/']) || written.starts_with("--") || is_slug;
         if form(written).is_some() || is_identifier {
             add(span, Feature::Token);
         }
         start += token.len() + 1;
     }
     phone_number(&line.text).into_iter().chain(times_of_day(&line.text)).for_each(|span| add(span, Feature::Token));
+    shapes::parts(&line.text, locale).into_iter().for_each(|span| add(span, Feature::Token));
     spans::loose(line, question).into_iter().for_each(|(span, cut)| add(span, cut));
     found
 }
@@ -114,6 +117,8 @@ pub(super) fn stretches(line: &Line, question: &Question) -> Vec<Stretch> {
 /// The parts between bars, bullets, dashes and brackets.
 fn segments(text: &str) -> Vec<Range<usize>> {
     let mut gaps: Vec<_> = SEPARATORS.iter().flat_map(|mark| text.match_indices(mark)).collect();
+    // The sign of ">=20" belongs to the value, and the dash of "$5 – $9" joins a range.
+    gaps.retain(|(at, mark)| !text[at + mark.len()..].starts_with(['=', '$', '€', '£']) || "|•·(".contains(mark));
     let ends_sentence =
         |(at, _): &(usize, &str)| text[..*at].chars().rev().take_while(|it| it.is_alphanumeric()).nth(3).is_some();
     gaps.extend(text.match_indices(". ").filter(ends_sentence));
@@ -127,7 +132,7 @@ fn segments(text: &str) -> Vec<Range<usize>> {
 fn remainder(line: &Line, question: &Question, segment: &Range<usize>) -> Option<Range<usize>> {
     let is_asked = |word: &Word| question.terms.iter().any(|term| term.likeness(word.stem) > 0.0);
     let mut words = line.words.iter().filter(|word| segment.contains(&word.span.start));
-    let mut last = words.next().filter(|word| is_asked(word))?;
+    let mut last = words.next().filter(|word| is_asked(word) || word.stop && !word.capital)?;
     for word in words {
         if !word.stop && !is_asked(word) {
             let gap = slice(&line.text, &(last.span.end..word.span.start)).rfind(' ')?;
@@ -173,8 +178,12 @@ fn proper_names(line: &Line, question: &Question) -> Vec<(Range<usize>, bool)> {
         let span = |from: usize, to: usize| words[from].span.start..words[to - 1].span.end;
         // "MB" is a unit after a number.
         whole.extend((at == 0 || end > at + 1 || !words[at - 1].numeric).then(|| span(at, end)));
-        if words.get(end).is_some_and(|word| word.numeric) && gap(end) == " " {
-            found.push(span(at, end + 1));
+        // A code such as "KP 4471 9026" ends only with its last group.
+        let numbers = (end..words.len()).take_while(|index| words[*index].numeric && gap(*index) == " ").count();
+        let is_share =
+            words.get(end).is_some_and(|it| slice(&line.text, &(it.span.end..line.text.len())).starts_with('%'));
+        if numbers > 0 && !is_share {
+            found.push(span(at, end + numbers));
         }
         let title = (at..end - 1).rfind(|index| question.has(words[*index].stem));
         found.extend(title.filter(|title| is_capital(title + 1)).map(|title| span(title + 1, end)));

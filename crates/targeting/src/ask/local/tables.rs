@@ -16,7 +16,7 @@ pub(super) struct Place {
     /// Its row's header, or its term in a definition list.
     pub key: Range<usize>,
     pub column: Range<usize>,
-    /// The header that a group of rows stands under.
+    /// The header that a group of rows or of columns stands under.
     pub group: Range<usize>,
     /// It heads a column, or is the label of a label-and-value row.
     pub is_header: bool,
@@ -101,6 +101,8 @@ impl Grid<'_> {
         let width = |cell: NodeId| {
             tree.node(cell).attribute("colspan").and_then(|span| span.parse().ok()).unwrap_or(1_usize).clamp(1, 50)
         };
+        // The header over several columns that each column has above its own.
+        let mut spanning: Vec<Range<usize>> = Vec::new();
         // How many more rows each column is taken by a cell from above.
         let mut taken: Vec<usize> = Vec::new();
         let rows = rows(tree, table);
@@ -140,6 +142,10 @@ impl Grid<'_> {
                 taken[covered.clone()].fill(height.unwrap_or(1));
                 if heads_columns {
                     columns.resize(columns.len().max(column), 0..0);
+                    spanning.resize(columns.len(), 0..0);
+                    if covered.len() > 1 {
+                        spanning[covered.clone()].fill(headers[at].clone());
+                    }
                     columns[covered].fill(headers[at].clone());
                     self.each(headers[at].clone(), |place, _| place.is_header = true);
                     continue;
@@ -148,9 +154,11 @@ impl Grid<'_> {
                 let before = at.checked_sub(1).filter(|before| is_th(*before) || self.is_prompt(&headers[*before]));
                 let key = before.map_or(if at > first { key.clone() } else { 0..0 }, |before| headers[before].clone());
                 let header = columns.get(covered.start).filter(|_| covered.len() == 1).cloned().unwrap_or_default();
+                let over =
+                    spanning.get(covered.start).filter(|it| !it.is_empty() && !header.is_empty() && **it != header);
                 let is_header = columns.is_empty() && is_th(at) && !(is_total && at > 0);
                 self.each(self.lines_of(cell, MAX_CELL_LINES), |place, rank| {
-                    let (key, column, group) = (key.clone(), header.clone(), row_group.clone());
+                    let (key, column, group) = (key.clone(), header.clone(), over.unwrap_or(&row_group).clone());
                     *place = Place { key, column, group, is_header, rank: Some(rank) };
                 });
             }

@@ -16,7 +16,7 @@ use crate::ask::field::Kind;
 features! {
     TermFeature:
     // The word, and how the page uses it.
-    Bias Head Name Plain Incidental Noun Narrows Counted Measures NamesRow Numeric Participle Weight Position Absent
+    Head Name Plain Incidental Noun Narrows Counted Measures NamesRow Numeric Participle Weight Position Absent
     Unguessed Unique Frequent Topic Echoed OfText OfNumber OfBool OfDate OfChoice OfCount OfProse Translated
     // How it bears on the place.
     Closeness Missed Direct InLine Nearby Kin Firm Phrase Qualified SameForm Negated
@@ -90,7 +90,6 @@ fn word(scorer: &Scorer<'_>, index: usize, candidate: &Candidate, row: &mut Term
     let (terms, kind, lines) = (&scorer.question.terms, scorer.question.kind, scorer.frequencies[index]);
     let (term, is_count) = (&terms[index], candidate.has(Feature::Counted));
     let marks = [
-        (TermFeature::Bias, true),
         (TermFeature::Head, term.part == Part::Head),
         (TermFeature::Name, term.part == Part::Name),
         (TermFeature::Plain, term.part == Part::Plain),

@@ -43,6 +43,10 @@ pub(super) fn verdict(scorer: &Scorer<'_>, at: usize, asked: Asked) -> Option<(O
         Source::Prose => None,
         _ => line.run_at(byte).and_then(|run| run.control),
     };
+    // A link that says "Cancel order" does not say that it is cancelled.
+    if asked == Asked::Holds && line.run_at(byte).is_some_and(|run| reading.is_action(line, run)) {
+        return None;
+    }
     let Some(control) = control
         .map(|id| reading.tree.node(id))
         .filter(|it| it.role() != Role::Link || asked != Asked::Holds || reading.places[at].rank.is_none())
@@ -56,7 +60,9 @@ pub(super) fn verdict(scorer: &Scorer<'_>, at: usize, asked: Asked) -> Option<(O
     }
     Some(match (asked, line.source) {
         // "Signature required" is something to tick, and not a box that must be ticked.
-        (Asked::Required, Source::Toggle) if line.text.ends_with(" required") => (is_on(control), Feature::ByState),
+        (Asked::Required, Source::Toggle) if line.text.ends_with(" required") || line.text.starts_with("Require") => {
+            (is_on(control), Feature::ByState)
+        }
         (Asked::Required, Source::Field | Source::Toggle) => (is_required(reading, at), Feature::ByState),
         (Asked::Filled | Asked::On, Source::Field) if asked == Asked::Filled || control.role() == Role::Combobox => {
             let is_secret = control.is_password() && states.filled;
@@ -90,11 +96,32 @@ pub(super) fn verdict(scorer: &Scorer<'_>, at: usize, asked: Asked) -> Option<(O
         (Asked::Enabled, _) if question.says("button|checkbox|box|field|link") => {
             (Some(!states.disabled), Feature::ByState)
         }
+        // "Has Ada 2FA enabled?" is not about the link to Ada.
+        (Asked::Enabled, _)
+            if control.role() == Role::Link && is_on(control).is_none() && !reading.places[at].column.is_empty() =>
+        {
+            return None;
+        }
         (Asked::Enabled, _) if is_on(control).is_none() => (Some(!states.disabled), Feature::ByPresence),
         // "Any" asks about the rows of a list, and not about the menu item that has their name.
         (Asked::On, _) if question.says("any") => return None,
-        _ => (Some(is_chosen(reading, at, byte)?), Feature::ByState),
+        _ => (Some(is_chosen(reading, at, byte).or_else(|| is_passed_over(reading, at, byte))?), Feature::ByState),
     })
+}
+
+/// `Some(false)` if another link of the same menu is marked as the chosen one.
+fn is_passed_over(reading: &Reading<'_>, at: usize, byte: usize) -> Option<bool> {
+    let menu = reading
+        .around(reading.lines[at].node_at(byte))
+        .take(5)
+        .find(|it| it.descendants().take(60).filter(|it| it.is_operable()).count() > 1)?;
+    let mut others = reading
+        .lines_in(menu.id())
+        .take(30)
+        .flat_map(|other| reading.lines[other].runs.iter().map(move |run| (other, run)));
+    others
+        .any(|(other, run)| run.control.is_some() && is_chosen(reading, other, run.span.start) == Some(true))
+        .then_some(false)
 }
 
 /// Many forms mark a required field only with a star, so a bare field is optional only where others are marked.
@@ -129,10 +156,17 @@ fn written_verdict(scorer: &Scorer<'_>, at: usize, asked: Asked) -> Option<(Opti
             && !is_asked(word)
             && (!is_present(word) || slice(&line.text, &word.span).eq_ignore_ascii_case("nothing"))
     };
+    // "Gluten-free" has no gluten.
+    let is_free_of = !question.says("free")
+        && line
+            .words
+            .iter()
+            .any(|it| is_asked(it) && slice(&line.text, &(it.span.end..line.text.len())).starts_with("-free"));
     if line.source == Source::Prose {
         let is_denied = line.words.iter().enumerate().any(|(index, word)| {
             negates(word) && !is_emphasis(line, index) && line.words.iter().skip(index + 1).take(4).any(is_asked)
-        }) || line.words.windows(3).any(|it| is_asked(&it[0]) && it[1].stop && negates(&it[2]));
+        }) || line.words.windows(3).any(|it| is_asked(&it[0]) && it[1].stop && negates(&it[2]))
+            || is_free_of;
         // A sentence about the subject does not say that it is "available" or "required" unless it has that word.
         let has_state = line.words.iter().any(|word| question.has(word.stem) && !is_asked(word));
         let is_stated = match asked {
@@ -147,6 +181,8 @@ fn written_verdict(scorer: &Scorer<'_>, at: usize, asked: Asked) -> Option<(Opti
             .windows(2)
             .any(|it| slice(&line.text, &it[0].span) == "will" && slice(&line.text, &it[1].span) == "be");
         let is_denied = is_denied || (is_to_come && question.says("already|yet|now"));
+        let is_optional = asked == Asked::Required && line.words.iter().any(|it| lexicon::OPTIONAL.has(it.stem));
+        let is_denied = is_denied != is_optional;
         return (is_stated && !is_supposed)
             .then_some((Some(!is_denied), if is_denied { Feature::Denied } else { Feature::ByStatement }));
     }
@@ -167,7 +203,8 @@ fn written_verdict(scorer: &Scorer<'_>, at: usize, asked: Asked) -> Option<(Opti
     let is_off = line.words.iter().enumerate().any(denies)
         || count(line) == Some(0)
         || line.words.windows(2).any(|pair| slice(&line.text, &pair[0].span) == "0" && is_asked(&pair[1]))
-        || NOT_NOW.iter().any(|phrase| line.text.to_lowercase().contains(phrase));
+        || is_free_of
+        || is_not_now(line);
     let is_on = line.words.iter().any(|word| lexicon::AFFIRMATION.has(word.stem));
     // The words beside a field or a switch ask, and the control answers.
     let is_control = |other: usize| matches!(reading.lines[other].source, Source::Field | Source::Toggle);
@@ -208,6 +245,11 @@ fn written_verdict(scorer: &Scorer<'_>, at: usize, asked: Asked) -> Option<(Opti
     }
 }
 
+/// Whether a line says that something cannot be had at present.
+pub(super) fn is_not_now(line: &Line) -> bool {
+    NOT_NOW.iter().any(|phrase| line.text.to_lowercase().contains(phrase))
+}
+
 /// "Not only" and "not just" deny nothing.
 fn is_emphasis(line: &Line, negation: usize) -> bool {
     line.words.get(negation + 1).is_some_and(|next| matches!(slice(&line.text, &next.span), "only" | "just"))
@@ -230,5 +272,9 @@ fn said(text: &str) -> Option<bool> {
 fn count(line: &Line) -> Option<u64> {
     let mut numbers = line.words.iter().filter(|word| word.numeric);
     let number = numbers.next().filter(|_| numbers.next().is_none() && line.words.len() <= 5)?;
+    // The 0 of "db-0" is a part of a name.
+    if slice(&line.text, &(0..number.span.start)).ends_with(['-', '_', '#']) {
+        return None;
+    }
     slice(&line.text, &number.span).replace(',', "").parse().ok().filter(|_| !line.text.contains(['$', '€', '£']))
 }

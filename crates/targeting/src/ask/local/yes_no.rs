@@ -13,7 +13,7 @@ use super::{
     sheet::{Row, Sheet},
     term::{Part, Term},
     texts,
-    verdict::{Asked, bare_verdict, verdict},
+    verdict::{Asked, bare_verdict, is_not_now, verdict},
     words::{Stem, Word, slice},
 };
 use crate::ask::answer::{Answer, Value};
@@ -42,7 +42,7 @@ const STATES: [(Asked, &str, &str); 6] = [
 /// The statements that match the question, and those that match it with one word contradicted. If the page lacks the
 /// question's words there are none, rather than a "no", because the page may say the same thing in other words.
 pub(super) fn verdicts(reading: &Reading<'_>, question: &Question) -> Sheet {
-    let (asked, inverted, question) = take_state(question);
+    let (asked, inverted, question) = take_state(reading, question);
     let (scorer, mut sheet) = (Scorer::new(reading, &question), Sheet::default());
     sheet.add(&scorer, statements(&scorer, asked, None));
     sheet.add(&scorer, absence::denials(&scorer, asked));
@@ -78,6 +78,16 @@ pub(super) fn verdicts(reading: &Reading<'_>, question: &Question) -> Sheet {
     sheet.rows.retain(|row| {
         row.standing.score >= best - STRAY && (!row.has(Feature::InProse) || in_sentence(row) >= fullest - STRAY)
     });
+    // What one record lacks says nothing where another line has all of the question.
+    if sheet
+        .rows
+        .iter()
+        .any(|row| row.has(Feature::Yes) && !row.has(Feature::Contradicted) && row.get(Feature::Weakest) >= 0.8)
+    {
+        sheet.rows.retain(|row| {
+            ![Feature::Contrasted, Feature::NameUnlisted, Feature::OtherValue].into_iter().any(|it| row.has(it))
+        });
+    }
     // That a line has the question's words proves nothing where another line denies them.
     let denies = |row: &&Row| row.has(Feature::Denied) || row.has(Feature::Contradicted);
     let denial = sheet.rows.iter().filter(denies).map(|row| row.standing.score).fold(0.0, f32::max);
@@ -98,17 +108,28 @@ pub(super) fn verdicts(reading: &Reading<'_>, question: &Question) -> Sheet {
 }
 
 /// The state asked for, whether the question is negative, and the question without the words for either.
-fn take_state(question: &Question) -> (Asked, bool, Question) {
+fn take_state(reading: &Reading<'_>, question: &Question) -> (Asked, bool, Question) {
     let mut rest = question.clone();
+    // Where a table has the column "Active", that is where the answer is.
+    let heads_column = |term: &Term| {
+        let mut headers = reading.places.iter().flat_map(|place| place.column.clone()).map(|at| &reading.lines[at]);
+        headers.any(|line| line.text.eq_ignore_ascii_case(&term.written))
+    };
     let mut take = |words: &str| {
-        let is_listed = |term: &&mut Term| term.part != Part::Name && words.split('|').any(|word| word == term.written);
+        let is_listed = |term: &&mut Term| {
+            // "Was the code accepted?" asks what happened, and not what is offered.
+            !(term.written == "accepted" && question.starts_with("was|were|has|have|did"))
+                && term.part != Part::Name
+                && words.split('|').any(|word| word == term.written)
+                && !heads_column(term)
+        };
         rest.terms.iter_mut().filter(is_listed).map(|term| term.part = Part::Incidental).count() > 0
     };
     let mut inverted = take("not|no") ^ ((question.says("out of stock") && take("out")) || question.says("sold out"));
     let is_usable = question.starts_with("can") && question.says("pressed|clicked") && take("pressed|clicked|right");
     let stated = STATES.iter().find_map(|(asked, plain, opposite)| {
         let (plain, opposite) = (take(plain), take(opposite));
-        inverted ^= opposite;
+        inverted ^= opposite && !question.says("ticked off|checked off");
         (plain || opposite).then_some(*asked)
     });
     let asked = stated.unwrap_or(match () {
@@ -149,7 +170,7 @@ pub(super) fn alert(reading: &Reading<'_>, question: &Question) -> Option<Answer
 
 /// "Is Lyon the capital?", where the page has the label "Capital": whether its value is the one named.
 pub(super) fn compare(reading: &Reading<'_>, question: &Question) -> Option<Answer> {
-    let (_, inverted, question) = take_state(question);
+    let (_, inverted, question) = take_state(reading, question);
     let names: Vec<&Term> =
         question.essential().filter(|term| term.part == Part::Name && !Scorer::is_topic(reading, term)).collect();
     let plain = || question.essential().filter(|term| term.part == Part::Plain);
@@ -190,7 +211,12 @@ fn statements(scorer: &Scorer<'_>, asked: Asked, having: Option<&Term>) -> Vec<C
         let has_term = scorer.question.essential().any(|term| term.like(&line.words) > 0.0);
         let is_control = matches!(line.source, Source::Field | Source::Toggle);
         let is_in_grid = asked == Asked::Offered && !reading.places[at].column.is_empty();
-        let is_relevant = has_term || is_control || reading.is_alert(at) || bare_verdict(line).is_some() || is_in_grid;
+        let is_relevant = has_term
+            || is_control
+            || reading.is_alert(at)
+            || bare_verdict(line).is_some()
+            || is_in_grid
+            || asked == Asked::Offered && is_not_now(line);
         if !is_relevant || having.is_some_and(|term| term.among(&line.words) == 0.0) || !scorer.considers(at) {
             return None;
         }

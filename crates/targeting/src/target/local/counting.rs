@@ -173,11 +173,13 @@ pub(super) fn counting(tokens: &[Token], at: usize, in_head: bool) -> Option<Cou
         "bottom" | "end" if at == 0 && word(1) == "of" && word(2) != "page" => Counting::Position(Position::FromEnd(0)),
         "lead" if is_in("story item article headline", word(1)) => Counting::Position(Position::FromStart(0)),
         "two" | "three" if word(-1) == "of" => Counting::Filler,
+        // "Top story number 4" is the fourth of the top stories.
+        "top" if word(2) == "number" => return None,
         "top" if names_record => Counting::Position(Position::FromStart(0)),
         "bottom" if names_record => Counting::Position(Position::FromEnd(0)),
         count
             if is_in("row line", word(-1)) && (!in_head || at > 1)
-                || word(-1) == "number" && is_in(CARDINALS, count) =>
+                || word(-1) == "number" && (is_in(CARDINALS, count) || word(-3) == "top") =>
         {
             let spelt = CARDINALS.split(' ').position(|it| it == count);
             Counting::Position(Position::FromStart(spelt.or(number(count)).filter(|index| *index < 50)?))
@@ -197,6 +199,9 @@ fn is_about_time(before: &str, next: &str) -> bool {
 /// The superlative that starts with this word, and how many words it has.
 pub(super) fn extreme(before: &str, word: &str, next: &str) -> Option<(Extreme, usize)> {
     use Measure::*;
+    if before == "at" && is_in("least most", word) && number_of(next).is_some() {
+        return None;
+    }
     let is_more = is_in("most highest best top greatest", word);
     let is_degree = is_more || is_in("least lowest worst fewest", word);
     let (is_greatest, measures, words): (bool, &[Measure], usize) = match word {

@@ -1,7 +1,7 @@
 //! How each candidate accounts for each word of a description: by itself, or by what is around it.
 
 use super::{
-    description::{Part, Target},
+    description::{MAX_TERMS, Part, Target},
     looks::{kind_fit, order_twins, region_fit},
     matcher::{Match, Matcher, NOTHING, PerTerm, merge},
     neighbours::{Mention, add_adjacent, add_passages, mentions},
@@ -14,6 +14,10 @@ use crate::target::{candidate::Candidate, classifier::Query, scene::Scene};
 /// A few examples of each class of words, from which the vectors tell the others.
 const WORD_CLASSES: [&str; 3] =
     ["item entry story message product ticket video result", "open view read see visit", "who author person user"];
+
+/// The same for the names of people and towns, and the cosine from which a word is taken for one.
+const NAMES: &str = "john maria david sarah peter anna james laura london berlin madrid tokyo";
+const LIKE_A_NAME: f32 = 0.55;
 
 pub(super) struct Evidence {
     pub caption: Match,
@@ -46,6 +50,8 @@ pub(super) struct Evidence {
     pub around_akin: PerTerm,
     /// The same with the ids and classes of the elements around it.
     pub markup_akin: PerTerm,
+    /// How well the ids and classes of the candidate and of the elements around it spell each term.
+    pub marked: PerTerm,
     /// `within`, scaled down for a place that has many candidates.
     pub tightly: PerTerm,
     /// How well the places around the candidate have each term by spelling alone.
@@ -122,6 +128,8 @@ pub(super) struct Survey {
     pub page_akin: PerTerm,
     /// Each term's highest cosine with a noun for a record, with a verb that opens one, and with a word for a person.
     pub classes: [PerTerm; 3],
+    /// Whether each term is a name, with or without a capital.
+    pub is_name: [bool; MAX_TERMS],
 }
 
 pub(super) fn survey(query: &Query, scene: &Scene, target: &Target, matcher: &mut Matcher<'_>) -> Survey {
@@ -145,7 +153,8 @@ pub(super) fn survey(query: &Query, scene: &Scene, target: &Target, matcher: &mu
     let mut page_akin = NOTHING;
     found.iter().filter(|it| it.nearly_covered > 0.0).for_each(|it| merge(&mut page_akin, &it.akin, 1.0));
     let classes = WORD_CLASSES.map(|words| matcher.read(words, false).akin);
-    Survey { candidates: all, page, rows, found, mentions, places, spellings, title_akin, page_akin, classes }
+    let is_name = matcher.read(NAMES, false).akin.map(|cosine| cosine > LIKE_A_NAME);
+    Survey { candidates: all, is_name, page, rows, found, mentions, places, spellings, title_akin, page_akin, classes }
 }
 
 /// Where the page numbers its passengers, the 4 of a date or a price is not that of "passenger 4".
@@ -178,8 +187,10 @@ fn own_evidence(candidate: &Candidate, scene: &Scene, target: &Target, matcher: 
         merge(&mut said, &found.best(), if facts.shows_words && !is_wordless { 0.7 } else { 1.0 });
         covered = covered.max(found.covered.sqrt() * if facts.shows_words && !is_wordless { 0.3 } else { 0.9 });
     }
+    let mut marked = NOTHING;
     for piece in facts.markup.split(" | ") {
         let found = matcher.read(piece, true);
+        merge(&mut marked, &found.literal, 1.0);
         merge(&mut hinted_akin, &found.akin, 1.0);
         merge(&mut hinted, &found.best(), 1.0);
         covered = covered.max(if is_wordless { 0.5 * found.covered } else { 0.0 });
@@ -204,6 +215,7 @@ fn own_evidence(candidate: &Candidate, scene: &Scene, target: &Target, matcher: 
         *fit = match term.part {
             Part::Kind(kind) => kind_fit(kind, candidate),
             Part::Region(region) => region_fit(region, facts, scene),
+            _ if facts.heads_column && term.text == "sort" => 0.9,
             _ if facts.submits && matches!(term.text.as_str(), "submit" | "run") => 0.9,
             _ => 0.0,
         };
@@ -225,6 +237,7 @@ fn own_evidence(candidate: &Candidate, scene: &Scene, target: &Target, matcher: 
         hinted_akin,
         around_akin: NOTHING,
         markup_akin: NOTHING,
+        marked,
         tightly: NOTHING,
         spelt_around: NOTHING,
         led: NOTHING,

@@ -1,6 +1,6 @@
 //! The numbers that a candidate as a whole is scored on.
 
-use tabwire_snapshot::Role;
+use tabwire_snapshot::{Role, query::bare_name};
 
 use super::{
     case::Case,
@@ -152,7 +152,11 @@ impl Case<'_> {
             row_explained: self
                 .mean(|it| it.part == Part::Content, |at| evidence.in_row[at].max(evidence.said[at]))
                 .unwrap_or(0.0),
-            verbatim: flag(has_words(&self.target.text.to_lowercase(), &facts.caption.to_lowercase())),
+            verbatim: flag(
+                [&facts.caption, &bare_name(&facts.caption)]
+                    .iter()
+                    .any(|it| has_words(&self.target.text.to_lowercase(), &it.to_lowercase())),
+            ),
             same_case: flag(has_words(&self.target.text, &facts.caption)),
             named_place: evidence.named_place.min(2.0),
             ends_form: flag(facts.ends_form),
@@ -215,11 +219,11 @@ impl Case<'_> {
     fn swapped_word(&self, evidence: &Evidence) -> f32 {
         let caption = &evidence.caption;
         let words = || self.terms().filter(|(_, it)| it.in_head && !matches!(it.part, Part::Kind(_)));
+        // A count, as in "4 passed", is not the word that was changed.
+        let lacks_word = caption.covered < 1.0 - 0.8 / caption.words.max(1) as f32;
         let mut changed = words().filter(|(at, _)| caption.literal[*at] < 0.9);
         match (changed.next(), changed.next()) {
-            (Some((at, _)), None)
-                if words().count() == caption.words && caption.words > 1 && caption.covered < 0.95 =>
-            {
+            (Some((at, _)), None) if words().count() == caption.words && caption.words > 1 && lacks_word => {
                 1.0 - 0.7 * caption.meant[at].max(caption.akin[at])
             }
             _ => 0.0,

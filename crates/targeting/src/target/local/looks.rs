@@ -22,6 +22,7 @@ pub(super) fn kind_fit(kind: Kind, candidate: &Candidate) -> f32 {
         }
         (Kind::Tab, Tab) | (Kind::Toggle, Switch | Checkbox) | (Kind::Dropdown, Combobox | Listbox) => 1.0,
         (Kind::Slider, Slider) => 1.0,
+        (Kind::Column, _) if facts.heads_column => 1.0,
         (Kind::Button, _) if facts.looks_like_button => 1.0,
         (Kind::Field, _) if role.is_field() => 1.0,
         (Kind::Menu | Kind::Dropdown, _) if facts.opens_menu => 0.9,
@@ -31,7 +32,7 @@ pub(super) fn kind_fit(kind: Kind, candidate: &Candidate) -> f32 {
         (Kind::Heading, Link) if facts.caption.len() > 20 => 0.7,
         (Kind::Button, _) if is_pressed && !facts.shows_words => 0.9,
         (Kind::Checkbox, Switch) | (Kind::Field, Checkbox) | (Kind::Tab, Link | Radio) | (Kind::Button, Radio) => 0.7,
-        (Kind::Icon, _) if !facts.icon.is_empty() || facts.has_picture => 0.7,
+        (Kind::Icon, _) if !facts.icon.is_empty() || facts.has_picture || role == Checkbox && !facts.shows_words => 0.7,
         (Kind::Link | Kind::Button | Kind::Tab | Kind::Toggle, _) if is_pressed => 0.6,
         (Kind::Menu | Kind::Dropdown | Kind::Icon | Kind::Heading, _) if is_pressed => 0.3,
         _ => 0.0,

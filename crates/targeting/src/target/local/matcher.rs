@@ -1,13 +1,15 @@
 //! Which words of a description one text of the page accounts for.
 
 use super::{
+    codes::{Code, codes},
     counting::number_of,
     description::{MAX_TERMS, Part, Target, Term},
     lexicon::{self, Sense},
 };
 use crate::notation::{Locale, moments};
+use crate::target::scene::Scene;
 use crate::vectors::{Vector, WordVectors};
-use crate::words::{Stem, Vocabulary, is_in, likeness, months};
+use crate::words::{Stem, TYPO, Vocabulary, is_in, likeness, months};
 
 /// A strength from 0 to 1 for each term of a description.
 pub(super) type PerTerm = [f32; MAX_TERMS];
@@ -44,6 +46,8 @@ pub(super) struct Match {
     pub paired: u32,
     /// The numbers in whose place the text has another, as "Passenger 2" has for "passenger 4". One bit for each.
     pub renumbered: u32,
+    /// It has another number before a noun, as "3 people" has for "6 people".
+    pub counts_others: bool,
     pub is_opposed: bool,
     /// It has a meaning of the lexicon that the description lacks.
     pub means_more: bool,
@@ -74,8 +78,9 @@ pub(super) struct Matcher<'a> {
     akin: Vec<Vec<(usize, f32)>>,
     /// For each stem of the vocabulary so far, the terms that it is like.
     alike: Vec<Vec<(usize, f32)>>,
-    /// Each two terms written as one word.
-    compounds: Vec<Stem>,
+    /// Each two terms as one word: "time zone" as "timezone", and "stop watching" as "unwatch".
+    compounds: Vec<Option<Stem>>,
+    codes: Vec<Code>,
     head_senses: Vec<Sense>,
     names_month: bool,
     /// The number that each term names, in digits or in words.
@@ -83,10 +88,23 @@ pub(super) struct Matcher<'a> {
 }
 
 impl<'a> Matcher<'a> {
-    pub(super) fn new(target: &'a Target, mut vocabulary: Vocabulary, vectors: &'a WordVectors<'a>) -> Self {
+    pub(super) fn new(
+        target: &'a Target,
+        scene: &Scene,
+        mut vocabulary: Vocabulary,
+        vectors: &'a WordVectors<'a>,
+    ) -> Self {
         let pairs = target.terms.iter().zip(target.terms.iter().skip(1));
-        let compounds = pairs.map(|(a, b)| vocabulary.stem(&format!("{}{}", a.text, b.text))).collect();
-        let in_head = |sense: &&Sense| target.terms.get(sense.words.start).is_some_and(|term| term.in_head);
+        let compound = |(a, b): (&Term, &Term)| {
+            let start = if is_undoing(a, b) { "un" } else { &a.text };
+            (!a.is_number() || !b.is_number()).then(|| vocabulary.stem(&format!("{start}{}", b.text)))
+        };
+        let compounds = pairs.map(compound).collect();
+        // "Close without saving" does not ask to save.
+        let head = target.terms.iter().take_while(|term| term.in_head && !term.is_negation).count();
+        // What is counted, as in "the first attachment", is no command.
+        let head = head.min(target.position().map_or(head, |(at, _)| at));
+        let in_head = |sense: &&Sense| sense.words.start < head;
         let head_senses = target.senses.iter().filter(in_head).cloned().collect();
         let vector = |term: &Term| vectors.word(vocabulary.text(term.stem)).unwrap_or(Vector::ZERO);
         let term_vectors = target.terms.iter().map(vector).collect();
@@ -106,6 +124,7 @@ impl<'a> Matcher<'a> {
             akin: Vec::new(),
             alike: Vec::new(),
             compounds,
+            codes: codes(target, scene),
             head_senses,
         }
     }
@@ -133,20 +152,11 @@ impl<'a> Matcher<'a> {
             for &(term, strength) in self.alike.get(*word).into_iter().flatten() {
                 note(&mut literal, term..term + 1, at..at + 1, strength);
             }
-            if let Some(term) = self.compounds.iter().position(|compound| compound == word) {
+            if let Some(term) = self.compounds.iter().position(|compound| *compound == Some(*word)) {
                 note(&mut literal, term..term + 2, at..at + 1, 1.0);
             }
             if let Some(term) = words.get(at + 1).and_then(|next| self.term_made_of(*word, *next)) {
                 note(&mut literal, term..term + 1, at..at + 2, 1.0);
-            }
-        }
-        let mut unjoined = Vec::new();
-        // The 4 of "4P" is not that of "4 stars".
-        for (at, pair) in self.target.terms.windows(2).enumerate().filter(|(_, pair)| pair[0].joins_next) {
-            if !words.windows(2).any(|it| pair.iter().map(|term| &term.stem).eq(it)) {
-                (at..at + 2)
-                    .filter(|at| self.target.terms[*at].text.starts_with(char::is_numeric))
-                    .for_each(|at| unjoined.push(at));
             }
         }
         let senses = lexicon::senses(&self.vocabulary, &words);
@@ -157,7 +167,13 @@ impl<'a> Matcher<'a> {
             }
         }
 
-        unjoined.into_iter().for_each(|at| literal[at] = literal[at].min(0.3));
+        // The 4 of "4P" is not that of "4 stars".
+        for code in self.codes.iter().filter(|code| !code.is_in(self.target, text, &words)) {
+            code.terms
+                .clone()
+                .filter(|at| self.target.terms[*at].is_number())
+                .for_each(|at| literal[at] = literal[at].min(0.3));
+        }
 
         // A phrase must match as a whole: "Address" alone is only a weak match for "email address".
         for asked in self.target.senses.iter().filter(|it| it.words.len() > 1) {
@@ -197,6 +213,9 @@ impl<'a> Matcher<'a> {
         let is_undone = |(term, met): (&Term, &f32)| {
             term.in_head && *met == 0.0 && words.iter().any(|word| undoes(term.stem, *word) || undoes(*word, term.stem))
         };
+        // "Stop watching" is not the button "Watch".
+        let is_redone =
+            matches!(&terms[..], [a, b, ..] if is_undoing(a, b) && literal[0] == 0.0 && words[..] == [b.stem]);
         let is_run = |run: &[Term]| run.iter().map(|term| &term.stem).eq(&words);
         let is_pair = |pair: &&[Term]| words.windows(2).any(|it| pair.iter().map(|term| &term.stem).eq(it));
         let pairs = if is_used { terms.windows(2).filter(is_pair).count() } else { 0 };
@@ -207,12 +226,26 @@ impl<'a> Matcher<'a> {
             paired |= u32::from(words.windows(2).any(|it| it == [a, b] || it == [b, a])) * (0b11 << at);
         }
         let mut renumbered = 0;
-        for at in (1..terms.len()).filter(|at| self.numbers[*at].is_some() && literal[at - 1] == 1.0) {
+        for at in (1..terms.len())
+            .filter(|at| self.numbers[*at].is_some() && literal[at - 1] == 1.0 && terms[at - 1].part != Part::Function)
+        {
             let is_other = |word: Stem| self.vocabulary.text(word).parse().is_ok_and(|it| Some(it) != self.numbers[at]);
             renumbered |= u32::from(words.windows(2).any(|it| it[0] == terms[at - 1].stem && is_other(it[1]))) << at;
         }
+        let counts_others = terms.windows(2).zip(&self.numbers).any(|(pair, number)| {
+            let mut counts = words
+                .windows(2)
+                .filter(|it| it[1] == pair[1].stem)
+                .filter_map(|it| self.vocabulary.text(it[0]).parse().ok())
+                .peekable();
+            pair[0].is_number()
+                && pair[1].part == Part::Content
+                && counts.peek().is_some()
+                && counts.all(|it| Some(it) != *number)
+        });
         Match {
             renumbered,
+            counts_others,
             paired,
             strangest,
             literal,
@@ -228,7 +261,9 @@ impl<'a> Matcher<'a> {
             leads_on: words.len() <= 6 && senses.iter().any(|it| it.words.start < 2 && is_in(ONWARDS, it.meaning)),
             deletes: senses.iter().any(|it| it.words.start == 0 && it.meaning == "delete"),
             means_more: senses.iter().any(|it| used.get(it.words.clone()).is_some_and(|used| used.contains(&0.0))),
-            is_opposed: lexicon::are_opposed(&self.head_senses, &senses) || terms.iter().zip(&literal).any(is_undone),
+            is_opposed: lexicon::are_opposed(&self.head_senses, &senses)
+                || terms.iter().zip(&literal).any(is_undone)
+                || is_redone,
         }
     }
 
@@ -240,6 +275,10 @@ impl<'a> Matcher<'a> {
                 strength @ (0.0 | 1.0) => (at, strength),
                 _ if term.part != Part::Content => (at, 0.0),
                 _ if lexicon::knows(found) && lexicon::knows(self.vocabulary.text(term.stem)) => (at, 0.0),
+                // A word that has a vector of its own is no slip of the keys: "Maria" is not "Marta".
+                TYPO if [found, self.vocabulary.text(term.stem)].iter().all(|it| self.vectors.get(it).is_some()) => {
+                    (at, 0.0)
+                }
                 strength => (at, strength),
             });
             self.alike.push(strengths.filter(|(_, strength)| *strength > 0.0).collect());
@@ -261,6 +300,10 @@ impl<'a> Matcher<'a> {
             .iter()
             .position(|term| is_word && self.vocabulary.text(term.stem).strip_prefix(first) == Some(second))
     }
+}
+
+fn is_undoing(first: &Term, second: &Term) -> bool {
+    is_in("stop quit", &first.text) && second.text.ends_with("ing")
 }
 
 /// A word's own meaning counts for less where it is part of a longer wording: the "account" of "close account".

@@ -2,9 +2,11 @@
 
 mod bars;
 mod case;
+mod codes;
 mod comparison;
 mod counting;
 mod description;
+mod doubles;
 mod effects;
 mod evidence;
 mod features;
@@ -15,7 +17,7 @@ mod matcher;
 mod naming;
 mod near_misses;
 mod neighbours;
-mod network;
+
 mod numbers;
 mod partial;
 mod places;
@@ -39,8 +41,7 @@ use futures::channel::oneshot;
 
 use super::classifier::{Classifier, ClassifierError, Decision, Query};
 use crate::vectors::{VECTORS, WordVectors};
-use network::{LEXICAL_NETWORKS, NETWORKS};
-use sheet::{PICK_AT, Sheet};
+use sheet::{LEXICAL_NETWORKS, NETWORKS, PICK_AT, Sheet};
 
 pub(crate) use partial::is_partly_named;
 
@@ -54,8 +55,9 @@ pub mod fitting {
         wordings.find(|it| it.chars().filter(|it| it.is_alphabetic()).count() > 1).unwrap_or(&facts.caption)
     }
 
-    pub use super::network::{LEXICAL_NETWORKS, NETWORKS, Network, Pass, SIGNALS, UNITS, WORD_UNITS};
-    pub use super::sheet::{PICK_AT, Row, Sheet};
+    pub use super::bars::Bar;
+    pub use super::sheet::{LAYOUT, LEXICAL_NETWORKS, NETWORKS, PICK_AT, Row, Sheet};
+    pub use crate::network::{BIAS_ROWS, Inputs, Layout, Network, OUTPUT_ROW, Pass, Sparse, UNITS, softmax};
     pub use crate::vectors::{DIMENSIONS, VECTORS, Vector, WordVectors, dot};
 }
 

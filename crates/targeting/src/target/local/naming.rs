@@ -2,8 +2,10 @@
 
 use super::{
     case::Case,
+    counting::Position,
     description::{Part, Term},
     position::Rank,
+    rivals::Rivals,
 };
 use crate::{
     target::scene::{List, PlaceKind, Tie},
@@ -71,6 +73,39 @@ impl Case<'_> {
         // A record without prose has only names and values, so a word that is close to one of them may mean it.
         let has_prose = passages.iter().any(|it| it.is_prose);
         has_prose && !is_numbered && !is_quoted && !titles.into_iter().any(|it| spelt(it) > 0)
+    }
+
+    /// Whether a candidate is "the fifth" only among a mixture of controls, while there are fewer than five like it.
+    pub(super) fn counts_past_the_end(&self, index: usize, rank: &Rank) -> bool {
+        let Some((_, Position::FromStart(asked))) = self.target.position() else { return false };
+        let counts_kind = self.terms().any(|(_, it)| matches!(it.part, Part::Kind(_)));
+        let peers = &self.candidates[index].facts.peers;
+        let size = rank.in_place.map_or(peers.size, |it| it.size);
+        !counts_kind && !rank.holds_among_its_like() && size <= asked && asked > 1
+    }
+
+    /// Whether a candidate is a bare "Next", which ends a list without being its last member.
+    pub(super) fn only_leads_on(&self, index: usize) -> bool {
+        let (facts, evidence) = (&self.candidates[index].facts, &self.survey.candidates[index]);
+        let counts_kind = self.terms().any(|(_, it)| matches!(it.part, Part::Kind(_)));
+        let is_bare = evidence.caption.leads_on && evidence.caption.words == 1 && facts.twins.size == 1;
+        matches!(self.target.position(), Some((_, Position::FromEnd(0))))
+            && is_bare
+            && evidence.covered == 0.0
+            && !counts_kind
+    }
+
+    /// Whether "the first result" finds a bare command, while the markup calls other controls results.
+    pub(super) fn is_no_record(&self, index: usize, rivals: &Rivals<'_>) -> bool {
+        let (facts, evidence) = (&self.candidates[index].facts, &self.survey.candidates[index]);
+        let Some(at) = self.target.record_noun() else { return false };
+        let is_bare = match facts.in_frame_of_page {
+            true => evidence.caption.words <= 3,
+            false => evidence.caption.words <= 2 && !facts.is_in_item && facts.twins.size == 1,
+        };
+        // The markup around a list's toolbar may have the noun too, but that makes no series of its one-off commands.
+        let is_marked = evidence.hinted[at] > 0.5 || evidence.marked[at] > 0.5 && facts.peers.size > 1;
+        is_bare && rivals.marked[at] > 0.5 && !is_marked && (0..=at).all(|at| evidence.said[at] < 0.5)
     }
 
     /// Whether nothing says that a candidate's list holds what "the first drink" counts, and another list may.

@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use tabwire_snapshot::Role;
+
 use super::{
     case::Case,
     description::{Part, Term},
@@ -9,7 +11,7 @@ use super::{
 };
 use crate::{
     target::purpose::Purpose,
-    words::{is_in, tokens},
+    words::{is_in, likeness, tokens},
 };
 
 /// Below this, nothing on or around a candidate has a word.
@@ -19,8 +21,14 @@ impl Case<'_> {
     /// Such a candidate scores well if what is meant is not on the page, so no score may outweigh this.
     pub(super) fn is_near_miss(&self, index: usize, features: &Features) -> bool {
         self.names_another_record(index)
+            || self.has_only_a_like_name(index)
+            || self.is_another_command(index, features)
+            || self.lacks_leading_name(index, features)
+            || self.only_selects(index, features)
+            || self.survey.candidates[index].caption.counts_others
+            || self.is_the_deed_for_its_result(index)
             || self.has_only_a_part_of_a_number(index)
-|| self.has_what_is_ruled_out(index)
+            || self.has_what_is_ruled_out(index)
             || self.is_only_the_neighbour(index)
             || self.is_the_field_to_repeat(index)
             || self.titles_what_is_counted(index)
@@ -64,6 +72,69 @@ impl Case<'_> {
             }
         };
         twins.size > 1 && self.target.terms.windows(2).enumerate().any(differs)
+    }
+
+    /// "Edit for kenzi" is not the row of kenji, nor "Edit for Chris" that of Christina.
+    fn has_only_a_like_name(&self, index: usize) -> bool {
+        let (candidate, evidence) = (&self.candidates[index], &self.survey.candidates[index]);
+        let (scene, twins) = (&candidate.scene, &candidate.facts.twins);
+        let is_only_like = |(at, term): (usize, &Term)| {
+            let is_like = |word: &str| {
+                likeness(&term.text, word) > 0.5 && word.trim_end_matches('s') != term.text.trim_end_matches('s')
+            };
+            let texts = scene.passages_in(twins.record(scene)).iter().filter(|it| !it.is_prose);
+            term.part == Part::Content
+                && (at > 0 || term.is_capital)
+                && self.survey.spellings[at] == 0.0
+                && evidence.near[at].max(evidence.in_row[at]) > UNEXPLAINED
+                && evidence.said[at].max(evidence.said_akin[at]) < 0.5
+                && texts.flat_map(|it| tokens(&it.text, false)).any(|word| is_like(&word.text))
+        };
+        twins.size > 1 && candidate.facts.record.is_some() && self.terms().any(is_only_like)
+    }
+
+    /// "Add another car" is not "Add another driver".
+    fn is_another_command(&self, index: usize, features: &Features) -> bool {
+        let caption = &self.survey.candidates[index].caption;
+        let is_alone = self.candidates[index].facts.twins.size == 1;
+        is_alone && caption.is_command && !caption.is_unasked && caption.literal[0] == 1.0 && features.swaps_word > 0.45
+    }
+
+    /// "The cancelled run" is not the button "Cancel".
+    fn is_the_deed_for_its_result(&self, index: usize) -> bool {
+        let (facts, caption) = (&self.candidates[index].facts, &self.survey.candidates[index].caption);
+        let mut matched = self.terms().filter(|(at, _)| caption.literal[*at] == 1.0).peekable();
+        let is_bare_command = caption.is_command && caption.words == 1 && !facts.caption.to_lowercase().ends_with("ed");
+        is_bare_command && matched.peek().is_some() && matched.all(|(_, term)| term.text.ends_with("ed"))
+    }
+
+    /// "The third ticket" is not the box that selects it.
+    fn only_selects(&self, index: usize, features: &Features) -> bool {
+        let (candidate, evidence) = (&self.candidates[index], &self.survey.candidates[index]);
+        self.purpose == Purpose::Click
+            && candidate.role == Role::Checkbox
+            && evidence.is_wordless
+            && candidate.facts.is_in_item
+            && features.asks_to_tick == 0.0
+            && self.terms().all(|(at, it)| {
+                !matches!(it.part, Part::Kind(_)) && evidence.said[at].max(evidence.in_column[at]) < 0.5
+            })
+    }
+
+    /// "Apache license" is not the link "MIT license".
+    fn lacks_leading_name(&self, index: usize, features: &Features) -> bool {
+        let evidence = &self.survey.candidates[index];
+        // A verb has a capital too if it comes first, as in "Change password".
+        let is_known = |at: usize| self.target.senses.iter().any(|it| it.words.contains(&at));
+        let is_lacking = |(at, term): (usize, &Term)| {
+            term.is_literal
+                && term.in_head
+                && !is_known(at)
+                && self.explained(evidence, at) < UNEXPLAINED
+ // A name that is like the one in its place is still another.
+ && (features.swaps_word > 0.0 || evidence.said_akin[at] < UNEXPLAINED)
+        };
+        evidence.caption.literal.contains(&1.0) && self.terms().any(is_lacking)
     }
 
     /// "Track 4" is not the row of a song that lasts `4:44`, nor "room 50" that of a price of `12.50`.
@@ -121,7 +192,7 @@ impl Case<'_> {
                 && is_in("confirm confirmation repeat retype reenter", &term.text)
                 && self.explained(evidence, at) < UNEXPLAINED
         };
-        self.purpose == Purpose::Fill && evidence.caption.covered > 0.9 && self.terms().any(asks_again)
+        self.purpose == Purpose::Fill && evidence.caption.covered > 0.4 && self.terms().any(asks_again)
     }
 
     /// "The first popular search" is not the link "Popular searches" above them.

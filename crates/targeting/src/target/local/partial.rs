@@ -6,7 +6,7 @@ use tabwire_snapshot::{
 };
 
 use super::{
-    description::{Kind, Part, Target, Term},
+    description::{Kind, Part, RECORDS, Target, Term},
     lexicon,
 };
 use crate::{
@@ -49,10 +49,17 @@ pub(crate) fn is_partly_named(query: &Query, candidate: &Candidate) -> bool {
     if name.lacking == 0 || name.shared == 0 || name.unmatched > 0 {
         return false;
     }
-    if !facts.shows_words
-        && target.terms.iter().any(|it| matches!(it.part, Part::Kind(Kind::Icon | Kind::Picture)))
-        && !name.shares_spelling
-    {
+    let asks_for_icon = target.terms.iter().any(|it| matches!(it.part, Part::Kind(Kind::Icon | Kind::Picture)));
+    // The name of a button that shows only a picture is a sentence that nobody sees, such as "Add bold text".
+    let is_picture_named = !name.is_grave && (asks_for_icon || compare(&facts.icon).is_whole());
+    if !facts.shows_words && (asks_for_icon && !name.shares_spelling || is_picture_named) {
+        return false;
+    }
+    // Where each row has "Remove member", the noun stands for the row, which "Remove for Ada" names.
+    let names_row = target.terms.iter().any(|it| !it.in_head && it.part == Part::Content)
+        && facts.twins.size > 1
+        && facts.is_in_item;
+    if names_row && name.lacking == 1 && facts.caption.rsplit(' ').next().is_some_and(|noun| is_in(RECORDS, noun)) {
         return false;
     }
     if name.is_command && (role != Role::Link || name.words <= MAX_COMMAND_WORDS) && !role.is_checkable() {
@@ -85,6 +92,8 @@ struct Comparison {
     shares_command: bool,
     /// The name opens by saying to change something.
     is_command: bool,
+    /// It is a command that is not easily undone.
+    is_grave: bool,
 }
 
 impl Comparison {
@@ -111,7 +120,10 @@ impl Comparison {
         };
         let is_command = senses.iter().any(|sense| sense.words.start == 0 && lexicon::is_command(sense.meaning))
             || name.split(' ').next().is_some_and(|verb| is_in(OTHER_COMMANDS, &verb.to_lowercase()));
-        let mut comparison = Self { words: words.len(), lacking, is_command, ..Self::default() };
+        let is_slight =
+            senses.iter().any(|sense| sense.words.start == 0 && is_in("add edit share hide", sense.meaning));
+        let mut comparison =
+            Self { words: words.len(), lacking, is_command, is_grave: is_command && !is_slight, ..Self::default() };
         for (at, term) in target.terms.iter().enumerate().filter(|(_, term)| term.in_head) {
             let is_content = term.part == Part::Content && !is_in(ROLE_WORDS, &term.text);
             // In "the first story", the noun says what is counted.

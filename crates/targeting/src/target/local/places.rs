@@ -9,7 +9,7 @@ use super::{
 };
 use crate::target::{
     candidate::Candidate,
-    scene::{PlaceKind, Scene},
+    scene::{PlaceKind, Scene, Tie},
 };
 
 /// How many of the best matching texts are tried as titles.
@@ -85,6 +85,14 @@ impl Places<'_> {
         leads.sort_by(|a, b| b.0.total_cmp(&a.0));
         for (_, passage, found) in leads.into_iter().take(MAX_LEADS) {
             let Some(lead) = scene.led_by(passage) else { continue };
+            // A byline under one title does not head the next.
+            if self
+                .candidates
+                .get(self.members(&lead.near).start)
+                .is_some_and(|it| it.facts.peers.tie(passage.at) == Tie::Trailing)
+            {
+                continue;
+            }
             let terms: PerTerm = std::array::from_fn(|at| found.best()[at].max(0.7 * found.akin[at]));
             for (range, scale) in [(&lead.near, 1.0), (&lead.far, 0.75)] {
                 let members = self.members(range);
@@ -127,6 +135,7 @@ impl Places<'_> {
             }
             match kind {
                 PlaceKind::Column => merge(&mut evidence.in_column, &best, 1.0),
+                PlaceKind::Markup => merge(&mut evidence.marked, &found.literal, breadth),
                 PlaceKind::Caption => merge(&mut evidence.titled, &best, 0.55 + 0.35 * found.covered),
                 PlaceKind::Titled => {
                     // Places come from the outside in.

@@ -11,6 +11,7 @@ use super::{
     numbers::flag,
     semantic::Closeness,
     signals::Signals,
+    standing::Standing,
 };
 use crate::target::{candidate::Candidate, scene::RowId};
 
@@ -20,10 +21,20 @@ pub(super) struct RecordRoles {
     /// It is the record's heading, or has its longest caption.
     pub is_title: bool,
     pub is_first: bool,
+    /// It is the first that is pressed and shows words.
+    pub is_first_worded: bool,
     /// How many candidates the record has.
     pub controls: usize,
     /// How many rows its list has.
     pub rows: usize,
+}
+
+/// The indexes of a record's candidates that stand out.
+struct Record {
+    first: usize,
+    first_worded: Option<usize>,
+    title: usize,
+    controls: usize,
 }
 
 /// The best that any candidate does, overall and among each one's look-alikes.
@@ -42,14 +53,15 @@ pub(super) struct Rivals<'a> {
     pub on_page: PerTerm,
     /// How well any candidate says each term, or a word close to it.
     pub said: PerTerm,
+    /// How well the markup of any candidate, or that around it, spells each term.
+    pub marked: PerTerm,
     has_exact: bool,
     /// How many candidates have a caption that the description gives in full.
     quoted: usize,
     best_place: f32,
     /// Each wording's closeness in meaning, highest first.
     senses: Vec<f32>,
-    /// For each record: its first control, its title and how many controls it has.
-    records: HashMap<RowId, (usize, usize, usize)>,
+    records: HashMap<RowId, Record>,
     /// How well the first word is the whole name of a control that several records have.
     verb: f32,
     /// For each line of a template, the names of its controls.
@@ -77,6 +89,7 @@ impl<'a> Rivals<'a> {
             head: (first, 0.0),
             on_page: NOTHING,
             said: NOTHING,
+            marked: NOTHING,
             has_exact: case.survey.candidates.iter().any(|it| case.is_exact(it)),
             quoted: case.survey.candidates.iter().filter(|it| it.caption.is_quoted_whole).count(),
             senses,
@@ -106,6 +119,7 @@ impl<'a> Rivals<'a> {
         merge(&mut self.on_page, &evidence.caption.literal, 1.0);
         merge(&mut self.on_page, &evidence.anchored, 1.0);
         merge(&mut self.said, &evidence.said, 1.0);
+        merge(&mut self.marked, &evidence.marked, 1.0);
         merge(&mut self.said, &evidence.said_akin, 1.0);
         if facts.twins.size > 1 && self.head.0 == 0 {
             self.verb = self.verb.max(evidence.said[0] * evidence.covered.sqrt());
@@ -122,9 +136,15 @@ impl<'a> Rivals<'a> {
             merge(said, &evidence.said_akin, 1.0);
         }
         for row in candidate.scene.records_around(facts.at) {
-            let (_, title, controls) = self.records.entry(row).or_insert((index, index, 0));
-            *controls += 1;
-            *title = if weight(index) > weight(*title) { index } else { *title };
+            let record = self.records.entry(row).or_insert(Record {
+                first: index,
+                first_worded: None,
+                title: index,
+                controls: 0,
+            });
+            record.controls += 1;
+            record.title = if weight(index) > weight(record.title) { index } else { record.title };
+            record.first_worded = record.first_worded.or(Some(index).filter(|_| weight(index).0 && facts.shows_words));
         }
     }
 
@@ -132,9 +152,15 @@ impl<'a> Rivals<'a> {
         let candidate = &self.case.candidates[index];
         let record = candidate.facts.record;
         let roles = |row: RowId| {
-            let (&(first, title, controls), list) =
+            let (&Record { first, first_worded, title, controls }, list) =
                 self.records.get(&row).zip(candidate.scene.lists.all.get(row.list))?;
-            Some(RecordRoles { is_title: title == index, is_first: first == index, controls, rows: list.rows })
+            Some(RecordRoles {
+                is_title: title == index,
+                is_first: first == index,
+                is_first_worded: first_worded == Some(index),
+                controls,
+                rows: list.rows,
+            })
         };
         record.and_then(roles).unwrap_or_default()
     }
@@ -219,6 +245,7 @@ impl<'a> Rivals<'a> {
 /// The numbers of one candidate on the sheet.
 pub(super) struct Entry {
     pub index: usize,
+    pub standing: Standing,
     pub features: Features,
     pub signals: Vec<Signals>,
 }

@@ -1,17 +1,20 @@
 //! A page's likeliest candidates as rows of numbers, and the verdict that the networks give on them.
 
+use std::sync::LazyLock;
+
 use foldhash::HashMap;
 use tabwire_snapshot::NodeId;
 
 use super::{
-    bars::{has_double, is_barred},
+    bars::{Bar, first_of},
     case::Case,
     comparison,
     description::Target,
+    doubles::has_double,
     effects::effects,
     evidence,
+    features::Features,
     matcher::Matcher,
-    network::{Network, Pass},
     numbers::flag,
     partial::is_partly_named,
     position,
@@ -19,11 +22,13 @@ use super::{
     semantic::Reader,
     shortlist::shortlist,
     signals::Signals,
+    standing::Standing,
     steps,
+    traits::Traits,
 };
-use crate::target::classifier::BARRED_CONFIDENCE;
 use crate::{
-    target::classifier::{Query, Ranked, Verdict},
+    network::{self, Inputs, Layout, Network},
+    target::classifier::{BARRED_CONFIDENCE, Query, Ranked, Verdict},
     vectors::WordVectors,
     words::Vocabulary,
 };
@@ -35,19 +40,25 @@ const PLAIN_CHANCE: f32 = 0.9;
 /// Below this for every candidate, nothing is said to match.
 const OFFER_AT: f32 = 0.08;
 
+/// What the networks read.
+pub const LAYOUT: Layout =
+    Layout { signals: Signals::NAMES, features: &[Traits::NAMES, Standing::NAMES, Features::NAMES] };
+/// The networks that ship. `cargo fit` writes them.
+pub static NETWORKS: LazyLock<Vec<Network>> = LazyLock::new(|| LAYOUT.read(include_bytes!("networks.bin")));
+/// Those that were fitted without the word vectors.
+pub static LEXICAL_NETWORKS: LazyLock<Vec<Network>> =
+    LazyLock::new(|| LAYOUT.read(include_bytes!("lexical_networks.bin")));
+
 /// One candidate.
 #[derive(Clone, Debug)]
 pub struct Row {
     /// The element.
     pub id: NodeId,
-    /// The signals of each word of the description.
-    pub signals: Vec<f32>,
-    /// Its features.
-    pub features: Vec<f32>,
+
     /// Equal for candidates that do the same thing, such as links to one place.
     effect: usize,
-    /// It is never picked however it scores: it contradicts the description, or a look-alike fits as well.
-    pub is_barred: bool,
+    /// What keeps it from being picked.
+    pub bar: Option<Bar>,
     /// The description gives its whole label as it is spelt, and every other word is true of it.
     is_plain: bool,
 }
@@ -57,6 +68,8 @@ pub struct Row {
 pub struct Sheet {
     /// In document order.
     pub rows: Vec<Row>,
+    /// For each row.
+    pub inputs: Vec<Inputs>,
 }
 
 impl Sheet {
@@ -64,12 +77,12 @@ impl Sheet {
     pub fn new(query: &Query, vectors: &WordVectors<'_>) -> Self {
         let mut vocabulary = Vocabulary::new();
         let mut target = Target::parse(&query.target, &mut vocabulary);
-        target.discount_site(&query.title, &query.url);
         let candidates = &*query.candidates;
         let Some(scene) = candidates.first().filter(|_| !target.terms.is_empty()).map(|it| &*it.scene) else {
             return Self::default();
         };
-        let mut matcher = Matcher::new(&target, vocabulary, vectors);
+        target.adapt_to(query, scene);
+        let mut matcher = Matcher::new(&target, scene, vocabulary, vectors);
         let mut survey = evidence::survey(query, scene, &target, &mut matcher);
         steps::follow(&mut survey, candidates, scene, &target);
         let has_compared = comparison::compare(&mut survey, candidates, scene, &target, &mut matcher);
@@ -94,45 +107,46 @@ impl Sheet {
             reader.widen(&mut sense, candidate, evidence);
             let mut features = case.features(index, &rivals, &sense);
             let standing = case.standing(index, ranks.get(index), &features, &rivals);
-            let is_contradicted = standing.miss > 0.0 || is_barred(&case, candidate, evidence, &features);
+            let contradiction =
+                (standing.miss > 0.0).then_some(Bar::OtherPosition).or_else(|| case.contradiction(index, &features));
             let is_plain = case.is_plain(index, &features);
-            (features.contradicted, features.is_plain) = (flag(is_contradicted), flag(is_plain));
+            (features.contradicted, features.is_plain) = (flag(contradiction.is_some()), flag(is_plain));
             rows.push(Row {
                 id: candidate.id,
-                signals: Vec::new(),
-                features: [case.traits(index, &rivals).values(), standing.values()].concat(),
                 effect: effects[index],
                 is_plain,
-                is_barred: is_contradicted
-                    || case.is_only_mentioned(index)
-                    || case.is_near_miss(index, &features)
-                    || ranks.get(index).is_some_and(|rank| case.counts_unknown_list(index, rank))
-                    || has_double(&case, index, &effects, &ranks)
-                    || is_partly_named(query, candidate),
+                bar: contradiction.or_else(|| {
+                    first_of([
+                        (Bar::OnlyMentioned, &|| case.is_only_mentioned(index)),
+                        (Bar::NearMiss, &|| case.is_near_miss(index, &features)),
+                        (Bar::UnknownList, &|| ranks.get(index).is_some_and(|it| case.counts_unknown_list(index, it))),
+                        (Bar::Double, &|| has_double(&case, index, &effects, &ranks)),
+                        (Bar::PartlyNamed, &|| is_partly_named(query, candidate)),
+                        (Bar::NotCounted, &|| ranks.get(index).is_some_and(|it| case.counts_past_the_end(index, it))),
+                        (Bar::NotCounted, &|| case.is_no_record(index, &rivals) || case.only_leads_on(index)),
+                        (Bar::OtherPosition, &|| standing.has_two_positions > 0.0 && standing.other_position == 0.0),
+                    ])
+                }),
             });
-            entries.push(Entry { index, features, signals: case.signals(index, &rivals, &sense, &term_vectors) });
+            entries.push(Entry {
+                index,
+                standing,
+                features,
+                signals: case.signals(index, &rivals, &sense, &term_vectors),
+            });
         }
         set_against_each_other(&mut entries, candidates, &effects);
-        for (row, entry) in rows.iter_mut().zip(entries) {
-            row.features.extend(entry.features.values());
-            row.signals.extend(entry.signals.iter().flat_map(Signals::values));
-        }
-        Self { rows }
+        let inputs = |entry: &Entry| {
+            let features =
+                [case.traits(entry.index, &rivals).values(), entry.standing.values(), entry.features.values()];
+            LAYOUT.inputs(features.into_iter().flatten().enumerate(), entry.signals.iter().map(Signals::values))
+        };
+        Self { rows, inputs: entries.iter().map(inputs).collect() }
     }
 
-    /// Each row's chance of being the one meant, as the mean over the networks. "None of them" has the rest.
+    /// Each row's chance of being the one meant. "None of them" has the rest.
     pub fn chances(&self, networks: &[Network]) -> Vec<f32> {
-        let (mut chances, mut pass) = (vec![0.0; self.rows.len()], Pass::default());
-        for network in networks {
-            let scores: Vec<f32> =
-                self.rows.iter().map(|row| network.run(&row.signals, &row.features, &mut pass)).collect();
-            let highest = scores.iter().copied().fold(0.0, f32::max);
-            let total = (-highest).exp() + scores.iter().map(|score| (score - highest).exp()).sum::<f32>();
-            for (chance, score) in chances.iter_mut().zip(scores) {
-                *chance += (score - highest).exp() / total / networks.len() as f32;
-            }
-        }
-        chances
+        network::chances(networks, &self.inputs)
     }
 
     /// The verdict, and the likeliest candidates.
@@ -151,19 +165,21 @@ impl Sheet {
         merged.sort_by(|a, b| b.1.total_cmp(&a.1));
         // The networks have seen few pages that are small or odd, and a plain match must not depend on that.
         let is_alone = merged.iter().skip(1).all(|(other, _)| !other.is_plain);
-        if let Some((_, chance)) = merged.first_mut().filter(|(best, _)| best.is_plain && !best.is_barred && is_alone) {
+        if let Some((_, chance)) =
+            merged.first_mut().filter(|(best, _)| best.is_plain && best.bar.is_none() && is_alone)
+        {
             let raised = chance.max(PLAIN_CHANCE);
             let rest = (1.0 - raised) / (1.0 - *chance).max(f32::EPSILON);
             *chance = raised;
             merged.iter_mut().skip(1).for_each(|(_, chance)| *chance *= rest);
         }
         let verdict = match merged.first() {
-            Some(&(best, chance)) if chance >= pick_at && !best.is_barred => Verdict::Picked,
+            Some(&(best, chance)) if chance >= pick_at && best.bar.is_none() => Verdict::Picked,
             Some(&(_, chance)) if chance >= OFFER_AT || chances.iter().sum::<f32>() > 0.5 => Verdict::Uncertain,
             _ => Verdict::None,
         };
         let rank = |(row, chance): (&Row, f32)| {
-            Ranked::new(row.id, if row.is_barred { chance.min(BARRED_CONFIDENCE) } else { chance })
+            Ranked::new(row.id, if row.bar.is_some() { chance.min(BARRED_CONFIDENCE) } else { chance })
         };
         (verdict, merged.into_iter().map(rank).collect())
     }

@@ -53,6 +53,8 @@ numbers!(Signals {
     titled,
     around_akin,
     markup_akin,
+    marked,
+    marked_lag,
     tightly,
     spelt_around,
     led,
@@ -185,6 +187,8 @@ impl Case<'_> {
                 titled: evidence.titled[at],
                 around_akin: evidence.around_akin[at],
                 markup_akin: evidence.markup_akin[at],
+                marked: evidence.marked[at],
+                marked_lag: rivals.marked[at] - evidence.marked[at],
                 tightly: evidence.tightly[at],
                 spelt_around: evidence.spelt_around[at],
                 after_position: flag(

@@ -37,7 +37,7 @@ struct Step<'a> {
 
 /// Moves the evidence for the words that name the start to the candidates that are meant.
 pub(super) fn follow(survey: &mut Survey, candidates: &[Candidate], scene: &Scene, target: &Target) {
-    let Some((at, is_onwards)) = target.step() else { return };
+    let Some((at, is_onwards)) = target.step else { return };
     let terms = (at + 1..target.terms.len()).filter(|at| target.terms[*at].part == Part::Content).collect();
     let step = Step { target, candidates, scene, at, is_onwards, terms };
     let starts = step.starts(survey);

@@ -9,6 +9,7 @@ use crate::target::{
 };
 
 mod comparing;
+mod counting;
 mod entries;
 mod naming;
 mod near_misses;

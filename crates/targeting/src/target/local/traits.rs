@@ -7,6 +7,7 @@ use super::{
     numbers::{flag, numbers},
     rivals::Rivals,
 };
+use crate::{target::scene::PlaceKind, words::is_in};
 
 numbers!(Traits {
     in_prose,
@@ -45,6 +46,8 @@ numbers!(Traits {
     has_entry,
     leads_record,
     opens_record,
+    first_worded,
+    in_name_column,
     record_controls,
     record_prominence,
     // On the page.
@@ -105,6 +108,10 @@ impl Case<'_> {
             has_entry: flag(!scene.entries_in(facts.at..facts.at + 1).is_empty()),
             leads_record: flag(roles.is_title),
             opens_record: flag(roles.is_first),
+            first_worded: flag(roles.is_first_worded),
+            in_name_column: flag(scene.places_around(facts.at).any(|it| {
+                it.kind == PlaceKind::Column && is_in("name title subject summary", &it.text.to_lowercase())
+            })),
             record_controls: (1.0 + roles.controls.min(20) as f32).ln() / 3.0,
             record_prominence: facts
                 .record

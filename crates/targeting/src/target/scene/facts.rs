@@ -4,6 +4,7 @@ use tabwire_snapshot::{Node, Rect, Role, Toggle, Tree};
 use url::Url;
 
 use crate::{
+    icons::{icon, is_ligature},
     notation::{Locale, moments},
     words::is_in,
 };
@@ -11,7 +12,6 @@ use crate::{
 use super::{
     Scene,
     fields::{companion, is_multiline, options, prompt, text_beside, title_of_own_box, usual_name},
-    icons::{icon, is_ligature, is_logo},
     kin::Kin,
     one_line,
 };
@@ -252,6 +252,15 @@ fn markup(tree: &Tree, scene: &Scene, parts: &[Node<'_>]) -> String {
     let pieces = kind.into_iter().chain(language.as_deref()).chain(address).chain(own).chain(others);
     // A bar keeps words of different attributes from reading as one phrase.
     pieces.map(|it| one_line(it, MAX_HINT_CHARS / 2)).take(10).collect::<Vec<_>>().join(" | ")
+}
+
+/// A linked picture among the first controls, in the top left corner.
+fn is_logo(scene: &Scene, parts: &[Node<'_>], shown: &str) -> bool {
+    let is_first_link = |link: &Node<'_>| {
+        let in_corner = link.bounds().is_some_and(|it| it.y < 120.0 && it.x < scene.extent.0 / 4.0);
+        link.href().is_some_and(|it| !it.starts_with('#')) && in_corner && scene.controls_in(0..link.id().index()) < 3
+    };
+    shown.is_empty() && parts.first().is_some_and(is_first_link) && parts.iter().any(|part| part.tag() == "img")
 }
 
 fn leads_home(href: &str) -> bool {

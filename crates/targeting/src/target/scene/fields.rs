@@ -1,9 +1,9 @@
 //! What says what a field is for, besides its name.
 
-use tabwire_snapshot::{Node, Role, Tree};
+use tabwire_snapshot::{Node, NodeId, Role, Tree};
 
-use super::{PlaceKind, Scene, facts::MAX_HINT_CHARS, icons::icon, one_line};
-use crate::words::is_in;
+use super::{PlaceKind, Scene, facts::MAX_HINT_CHARS, one_line};
+use crate::{icons::icon, words::is_in};
 
 /// A field and a button belong together if the element around both has no more controls than this.
 const MAX_PAIR_CONTROLS: usize = 3;
@@ -32,7 +32,12 @@ pub(super) fn text_beside<'a>(tree: &Tree, scene: &'a Scene, node: Node<'_>) -> 
     // Text in another cell says which row it is, not what the control does.
     let has_header = || scene.places_around(span.start).any(|it| it.kind == PlaceKind::Column);
     let is_cell = |id| (node.role().is_checkable() || has_header()) && tree.node(id).role().is_cell();
-    let limit = tree.ancestors(node.id()).take(4).position(is_cell).map_or(4, |cell| cell + 1);
+    // Nor does the text of another item say anything about it.
+    let is_item = |id: NodeId| {
+        tree.node(id).role() == Role::ListItem
+            && scene.passages_in(scene.span(id.index())).iter().any(|it| it.at != span.start)
+    };
+    let limit = tree.ancestors(node.id()).take(4).position(|id| is_cell(id) || is_item(id)).map_or(4, |cell| cell + 1);
     let mut wrappers = scene.lineage(span.start).skip(1).take(limit).map(|at| scene.span(at));
     let found = wrappers.find_map(|wrapper| sides.into_iter().flatten().find(|it| wrapper.contains(&it.at)))?;
     let is_only_control = scene.controls_around(span.start, found.at) == 1;

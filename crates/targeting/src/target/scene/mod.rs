@@ -3,7 +3,7 @@
 mod entries;
 mod facts;
 mod fields;
-mod icons;
+
 mod kin;
 mod label;
 mod lists;

@@ -1,5 +1,6 @@
 //! Builds small pages, and checks the answers about them.
 
+mod applications;
 mod comparisons;
 mod lists;
 mod pages;
@@ -8,7 +9,7 @@ mod wording;
 
 use tabwire_snapshot::{DocumentId, TreeBuilder};
 
-use super::{LocalAnswerer, fitting, network::NETWORKS};
+use super::{LocalAnswerer, fitting, sheet::NETWORKS};
 use crate::ask::{
     answer::{Answer, Value},
     field::{

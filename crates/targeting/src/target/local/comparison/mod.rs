@@ -101,7 +101,7 @@ pub(super) fn compare(
     // superlatives mean a row that wins, or else a way of sorting.
     let may_be_label =
         is_in("most best top latest newest", &target.terms[words.start].text) && extreme.measures != [Measure::Money];
-    let is_order = may_be_label || target.says("sort order filter show first");
+    let is_order = may_be_label || target.says("sort order filter show first field limit");
     for (at, it) in survey.candidates.iter_mut().enumerate() {
         it.is_in_wrong_row |= (!is_order || comparison.compared.contains(&at)) && it.said[words.start] < 0.8;
     }

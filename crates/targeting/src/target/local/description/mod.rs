@@ -1,12 +1,14 @@
 //! A description taken apart: its label, the kind of control, a position, a region and what anchors it.
 
+mod on_page;
 mod parse;
+mod word;
 
 use super::{
     counting::{self, Extreme, Position},
     lexicon::{Meaning, Sense},
 };
-use crate::words::{Stem, Token, is_in, tokens};
+use crate::words::{Stem, is_in};
 
 pub(super) const MAX_TERMS: usize = 32;
 
@@ -15,8 +17,8 @@ const PREPOSITIONS: &str = "in inside within for under underneath beneath below 
     with whose where who which next after before about im unter auf fur neben dans sous sur pour";
 
 /// After an ordinal, as in "the first message", these nouns name the list's records, not the control that is wanted.
-const RECORDS: &str = "message email mail comment project invoice file order user person contact task photo video job \
-    event customer client member payment transaction notification topic thread issue listing offer";
+pub(super) const RECORDS: &str = "message email mail comment project invoice file order user person contact task photo video job \
+    event customer client member payment transaction notification topic thread issue listing offer ticket";
 
 const ONWARDS: &str = "below after following beneath under underneath";
 const BACKWARDS: &str = "above before preceding";
@@ -40,6 +42,8 @@ pub(super) enum Kind {
     Picture,
     Slider,
     Heading,
+    /// The header of a column.
+    Column,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -59,6 +63,8 @@ pub(super) enum Part {
 pub(super) struct Term {
     pub text: String,
     pub stem: Stem,
+    /// Where it is in the description, in bytes.
+    pub source: std::ops::Range<usize>,
     pub part: Part,
     /// It comes before any preposition, so it says what the control is.
     pub in_head: bool,
@@ -76,6 +82,10 @@ pub(super) struct Term {
 }
 
 impl Term {
+    pub(super) fn is_number(&self) -> bool {
+        self.text.starts_with(char::is_numeric)
+    }
+
     /// How much it matters that the word is accounted for.
     pub(super) fn weight(&self) -> f32 {
         match self.part {
@@ -97,22 +107,11 @@ pub(super) struct Target {
     /// Whether the description opens with a specific verb, as in "post a comment", rather than a generic one like
     /// "click".
     pub opens_with_action: bool,
+    /// The term that counts from another record, as in "the row after Ada's", and whether it counts onwards.
+    pub step: Option<(usize, bool)>,
 }
 
 impl Target {
-    /// Discounts the site's own name, which distinguishes none of its controls, unless the description has nothing
-    /// else.
-    pub(super) fn discount_site(&mut self, title: &str, url: &str) {
-        let host = url.split('/').nth(2).unwrap_or_default();
-        let suffix = [" - ", " | ", " · ", " — ", " – "].iter().filter_map(|it| Some(title.rsplit_once(it)?.1));
-        let names = [host, suffix.filter(|it| it.len() < 24).min_by_key(|it| it.len()).unwrap_or_default()];
-        let words: Vec<Token> = names.iter().flat_map(|name| tokens(name, false)).collect();
-        let later = self.terms.iter_mut().filter(|term| term.part == Part::Content).skip(1);
-        for term in later.filter(|term| !term.is_quoted && words.iter().any(|word| word.text == term.text)) {
-            (term.part, term.is_literal) = (Part::Plain, false);
-        }
-    }
-
     /// The terms of a superlative, and what it asks for.
     pub(super) fn extreme(&self) -> Option<(std::ops::Range<usize>, Extreme)> {
         let text = |at: Option<usize>| at.and_then(|at| self.terms.get(at)).map_or("", |it| it.text.as_str());
@@ -134,19 +133,22 @@ impl Target {
         }
     }
 
-    /// The term that counts from another record, as in "the row after Ada's", and whether it counts onwards.
-    pub(super) fn step(&self) -> Option<(usize, bool)> {
+    fn find_step(&self) -> Option<(usize, bool)> {
         self.terms.windows(2).zip(1..).find_map(|(pair, at)| {
             let [before, term] = pair else { return None };
             let is_onwards = is_in(ONWARDS, &term.text);
             let counts = is_in("after before following preceding", &term.text)
-                || is_in(COUNTS_FROM, &before.text)
+                || is_in(COUNTS_FROM, &before.text) && !before.is_capital
                 || is_in(RECORDS, &before.text)
                 || before.part == Part::Content && self.text.contains(&format!("the {} {}", before.text, term.text));
             // "The first story under Sport" names a section.
             let counts =
                 counts && (term.text != "under" || self.position().is_none() && is_in("row result one", &before.text));
-            (counts && !term.is_quoted && (is_onwards || is_in(BACKWARDS, &term.text))).then_some((at, is_onwards))
+            (counts
+                && !term.is_quoted
+                && !matches!(term.part, Part::Region(_))
+                && (is_onwards || is_in(BACKWARDS, &term.text)))
+            .then_some((at, is_onwards))
         })
     }
 
@@ -166,6 +168,18 @@ impl Target {
         let mut before = self.terms.iter().take(at);
         before
             .any(|it| is_in("row one line card result story post product record", &it.text) || is_in(RECORDS, &it.text))
+    }
+
+    /// The noun of a description that asks for a record itself, as in "the second result" and "the story from Oslo".
+    pub(super) fn record_noun(&self) -> Option<usize> {
+        let at = self
+            .terms
+            .iter()
+            .position(|it| it.part == Part::Plain && is_in("result story article product post", &it.text))?;
+        let label = self.position().map_or(at, |(position, _)| position.min(at));
+        let ends_phrase = self.terms.get(at + 1).is_none_or(|it| it.part == Part::Function);
+        let is_wanted = self.terms[at].in_head && !self.text.contains(&format!("this {}", self.terms[at].text));
+        (is_wanted && ends_phrase && self.terms[..label].iter().all(|it| it.part == Part::Plain)).then_some(at)
     }
 
     /// Whether any word is one of these.

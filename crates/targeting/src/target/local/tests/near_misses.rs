@@ -56,3 +56,48 @@ fn a_number_is_not_found_in_a_time_or_a_price() {
     let rooms = page(&table("Book", ["Room 12 at 80.50", "Room 14 at 95.00", "Room 16 at 70.25"]));
     expect(&rooms, Purpose::Click, &[("Book room 50", None), ("Book room 14", Some("1"))]);
 }
+
+#[test]
+fn a_name_that_is_spelt_almost_alike_is_another() {
+    let users = page(&table("Edit", ["marta", "kenji", "Christina"]));
+    let cases =
+        [("Edit for maria", None), ("Edit for kenzi", None), ("Edit for Chris", None), ("Edit for kenji", Some("1"))];
+    expect(&users, Purpose::Click, &cases);
+}
+
+#[test]
+fn a_version_or_a_reference_counts_only_as_a_whole() {
+    let releases = page(&table("Edit", ["v1.2.0-rc1", "v1.1.3", "v0.1.0.1"]));
+    let cases = [
+        ("Edit for v1.1.2", None),
+        ("Edit for v1.0.1", None),
+        ("Edit for 1.1.3", Some("1")),
+        ("Edit for v1.2.0-rc1", Some("0")),
+    ];
+    expect(&releases, Purpose::Click, &cases);
+    let issues = page(&table("Assign", ["#4 has 5 comments", "#5 has 2 comments", "#6 has 1 comment"]));
+    expect(&issues, Purpose::Click, &[("Assign for #5", Some("1")), ("Assign for #2", None)]);
+}
+
+#[test]
+fn a_label_with_another_name_number_or_object_is_not_picked() {
+    let tree = page(
+        "<a href=/mit data-is=mit>MIT license</a><a href=/contact>Contact Us</a><button data-is=driver>Add another driver</button>
+        <label><input type=checkbox data-is=three></input>3 people (6)</label><button data-is=stop>Stop</button>
+        <button data-is=watch>Watch</button><button data-is=cancel>Cancel</button>",
+    );
+    let absent = ["Apache license", "add another car", "6 people checkbox", "Pause button", "the cancelled run"];
+    expect(&tree, Purpose::Click, &absent.map(|target| (target, None)));
+    let present =
+        [("MIT license", Some("mit")), ("add another driver", Some("driver")), ("3 people checkbox", Some("three"))];
+    expect(&tree, Purpose::Click, &present);
+    assert_ne!(super::pick(&tree, Purpose::Click, "stop watching"), Some("watch"));
+}
+
+#[test]
+fn what_is_to_be_closed_is_not_opened() {
+    let tabs = page(
+        "<ul role=tablist><li role=tab data-is=budget>Budget<div title=Close+Budget></div></li><li role=tab>Notes</li></ul>",
+    );
+    expect(&tabs, Purpose::Click, &[("close the Budget tab", None), ("the Budget tab", Some("budget"))]);
+}

@@ -189,13 +189,14 @@ fn a_record_of_two_lines_is_one_row() {
 #[test]
 fn a_loose_text_belongs_to_the_control_on_its_side() {
     let piece = |(title, author, top): (&str, &str, u32)| {
-        format!("<a href=/{top} data-top={top} data-is={}>{title}</a><br></br>by {author}<br></br>", &author[..3])
+        let byline = format!("<span data-top={}>by {author}</span>", top + 25);
+        format!("<a href=/{top} data-top={top} data-is={}>{title}</a><br></br>{byline}<br></br>", &author[..3])
     };
     let pieces =
         [("Notes on Rain", "Ada Byron", 300), ("A Short Walk", "Grace Hopper", 360), ("Letters Home", "Alan Kay", 420)];
-    let tree = page(&format!("<div><h2>Essays</h2>{}</div>", pieces.map(piece).concat()));
-    for (target, other) in [("the essay by Ada Byron", "Gra"), ("the essay by Grace Hopper", "Ala")] {
-        assert_ne!(super::pick(&tree, Purpose::Click, target), Some(other));
+    let tree = page(&format!("<div><h2 data-top=250>Essays</h2>{}</div>", pieces.map(piece).concat()));
+    for (target, meant) in [("the essay by Ada Byron", "Ada"), ("the essay by Grace Hopper", "Gra")] {
+        assert!(super::pick(&tree, Purpose::Click, target).is_none_or(|it| it == meant), "{target}");
     }
     let form = page(
         "<form>Remember me <input type=checkbox data-is=remember></input> Hide my status <input type=checkbox data-is=hide></input></form>",

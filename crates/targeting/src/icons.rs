@@ -1,8 +1,6 @@
-//! What a control's picture shows, in words.
+//! What a picture shows, in words.
 
 use tabwire_snapshot::Node;
-
-use super::Scene;
 
 /// The prefixes by which icon sets name their classes.
 const ICON_PREFIXES: &str = "fa bi bx bxs bxl mdi ti ri pi ph ni la uil zmdi ion lucide feather tabler cil i";
@@ -12,22 +10,13 @@ const ICON_NOISE: &str = "icon icons ico glyphicon octicon codicon dashicons gen
     jpg webp img solid regular light thin brands duotone sharp outline outlined fill filled fw xs sm md lg xl alt o v h \
     line size default btn button wrapper container only white small large nav menuicon inline";
 
-/// A linked picture among the first controls, in the top left corner.
-pub(super) fn is_logo(scene: &Scene, parts: &[Node<'_>], shown: &str) -> bool {
-    let is_first_link = |link: &Node<'_>| {
-        let in_corner = link.bounds().is_some_and(|it| it.y < 120.0 && it.x < scene.extent.0 / 4.0);
-        link.href().is_some_and(|it| !it.starts_with('#')) && in_corner && scene.controls_in(0..link.id().index()) < 3
-    };
-    shown.is_empty() && parts.first().is_some_and(is_first_link) && parts.iter().any(|part| part.tag() == "img")
-}
-
 /// Whether the node is a word that an icon font draws as a picture.
-pub(super) fn is_ligature(node: Node<'_>) -> bool {
+pub(crate) fn is_ligature(node: Node<'_>) -> bool {
     let is_font = |classes: &str| classes.contains("material-icons") || classes.contains("material-symbols");
     node.is_text() && node.parent().and_then(|outer| outer.attribute("class")).is_some_and(is_font)
 }
 
-pub(super) fn icon<'a>(parts: &[Node<'a>], ligatures: &[&'a str]) -> String {
+pub(crate) fn icon<'a>(parts: &[Node<'a>], ligatures: &[&'a str]) -> String {
     let is_listed = |list: &str, word: &str| list.split_ascii_whitespace().any(|it| it.eq_ignore_ascii_case(word));
     let is_icon_class = |class: &&str| {
         class.contains("icon") || class.split_once('-').is_some_and(|(prefix, _)| is_listed(ICON_PREFIXES, prefix))
