@@ -47,7 +47,12 @@ pub(crate) fn tokens(text: &str, is_code: bool) -> Vec<Token> {
 }
 
 fn glyph_word(text: &str) -> Option<&'static str> {
-    Some(match text.chars().next()? {
+    let first = text.chars().next()?;
+    // Mixed marks, such as "?!" and "->", are none of their parts.
+    if text.chars().any(|it| it != first && it.is_ascii_punctuation()) {
+        return None;
+    }
+    Some(match first {
         '×' | '✕' | '✖' | '✗' | '❌' => "close",
         '»' | '›' | '>' | '→' | '❯' => "next",
         '«' | '‹' | '<' | '←' | '❮' => "previous",
@@ -191,6 +196,7 @@ mod tests {
         );
         assert_eq!(words("cardHolder_name", true), ["card", "holder", "name"]);
         assert_eq!(words(" × ", false), ["close"]);
+        assert_eq!([words("...", false), words("?!...", false)], [vec!["ellipsis"], vec![]]);
         assert_eq!(words("保存する", false), ["保", "存", "す", "る"]);
     }
 

@@ -37,10 +37,20 @@ pub(crate) fn durations(text: &str, locale: Locale) -> Vec<(Option<f64>, Range<u
 fn stopwatch(tokens: &Tokens<'_>, at: usize) -> Option<(Option<f64>, usize)> {
     let part = |at: usize| tokens.integer(at + 1, 2..=2).filter(|_| tokens.is(at, ":") && tokens.is_glued(at + 1));
     let (first, second) = (f64::from(tokens.integer(at, 1..=3)?), f64::from(part(at + 1)?));
-    Some(match (part(at + 3), unit(tokens, at + 3)) {
-        (Some(third), _) => (Some(first * 3600.0 + second * 60.0 + f64::from(third)), at + 5),
-        (None, Some(unit)) => (Some((first + second / 60.0) * unit.seconds()), at + 4),
-        (None, None) => (None, at + 3),
+    let fraction = |at: usize| {
+        let is_fraction =
+            tokens.is(at, ". ,") && tokens.is_glued(at) && tokens.is_glued(at + 1) && tokens.is_digits(at + 1);
+        format!("0.{}", tokens.text(at + 1)).parse::<f64>().ok().filter(|_| is_fraction)
+    };
+    Some(match (part(at + 3), fraction(at + 3), unit(tokens, at + 3)) {
+        (Some(third), ..) => {
+            let (whole, fraction) = (first * 3600.0 + second * 60.0 + f64::from(third), fraction(at + 5));
+            (Some(whole + fraction.unwrap_or(0.0)), at + if fraction.is_some() { 7 } else { 5 })
+        }
+        // Only seconds have a fraction, so `3:45.2` is no time in hours.
+        (None, Some(fraction), _) => (Some(first * 60.0 + second + fraction), at + 5),
+        (None, None, Some(unit)) => (Some((first + second / 60.0) * unit.seconds()), at + 4),
+        (None, None, None) => (None, at + 3),
     })
 }
 

@@ -88,6 +88,8 @@ fn durations_add_up_their_parts() {
         ("1,5 Stunden", Some(5400.0)),
         ("a 30-day trial", Some(2_592_000.0)),
         ("1:02:03", Some(3723.0)),
+        ("00:01:02.500", Some(62.5)),
+        ("3:45.25", Some(225.25)),
         ("3:45 min", Some(225.0)),
         ("3:45", None),
         ("3-5 days", None),

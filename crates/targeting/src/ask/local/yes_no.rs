@@ -78,6 +78,10 @@ pub(super) fn verdicts(reading: &Reading<'_>, question: &Question) -> Sheet {
     sheet.rows.retain(|row| {
         row.standing.score >= best - STRAY && (!row.has(Feature::InProse) || in_sentence(row) >= fullest - STRAY)
     });
+    // Whether something fails to hold "if" something else does takes reasoning.
+    if question.says("if|unless") {
+        sheet.rows.retain(|row| row.value != Some(Value::Bool(false)) || row.has(Feature::ByState));
+    }
     // What one record lacks says nothing where another line has all of the question.
     if sheet
         .rows

@@ -239,6 +239,7 @@ impl<'a> Matcher<'a> {
                 .filter_map(|it| self.vocabulary.text(it[0]).parse().ok())
                 .peekable();
             pair[0].is_number()
+                && number.is_some()
                 && pair[1].part == Part::Content
                 && counts.peek().is_some()
                 && counts.all(|it| Some(it) != *number)

@@ -25,6 +25,7 @@ impl Case<'_> {
             || self.is_another_command(index, features)
             || self.lacks_leading_name(index, features)
             || self.only_selects(index, features)
+            || self.is_another_kind_of_number(index)
             || self.survey.candidates[index].caption.counts_others
             || self.is_the_deed_for_its_result(index)
             || self.has_only_a_part_of_a_number(index)
@@ -182,6 +183,20 @@ impl Case<'_> {
             && said(true).any(|it| it > 0.9)
             && said(false).next().is_some()
             && said(false).all(|it| it < 0.5)
+    }
+
+    /// "Phone number" is not the field "Number", unless something on or around it speaks of a phone.
+    fn is_another_kind_of_number(&self, index: usize) -> bool {
+        let (candidate, evidence) = (&self.candidates[index], &self.survey.candidates[index]);
+        let is_qualified = |(at, term): (usize, &Term)| {
+            let mut before =
+                self.target.terms[..at].iter().enumerate().rev().take_while(|(_, it)| it.part != Part::Function);
+            let qualifier = before.find(|(_, it)| it.part == Part::Content);
+            is_in("number code id key date address", &term.text)
+                && evidence.caption.literal[at] > 0.0
+                && qualifier.is_some_and(|(at, _)| self.explained(evidence, at) < UNEXPLAINED)
+        };
+        candidate.role.is_field() && evidence.caption.words == 1 && self.terms().any(is_qualified)
     }
 
     /// "Confirm password" is not the field "Password".

@@ -56,10 +56,19 @@ pub(crate) fn is_partly_named(query: &Query, candidate: &Candidate) -> bool {
         return false;
     }
     // Where each row has "Remove member", the noun stands for the row, which "Remove for Ada" names.
-    let names_row = target.terms.iter().any(|it| !it.in_head && it.part == Part::Content)
+    let names_row = (target.position().is_some()
+        || target.terms.iter().any(|it| !it.in_head && it.part == Part::Content))
         && facts.twins.size > 1
         && facts.is_in_item;
-    if names_row && name.lacking == 1 && facts.caption.rsplit(' ').next().is_some_and(|noun| is_in(RECORDS, noun)) {
+    if names_row
+        && name.lacking == 1
+        && facts
+            .caption
+            .to_lowercase()
+            .rsplit(' ')
+            .next()
+            .is_some_and(|noun| is_in(RECORDS, noun) || is_in("record row item entry", noun))
+    {
         return false;
     }
     if name.is_command && (role != Role::Link || name.words <= MAX_COMMAND_WORDS) && !role.is_checkable() {

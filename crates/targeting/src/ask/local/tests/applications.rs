@@ -74,3 +74,10 @@ fn a_section_on_authentication_is_no_offer_to_sign_in() {
         page("en", "<button>Log out</button><h1>Admin</h1><a href='/auth'>Authentication and Authorization</a>");
     check(&admin, &[(Bool, "Is the user logged in?", "true")]);
 }
+
+#[test]
+fn a_condition_is_not_taken_for_a_denial() {
+    let queue = page("en", "<h1>Queue</h1><p>If maxsize is 0, the queue size is infinite.</p><p>Size: 0</p>");
+    let answers = LocalAnswerer::new().read(&[field(Bool, "Is the queue size infinite if maxsize is 0?")], &queue);
+    assert_ne!(answers.fields[0].1.value, Some(Value::Bool(false)));
+}

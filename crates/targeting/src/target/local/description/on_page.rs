@@ -37,7 +37,9 @@ impl Target {
         let suffix = [" - ", " | ", " · ", " — ", " – "].iter().filter_map(|it| Some(title.rsplit_once(it)?.1));
         let names = [host, suffix.filter(|it| it.len() < 24).min_by_key(|it| it.len()).unwrap_or_default()];
         let words: Vec<Token> = names.iter().flat_map(|name| tokens(name, false)).collect();
-        let later = self.terms.iter_mut().filter(|term| term.part == Part::Content).skip(1);
+        // The digits of an address such as 127.0.0.1 name no site.
+        let later =
+            self.terms.iter_mut().filter(|term| term.part == Part::Content).skip(1).filter(|term| !term.is_number());
         for term in later.filter(|term| !term.is_quoted && words.iter().any(|word| word.text == term.text)) {
             (term.part, term.is_literal) = (Part::Plain, false);
         }

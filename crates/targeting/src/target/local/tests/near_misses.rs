@@ -1,7 +1,10 @@
 //! Descriptions of what is not on the page, beside something that has most of their words.
 
 use super::{expect, page};
-use crate::target::purpose::Purpose;
+use crate::{
+    fitting::{Bar, Sheet, VECTORS},
+    target::{classifier::Query, purpose::Purpose},
+};
 
 fn table(action: &str, names: [&str; 3]) -> String {
     let row =
@@ -100,4 +103,35 @@ fn what_is_to_be_closed_is_not_opened() {
         "<ul role=tablist><li role=tab data-is=budget>Budget<div title=Close+Budget></div></li><li role=tab>Notes</li></ul>",
     );
     expect(&tabs, Purpose::Click, &[("close the Budget tab", None), ("the Budget tab", Some("budget"))]);
+}
+
+#[test]
+fn a_bare_number_is_not_every_kind_of_number() {
+    let invoice = page(
+        "<form><h1>Invoice</h1><label>Number<input data-is=number></input></label><label>Customer<input></input></label></form>",
+    );
+    let others = ["phone number", "fax number", "credit card number", "order number"];
+    expect(&invoice, Purpose::Fill, &others.map(|target| (target, None)));
+    expect(&invoice, Purpose::Fill, &[("invoice number", Some("number")), ("Number", Some("number"))]);
+}
+
+#[test]
+fn a_file_is_found_by_its_version() {
+    let link =
+        |version| format!("<a href=/{version} data-is={version}>six-{version}-py2.py3-none-any.whl</a><br></br>");
+    let index = page(&format!("<div>{}</div>", ["1.14.0", "1.15.0", "1.16.0"].map(link).concat()));
+    expect(
+        &index,
+        Purpose::Click,
+        &[("six 1.15.0", Some("1.15.0")), ("six v1.16.0", Some("1.16.0")), ("six 1.17.0", None)],
+    );
+}
+
+#[test]
+fn a_number_counts_although_the_address_of_the_page_has_it() {
+    let rooms = page(&table("Book", ["Room 7", "Room 8", "Room 9"]));
+    let mut query = Query::new(&rooms, "Book room 1", Purpose::Click);
+    query.url = "http://127.0.0.1:8000/".into();
+    let sheet = Sheet::new(&query, &VECTORS);
+    assert!(sheet.rows.iter().all(|row| row.bar == Some(Bar::LacksName)), "{:?}", sheet.rows);
 }
