@@ -23,3 +23,12 @@ pub use target::{
 #[cfg(doctest)]
 #[doc = include_str!("../README.md")]
 struct Readme;
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn the_networks_that_ship_were_fitted_on_the_present_inputs() {
+        let all = [&crate::fitting::NETWORKS, &crate::fitting::LEXICAL_NETWORKS, &crate::ask::fitting::NETWORKS];
+        assert!(all.iter().all(|it| !it.is_empty()), "run `cargo fit`");
+    }
+}

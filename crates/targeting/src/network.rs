@@ -156,10 +156,4 @@ mod tests {
         assert_eq!(layout.read(&bytes).iter().map(|it| &it.0).collect::<Vec<_>>(), [&network.0; 2]);
         assert!(Layout { features: &[&["is_button"]], ..layout }.read(&bytes).is_empty());
     }
-
-    #[test]
-    fn the_networks_that_ship_were_fitted_on_the_present_inputs() {
-        let all = [&crate::fitting::NETWORKS, &crate::fitting::LEXICAL_NETWORKS, &crate::ask::fitting::NETWORKS];
-        assert!(all.iter().all(|it| !it.is_empty()), "run `cargo fit`");
-    }
 }

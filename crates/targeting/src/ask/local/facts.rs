@@ -27,8 +27,10 @@ pub(super) fn fact(reading: &Reading<'_>, question: &Question, field: &Field) ->
     let question = &question.without_topic(reading);
     let about = |class: &Class| question.mentions(class) && question.is_only_about(&[class, &lexicon::WORK]);
     let is_whole = question.selection.is_none();
+    // Stems would take a "headliner" for a headline.
+    let says_title = question.says("title|titled|headline|heading|subject");
     match field.kind {
-        Kind::Text if is_whole && about(&lexicon::TITLE) => title(reading, question),
+        Kind::Text if is_whole && says_title && about(&lexicon::TITLE) => title(reading, question),
         Kind::Text if is_whole && question.says("product|recipe|event") && about(&lexicon::NAME) => {
             title(reading, question)
         }
@@ -73,7 +75,7 @@ fn text(text: &str, confidence: f32) -> Option<Answer> {
 
 fn title(reading: &Reading<'_>, question: &Question) -> Option<Answer> {
     let is_field = |line: &Line| question.essential().any(|term| term.among(&line.name_words) > 0.0);
-    // A page may give an "Original title" besides its own, and a headliner is no headline.
+    // A page may give an "Original title" besides its own.
     let is_label = |line: &Line| {
         let mut words = line.words.windows(2);
         line.source == Source::Text
@@ -83,9 +85,8 @@ fn title(reading: &Reading<'_>, question: &Question) -> Option<Answer> {
                 })
             })
     };
-    if question.says("headliner|her|his|their")
-        || (question.essential().count() > 1 && reading.lines.iter().any(is_label))
-    {
+    let is_of_a_person = question.says("her|his|their");
+    if is_of_a_person || (question.essential().count() > 1 && reading.lines.iter().any(is_label)) {
         return None;
     }
     if question.says("field|form|entered") || (question.terms.len() == 1 && reading.lines.iter().any(is_field)) {

@@ -22,7 +22,6 @@ pub(super) fn codes(target: &Target, scene: &Scene) -> Vec<Code> {
         let digits = run[first].source.start..run[last].source.end;
         let written = target.text.get(digits.clone()).unwrap_or_default();
         let is_hashed = target.text.get(..digits.start).is_some_and(|before| before.ends_with('#'));
-
         let is_numbered = |text: &str| text.split('#').skip(1).any(|rest| rest.starts_with(char::is_numeric));
         if is_hashed && scene.passages.iter().any(|it| is_numbered(&it.text)) {
             codes.push(Code { terms: whole, spelling: Some(format!("#{written}")) });

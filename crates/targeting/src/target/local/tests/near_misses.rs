@@ -2,8 +2,12 @@
 
 use super::{expect, page};
 use crate::{
-    fitting::{Bar, Sheet, VECTORS},
-    target::{classifier::Query, purpose::Purpose},
+    target::{
+        classifier::Query,
+        local::{bars::Bar, sheet::Sheet},
+        purpose::Purpose,
+    },
+    vectors::VECTORS,
 };
 
 fn table(action: &str, names: [&str; 3]) -> String {
