@@ -75,24 +75,27 @@ impl Case<'_> {
         has_prose && !is_numbered && !is_quoted && !titles.into_iter().any(|it| spelt(it) > 0)
     }
 
+    /// Whether the description says what kind of control it means, as "the last button" does.
+    fn names_a_kind(&self) -> bool {
+        self.terms().any(|(_, it)| matches!(it.part, Part::Kind(_)))
+    }
+
     /// Whether a candidate is "the fifth" only among a mixture of controls, while there are fewer than five like it.
     pub(super) fn counts_past_the_end(&self, index: usize, rank: &Rank) -> bool {
         let Some((_, Position::FromStart(asked))) = self.target.position() else { return false };
-        let counts_kind = self.terms().any(|(_, it)| matches!(it.part, Part::Kind(_)));
         let peers = &self.candidates[index].facts.peers;
         let size = rank.in_place.map_or(peers.size, |it| it.size);
-        !counts_kind && !rank.holds_among_its_like() && size <= asked && asked > 1
+        !self.names_a_kind() && !rank.holds_among_its_like() && size <= asked && asked > 1
     }
 
     /// Whether a candidate is a bare "Next", which ends a list without being its last member.
     pub(super) fn only_leads_on(&self, index: usize) -> bool {
         let (facts, evidence) = (&self.candidates[index].facts, &self.survey.candidates[index]);
-        let counts_kind = self.terms().any(|(_, it)| matches!(it.part, Part::Kind(_)));
         let is_bare = evidence.caption.leads_on && evidence.caption.words == 1 && facts.twins.size == 1;
         matches!(self.target.position(), Some((_, Position::FromEnd(0))))
             && is_bare
             && evidence.covered == 0.0
-            && !counts_kind
+            && !self.names_a_kind()
     }
 
     /// Whether "the first result" finds a bare command, while the markup calls other controls results.
