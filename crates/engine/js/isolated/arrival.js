@@ -14,17 +14,17 @@ function noteInput(event) {
   if (event.isTrusted) noteKindOfInput(event);
 }
 
-/** Whether real input has come in the last `ms`, or may have gone to something that no listener here can hear. @param {number} ms */
-async function mayHaveHeard(ms) {
-  const since = performance.now() - ms;
+/** How many milliseconds ago real input came, or 0 if it may have gone to something that no listener here can hear. @returns {Promise<number>} */
+async function msSinceInput() {
   await nextFrame();
   const hasOwnWindow = (/** @type {Element} */ element) => CSS.supports('selector(:open)') && element.matches(':open');
-  return (
-    watch.heardAt >= since ||
+  const isDeaf = (
     !native(document).documentElement ||
     !/html|xml|^text|^image/.test(native(document).contentType) ||
     deepElements(document).some(element => /^(embed|object)$/.test(native(element).localName) || (/^(select|input)$/.test(native(element).localName) && hasOwnWindow(element)))
   );
+  // JSON has no infinity, which is the age of input that never came.
+  return isDeaf ? 0 : Math.min(performance.now() - watch.heardAt, Number.MAX_SAFE_INTEGER);
 }
 
 /**

@@ -22,7 +22,7 @@ function install(channel) {
     ...{ watchOwnSubmit, endOwnSubmitWatch, scrollList, sweepFor, wholeDocument, copyAll },
     ...{ holdList, listPosition, scrollHeldList, releaseList, useStorage },
     ...{ select, annotate, shrink, secretBoxes },
-    ...{ mayHaveHeard, contentType, guardPrompts, setClipboard, hoverPoint, fadeIn, showWholePage, endWholePage },
+    ...{ msSinceInput, contentType, guardPrompts, setClipboard, hoverPoint, fadeIn, showWholePage, endWholePage },
     ...{ takesFolder, folderArrives, watchFileDrag, fileDragState, saveBlob, ownBytes },
   };
 }

@@ -17,7 +17,6 @@ use crate::{
 use tabwire_snapshot::Document;
 use tokio::time::Instant;
 
-const HEARING_MARGIN: Duration = Duration::from_millis(20);
 const MAX_GUARDED_DOCUMENTS: usize = 16;
 const FRAME_TIMEOUT: Duration = Duration::from_secs(1);
 
@@ -117,11 +116,11 @@ impl Interactor<'_> {
             tab.all_frames().map(|frame| (frame.document, frame.committed.is_some_and(|at| at >= sent))).collect()
         })?;
         let ask = documents.iter().map(async |(document, is_new)| {
-            // The margin allows for the time that this question takes to get there.
-            let arguments = vec![Argument::value((sent.elapsed() + HEARING_MARGIN).as_millis() as u64)];
-            let heard = self.tab.call_unless_leaving::<bool>(*document, "mayHaveHeard", arguments);
-            let heard = tokio::time::timeout(FRAME_TIMEOUT, heard).await.unwrap_or(Ok(None))?;
-            Ok::<_, Error>(!is_new && heard == Some(false))
+            let age = self.tab.call_unless_leaving::<f64>(*document, "msSinceInput", Vec::new());
+            let age = tokio::time::timeout(FRAME_TIMEOUT, age).await.unwrap_or(Ok(None))?;
+            // The clock is read after the answer has come, so a slow question cannot make heard input look too old.
+            let waited = sent.elapsed().as_secs_f64() * 1000.0;
+            Ok::<_, Error>(!is_new && age.is_some_and(|age| age > waited))
         });
         Ok(try_join_all(ask).await?.into_iter().all(|is_unheard| is_unheard))
     }
