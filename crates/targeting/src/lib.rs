@@ -11,6 +11,7 @@ mod icons;
 mod network;
 mod notation;
 mod order;
+mod paging;
 #[cfg(feature = "reader")]
 mod t5;
 mod target;

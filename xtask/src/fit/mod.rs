@@ -1,6 +1,7 @@
 //! Fits what the local classifier and answerer have learnt: the word vectors, then the networks of each.
 
 mod adam;
+mod adapter;
 mod answers;
 mod encoder;
 mod mini_lm;

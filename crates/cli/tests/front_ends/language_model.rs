@@ -27,6 +27,19 @@ fn only_install_downloads_the_model() {
 }
 
 #[test]
+fn the_model_tells_a_yes_from_a_no_in_other_words() {
+    let (site, user) = (Site::start(), User::new());
+    let rules = "<!doctype html><title>House rules</title><h1>House rules</h1><p>Dogs are welcome in every room of the \
+        cottage, at no extra charge for the first two. Guests may not smoke anywhere in the house or in its garden.</p>";
+    let bool = |question| json!({"type": "bool", "instructions": question});
+    let fields = json!({"dogs": bool("Are dogs allowed?"), "smoking": bool("Is smoking permitted?"),
+        "sauna": bool("Does the cottage have a sauna?")});
+    let result = ask(&user, &["--ask-model", "flan-t5"], &site.page("/", rules), &fields);
+    let values = ["dogs", "smoking", "sauna"].map(|name| result["answers"][name]["value"].as_bool());
+    assert_eq!(values, [Some(true), Some(false), None], "{result}");
+}
+
+#[test]
 fn the_model_answers_from_running_text_and_abstains_where_that_is_silent() {
     let (site, mut user) = (Site::start(), User::new());
     user.variables.push(("HF_HUB_OFFLINE", "1".into()));

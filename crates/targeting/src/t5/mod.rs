@@ -2,6 +2,7 @@
 //!
 //! The libraries that have T5 ready would add minutes to every build, for the three kinds of layer that it needs.
 
+mod adapter;
 mod layers;
 mod weights;
 
@@ -24,7 +25,7 @@ const END: u32 = 1;
 /// A longer text is cut, which bounds the time of one reading.
 const MAX_PASSAGE_TOKENS: usize = 300;
 const MAX_QUESTION_TOKENS: usize = 100;
-const MAX_REPLY_TOKENS: usize = 19;
+const MAX_REPLY_TOKENS: usize = 15;
 
 /// Why a [`Reader`] cannot be made or run.
 #[derive(Debug, thiserror::Error)]
@@ -44,7 +45,7 @@ pub enum ReaderError {
     Shape,
 }
 
-/// The language model `google/flan-t5-base`, which takes 1 GB of memory.
+/// The language model `google/flan-t5-base`, with an adapter for questions about pages. It takes 1 GB of memory.
 pub struct Reader {
     tokenizer: Kitoken,
     embeddings: Vec<f32>,
@@ -93,8 +94,18 @@ impl Stack {
 
 impl Reader {
     /// The model from its files `model.safetensors` and `tokenizer.json`. It takes a second or two.
-    pub fn new(mut weights: impl Read + Seek, tokenizer: &[u8]) -> Result<Self, ReaderError> {
-        Self::read(&mut Weights::open(&mut weights)?, tokenizer)
+    pub fn new(weights: impl Read + Seek, tokenizer: &[u8]) -> Result<Self, ReaderError> {
+        Self::with_adapter(weights, tokenizer, Some(adapter::SHIPPED))
+    }
+
+    /// The same with another adapter than the one that ships, or with none.
+    #[doc(hidden)]
+    pub fn with_adapter(
+        mut weights: impl Read + Seek,
+        tokenizer: &[u8],
+        adapter: Option<&[u8]>,
+    ) -> Result<Self, ReaderError> {
+        Self::read(&mut Weights::open(&mut weights, adapter)?, tokenizer)
     }
 
     fn read(weights: &mut Weights<'_>, tokenizer: &[u8]) -> Result<Self, ReaderError> {
@@ -107,20 +118,31 @@ impl Reader {
         })
     }
 
-    /// For each reply to a question about a passage, the logarithm of each token's chance. The last token is its end.
+    /// The tokens of a question about a passage, and those of each reply. Each text ends with the token for its end.
     #[doc(hidden)]
-    pub fn likelihoods(&self, passage: &str, question: &str, replies: &[String]) -> Result<Vec<Vec<f32>>, ReaderError> {
+    pub fn encode(
+        &self,
+        passage: &str,
+        question: &str,
+        replies: &[String],
+    ) -> Result<(Vec<u32>, Vec<Vec<u32>>), ReaderError> {
         let prompt =
-            [self.tokens(passage, MAX_PASSAGE_TOKENS)?, self.tokens(question, MAX_QUESTION_TOKENS)?, vec![END]]
-                .concat();
+            [self.tokens(passage, MAX_PASSAGE_TOKENS)?, self.tokens(question, MAX_QUESTION_TOKENS)?, vec![END]];
+        let reply = |reply: &String| Ok([self.tokens(reply, MAX_REPLY_TOKENS)?, vec![END]].concat());
+        Ok((prompt.concat(), replies.iter().map(reply).collect::<Result<_, ReaderError>>()?))
+    }
+
+    /// For each reply to a question about a passage, the logarithm of its chance.
+    #[doc(hidden)]
+    pub fn likelihoods(&self, passage: &str, question: &str, replies: &[String]) -> Result<Vec<f32>, ReaderError> {
+        let (prompt, replies) = self.encode(passage, question, replies)?;
         let prompt = self.encoder.run(self.embed(&prompt)?, &self.encoder.bias.both_ways(prompt.len()), &[])?;
 
         // All replies go through the decoder at once, since most of its time is spent on fetching its weights.
-        let (mut given, mut wanted, mut spans) = (Vec::new(), Vec::new(), Vec::<Range<usize>>::new());
-        for reply in replies {
-            let (start, tokens) = (given.len(), self.tokens(reply, MAX_REPLY_TOKENS)?);
-            given.extend([START].iter().chain(&tokens));
-            wanted.extend(tokens.into_iter().chain([END]));
+        let (mut given, mut spans) = (Vec::new(), Vec::<Range<usize>>::new());
+        for reply in &replies {
+            let start = given.len();
+            given.extend([START].iter().chain(reply).take(reply.len()));
             spans.push(start..given.len());
         }
         let state = self.decoder.run(self.embed(&given)?, &self.decoder.bias.backwards(&spans), &prompt)?;
@@ -129,8 +151,8 @@ impl Reader {
             softmax(scores);
             scores.get(token as usize).map_or(f32::MIN, |chance| chance.ln())
         };
-        let all: Vec<f32> = scores.chunks_mut(VOCABULARY).zip(wanted).map(likelihood).collect();
-        Ok(spans.into_iter().map(|span| all.get(span).unwrap_or_default().to_vec()).collect())
+        let all: Vec<f32> = scores.chunks_mut(VOCABULARY).zip(replies.concat()).map(likelihood).collect();
+        Ok(spans.into_iter().map(|span| all.get(span).unwrap_or_default().iter().sum()).collect())
     }
 
     /// A page that writes `</s>` gets those four characters, and not the token that ends a text.

@@ -80,19 +80,21 @@ fn the_cache_is_where_the_variables_say() {
 
 #[test]
 fn the_model_gives_the_likelihoods_that_the_transformers_library_does() {
-    let reader = FlanT5::new().load().expect("`cargo xtask setup` fetches the model");
+    let folder = FlanT5::new().folder().expect("`cargo xtask setup` fetches the model");
+    let (weights, tokenizer) = (fs::File::open(folder.join(WEIGHTS.path)), fs::read(folder.join(TOKENIZER.path)));
+    let reader = Reader::with_adapter(weights.unwrap(), &tokenizer.unwrap(), None).unwrap();
     // It is long enough for the farthest class of distances between tokens.
     let filler = "The harbour is closed on Mondays. ".repeat(20);
     let passage = format!("Ferry: Café Ø | Fare: €12.50. {filler}Marta Quill founded the line in 1987.");
     let replies = ["Marta Quill", "1987", "unanswerable"].map(String::from);
-    let found = reader.likelihoods(&passage, "Who started the company?", &replies).unwrap().concat();
-    let expected = [-0.005, 0.0, -0.001, 0.0, -0.003, -15.744, -0.5, -11.971, -0.019, 0.0, 0.0, 0.0];
+    let found = reader.likelihoods(&passage, "Who started the company?", &replies).unwrap();
+    let expected = [-0.009, -16.244, -11.99];
     assert!(
         found.len() == expected.len() && found.iter().zip(expected).all(|(a, b)| (a - b).abs() < 0.01),
         "{found:?}"
     );
 
-    assert_eq!(reader.likelihoods("", "", &[String::new()]).unwrap().concat().len(), 1);
+    assert_eq!(reader.likelihoods("", "", &[String::new()]).unwrap().len(), 1);
     assert!(reader.likelihoods(&"</s> \0 字".repeat(9_000), "<pad>", &replies).is_ok());
 }
 

@@ -5,9 +5,10 @@ use std::ops::Range;
 use tabwire_snapshot::Role;
 
 use super::{
+    bounds,
     candidate::Candidate,
     features::Feature,
-    inflections,
+    fractions, inflections,
     labels::covered,
     lexicon::{self, Class},
     lines::{Line, Source},
@@ -125,36 +126,6 @@ fn limits(scorer: &Scorer<'_>, at: usize) -> impl Iterator<Item = Candidate> {
     names.into_iter().filter(|_| line.source == Source::Field).filter_map(limit)
 }
 
-/// Notes whether the words around a number make it a lower or an upper bound, or an age.
-fn bound(scorer: &Scorer<'_>, candidate: &mut Candidate, ahead: &str, behind: &str) {
-    let (ahead, behind) = (ahead.trim_end().to_lowercase(), behind.trim_start());
-    let follows = |phrases: &str| phrases.split('|').any(|phrase| ahead.ends_with(phrase));
-    let is_figure = |it: char| it.is_ascii_digit() || "$€£".contains(it);
-    let dashes = ['-', '–'];
-    let opens_range = behind.strip_prefix(dashes).is_some_and(|it| it.trim_start().starts_with(is_figure));
-    let ends_range = ahead.strip_suffix(dashes).is_some_and(|it| it.trim_end().ends_with(is_figure));
-    let class = match () {
-        () if opens_range || follows("at least|minimum|minimum of|min|min.") => Some(&lexicon::MINIMUM),
-        () if ends_range || follows("up to|at most|no more than|maximum|maximum of|max|max.") => {
-            Some(&lexicon::MAXIMUM)
-        }
-        () => None,
-    };
-    let is_asked = class.is_some_and(|class| scorer.question.mentions(class));
-    candidate.weigh(Feature::Bound, is_asked, 0.05).mark(Feature::BoundUnasked, class.is_some() && !is_asked);
-    candidate.weigh(Feature::InRange, (opens_range || ends_range) && !is_asked, -0.1).implied.extend(class);
-    // A newspaper gives an age between commas after a name.
-    let is_set_off = ahead.ends_with(',') && behind.starts_with(',');
-    let is_age =
-        is_set_off || follows("aged|age|age of") || ["-year-old", "years old"].iter().any(|it| behind.starts_with(it));
-    candidate.implied.extend(is_age.then_some(&lexicon::AGE));
-    candidate.implied.extend(behind.starts_with("char").then_some(&lexicon::CHARACTERS));
-    candidate.implied.extend(["km/h", "mph", "kph"].iter().any(|it| behind.starts_with(it)).then_some(&lexicon::SPEED));
-    let is_starred = behind.starts_with(['★', '⭐']) || behind.starts_with("star") || ahead.ends_with(['★', '⭐']);
-    candidate.implied.extend(is_starred.then_some(&lexicon::RATING));
-    candidate.implied.extend(behind.starts_with('°').then_some(&lexicon::TEMPERATURE));
-}
-
 fn number(scorer: &Scorer<'_>, at: usize, all: &[Quantity], index: usize) -> Option<Candidate> {
     let (reading, question, quantity) = (scorer.reading, scorer.question, &all[index]);
     let line = &reading.lines[at];
@@ -202,7 +173,14 @@ fn number(scorer: &Scorer<'_>, at: usize, all: &[Quantity], index: usize) -> Opt
     candidate.mark(Feature::FirstInLine, index == 0);
     let (ahead, behind) =
         (slice(&line.text, &(0..quantity.span.start)), slice(&line.text, &(quantity.span.end..line.text.len())));
-    bound(scorer, &mut candidate, ahead, behind);
+    bounds::describe(scorer, &mut candidate, ahead, behind);
+    // "5 hours ago" says when, and measures nothing.
+    if behind.split(' ').take(3).any(|it| it == "ago")
+        && !question.mentions(&lexicon::AGE)
+        && !question.says("when|last")
+    {
+        return None;
+    }
     let wants_label = question.says("number|id|rank|code") && !counts;
     candidate.weigh(Feature::Numbered, ahead.ends_with('#') && !wants_label, -0.15);
     // "Issue number" is the "#56" or "issue 56" that names one, and not the count in "Issues 26".
@@ -271,26 +249,8 @@ fn number(scorer: &Scorer<'_>, at: usize, all: &[Quantity], index: usize) -> Opt
     candidate.implied.extend(is_money.then_some(&lexicon::MONEY));
     candidate.implied.extend(is_share.then_some(&lexicon::SHARE));
     candidate.implied.extend(is_year.then_some(&lexicon::YEAR));
-    let is_part = |first: usize| matches!(all.get(first..first + 2), Some([part, whole]) if is_out_of(slice(&line.text, &(part.span.end..whole.span.start))));
-    if (index > 0 && is_part(index - 1)) || ahead.trim().eq_ignore_ascii_case("of") {
-        // "1–20 of 140" counts whatever the page lists.
-        candidate.weigh(Feature::ListTotal, index > 1 && counts && question.mentions(&lexicon::WHOLE), 0.25);
-        let is_scale = index > 0 && all[index - 1].value.fract() != 0.0 && quantity.unit.is_none();
-        candidate.implied.extend((!is_scale).then_some(&lexicon::WHOLE));
-        let is_wanted = question.mentions(&lexicon::WHOLE) || (counts && !question.mentions(&lexicon::PART));
-        candidate.weigh(Feature::WholeUnasked, !is_wanted, -0.25);
-    } else if is_part(index) {
-        // "Photo 1 of 7" says which one is shown.
-        if counts && before.is_some_and(|word| question.has(word.stem) && !slice(&line.text, &word.span).ends_with('s'))
-        {
-            return None;
-        }
-        candidate.implied.push(&lexicon::PART);
-        let is_scale = quantity.unit.is_none() && all.get(index + 1).is_some_and(|it| [5.0, 10.0].contains(&it.value));
-        candidate.mark(Feature::PartOfWhole, !is_scale && !question.mentions(&lexicon::PART));
-        candidate.implied.extend(is_scale.then_some(&lexicon::RATING));
-        candidate.prior +=
-            if question.mentions(&lexicon::PART) && !question.mentions(&lexicon::WHOLE) { 0.2 } else { 0.0 };
+    if !fractions::describe(scorer, &mut candidate, all, index) {
+        return None;
     }
     let is_struck = |quantity: &Quantity| {
         let mut around = reading.around(line.node_at(quantity.span.start)).take(4);
@@ -330,14 +290,6 @@ fn is_last_page(reading: &Reading<'_>, at: usize, all: &[Quantity], index: usize
     let before = index.checked_sub(1).map(|it| all[it].value).or_else(|| alone(at.checked_sub(1)));
     let is_link = reading.lines[at].run_at(all[index].span.start).is_some_and(|run| run.control.is_some());
     is_link && before == Some(all[index].value - 1.0) && index + 1 == all.len() && alone(Some(at + 1)).is_none()
-}
-
-/// Whether this joins a part to its whole, as in "12 of 25".
-fn is_out_of(gap: &str) -> bool {
-    gap.split_whitespace().count() <= 3
-        && gap
-            .split_whitespace()
-            .any(|word| matches!(word.to_lowercase().as_str(), "of" | "/" | "von" | "sur" | "de" | "di"))
 }
 
 /// The unit that a field's name or a column's header gives in brackets, as "Radius (m)" does.

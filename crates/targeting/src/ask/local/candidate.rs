@@ -9,6 +9,8 @@ use crate::ask::answer::Value;
 pub(super) struct Candidate {
     pub line: usize,
     pub span: Range<usize>,
+    /// A longer stretch whose labels are its own too, as those of "12 of 25" are the 12's.
+    pub phrase: Option<Range<usize>>,
     /// `None` for an empty field or an unreadable value: if that fits best, the page does not say.
     pub value: Option<Value>,
     /// The word classes that the value's form implies, such as `MONEY` for "$5".
@@ -31,6 +33,7 @@ impl Candidate {
         Self {
             line,
             span,
+            phrase: None,
             value,
             implied,
             reads_on: false,

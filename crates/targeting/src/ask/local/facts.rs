@@ -51,6 +51,7 @@ pub(super) fn fact(reading: &Reading<'_>, question: &Question, field: &Field) ->
         Kind::Date | Kind::Datetime if is_whole && about(&lexicon::UPDATED) => date(reading, field.kind, true),
         Kind::Date | Kind::Datetime
             if is_whole
+                && !question.says("will")
                 && (about(&lexicon::PUBLISHED)
                     || (question.says("article|post|story") && question.is_only_about(&[&lexicon::WORK]))) =>
         {
@@ -169,8 +170,13 @@ pub(super) fn date(reading: &Reading<'_>, kind: Kind, of_update: bool) -> Option
             let label = line.words.iter().filter(|word| before.contains(&word.span.start));
             let above = reading.neighbour(at, -1).map(|above| &reading.lines[above].words[..]);
             let above = above.filter(|words| span.start == 0 && words.len() <= 3).unwrap_or_default();
-            let is_update = label.chain(above).any(|word| lexicon::UPDATED.has(word.stem));
-            (is_update == of_update).then_some(answer(Some(value?), 0.88, quote(line, span)))
+            let says = |class: &Class| label.clone().chain(above).any(|word| class.has(word.stem));
+            // "Joined" and "since" date the author's account.
+            (says(&lexicon::UPDATED) == of_update && !says(&lexicon::JOINED)).then_some(answer(
+                Some(value?),
+                0.88,
+                quote(line, span),
+            ))
         })
     };
     let stated = || {

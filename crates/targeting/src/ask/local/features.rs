@@ -57,8 +57,7 @@ features! {
     Height Unrepeated FirstAlike LastAlike InBody EarlyInBody Constant FellowsAgree FellowsOfKind LabelsControl
     InCaption InDialog Recurs NamesRecord RecordAsked OtherOfRecord MainRun
     // Numbers, dates and durations.
-    UnitAgrees UnitMissing UnitUnasked MoneyLacking YearAsked YearUnasked Spelt IsHeader Numbered Badge PartOfWhole
-    WholeUnasked Struck Pager Bound BoundUnasked InRange PartOfName FirstInLine BareDate Dateline ListTotal RunningTime
+    UnitAgrees UnitMissing UnitUnasked MoneyLacking YearAsked YearUnasked Spelt IsHeader Numbered Badge PartOfWhole PartAsked IsWhole WholeForPart WholeUnasked Struck Pager Bound BoundUnasked InRange PartOfName FirstInLine BareDate Dateline ListTotal RunningTime
     Ordinal YearOfDate YearInferred LastPage MeasuresOther IsMoney IsShare Magnitude Fractional AsksMoney AsksHowMuch
     MoneyMeant MoneyMissed ShareMeant ShareMissed
     // Counts.
@@ -67,7 +66,7 @@ features! {
     CountedSize CountedRowSize CountedInFrame CountedAcross CountedLinks CountedFields CountedTitled CountedTicks
     CountedUneven CountedSelf CountedAlike CountStated
     // Texts.
-    WholeLine AfterColon BeforeColon OwnElement Segment ProperName Token Remainder Divisible CutsName Titled Capitalised
+    WholeLine AfterColon BeforeColon OwnElement Segment ProperName Token Bracketed CodeLike Remainder Divisible CutsName Titled Capitalised
     Uncommon HasDigits OneWord Length Repeats Exclaims FormAgrees FormLacking FormUnasked Person NoPerson Place NoPlace
     Title ValueMeaning Quoted Phrase Tail Measure LongName Placeholder WantsPerson WantsPlace WantsBody NamesPerson
     NamesPlace NamesBody EntityAgrees EntityDiffers CommaPart Unshortened TitleFirst Torn HoldsLabel DropsName
@@ -78,7 +77,7 @@ features! {
     // Verdicts.
     Yes ByState ByPresence ByValue ByStatement Denied Contradicted Reworded Unaccounted Hedged BareLabel InProseYes
     Future OtherName Ungrounded Overruled AsksState AsksOffer AsksTruth Inverted HasNegation Contrasted NameUnlisted OtherValue
-    Refusal Unproven
+    Refusal Unproven Restates
 }
 
 /// Adds the features that any candidate has.

@@ -38,7 +38,9 @@ pub(super) fn phone_number(text: &str) -> Option<Range<usize>> {
         let number = part.trim_start_matches(|it: char| !it.is_ascii_digit() && !"+(".contains(it));
         let (offset, number) = (part.len() - number.len(), number.trim_end_matches(|it: char| !it.is_ascii_digit()));
         let digits = number.chars().filter(char::is_ascii_digit).count();
-        if (9..=15).contains(&digits)
+        let is_in_code = text[..start + offset].ends_with(char::is_alphabetic) && !number.starts_with(['+', '(']);
+        if !is_in_code
+            && (9..=15).contains(&digits)
             && digits < number.len()
             && !number.get(4..5).is_some_and(|it| it == "-" && !number.starts_with(['0', '+', '(']))
         {

@@ -7,7 +7,7 @@ use super::{
     question::Question,
     reading::Reading,
     scoring::Scorer,
-    sheet::{ANSWER_AT, Row, Sheet},
+    sheet::Sheet,
     texts,
     threshold::{self, Limit, Threshold},
     times, yes_no,
@@ -27,7 +27,7 @@ enum Way {
     /// Without a value, the right place is empty or ambiguous, so nothing else is tried.
     Known(Answer),
     /// The candidates, and the answer if none of them is good enough.
-    Weighed(Sheet, Option<Answer>),
+    Weighed(Box<Field>, Sheet, Option<Answer>),
     Compared(Box<[Inquiry; 2]>, &'static [Ordering]),
 }
 
@@ -49,10 +49,7 @@ impl Inquiry {
             _ => None,
         };
         let weighed = || {
-            Way::Weighed(
-                Sheet { question: question.text.clone(), ..sheet(reading, &question, field) },
-                gist::gist(reading, &question, field),
-            )
+            Way::Weighed(field.clone().into(), sheet(reading, &question, field), gist::gist(reading, &question, field))
         };
         Self(facts::fact(reading, &question, field).or_else(by_kind).map_or_else(weighed, Way::Known))
     }
@@ -60,27 +57,23 @@ impl Inquiry {
     /// The candidates for the field, unless a rule or a comparison answers it.
     pub fn sheet(&self) -> Option<&Sheet> {
         match &self.0 {
-            Way::Weighed(sheet, _) => Some(sheet),
+            Way::Weighed(_, sheet, _) => Some(sheet),
             _ => None,
         }
     }
 
     /// The answer, which has no value if nothing on the page fits well enough.
     pub fn answer(&self, networks: &[Network]) -> Answer {
-        self.answer_by(ANSWER_AT, &mut |sheet| sheet.ranked(networks))
+        self.answer_by(&mut |_, sheet| sheet.answer(&sheet.ranked(networks)))
     }
 
-    /// The same, with any way to rank a sheet's values, and the chance that is enough.
-    pub(super) fn answer_by<'a>(
-        &'a self,
-        enough: f32,
-        rank: &mut dyn FnMut(&'a Sheet) -> Vec<(&'a Row, f32)>,
-    ) -> Answer {
+    /// The same, with any way to choose among a sheet's values.
+    pub(super) fn answer_by(&self, choose: &mut dyn FnMut(&Field, &Sheet) -> Option<Answer>) -> Answer {
         let found = match &self.0 {
             Way::Known(answer) => Some(answer.clone()),
-            Way::Weighed(sheet, otherwise) => sheet.answer(&rank(sheet), enough).or_else(|| otherwise.clone()),
+            Way::Weighed(field, sheet, otherwise) => choose(field, sheet).or_else(|| otherwise.clone()),
             Way::Compared(sides, holds) => {
-                threshold::compare(sides[0].answer_by(enough, rank), sides[1].answer_by(enough, rank), holds)
+                threshold::compare(sides[0].answer_by(choose), sides[1].answer_by(choose), holds)
             }
         };
         found.unwrap_or_default()

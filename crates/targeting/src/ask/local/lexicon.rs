@@ -108,11 +108,14 @@ classes! {
     SHARE = "percent percentage share rate proportion progress completion";
     /// Words that describe a struck-out price.
     FORMER = "original old former previous regular before undiscounted";
-    WHOLE = "total overall altogether quota capacity limit maximum";
+    WHOLE = "total overall altogether quota capacity limit maximum allowance budget budgeted";
+    /// The labels of a row that sums up those above it.
+    SUMMARY = "total subtotal average sum gesamt summe";
     DAY = "date day time datetime timestamp";
     LENGTH_OF_TIME = "duration long length time last";
-    MINIMUM = "minimum min least fewest smallest lowest bottom shortest";
-    MAXIMUM = "maximum max most largest highest top limit allowed longest";
+    MINIMUM = "minimum min least fewest smallest lowest low lower bottom shortest slowest";
+    MAXIMUM = "maximum max most largest highest top upper limit allowed longest biggest fastest cap";
+    DEFAULT = "default";
     CHARACTERS = "length characters long";
     TEMPERATURE = "temperature degrees c f celsius fahrenheit";
     MEDIA = "video audio song track playlist podcast episode play listen views clip reproducir";
@@ -133,6 +136,7 @@ classes! {
     CODE = "code id identifier reference number hex";
     VERSION = "version";
     PUBLISHED = "published publication posted dated written released appeared created";
+    JOINED = "joined since";
     UPDATED = "updated modified edited revised aktualisiert jour actualizado aggiornato";
     /// Words that can refer to a whole page.
     WORK = "editorial essay post blog news piece document report issue thread topic recipe event video product question first originally last";

@@ -18,10 +18,36 @@ const UNREAL: &str = "if whether unless would could might before until expected 
 /// These say what has to be, which is no fact unless the question asks for a duty too.
 const DUTY: &str = "must should";
 
+/// With one of these, a sentence that has all of a question's words may still not say yes.
+const RESERVATIONS: &str = "but except only unless once until when if can may instead partially partly";
+
 /// Whether the line leaves open that the question holds.
 pub(super) fn is_unproven(scorer: &Scorer<'_>, candidate: &Candidate, fit: &Fit) -> bool {
     let line = &scorer.reading.lines[candidate.line];
     lacks_predicate(scorer, candidate, fit) || is_qualified(scorer, line) || is_of_another(scorer, candidate.line)
+}
+
+/// Whether the line says what the question does: in its order, in one clause, with little between and no exception.
+pub(super) fn restates(scorer: &Scorer<'_>, line: &Line) -> bool {
+    let question = scorer.question;
+    let find = |term: &Term| line.words.iter().position(|word| term.strength(word.stem) > 0.0);
+    // That a name is listed is all that "Is there a job in Leeds?" asks.
+    let mut names = question.essential().filter(|it| it.part == Part::Name).peekable();
+    if question.starts_with("is there|are there") && line.source == Source::Text && names.peek().is_some() {
+        return names.all(|it| find(it).is_some());
+    }
+    let needed = question.terms.iter().enumerate();
+    let needed = needed.filter(|(index, it)| it.part != Part::Incidental || index + 1 == question.terms.len());
+    let places: Option<Vec<usize>> = needed.map(|(_, term)| find(term)).collect();
+    let Some((places, (first, last))) = places.as_ref().and_then(|it| Some((it, (*it.first()?, *it.last()?)))) else {
+        return false;
+    };
+    let between = || line.words[first..=last].iter().filter(|it| !it.stop && !question.has(it.stem)).count();
+    places.is_sorted()
+        && line.words.len() > 1
+        && clause(line, &line.words[first].span).contains(&last)
+        && between() <= 2
+        && !line.words.iter().any(|it| is_in(RESERVATIONS, &slice(&line.text, &it.span).to_lowercase()))
 }
 
 /// "Reminders will be enabled" does not say that they are.

@@ -2,6 +2,7 @@
 
 mod absence;
 mod amounts;
+mod bounds;
 mod candidate;
 mod choice;
 mod collections;
@@ -17,11 +18,14 @@ mod facts;
 mod features;
 mod fellows;
 mod forms;
+mod fractions;
 mod gist;
 mod inflections;
 mod inquiry;
 mod labels;
 mod language;
+#[cfg(feature = "reader")]
+mod leads;
 mod lexicon;
 mod lines;
 mod markup;
@@ -42,6 +46,7 @@ mod records;
 mod regions;
 mod rivalry;
 mod scoring;
+mod sections;
 mod selection;
 mod series;
 mod shapes;

@@ -42,7 +42,7 @@ impl Scorer<'_> {
                 offer(0.88 * strength_in(hits, header), header);
             }
         }
-        let headings = std::iter::successors(reading.sections[at], |heading| reading.sections[*heading]);
+        let headings = reading.headings(at);
         for (heading, reach) in headings.zip([0.8, 0.6, 0.5]) {
             let strength = strength_in(hits, heading);
             if strength > 0.0 && !reading.kinship(at, heading).rivals {
@@ -74,6 +74,9 @@ impl Scorer<'_> {
         let kinship = reading.kinship(at, other);
         if kinship.rivals {
             return if kinship.is_slight && kinship.lines <= 16 { 0.45 } else { 0.1 };
+        }
+        if reading.are_in_rival_sections(at, other) {
+            return 0.25;
         }
         let grouped: f32 = match kinship.lines {
             0..=4 => 0.92,

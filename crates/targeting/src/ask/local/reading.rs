@@ -19,6 +19,7 @@ use super::{
     names::Names,
     record_names::name_lines,
     records::{List, Records, Row},
+    sections::outline,
     series::series,
     tables::{Place, lines_in, places},
     words::{Splitter, Stem, Word, slice},
@@ -76,20 +77,7 @@ impl<'a> Reading<'a> {
     pub(super) fn new(tree: &'a Tree, vectors: &'a WordVectors<'a>) -> Self {
         let splitter = Splitter::default();
         let (lines, truncated) = lines(tree, &splitter, MAX_LINES);
-        let level = |line: &Line| {
-            let heading =
-                tree.ancestors(line.node).take(5).map(|id| tree.node(id)).find(|it| it.role() == Role::Heading);
-            heading.filter(|_| line.source != Source::Unwritten).map_or(0, |it| it.states().level.unwrap_or(2))
-        };
-        let levels: Vec<u8> = lines.iter().map(level).collect();
-        let mut open: Vec<usize> = Vec::new();
-        let section = |(at, level): (usize, &u8)| {
-            while open.pop_if(|heading| *level > 0 && levels[*heading] >= *level).is_some() {}
-            let section = open.last().copied();
-            open.extend((*level > 0).then_some(at));
-            section
-        };
-        let sections = levels.iter().enumerate().map(section).collect();
+        let (levels, sections) = outline(tree, &lines);
         let html = tree.children(tree.root()).map(|id| tree.node(id)).find(|node| node.is_element());
         let language = html.and_then(|html| html.attribute("lang").or(html.attribute("xml:lang"))).unwrap_or_default();
         let placeholders = lines.iter().filter_map(|line| tree.node(line.node).attribute("placeholder"));
@@ -253,7 +241,7 @@ impl<'a> Reading<'a> {
         // What stands above a heading belongs to something else.
         let section = self.sections[start];
         let above = above.filter(move |(at, _)| section.is_none_or(|heading| *at >= heading));
-        let headings = std::iter::successors(section, |heading| self.sections[*heading]).zip([0.9, 0.55]);
+        let headings = self.headings(start).zip([0.9, 0.55]);
         above.chain(headings.map(move |(at, reach)| (at, if start - at > 16 { reach - 0.3 } else { reach })))
     }
 

@@ -6,7 +6,7 @@ use super::{
     consultation::{self, Consultation},
     inquiry::Inquiry,
     reading::Reading,
-    sheet::{NETWORKS, Row},
+    sheet::NETWORKS,
 };
 use crate::{
     ask::{
@@ -20,12 +20,9 @@ use crate::{
     vectors::{VECTORS, WordVectors},
 };
 
-/// At this chance, about as many of the studied questions get a wrong answer as without the model.
-const ANSWER_AT: f32 = 0.83;
-
 /// Answers as [`LocalAnswerer`](super::LocalAnswerer) does, and has a [`Reader`] weigh the values that it is unsure of.
 ///
-/// The model only chooses among values that were found on the page, so it cannot make one up.
+/// The model only chooses among values that were found on the page, a field's options, or yes and no.
 #[derive(Clone, Debug)]
 pub struct ReadingAnswerer {
     reader: Arc<Reader>,
@@ -44,31 +41,33 @@ impl ReadingAnswerer {
     pub fn read(&self, fields: &[Field], page: &Page) -> Result<Answers, ReaderError> {
         let (answers, truncated) = consult(fields, page, &VECTORS, &NETWORKS, &mut |_, asked| {
             let likelihoods = self.reader.likelihoods(&asked.passage, &asked.question, &asked.replies)?;
-            Ok::<_, ReaderError>(asked.revised(&likelihoods, &consultation::NETWORKS))
+            Ok::<_, ReaderError>(asked.answer(&likelihoods, &consultation::NETWORKS))
         })?;
         let named = fields.iter().map(|field| field.name.clone()).zip(answers);
         Ok(Answers { truncated, ..Answers::new(Self::NAME, named.collect()) })
     }
 }
 
-/// Ranks the values of a consultation anew. It also gets the index of the field.
-type Revise<'r, E> = dyn for<'a> FnMut(usize, &Consultation<'a>) -> Result<Vec<(&'a Row, f32)>, E> + 'r;
+/// Settles a consultation. It also gets the index of the field that led to it.
+type Settle<'r, E> = dyn FnMut(usize, &Consultation<'_>) -> Result<Option<Answer>, E> + 'r;
 
-/// The answer to each field, with `revise` deciding where the networks are unsure, and whether the page was cut.
+/// The answer to each field, with `settle` deciding where the networks are unsure, and whether the page was cut.
 pub fn consult<E>(
     fields: &[Field],
     page: &Page,
     vectors: &WordVectors<'_>,
     networks: &[Network],
-    revise: &mut Revise<'_, E>,
+    settle: &mut Settle<'_, E>,
 ) -> Result<(Vec<Answer>, bool), E> {
     let (reading, mut answers) = (Reading::new(page.tree(), vectors), Vec::new());
     for (index, field) in fields.iter().enumerate() {
-        let (inquiry, mut failure) = (Inquiry::new(&reading, field), None);
-        answers.push(inquiry.answer_by(ANSWER_AT, &mut |sheet| {
+        let mut failure = None;
+        answers.push(Inquiry::new(&reading, field).answer_by(&mut |field, sheet| {
             let ranked = sheet.ranked(networks);
-            let Some(asked) = Consultation::new(&reading, sheet, &ranked) else { return ranked };
-            revise(index, &asked).map_err(|error| failure = Some(error)).unwrap_or_default()
+            match Consultation::new(&reading, field, sheet, &ranked) {
+                Some(asked) => settle(index, &asked).map_err(|error| failure = Some(error)).unwrap_or_default(),
+                None => sheet.answer(&ranked),
+            }
         }));
         failure.map_or(Ok(()), Err)?;
     }

@@ -10,10 +10,12 @@ use tabwire_rows::Finder;
 use tabwire_snapshot::{NodeId, Tree};
 
 use super::{
+    lexicon,
     lines::Line,
     series::Origin,
     tables::{Place, cells, lines_in},
 };
+use crate::paging::{self, Rest};
 
 const MAX_LISTS: usize = 300;
 /// How many lists around a line are remembered.
@@ -58,13 +60,6 @@ impl List {
     }
 }
 
-/// The rows that a list has on other pages, or draws only when they are scrolled to.
-#[derive(Clone, Copy)]
-pub(super) struct Rest {
-    /// How many rows the whole list has, if the page says.
-    pub total: Option<usize>,
-}
-
 pub(super) struct Records<'a> {
     finder: Finder<'a>,
     /// The rest of each list that has been asked about.
@@ -93,6 +88,12 @@ impl<'a> Records<'a> {
             }
             // A table without headers may have them in its first row of plain cells.
             rows.retain(|row| !sketch.is_table || !row.lines().all(|at| places[at].is_header));
+            // A table's total is none of its records, and would win any comparison.
+            let is_total = |row: &mut Row| {
+                let label = row.lines().next().map(|at| &lines[at].words[..]).unwrap_or_default();
+                sketch.is_table && label.len() <= 2 && label.iter().any(|it| lexicon::SUMMARY.has(it.stem))
+            };
+            while rows.pop_if(is_total).is_some() {}
             let Some(start) = rows.iter().filter_map(|row| row.lines().next()).min() else { continue };
             for (index, row) in rows.iter().enumerate() {
                 for at in row.lines() {
@@ -126,13 +127,7 @@ impl<'a> Records<'a> {
 
     /// `None` if all the rows of the list are drawn.
     pub(super) fn rest(&self, list: &List) -> Option<Rest> {
-        let find_out = || {
-            let read = (list.standing >= MIN_PAGED_STANDING).then(|| self.finder.at(list.id))??;
-            let pager = self.finder.pager(&read);
-            let total = pager.total.filter(|total| *total > read.rows.len());
-            let is_paged = pager.total.is_none() && (pager.next.is_some() || pager.back.is_some());
-            (read.is_partial || total.is_some() || is_paged).then_some(Rest { total })
-        };
+        let find_out = || (list.standing >= MIN_PAGED_STANDING).then(|| paging::rest(&self.finder, list.id))?;
         *self.rests.borrow_mut().entry(list.id).or_insert_with(find_out)
     }
 

@@ -18,8 +18,12 @@ use super::{
 /// The weight of a match with what the value's form implies, such as money, relative to a matching label.
 const IMPLIED: f32 = 0.85;
 const HINTED: f32 = 0.78;
+/// So many lines after a heading are read for the sake of its words.
+const OPENING_LINES: usize = 6;
 /// A word for the wanted property counts this much when it is near the value without labelling it.
 const HEAD_NEARBY: f32 = 0.62;
+/// From this cosine on, a word of a sentence may stand for one of the question.
+const AKIN: f32 = 0.42;
 
 /// How one term of the question bears on a place. Each number is from 0 to 1.
 #[derive(Clone, Copy, Debug, Default)]
@@ -62,6 +66,8 @@ pub(super) struct Scorer<'a> {
     pub picks: Vec<Pick>,
     /// For each short line and each field, how close its words or its name are in meaning to the question.
     meant: Vec<f32>,
+    /// For each line, the weighted share of the question that it has, in any words.
+    akin: Vec<f32>,
     pub asks_for_field: bool,
     /// The page is not in English, and lacks most of the question's plain words.
     pub is_translated: bool,
@@ -79,6 +85,7 @@ impl<'a> Scorer<'a> {
         wholes::keep_together(reading, question, &mut hits);
         let frequencies: Vec<_> = hits.iter().map(|hits| hits.iter().filter(|it| it.1 >= SYNONYM).count()).collect();
         for (term, hits) in question.terms.iter().zip(&mut hits) {
+            wholes::discount_longer_names(reading, question, term, hits);
             prefer_phrases(reading, question, term, hits);
         }
         let count = |part| question.terms.iter().filter(|term| term.part == part).count().max(1) as f32;
@@ -92,7 +99,7 @@ impl<'a> Scorer<'a> {
             Part::Plain => 0.7 / count(Part::Plain).sqrt().sqrt(),
             Part::Incidental => 0.0,
         };
-        let weights = question.terms.iter().zip(&frequencies).map(weight).collect();
+        let weights: Vec<f32> = question.terms.iter().zip(&frequencies).map(weight).collect();
         let asks_for_field = question.says("entered|typed|field|input|filled|prefilled|checkbox");
         let (picks, last) = (picks(reading, question), RefCell::new((usize::MAX, Vec::new())));
         let echo =
@@ -106,11 +113,20 @@ impl<'a> Scorer<'a> {
             if words.len() <= 5 { reading.meanings.of_words(words).dot(&question.meaning) } else { 0.0 }
         };
         let meant = reading.lines.iter().map(meant).collect();
+        let akin = |line: &Line| {
+            let nearest = |term: &Term| {
+                line.content().map(|it| term.affinity(it.stem)).filter(|it| *it >= AKIN).fold(0.0, f32::max)
+            };
+            let found: f32 = question.terms.iter().zip(&weights).map(|(term, weight)| weight * nearest(term)).sum();
+            found / weights.iter().sum::<f32>().max(f32::MIN_POSITIVE)
+        };
+        let akin = reading.lines.iter().map(akin).collect();
         Self {
             reading,
             question,
             hits,
             meant,
+            akin,
             frequencies,
             weights,
             echoes,
@@ -131,11 +147,11 @@ impl<'a> Scorer<'a> {
         self.hits[term].iter().map(|(line, _)| *line).filter(has_it)
     }
 
-    /// Whether a line is worth scoring. A sentence must contain a word of the question. A search box is skipped,
-    /// because its name describes what it searches for, not the value that it holds.
+    /// Whether a line is worth scoring. A sentence must have a word like one of the question, or come after a line that has one. A
+    /// search box is skipped, because its name describes what it searches for, not the value that it holds.
     pub(super) fn considers(&self, line: usize) -> bool {
-        let has = |(hits, weight): (&Vec<(usize, f32)>, &f32)| {
-            *weight > 0.0 && hits.binary_search_by_key(&line, |(line, _)| *line).is_ok()
+        let has_word = |at: usize| {
+            self.hits.iter().zip(&self.weights).any(|(hits, weight)| *weight > 0.0 && strength_in(hits, at) > 0.0)
         };
         let is_search = |word: &Word| lexicon::SEARCH.has(word.stem);
         if self.reading.lines[line].name_words.first().is_some_and(is_search)
@@ -146,7 +162,11 @@ impl<'a> Scorer<'a> {
         let is_placed = self.reading.places[line].rank.is_some()
             || self.picks[line].sureness > 0.0
             || (self.question.mentions(&lexicon::ALERT) && self.reading.looks_like_alert(line));
-        self.reading.lines[line].source != Source::Prose || is_placed || self.hits.iter().zip(&self.weights).any(has)
+        let heading = self.reading.sections[line].filter(|heading| line - heading <= OPENING_LINES);
+        self.reading.lines[line].source != Source::Prose
+            || is_placed
+            || self.akin[line] > 0.0
+            || [line, line.saturating_sub(1)].into_iter().chain(heading).any(has_word)
     }
 
     pub(super) fn fit(&self, candidate: &Candidate) -> Fit {
@@ -186,6 +206,7 @@ impl<'a> Scorer<'a> {
         // A label in other words must still get before the networks.
         let meant = labels.iter().map(|label| label.strength * self.meant[label.line]).fold(0.0, f32::max);
         fit.score += 0.6 * (meant - 0.25).max(0.0) * (1.0 - fit.coverage);
+        fit.score += 0.5 * (self.akin[at] - fit.coverage).max(0.0);
         if self.asks_for_field && !matches!(line.source, Source::Field | Source::Toggle) {
             fit.score -= 0.15;
         }
@@ -239,6 +260,7 @@ impl<'a> Scorer<'a> {
         };
         let mut labels = labels::outer(self.reading, at, stands_alone, own.start == 0, candidate.reads_on);
         labels.extend(labels::inline(line, at, &candidate.span, candidate.reads_on));
+        labels.extend(candidate.phrase.iter().flat_map(|it| labels::inline(line, at, it, candidate.reads_on)));
         if candidate.describes_itself {
             labels.push(Label { words: &line.words[own], strength: 1.0, line: at });
         }

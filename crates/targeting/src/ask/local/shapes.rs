@@ -5,6 +5,7 @@ use std::ops::Range;
 use super::{candidate::Candidate, features::Feature, scoring::Scorer, words::slice};
 use crate::{
     notation::{Locale, Unit, durations, moments, quantities, times_of_day},
+    text::is_identifier,
     words::is_in,
 };
 
@@ -26,6 +27,8 @@ const HASH: &str = "hash|commit|sha|checksum|revision|digest";
 const STREET: &str = "address|street";
 const POSTCODE: &str = "postcode|postal code|zip";
 const COMMAND: &str = "command|install|run";
+const CODE: &str =
+    "option|flag|method|function|property|parameter|variable|setting|prop|class|error|exception|type|field";
 
 pub(super) fn describe(scorer: &Scorer<'_>, candidate: &mut Candidate) {
     let (reading, question) = (scorer.reading, scorer.question);
@@ -59,6 +62,7 @@ fn shape(text: &str, locale: Locale) -> Option<&'static str> {
         {
             PATH
         }
+        () if !text.contains(' ') && (is_identifier(text) || text.starts_with("--") || text.contains('_')) => CODE,
         () if !has_digits => return None,
         () if text.len() >= 7
             && text.contains(char::is_alphabetic)

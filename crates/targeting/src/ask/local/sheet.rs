@@ -17,7 +17,11 @@ use crate::{
 };
 
 /// A value with a smaller chance is not given, because a wrong value costs far more than none.
-pub(super) const ANSWER_AT: f32 = 0.8;
+const ANSWER_AT: f32 = 0.78;
+/// The same for a yes or a no that no control or value states, which is wrong more often than its chance says.
+const INFERRED_AT: f32 = 0.88;
+/// The same for a statement that has the question's words in their order.
+const RESTATED_AT: f32 = 0.6;
 /// The same for a value that alone has the question as its label, word for word.
 const PLAIN_AT: f32 = 0.3;
 /// How many of the candidates that fit best go before the networks.
@@ -72,7 +76,20 @@ impl Row {
             is_condition && term.get(TermFeature::Closeness) < 0.45
         };
         let ignores_condition = self.has(Feature::AsksCount) && self.terms.last().is_some_and(is_ignored);
-        is_dateline || is_other_kind || self.has(Feature::NarrowingAbsent) || ignores_condition
+        // A reference repeats "Added in" under each method, and only one of them is named.
+        let titles_another = |term: &TermRow| {
+            let places =
+                [TermFeature::Closeness, TermFeature::InSection, TermFeature::InOuterSection, TermFeature::InValue];
+            term.get(TermFeature::Name) > 0.0
+                && term.get(TermFeature::TitlesOtherSection) > 0.9
+                && places.iter().all(|it| term.get(*it) < 0.55)
+        };
+        is_dateline
+            || is_other_kind
+            || self.has(Feature::WholeForPart)
+            || self.terms.iter().any(titles_another)
+            || self.has(Feature::NarrowingAbsent)
+            || ignores_condition
     }
 
     /// It goes by the rows that are drawn of a list that has more, although the question is about all of them.
@@ -83,6 +100,11 @@ impl Row {
     /// Whether it says yes only because a line has the question's words.
     pub(super) fn is_mention(&self) -> bool {
         self.has(Feature::ByStatement) || self.has(Feature::ByPresence)
+    }
+
+    /// The same, or it says no only because a record or a list lacks them.
+    fn is_inferred(&self) -> bool {
+        self.is_mention() || self.has(Feature::Contrasted) || self.has(Feature::NameUnlisted)
     }
 
     pub(super) fn agrees(&self, other: &Self) -> bool {
@@ -99,9 +121,6 @@ impl Row {
 /// The candidates for one question.
 #[derive(Clone, Debug, Default)]
 pub struct Sheet {
-    /// As the caller put it.
-    pub question: String,
-
     /// In no order.
     pub rows: Vec<Row>,
 }
@@ -155,7 +174,7 @@ impl Sheet {
     pub fn without(&self, is_gone: impl Fn(&Row) -> bool) -> Self {
         let gone: Vec<&Row> = self.rows.iter().filter(|row| is_gone(row)).collect();
         let stays = |row: &&Row| !is_gone(row) && !gone.iter().any(|other| other.standing.overlaps(&row.standing));
-        Self { question: self.question.clone(), rows: self.rows.iter().filter(stays).cloned().collect() }
+        Self { rows: self.rows.iter().filter(stays).cloned().collect() }
     }
 
     /// The inputs of the networks for each row.
@@ -184,8 +203,18 @@ impl Sheet {
     }
 
     /// `None` unless one value, or one empty place, is likely enough.
-    pub(super) fn answer(&self, ranked: &[(&Row, f32)], enough: f32) -> Option<Answer> {
+    pub(super) fn answer(&self, ranked: &[(&Row, f32)]) -> Option<Answer> {
         let (row, chance) = *ranked.first()?;
+        let enough = match () {
+            () if row.has(Feature::Restates) => RESTATED_AT,
+            () if row.is_inferred() => INFERRED_AT,
+            () => ANSWER_AT,
+        };
+        self.answer_with(row, chance, enough)
+    }
+
+    /// A row's value, if its chance is enough and no rule withholds it.
+    pub(super) fn answer_with(&self, row: &Row, chance: f32, enough: f32) -> Option<Answer> {
         let enough = if rivalry::is_plain(row, &self.rows) { PLAIN_AT } else { enough };
         let is_doubtful = row.is_about_something_else()
             || row.overlooks_rows()

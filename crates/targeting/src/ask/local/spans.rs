@@ -17,10 +17,12 @@ const MAX_LINE_WORDS: usize = 120;
 const MAX_WORDS: usize = 8;
 /// A phrase is tried if a word of the question is within so many words.
 const NEAR: usize = 4;
+/// From this cosine on, a word counts as one of the question.
+const RELATED: f32 = 0.52;
 
 pub(super) fn loose(line: &Line, question: &Question) -> Vec<(Range<usize>, Feature)> {
     let words = &line.words[..line.words.len().min(MAX_LINE_WORDS)];
-    let is_asked = |word: &Word| !word.stop && question.terms.iter().any(|term| term.likeness(word.stem) > 0.0);
+    let is_asked = |word: &Word| !word.stop && question.terms.iter().any(|term| term.affinity(word.stem) >= RELATED);
     let gap = |a: &Word, b: &Word| slice(&line.text, &(a.span.end..b.span.start));
     let is_joined = |a: &Word, b: &Word| matches!(gap(a, b), " " | "-" | "/" | "." | "'s " | "’s " | " & ");
     let mut found: Vec<_> = quotations(&line.text).map(|span| (span, Feature::Quoted)).collect();

@@ -11,7 +11,10 @@ use super::{
     shapes, spans,
     words::{Word, slice},
 };
-use crate::notation::{Locale, times_of_day};
+use crate::{
+    notation::{Locale, times_of_day},
+    text::is_identifier,
+};
 
 const SEPARATORS: [&str; 13] = ["©", "<", ">", "\"", "|", "•", "·", " - ", " – ", " — ", ";", "(", ")"];
 /// Words in lower case that a name can have inside it.
@@ -103,9 +106,12 @@ pub(super) fn stretches(line: &Line, question: &Question, locale: Locale) -> Vec
         let is_signed = written.starts_with(['#', '@']) && written[1..].starts_with(char::is_numeric) && !is_colour;
         let span = span.start + usize::from(is_signed && written != line.text)..span.end;
         let is_slug = !is_prose && written.contains('-') && written.starts_with(char::is_lowercase);
-        let is_identifier =
-            written.trim_start_matches('-').contains(['_', '/']) || written.starts_with("--") || is_slug;
-        if form(written).is_some() || is_identifier {
+        let is_digits = written.len() > 2
+            && written.bytes().all(|it| it.is_ascii_digit())
+            && question.says("digits|code|pin|zip|postcode");
+        if let Some(inner) = bracketed(written) {
+            add(span.start + 1..span.start + 1 + inner.len(), Feature::Quoted);
+        } else if form(written).is_some() || is_code(written) || is_slug || is_digits {
             add(span, Feature::Token);
         }
         start += token.len() + 1;
@@ -114,6 +120,18 @@ pub(super) fn stretches(line: &Line, question: &Question, locale: Locale) -> Vec
     shapes::parts(&line.text, locale).into_iter().for_each(|span| add(span, Feature::Token));
     spans::loose(line, question).into_iter().for_each(|(span, cut)| add(span, cut));
     found
+}
+
+/// Whether a token is written as only code is: a flag, a path or an identifier.
+fn is_code(token: &str) -> bool {
+    let is_flag = token.strip_prefix('-').is_some_and(|it| it.starts_with(|it: char| it == '-' || it.is_alphabetic()));
+    is_flag || token.contains(['_', '/']) || is_identifier(token)
+}
+
+/// What a token has between the marks with which code sets off a string, a type or a version.
+fn bracketed(token: &str) -> Option<&str> {
+    let marks = [('\'', '\''), ('[', ']'), ('{', '}'), ('<', '>')];
+    marks.into_iter().find_map(|(open, close)| token.strip_prefix(open)?.strip_suffix(close))
 }
 
 /// The parts between bars, bullets, dashes and brackets.

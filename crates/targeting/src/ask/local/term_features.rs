@@ -22,7 +22,7 @@ features! {
     Closeness Missed Direct InLine Nearby Kin Firm Phrase Qualified SameForm Negated
     // Where it is.
     InColumn InKey InName InHints InValue Implied Before After NextBefore NextAfter InClause Unrivalled InParagraph
-    LineAbove LineBelow InSection InOuterSection InOwnPart InNamesakePart InRow InOtherRow Abreast Overhead Precedes
+    LineAbove LineBelow InSection InOuterSection InOtherSection TitlesOtherSection InOwnPart InNamesakePart InRow InOtherRow Abreast Overhead Precedes
     Governed InOuterHints InRegion OtherRegion InAlike InAlikeLabel Share Condition HeadsOtherCell OfPickedList
     // Words of a like meaning.
     LikeLabel LikeLine LikeValue LikeContext LikeHints
@@ -32,6 +32,8 @@ features! {
 
 /// How many lines with the term are looked at on each side of a place.
 const HITS: usize = 3;
+/// How many headings with the term are looked at.
+const MAX_TITLES: usize = 8;
 /// How many words on each side of a value are compared with the term.
 const REACH: usize = 20;
 
@@ -193,7 +195,7 @@ fn in_labels(scorer: &Scorer<'_>, term: &Term, candidate: &Candidate, labels: &[
     for (step, feature) in [(-1, TermFeature::LineAbove), (1, TermFeature::LineBelow)] {
         row.raise(feature, reading.neighbour(at, step).map_or(0.0, like));
     }
-    let mut headings = std::iter::successors(reading.sections[at], |heading| reading.sections[*heading]);
+    let mut headings = reading.headings(at);
     row.raise(TermFeature::InSection, headings.next().map_or(0.0, like));
     row.raise(TermFeature::InOuterSection, headings.map(like).fold(0.0, f32::max));
     let record = reading.records.around(at).map(|(_, row)| row).find(|row| (2..16).contains(&row.size()));
@@ -215,6 +217,10 @@ fn elsewhere(scorer: &Scorer<'_>, index: usize, at: usize, row: &mut TermRow) {
     let own = strength_in(hits, at);
     row.raise(TermFeature::InOwnPart, own).raise(TermFeature::InNamesakePart, own);
     let next = hits.partition_point(|(line, _)| *line < at);
+    let titles = hits.iter().filter(|(other, _)| reading.levels[*other] > 0).take(MAX_TITLES);
+    for (_, strength) in titles.filter(|(other, _)| reading.are_in_rival_sections(at, *other)) {
+        row.raise(TermFeature::TitlesOtherSection, *strength);
+    }
     let near = hits.iter().skip(next.saturating_sub(HITS)).take(2 * HITS).filter(|(other, _)| *other != at);
     for (other, strength) in near.copied() {
         if let Some(shared) = reading.shared_lines(at, other).filter(|lines| lines.len() * 2 < reading.lines.len() + 8)
@@ -233,6 +239,7 @@ fn elsewhere(scorer: &Scorer<'_>, index: usize, at: usize, row: &mut TermRow) {
             let feature = if ours.node == theirs.node { TermFeature::InRow } else { TermFeature::InOtherRow };
             row.raise(feature, strength * (0.6 + 0.4 * list.standing));
         }
+        row.raise(TermFeature::InOtherSection, f32::from(reading.are_in_rival_sections(at, other)) * strength);
         let is_over = reading.sections[other] == Some(at) || reading.places[other].column.contains(&at);
         row.raise(TermFeature::Governed, f32::from(is_over || reading.places[other].group.contains(&at)) * strength);
         let is_alike = |line: usize| reading.markup.alike.of(at).binary_search(&line).is_ok();

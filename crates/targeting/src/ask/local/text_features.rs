@@ -3,6 +3,7 @@
 use tabwire_snapshot::Role;
 
 use super::{
+    bounds::is_default,
     candidate::Candidate,
     entities::Entities,
     features::Feature,
@@ -15,7 +16,7 @@ use super::{
     wanted::Wanted,
     words::{Word, slice},
 };
-use crate::notation::times_of_day;
+use crate::{notation::times_of_day, text::is_identifier};
 
 /// Notes what a text is to the page where no label says so: its subject, a status, or the chosen one of several.
 pub(super) fn standing(scorer: &Scorer<'_>, wanted: &Wanted, candidate: &mut Candidate, content: &[&Word]) {
@@ -67,6 +68,11 @@ pub(super) fn looks(scorer: &Scorer<'_>, wanted: &Wanted, candidate: &mut Candid
     let is_capitalised = is_name && !has_digits && content().all(|word| word.capital);
     let uncommon = content().filter(|word| !word.numeric && !reading.meanings.is_common(word.stem)).count();
     candidate.mark(Feature::Capitalised, is_capitalised).mark(Feature::HasDigits, has_digits);
+    candidate.mark(Feature::Bracketed, text.starts_with(['\'', '"', '<', '[', '{']));
+    candidate.mark(
+        Feature::CodeLike,
+        is_identifier(text) || text.starts_with("--") || text.contains('_') || text.ends_with("()"),
+    );
     candidate.mark(Feature::OneWord, words.len() == 1).set(Feature::Length, (words.len() as f32).ln_1p() / 2.0);
     candidate.set(Feature::Uncommon, uncommon as f32 / words.len().max(1) as f32);
     candidate.set(Feature::ValueMeaning, reading.meanings.of_words(words).dot(&scorer.question.head_meaning));
@@ -109,6 +115,7 @@ pub(super) fn looks(scorer: &Scorer<'_>, wanted: &Wanted, candidate: &mut Candid
     candidate
         .implied
         .extend((is_capitalised && (words.len() > 1 || line.source == Source::Field)).then_some(&lexicon::NAME));
+    candidate.implied.extend(is_default(slice(&line.text, &(0..candidate.span.start))).then_some(&lexicon::DEFAULT));
     candidate.implied.extend((follows_by && is_name).then_some(&lexicon::AUTHOR));
     if wanted.person && wanted.form.is_none() {
         candidate.reads_on = true;

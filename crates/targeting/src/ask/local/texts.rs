@@ -28,6 +28,8 @@ use crate::{
 
 pub(super) fn texts(scorer: &Scorer<'_>) -> Vec<Candidate> {
     let (reading, wanted, mut candidates) = (scorer.reading, Wanted::of(scorer.question), Vec::new());
+    // A table that compares things has one in each column.
+    let may_be_column = scorer.question.starts_with("which") || scorer.question.selection.is_some();
     for (at, line) in reading.lines.iter().enumerate().filter(|(at, _)| scorer.considers(*at)) {
         match line.source {
             Source::Field if scorer.question.says("placeholder") => {
@@ -64,7 +66,10 @@ pub(super) fn texts(scorer: &Scorer<'_>) -> Vec<Candidate> {
             }
             Source::Text if is_avatar(reading, at) || is_prompt(line) && !wanted.title => {}
             Source::Text | Source::Prose
-                if !reading.places[at].is_header || reading.places[at].rank.is_some() || is_sorted_by(reading, at) =>
+                if !reading.places[at].is_header
+                    || reading.places[at].rank.is_some()
+                    || is_sorted_by(reading, at)
+                    || may_be_column =>
             {
                 let all = stretches(line, scorer.question, reading.locale);
                 for stretch in &all {
@@ -80,6 +85,15 @@ pub(super) fn texts(scorer: &Scorer<'_>) -> Vec<Candidate> {
         }
     }
     candidates
+}
+
+/// Whether a text only stands where a value is missing.
+fn is_blank(text: &str) -> bool {
+    let missing = text.to_lowercase();
+    let missing = missing.strip_prefix("not ").map(|it| it.trim_start_matches("yet ").trim_end_matches(" in"));
+    matches!(text, "-" | "--" | "N/A" | "n/a")
+        || missing
+            .is_some_and(|it| is_in("set filled provided specified given entered configured connected assigned", it))
 }
 
 /// Whether a line only asks for a choice, as "Select a license file" does.
@@ -131,7 +145,7 @@ fn candidate(
     let is_title =
         wanted.title && ((reading.levels[at] > 0 && own.len() == line.words.len()) || (is_link && own.len() > 1));
     let says_none = own.len() <= 4 && content.first().is_some_and(|word| lexicon::NONE.has(word.stem));
-    if (says_none && own.len() > 1) || matches!(text, "-" | "--" | "N/A" | "n/a") {
+    if (says_none && own.len() > 1) || is_blank(text) && !question.mentions(&lexicon::STATUS) {
         return Some(Candidate::new(at, span, None));
     }
     // What repeats the question is its label or its subject, not its answer.

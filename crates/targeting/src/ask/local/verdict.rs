@@ -16,6 +16,8 @@ use super::{
 
 /// How far away the other fields of a form are looked for.
 const FORM_LINES: usize = 60;
+pub(super) const TICKS: &[char] = &['✓', '✔', '✅'];
+pub(super) const CROSSES: &[char] = &['✗', '✘', '✕', '✖', '❌'];
 const NOT_NOW: [&str; 4] = ["fully booked", "out of stock", "sold out", "coming soon"];
 
 /// What a question wants to know of its subject.
@@ -45,6 +47,11 @@ pub(super) fn verdict(scorer: &Scorer<'_>, at: usize, asked: Asked) -> Option<(O
     };
     // A link that says "Cancel order" does not say that it is cancelled.
     if asked == Asked::Holds && line.run_at(byte).is_some_and(|run| reading.is_action(line, run)) {
+        return None;
+    }
+    // The title of an entry in a FAQ only asks.
+    if line.text.ends_with('?') && line.source != Source::Toggle && !scorer.question.says("link|button|field|question")
+    {
         return None;
     }
     let Some(control) = control
@@ -164,7 +171,11 @@ fn written_verdict(scorer: &Scorer<'_>, at: usize, asked: Asked) -> Option<(Opti
             .any(|it| is_asked(it) && slice(&line.text, &(it.span.end..line.text.len())).starts_with("-free"));
     if line.source == Source::Prose {
         let is_denied = line.words.iter().enumerate().any(|(index, word)| {
-            negates(word) && !is_emphasis(line, index) && line.words.iter().skip(index + 1).take(4).any(is_asked)
+            // The "required" of "is not required" names the state, and so is no essential term.
+            let is_state = line.words.get(index + 1).is_some_and(|next| question.has(next.stem));
+            negates(word)
+                && !is_emphasis(line, index)
+                && (is_state || line.words.iter().skip(index + 1).take(4).any(is_asked))
         }) || line.words.windows(3).any(|it| is_asked(&it[0]) && it[1].stop && negates(&it[2]))
             || is_free_of;
         // A sentence about the subject does not say that it is "available" or "required" unless it has that word.
@@ -174,7 +185,7 @@ fn written_verdict(scorer: &Scorer<'_>, at: usize, asked: Asked) -> Option<(Opti
             Asked::Offered => has_state || is_denied || !question.says("available|allowed|accepted|anyone|anything"),
             _ => asked == Asked::Required && has_state,
         };
-        let is_supposed = line.text.starts_with("If ") || line.text.ends_with('?');
+        let is_supposed = line.text.starts_with("If ");
         // What will be is not so yet.
         let is_to_come = line
             .words
@@ -204,7 +215,8 @@ fn written_verdict(scorer: &Scorer<'_>, at: usize, asked: Asked) -> Option<(Opti
         || count(line) == Some(0)
         || line.words.windows(2).any(|pair| slice(&line.text, &pair[0].span) == "0" && is_asked(&pair[1]))
         || is_free_of
-        || is_not_now(line);
+        || is_not_now(line)
+        || line.text.starts_with(CROSSES);
     let is_on = line.words.iter().any(|word| lexicon::AFFIRMATION.has(word.stem));
     // The words beside a field or a switch ask, and the control answers.
     let is_control = |other: usize| matches!(reading.lines[other].source, Source::Field | Source::Toggle);
@@ -225,7 +237,7 @@ fn written_verdict(scorer: &Scorer<'_>, at: usize, asked: Asked) -> Option<(Opti
             Some((Some(true), Feature::ByValue))
         }
         Asked::On | Asked::Enabled => None,
-        Asked::Holds if reading.places[at].is_header || line.text.ends_with([':', '?']) => None,
+        Asked::Holds if reading.places[at].is_header || line.ends_in_colon() => None,
         _ if labels_control => None,
         // A cell that has nothing but the question's words is its record's state.
         Asked::Holds if is_label && !reading.places[at].column.is_empty() => Some((Some(true), Feature::ByValue)),
@@ -234,7 +246,7 @@ fn written_verdict(scorer: &Scorer<'_>, at: usize, asked: Asked) -> Option<(Opti
         Asked::Offered if reading.is_alert(at) && question.mentions(&lexicon::ALERT) => {
             Some((Some(true), Feature::ByState))
         }
-        Asked::Offered if line.text.ends_with('?') => None,
+
         // A header or any other cell of the subject's row offers nothing.
         Asked::Offered if reading.places[at].is_header && !question.says("column|field|is there") => None,
         Asked::Offered => line
@@ -261,9 +273,15 @@ pub(super) fn bare_verdict(line: &Line) -> Option<bool> {
 }
 
 fn said(text: &str) -> Option<bool> {
+    // A mark may come with a word, a version or a footnote, as in "✕ No *".
+    let opens_with = |marks: &[char]| {
+        text.starts_with(marks) && text.split(' ').count() <= 3 && text.matches(char::is_alphabetic).count() <= 3
+    };
     match text.to_lowercase().as_str() {
-        "yes" | "true" | "on" | "enabled" | "included" | "ja" | "oui" | "sí" | "✓" | "✔" | "✅" => Some(true),
-        "no" | "false" | "off" | "disabled" | "none" | "nein" | "non" | "✗" | "✘" | "❌" => Some(false),
+        "yes" | "true" | "on" | "enabled" | "included" | "ja" | "oui" | "sí" => Some(true),
+        "no" | "false" | "off" | "disabled" | "none" | "nein" | "non" => Some(false),
+        _ if opens_with(TICKS) => Some(true),
+        _ if opens_with(CROSSES) => Some(false),
         _ => None,
     }
 }

@@ -25,14 +25,20 @@ impl Wanted {
     pub(super) fn of(question: &Question) -> Self {
         let forms = [
             ("email|e mail", &lexicon::EMAIL),
-            ("phone|telephone|fax|mobile number|helpline|hotline", &lexicon::PHONE),
+            (
+                "phone|telephone|fax|mobile number|helpline|hotline|cell number|number to call|number do i call",
+                &lexicon::PHONE,
+            ),
             ("url|domain|web address", &lexicon::WEB_ADDRESS),
-            ("version", &lexicon::VERSION),
+            ("version|which release|what release", &lexicon::VERSION),
             ("handle", &lexicon::HANDLE),
             ("time|when|heure|uhrzeit|hora", &lexicon::TIME),
             ("number|code|id|reference|sku|coupon|numéro|número|nummer", &lexicon::CODE),
         ];
-        let is_wanted = |word: &str| question.says(word) && question.mentions_early(word);
+        // The words "time zone" are matched as one, and ask for no time.
+        let is_wanted = |word: &str| {
+            question.says(word) && question.mentions_early(word) && !question.says(&format!("{word} zone"))
+        };
         let asks_which = question.starts_with("which|what") || question.says("name|title|headline");
         Self {
             form: forms.into_iter().find(|(words, _)| words.split('|').any(is_wanted)).map(|(_, class)| class),

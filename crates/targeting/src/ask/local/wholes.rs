@@ -2,15 +2,24 @@
 
 use std::ops::Range;
 
-use super::{lines::Line, question::Question, reading::Reading, words::slice};
+use super::{
+    lines::Line,
+    question::Question,
+    reading::Reading,
+    term::Term,
+    words::{Word, slice},
+};
 use crate::{notation::moments, text::is_identifier};
 
 /// What a word counts for in a line that lacks the rest of its whole.
 const APART: f32 = 0.15;
+/// What it counts for as a part of a longer name.
+const IN_LONGER_NAME: f32 = 0.5;
 
 /// The words that stand between two spaces, if they are a code. "A 3-day pass" has none.
 pub(super) fn is_code(token: &str) -> bool {
     token.starts_with(char::is_alphabetic) && token.contains(char::is_numeric) && token.contains('-')
+        || token.starts_with(char::is_numeric) && token.trim_end_matches(['?', ',']).ends_with(".x")
         || token.contains(['_', '@'])
         || is_identifier(token)
 }
@@ -55,5 +64,27 @@ pub(super) fn keep_together(reading: &Reading<'_>, question: &Question, hits: &m
     }
     for date in moments(&question.text, reading.locale).into_iter().filter(|it| it.day.is_some()) {
         confine(&date.span, &|line| moments(&line.text, reading.locale).iter().any(|it| it.day == date.day));
+    }
+}
+
+/// Where the page has `enqueue` by itself, the one in `enqueue_many` counts less, as does the version in `3.8.1-alpine`.
+pub(super) fn discount_longer_names(
+    reading: &Reading<'_>,
+    question: &Question,
+    term: &Term,
+    hits: &mut [(usize, f32)],
+) {
+    let joints: &[char] = if term.written.starts_with(char::is_numeric) { &['_', '-'] } else { &['_'] };
+    let is_only_a_part = |at: usize| {
+        let line = &reading.lines[at];
+        let is_joined = |a: &Word, b: &Word| {
+            slice(&line.text, &(a.span.end..b.span.start)).starts_with(joints) && b.span.start == a.span.end + 1
+        };
+        let mut names =
+            line.words.chunk_by(is_joined).filter(|it| it.iter().any(|word| word.stem == term.stem)).peekable();
+        names.peek().is_some() && names.all(|it| it.iter().any(|word| !word.stop && !question.has(word.stem)))
+    };
+    if hits.iter().any(|(at, strength)| *strength == 1.0 && !is_only_a_part(*at)) {
+        hits.iter_mut().filter(|(at, _)| is_only_a_part(*at)).for_each(|(_, strength)| *strength *= IN_LONGER_NAME);
     }
 }

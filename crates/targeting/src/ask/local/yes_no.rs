@@ -130,7 +130,8 @@ fn take_state(reading: &Reading<'_>, question: &Question) -> (Asked, bool, Quest
         };
         rest.terms.iter_mut().filter(is_listed).map(|term| term.part = Part::Incidental).count() > 0
     };
-    let mut inverted = take("not|no") ^ ((question.says("out of stock") && take("out")) || question.says("sold out"));
+    let is_sold_out = question.says("sold out") && !question.says("if|when");
+    let mut inverted = take("not|no") ^ ((question.says("out of stock") && take("out")) || is_sold_out);
     let is_usable = question.starts_with("can") && question.says("pressed|clicked") && take("pressed|clicked|right");
     let stated = STATES.iter().find_map(|(asked, plain, opposite)| {
         let (plain, opposite) = (take(plain), take(opposite));
@@ -191,8 +192,10 @@ pub(super) fn compare(reading: &Reading<'_>, question: &Question) -> Option<Answ
     plain().next().and(names.first()).filter(|_| !question.says("in|among|under|than"))?;
     let values: Vec<&Line> = (0..reading.lines.len()).filter(is_value).map(|at| &reading.lines[at]).collect();
     let named = values.iter().find(|line| names.iter().all(|name| name.among(&line.words) > 0.0));
-    // In "Is Ada a member?", the label may list only some members, so a missing name does not mean no.
-    if named.is_none() && question.says("a|an") {
+    // A missing name means no only where the question equates it with the label. In "Is Ada a member?" the label may
+    // list only some members, and in "Has Ada's order shipped?" the name is the subject.
+    let equates = question.starts_with("is|was") && question.says("the") && !question.says("a|an");
+    if named.is_none() && !equates {
         return None;
     }
     Some(answer(Some(Value::Bool(named.is_some() != inverted)), 0.85, quote(named.or(values.first())?, 0..0)))
@@ -278,6 +281,7 @@ fn statements(scorer: &Scorer<'_>, asked: Asked, having: Option<&Term>) -> Vec<C
             || candidate.has(Feature::Yes) && mentions::is_only_promised(scorer, line)
             || is_prose && candidate.has(Feature::Denied) && mentions::denies_another_thing(scorer, line);
         candidate.mark(Feature::Unproven, is_unproven);
+        candidate.mark(Feature::Restates, is_mention && !is_ungrounded && mentions::restates(scorer, line));
         (fit.coverage >= 0.4).then_some(candidate)
     };
     reading.lines.iter().enumerate().filter_map(statement).filter_map(grounded).collect()

@@ -72,6 +72,8 @@ pub(super) struct Evidence {
     pub reach: Reach,
     /// Its row wins a comparison in its own list, and a row of a list like it does better.
     pub is_beaten: bool,
+    /// Its row wins a comparison as the first of a list that is sorted that way.
+    pub heads_its_order: bool,
     /// The description compares or counts rows, and the candidate is in another than the one that results.
     pub is_in_wrong_row: bool,
     /// How well each term matches the candidate's kind and its position on the page.
@@ -248,6 +250,7 @@ fn own_evidence(candidate: &Candidate, scene: &Scene, target: &Target, matcher: 
         titles_place: 0.0,
         reach: Reach::default(),
         is_beaten: false,
+        heads_its_order: false,
         is_in_wrong_row: false,
         fits,
         covered,

@@ -19,6 +19,7 @@ mod near_misses;
 mod neighbours;
 
 mod numbers;
+mod pages;
 mod partial;
 mod places;
 mod position;

@@ -98,8 +98,10 @@ impl Case<'_> {
             Drawn::All => false,
             Drawn::Start => is_compared || matches!(position, Some(Position::FromEnd(_) | Position::Middle)),
             Drawn::Middle => is_compared || position.is_some(),
+            // "The last result" is where a person sees it, but a better value may be on any page.
+            Drawn::Page => is_compared && !evidence.heads_its_order,
         };
-        !self.target.says("visible shown displayed screen")
+        !self.target.says("visible shown displayed listed screen page here")
             && candidate.scene.lists.around(candidate.facts.at).any(|(_, list)| overlooks(list))
     }
 
@@ -112,6 +114,13 @@ impl Case<'_> {
             && facts.twins.size == 1
             && !is_asked
             && !self.names_a_kind()
+    }
+
+    /// Whether "the second to last page" counts a pager's controls, which leave pages out and end with "Next".
+    pub(super) fn counts_pages_back(&self, index: usize) -> bool {
+        matches!(self.target.position(), Some((_, Position::FromEnd(1..))))
+            && self.target.says("page")
+            && self.candidates[index].facts.shown.parse::<u32>().is_ok()
     }
 
     /// Whether "the first result" finds a bare command, while the markup calls other controls results.

@@ -272,7 +272,8 @@ pub(super) fn set_against_each_other(entries: &mut [Entry], candidates: &[Candid
         let word_leads: Vec<_> = (0..own.signals.len())
             .map(|word| (twin_lead(&|it| it.signals[word].support()), lead(&|it| it.signals[word].own())))
             .collect();
-        let is_possible = |it: &Entry| it.features.contradicted == 0.0;
+        let is_possible =
+            |it: &Entry| it.features.contradicted + it.features.near_miss + it.features.not_counted == 0.0;
         let opponents =
             |margin: f32| others().filter(|it| is_possible(it) && it.features.fit >= own.features.fit - margin).count();
         let unopposed = [0.05, 0.25].map(|margin| flag(is_possible(own)) / (1 + opponents(margin)) as f32);

@@ -16,6 +16,7 @@ use super::{
     features::Features,
     matcher::Matcher,
     numbers::flag,
+    pages::with_last_page,
     partial::is_partly_named,
     position,
     rivals::{Entry, Rivals, set_against_each_other},
@@ -76,7 +77,8 @@ impl Sheet {
     /// Works out the numbers.
     pub fn new(query: &Query, vectors: &WordVectors<'_>) -> Self {
         let mut vocabulary = Vocabulary::new();
-        let mut target = Target::parse(&query.target, &mut vocabulary);
+        let numbered = with_last_page(&query.target, &query.candidates);
+        let mut target = Target::parse(numbered.as_ref().unwrap_or(&query.target), &mut vocabulary);
         let candidates = &*query.candidates;
         let Some(scene) = candidates.first().filter(|_| !target.terms.is_empty()).map(|it| &*it.scene) else {
             return Self::default();
@@ -111,24 +113,24 @@ impl Sheet {
                 (standing.miss > 0.0).then_some(Bar::OtherPosition).or_else(|| case.contradiction(index, &features));
             let is_plain = case.is_plain(index, &features);
             (features.contradicted, features.is_plain) = (flag(contradiction.is_some()), flag(is_plain));
-            rows.push(Row {
-                id: candidate.id,
-                effect: effects[index],
-                is_plain,
-                bar: contradiction.or_else(|| {
-                    first_of([
-                        (Bar::OnlyMentioned, &|| case.is_only_mentioned(index)),
-                        (Bar::NearMiss, &|| case.is_near_miss(index, &features)),
-                        (Bar::NotAllDrawn, &|| case.overlooks_rows(index)),
-                        (Bar::UnknownList, &|| ranks.get(index).is_some_and(|it| case.counts_unknown_list(index, it))),
-                        (Bar::Double, &|| has_double(&case, index, &effects, &ranks)),
-                        (Bar::PartlyNamed, &|| is_partly_named(query, candidate)),
-                        (Bar::NotCounted, &|| ranks.get(index).is_some_and(|it| case.counts_past_the_end(index, it))),
-                        (Bar::NotCounted, &|| case.is_no_record(index, &rivals) || case.only_leads_on(index)),
-                        (Bar::OtherPosition, &|| standing.has_two_positions > 0.0 && standing.other_position == 0.0),
-                    ])
-                }),
+            let bar = contradiction.or_else(|| {
+                first_of([
+                    (Bar::OnlyMentioned, &|| case.is_only_mentioned(index)),
+                    (Bar::NearMiss, &|| case.is_near_miss(index, &features)),
+                    (Bar::NotAllDrawn, &|| case.overlooks_rows(index)),
+                    (Bar::UnknownList, &|| ranks.get(index).is_some_and(|it| case.counts_unknown_list(index, it))),
+                    (Bar::Double, &|| has_double(&case, index, &effects, &ranks)),
+                    (Bar::PartlyNamed, &|| is_partly_named(query, candidate)),
+                    (Bar::NotCounted, &|| ranks.get(index).is_some_and(|it| case.counts_past_the_end(index, it))),
+                    (Bar::NotCounted, &|| case.is_no_record(index, &rivals) || case.only_leads_on(index)),
+                    (Bar::NotCounted, &|| case.counts_pages_back(index)),
+                    (Bar::OtherPosition, &|| standing.has_two_positions > 0.0 && standing.other_position == 0.0),
+                ])
             });
+            (features.near_miss, features.not_counted) =
+                (flag(bar == Some(Bar::NearMiss)), flag(bar == Some(Bar::NotCounted)));
+            features.partly_named = flag(bar == Some(Bar::PartlyNamed));
+            rows.push(Row { id: candidate.id, effect: effects[index], is_plain, bar });
             entries.push(Entry {
                 index,
                 standing,

@@ -2,10 +2,11 @@
 
 use std::ops::Range;
 
-use tabwire_rows::Sketch;
+use tabwire_rows::{Finder, Sketch};
 use tabwire_snapshot::{NodeId, Tree};
 
 use super::{Passage, Scene};
+use crate::paging;
 
 /// How many nested rows around a node are looked at.
 const MAX_NESTING: usize = 8;
@@ -13,6 +14,10 @@ const MAX_NESTING: usize = 8;
 const MAX_RECORD_TEXTS: usize = 40;
 /// How far around and inside a list the element may be that is marked as partial.
 const PARTIAL_REACH: usize = 4;
+/// A pager is looked for only beside so many of the chief lists, and not beside a longer list than one page has.
+const MAX_PAGED_LISTS: usize = 3;
+const MIN_PAGED_PROMINENCE: f32 = 0.55;
+const MAX_PAGE_ROWS: usize = 200;
 
 pub(crate) struct List {
     pub range: Range<usize>,
@@ -31,6 +36,8 @@ pub(crate) enum Drawn {
     Start,
     /// Only those that it has been scrolled to.
     Middle,
+    /// Only those of one page of several.
+    Page,
 }
 
 /// A row, by its list and its place there from 0.
@@ -82,19 +89,19 @@ impl Scene {
 }
 
 impl Lists {
-    pub(super) fn new(tree: &Tree, scene: &Scene, sketches: &[Sketch]) -> Self {
+    pub(super) fn new(tree: &Tree, scene: &Scene, finder: &Finder<'_>, sketches: &[Sketch]) -> Self {
         let best = sketches.first().map_or(1.0, |it| it.score.max(1.0));
         let mut lists = Self::default();
         for (list, sketch) in sketches.iter().enumerate() {
             let (range, prominence) = (scene.span(sketch.id.index()), (sketch.score / best).cbrt() as f32);
             let rows = records(scene, sketch);
-            lists.all.push(List {
-                range,
-                rows: rows.len(),
-                is_table: sketch.is_table,
-                prominence,
-                drawn: drawn(tree, scene, sketch),
-            });
+            let may_be_paged =
+                list < MAX_PAGED_LISTS && prominence >= MIN_PAGED_PROMINENCE && rows.len() <= MAX_PAGE_ROWS;
+            let drawn = match drawn(tree, scene, sketch) {
+                Drawn::All if may_be_paged && paging::rest(finder, sketch.id).is_some() => Drawn::Page,
+                drawn => drawn,
+            };
+            lists.all.push(List { range, rows: rows.len(), is_table: sketch.is_table, prominence, drawn });
             for (index, elements) in rows.iter().enumerate() {
                 let part = |range| RowPart { row: RowId { list, index }, range, outer: None };
                 lists.parts.extend(elements.iter().map(|id| part(scene.span(id.index()))));

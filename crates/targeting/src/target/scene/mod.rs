@@ -118,8 +118,9 @@ impl Scene {
         scene.controls_before.push(scene.controls.len());
         scene.relate_passages();
         scene.entries = entries::find(tree);
-        let sketches: Vec<_> = Finder::new(tree).sketches().collect();
-        scene.lists = Lists::new(tree, &scene, &sketches);
+        let finder = Finder::new(tree);
+        let sketches: Vec<_> = finder.sketches().collect();
+        scene.lists = Lists::new(tree, &scene, &finder, &sketches);
         scene.places = places::find(tree, &scene, &sketches);
         let language = tree.ids().take(8).find_map(|id| tree.node(id).attribute("lang"));
         scene.locale = Locale::of(language.unwrap_or_default());

@@ -81,3 +81,67 @@ fn a_condition_is_not_taken_for_a_denial() {
     let answers = LocalAnswerer::new().read(&[field(Bool, "Is the queue size infinite if maxsize is 0?")], &queue);
     assert_ne!(answers.fields[0].1.value, Some(Value::Bool(false)));
 }
+
+#[test]
+fn what_is_said_of_a_part_is_not_true_of_its_whole() {
+    let results =
+        page("en", "<h1>Results</h1><p>112 of 150 seats declared</p><p>212 of 240 readers found this helpful</p>");
+    let cases = [
+        (Number, "How many seats have been declared?", "112"),
+        (Number, "How many readers found this helpful?", "212"),
+    ];
+    check_likeliest(&results, &cases);
+    check_likeliest(&results, &[(Number, "Total number of seats", "150")]);
+}
+
+#[test]
+fn words_for_a_missing_value_are_no_value() {
+    let claim = page(
+        "en",
+        "<h1>Claim</h1><dl><dt>Project code</dt><dd>Not set</dd><dt>Guarantor</dt><dd>Not filled in</dd></dl>",
+    );
+    check(&claim, &[(Text, "Project code", "null"), (Text, "Guarantor", "null")]);
+}
+
+#[test]
+fn the_digits_of_a_code_are_no_phone_number() {
+    let policy =
+        page("en", "<h1>Cover</h1><dl><dt>Policy</dt><dd>HO3-4410-9267</dd><dt>Holder</dt><dd>Ada Byron</dd></dl>");
+    check_likeliest(&policy, &[(Text, "Policy number", "HO3-4410-9267")]);
+}
+
+#[test]
+fn the_total_of_a_table_is_none_of_its_records() {
+    let rows = [("Ada Byron", 4), ("Grace Hopper", 9), ("Alan Kay", 2), ("Total", 15)];
+    let rows = rows.map(|(name, pages)| format!("<tr><td>{name}</td><td>{pages}</td></tr>")).concat();
+    let load = page("en", &format!("<h1>Load</h1><table><tr><th>Responder</th><th>Alerts</th></tr>{rows}</table>"));
+    check_likeliest(
+        &load,
+        &[
+            (Text, "Which responder has the most alerts?", "Grace Hopper"),
+            (Number, "How many responders are listed?", "3"),
+        ],
+    );
+}
+
+#[test]
+fn an_age_and_a_part_of_a_date_answer_nothing_else() {
+    let feed = page(
+        "en",
+        "<h1>Activity</h1><ul><li><b>Michael commented</b><p>5 hours ago</p></li><li><b>Sarah replied</b><p>2 days ago</p></li></ul>",
+    );
+    check(&feed, &[(Number, "Hours logged by Michael", "null")]);
+    let releases = page(
+        "en",
+        "<h1>Releases</h1><table><tr><th>Line</th><th>Start</th><th>End-of-life</th></tr>\
+         <tr><td>16.x</td><td>2023-10-17</td><td>2026-04-30</td></tr><tr><td>18.x</td><td>2024-10-29</td><td>2027-04-30</td></tr></table>",
+    );
+    check(&releases, &[(Date, "End-of-life of 17.x", "null"), (Date, "End-of-life of 16.x", "2026-04-30")]);
+}
+
+#[test]
+fn a_subject_is_not_compared_with_the_value_of_a_like_label() {
+    let order = page("en", "<h1>Order</h1><dl><dt>Ship from</dt><dd>Dayton warehouse</dd></dl><p>Salt Cellar</p>");
+    let answer = LocalAnswerer::new().read(&[field(Bool, "Has the Salt Cellar shipped?")], &order).fields.remove(0).1;
+    assert_ne!(answer.value, Some(Value::Bool(false)));
+}

@@ -46,3 +46,23 @@ fn a_denial_of_something_else_is_no_no() {
     let answer = LocalAnswerer::new().read(&[field(Bool, "Is the museum free?")], &page).fields.remove(0).1;
     assert_ne!(answer.value, Some(Value::Bool(false)));
 }
+
+#[test]
+fn a_question_a_cross_and_a_denied_duty_are_no_yes() {
+    let cases = [
+        ("<details><summary>Can I return ropes?</summary></details>", "Can I return ropes?"),
+        (
+            "<p>The original box is not required when you send something back to us from anywhere in the country.</p>",
+            "Is the original box required?",
+        ),
+        (
+            "<table><tr><th>Feature</th><th>Vixen</th><th>Corona</th></tr><tr><th>append</th><td>✕ No</td><td>✓ 109</td></tr></table>",
+            "Does Vixen support append?",
+        ),
+    ];
+    for (markup, question) in cases {
+        let page = page("en", &format!("<h1>Help</h1>{markup}"));
+        let answer = LocalAnswerer::new().read(&[field(Bool, question)], &page).fields.remove(0).1;
+        assert_ne!(answer.value, Some(Value::Bool(true)), "{question}");
+    }
+}

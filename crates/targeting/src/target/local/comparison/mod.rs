@@ -129,7 +129,7 @@ fn taking_part(fits: impl Iterator<Item = (usize, usize)>) -> impl Fn(&usize) ->
 
 impl Comparison<'_, '_> {
     /// Compares the controls that show a value themselves, as the fares of a grid and a choice of sizes do.
-    fn compare_captions(&mut self, survey: &Survey) {
+    fn compare_captions(&mut self, survey: &mut Survey) {
         let mut groups: BTreeMap<_, Vec<(usize, Value)>> = BTreeMap::new();
         for (at, Candidate { facts, role, .. }) in self.candidates.iter().enumerate() {
             let is_priced = facts.caption.len() <= MAX_VALUE_CHARS && facts.caption.contains(char::is_numeric);
@@ -152,6 +152,7 @@ impl Comparison<'_, '_> {
                     .push((at, *price));
             }
         }
+        let mut leaders = Vec::new();
         for members in groups.values().filter(|it| it.len() > 1) {
             let fit = |at: usize| {
                 let it = &survey.candidates[at];
@@ -162,7 +163,11 @@ impl Comparison<'_, '_> {
             let slot = |at: usize| self.scene.slot_of(self.candidates[at].facts.at).unwrap_or_default();
             self.winners.extend(won.map(|(at, price)| (at, slot(at), price)));
             self.compared.extend(members.iter().map(|(at, _)| *at));
+            if members.is_sorted_by(|a, b| self.extreme.order(a.1, b.1).is_le()) {
+                won.into_iter().for_each(|(at, _)| leaders.push(at));
+            }
         }
+        leaders.into_iter().for_each(|at| survey.candidates[at].heads_its_order = true);
     }
 
     /// The records that the row finder has not seen, each known by a control of one name or one line of a template.
@@ -219,10 +224,12 @@ impl Comparison<'_, '_> {
         let Some(column) = columns.first() else { return };
         let best = |column: &Column| winner(self.extreme, column.values.iter().map(|(row, it)| (*row, *it)));
         let won = best(column).filter(|(row, _)| columns.iter().all(|it| best(it).is_some_and(|(its, _)| its == *row)));
+        let is_sorted = column.values.values().is_sorted_by(|a, b| self.extreme.order(**a, **b).is_le());
         for (at, row) in members {
             self.compared.insert(at);
             if let Some((_, value)) = won.filter(|(won, _)| *won == row) {
                 self.winners.push((at, column.slot, value));
+                survey.candidates[at].heads_its_order |= is_sorted;
                 let near = &mut survey.candidates[at].near;
                 self.attribute.iter().for_each(|term| near[*term] = near[*term].max(0.6 * column.named));
             }

@@ -59,3 +59,20 @@ fn prices_on_controls_are_compared_across_a_grid() {
     let tree = page(&format!("<table><tr><th>Slot</th><th>Monday</th><th>Friday</th></tr>{}</table>", rows.concat()));
     expect(&tree, Purpose::Click, &[("the cheapest slot", Some("1.50")), ("the most expensive slot", Some("6.50"))]);
 }
+
+#[test]
+fn one_page_of_several_has_the_cheapest_only_if_it_is_sorted() {
+    let shop = |prices: [u32; 4]| {
+        let row = |(name, price)| {
+            format!("<tr><td>{name}</td><td>${price}.00</td><td><button data-is={price}>Buy</button></td></tr>")
+        };
+        page(&format!(
+            "<main><table><tr><th>Item</th><th>Price</th><th>Order</th></tr>{}</table>
+            <nav><span>1–4 of 23</span><a href=/2 rel=next>Next</a></nav></main>",
+            ["Kettle", "Lamp", "Chair", "Rug"].into_iter().zip(prices).map(row).collect::<String>()
+        ))
+    };
+    let cases = [("Buy for the cheapest item", None), ("Buy for the cheapest item on this page", Some("12"))];
+    expect(&shop([30, 12, 45, 19]), Purpose::Click, &cases);
+    expect(&shop([12, 19, 30, 45]), Purpose::Click, &[("Buy for the cheapest item", Some("12"))]);
+}

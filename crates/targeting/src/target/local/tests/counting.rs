@@ -60,3 +60,13 @@ fn a_step_word_inside_a_label_is_no_step() {
     );
     expect(&tree, Purpose::Click, &[("Clean up after install", Some("after"))]);
 }
+
+#[test]
+fn the_last_page_is_the_number_that_a_pager_skips_to() {
+    let pager = |numbers: &[u32]| {
+        let link = |number: &u32| format!("<a href=/p/{number} data-is={number}>{number}</a>");
+        page(&format!("<nav>{}<a href=/p/2>Next</a></nav>", numbers.iter().map(link).collect::<String>()))
+    };
+    expect(&pager(&[1, 2, 3, 12]), Purpose::Click, &[("the last page", Some("12"))]);
+    assert_ne!(pick(&pager(&[1, 2, 3, 12]), Purpose::Click, "second to last page"), Some("12"));
+}
