@@ -28,8 +28,8 @@ const MAX_VALUES: usize = 8;
 const MIN_CHANCE: f32 = 0.006;
 /// It reads so many of the lines that have most of the question.
 const LEADS: usize = 3;
-/// At this chance, about one in fifty of the held-out questions gets a wrong answer.
-const ANSWER_AT: f32 = 0.87;
+/// At this chance, two to three in a hundred of the held-out questions get a wrong answer.
+const ANSWER_AT: f32 = 0.83;
 /// The word with which it was taught to abstain.
 const NO_ANSWER: &str = "unanswerable";
 

@@ -136,6 +136,9 @@ classes! {
     CODE = "code id identifier reference number hex";
     VERSION = "version";
     PUBLISHED = "published publication posted dated written released appeared created";
+    /// What a record has a date for. No two mean the same unless they are listed as synonyms.
+    EVENT = "created opened updated modified edited changed closed login shipped delivered cancelled merged paid \
+        pushed pulled deleted approved";
     JOINED = "joined since";
     UPDATED = "updated modified edited revised aktualisiert jour actualizado aggiornato";
     /// Words that can refer to a whole page.

@@ -233,7 +233,12 @@ impl<'a> Matcher<'a> {
             .filter(|at| self.numbers[*at].is_some() && literal[at - 1] == 1.0 && terms[at - 1].part != Part::Function)
         {
             let is_other = |word: Stem| self.vocabulary.text(word).parse().is_ok_and(|it| Some(it) != self.numbers[at]);
-            renumbered |= u32::from(words.windows(2).any(|it| it[0] == terms[at - 1].stem && is_other(it[1]))) << at;
+            let numbers = || words.windows(2).filter(|it| it[0] == terms[at - 1].stem).map(|it| it[1]);
+            renumbered |= u32::from(numbers().any(is_other)) << at;
+        }
+        // The 2 of "Shipment 1 of 2" is not that of "shipment 2".
+        for at in (1..terms.len()).filter(|at| renumbered >> at & 1 == 1 && paired >> at & 1 == 0) {
+            literal[at] = 0.0;
         }
         let counts_others = terms.windows(2).zip(&self.numbers).any(|(pair, number)| {
             let mut counts = words

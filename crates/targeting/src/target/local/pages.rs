@@ -20,7 +20,8 @@ pub(super) fn with_last_page(description: &str, candidates: &[Candidate]) -> Opt
     let skips_ahead = |run: &[&Candidate]| {
         let numbers: Vec<u32> = run.iter().copied().filter_map(number).collect();
         let [.., near, end] = numbers[..] else { return None };
-        let is_pager = numbers.windows(2).any(|it| it[1] - it[0] == 1) && run.iter().all(|it| !it.facts.in_prose);
+        // The open page is often no control, and leaves a gap of one.
+        let is_pager = numbers.windows(2).any(|it| it[1] - it[0] <= 2) && run.iter().all(|it| !it.facts.in_prose);
         (is_pager && end - near > 2).then_some(end)
     };
     let mut ends = runs.filter_map(skips_ahead);

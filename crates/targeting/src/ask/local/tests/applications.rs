@@ -145,3 +145,32 @@ fn a_subject_is_not_compared_with_the_value_of_a_like_label() {
     let answer = LocalAnswerer::new().read(&[field(Bool, "Has the Salt Cellar shipped?")], &order).fields.remove(0).1;
     assert_ne!(answer.value, Some(Value::Bool(false)));
 }
+
+#[test]
+fn another_number_a_rate_and_another_event_are_no_answer() {
+    let order = page(
+        "en",
+        "<h1>Order</h1><section><h2>Shipment 1 of 2</h2><p>Tracking number: 1Z84A9920391</p></section>\
+         <section><h2>Shipment 2 of 2</h2><p>Not yet shipped.</p></section>",
+    );
+    check(
+        &order,
+        &[(Text, "Tracking number of shipment 2", "null"), (Text, "Tracking number of shipment 1", "1Z84A9920391")],
+    );
+    let tickets = page(
+        "en",
+        "<h1>Tickets</h1><table><tr><th>Ticket</th><th>Status</th><th>Created</th></tr>\
+         <tr><td>4095</td><td>Closed</td><td>2025-04-02</td></tr><tr><td>4096</td><td>Open</td><td>2025-04-03</td></tr></table>\
+         <label>Rows per page<input value='6'></label><p>Last sign-in: 2025-04-15</p><button>Update password</button>",
+    );
+    check(
+        &tickets,
+        &[
+            (Date, "When was ticket 4095 closed?", "null"),
+            (Date, "When was ticket 4095 created?", "2025-04-02"),
+            (Date, "When was the password last changed?", "null"),
+            (Number, "How many pages are there?", "null"),
+            (Number, "Rows per page", "6"),
+        ],
+    );
+}

@@ -68,5 +68,16 @@ fn the_last_page_is_the_number_that_a_pager_skips_to() {
         page(&format!("<nav>{}<a href=/p/2>Next</a></nav>", numbers.iter().map(link).collect::<String>()))
     };
     expect(&pager(&[1, 2, 3, 12]), Purpose::Click, &[("the last page", Some("12"))]);
+    expect(&pager(&[1, 3, 9]), Purpose::Click, &[("the last page", Some("9"))]);
     assert_ne!(pick(&pager(&[1, 2, 3, 12]), Purpose::Click, "second to last page"), Some("12"));
+}
+
+#[test]
+fn the_whole_in_a_title_is_not_its_number() {
+    let shipment = |(number, items): (u32, [&str; 2])| {
+        let row = |name| format!("<tr><td><a href=/{name} data-is={name}>{name}</a></td><td>$12.00</td></tr>");
+        format!("<section><h2>Shipment {number} of 2</h2><table>{}</table></section>", items.map(row).concat())
+    };
+    let order = page(&[(1, ["Socks", "Stove"]), (2, ["Tent", "Lamp"])].map(shipment).concat());
+    assert!(pick(&order, Purpose::Click, "first item in shipment 2").is_none_or(|it| it == "Tent"));
 }
