@@ -17,7 +17,7 @@ const ORDERS: &[(&str, &str)] = &[
         "browser collections sequence live_view lifecycle recordings unsaved recovery run api ai tests",
     ),
     ("providers/src", "dirs http browser model"),
-    ("targeting/src", "text words icons vectors network t5 notation order target hosted ask"),
+    ("targeting/src", "text words icons vectors network t5 notation order paging target hosted ask"),
     ("tools/src", "reply arguments recording spec actions catalog describe context dispatch"),
     ("cli/src", "platform json output log edit profiles settings sessions mcp commands args"),
 ];
